@@ -1,0 +1,3 @@
+from efs.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,46 @@
+"""The `efs` command.
+
+Each subcommand is a module with `add_arguments(parser)` and `main(args)`. They import the heavy
+libraries inside `main`, so that `--help` answers at once.
+"""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+
+from efs import __version__
+from efs.cli import inspect
+from efs.errors import InputError
+
+COMMANDS = {"inspect": inspect}
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="efs", description="Find a short panel of features.")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, command in COMMANDS.items():
+        command.add_arguments(
+            commands.add_parser(
+                name, help=command.__doc__, description=command.__doc__, allow_abbrev=False
+            )
+        )
+    args, args.passed_on = parser.parse_known_args(argv)
+    if args.passed_on and args.command != "app":
+        parser.error(f"unrecognized arguments: {' '.join(args.passed_on)}")
+    try:
+        COMMANDS[args.command].main(args)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has all it wants; Python would complain again on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (InputError, OSError) as error:
+        print(f"efs: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("efs: stopped.", file=sys.stderr)
+        return INTERRUPTED
+    return 0

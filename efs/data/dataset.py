@@ -1,0 +1,52 @@
+"""The table that everything else works on."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from efs.data.options import PreparationKind, ReadOptions
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Samples in rows and features in columns, as read: nothing is scaled or imputed yet."""
+
+    values: np.ndarray  # float32, C order; NaN is a missing value
+    samples: list[str]
+    features: list[str]  # unique
+    labels: np.ndarray | None  # one text a sample; None for samples to predict
+    name: str = "data"
+    label_name: str = "class"
+    sample_annotations: pd.DataFrame = field(default_factory=pd.DataFrame)  # rows as `samples`
+    feature_annotations: pd.DataFrame = field(default_factory=pd.DataFrame)  # rows as `features`
+    preparation: PreparationKind = "none"  # the user's choice, or else the proposal
+    warnings: tuple[str, ...] = ()  # met on reading; the audit has its own
+    options: ReadOptions = field(default_factory=ReadOptions)
+    files: dict[str, str] = field(default_factory=dict)  # "data", "labels", "symbols": file name
+
+    @cached_property
+    def descriptions(self) -> list[str]:
+        """What to show beside each feature's id; empty where nothing is known."""
+        if "description" not in self.feature_annotations:
+            return [""] * len(self.features)
+        return self.feature_annotations["description"].fillna("").astype(str).tolist()
+
+    @cached_property
+    def test_mask(self) -> np.ndarray | None:
+        """The test samples of the data's own split, if it has one."""
+        if "split" not in self.sample_annotations:
+            return None
+        mask = (self.sample_annotations["split"].astype(str).str.lower() == "test").to_numpy()
+        return mask if 0 < mask.sum() < len(mask) else None
+
+    @cached_property
+    def checksum(self) -> str:
+        """SHA-256 of the values, names and labels, whatever file format they came in."""
+        labels = None if self.labels is None else self.labels.tolist()
+        digest = hashlib.sha256(json.dumps([self.samples, self.features, labels]).encode())
+        digest.update(np.ascontiguousarray(self.values).data)
+        return digest.hexdigest()

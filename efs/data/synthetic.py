@@ -1,0 +1,44 @@
+"""Problems whose true features are known."""
+
+import numpy as np
+import pandas as pd
+
+from efs.data.dataset import Dataset
+
+Seed = int | np.random.Generator | None
+
+
+def make_xor1(n_samples: int = 1000, random_state: Seed = None) -> tuple[np.ndarray, np.ndarray]:
+    """The paper's XOR1: x1, x2, 18 copies (x1, x2, x1, …) and 20 noise features; y is ±1."""
+    return xor_problem(n_samples, copies=18, noise=20, seed=random_state)
+
+
+def xor_problem(
+    n_samples: int, copies: int, noise: int, seed: Seed
+) -> tuple[np.ndarray, np.ndarray]:
+    rng = np.random.default_rng(seed)
+    relevant = rng.uniform(-1, 1, (n_samples, 2))
+    X = np.hstack([relevant[:, np.arange(2 + copies) % 2], rng.uniform(-1, 1, (n_samples, noise))])
+    return X, np.where(relevant.prod(axis=1) >= 0, 1, -1)
+
+
+def xor1_dataset(
+    n_train: int = 1000, n_test: int = 1000, copies: int = 18, noise: int = 20, seed: int = 0
+) -> Dataset:
+    """XOR1 with its own split, and each feature's `role`: relevant, copy or noise."""
+    n_samples = n_train + n_test
+    X, y = xor_problem(n_samples, copies, noise, seed)
+    features = ["x1", "x2"]
+    features += [f"x{i % 2 + 1} copy {i // 2 + 1}" for i in range(copies)]
+    features += [f"noise {i + 1}" for i in range(noise)]
+    return Dataset(
+        values=np.ascontiguousarray(X, dtype=np.float32),
+        samples=[f"S{i + 1}" for i in range(n_samples)],
+        features=features,
+        labels=np.where(y > 0, "same sign", "opposite signs"),
+        name="XOR1",
+        sample_annotations=pd.DataFrame({"split": ["train"] * n_train + ["test"] * n_test}),
+        feature_annotations=pd.DataFrame(
+            {"role": ["relevant"] * 2 + ["copy"] * copies + ["noise"] * noise}
+        ),
+    )
