@@ -1,0 +1,56 @@
+"""The INPUT arguments that the commands share."""
+
+from __future__ import annotations
+
+import argparse
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from efs.data.options import CHOICES, ReadOptions
+from efs.errors import InputError
+
+if TYPE_CHECKING:
+    from efs.data.dataset import Dataset
+
+OPTION_FLAGS = {
+    "label": "the column or row that holds the classes",
+    "group": "the column that names each sample's subject; '' if all samples are independent",
+    "prepare": "how to prepare the values (default: proposed from the values)",
+    "samples_in": "whether each sample is a row or a column of DATA",
+    "worksheet": "the Excel worksheet, MATLAB variable or AnnData layer that holds the values",
+    "id_column": "the column that names the rows of DATA",
+    "decimal": "the decimal mark, where 1,234 could be read both ways",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("input")
+    group.add_argument("data", metavar="DATA", help="the file of measurements")
+    group.add_argument("--labels", metavar="SHEET", help="a sample sheet or CLS file")
+    group.add_argument("--symbols", metavar="TABLE", help="feature ids with their symbols")
+    for name, text in OPTION_FLAGS.items():
+        flag, choices = "--" + name.replace("_", "-"), CHOICES.get(name)
+        group.add_argument(flag, choices=choices, metavar=None if choices else "NAME", help=text)
+    group.add_argument("--settings", metavar="FILE.json", help="settings saved by the dashboard")
+
+
+def read_settings(args: argparse.Namespace) -> dict[str, Any]:
+    if args.settings is None:
+        return {}
+    try:
+        settings = json.loads(Path(args.settings).read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{args.settings} is not a JSON settings file: {error}.") from error
+    if not isinstance(settings, dict):
+        raise InputError(f"{args.settings} must hold a JSON object, in curly brackets.")
+    return settings
+
+
+def read_input(args: argparse.Namespace) -> Dataset:
+    from efs.data.reading import read_dataset
+
+    saved = ReadOptions.from_json(read_settings(args).get("read", {}))
+    flags = {name: value for name in OPTION_FLAGS if (value := getattr(args, name)) is not None}
+    options = ReadOptions.from_json(saved.to_json() | flags)
+    return read_dataset(args.data, args.labels, symbols=args.symbols, options=options)

@@ -1,0 +1,38 @@
+"""Show how a file is read, and what is wrong with it."""
+
+import argparse
+import json
+from collections import Counter
+from pathlib import Path
+
+from efs.cli import inputs
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    inputs.add_arguments(parser)
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument(
+        "--tidy", metavar="OUT.csv", type=Path, help="write the values as read, one sample a row"
+    )
+
+
+def main(args: argparse.Namespace) -> None:
+    from efs.data.audit import audit
+    from efs.data.export import tidy_frame, to_csv
+
+    dataset = inputs.read_input(args)
+    assert dataset.labels is not None
+    samples, features = dataset.values.shape
+    classes = dict(Counter(dataset.labels.tolist()).most_common())
+    warnings = [*dataset.warnings, *audit(dataset).findings]
+    if args.tidy:
+        args.tidy.write_text(to_csv(tidy_frame(dataset)), encoding="utf-8", newline="")
+    if args.json:
+        summary = {"samples": samples, "features": features, "classes": classes}
+        print(json.dumps(summary | {"warnings": warnings}, indent=2))
+        return
+    print(f"{dataset.name}: {samples:,} samples, {features:,} features")
+    counts = ", ".join(f"{name} ({count:,})" for name, count in classes.items())
+    print(f"Classes, from '{dataset.label_name}': {counts}")
+    for warning in warnings:
+        print(f"Warning: {warning}")

@@ -1,0 +1,78 @@
+"""The data sets that come with the product. sample_data/README.md has their full sources."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from efs.data.dataset import Dataset
+from efs.data.options import ReadOptions
+from efs.data.reading import read_dataset
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+_IN_CLONE = all((_PACKAGE.parent / name).exists() for name in ("sample_data", "pyproject.toml"))
+# The folder that holds app.py, pages/ and sample_data/.
+APP_ROOT = _PACKAGE.parent if _IN_CLONE else _PACKAGE / "_app"
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    description: str
+    source: str
+    terms: str
+    data: str
+    symbols: str | None = None
+
+
+EXAMPLES = {
+    "leukemia": Example(
+        "Leukemia",
+        "Two kinds of acute leukemia, ALL and AML: 72 patients, 5,327 genes.",
+        "Golub et al. 1999, from the R package mpm",
+        "GPL-2.0-or-later; gene descriptions LGPL-3.0-or-later",
+        "leukemia.csv.gz",
+        "leukemia_genes.csv.gz",
+    ),
+    "lymphoma": Example(
+        "Lymphoma",
+        "Three lymphoid cancers, DLBCL, FL and CLL: 62 samples, 4,026 genes.",
+        "Alizadeh et al. 2000, from the R package spls",
+        "GPL-2.0-or-later",
+        "lymphoma.csv.gz",
+    ),
+    "colon": Example(
+        "Colon cancer",
+        "Colon tumours against normal tissue: 62 samples, 2,000 genes.",
+        "Alon et al. 1999, from the R package plsgenomics",
+        "GPL-2.0-or-later",
+        "colon.csv.gz",
+    ),
+    "srbct": Example(
+        "Childhood tumours (SRBCT)",
+        "Four small round blue cell tumours: 83 samples, 2,308 genes.",
+        "Khan et al. 2001, from the R package sda",
+        "GPL-3.0-or-later",
+        "srbct.csv.gz",
+        "srbct_genes.csv.gz",
+    ),
+    "prostate": Example(
+        "Prostate cancer",
+        "Prostate tumours against normal tissue: 102 samples, 6,033 genes.",
+        "Singh et al. 2002, from the R package spls",
+        "GPL-2.0-or-later",
+        "prostate.csv.gz",
+    ),
+    "alzheimer": Example(
+        "Alzheimer's disease",
+        "Cognitive impairment against controls: 333 people, 127 proteins in spinal fluid.",
+        "Craig-Schapiro et al. 2011, from the R package modeldata",
+        "MIT",
+        "alzheimer.csv.gz",
+    ),
+}
+
+
+def load_example(key: str, options: ReadOptions | None = None) -> Dataset:
+    example, folder = EXAMPLES[key], APP_ROOT / "sample_data"
+    symbols = folder / example.symbols if example.symbols else None
+    dataset = read_dataset(folder / example.data, symbols=symbols, options=options)
+    return replace(dataset, name=example.title)
