@@ -1,0 +1,23 @@
+"""The one way that kernels are compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Kernel = TypeVar("Kernel", bound=Callable[..., Any])
+
+# Serial and `nogil`: folds run in threads, where Numba's `parallel=True` can abort the process.
+# The fast-math flags let sums vectorise, but leave NaN and infinity their meaning.
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "nsz", "arcp"},
+}
+
+
+def compiled(function: Kernel) -> Kernel:
+    try:
+        return cast(Kernel, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # no folder is writable, so each process compiles for itself
+        return cast(Kernel, numba.njit(**_OPTIONS)(function))

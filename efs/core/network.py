@@ -1,0 +1,90 @@
+"""A network's weights, as a value."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from efs.core.activations import FUNCTIONS
+from efs.core.batches import batches
+
+
+def soften(X: np.ndarray) -> np.ndarray:
+    """Bend scaled values so that none passes ±2: one wild sample then cannot pick a feature."""
+    return 2 * np.tanh(X / 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    features: np.ndarray  # the columns of X that it reads, ascending
+    alpha: np.ndarray  # one for each of `features`
+    W: np.ndarray  # hidden units × `features`
+    b: np.ndarray
+    V: np.ndarray  # classes × hidden units
+    b_out: np.ndarray
+    activation: str = "tanh"
+    output_activation: str = "logistic"
+    softens: bool = False
+
+    @classmethod
+    def random(
+        cls,
+        shape: tuple[int, int, int],
+        seed: int,
+        input_range: float | None = None,
+        activation: str = "tanh",
+        output_activation: str = "logistic",
+    ) -> "Network":
+        """`shape` is (features, hidden units, classes); W starts within ±1/√n unless told."""
+        n, h, c = shape
+        rng = np.random.default_rng(seed)
+
+        def uniform(limit: float, *size: int) -> np.ndarray:
+            return (rng.random(size, np.float32) * 2 - 1) * np.float32(limit)
+
+        V, W = uniform(h**-0.5, c, h), uniform(input_range or n**-0.5, h, n)
+        # With no bias the network starts as an odd function, a saddle for even ones such as XOR.
+        alpha, b, b_out = np.ones(n, np.float32), uniform(1, h), np.zeros(c, np.float32)
+        return cls(np.arange(n), alpha, W, b, V, b_out, activation, output_activation)
+
+    @property
+    def theta(self) -> np.ndarray:
+        return np.concatenate([self.alpha, self.W.ravel(), self.b, self.V.ravel(), self.b_out])
+
+    def with_theta(self, theta: np.ndarray) -> "Network":
+        (h, n), c = self.W.shape, len(self.V)
+        b_at = n + h * n
+        V_at = b_at + h
+        W, V = theta[n:b_at].reshape(h, n), theta[V_at:-c].reshape(c, h)
+        return replace(self, alpha=theta[:n], W=W, b=theta[b_at:V_at], V=V, b_out=theta[-c:])
+
+    def keep(self, positions: np.ndarray) -> "Network":
+        """Without the other inputs, as if their gates were shut."""
+        W = self.W.take(positions, axis=1)
+        return replace(self, features=self.features[positions], alpha=self.alpha[positions], W=W)
+
+    def scaling_factors(self, n_features: int) -> np.ndarray:
+        """α² of every column of X: 0 for those that the network no longer reads."""
+        factors = np.zeros(n_features, np.float32)
+        factors[self.features] = self.alpha**2
+        return factors
+
+    def inputs(self, X: np.ndarray) -> np.ndarray:
+        """The columns that it reads, as it sees them."""
+        inputs = X if X.shape[1] == len(self.features) else X.take(self.features, axis=1)
+        return soften(inputs) if self.softens else inputs
+
+    def outputs(self, X: np.ndarray) -> np.ndarray:
+        """Samples × classes, in float64."""
+        U = (self.W * self.alpha.astype(float) ** 2).T
+        Z = np.vstack([self.inputs(X[rows]) @ U for rows in batches(*X.shape)])
+        H = FUNCTIONS[self.activation](Z + self.b)
+        return FUNCTIONS[self.output_activation](H @ self.V.T + self.b_out)
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return self.outputs(X).argmax(axis=1)
+
+    def probabilities(self, X: np.ndarray) -> np.ndarray:
+        """Squared error makes each output estimate its class's probability; these sum to 1."""
+        outputs = self.outputs(X)
+        outputs += 1e-9 - np.minimum(outputs.min(axis=1, keepdims=True), 0)
+        return outputs / outputs.sum(axis=1, keepdims=True)

@@ -1,0 +1,183 @@
+"""Equation 5, its gradient, and its exact curvature along a direction.
+
+All arrays are float32 with one row a unit. θ is α, W, b, V and b_out laid end to end.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from efs.core.activations import activate, slopes
+from efs.core.jit import compiled
+from efs.core.products import dot, dot_rows, mix_rows
+
+_TWO = np.float32(2)
+
+
+class Problem(NamedTuple):
+    X: np.ndarray  # samples × features, or the transpose if `tall`: the long side is contiguous
+    tall: bool
+    Y: np.ndarray  # classes × samples
+    error_weights: np.ndarray  # one a sample
+    hidden_activation: int
+    output_activation: int
+    gated: bool  # if not, α stays where it starts
+    gate_penalty: float  # on Σα²
+    input_penalty: float  # on ΣW²
+    output_penalty: float  # on ΣV²
+
+
+class Buffers(NamedTuple):
+    """What `value` leaves for `gradient`, and `gradient` for `curvature`."""
+
+    U: np.ndarray  # α² ⊙ W
+    H: np.ndarray
+    outputs: np.ndarray
+    d_outputs: np.ndarray  # ∂f/∂(V H + b_out)
+    d_H: np.ndarray  # ∂f/∂H
+    d_U: np.ndarray  # ∂f/∂U
+
+    @classmethod
+    def of(cls, n_samples: int, n: int, h: int, c: int) -> "Buffers":
+        shapes = [(h, n), (h, n_samples), (c, n_samples), (c, n_samples), (h, n_samples), (h, n)]
+        return cls(*(np.empty(shape, np.float32) for shape in shapes))
+
+
+@compiled
+def _unpack(theta: np.ndarray, work: Buffers) -> tuple[np.ndarray, ...]:
+    (h, n), c = work.U.shape, len(work.outputs)
+    b_at = n + h * n
+    V_at = b_at + h
+    W, V = theta[n:b_at].reshape(h, n), theta[V_at : V_at + c * h].reshape(c, h)
+    return theta[:n], W, theta[b_at:V_at], V, theta[V_at + c * h :]
+
+
+@compiled
+def _project(problem: Problem, U: np.ndarray, out: np.ndarray) -> None:
+    if problem.tall:
+        mix_rows(U, problem.X, out)
+    else:
+        dot_rows(U, problem.X, out)
+
+
+@compiled
+def _penalty(problem: Problem, theta: np.ndarray, work: Buffers) -> float:
+    alpha, W, _, V, _ = _unpack(theta, work)
+    return (
+        problem.gate_penalty * dot(alpha, alpha)
+        + problem.input_penalty * dot(W.ravel(), W.ravel())
+        + problem.output_penalty * dot(V.ravel(), V.ravel())
+    )
+
+
+@compiled
+def value(problem: Problem, theta: np.ndarray, work: Buffers) -> float:
+    alpha, W, b, V, b_out = _unpack(theta, work)
+    U, H, outputs = work.U, work.H, work.outputs
+    Y, weights = problem.Y, problem.error_weights
+    for k in range(len(W)):
+        for i in range(len(alpha)):
+            U[k, i] = alpha[i] * alpha[i] * W[k, i]
+    _project(problem, U, H)
+    activate(H, b, problem.hidden_activation)
+    mix_rows(V, H, outputs)
+    activate(outputs, b_out, problem.output_activation)
+    error = 0.0
+    for m in range(len(Y)):
+        for j in range(len(weights)):
+            residual = outputs[m, j] - Y[m, j]
+            error += weights[j] * residual * residual
+    return error + _penalty(problem, theta, work)
+
+
+@compiled
+def gradient(problem: Problem, theta: np.ndarray, work: Buffers, out: np.ndarray) -> None:
+    """At the θ of the last call to `value`."""
+    alpha, W, _, V, _ = _unpack(theta, work)
+    g_alpha, g_W, g_b, g_V, g_b_out = _unpack(out, work)
+    _, H, outputs, d_outputs, d_H, d_U = work
+    Y, weights = problem.Y, problem.error_weights
+
+    for m in range(len(Y)):
+        total = np.float32(0)
+        for j in range(len(weights)):
+            slope, _ = slopes(outputs[m, j], problem.output_activation)
+            d_outputs[m, j] = _TWO * weights[j] * (outputs[m, j] - Y[m, j]) * slope
+            total += d_outputs[m, j]
+        g_b_out[m] = total
+    dot_rows(d_outputs, H, g_V)
+    V_transposed = np.empty((len(H), len(Y)), np.float32)
+    for m in range(len(Y)):
+        for k in range(len(H)):
+            g_V[m, k] += 2 * problem.output_penalty * V[m, k]
+            V_transposed[k, m] = V[m, k]
+    mix_rows(V_transposed, d_outputs, d_H)
+
+    d_Z = np.empty_like(H)
+    for k in range(len(H)):
+        total = np.float32(0)
+        for j in range(len(weights)):
+            d_Z[k, j] = d_H[k, j] * slopes(H[k, j], problem.hidden_activation)[0]
+            total += d_Z[k, j]
+        g_b[k] = total
+    if problem.tall:
+        dot_rows(d_Z, problem.X, d_U)
+    else:
+        mix_rows(d_Z, problem.X, d_U)
+
+    decay = np.float32(2 * problem.input_penalty)
+    g_alpha[:] = problem.gate_penalty
+    for k in range(len(W)):
+        for i in range(len(alpha)):
+            g_W[k, i] = alpha[i] * alpha[i] * d_U[k, i] + decay * W[k, i]
+        for i in range(len(alpha)):
+            g_alpha[i] += d_U[k, i] * W[k, i]
+    for i in range(len(alpha)):
+        g_alpha[i] = _TWO * alpha[i] * g_alpha[i] if problem.gated else 0
+
+
+@compiled
+def curvature(problem: Problem, theta: np.ndarray, p: np.ndarray, work: Buffers) -> float:
+    """d²f(θ + t·p)/dt² at t = 0, at the θ of the last call to `gradient`.
+
+    Møller's finite difference of gradients takes two products with X and is unsafe in float32.
+    This takes one, since the second derivative of U meets X only through the kept ∂f/∂U.
+    """
+    alpha, W, _, V, _ = _unpack(theta, work)
+    p_alpha, p_W, p_b, p_V, p_b_out = _unpack(p, work)
+    U_rate, H, outputs, d_outputs, d_H, d_U = work
+    Y, weights = problem.Y, problem.error_weights
+    total = 2 * _penalty(problem, p, work)
+
+    for k in range(len(W)):
+        part = np.float32(0)
+        for i in range(len(alpha)):
+            a, pa = alpha[i], p_alpha[i]
+            U_rate[k, i] = a * (_TWO * pa * W[k, i] + a * p_W[k, i])
+            part += d_U[k, i] * _TWO * pa * (pa * W[k, i] + _TWO * a * p_W[k, i])
+        total += part
+
+    H_rate = np.empty_like(H)
+    _project(problem, U_rate, H_rate)
+    for k in range(len(H)):
+        part, shift = np.float32(0), p_b[k]
+        for j in range(len(weights)):
+            slope, bend = slopes(H[k, j], problem.hidden_activation)
+            rate = H_rate[k, j] + shift
+            part += d_H[k, j] * bend * rate * rate
+            H_rate[k, j] = slope * rate
+        total += part
+
+    from_H, from_V, from_both = np.empty((3, len(Y), len(weights)), np.float32)
+    mix_rows(V, H_rate, from_H)
+    mix_rows(p_V, H, from_V)
+    mix_rows(p_V, H_rate, from_both)
+    for m in range(len(Y)):
+        part = np.float32(0)
+        for j in range(len(weights)):
+            slope, bend = slopes(outputs[m, j], problem.output_activation)
+            rate = from_H[m, j] + from_V[m, j] + p_b_out[m]
+            stiffness = weights[j] * (slope * slope + (outputs[m, j] - Y[m, j]) * bend)
+            part += stiffness * rate * rate + d_outputs[m, j] * from_both[m, j]
+        total += 2 * part
+    return total

@@ -1,0 +1,78 @@
+"""Møller's scaled conjugate gradient (Neural Networks 6, 1993)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from efs.core.jit import compiled
+from efs.core.objective import Buffers, Problem, curvature, gradient, value
+from efs.core.products import dot
+
+_TINY = 1e-30
+_MAX_DAMPING = 1e20
+
+
+class Search(NamedTuple):
+    """Where the search stands. `take_steps` changes the arrays in place."""
+
+    theta: np.ndarray
+    gradient: np.ndarray
+    direction: np.ndarray
+    objective: float
+    curvature: float  # along `direction`
+    damping: float  # Møller's λ
+    since_restart: int
+
+
+@compiled
+def start_search(
+    problem: Problem, work: Buffers, theta: np.ndarray, direction: np.ndarray, damping: float
+) -> Search:
+    """Go on along `direction` if that leads downhill, and down the gradient if not."""
+    objective, g = value(problem, theta, work), np.empty_like(theta)
+    gradient(problem, theta, work, g)
+    if dot(direction, g) >= 0:
+        _turn(direction, g, 0.0)
+    bend = curvature(problem, theta, direction, work)
+    return Search(theta, g, direction, objective, bend, damping, 0)
+
+
+@compiled
+def _turn(p: np.ndarray, g: np.ndarray, beta: float) -> None:
+    for i in range(len(p)):
+        p[i] = np.float32(beta) * p[i] - g[i]
+
+
+@compiled
+def take_steps(problem: Problem, work: Buffers, search: Search, curve: np.ndarray) -> Search:
+    """One step for each entry of `curve`, which receives the objective after it."""
+    theta, g, p, objective, bend, damping, since_restart = search
+    spare = np.empty_like(theta)
+    for step in range(len(curve)):
+        length, descent = dot(p, p), -dot(p, g)
+        if descent > _TINY and length > _TINY and damping < _MAX_DAMPING:
+            if bend + damping * length <= 0:
+                damping = -2 * bend / length + _TINY
+            delta = bend + damping * length
+            size = np.float32(descent / delta)
+            for i in range(len(p)):
+                spare[i] = theta[i] + size * p[i]
+            trial = value(problem, spare, work)
+            agreement = 2 * delta * (objective - trial) / descent**2 if np.isfinite(trial) else -9.0
+
+            if agreement >= 0:
+                objective, since_restart = trial, (since_restart + 1) % len(p)
+                for i in range(len(p)):
+                    theta[i], spare[i] = spare[i], g[i]
+                gradient(problem, theta, work, g)
+                steepness = dot(g, g)
+                beta = (steepness - dot(g, spare)) / descent
+                uphill = beta * dot(p, g) >= steepness
+                _turn(p, g, 0.0 if uphill or since_restart == 0 else beta)
+                bend = curvature(problem, theta, p, work)
+            if agreement >= 0.75:
+                damping /= 4
+            elif agreement < 0.25:
+                damping += delta * (1 - agreement) / length
+        curve[step] = objective
+    return Search(theta, g, p, objective, bend, damping, since_restart)
