@@ -42,3 +42,24 @@ def xor1_dataset(
             {"role": ["relevant"] * 2 + ["copy"] * copies + ["noise"] * noise}
         ),
     )
+
+
+def nonlinear_problem(
+    name: str, n_samples: int, n_features: int, seed: Seed
+) -> tuple[np.ndarray, np.ndarray, int]:
+    """X, y and k for Passemiers et al.'s problems: only the first k columns matter.
+
+    `name` is xor, ring, ring+xor or ring+xor+sum. The classes are about equal in size.
+    """
+    rng = np.random.default_rng(seed)
+    X = rng.random((n_samples, n_features), np.float32)
+    x = X[:, :6].T - 0.5
+    if name == "xor":
+        return X, (x[0] * x[1] <= 0).astype(int), 2
+    off_ring = np.abs(np.hypot(x[0], x[1]) - 0.35)
+    if name == "ring":
+        return X, (off_ring <= 0.1151).astype(int), 2
+    if name == "ring+xor":
+        return X, ((off_ring <= 0.0704) | (-x[2] * x[3] >= 0.0337)).astype(int), 4
+    total = x[4] + x[5] + rng.normal(1, 0.2, n_samples)
+    return X, ((off_ring <= 0.0479) | (-x[2] * x[3] >= 0.0598) | (total >= 1.4074)).astype(int), 6

@@ -1,0 +1,108 @@
+"""The recommended strategy: the wide route, unless the interaction route proves better."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from efs.methods.elimination import interaction_order, reciprocal_rank, wide_scores
+from efs.methods.folds import (
+    MIN_SUBJECTS_FOR_INNER_FOLDS,
+    balanced_accuracy,
+    standard_error,
+    stratified_folds,
+    subjects_per_class,
+)
+from efs.methods.retraining import retrain, retrain_flexible
+from efs.methods.screen import Screen, screen
+from efs.methods.task import Ranking, Task, Watcher, best_first, places
+
+CHECK_FOLDS = 3
+CHECK_SIZES = (2, 8)
+MIN_GAIN = 0.03  # a standard error from three folds is too often tiny by luck
+MAX_PAIRS = 5
+
+_WIDE = "Features were eliminated gradually (the wide route), because "
+_INTERACTION = (
+    "Features were chosen for how they act together (the interaction route), because that "
+    "classified {gain:.0f} points better than the wide route in inner folds."
+)
+
+
+def rank_automatically(task: Task, watch: Watcher | None = None) -> Ranking:
+    if subjects_per_class(task.y, task.groups).min() < MIN_SUBJECTS_FOR_INNER_FOLDS:
+        reason = "a class is too small to test whether features act together."
+        return replace(_wide(task, watch), explanation=_WIDE + reason)
+    found = screen(task.X, task.y)
+    if not found.fired:
+        reason = "there was no sign of features that act only together."
+        ranking = replace(_wide(task, watch), explanation=_WIDE + reason)
+    elif (gain := _proven_gain(task)) is None:
+        reason = "letting features act together did not classify better in inner folds."
+        ranking = replace(_wide(task, watch), explanation=_WIDE + reason)
+    else:
+        ranking = _interaction(task, found, _wide(task), watch)
+        ranking = replace(ranking, explanation=_INTERACTION.format(gain=100 * gain))
+    return replace(ranking, explanation=ranking.explanation + _untried_pairs(found, task))
+
+
+def _wide(task: Task, watch: Watcher | None = None) -> Ranking:
+    scores = wide_scores(task, watch)
+    return Ranking(best_first(scores), scores, retrain)
+
+
+def _interaction(task: Task, found: Screen, wide: Ranking, watch: Watcher | None = None) -> Ranking:
+    best = interaction_order(task, found.shortlist, watch)
+    order = np.concatenate([best, wide.order[~np.isin(wide.order, best)]])
+    pairs = _distinct_pairs(task.X, found.pairs, places(order))
+    return Ranking(order, reciprocal_rank(order), retrain_flexible, pairs=pairs)
+
+
+def _proven_gain(task: Task) -> float | None:
+    """By how much the interaction route wins, selection included, if that is beyond doubt."""
+    gains = []
+    for rows, held_out in stratified_folds(task.y, task.groups, CHECK_FOLDS, task.seed):
+        fold, test = task.rows(rows), task.rows(held_out)
+        found = screen(fold.X, fold.y)
+        if not found.fired:
+            gains.append(0.0)
+            continue
+        wide = _wide(fold)
+        together = _interaction(fold, found, wide)
+        gains.append(_accuracy(together, fold, test) - _accuracy(wide, fold, test))
+    gain = float(np.mean(gains))
+    return gain if gain > MIN_GAIN + standard_error(np.array(gains)) else None
+
+
+def _accuracy(ranking: Ranking, fold: Task, test: Task) -> float:
+    scores = []
+    for columns in map(ranking.top, CHECK_SIZES):
+        predicted = ranking.retrain(fold.columns(columns)).predict(test.X[:, columns])
+        scores.append(balanced_accuracy(test.y, predicted))
+    return max(scores)
+
+
+def _distinct_pairs(
+    X: np.ndarray, pairs: list[tuple[int, int]], place: np.ndarray
+) -> tuple[tuple[int, int], ...]:
+    """The best-ranked pairs, without those that only repeat a better one through near copies."""
+    kept: list[tuple[int, int]] = []
+    products: list[np.ndarray] = []
+    for i, j in sorted(pairs, key=lambda pair: sorted(place[list(pair)], reverse=True)):
+        product = X[:, i] * X[:, j]
+        product = product / (np.linalg.norm(product) + 1e-12)
+        if len(kept) < MAX_PAIRS and all(abs(product @ other) < 0.9 for other in products):
+            kept.append((i, j) if place[i] < place[j] else (j, i))
+            products.append(product)
+    return tuple(kept)
+
+
+def _untried_pairs(found: Screen, task: Task) -> str:
+    n = task.X.shape[1]
+    if found.paired_features == n:
+        return ""
+    if not found.paired_features:
+        return f" Pairs were not tried: {len(task.y)} samples are too few for {n:,} features."
+    return (
+        f" Not every pair could be tried: only those among the {found.paired_features:,} most "
+        f"promising of the {n:,} features."
+    )

@@ -1,0 +1,84 @@
+"""The two routes of the recommended strategy: train, drop the weakest inputs, train on."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from efs.core.network import Network
+from efs.core.training import Loss, Trainer
+from efs.methods.fisher import fisher_ratio
+from efs.methods.paper import run_watched
+from efs.methods.task import Task, Watcher, best_first, places
+
+WIDE_HIDDEN_UNITS = 4
+WIDE_LAMBDA1 = 0.01
+WIDE_DECAY = 120.0  # on W, ÷ (samples × classes); V gets a hundredth of it
+WIDE_CANDIDATES = 2048  # the best by Fisher ratio; four a sample if that is more
+FISHER_WEIGHT = 0.7
+
+INTERACTION_HIDDEN_UNITS = 10
+INTERACTION_LOSS = Loss(gates=5e-4, inputs=1e-4, outputs=1e-5, balanced=True)
+GATE_RAMP = (0.03, 0.2, 1.0)  # the full penalty at once would shut the gates before XOR is found
+
+
+def reciprocal_rank(order: np.ndarray) -> np.ndarray:
+    return 1 / (4 + places(order))
+
+
+def _eliminate(
+    trainer: Trainer,
+    importance: Callable[[Network], np.ndarray],
+    steps: int,
+    watch: Watcher | None,
+) -> np.ndarray:
+    """The network's columns, the last to be dropped first."""
+    order = (network := trainer.network).features.copy()
+    while True:
+        size, best = len(network.features), best_first(importance(network))
+        order[:size] = network.features[best]
+        if size <= 2:
+            return order
+        trainer.keep(np.sort(best[: size // 2 if size > 256 else size * 3 // 4]))
+        run_watched(trainer, steps, watch)
+        network = trainer.network
+
+
+def _linear_effect(network: Network) -> np.ndarray:
+    return network.alpha**2 * np.linalg.norm(network.V @ network.W, axis=0)
+
+
+def _any_effect(network: Network) -> np.ndarray:
+    """Hidden units that cancel in V·W still count: that is how a network builds XOR."""
+    return network.alpha**2 * np.sqrt(np.square(network.V).sum(axis=0) @ np.square(network.W))
+
+
+def wide_scores(task: Task, watch: Watcher | None = None) -> np.ndarray:
+    """Gradual elimination under strong weight decay, fused with the steadier Fisher ranking."""
+    by_fisher = best_first(fisher_ratio(task.X, task.y, robust=True))
+    columns = np.sort(by_fisher[: max(WIDE_CANDIDATES, 4 * len(task.y))])
+    n, c, given = len(columns), task.n_classes, task.settings
+    h = given.hidden_units or max(WIDE_HIDDEN_UNITS, c)
+    start = Network.random((n, h, c), task.seed, input_range=0.01 / n**0.5)
+    start = replace(start, features=columns, b=np.zeros_like(start.b), softens=True)
+    lambda1 = WIDE_LAMBDA1 if given.lambda1 is None else given.lambda1
+    decay = WIDE_DECAY / (len(task.y) * c)
+    trainer = Trainer(task.X, task.y, start, Loss(lambda1 / n, decay, decay / 100, balanced=True))
+    run_watched(trainer, 20, watch)
+    order = np.concatenate([_eliminate(trainer, _linear_effect, 10, watch), by_fisher[n:]])
+    return reciprocal_rank(order) + FISHER_WEIGHT * reciprocal_rank(by_fisher)
+
+
+def interaction_order(
+    task: Task, shortlist: np.ndarray, watch: Watcher | None = None
+) -> np.ndarray:
+    """The shortlist, best first, by a network that is free to bend."""
+    n, given = len(shortlist), task.settings
+    h = given.hidden_units or INTERACTION_HIDDEN_UNITS
+    start = Network.random((n, h, task.n_classes), task.seed, input_range=0.5)
+    trainer = Trainer(task.X, task.y, replace(start, features=shortlist), INTERACTION_LOSS)
+    gates = INTERACTION_LOSS.gates if given.lambda1 is None else given.lambda1 / n
+    for share in GATE_RAMP:
+        trainer.restart(replace(INTERACTION_LOSS, gates=share * gates))
+        run_watched(trainer, 50, watch)
+    return _eliminate(trainer, _any_effect, 20, watch)

@@ -1,0 +1,125 @@
+"""A quick search for features that tell the classes apart only in pairs, or through a bend."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import chdtrc, chdtri
+
+from efs.core.batches import batches
+from efs.core.jit import compiled
+from efs.methods.task import best_first
+
+MIN_SAMPLES_FOR_PAIRS = 60  # with fewer, a perfect XOR cannot stand out among thousands of features
+FEW_FEATURES = 200  # … but among this many it can
+PAIR_BUDGET = 5e10  # pairs × samples × classes tried: a second or two
+SIGNIFICANCE = 0.05
+MAX_HITS = 48
+MAX_PLAIN_HITS = 16
+_PAIR_BLOCK = 512
+
+
+@dataclass(frozen=True, eq=False)
+class Screen:
+    fired: bool  # something passed Bonferroni's bar
+    shortlist: np.ndarray  # columns, ascending
+    pairs: list[tuple[int, int]]  # those that passed the bar, strongest first
+    paired_features: int  # among how many features every pair was tried
+
+
+@compiled
+def _midranks(columns: np.ndarray, order: np.ndarray) -> np.ndarray:
+    """Each row's ranks, centred and scaled to ±√3; ties share theirs."""
+    ranks, length = np.empty_like(columns), columns.shape[1]
+    for i in range(len(columns)):
+        first = 0
+        for last in range(length):
+            if last + 1 == length or columns[i, order[i, last + 1]] != columns[i, order[i, last]]:
+                for j in range(first, last + 1):
+                    ranks[i, order[i, j]] = 3**0.5 * (first + last + 1 - length) / length
+                first = last + 1
+    return ranks
+
+
+def _ranks(X: np.ndarray) -> np.ndarray:
+    """Features × samples."""
+    columns = np.ascontiguousarray(X.T)
+    return _midranks(columns, np.argsort(columns, axis=1))
+
+
+def _class_difference(Z: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """χ², with classes − 1 degrees of freedom, for each row of Z having equal class means."""
+    Z = Z - Z.mean(axis=1, keepdims=True)
+    between = ((Z @ members) ** 2 / members.sum(axis=0)).sum(axis=1)
+    return between * Z.shape[1] / (np.einsum("ij,ij->i", Z, Z) + 1e-6)
+
+
+def _single_p_values(X: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For a plain difference between classes, and for one in a bend."""
+    plain, bent = np.empty((2, X.shape[1]))
+    for part in batches(X.shape[1], 4 * len(X)):
+        Z = _ranks(X[:, part])
+        square = Z * Z / 3
+        plain[part] = _class_difference(Z, members)
+        second, fourth = square, square * (7 * square - 6)  # Legendre's, but for scale and shift
+        bent[part] = _class_difference(second, members) + _class_difference(fourth, members)
+    freedom = members.shape[1] - 1
+    return chdtrc(freedom, plain), chdtrc(2 * freedom, bent)
+
+
+def _pair_hits(Z: np.ndarray, contrast: np.ndarray, bar: float) -> list[tuple[float, int, int]]:
+    """The strongest pairs of rows whose product follows the contrast with χ² over `bar`."""
+    weighted, hits = Z * (contrast / np.linalg.norm(contrast)), []
+    for start in range(0, len(Z), _PAIR_BLOCK):
+        rows = weighted[start : start + _PAIR_BLOCK]
+        for part in batches(len(Z) - start, _PAIR_BLOCK):
+            offset = start + part.start
+            sums = np.abs(rows @ Z[offset : start + part.stop].T)
+            found = np.flatnonzero(sums > bar**0.5)
+            i, j = np.divmod(found[best_first(sums.flat[found])], sums.shape[1])
+            above_diagonal = start + i < offset + j
+            i, j = i[above_diagonal][: 4 * MAX_HITS], j[above_diagonal][: 4 * MAX_HITS]
+            # A variance held to 1 or more needs computing only for pairs that are over the bar.
+            variance = np.maximum(np.square(rows[i] * Z[offset + j]).sum(axis=1), 1)
+            found_chi2 = (sums[i, j] ** 2 / variance).tolist()
+            hits += zip(found_chi2, (start + i).tolist(), (offset + j).tolist(), strict=True)
+    return [hit for hit in hits if hit[0] > bar]
+
+
+def _screen_pairs(
+    X: np.ndarray, members: np.ndarray, contrasts: np.ndarray, columns: np.ndarray
+) -> list[tuple[float, tuple[int, int]]]:
+    """Pairs, each with the number of false hits expected to be as strong, where that is under 1."""
+    tests = len(contrasts) * len(columns) * (len(columns) - 1) / 2
+    if not tests:
+        return []
+    Z = np.empty((len(columns), len(X)), np.float32)
+    for part in batches(len(columns), len(X)):
+        ranks = _ranks(X.take(columns[part], axis=1))
+        ranks -= (ranks @ members / members.sum(axis=0)) @ members.T
+        Z[part] = ranks / (ranks.std(axis=1, keepdims=True) + 1e-6)
+    bar = chdtri(1, min(1 / tests, SIGNIFICANCE))
+    return [
+        (tests * chdtrc(1, chi2), (int(columns[i]), int(columns[j])))
+        for contrast in contrasts
+        for chi2, i, j in _pair_hits(Z, contrast, bar)
+    ]
+
+
+def screen(X: np.ndarray, y: np.ndarray) -> Screen:
+    n = X.shape[1]
+    members = np.eye(y.max() + 1, dtype=np.float32)[y]
+    contrasts = (members - members.mean(axis=0)).T[: 1 if y.max() == 1 else None]
+    plain, bent = _single_p_values(X, members)
+
+    affordable = int((2 * PAIR_BUDGET / contrasts.size) ** 0.5)
+    worthwhile = len(X) >= MIN_SAMPLES_FOR_PAIRS or n <= FEW_FEATURES
+    paired = np.sort(best_first(-np.minimum(plain, bent))[: affordable if worthwhile else 0])
+    hits: list[tuple[float, tuple[int, ...]]] = [*_screen_pairs(X, members, contrasts, paired)]
+    hits += [(n * bent[i], (int(i),)) for i in np.flatnonzero(n * bent < 1)]
+    hits.sort()
+
+    shortlist = list(dict.fromkeys(i for _, columns in hits for i in columns))[:MAX_HITS]
+    shortlist += [i for i in best_first(-plain)[:MAX_PLAIN_HITS] if n * plain[i] < 1]
+    significant = [columns for false_hits, columns in hits if false_hits < SIGNIFICANCE]
+    pairs = list(dict.fromkeys((pair[0], pair[1]) for pair in significant if len(pair) == 2))
+    return Screen(bool(significant), np.unique(shortlist).astype(int), pairs, len(paired))

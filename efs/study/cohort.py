@@ -1,0 +1,58 @@
+"""A data set as the methods see it: class numbers, subjects, and what the audit let through."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from efs.core.batches import batches
+from efs.data.audit import Audit
+from efs.data.dataset import Dataset
+from efs.data.options import PreparationKind
+from efs.data.preparation import Preparation, fit_preparation
+from efs.errors import InputError
+from efs.methods.column_order import content_order
+from efs.methods.task import NetworkSettings, Task
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """Rows are counted among the analysed samples; columns are always those of the data set."""
+
+    values: np.ndarray  # the data set's own matrix, never copied
+    rows: np.ndarray  # where in it each analysed sample is
+    columns: np.ndarray  # the features that may be chosen
+    kind: PreparationKind
+    classes: list[str]
+    y: np.ndarray  # positions in `classes`
+    groups: np.ndarray
+
+    @classmethod
+    def of(cls, dataset: Dataset, findings: Audit) -> "Cohort":
+        if dataset.labels is None:
+            raise InputError(f"{dataset.name} has no classes. Name the label column.")
+        classes, y = np.unique(dataset.labels[findings.rows], return_inverse=True)
+        if len(classes) < 2:
+            raise InputError(f"{dataset.name} needs two classes with two or more samples each.")
+        rows, groups = findings.rows, findings.groups[findings.rows]
+        return cls(
+            dataset.values, rows, findings.columns, dataset.preparation, classes.tolist(), y, groups
+        )
+
+    @property
+    def everyone(self) -> np.ndarray:
+        return np.arange(len(self.y))
+
+    def prepare(
+        self, training: np.ndarray, seed: int, settings: NetworkSettings
+    ) -> tuple[Task, Preparation]:
+        """Learn the preparation from these rows. Its `columns` say which the task's columns are."""
+        preparation = fit_preparation(self.values, self.rows[training], self.columns, self.kind)
+        X = self.prepared(preparation, training)
+        order = content_order(X)
+        for rows in batches(*X.shape):
+            X[rows] = X[rows].take(order, axis=1)
+        task = Task(X, self.y[training], self.groups[training], seed, settings)
+        return task, preparation.take(order)
+
+    def prepared(self, preparation: Preparation, rows: np.ndarray) -> np.ndarray:
+        return preparation.apply(self.values, self.rows[rows])
