@@ -10,10 +10,10 @@ import sys
 from collections.abc import Sequence
 
 from efs import __version__
-from efs.cli import inspect
+from efs.cli import app, inspect
 from efs.errors import InputError
 
-COMMANDS = {"inspect": inspect}
+COMMANDS = {"app": app, "inspect": inspect}
 BAD_INPUT = 2
 INTERRUPTED = 130
 

@@ -1,0 +1,21 @@
+"""A figure that changes step by step, for the dashboard to play."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import plotly.graph_objects as go
+
+
+@dataclass(frozen=True)
+class Still:
+    """How one moment differs from the figure, in plain values: Plotly's classes are slow."""
+
+    caption: str
+    traces: dict[int, dict[str, Any]]  # by position in the figure; each attribute is replaced whole
+    layout: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Animation:
+    figure: go.Figure
+    stills: list[Still]

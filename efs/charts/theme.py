@@ -1,0 +1,85 @@
+"""The look of every chart.
+
+Start from `new_figure(...)`, or pass a figure from `make_subplots` to `styled`. One figure serves
+light, dark and print: its background is clear, its greys are translucent, and the dashboard redraws
+whatever is in `INK` in the page's text colour. Users' text goes through `plain`. Methods have their
+names and colours in `efs.methods.table`.
+"""
+
+import html
+from collections.abc import Iterable
+from itertools import cycle
+from typing import Any
+
+import plotly.graph_objects as go
+
+INK = "#262730"
+GREY = "#8C8C8C"
+FAINT = "rgba(140,140,140,0.22)"
+CLEAR = "rgba(0,0,0,0)"
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart.
+BLUE, ORANGE, GREEN, PINK = "#0072B2", "#E69F00", "#009E73", "#CC79A7"
+SKY, VERMILION, YELLOW = "#56B4E9", "#D55E00", "#C9BC1F"
+PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, VERMILION, YELLOW, GREY)
+SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "triangle-down", "star")
+SEQUENTIAL = "Cividis"
+DIVERGING = ((0, BLUE), (0.5, "#F2F2F2"), (1, VERMILION))
+
+_AXIS = {
+    "automargin": True,
+    "gridcolor": FAINT,
+    "linecolor": GREY,
+    "showline": True,
+    "tickcolor": GREY,
+    "ticks": "outside",
+    "title": {"standoff": 8},
+    "zeroline": False,
+}
+TEMPLATE = {
+    "layout": {
+        "colorway": PALETTE,
+        "font": {"family": "Helvetica, Arial, sans-serif", "size": 13, "color": INK},
+        "hoverlabel": {"namelength": -1},
+        "hovermode": "closest",
+        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+        "margin": {"l": 10, "r": 16, "t": 36, "b": 10},
+        "paper_bgcolor": CLEAR,
+        "plot_bgcolor": CLEAR,
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
+    }
+}
+
+
+def styled(figure: go.Figure, **layout: Any) -> go.Figure:
+    figure.layout.template = TEMPLATE
+    return figure.update_layout({"height": 380}, **layout)
+
+
+def new_figure(x_title: str = "", y_title: str = "", **layout: Any) -> go.Figure:
+    figure = go.Figure(layout={"template": {}})  # copying Plotly's own template is slow
+    return styled(figure, xaxis_title_text=x_title, yaxis_title_text=y_title, **layout)
+
+
+def plain(text: object, limit: int | None = None) -> str:
+    """Text that Plotly shows as it is, shortened to `limit` characters."""
+    shown = str(text)
+    if limit is not None and len(shown) > limit:
+        shown = shown[: limit - 1] + "…"
+    return html.escape(shown, quote=False).replace("%{", "%&#123;")
+
+
+def class_colours(classes: Iterable[str]) -> dict[str, str]:
+    """By sorted name, so that a class has the same colour on every page."""
+    return dict(zip(sorted(set(classes)), cycle(PALETTE)))
+
+
+def class_symbols(classes: Iterable[str]) -> dict[str, str]:
+    return dict(zip(sorted(set(classes)), cycle(SYMBOLS)))
+
+
+def translucent(colour: str, opacity: float) -> str:
+    """For bands and fills; `colour` is #rrggbb."""
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"

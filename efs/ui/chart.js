@@ -1,0 +1,126 @@
+// The browser's side of chart.py. Streamlit calls the default export whenever the data change.
+
+const STILL_MILLISECONDS = 80;
+const PNG_SCALE = 3; // about 300 dots an inch across a page
+const MARKUP = `
+  <div class="efs-plot"></div>
+  <div class="efs-tools">
+    <div class="efs-player" hidden>
+      <button data-do="play" title="Play or pause the run">Play</button>
+      <button data-do="back" title="One step back" aria-label="One step back">‹</button>
+      <button data-do="forward" title="One step on" aria-label="One step on">›</button>
+      <input type="range" min="0" aria-label="Replay" title="Drag to replay the run">
+      <output></output>
+    </div>
+    <button data-do="svg" title="Save as a vector drawing, on white">Save SVG</button>
+    <button data-do="png" title="Save as a picture at print resolution, on white">PNG</button>
+  </div>`;
+
+// Charts outlive their place on the page, so one that Streamlit moves is not drawn afresh.
+const shared = (window.efsCharts ??= { charts: new Map(), plotly: null });
+
+function loadPlotly(src) {
+  return (shared.plotly ??= new Promise((resolve, reject) => {
+    const script = Object.assign(document.createElement("script"), { src });
+    script.onload = () => resolve(window.Plotly);
+    script.onerror = (error) => { shared.plotly = null; reject(error); };
+    document.head.append(script);
+  }));
+}
+
+class Chart {
+  constructor(name) {
+    Object.assign(this, { name, stills: [], position: 0, playing: false });
+    this.root = Object.assign(document.createElement("div"), { className: "efs-chart", innerHTML: MARKUP });
+    this.root.dataset.name = name;
+    for (const [part, selector] of Object.entries({
+      plot: ".efs-plot", player: ".efs-player", slider: "input", caption: "output", button: "[data-do=play]",
+    })) this[part] = this.root.querySelector(selector);
+
+    const actions = {
+      play: () => (this.playing ? this.seek(this.position) : this.play()),
+      back: () => this.seek(this.position - 1),
+      forward: () => this.seek(this.position + 1),
+      svg: () => this.save("svg", 1),
+      png: () => this.save("png", PNG_SCALE),
+    };
+    this.root.onclick = (event) => actions[event.target.dataset?.do]?.();
+    this.slider.oninput = () => this.seek(Number(this.slider.value));
+    new ResizeObserver(() => this.plot.clientWidth !== this.width && this.draw()).observe(this.plot);
+  }
+
+  get last() { return this.stills.length - 1; }
+
+  update(data) {
+    if (data.figure === this.given?.figure && data.stills === this.given.stills && data.run === this.given.run) {
+      return this.draw();
+    }
+    const isNewRun = data.run !== this.given?.run;
+    const wasAtEnd = this.position >= this.last;
+    this.given = data;
+    this.figure = JSON.parse(data.figure);
+    this.stills = JSON.parse(data.stills ?? "[]");
+    this.plot.style.height = `${this.figure.layout.height ?? 380}px`;
+    this.player.hidden = !this.stills.length;
+    this.slider.max = this.last;
+    if (isNewRun) this.position = data.autoplay ? 0 : Math.max(this.last, 0);
+    if (isNewRun || wasAtEnd) this.playing = Boolean(data.autoplay) && this.position < this.last;
+    this.draw();
+  }
+
+  play() {
+    if (this.position >= this.last) this.position = 0;
+    this.playing = true;
+    this.draw();
+  }
+
+  seek(position) {
+    this.playing = false;
+    this.position = Math.min(Math.max(position, 0), this.last);
+    this.draw();
+  }
+
+  async draw() {
+    const Plotly = await shared.plotly;
+    if (!this.root.isConnected || !this.plot.clientWidth) return;
+    const began = performance.now();
+    const still = this.stills[Math.min(this.position, this.last)] ?? { traces: {}, caption: "" };
+    this.playing &&= this.position < this.last;
+    this.width = this.plot.clientWidth;
+    this.slider.value = this.position;
+    this.caption.value = still.caption;
+    this.button.textContent = this.playing ? "Pause" : "Play";
+    // Plotly writes the user's zoom into what it is given, so it gets copies.
+    const traces = this.figure.data.map((trace, i) => ({ ...trace, ...still.traces[i] }));
+    const layout = structuredClone({
+      uirevision: this.given.run ?? this.name, ...this.figure.layout, ...still.layout, width: this.width,
+    });
+    Plotly.react(this.plot, traces, layout, { displayModeBar: false });
+
+    clearTimeout(this.timer);
+    if (!this.playing) return;
+    // A slow machine skips stills, so that the run takes as long to watch everywhere.
+    const spent = performance.now() - began;
+    const stride = Math.max(1, Math.round((2 * spent) / STILL_MILLISECONDS));
+    this.timer = setTimeout(() => {
+      if (!this.playing) return;
+      this.position = Math.min(this.position + stride, this.last);
+      this.draw();
+    }, Math.max(stride * STILL_MILLISECONDS - spent, 0));
+  }
+
+  save(format, scale) {
+    const layout = { ...structuredClone(this.plot.layout), paper_bgcolor: "white" };
+    const size = { width: this.width, height: this.plot.clientHeight };
+    window.Plotly.downloadImage({ data: this.plot.data, layout }, { format, scale, filename: this.name, ...size });
+  }
+}
+
+export default function ({ data, parentElement }) {
+  loadPlotly(data.plotly);
+  if (!data.figure) return;
+  if (!shared.charts.has(data.name)) shared.charts.set(data.name, new Chart(data.name));
+  const chart = shared.charts.get(data.name);
+  if (chart.root.parentNode !== parentElement) parentElement.append(chart.root);
+  chart.update(data);
+}

@@ -1,0 +1,38 @@
+"""Controls whose values outlast page switches and reloads."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from efs.ui.workspace import current
+
+
+def bound(
+    widget: Callable[..., Any],
+    *args: Any,
+    key: str,
+    value: Any,
+    save: Callable[[Any], None],
+    **options: Any,
+) -> Any:
+    """A widget that shows `value`, and passes what the user makes of it to `save`."""
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return widget(*args, key=key, on_change=lambda: save(st.session_state[key]), **options)
+
+
+def remembered(
+    widget: Callable[..., Any], *args: Any, key: str, default: Any, **options: Any
+) -> Any:
+    """`widget(*args, **options)`, with its value in `workspace.kept[key]`.
+
+    Give `default` in place of `value` or `index`. If the widget's choices or limits depend on the
+    data, make the key depend on them too.
+    """
+
+    def save(value: Any) -> None:
+        current().kept[key] = value
+
+    value = current().kept.get(key, default)
+    return bound(widget, *args, key=key, value=value, save=save, **options)

@@ -1,0 +1,59 @@
+"""Driving pages without a browser.
+
+page = open_page("train", dataset)        # an AppTest, already run; XOR1 if no data are given
+page.button(key="train").click().run()
+finish(page)                              # waits for its jobs, and runs it again
+workspace_of(page).results, charts(page)  # the charts are Plotly JSON, by name
+"""
+
+import json
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from efs.data.examples import APP_ROOT
+from efs.ui.workspace import SESSION_KEY, WORKSPACES, new_id
+
+TIMEOUT = 120  # the first fit may have to compile the core
+SCRIPT = f"import runpy; runpy.run_path({str(APP_ROOT / 'app.py')!r})['main']()"
+
+
+def workspace_of(page):
+    return WORKSPACES.open(page.session_state[SESSION_KEY])
+
+
+def finish(page):
+    for job in list(workspace_of(page).jobs.values()):
+        assert job.ended.wait(TIMEOUT)
+    page.run()
+    assert not page.exception
+    return page
+
+
+def charts(page):
+    mounted = [json.loads(element.proto.json) for element in page.get("bidi_component")]
+    return {data["name"]: json.loads(data["figure"]) for data in mounted if "figure" in data}
+
+
+def go_to(page, name):
+    page.switch_page(str(APP_ROOT / "pages" / f"{name}.py")).run()
+    assert not page.exception
+    return page
+
+
+@pytest.fixture
+def open_page():
+    def open_page(name, dataset=None, query=None, same_browser_as=None):
+        """`same_browser_as` another page shares its workspace, as a reload does."""
+        key = same_browser_as.session_state[SESSION_KEY] if same_browser_as else new_id()
+        workspace = WORKSPACES.open(key)
+        if dataset is not None:
+            workspace.load(dataset)
+        page = AppTest.from_string(SCRIPT, default_timeout=TIMEOUT)
+        page.session_state[SESSION_KEY] = key
+        page.run()
+        page.query_params.update(query or {})
+        return go_to(page, name)
+
+    yield open_page
+    WORKSPACES.close_all()
