@@ -20,6 +20,7 @@ _HOMES = {
     "make_xor1": "efs.data.synthetic",
     "read_dataset": "efs.data.reading",
     "run_study": "efs.study.run",
+    "save_study": "efs.bundle",
 }
 __all__ = list(_HOMES)
 

@@ -10,10 +10,10 @@ import sys
 from collections.abc import Sequence
 
 from efs import __version__
-from efs.cli import app, inspect
+from efs.cli import app, inspect, predict, rank, run
 from efs.errors import InputError
 
-COMMANDS = {"app": app, "inspect": inspect}
+COMMANDS = {"app": app, "inspect": inspect, "rank": rank, "run": run, "predict": predict}
 BAD_INPUT = 2
 INTERRUPTED = 130
 

@@ -47,7 +47,7 @@ class MLPEFSClassifier(_NetworkClassifier):
     `lambda1` pushes the scaling factors to 0 and `lambda2` keeps W small (equation 5). The
     activations are "logistic", "tanh" or "linear". W starts within ±1/√n, or with `init="paper"`
     within ±1/√h. Training stops after `max_iter` steps, or once 20 steps lower the objective by
-    less than the share `tol`.
+    less than `tol`.
 
     Fitted: `scaling_factors_` (α²), `coefs_` ([W, V]), `intercepts_` ([b, b_out]), `loss_curve_`
     (equation 5 after each step) and `n_iter_`.

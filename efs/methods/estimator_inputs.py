@@ -29,7 +29,7 @@ def task_of(
         seed = check_random_state(seed).randint(2**31 - 1)
 
     columns = content_order(X)
-    varies = (X != X[0]).any(axis=0)[columns]
+    varies = (X[0] != X).any(axis=0)[columns]
     columns = columns[varies] if varies.any() else columns
     return Task(X.take(columns, axis=1), codes, groups, int(seed), settings), columns
 

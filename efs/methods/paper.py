@@ -24,7 +24,7 @@ HIDDEN_UNITS_GRID = (5, 10)
 TUNING_FOLDS = 10
 CLOSED_GATE = 1e-3  # as a share of the largest α²
 _CHECK_EVERY = 10  # steps
-_PATIENCE = 20  # steps over which the objective must fall by `tol`, relatively
+_PATIENCE = 20  # steps over which the objective must fall by `tol`
 _DEAD_OUTPUT = 0.02  # spread over the samples of an output that ignores its inputs
 
 
@@ -72,7 +72,7 @@ def run_watched(trainer: Trainer, steps: int, watch: Watcher | None) -> None:
 
 
 def _has_settled(curve: list[float], tol: float) -> bool:
-    return curve[-1 - _PATIENCE] - curve[-1] < tol * curve[-1]
+    return curve[-1 - _PATIENCE] - curve[-1] < tol
 
 
 def _drop_closed_gates(trainer: Trainer, factors: np.ndarray) -> None:
@@ -134,11 +134,16 @@ def train_plain(settings: NetworkSettings, task: Task) -> Network:
     return train(replace(task, settings=settings), gated=False).network
 
 
+def tuned(task: Task, progress: Callable[[float], None] | None = None) -> NetworkSettings:
+    """The task's settings, with λ1 and h both set."""
+    if task.settings.lambda1 is not None and task.settings.hidden_units is not None:
+        return task.settings
+    lambda1, h = tune(task, progress).choice
+    return replace(task.settings, lambda1=lambda1, hidden_units=h)
+
+
 def rank_as_in_paper(task: Task, watch: Watcher | None = None) -> Ranking:
-    settings = task.settings
-    if settings.lambda1 is None or settings.hidden_units is None:
-        lambda1, h = tune(task).choice
-        settings = replace(settings, lambda1=lambda1, hidden_units=h)
+    settings = tuned(task)
     fit = train(replace(task, settings=settings), watch=watch)
     factors = fit.network.scaling_factors(task.X.shape[1])
     scores = np.where(is_open(factors), factors, 0)

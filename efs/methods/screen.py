@@ -115,7 +115,8 @@ def screen(X: np.ndarray, y: np.ndarray) -> Screen:
     worthwhile = len(X) >= MIN_SAMPLES_FOR_PAIRS or n <= FEW_FEATURES
     paired = np.sort(best_first(-np.minimum(plain, bent))[: affordable if worthwhile else 0])
     hits: list[tuple[float, tuple[int, ...]]] = [*_screen_pairs(X, members, contrasts, paired)]
-    hits += [(n * bent[i], (int(i),)) for i in np.flatnonzero(n * bent < 1)]
+    # A plain difference between classes of unequal size also looks like a bend, but a weaker one.
+    hits += [(n * bent[i], (int(i),)) for i in np.flatnonzero(bent < np.minimum(1 / n, plain))]
     hits.sort()
 
     shortlist = list(dict.fromkeys(i for _, columns in hits for i in columns))[:MAX_HITS]

@@ -1,9 +1,10 @@
 """What a ranking method is given, and what it gives back."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -15,11 +16,14 @@ DEFAULT_LAMBDA1 = 0.03
 DEFAULT_HIDDEN_UNITS = 10
 
 
-def require_number(name: str, value: object, low: float, whole: bool = False) -> None:
-    kind = Integral if whole else Real
-    if isinstance(value, bool) or not isinstance(value, kind) or not low <= float(value) < np.inf:
+def require_number(
+    name: str, value: Any, low: float, whole: bool = False, high: float = sys.float_info.max
+) -> None:
+    is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
+    if not (is_number and low <= value <= high):
         what = "a whole number" if whole else "a number"
-        raise InputError(f"{name} must be {what}, {low} or more; it is {value!r}.")
+        span = f"{low} or more" if high == sys.float_info.max else f"from {low} to {high}"
+        raise InputError(f"{name} must be {what}, {span}; it is {value!r}.")
 
 
 def require_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
@@ -38,14 +42,14 @@ class NetworkSettings:
     output_activation: str = "logistic"
     init: str = "scaled"
     max_iter: int = 300
-    tol: float = 1e-5
+    tol: float = 1e-7
 
     def __post_init__(self) -> None:
         if self.lambda1 is not None:
             require_number("Sparsity λ1 (lambda1)", self.lambda1, 0)
         require_number("Weight decay λ2 (lambda2)", self.lambda2, 0)
         if self.hidden_units is not None:
-            require_number("Hidden units h (hidden_units)", self.hidden_units, 1, whole=True)
+            require_number("Hidden units h (hidden_units)", self.hidden_units, 1, True, high=1000)
         require_choice("activation", self.activation, ACTIVATIONS)
         require_choice("output_activation", self.output_activation, ACTIVATIONS)
         require_choice("init", self.init, ("scaled", "paper"))
@@ -75,7 +79,9 @@ class Task:
         return replace(self, X=self.X[rows], y=self.y[rows], groups=self.groups[rows])
 
     def columns(self, columns: np.ndarray) -> "Task":
-        return replace(self, X=self.X.take(columns, axis=1))
+        """`columns` ascend, so as many as there are means no change and no copy."""
+        whole = len(columns) == self.X.shape[1]
+        return self if whole else replace(self, X=self.X.take(columns, axis=1))
 
 
 class Classifier(Protocol):
@@ -95,6 +101,10 @@ class Ranking:
     def top(self, size: int) -> np.ndarray:
         """The best columns, in column order: a model does not depend on how they were ranked."""
         return np.sort(self.order[:size])
+
+    def pinning(self, pinned: np.ndarray) -> "Ranking":
+        """With the columns of this mask moved to the front."""
+        return replace(self, order=self.order[np.argsort(~pinned[self.order], kind="stable")])
 
     def among(self, columns: np.ndarray, n_features: int) -> tuple[np.ndarray, np.ndarray]:
         """Order and scores in a wider table, of which `columns` were ranked. The rest come last."""

@@ -1,6 +1,7 @@
 """A data set as the methods see it: class numbers, subjects, and what the audit let through."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from efs.data.audit import Audit
 from efs.data.dataset import Dataset
 from efs.data.options import PreparationKind
 from efs.data.preparation import Preparation, fit_preparation
+from efs.data.wording import listed
 from efs.errors import InputError
 from efs.methods.column_order import content_order
 from efs.methods.task import NetworkSettings, Task
@@ -25,6 +27,7 @@ class Cohort:
     classes: list[str]
     y: np.ndarray  # positions in `classes`
     groups: np.ndarray
+    pinned: tuple[int, ...] = ()  # features that the user wants in the panel
 
     @classmethod
     def of(cls, dataset: Dataset, findings: Audit) -> "Cohort":
@@ -37,6 +40,19 @@ class Cohort:
         return cls(
             dataset.values, rows, findings.columns, dataset.preparation, classes.tolist(), y, groups
         )
+
+    def steered(self, dataset: Dataset, pinned: Sequence[str], excluded: Sequence[str]) -> "Cohort":
+        column = {name: i for i, name in enumerate(dataset.features)}
+        if unknown := [name for name in (*pinned, *excluded) if name not in column]:
+            raise InputError(f"{dataset.name} has no feature {listed(unknown)} to pin or exclude.")
+        pins = {column[name] for name in pinned}
+        columns = {*self.columns.tolist(), *pins} - {column[name] for name in excluded}
+        if not columns:
+            raise InputError("No feature is left to analyse: each is set aside or excluded.")
+        return replace(self, columns=np.array(sorted(columns)), pinned=tuple(sorted(pins)))
+
+    def is_pinned(self, preparation: Preparation) -> np.ndarray:
+        return np.isin(preparation.columns, self.pinned)
 
     @property
     def everyone(self) -> np.ndarray:

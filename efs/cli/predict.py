@@ -1,0 +1,34 @@
+"""Classify new samples with a saved study; prints CSV."""
+
+import argparse
+import sys
+
+from efs.cli import inputs
+from efs.cli.terminal import warn
+
+_READING_FLAGS = ("label", "samples_in", "worksheet", "id_column", "decimal")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("study", metavar="STUDY.zip", help="from `efs run --out` or the dashboard")
+    parser.add_argument("data", metavar="DATA", help="the new samples")
+    for name in _READING_FLAGS:
+        parser.add_argument("--" + name.replace("_", "-"), help=inputs.OPTION_FLAGS[name])
+
+
+def main(args: argparse.Namespace) -> None:
+    from efs.bundle import load_study
+    from efs.data.export import to_csv
+    from efs.data.options import ReadOptions
+    from efs.data.reading import read_samples
+
+    study = load_study(args.study)
+    options = ReadOptions(**{name: getattr(args, name) for name in _READING_FLAGS})
+    label = args.label or study.source.label_name
+    dataset = read_samples(args.data, study.source.features, label, options=options)
+    prediction = study.predict(dataset)
+    warn([*dataset.warnings, *prediction.warnings])
+    if prediction.balanced_accuracy is not None:
+        score = f"{prediction.balanced_accuracy:.0%} on {prediction.scored:,} labelled samples"
+        print(f"Balanced accuracy: {score}.", file=sys.stderr)
+    sys.stdout.write(to_csv(prediction.table))

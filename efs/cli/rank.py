@@ -1,0 +1,62 @@
+"""Rank every feature, using all samples; prints CSV."""
+
+import argparse
+import sys
+
+from efs.cli import inputs, network_flags
+from efs.cli.terminal import progress_bar, warn
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    inputs.add_arguments(parser)
+    parser.add_argument(
+        "--method",
+        default="efs",
+        help="efs (the default), efs-paper, fisher, svm-rfe, elastic-net or forest",
+    )
+    parser.add_argument("--top", type=int, metavar="N", help="print only the best N")
+    network_flags.add_arguments(parser, "(default: chosen)")
+
+
+def main(args: argparse.Namespace) -> None:
+    from dataclasses import replace
+
+    import pandas as pd
+
+    from efs.data.audit import audit
+    from efs.data.export import to_csv
+    from efs.methods.paper import tuned
+    from efs.methods.table import METHODS, PAPER
+    from efs.methods.task import NetworkSettings, require_choice, require_number
+    from efs.study.cohort import Cohort
+    from efs.study.settings import Settings
+
+    require_choice("--method", args.method, tuple(METHODS))
+    if args.top is not None:
+        require_number("--top", args.top, 1, whole=True)
+    saved = network_flags.settings_json(args)
+    settings = Settings.from_json(saved)
+    # As in a study, the file's "network" is for the paper's method. What is not given is chosen.
+    network = saved["network"] if args.method == PAPER else network_flags.network_flags(args)
+
+    dataset = inputs.read_input(args)
+    findings = audit(dataset)
+    warn([*dataset.warnings, *findings.findings])
+    cohort = Cohort.of(dataset, findings).steered(dataset, settings.pinned, settings.excluded)
+    task, preparation = cohort.prepare(cohort.everyone, settings.seed, NetworkSettings(**network))
+    if args.method == PAPER:
+        with progress_bar("Choosing λ1 and h") as progress:
+            task = replace(task, settings=tuned(task, progress))
+    ranking = METHODS[args.method].rank(task).pinning(cohort.is_pinned(preparation))
+    if ranking.explanation:
+        print(ranking.explanation, file=sys.stderr)
+
+    order = ranking.order[: args.top]
+    if len(order) < (args.top or 0):
+        warn([f"{args.top:,} features were asked for, but there are only {len(order):,} to rank."])
+    table = {
+        "rank": range(1, len(order) + 1),
+        "feature": [dataset.features[i] for i in preparation.columns[order]],
+        "score": ranking.scores[order],
+    }
+    sys.stdout.write(to_csv(pd.DataFrame(table)))

@@ -1,0 +1,80 @@
+"""Find a panel, and estimate honestly how well it classifies."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from efs.cli import inputs, network_flags
+from efs.cli.terminal import progress_bar, warn
+from efs.errors import InputError
+
+if TYPE_CHECKING:
+    from efs.study.study import Study
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    inputs.add_arguments(parser)
+    parser.add_argument("--size", type=int, metavar="D", help="the panel's size (default: chosen)")
+    parser.add_argument("--out", metavar="STUDY.zip", help="save the report, tables and model")
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    parser.add_argument("--permutations", type=int, metavar="N", help="add a permutation test")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on your own Dask cluster")
+    network_flags.add_arguments(parser, "of the paper's method, which is one of the rivals")
+
+
+def main(args: argparse.Namespace) -> None:
+    from efs.bundle import save_study
+    from efs.study.permutation import require_count, run_permutations
+    from efs.study.run import run_study
+    from efs.study.settings import Settings
+
+    # Everything that can be refused is refused before the long part.
+    given = network_flags.settings_json(args) | network_flags.given(size=args.size)
+    settings = Settings.from_json(given)
+    if args.permutations is not None:
+        require_count(args.permutations)
+    if args.out is not None:
+        _require_writable(Path(args.out), args)
+    dataset = inputs.read_input(args)
+
+    with progress_bar("Folds") as progress:
+        study = run_study(
+            dataset, settings, lambda share, _: progress(share), scheduler=args.scheduler
+        )
+    if args.permutations:
+        with progress_bar("Permutations") as progress:
+            study = run_permutations(study, dataset, args.permutations, progress, args.scheduler)
+
+    warn(study.warnings)
+    print(json.dumps(study.summary(), indent=2) if args.json else _in_words(study))
+    if args.out is not None:
+        save_study(study, args.out)
+        print(f"Saved {args.out}; unzip it and open report.html.", file=sys.stderr)
+
+
+def _require_writable(path: Path, args: argparse.Namespace) -> None:
+    if path.is_dir() or not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
+        raise InputError(f"Cannot write {path}. Give --out a file in a folder you can write to.")
+    given = (args.data, args.labels, args.symbols, args.settings)
+    if any(name and Path(name).resolve() == path.resolve() for name in given):
+        raise InputError(f"{path} is one of the inputs. Give --out another name.")
+
+
+def _in_words(study: Study) -> str:
+    from efs.methods.table import NAMES
+    from efs.study.tables import panel_table
+
+    lines = [study.sentence]
+    if study.p_value is not None:
+        lines.append(f"Permutation test: p = {study.p_value:.3g}.")
+    if study.verdict.signal:
+        table = panel_table(study).drop(columns=["description", "stand_ins"])
+        lines += ["", table.to_string(index=False, float_format="{:.2f}".format), ""]
+        lines.append(study.panel.explanation)
+        lines += [f"Against {NAMES[c.rival]}: {c.outcome}." for c in study.comparison.contests()]
+    return "\n".join(lines)

@@ -1,0 +1,47 @@
+"""What the reader of a study should know about how it ran."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from efs.methods.folds import MIN_SUBJECTS_FOR_INNER_FOLDS, Split, subjects_per_class
+from efs.study.cohort import Cohort
+from efs.study.fold import Fold
+from efs.study.panel import Panel
+from efs.study.selection import has_inner_folds
+from efs.study.settings import Settings
+
+STEERED = (
+    "Features were pinned or excluded. If they were chosen after looking at results from these "
+    "samples, the accuracy is optimistic: confirm it on new samples."
+)
+
+
+def caveats(
+    cohort: Cohort, settings: Settings, splits: list[Split], folds: list[Fold], panel: Panel
+) -> Iterator[str]:
+    subjects = subjects_per_class(cohort.y, cohort.groups)
+    smallest = f"{cohort.classes[subjects.argmin()]} has {subjects.min()} independent samples"
+    if settings.splits == "folds" and subjects.min() < settings.folds:
+        yield f"Class {smallest}, so {subjects.min()} folds were used, not {settings.folds}."
+    if not all(has_inner_folds(cohort, rows) for rows, _ in splits):
+        size = "the panel's size was fixed rather than chosen, and " * (settings.size is None)
+        yield (
+            f"Class {smallest}, and inner folds need {MIN_SUBJECTS_FOR_INNER_FOLDS} in training. "
+            f"Where they lacked them, {size}features acting together were not looked for. Expect "
+            "another panel from other samples."
+        )
+    if settings.size is not None and panel.size < settings.size:
+        yield (
+            f"{settings.size:,} features were asked for, but only {panel.size:,} can be used, so "
+            "the panel has them all."
+        )
+    if settings.pinned or settings.excluded:
+        yield STEERED
+    if not np.isin(cohort.pinned, panel.features).all():
+        yield "A pinned feature is constant, mostly missing or hardly read, so it was left out."
+    if collapsed := sum(fold.collapsed for fold in folds):
+        yield (
+            f"Every gate of the paper's network closed in {collapsed} of {len(folds)} folds, so "
+            "its curve understates it. Try a smaller Sparsity λ1. The panel is not affected."
+        )

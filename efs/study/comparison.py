@@ -1,0 +1,109 @@
+"""The methods side by side: curves, overlaps and tests, all derived from the folds."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtr
+
+from efs.methods.folds import balanced_accuracy
+from efs.methods.table import GATED, METHODS, NAMES, PLAIN, RECOMMENDED
+from efs.study.fold import Fold
+
+SIGNIFICANCE = 0.05
+
+
+@dataclass(frozen=True)
+class Contest:
+    """The panel against one rival that keeps as many features in each fold."""
+
+    rival: str
+    accuracy: float  # the rival's
+    difference: float  # ours minus the rival's
+    p_value: float  # NaN with a single split
+
+    @property
+    def outcome(self) -> str:
+        if not self.p_value < SIGNIFICANCE:
+            return "no clear difference"
+        return "better" if self.difference > 0 else "worse"
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    y: np.ndarray
+    sizes: list[int]  # the last is all features
+    folds: list[Fold]  # while a study runs, those finished so far
+
+    @property
+    def methods(self) -> list[str]:
+        return [key for key in METHODS if self.folds and key in self.folds[0].predictions]
+
+    @property
+    def references(self) -> list[str]:
+        return [key for key in (GATED, PLAIN) if self.folds and key in self.folds[0].predictions]
+
+    def scores(self, method: str, balanced: bool = True) -> np.ndarray:
+        """Folds × sizes: balanced accuracy, or plain accuracy as the paper has it."""
+        return np.array(
+            [_scores(self.y[fold.test], fold.predictions[method], balanced) for fold in self.folds]
+        )
+
+    def curves(self, balanced: bool = True) -> pd.DataFrame:
+        """Columns `method`, `size`, `accuracy` and `error`, a standard error."""
+        rows = []
+        for method in self.methods + self.references:
+            scores = self.scores(method, balanced)
+            sizes = self.sizes[-scores.shape[1] :]
+            means, errors = scores.mean(axis=0), self._standard_error(scores)
+            rows += [(method, *point) for point in zip(sizes, means, errors, strict=True)]
+        return pd.DataFrame(rows, columns=["method", "size", "accuracy", "error"])
+
+    def table(self, balanced: bool = True) -> pd.DataFrame:
+        """Shaped like the paper's Tables 1 and 2: a row a size, a column a method, in percent."""
+        wide = self.curves(balanced).pivot(index="size", columns="method", values="accuracy")
+        wide = (100 * wide[self.methods + self.references]).round(2).rename(columns=NAMES)
+        return wide.rename_axis(index="Features", columns=None).reset_index()
+
+    def contests(self) -> list[Contest]:
+        """By Nadeau and Bengio's corrected resampled t-test."""
+        at_panel_size = np.arange(len(self.folds)), [self.sizes.index(f.size) for f in self.folds]
+        ours, contests = self.scores(RECOMMENDED)[at_panel_size], []
+        for rival in self.methods[1:]:
+            theirs = self.scores(rival)[at_panel_size]
+            difference, error = np.mean(ours - theirs), self._standard_error(ours - theirs)
+            p_value = 2 * stdtr(len(ours) - 1, -abs(difference) / (error + 1e-12))
+            contests.append(Contest(rival, float(theirs.mean()), float(difference), float(p_value)))
+        return contests
+
+    def chosen_shares(self, method: str, size: int) -> pd.Series:
+        """Feature → the share of the folds that had it among their best `size`, highest first."""
+        best = np.concatenate([fold.rankings[method][:size] for fold in self.folds])
+        return pd.Series(best).value_counts(sort=True) / len(self.folds)
+
+    def overlap(self, size: int) -> pd.DataFrame:
+        """Methods × methods: the share of the best `size` features that two have in common.
+
+        The diagonal compares one method's folds with each other: it is the list's stability.
+        """
+        best = {m: [set(fold.rankings[m][:size]) for fold in self.folds] for m in self.methods}
+
+        def shared(a: str, b: str) -> float:
+            pairs = combinations(best[a], 2) if a == b else zip(best[a], best[b], strict=True)
+            shares = [len(one & other) / len(one) for one, other in pairs]
+            return float(np.mean(shares)) if shares else np.nan
+
+        return pd.DataFrame({a: {b: shared(a, b) for b in best} for a in best})
+
+    def _standard_error(self, scores: np.ndarray) -> np.ndarray:
+        """Of the mean over the folds, enlarged because their training samples overlap."""
+        if len(scores) < 2:
+            return np.full(scores.shape[1:], np.nan)
+        tested = np.mean([len(fold.test) for fold in self.folds])
+        factor = 1 / len(scores) + tested / (len(self.y) - tested)
+        return np.sqrt(factor * scores.var(axis=0, ddof=1))
+
+
+def _scores(y: np.ndarray, predictions: np.ndarray, balanced: bool) -> list[float]:
+    return [balanced_accuracy(y, row) if balanced else np.mean(y == row) for row in predictions]

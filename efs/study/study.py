@@ -1,0 +1,80 @@
+"""The one value of which Compare, Panel, the report and the CLI are views."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from efs.data.dataset import Dataset
+from efs.data.wording import listed
+from efs.study.comparison import Comparison
+from efs.study.panel import Panel
+from efs.study.prediction import Prediction, predict
+from efs.study.settings import Settings
+from efs.study.source import Source
+from efs.study.verdict import OutOfFold, Verdict, judge
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    settings: Settings
+    source: Source
+    warnings: tuple[str, ...]
+    comparison: Comparison
+    panel: Panel
+    permuted: np.ndarray | None = None  # balanced accuracies with shuffled labels, once asked for
+
+    @cached_property
+    def out_of_fold(self) -> OutOfFold:
+        folds = self.comparison.folds
+        return OutOfFold.of([fold.test for fold in folds], [fold.probabilities for fold in folds])
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        return judge(self.out_of_fold, self.comparison.y, self.source.groups)
+
+    @property
+    def p_value(self) -> float | None:
+        """Of the permutation test. The real labels count as one of the shuffles."""
+        if self.permuted is None:
+            return None
+        as_good = np.sum(self.permuted >= self.verdict.balanced_accuracy - 1e-12)
+        return float((1 + as_good) / (1 + len(self.permuted)))
+
+    @property
+    def panel_names(self) -> list[str]:
+        return [self.source.features[i] for i in self.panel.features]
+
+    @property
+    def sentence(self) -> str:
+        """The verdict in plain words."""
+        verdict, classes, size = self.verdict, self.source.classes, self.panel.size
+        low, high = verdict.interval
+        figures = (
+            f"{verdict.balanced_accuracy:.0%} balanced accuracy (95% interval {100 * low:.0f} to "
+            f"{100 * high:.0f}); chance is {verdict.chance:.0%}."
+        )
+        if not verdict.signal:
+            return f"Nothing here beats chance: selecting features gave {figures}"
+        subject = "This feature tells" if size == 1 else f"These {size:,} features tell"
+        if len(classes) == 2:
+            return f"{subject} {classes[0]} from {classes[1]} with {figures}"
+        names = listed(classes) if len(classes) <= 4 else f"the {len(classes)} classes"
+        return f"{subject} {names} apart with {figures}"
+
+    def summary(self) -> dict[str, Any]:
+        """What `efs run --json` prints."""
+        return {
+            "verdict": self.sentence,
+            "panel": self.panel_names,
+            "balanced_accuracy": self.verdict.balanced_accuracy,
+            "interval": list(self.verdict.interval),
+            "signal": self.verdict.signal,
+            "p_value": self.p_value,
+            "warnings": list(self.warnings),
+        }
+
+    def predict(self, dataset: Dataset) -> Prediction:
+        """Classify new samples, whose features are found by name."""
+        return predict(self.panel, self.source, dataset, self.verdict.signal)
