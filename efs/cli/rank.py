@@ -57,6 +57,6 @@ def main(args: argparse.Namespace) -> None:
     table = {
         "rank": range(1, len(order) + 1),
         "feature": [dataset.features[i] for i in preparation.columns[order]],
-        "score": ranking.scores[order],
+        "score": [float(f"{score:.6g}") for score in ranking.scores[order]],
     }
     sys.stdout.write(to_csv(pd.DataFrame(table)))

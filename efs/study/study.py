@@ -1,11 +1,14 @@
 """The one value of which Compare, Panel, the report and the CLI are views."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from importlib.metadata import version
+from platform import python_version
 from typing import Any
 
 import numpy as np
 
+from efs import __version__
 from efs.data.dataset import Dataset
 from efs.data.wording import listed
 from efs.study.comparison import Comparison
@@ -16,6 +19,11 @@ from efs.study.source import Source
 from efs.study.verdict import OutOfFold, Verdict, judge
 
 
+def installed_versions() -> dict[str, str]:
+    libraries = {name: version(name) for name in ("numba", "numpy", "scikit-learn", "scipy")}
+    return {"mlp-efs": __version__, "Python": python_version(), **libraries}
+
+
 @dataclass(frozen=True, eq=False)
 class Study:
     settings: Settings
@@ -24,6 +32,7 @@ class Study:
     comparison: Comparison
     panel: Panel
     permuted: np.ndarray | None = None  # balanced accuracies with shuffled labels, once asked for
+    versions: dict[str, str] = field(default_factory=installed_versions)  # that ran the study
 
     @cached_property
     def out_of_fold(self) -> OutOfFold:
