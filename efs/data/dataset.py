@@ -8,7 +8,24 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from efs.data.options import PreparationKind, ReadOptions
+from efs.data.options import Orientation, PreparationKind, ReadOptions
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """What the reader decided about a file, and what else the user could choose."""
+
+    format: str
+    samples_in: Orientation
+    id_column: str | None
+    id_choices: tuple[str, ...]
+    worksheet: str | None
+    worksheets: tuple[str, ...]
+    label_choices: tuple[str, ...]
+    classes: dict[str, int]  # as in the file, before any was merged or dropped
+    not_features: tuple[str, ...]  # numbers that were taken to describe the samples
+    proposal: PreparationKind
+    reason: str  # for the proposal
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +44,7 @@ class Dataset:
     warnings: tuple[str, ...] = ()  # met on reading; the audit has its own
     options: ReadOptions = field(default_factory=ReadOptions)
     files: dict[str, str] = field(default_factory=dict)  # "data", "labels", "symbols": file name
+    decisions: Decisions | None = None  # None unless it was read from a file
 
     @cached_property
     def descriptions(self) -> list[str]:

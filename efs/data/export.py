@@ -17,7 +17,7 @@ def to_csv(frame: pd.DataFrame) -> str:
     safe = frame.copy(deep=False)
     for position, dtype in enumerate(frame.dtypes):
         if not is_numeric_dtype(dtype):
-            safe.isetitem(position, frame.iloc[:, position].astype(object).map(_as_text))
+            safe.isetitem(position, frame.iloc[:, position].astype(object).map(_as_text).to_numpy())
     return safe.to_csv(index=False, header=list(map(_as_text, frame.columns)), lineterminator="\n")
 
 

@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Literal, get_args
 
+from efs.data.wording import listed, quoted
 from efs.errors import InputError
 
 PreparationKind = Literal["counts", "log", "none"]
@@ -41,6 +42,10 @@ class ReadOptions:
         for name in LISTS:
             object.__setattr__(self, name, tuple(getattr(self, name)))
 
+    def headings(self) -> list[str]:
+        """The rows or columns that the user has said are not features."""
+        return [name for name in (self.label, self.group, self.id_column, *self.ignore) if name]
+
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {name: list(getattr(self, name)) for name in LISTS}
 
@@ -69,3 +74,25 @@ def _expected(name: str, value: Any) -> str | None:
     if name in CHOICES:
         return None if value in (None, *CHOICES[name]) else " or ".join(CHOICES[name])
     return None if value is None or isinstance(value, str) else "a name"
+
+
+class NeedsChoice(InputError):
+    """The file can be read in several ways. `option` names the field that settles it."""
+
+    def __init__(self, question: str, option: str, choices: list[str]) -> None:
+        super().__init__(question, option, choices)
+        self.question, self.option, self.choices = question, option, choices
+
+    def __str__(self) -> str:
+        flag = "--" + self.option.replace("_", "-")
+        return f"{self.question} with {flag}: {listed(self.choices, most=20, last='or')}."
+
+
+def choose_worksheet(sizes: dict[str, int], worksheet: str | None) -> str:
+    """The worksheet, variable or layer that the user named, or else the largest."""
+    if worksheet is None:
+        return max(sizes, key=sizes.__getitem__)
+    if worksheet not in sizes:
+        question = f"The file has no table called {quoted(worksheet)}. Choose one"
+        raise NeedsChoice(question, "worksheet", list(sizes))
+    return worksheet

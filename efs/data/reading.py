@@ -1,19 +1,33 @@
-"""From a file to a `Dataset`."""
+"""From files to a `Dataset`."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from os import PathLike
-from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
 
-from efs.data.dataset import Dataset
-from efs.data.options import ReadOptions
+from efs.data import formats
+from efs.data.arranging import annotations
+from efs.data.arranging import labels as labelling
+from efs.data.arranging.joining import SURE, find_in_sheets, join_by_position, join_sheet, no_match
+from efs.data.arranging.orientation import find_orientation
+from efs.data.arranging.sheet import sheets_of
+from efs.data.arranging.symbols import add_symbols, described
+from efs.data.dataset import Dataset, Decisions
+from efs.data.formats import cls
+from efs.data.limits import check_samples
+from efs.data.options import NeedsChoice, ReadOptions
+from efs.data.parsing.grid import texts_of
+from efs.data.parsing.source import File, Progress, Source, file_name, open_source
+from efs.data.parsing.table import Side, Table, made_unique, repeated
+from efs.data.proposal import propose_preparation
+from efs.data.wording import counted, listed
 from efs.errors import InputError
 
-File = str | PathLike[str] | BinaryIO
+# Side tables are read as text, so their decimal mark is never a question.
+AS_TEXT = ReadOptions(decimal="point")
 
 
 def read_dataset(
@@ -23,42 +37,190 @@ def read_dataset(
     *,
     symbols: File | None = None,
     options: ReadOptions | None = None,
+    progress: Progress | None = None,
 ) -> Dataset:
-    """Read measurements and their classes."""
+    """Read measurements and their classes, in any of the formats in docs/formats.md.
+
+    `data`, `labels` (a sample sheet) and `symbols` (an id-to-symbol table) are paths or binary
+    files. `label` names the column or row of classes. Bad input raises a `ValueError`.
+    """
     options = options or ReadOptions()
     options = replace(options, label=label) if label else options
-    dataset = _read(data, options)
-    if dataset.labels is None:
-        raise InputError("No label column was found. Name it with --label.")
+    with _opened(data, progress) as source:
+        table = formats.read_table(source, options)
+    _arrange(table, options, labels)
     if symbols is not None:
-        table = pd.read_csv(symbols, index_col=0).reindex(dataset.features)
-        dataset = replace(dataset, feature_annotations=table.reset_index(drop=True))
-    return dataset
+        with _opened(symbols) as source:
+            add_symbols(table, formats.read_grids(source, AS_TEXT).values())
+    _drop_empty_samples(table)
+
+    heading = labelling.choose_label(table, options)
+    choices = dict.fromkeys([heading, *labelling.label_choices(table)])
+    as_read = labelling.read_labels(table, heading)
+    classes = labelling.regroup(table, as_read, options.classes)
+    labelling.check_comparable(classes, heading)
+    files = {"data": data, "labels": labels, "symbols": symbols}
+    names = {role: file_name(file) for role, file in files.items() if file is not None}
+    return _dataset(table, options, names, heading, classes, tuple(choices), Counter(as_read))
 
 
-def read_samples(data: File, features: Sequence[str] = (), label: str | None = None) -> Dataset:
-    """Read samples to predict. Known `features` settle which way round the file is."""
-    return _read(data, ReadOptions(label=label))
+def read_samples(
+    data: File,
+    features: Collection[str] = (),
+    label: str | None = None,
+    *,
+    options: ReadOptions | None = None,
+    progress: Progress | None = None,
+) -> Dataset:
+    """Read samples to predict. Known `features` settle which way round the table is.
+
+    Labels are kept if the column `label`, or else `class`, is there; a missing one is "".
+    """
+    options = replace(options or ReadOptions(), label=label)
+    with _opened(data, progress) as source:
+        table = formats.read_table(source, options)
+    _arrange(table, options, features=features)
+    _drop_empty_samples(table)
+    notes = table.rows.notes
+    found = (labelling.find_heading(name, notes) for name in (label, table.label, "class") if name)
+    heading = next(filter(None, found), None)
+    classes = labelling.cleaned(notes[heading], rescue_na=False) if heading else None
+    if classes is not None and not any(classes):
+        classes = None
+    return _dataset(table, options, {"data": file_name(data)}, heading or "class", classes, (), {})
 
 
-def _read(data: File, options: ReadOptions) -> Dataset:
-    name = Path(data if isinstance(data, str | PathLike) else data.name).name
-    frame = pd.read_csv(data, sep="\t" if ".tsv" in name else ",")
-    samples = frame.pop("sample") if "sample" in frame else frame.index + 1
-    label = options.label or ("diagnosis" if "diagnosis" in frame else "class")
-    labels = np.array(frame.pop(label), dtype=str) if label in frame else None
-    numbers = frame.drop(columns="subject", errors="ignore").select_dtypes("number")
-    values = np.ascontiguousarray(numbers, dtype=np.float32)
-    raw = np.nanmin(values) > 0 and np.nanmax(values) > 1000
+@contextmanager
+def _opened(file: File, progress: Progress | None = None) -> Iterator[Source]:
+    """With the file's name in front of any complaint, as there may be three files."""
+    try:
+        with open_source(file, progress) as source:
+            yield source
+    except NeedsChoice:
+        raise
+    except InputError as error:
+        raise InputError(f"{file_name(file)}: {error}") from error
+
+
+def _arrange(
+    table: Table, options: ReadOptions, labels: File | None = None, features: Collection[str] = ()
+) -> None:
+    """Make the samples rows, with their sheet beside them, and leave only features as columns."""
+    table.samples_in = options.samples_in or table.samples_in
+    in_order, link = None, None
+    if labels is not None:
+        with _opened(labels) as source:
+            if not (in_order := cls.read(source)):
+                grids = list(formats.read_grids(source, AS_TEXT).values())
+                if not (link := find_in_sheets(table, grids)):
+                    raise no_match(table, list(sheets_of(grids)))
+    elif table.other_grids and not features and not labelling.has_label(table, options):
+        link = find_in_sheets(table, table.other_grids)
+        link = link if link and link.share > SURE else None
+    sheets = link.sheets if link else []
+
+    if table.samples_in is None:
+        n_labels = len(in_order.labels) if in_order else None
+        table.samples_in = (
+            link.samples_in if link else find_orientation(table, options, n_labels, features)
+        )
+    if table.samples_in == "columns":
+        table.transpose()
+    annotations.set_aside_sample_facts(table, options, kept={*options.restore, *features})
+    if table.samples_in == "columns":
+        in_sheets = {name for sheet in sheets for column in sheet.columns for name in column}
+        annotations.set_aside_feature_facts(table, samples=in_sheets)
+    for side, word in ((table.rows, "sample"), (table.columns, "feature")):
+        if not side.named:
+            side.names = texts_of(f"{word} {name.rpartition(' ')[2]}" for name in side.names)
+    annotations.report_unread_numbers(table)
+    annotations.note_repeated_ids(table)
+    if not len(table.columns) or not len(table.rows):
+        raise InputError("No measurements are left: the file has ids and annotations only.")
+    check_samples(len(table.rows))
+    if in_order:
+        join_by_position(table, in_order)
+    elif sheets:
+        join_sheet(table, sheets)
+
+
+def _drop_empty_samples(table: Table) -> None:
+    measured = np.zeros(len(table.grid.numbers), bool)
+    for left in range(0, len(table.columns), 2048):
+        numbers = table.grid.numbers[:, table.columns.positions[left : left + 2048]]
+        measured |= (~np.isnan(numbers) & ((numbers != 0) | (not table.zero_is_missing))).any(
+            axis=1
+        )
+        if measured[table.rows.positions].all():
+            return
+    measured = measured[table.rows.positions]
+    if not measured.any():
+        raise InputError("No sample has any value. Check that this is the file of measurements.")
+    table.warnings.append(
+        f"Left out {counted((~measured).sum(), 'sample')} with no values: "
+        f"{listed(table.rows.names[~measured])}."
+    )
+    table.rows.keep(measured)
+
+
+def _dataset(
+    table: Table,
+    options: ReadOptions,
+    files: dict[str, str],
+    heading: str,
+    classes: np.ndarray | None,
+    label_choices: tuple[str, ...],
+    classes_as_read: dict[str, int],
+) -> Dataset:
+    annotations.report_text(table)
+    values = table.cut(table.grid.numbers)
+    if table.zero_is_missing:
+        values[values == 0] = np.nan
+    samples, features = _names(table, table.rows, "sample"), _names(table, table.columns, "feature")
+    proposal, reason = propose_preparation(values, table.format, table.preparation)
+    assert table.samples_in
+    decisions = Decisions(
+        format=table.format,
+        samples_in=table.samples_in,
+        id_column=table.id_column,
+        id_choices=table.id_choices,
+        worksheet=table.worksheet,
+        worksheets=table.worksheets,
+        label_choices=label_choices,
+        classes=dict(classes_as_read),
+        not_features=table.not_features,
+        proposal=proposal,
+        reason=reason,
+    )
+    for side in (table.rows, table.columns):
+        if not repeated(side.names):
+            side.notes = {h: note for h, note in side.notes.items() if (note != side.names).any()}
+    sample_notes = {
+        "split" if name.lower() == "split" else name: note
+        for name, note in table.rows.notes.items()
+        if name != heading
+    }
     return Dataset(
         values=values,
-        samples=[str(sample) for sample in samples],
-        features=list(numbers.columns),
-        labels=labels,
-        name=name,
-        label_name=label,
-        sample_annotations=frame.drop(columns=numbers.columns).astype(str),
-        preparation=options.prepare or ("log" if raw else "none"),
+        samples=samples,
+        features=features,
+        labels=None if classes is None else classes.astype(str),
+        name=files["data"],
+        label_name=heading,
+        sample_annotations=pd.DataFrame(sample_notes, index=range(len(samples)), dtype=str),
+        feature_annotations=pd.DataFrame(described(table.columns), range(len(features)), dtype=str),
+        preparation=options.prepare or proposal,
+        warnings=tuple(table.warnings),
         options=options,
-        files={"data": name},
+        files=files,
+        decisions=decisions,
     )
+
+
+def _names(table: Table, side: Side, word: str) -> list[str]:
+    if twice := repeated(side.names):
+        table.warnings.append(
+            f"{counted(len(twice), f'{word} name')} came more than once: {listed(twice)}. Each "
+            f"{word} was kept, the later ones with __2, __3 and so on after the name."
+        )
+    return made_unique(side.names)

@@ -1,0 +1,1 @@
+"""From a block of numbers to samples, features and classes."""

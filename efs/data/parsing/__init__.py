@@ -1,0 +1,1 @@
+"""From bytes to a block of numbers with its annotations."""

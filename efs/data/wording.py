@@ -1,0 +1,23 @@
+"""Names and counts inside messages."""
+
+from collections.abc import Iterable
+
+LONGEST_NAME = 60
+
+
+def quoted(name: str) -> str:
+    name = " ".join(str(name).split())
+    return f"'{name if len(name) <= LONGEST_NAME else name[:LONGEST_NAME] + '…'}'"
+
+
+def listed(names: Iterable[str], most: int = 8, last: str = "and") -> str:
+    """Such as: 'a', 'b' and 12 more."""
+    names = list(names)
+    shown = [quoted(name) for name in names[:most]]
+    if len(names) > most:
+        shown.append(f"{len(names) - most:,} more")
+    return f"{', '.join(shown[:-1])} {last} {shown[-1]}" if len(shown) > 1 else "".join(shown)
+
+
+def counted(count: int, one: str, many: str | None = None) -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
