@@ -7,6 +7,7 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from efs.data.dataset import Dataset
+from efs.data.names import made_unique
 
 FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
@@ -26,13 +27,27 @@ def unescaped(text: str) -> str:
     return text[1:] if text.startswith("'") and _as_text(text[1:]) == text else text
 
 
-def tidy_frame(dataset: Dataset) -> pd.DataFrame:
-    """The values as read: `sample`, `class`, then the features."""
-    frame = pd.DataFrame(dataset.values, columns=dataset.features, copy=False)
+def tidy_frame(dataset: Dataset, most: tuple[int, int] | None = None) -> pd.DataFrame:
+    """The values as read: `sample`, `class`, then the features; at `most` so many of each."""
+    rows, columns = map(slice, most or dataset.values.shape)
+    names = made_unique(["sample", "class", *dataset.features[columns]])[2:]
+    frame = pd.DataFrame(dataset.values[rows, columns], columns=names, copy=False)
     if dataset.labels is not None:
-        frame.insert(0, "class", dataset.labels, allow_duplicates=True)
-    frame.insert(0, "sample", dataset.samples, allow_duplicates=True)
+        frame.insert(0, "class", dataset.labels[rows])
+    frame.insert(0, "sample", dataset.samples[rows])
     return frame
+
+
+def template_csv() -> str:
+    """The simplest layout, with made-up values."""
+    columns = {
+        "sample": [f"sample {number}" for number in range(1, 7)],
+        "class": ["tumour"] * 3 + ["normal"] * 3,
+        "GENE1": [8.1, 7.6, 8.4, 5.2, 5.9, 5.5],
+        "GENE2": [3.3, 4.1, 3.8, 3.9, 3.2, 4.4],
+        "GENE3": [6.0, None, 6.7, 7.1, 6.4, 6.9],
+    }
+    return to_csv(pd.DataFrame(columns))
 
 
 def _as_text(cell: Any) -> Any:

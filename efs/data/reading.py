@@ -18,10 +18,11 @@ from efs.data.arranging.symbols import add_symbols, described
 from efs.data.dataset import Dataset, Decisions
 from efs.data.formats import cls
 from efs.data.limits import check_samples
+from efs.data.names import made_unique, repeated
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.parsing.grid import texts_of
 from efs.data.parsing.source import File, Progress, Source, file_name, open_source
-from efs.data.parsing.table import Side, Table, made_unique, repeated
+from efs.data.parsing.table import Side, Table
 from efs.data.proposal import propose_preparation
 from efs.data.wording import counted, listed
 from efs.errors import InputError

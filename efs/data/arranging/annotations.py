@@ -5,9 +5,10 @@ from collections.abc import Collection
 
 import numpy as np
 
+from efs.data.names import repeated
 from efs.data.options import ReadOptions
 from efs.data.parsing.cells import BLANKS, TEXT, UNMEASURED
-from efs.data.parsing.table import Table, repeated
+from efs.data.parsing.table import Table
 from efs.data.vocabulary import (
     ANY_ID,
     BATCH,

@@ -3,14 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Collection
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
 from efs.data.limits import MAX_CLASSES
+from efs.data.names import repeated
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.parsing.cells import BLANKS, is_number
-from efs.data.parsing.table import Notes, Table, repeated
+from efs.data.parsing.table import Notes, Table
 from efs.data.vocabulary import (
     ANY_ID,
     BATCH,
@@ -113,10 +115,13 @@ def read_labels(table: Table, heading: str) -> np.ndarray:
             f"'NA' in {quoted(heading)} was read as a class, since only one other is there. If it "
             "means that the class is unknown, these samples cannot be compared with the rest."
         )
-    twins = set(repeated(" ".join(name.casefold().split()) for name in sizes))
-    if alike := sorted(name for name in sizes if " ".join(name.casefold().split()) in twins):
+    plain = {
+        name: "".join(normalize("NFKC", name).casefold().split()).rstrip(".") for name in sizes
+    }
+    twins = repeated(plain.values())
+    if alike := sorted(name for name in sizes if plain[name] in twins):
         table.warnings.append(
-            f"The classes {listed(alike)} differ only in capitals or spaces, and were kept apart. "
+            f"The classes {listed(alike)} are spelled almost alike, and were kept apart. "
             "Merge them if they are the same."
         )
     if (labels == "").any():

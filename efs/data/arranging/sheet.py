@@ -8,10 +8,11 @@ import numpy as np
 
 from efs.data.arranging.matching import match_ids
 from efs.data.formats import geo
+from efs.data.names import made_unique
 from efs.data.parsing.cells import EMPTY
 from efs.data.parsing.grid import Grid
 from efs.data.parsing.header import is_id_heading, lacks_corner
-from efs.data.parsing.table import Notes, made_unique
+from efs.data.parsing.table import Notes
 from efs.data.vocabulary import CLASS_LIKE, SAMPLE_ID, SUBJECT
 
 MAX_COLUMNS = 1000

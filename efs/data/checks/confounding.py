@@ -32,10 +32,10 @@ def batch_findings(dataset: Dataset, labels: np.ndarray, rows: np.ndarray) -> li
             level, name = excess.stack().idxmax()
             findings.append(
                 f"{quoted(heading)} follows the class{' exactly' if fully else ''}: "
-                f"{shares.loc[level, name]:.0%} of {quoted(str(level))} is {quoted(str(name))}, against "
-                f"{counts[name].sum() / known.sum():.0%} overall. Any marker may be a batch "
-                "effect, and the accuracy may not hold elsewhere. Nothing was corrected; confirm "
-                "the panel on samples whose classes were processed together."
+                f"{shares.loc[level, name]:.0%} of {quoted(str(level))} is {quoted(str(name))}, "
+                f"against {counts[name].sum() / known.sum():.0%} overall. Any marker may be a "
+                "batch effect, and the accuracy may not hold elsewhere. Nothing was corrected; "
+                "confirm the panel on samples whose classes were processed together."
             )
     return findings
 

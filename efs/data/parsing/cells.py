@@ -67,7 +67,7 @@ def find_decimal_mark(cells: pa.Array, separator: str) -> DecimalMark:
         return "comma"
     if commas > points and separator == "," and mixed:
         return "point"
-    if commas > points or (points and mixed and separator == ";"):
+    if commas > points or (points and mixed and separator != ","):
         example = cells.filter(_matches(cells, r"-?\d+[.,]\d{3}"))[0]
         question = f"In a number such as {example}, the mark may part decimals or thousands."
         raise NeedsChoice(f"{question} Say which is the decimal mark", "decimal", list(MARKS))

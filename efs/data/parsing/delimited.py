@@ -181,7 +181,7 @@ def _split_quoted(
         while (line := reader.line_num) < len(batch):
             row = next(reader)
             if reader.line_num > line + 1:
-                swallowed = max(cell.count(separator) for cell in row if "\n" in cell)
+                swallowed = max(cell.count(separator) * ("\n" in cell) for cell in row)
                 if swallowed >= max(len(rows[-1]) - 1 if rows else len(row), 2):
                     raise csv.Error
             rows.append(row)

@@ -64,7 +64,8 @@ def lacks_corner(grid: Grid, row: int, body: np.ndarray) -> bool:
     if last == 0 or grid.kinds[row, last - 1] == EMPTY:
         return False
     # A spreadsheet pads the short row, and then only the first heading can tell.
-    return grid.lengths[row] == last or not is_id_heading(grid.cell(row, 0))
+    has_row_names = grid.kinds[body[0], 0] == TEXT and not is_id_heading(grid.cell(row, 0))
+    return grid.lengths[row] == last or has_row_names
 
 
 def is_id_heading(heading: str) -> bool:

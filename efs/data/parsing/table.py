@@ -1,6 +1,5 @@
 """A block of numbers and the annotations around it: what every format is read into."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -95,19 +94,3 @@ class Table:
                 down, across = slice(top, top + 256), slice(left, left + 2048)
                 block[down, across] = array[np.ix_(rows[down], columns[across])]
         return block
-
-
-def repeated(names: Iterable[str]) -> list[str]:
-    return [name for name, count in Counter(names).items() if count > 1]
-
-
-def made_unique(names: Iterable[str]) -> list[str]:
-    """A repeated name gets __2, __3 and so on."""
-    names = list(names)
-    taken, seen, unique = set(names), Counter[str](), []
-    for name in names:
-        seen[name] += 1
-        while seen[name] > 1 and f"{name}__{seen[name]}" in taken:
-            seen[name] += 1
-        unique.append(name if seen[name] == 1 else f"{name}__{seen[name]}")
-    return unique

@@ -1,0 +1,49 @@
+EXAMPLE = "Published data sets to try the methods on."
+LOAD = "Make this the data of every page."
+DATA_FILE = (
+    "The table as you have it, either way round, gzipped or not: CSV, TSV, Excel, GEO series "
+    "matrix, GCT, featureCounts, HTSeq, MaxQuant, MetaboAnalyst, cBioPortal, OmicLearn, ARFF, "
+    "Orange, AnnData, MATLAB or Parquet."
+)
+SHEET = (
+    "Needed if the classes are not in the measurements file: a table with one row for each sample, "
+    "giving its id and class, or a CLS file. Rows are matched by id, in any order."
+)
+SYMBOLS = (
+    "A table with the features' ids in one column and gene symbols or descriptions in another. "
+    "They are then shown beside the ids."
+)
+TEMPLATE = "A small file in the simplest layout: one row a sample, with its name and class first."
+TRAINING_SAMPLES = "Samples to learn from."
+TEST_SAMPLES = "Further samples, kept back to measure the accuracy."
+COPIES = "Exact copies of x1 and x2. A good method keeps one of each and drops the rest."
+NOISE = "Random features that have nothing to do with the class."
+SEED = "The same seed gives the same samples."
+ANSWER = "The file can be read in more than one way, and only you can tell which is meant."
+SAMPLES_IN = "Gene tables usually have one column for each sample, and clinical tables one row."
+WORKSHEET = "The worksheet, MATLAB variable, AnnData layer or kind of intensity with the values."
+ID_COLUMN = "The column that names the rows of your file, be they samples or features."
+LABEL = "The column or row that says which class each sample belongs to."
+CLASSES = "Samples of the classes that you remove are left out of the analysis."
+MERGE = "Classes to treat as one, such as two spellings of a name or two stages of a disease."
+MERGED_NAME = "What to call the merged class."
+UNMERGE = "Go back to the classes as they are in the file."
+GROUP = (
+    "If a patient or animal gave several samples, they must not be split between training and "
+    "testing, or the accuracy will be too high. Choose the column that names the subject."
+)
+PREPARE = (
+    "Counts are scaled to counts per million, cleared of genes that are hardly read, and logged. "
+    "Intensities are logged. Either way, gaps are then filled and each feature is standardised, "
+    "using the training samples alone."
+)
+NOT_FEATURES = (
+    "Numbers that describe a sample and should not be offered as markers, such as its id, batch or "
+    "age. Type a name to add any feature."
+)
+RESTORE = "These features were set aside for giving the class away. Restore true measurements only."
+MAP = (
+    "Principal components of the prepared values: similar samples lie close together. Look for "
+    "outliers, and for clusters that are not the classes. Classes that overlap here can still be "
+    "told apart by a few features."
+)
