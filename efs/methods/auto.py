@@ -17,8 +17,7 @@ from efs.methods.screen import Screen, screen
 from efs.methods.task import Ranking, Task, Watcher, best_first, places
 
 CHECK_FOLDS = 3
-CHECK_SIZES = (2, 8)
-MIN_GAIN = 0.03  # a standard error from three folds is too often tiny by luck
+CHECK_SIZES = (2, 4, 8)
 MAX_PAIRS = 5
 
 _WIDE = "Features were eliminated gradually (the wide route), because "
@@ -52,7 +51,8 @@ def _wide(task: Task, watch: Watcher | None = None) -> Ranking:
 
 def _interaction(task: Task, found: Screen, wide: Ranking, watch: Watcher | None = None) -> Ranking:
     best = interaction_order(task, found.shortlist, watch)
-    order = np.concatenate([best, wide.order[~np.isin(wide.order, best)]])
+    with_repeats = np.concatenate([best, found.runners_up, wide.order])
+    order = with_repeats[np.sort(np.unique(with_repeats, return_index=True)[1])]
     pairs = _distinct_pairs(task.X, found.pairs, places(order))
     return Ranking(order, reciprocal_rank(order), retrain_flexible, pairs=pairs)
 
@@ -70,7 +70,9 @@ def _proven_gain(task: Task) -> float | None:
         together = _interaction(fold, found, wide)
         gains.append(_accuracy(together, fold, test) - _accuracy(wide, fold, test))
     gain = float(np.mean(gains))
-    return gain if gain > MIN_GAIN + standard_error(np.array(gains)) else None
+    # The error of three folds' scores is often tiny by luck; the binomial one is its floor.
+    floor = 0.5 / np.sqrt(len(np.unique(task.groups)))
+    return gain if gain > max(standard_error(np.array(gains)), floor) else None
 
 
 def _accuracy(ranking: Ranking, fold: Task, test: Task) -> float:
@@ -78,7 +80,7 @@ def _accuracy(ranking: Ranking, fold: Task, test: Task) -> float:
     for columns in map(ranking.top, CHECK_SIZES):
         predicted = ranking.retrain(fold.columns(columns)).predict(test.X[:, columns])
         scores.append(balanced_accuracy(test.y, predicted))
-    return max(scores)
+    return float(np.mean(scores))
 
 
 def _distinct_pairs(

@@ -9,6 +9,7 @@ from efs.core.network import Network
 from efs.core.training import Loss, Trainer
 from efs.methods.fisher import fisher_ratio
 from efs.methods.paper import run_watched
+from efs.methods.retraining import train_flexible
 from efs.methods.task import Task, Watcher, best_first, places
 
 WIDE_HIDDEN_UNITS = 4
@@ -18,8 +19,6 @@ WIDE_CANDIDATES = 2048  # the best by Fisher ratio; four a sample if that is mor
 FISHER_WEIGHT = 0.7
 
 INTERACTION_HIDDEN_UNITS = 10
-INTERACTION_LOSS = Loss(gates=5e-4, inputs=1e-4, outputs=1e-5, balanced=True)
-GATE_RAMP = (0.03, 0.2, 1.0)  # the full penalty at once would shut the gates before XOR is found
 
 
 def reciprocal_rank(order: np.ndarray) -> np.ndarray:
@@ -76,9 +75,6 @@ def interaction_order(
     n, given = len(shortlist), task.settings
     h = given.hidden_units or INTERACTION_HIDDEN_UNITS
     start = Network.random((n, h, task.n_classes), task.seed, input_range=0.5)
-    trainer = Trainer(task.X, task.y, replace(start, features=shortlist), INTERACTION_LOSS)
-    gates = INTERACTION_LOSS.gates if given.lambda1 is None else given.lambda1 / n
-    for share in GATE_RAMP:
-        trainer.restart(replace(INTERACTION_LOSS, gates=share * gates))
-        run_watched(trainer, 50, watch)
+    gates = None if given.lambda1 is None else given.lambda1 / n
+    trainer = train_flexible(task, replace(start, features=shortlist), gates, watch)
     return _eliminate(trainer, _any_effect, 20, watch)

@@ -1,20 +1,23 @@
-"""The plain network that classifies once the features have been chosen."""
+"""The networks that classify once the features have been chosen.
+
+Penalties shrink with the square of the number of classes, as the error's slope does: it is a mean
+over that many outputs, each of which is mostly 0.
+"""
 
 from dataclasses import replace
 
 from efs.core.network import Network
 from efs.core.training import Loss, Trainer
-from efs.methods.task import Task
+from efs.methods.paper import run_watched
+from efs.methods.task import Task, Watcher
 
 HIDDEN_UNITS = 10
-DECAY = (
-    4.8  # ÷ (samples × classes²), as the error is a mean over both and flatter with more classes
-)
+DECAY = 4.8  # ÷ (samples × classes²)
 STEPS = 60
 
-FLEXIBLE_HIDDEN_UNITS = 20
-FLEXIBLE_LOSS = Loss(gates=5e-4, inputs=1e-4, outputs=1e-5, balanced=True)
-FLEXIBLE_STEPS = 150
+FLEXIBLE_HIDDEN_UNITS = 32
+FLEXIBLE_GATES, FLEXIBLE_INPUTS, FLEXIBLE_OUTPUTS = 8e-3, 4e-4, 1.2e-4  # ÷ classes²
+RAMP = (0.03, 0.2, 1.0)  # the full penalties at once would shut the gates before XOR is found
 
 
 def retrain(task: Task) -> Network:
@@ -27,7 +30,20 @@ def retrain(task: Task) -> Network:
 
 
 def retrain_flexible(task: Task) -> Network:
+    start = Network.random((task.X.shape[1], FLEXIBLE_HIDDEN_UNITS, task.n_classes), task.seed)
+    return train_flexible(task, start).network
+
+
+def train_flexible(
+    task: Task, start: Network, gates: float | None = None, watch: Watcher | None = None
+) -> Trainer:
     """Weak penalties, for features that act together. Gates keep idle ones from adding noise."""
-    shape = (task.X.shape[1], FLEXIBLE_HIDDEN_UNITS, task.n_classes)
-    start = Network.random(shape, task.seed)
-    return Trainer(task.X, task.y, start, FLEXIBLE_LOSS).run(FLEXIBLE_STEPS).network
+    scale = task.n_classes**-2
+    gates = scale * FLEXIBLE_GATES if gates is None else gates
+    penalties = (gates, scale * FLEXIBLE_INPUTS, scale * FLEXIBLE_OUTPUTS)
+    losses = [Loss(*(share * weight for weight in penalties), balanced=True) for share in RAMP]
+    trainer = Trainer(task.X, task.y, start, losses[0])
+    for loss in losses:
+        trainer.restart(loss)
+        run_watched(trainer, STEPS, watch)
+    return trainer

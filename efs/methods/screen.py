@@ -1,5 +1,6 @@
 """A quick search for features that tell the classes apart only in pairs, or through a bend."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,7 +22,8 @@ _PAIR_BLOCK = 512
 @dataclass(frozen=True, eq=False)
 class Screen:
     fired: bool  # something passed Bonferroni's bar
-    shortlist: np.ndarray  # columns, ascending
+    shortlist: np.ndarray  # columns over that bar, ascending: idle ones would derail the network
+    runners_up: np.ndarray  # columns with under one expected false hit, strongest first
     pairs: list[tuple[int, int]]  # those that passed the bar, strongest first
     paired_features: int  # among how many features every pair was tried
 
@@ -119,8 +121,21 @@ def screen(X: np.ndarray, y: np.ndarray) -> Screen:
     hits += [(n * bent[i], (int(i),)) for i in np.flatnonzero(bent < np.minimum(1 / n, plain))]
     hits.sort()
 
-    shortlist = list(dict.fromkeys(i for _, columns in hits for i in columns))[:MAX_HITS]
-    shortlist += [i for i in best_first(-plain)[:MAX_PLAIN_HITS] if n * plain[i] < 1]
-    significant = [columns for false_hits, columns in hits if false_hits < SIGNIFICANCE]
-    pairs = list(dict.fromkeys((pair[0], pair[1]) for pair in significant if len(pair) == 2))
-    return Screen(bool(significant), np.unique(shortlist).astype(int), pairs, len(paired))
+    certain = [columns for false_hits, columns in hits if false_hits < SIGNIFICANCE]
+    plainest = [(n * plain[i], (int(i),)) for i in best_first(-plain)[:MAX_PLAIN_HITS]]
+    shortlist = _members(certain)[:MAX_HITS]
+    shortlist += _members([column for false_hits, column in plainest if false_hits < SIGNIFICANCE])
+    likely = _members(
+        [columns for false_hits, columns in sorted(hits + plainest) if false_hits < 1]
+    )
+    return Screen(
+        fired=bool(certain),
+        shortlist=np.unique(shortlist).astype(int),
+        runners_up=np.array(likely[: 2 * MAX_HITS], int),
+        pairs=list(dict.fromkeys((hit[0], hit[1]) for hit in certain if len(hit) == 2)),
+        paired_features=len(paired),
+    )
+
+
+def _members(hits: Sequence[tuple[int, ...]]) -> list[int]:
+    return list(dict.fromkeys(column for hit in hits for column in hit))
