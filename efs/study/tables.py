@@ -1,12 +1,17 @@
 """A study's results as tables, for the pages, the report and the downloads alike."""
 
+from itertools import chain
+
 import numpy as np
 import pandas as pd
 from sklearn import metrics
 
+from efs.methods.table import NAMES
+from efs.study.prediction import Prediction
 from efs.study.study import Study
 
 OFTEN = 0.5  # a sample misclassified in this share of its tests is worth a look
+NO_FINDING = "not a finding: the study did not beat chance"
 
 
 def _panel_shares(study: Study) -> np.ndarray:
@@ -16,31 +21,38 @@ def _panel_shares(study: Study) -> np.ndarray:
     return np.bincount(chosen, minlength=len(study.source.features)) / len(folds)
 
 
-def ranking_table(study: Study) -> pd.DataFrame:
-    ranking, source = study.panel.ranking, study.source
+def _ranked(study: Study, count: int | None = None) -> pd.DataFrame:
+    ranking, source = study.panel.ranking[:count], study.source
     return pd.DataFrame(
         {
             "rank": np.arange(1, len(ranking) + 1),
             "feature": [source.features[i] for i in ranking],
             "description": [source.descriptions[i] for i in ranking],
-            "score": study.panel.scores,
+            "score": study.panel.scores[:count],
             "chosen_by_folds": _panel_shares(study)[ranking],
         }
     )
 
 
+def ranking_table(study: Study) -> pd.DataFrame:
+    return _ranked(study) if study.verdict.signal else _ranked(study).assign(note=NO_FINDING)
+
+
 def panel_table(study: Study) -> pd.DataFrame:
-    """`effect_size` is Cohen's d: the class with the highest mean against the other samples."""
+    """It has no rows unless the study beat chance.
+
+    `effect_size` is Cohen's d: the class with the highest mean against the other samples.
+    """
     panel, source = study.panel, study.source
     effects = [_effect(panel.values_of(i), study.comparison.y) for i in panel.features]
-    table = ranking_table(study).head(panel.size).drop(columns="score")
+    table = _ranked(study, panel.size).drop(columns="score")
     table.insert(3, "higher_in", [source.classes[highest] for highest, _ in effects])
     table.insert(4, "effect_size", [size for _, size in effects])
     table["stand_ins"] = [
         "; ".join(f"{source.features[i]} (r = {r:.2f})" for i, r in found)
         for found in panel.stand_ins
     ]
-    return table
+    return table if study.verdict.signal else table.head(0)
 
 
 def _effect(values: np.ndarray, y: np.ndarray) -> tuple[int, float]:
@@ -51,6 +63,45 @@ def _effect(values: np.ndarray, y: np.ndarray) -> tuple[int, float]:
         return highest, np.nan
     pooled = (inside.var() * len(inside) + outside.var() * len(outside)) / (len(values) - 2)
     return highest, (inside.mean() - outside.mean()) / pooled**0.5 if pooled else np.inf
+
+
+def standardised_values(study: Study) -> tuple[np.ndarray, np.ndarray]:
+    """The panel's features, grouped by the class they are highest in, and samples × z-scores."""
+    panel = study.panel
+    highest = [_effect(panel.values_of(i), study.comparison.y)[0] for i in panel.features]
+    features = panel.features[np.argsort(highest, kind="stable")]
+    values = np.column_stack([panel.values_of(i) for i in features]).astype(float)
+    scores = (values - np.nanmean(values, axis=0)) / (np.nanstd(values, axis=0) + 1e-30)
+    return features, scores.astype(np.float32)
+
+
+def curves_table(study: Study) -> pd.DataFrame:
+    balanced, plain = study.comparison.curves(), study.comparison.curves(balanced=False)
+    return pd.DataFrame(
+        {
+            "method": balanced["method"].map(NAMES),
+            "features": balanced["size"],
+            "balanced_accuracy": balanced["accuracy"],
+            "balanced_accuracy_error": balanced["error"],
+            "accuracy": plain["accuracy"],
+            "accuracy_error": plain["error"],
+        }
+    )
+
+
+def shared_table(study: Study, size: int) -> pd.DataFrame:
+    """For each method, the share of its folds that had a feature among their best `size`.
+
+    It has the `size` features that each method chose most often, those most agreed on first.
+    """
+    comparison, source = study.comparison, study.source
+    shares = {NAMES[m]: comparison.chosen_shares(m, size) for m in comparison.methods}
+    favourites = np.unique([*chain(*(share.index[:size] for share in shares.values()))])
+    table = pd.DataFrame(shares).loc[favourites].fillna(0.0)
+    table = table.loc[table.sum(axis=1).sort_values(ascending=False, kind="stable").index]
+    table.insert(0, "feature", [source.features[i] for i in table.index])
+    table.insert(1, "description", [source.descriptions[i] for i in table.index])
+    return table.reset_index(drop=True)
 
 
 def predictions_table(study: Study) -> pd.DataFrame:
@@ -72,6 +123,13 @@ def confusion_table(study: Study) -> pd.DataFrame:
     counts = np.zeros((len(classes), len(classes)))
     cells = study.comparison.y[tested.row], tested.predicted
     np.add.at(counts, cells, 1 / np.bincount(tested.row)[tested.row])
+    return pd.DataFrame(counts, index=classes, columns=classes)
+
+
+def new_confusion_table(prediction: Prediction, classes: list[str]) -> pd.DataFrame:
+    """The same for new samples, of which at least one has a class that the study knows."""
+    predicted = prediction.table.iloc[:, 1]  # by position: a class may be called "predicted"
+    counts = metrics.confusion_matrix(prediction.labels, predicted, labels=classes)
     return pd.DataFrame(counts, index=classes, columns=classes)
 
 

@@ -1,0 +1,102 @@
+"""study.zip: saving and loading. docs/study-file.md describes the format."""
+
+import io
+import json
+import secrets
+from os import PathLike
+from pathlib import Path
+from typing import IO
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, is_zipfile
+
+import numpy as np
+
+from efs.bundle.documents import documents
+from efs.bundle.reading import decode
+from efs.bundle.writing import FORMAT, VERSION, encode
+from efs.data.parsing.source import File, damage_reported, file_name, open_source
+from efs.errors import InputError
+from efs.study.study import Study
+
+MANIFEST = "study.json"
+MAX_BYTES = 500_000_000  # unpacked
+MAX_MANIFEST_BYTES = 100_000_000  # parsed JSON takes many times the room of its text
+_NOT_A_STUDY = "This is not a study. Give the study.zip from the Panel page or `efs run --out`."
+
+
+def save_study(study: Study, file: File) -> None:
+    """Write the report, tables and model to a binary file or, all or nothing, to a path."""
+    content = study_bytes(study)
+    if not isinstance(file, str | PathLike):
+        file.write(content)
+        return
+    path = Path(file)
+    draft = path.parent / f".study-{secrets.token_hex(8)}.part"
+    try:
+        try:
+            draft.write_bytes(content)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Save it elsewhere.") from error
+
+
+def study_bytes(study: Study) -> bytes:
+    manifest, arrays = encode(study)
+    buffer = io.BytesIO()
+    with ZipFile(buffer, "w", ZIP_DEFLATED) as archive:
+        for name, text in (documents(study) | {MANIFEST: json.dumps(manifest)}).items():
+            archive.writestr(name, text.encode(errors="replace"))
+        for name, array in arrays.items():
+            np.save(member := io.BytesIO(), array, allow_pickle=False)
+            archive.writestr(f"arrays/{name}.npy", member.getvalue())
+    return buffer.getvalue()
+
+
+def load_study(file: File) -> Study:
+    """Read a study.zip from a path or a binary file. Bad input raises a `ValueError`."""
+    try:
+        with open_source(file) as source, damage_reported("study"):
+            if not (source.head.startswith(b"PK") or is_zipfile(source.stream)):
+                raise InputError(_NOT_A_STUDY)
+            return _study_of(_unpack(source.rewound()))
+    except InputError as error:
+        raise InputError(f"{file_name(file)}: {error}") from error
+
+
+def _unpack(stream: IO[bytes]) -> dict[str, bytes]:
+    """Every member is read, so that damage anywhere fails a checksum."""
+    with ZipFile(stream) as archive:
+        members = archive.infolist()
+        # Some browsers unpack a download; packed again, it has a folder around it.
+        manifest = next((m for m in members if m.filename.split("/")[-1] == MANIFEST), None)
+        # Other kinds of compression cannot be stopped at the declared size.
+        if not manifest or any(m.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for m in members):
+            raise InputError(_NOT_A_STUDY)
+        if sum(m.file_size for m in members) > MAX_BYTES or manifest.file_size > MAX_MANIFEST_BYTES:
+            raise InputError(
+                f"This study is too large: it may unpack to {MAX_BYTES // 10**6} MB, of which "
+                f"{MAX_MANIFEST_BYTES // 10**6} MB in {MANIFEST}. Run it again with fewer repeats."
+            )
+        folder = manifest.filename.removesuffix(MANIFEST)
+        return {m.filename.removeprefix(folder): archive.open(m).read(m.file_size) for m in members}
+
+
+def _study_of(members: dict[str, bytes]) -> Study:
+    manifest = json.loads(members[MANIFEST])
+    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
+        raise InputError(_NOT_A_STUDY)
+    if manifest["version"] > VERSION:
+        raise InputError(
+            f"This study has format version {manifest['version']}, which is newer than the "
+            f"{VERSION} that this release reads. Upgrade mlp-efs to open it."
+        )
+
+    def array(name: str) -> np.ndarray:
+        member = io.BytesIO(members[f"arrays/{name}.npy"])
+        return np.lib.format.read_array(member, allow_pickle=False)
+
+    try:
+        return decode(manifest, array)
+    except InputError as error:
+        raise InputError(f"This study file is damaged. {error} Save it again.") from error

@@ -1,0 +1,82 @@
+"""Taking a value from a file only if it is what the format says."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+
+from efs.errors import InputError
+
+T = TypeVar("T")
+Shape = tuple[int | None, ...]  # None is any length but 0
+
+
+def require(holds: object, what: str) -> None:
+    if not holds:
+        raise InputError(f"Its '{what}' does not fit the rest.")
+
+
+def typed(value: Any, kind: type[T], what: str) -> T:
+    require(type(value) is kind, what)
+    return value
+
+
+def text(value: Any, what: str) -> str:
+    """JSON can hold half a character, which no page could show."""
+    return typed(value, str, what).encode(errors="replace").decode()
+
+
+def texts(value: Any, what: str) -> list[str]:
+    return [text(item, what) for item in typed(value, list, what)]
+
+
+def named_texts(value: Any, what: str) -> dict[str, str]:
+    return {text(key, what): text(item, what) for key, item in typed(value, dict, what).items()}
+
+
+def distinct(items: Sequence[Any] | np.ndarray) -> bool:
+    return len(set(items)) == len(items)
+
+
+def positions(value: Any, limit: int, what: str, shape: Shape = (None,)) -> np.ndarray:
+    """Whole numbers from 0 and below `limit`."""
+    array = _shaped(np.asarray(value), "i", shape, what)
+    require(array.min() >= 0 and array.max() < limit, what)
+    return array
+
+
+def selection(value: Any, limit: int, what: str) -> np.ndarray:
+    """Positions of which none comes twice."""
+    array = positions(value, limit, what)
+    require(distinct(array), what)
+    return array
+
+
+@dataclass(frozen=True)
+class Arrays:
+    """The file's arrays, by name."""
+
+    load: Callable[[str], np.ndarray]
+
+    def positions(self, name: str, limit: int, shape: Shape) -> np.ndarray:
+        return positions(self.load(name), limit, name, shape)
+
+    def selection(self, name: str, limit: int) -> np.ndarray:
+        return selection(self.load(name), limit, name)
+
+    def numbers(self, name: str, shape: Shape, finite: bool = True) -> np.ndarray:
+        array = _shaped(self.load(name), "f", shape, name)
+        require(array.itemsize in (4, 8) and (not finite or np.isfinite(array).all()), name)
+        return array
+
+    def shares(self, name: str, shape: Shape) -> np.ndarray:
+        array = self.numbers(name, shape)
+        require(array.min() >= 0 and array.max() <= 1, name)
+        return array
+
+
+def _shaped(array: np.ndarray, kind: str, shape: Shape, what: str) -> np.ndarray:
+    require(array.dtype.kind == kind and array.ndim == len(shape) and array.size, what)
+    require(all(want in (None, got) for want, got in zip(shape, array.shape, strict=True)), what)
+    return array.astype(array.dtype.newbyteorder("="), copy=False)

@@ -1,0 +1,21 @@
+"""The files in a study.zip that are for people. Loading a study needs none of them."""
+
+import json
+
+from efs.data.export import to_csv
+from efs.report.render import render_readme, render_report
+from efs.study import tables
+from efs.study.study import Study
+
+
+def documents(study: Study) -> dict[str, str]:
+    settings = study.settings.to_json() | {"read": study.source.options.to_json()}
+    return {
+        "report.html": render_report(study),
+        "README.txt": render_readme(study),
+        "panel.csv": to_csv(tables.panel_table(study)),
+        "ranking.csv": to_csv(tables.ranking_table(study)),
+        "curves.csv": to_csv(tables.curves_table(study)),
+        "predictions.csv": to_csv(tables.predictions_table(study)),
+        "settings.json": json.dumps(settings, indent=2) + "\n",
+    }

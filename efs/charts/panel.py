@@ -1,0 +1,152 @@
+"""The panel's features in the study's own samples."""
+
+import numpy as np
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from efs.charts.theme import (
+    DIVERGING,
+    INK,
+    class_colours,
+    class_symbols,
+    new_figure,
+    plain,
+    styled,
+    translucent,
+)
+from efs.study.study import Study
+from efs.study.tables import standardised_values
+
+FEATURES_AT_ONCE = 8
+MAX_NAMED_ROWS = 40  # of the heat map
+_COLUMNS = 4
+_MAX_POINTS = 300  # with more samples, only outliers are drawn beside the boxes
+_UNITS = {"counts": "log2 counts per million", "log": "log2 value", "none": "value as read"}
+
+
+def features_by_class(study: Study, start: int = 0) -> go.Figure:
+    """Box plots of the next few features from the place `start` in the panel."""
+    features = study.panel.features[start : start + FEATURES_AT_ONCE]
+    classes, y, samples = study.source.classes, study.comparison.y, _sample_names(study)
+    columns, rows = min(len(features), _COLUMNS), -(-len(features) // _COLUMNS)
+    row_height, gap = max(120, 26 * len(classes)), 95
+    height = rows * row_height + (rows - 1) * gap
+    figure = make_subplots(
+        rows,
+        columns,
+        shared_yaxes=True,
+        subplot_titles=[_title(study, feature) for feature in features],
+        horizontal_spacing=0.03,
+        vertical_spacing=gap / height,
+        figure=new_figure(),
+    )
+    colours = class_colours(classes)
+    for place, feature in enumerate(features):
+        values, cell = study.panel.values_of(feature), divmod(place, columns)
+        for k, name in enumerate(classes):
+            box = _box(values[y == k], samples[y == k], k, colours[name], len(y) <= _MAX_POINTS)
+            figure.add_trace(box, cell[0] + 1, cell[1] + 1)
+    figure.update_annotations(font_size=13)
+    figure.update_xaxes(title={"text": _units(study), "font_size": 11}, tickfont_size=11, nticks=5)
+    figure.update_yaxes(
+        tickvals=list(range(len(classes))),
+        ticktext=[plain(name, 24) for name in classes],
+        range=[len(classes) - 0.5, -0.5],
+        showgrid=False,
+    )
+    return styled(figure, height=height + 100, showlegend=False, margin={"t": 48, "b": 52})
+
+
+def _box(values: np.ndarray, samples: np.ndarray, at: int, colour: str, points: bool) -> go.Box:
+    return go.Box(
+        x=values,
+        y0=at,
+        orientation="h",
+        width=0.65,
+        text=samples.tolist(),
+        boxpoints="all" if points else "outliers",
+        pointpos=0,
+        jitter=0.7,
+        marker={"color": colour, "size": 4},
+        line={"color": colour, "width": 1.2},
+        fillcolor=translucent(colour, 0.15),
+        hoveron="points",
+        hovertemplate="%{text}: %{x:.4g}<extra></extra>",
+    )
+
+
+def heat_map(study: Study) -> go.Figure:
+    """Samples are grouped by class, and features by the class in which they are highest."""
+    features, scores = standardised_values(study)
+    classes, y = study.source.classes, study.comparison.y
+    order, ends = np.argsort(y, kind="stable"), np.cumsum(np.bincount(y))
+    samples = [f"{plain(study.source.samples[row])} ({plain(classes[y[row]])})" for row in order]
+    names = [study.source.features[i] for i in features]
+    cells = go.Heatmap(
+        z=scores[order].T,
+        x=samples,
+        y=[plain(name) for name in names],
+        colorscale=DIVERGING,
+        zmin=-2.5,
+        zmax=2.5,
+        colorbar={"title": {"text": "SDs from the mean", "side": "right"}, "thickness": 12},
+        hoverongaps=False,
+        hovertemplate="%{y}<br>%{x}<br>%{z:.1f} SDs from the mean<extra></extra>",
+    )
+    named = len(names) <= MAX_NAMED_ROWS
+    figure = new_figure(
+        "Samples, by class",
+        "" if named else f"The panel's {len(names):,} features",
+        height=max(240, 120 + 17 * min(len(names), MAX_NAMED_ROWS)),
+        margin_t=10,
+    )
+    figure.update_xaxes(
+        type="category",
+        tickvals=[samples[middle] for middle in ends - 1 - np.bincount(y) // 2],
+        ticktext=[plain(name, 24) for name in classes],
+        showgrid=False,
+    )
+    figure.update_yaxes(
+        type="category",
+        autorange="reversed",
+        tickvals=list(cells.y) if named else [],
+        ticktext=[plain(name, 30) for name in names] if named else [],
+        showgrid=False,
+    )
+    for end in ends[:-1]:
+        edge = {"x0": end - 0.5, "x1": end - 0.5, "y0": 0, "y1": 1, "yref": "paper"}
+        figure.add_shape(type="line", line={"color": INK, "width": 1.5}, **edge)
+    return figure.add_trace(cells)
+
+
+def pair_plot(study: Study, pair: tuple[int, int]) -> go.Figure:
+    classes, y, samples = study.source.classes, study.comparison.y, _sample_names(study)
+    titles = (f"{plain(study.source.features[i], 30)} ({_units(study)})" for i in pair)
+    across, up = (study.panel.values_of(i) for i in pair)
+    figure, colours, symbols = new_figure(*titles), class_colours(classes), class_symbols(classes)
+    size = 7 if len(y) <= _MAX_POINTS else 4
+    for k, name in enumerate(classes):
+        figure.add_scatter(
+            x=across[y == k],
+            y=up[y == k],
+            text=samples[y == k].tolist(),
+            name=plain(name, 24),
+            mode="markers",
+            marker={"color": colours[name], "symbol": symbols[name], "size": size, "opacity": 0.8},
+            hovertemplate="%{text}",
+        )
+    return figure.update_layout(legend_itemsizing="constant")
+
+
+def _sample_names(study: Study) -> np.ndarray:
+    return np.array([plain(name) for name in study.source.samples])
+
+
+def _units(study: Study) -> str:
+    return _UNITS[study.panel.preparation.kind]
+
+
+def _title(study: Study, feature: int) -> str:
+    name = f"<b>{plain(study.source.features[feature], 22)}</b>"
+    description = plain(study.source.descriptions[feature], 26)
+    return f'{name}<br><span style="font-size:11px">{description}</span>' if description else name

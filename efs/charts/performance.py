@@ -1,0 +1,76 @@
+"""How well samples were classified."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from efs.charts.theme import BLUE, GREY, INK, class_colours, new_figure, plain
+from efs.study.study import Study
+from efs.study.tables import roc_curve
+
+_MAX_NUMBERED_CLASSES = 16
+
+
+def roc_chart(study: Study, positives: list[int]) -> go.Figure:
+    """A curve for each of these classes, against all other samples."""
+    classes, colours = study.source.classes, class_colours(study.source.classes)
+    figure = new_figure("False positive rate (1 − specificity)", "True positive rate (sensitivity)")
+    for k in positives:
+        false_rate, true_rate, area = roc_curve(study, k)
+        result = "never tested" if np.isnan(area) else f"AUC {area:.2f}"
+        figure.add_scatter(
+            x=false_rate.tolist() or [None],
+            y=true_rate.tolist() or [None],
+            name=f"{plain(classes[k], 24)}: {result}",
+            mode="lines",
+            line={"color": colours[classes[k]], "width": 2.5},
+            hovertemplate="Sensitivity %{y:.0%}<br>False positives %{x:.0%}<extra></extra>",
+        )
+    figure.add_shape(type="line", x0=0, y0=0, x1=1, y1=1, line={"color": GREY, "dash": "dot"})
+    legend = {"orientation": "v", "x": 0.99, "xanchor": "right", "y": 0.03}
+    limits = [-0.02, 1.02]
+    return figure.update_layout(
+        showlegend=True, legend=legend, margin_t=10, xaxis_range=limits, yaxis_range=limits
+    )
+
+
+def confusion_matrix(counts: pd.DataFrame) -> go.Figure:
+    """`counts` is true classes × predicted classes. The colour is the share of the true class."""
+    shares = counts.div(counts.sum(axis=1), axis=0).fillna(0)
+    places, names = list(range(len(counts))), [plain(name, 20) for name in counts.index]
+    numbers = counts.map(lambda count: f"{round(count, 1):g}").to_numpy()
+    cells = go.Heatmap(
+        z=shares.to_numpy().tolist(),
+        text=np.where((numbers == "0") & (len(counts) > 5), "", numbers),
+        texttemplate="%{text}" if len(counts) <= _MAX_NUMBERED_CLASSES else "",
+        textfont_size=15 if len(counts) <= 5 else 11,
+        customdata=[[f"{true} called {called}" for called in names] for true in names],
+        hovertemplate="%{customdata}: %{z:.0%}<extra></extra>",
+        colorscale=[[0, "#F2F2F2"], [1, BLUE]],
+        zmin=0,
+        zmax=1,
+        showscale=False,
+        xgap=2,
+        ygap=2,
+    )
+    height = min(max(380, 160 + 26 * len(counts)), 900)
+    figure = new_figure("Predicted class", "True class", height=height, margin_t=10)
+    axis = {"tickvals": places, "ticktext": names, "showgrid": False, "showline": False}
+    return figure.add_trace(cells).update_xaxes(**axis).update_yaxes(**axis, autorange="reversed")
+
+
+def permutation_histogram(study: Study) -> go.Figure:
+    assert study.permuted is not None
+    figure = new_figure("Balanced accuracy (%)", "Shuffles", height=300, bargap=0.05)
+    figure.add_histogram(
+        x=(100 * study.permuted).tolist(),
+        xbins={"start": 0, "end": 102, "size": 2},
+        name="Shuffled labels",
+        marker_color=GREY,
+        hovertemplate="%{y} shuffles<extra></extra>",
+    )
+    real = 100 * study.verdict.balanced_accuracy
+    figure.add_vline(
+        real, line={"color": INK, "width": 3}, name=f"Real labels: {real:.0f}%", showlegend=True
+    )
+    return figure.update_layout(showlegend=True, xaxis_range=[0, 102])

@@ -1,0 +1,110 @@
+"""What the pages and the report say about a study, in the same words. All of it is plain text."""
+
+import numpy as np
+
+from efs.charts.panel import MAX_NAMED_ROWS
+from efs.data.wording import counted
+from efs.methods.table import NAMES, RECOMMENDED
+from efs.study.comparison import SIGNIFICANCE, Comparison, Contest
+from efs.study.study import Study
+
+PRIVACY = (
+    "Of the measurements, the report and study.zip hold only the values of the panel's features "
+    "and of their stand-ins. They also hold the samples' names and classes, which samples share "
+    "a subject, and the names of all features."
+)
+NO_PANEL = (
+    "No panel is shown: any list of features from these samples could be noise. More samples, "
+    "fewer classes or another preparation may help, but trying many until one works also finds "
+    "signals that are not there."
+)
+ESTIMATE = (
+    "Balanced accuracy is the mean, over the classes, of the share of samples classified rightly. "
+    "It comes from held-out samples, with features and size chosen afresh without them."
+)
+PANEL = (
+    "Effect size is Cohen's d, that class against the rest. A feature that few folds chose may "
+    "well be replaced in another cohort. Stand-ins follow a feature closely (r is their "
+    "correlation), and could be tried in its place."
+)
+CURVES = (
+    "Reading the best point off a curve flatters it: that point is partly luck. The verdict on "
+    "the panel allows for this."
+)
+BANDS = "Bands are one standard error, allowing for the overlap between folds."
+METHOD_NAMES = (
+    "MLPs are neural networks, EFS is their embedded feature selection, FDR is the Fisher ratio "
+    "(not the false discovery rate), and SVM-RFE eliminates features with a support vector machine."
+)
+OVERLAP = (
+    "The share of their best features that two methods have in common. The diagonal compares one "
+    "method's folds with each other: the higher it is, the steadier the list."
+)
+ROC = "Each class against the rest, from each sample's mean held-out probability."
+CONFUSION = "Held-out samples. One that was tested several times is shared among its answers."
+MISCLASSIFIED = (
+    "Wrong in at least half of their tests. Check their labels and quality, but do not drop a "
+    "sample only because it is listed here."
+)
+NONE_MISCLASSIFIED = "No sample was wrong in half of its tests or more."
+IN_SAMPLE = "These samples chose the features, so new samples will be less well apart."
+
+
+def heat_map_caption(study: Study) -> str:
+    unnamed = study.panel.size > MAX_NAMED_ROWS
+    return "Each feature is scaled by itself." + " Point at a cell for its names." * unnamed
+
+
+def pair_name(study: Study, pair: tuple[int, int]) -> str:
+    return " and ".join(study.source.features[i] for i in pair)
+
+
+def contests(study: Study) -> list[str]:
+    return [_contest(contest) for contest in study.comparison.contests()]
+
+
+def _contest(contest: Contest) -> str:
+    points = f"{100 * abs(contest.difference):.1f}"
+    side = "ahead" if contest.difference > 0 else "behind"
+    lead = "is level" if points == "0.0" else f"is {points} points {side}"
+    rival, figures = NAMES[contest.rival], f"it scored {contest.accuracy:.1%}, and the panel {lead}"
+    if np.isnan(contest.p_value):
+        return f"Not tested against {rival}, as that needs more than one split: {figures}."
+    link = "from" if contest.outcome == "no clear difference" else "than"
+    return f"{contest.outcome.capitalize()} {link} {rival}: {figures} ({_p(contest.p_value)})."
+
+
+def contest_rule(study: Study) -> str:
+    rule = "Each rival keeps as many features as the panel had in each fold, on the same samples."
+    if len(study.comparison.folds) == 1:
+        return rule
+    return f"{rule} A difference is clear at p < {SIGNIFICANCE}, allowing for overlapping folds."
+
+
+def standing(comparison: Comparison, balanced: bool = True) -> str:
+    """Who leads, on average over the curve. Empty if the recommended method has no rival."""
+    means = {m: round(100 * comparison.scores(m, balanced).mean(), 1) for m in comparison.methods}
+    ours = means.pop(RECOMMENDED)
+    if not means:
+        return ""
+    best = max(means, key=means.__getitem__)
+    place = "ahead of" if ours > means[best] else "behind" if ours < means[best] else "level with"
+    return (
+        f"Averaged over all sizes, {NAMES[RECOMMENDED]} scores {ours:.1f}%, {place} its best "
+        f"rival here, {NAMES[best]}, at {means[best]:.1f}%."
+    )
+
+
+def permutation(study: Study) -> str:
+    assert study.permuted is not None and study.p_value is not None
+    count = len(study.permuted)
+    as_good = round(study.p_value * (count + 1)) - 1
+    floor = f", the least that {counted(count, 'shuffle')} can give" if not as_good else ""
+    return (
+        f"With the labels shuffled and the whole selection repeated, {as_good:,} of "
+        f"{counted(count, 'run')} did as well as the real labels: p = {study.p_value:.2g}{floor}."
+    )
+
+
+def _p(value: float) -> str:
+    return "p < 0.001" if value < 0.001 else f"p = {value:.2g}"
