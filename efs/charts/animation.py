@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
+from numpy.typing import ArrayLike
 
 
 @dataclass(frozen=True)
@@ -19,3 +21,8 @@ class Still:
 class Animation:
     figure: go.Figure
     stills: list[Still]
+
+
+def rounded(values: ArrayLike) -> list[float]:
+    """To four significant digits, which keeps a long animation quick to send."""
+    return [float(f"{value:.4g}") for value in np.asarray(values).tolist()]

@@ -7,12 +7,13 @@ names and colours in `efs.methods.table`.
 """
 
 import html
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import cycle
 from typing import Any
 
 import plotly.graph_objects as go
 
+HEIGHT = 380
 INK = "#262730"
 GREY = "#8C8C8C"
 FAINT = "rgba(140,140,140,0.22)"
@@ -33,7 +34,7 @@ _AXIS = {
     "showline": True,
     "tickcolor": GREY,
     "ticks": "outside",
-    "title": {"standoff": 8},
+    "title": {"standoff": 8, "font": {"size": 14}},
     "zeroline": False,
 }
 TEMPLATE = {
@@ -54,12 +55,20 @@ TEMPLATE = {
 
 def styled(figure: go.Figure, **layout: Any) -> go.Figure:
     figure.layout.template = TEMPLATE
-    return figure.update_layout({"height": 380}, **layout)
+    return figure.update_layout({"height": HEIGHT}, **layout)
 
 
-def new_figure(x_title: str = "", y_title: str = "", **layout: Any) -> go.Figure:
-    figure = go.Figure(layout={"template": {}})  # copying Plotly's own template is slow
-    return styled(figure, xaxis_title_text=x_title, yaxis_title_text=y_title, **layout)
+def new_figure(
+    x_title: str = "", y_title: str = "", data: Sequence[Any] = (), **layout: Any
+) -> go.Figure:
+    titles = {"xaxis_title_text": x_title, "yaxis_title_text": y_title}
+    layout = {"height": HEIGHT, "template": TEMPLATE, **layout}
+    return go.Figure(list(data), layout | {key: text for key, text in titles.items() if text})
+
+
+def axis(title: str, domain: tuple[float, float] = (0, 1), **more: Any) -> dict[str, Any]:
+    """One of several in a figure; `domain` is its share of the width or height."""
+    return {"title": {"text": title}, "domain": domain, **more}
 
 
 def plain(text: object, limit: int | None = None) -> str:

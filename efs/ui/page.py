@@ -83,5 +83,6 @@ def _compiling_notice() -> None:
         )
 
 
-def next_step(name: str, label: str) -> None:
-    st.page_link(script_of(name), label=f"**Next:** {label}", icon=":material/arrow_forward:")
+def next_step(name: str, label: str, **query: str) -> None:
+    label, icon = f"**Next:** {label}", ":material/arrow_forward:"
+    st.page_link(script_of(name), label=label, icon=icon, query_params=query)

@@ -1,24 +1,25 @@
-"""Compiling the core in the background, so that the first click need not wait for it."""
+"""Compiling the core and loading libraries in the background, ahead of the first click."""
 
 from threading import Thread
 
-import numpy as np
-
-from efs.data.synthetic import make_xor1
-from efs.methods.task import NetworkSettings, Task
-
-
-def _rank_something() -> None:
-    from efs.methods.table import METHODS, PAPER, RECOMMENDED  # scikit-learn is slow to import
-
-    X, y = make_xor1(100, random_state=0)
-    settings = NetworkSettings(lambda1=0.1, hidden_units=2, max_iter=50)
-    task = Task(X.astype(np.float32), (y > 0).astype(int), np.arange(len(y)), settings=settings)
-    for key in (PAPER, RECOMMENDED):
-        METHODS[key].rank(task)
+from efs.charts.training import training_animation
+from efs.data.audit import audit
+from efs.data.synthetic import xor1_dataset
+from efs.methods.table import PAPER, RECOMMENDED
+from efs.study.cohort import Cohort
+from efs.study.training_run import Request, run_training
+from efs.ui.presets import preset
 
 
-_thread = Thread(target=_rank_something, name="efs-warmup", daemon=True)
+def _rehearse() -> None:
+    dataset = xor1_dataset(n_train=200, n_test=20, copies=0, noise=2)
+    cohort = Cohort.of(dataset, audit(dataset))
+    for method in PAPER, RECOMMENDED:
+        request = Request.of(method, *preset(dataset), seed=0)
+        training_animation(run_training(dataset, cohort, request)).figure.to_json()
+
+
+_thread = Thread(target=_rehearse, name="efs-warmup", daemon=True)
 
 
 def start() -> None:

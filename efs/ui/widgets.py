@@ -1,6 +1,6 @@
 """Controls whose values outlast page switches and reloads."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import streamlit as st
@@ -36,3 +36,21 @@ def remembered(
 
     value = current().kept.get(key, default)
     return bound(widget, *args, key=key, value=value, save=save, **options)
+
+
+def linked(
+    widget: Callable[..., Any],
+    label: str,
+    choices: Sequence[Any],
+    *,
+    name: str,
+    default: Any,
+    **options: Any,
+) -> Any:
+    """A choice that is held in the page's address as `name`, so that a link can share it."""
+
+    def save(value: Any) -> None:
+        st.query_params[name] = str(value)
+
+    value = {str(choice): choice for choice in choices}.get(st.query_params.get(name, ""), default)
+    return bound(widget, label, choices, key=f"link.{name}", value=value, save=save, **options)

@@ -1,0 +1,64 @@
+"""Why SCG: a race against gradient descent, on the same objective from the same start."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from efs.core.network import Network
+from efs.core.objective import gradient, value
+from efs.core.training import Loss, Trainer, pose
+from efs.lessons.toy import xor_tasks
+from efs.methods.task import NetworkSettings, Task
+
+SAMPLES, NOISE, HIDDEN_UNITS = 400, 8, 10
+LEARNING_RATES = (0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
+DESCENT_STEPS = 1500
+SCG_COST = 1.5  # an SCG step takes three products with the data, a descent step two
+
+
+@dataclass(frozen=True, eq=False)
+class Race:
+    rate: float
+    scg: np.ndarray  # the objective at the start and after each step
+    descent: np.ndarray
+
+    @property
+    def scg_steps_to_match(self) -> int | None:
+        """To get as low as gradient descent ever got."""
+        matched = np.flatnonzero(self.scg <= self.descent.min())
+        return int(matched[0]) if matched.size else None
+
+    @property
+    def sentence(self) -> str:
+        descent = (
+            f"With a learning rate of {self.rate:g}, {DESCENT_STEPS:,} steps of gradient descent "
+            f"got the objective no lower than {self.descent.min():.3g}."
+        )
+        steps = self.scg_steps_to_match
+        if steps is None:
+            return f"{descent} SCG did worse this time: it settled at {self.scg[-1]:.3g}."
+        return (
+            f"{descent} SCG, which has no learning rate to choose, was there after {steps:,} "
+            f"step{'s' * (steps != 1)}, and went on to {self.scg[-1]:.3g}."
+        )
+
+
+def race(rate: float, seed: int) -> Race:
+    task, _ = xor_tasks(SAMPLES, NOISE, seed, NetworkSettings())
+    n = task.X.shape[1]
+    start = Network.random((n, HIDDEN_UNITS, 2), seed)
+    loss = Loss.of_paper(lambda1=0.03, lambda2=1e-5, n=n, h=HIDDEN_UNITS)
+    trainer = Trainer(task.X, task.y, start, loss)
+    first = trainer.objective
+    scg = [first, *trainer.run(int(DESCENT_STEPS / SCG_COST)).curve]
+    return Race(rate, np.array(scg), _descend(task, start, loss, rate))
+
+
+def _descend(task: Task, start: Network, loss: Loss, rate: float) -> np.ndarray:
+    problem, work = pose(task.X, task.y, start, loss)
+    theta, slope, curve = start.theta, np.empty_like(start.theta), []
+    while len(curve) <= DESCENT_STEPS and np.isfinite(objective := value(problem, theta, work)):
+        curve.append(objective)
+        gradient(problem, theta, work, slope)
+        theta -= np.float32(rate) * slope
+    return np.array(curve)

@@ -1,0 +1,34 @@
+TRAIN = "Train one network on part of the samples, and check it on the rest."
+STRATEGY = (
+    "The paper's method trains once with the settings below, and ranks features by their gates. "
+    "The recommended one needs no settings: it drops the weakest features a few at a time, and "
+    "looks for features that act together. Run both to compare them."
+)
+LAMBDA1 = (
+    "The price of keeping a gate open. A larger λ1 keeps fewer features; too large, and every "
+    "gate closes."
+)
+LAMBDA2 = "The price of large weights, which keeps the network smooth. The paper uses 0.00001."
+HIDDEN_UNITS = "The size of the network. More units can follow more tangled patterns."
+SIZE = "How many of the best features to keep. A plain network is then trained on these alone."
+TUNE = (
+    "As in the paper: try a grid of λ1 and h in ten folds of the training samples, and take the "
+    "largest λ1 that is about as good as the best. It takes some 80 times as long."
+)
+ACTIVATION = "How a hidden unit bends its input. Linear units cannot learn XOR."
+OUTPUT_ACTIVATION = "How an output unit bends its input. Logistic keeps it between 0 and 1."
+INIT = (
+    "The range of the first input weights. The paper's ±1/√h swamps the units when there are "
+    "thousands of features; ±1/√n shrinks with their number."
+)
+STEPS = "Training stops after this many steps, or sooner once the objective no longer falls."
+SEED = "Sets the first weights and the validation samples. The same seed gives the same result."
+SEARCH = "Show only the features whose name or description contains this text."
+DOWNLOAD = "Every feature with its rank and scores, as a table that a spreadsheet opens."
+PAIR = "Two features that tell the classes apart together better than either does alone."
+GATED = "The network that was just trained, with all features behind their gates."
+RETRAINED = "A plain network, trained afresh on the d features that this strategy kept."
+FISHER = (
+    "A plain network on the d features with the highest Fisher ratio (FDR), which judges each "
+    "feature alone. FDR is not the false discovery rate here."
+)
