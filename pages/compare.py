@@ -1,1 +1,54 @@
-"""The Compare page."""
+"""How does accuracy change with the number of features, for each method?"""
+
+from functools import partial
+
+import streamlit as st
+
+from efs.report.wording import METHOD_NAMES
+from efs.ui.compare_results import (
+    choose_measure,
+    show_accuracies,
+    show_curves,
+    show_reading,
+    show_shared,
+    show_so_far,
+)
+from efs.ui.page import header, next_step
+from efs.ui.progress import show_progress
+from efs.ui.study_actions import mark_if_apart, open_button, run_button, show_refusal
+from efs.ui.study_controls import comparison_controls
+from efs.ui.study_state import STUDY, current_study
+
+workspace = header("compare")
+controls, stage = st.columns([1, 3.2], gap="medium")
+
+with controls:
+    run_button(workspace, "Compare", "stretch")
+    comparison_controls(workspace)
+    balanced = choose_measure()
+    open_button("stretch")
+
+with stage:
+    with st.container():
+        show_refusal()
+        running = show_progress(STUDY, partial(show_so_far, balanced=balanced))
+        study = None if running else current_study(workspace)
+        if study:
+            mark_if_apart(workspace, study)
+    if study:
+        show_curves(study.comparison, balanced)
+        show_reading(study, balanced)
+    elif not running:
+        st.info(
+            "**Press Compare to draw each method's accuracy against the number of features.** All "
+            "methods get the same splits of the samples. In each split they choose features and "
+            "learn from one part, and are tested on the other.",
+            icon=":material/play_circle:",
+        )
+        st.caption(METHOD_NAMES)
+
+if study:
+    show_accuracies(study, balanced)
+    show_shared(study)
+
+next_step("panel", "See which features to take to the bench")

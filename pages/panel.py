@@ -1,1 +1,62 @@
-"""The Panel page."""
+"""Which features should I take to the bench, and how far can I trust them?"""
+
+import streamlit as st
+
+from efs.ui.page import header, next_step
+from efs.ui.panel_results import show_evidence, show_panel, show_verdict
+from efs.ui.progress import show_progress
+from efs.ui.study_actions import (
+    ask_for_data,
+    mark_if_apart,
+    open_button,
+    run_button,
+    save_button,
+    show_refusal,
+    show_warnings,
+)
+from efs.ui.study_controls import steering_controls
+from efs.ui.study_state import STUDY, current_study, has_data_of
+
+workspace = header("panel")
+actions = st.container(horizontal=True)
+
+with st.container():
+    show_refusal()
+    running = show_progress(STUDY)
+    study = None if running else current_study(workspace)
+    if study:
+        mark_if_apart(workspace, study)
+
+with actions:
+    run_button(workspace, "Find the panel", "content")
+    open_button()
+    if study:
+        save_button(study)
+
+with st.container():
+    if study:
+        show_verdict(study)
+        show_warnings(study)
+        if study.verdict.signal:
+            show_panel(study)
+    elif not running:
+        st.info(
+            "**Press Find the panel; there is nothing to set.** You get a short list of features, "
+            "its accuracy on samples that played no part in choosing it, and a report.",
+            icon=":material/play_circle:",
+        )
+
+if not running:
+    # Filled only while it is open: its lists hold every feature.
+    label = "Set the size, or pin and exclude features"
+    steering = st.expander(label, key="panel.steering", on_change="rerun", icon=":material/tune:")
+    if steering.open:
+        with steering:
+            if study and not has_data_of(workspace, study):
+                ask_for_data(study, "Refitting this study")
+            else:
+                steering_controls(workspace, study)
+
+if study:
+    show_evidence(workspace, study)
+    next_step("predict", "Classify new samples with this study")

@@ -17,18 +17,16 @@ from efs.charts.theme import (
 from efs.study.study import Study
 from efs.study.tables import standardised_values
 
-FEATURES_AT_ONCE = 8
 MAX_NAMED_ROWS = 40  # of the heat map
-_COLUMNS = 4
 _MAX_POINTS = 300  # with more samples, only outliers are drawn beside the boxes
 _UNITS = {"counts": "log2 counts per million", "log": "log2 value", "none": "value as read"}
 
 
-def features_by_class(study: Study, start: int = 0) -> go.Figure:
-    """Box plots of the next few features from the place `start` in the panel."""
-    features = study.panel.features[start : start + FEATURES_AT_ONCE]
+def features_by_class(study: Study, places: slice, columns: int) -> go.Figure:
+    """Box plots of the features at these places in the panel."""
+    features = study.panel.features[places]
     classes, y, samples = study.source.classes, study.comparison.y, _sample_names(study)
-    columns, rows = min(len(features), _COLUMNS), -(-len(features) // _COLUMNS)
+    columns, rows = min(len(features), columns), -(-len(features) // columns)
     row_height, gap = max(120, 26 * len(classes)), 95
     height = rows * row_height + (rows - 1) * gap
     figure = make_subplots(
@@ -46,7 +44,7 @@ def features_by_class(study: Study, start: int = 0) -> go.Figure:
         for k, name in enumerate(classes):
             box = _box(values[y == k], samples[y == k], k, colours[name], len(y) <= _MAX_POINTS)
             figure.add_trace(box, cell[0] + 1, cell[1] + 1)
-    figure.update_annotations(font_size=13)
+    figure.update_annotations(font_size=12)
     figure.update_xaxes(title={"text": _units(study), "font_size": 11}, tickfont_size=11, nticks=5)
     figure.update_yaxes(
         tickvals=list(range(len(classes))),
@@ -147,6 +145,6 @@ def _units(study: Study) -> str:
 
 
 def _title(study: Study, feature: int) -> str:
-    name = f"<b>{plain(study.source.features[feature], 22)}</b>"
-    description = plain(study.source.descriptions[feature], 26)
+    name = f"<b>{plain(study.source.features[feature], 20)}</b>"
+    description = plain(study.source.descriptions[feature], 25)
     return f'{name}<br><span style="font-size:11px">{description}</span>' if description else name

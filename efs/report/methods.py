@@ -8,6 +8,7 @@ from efs.data.wording import counted, listed
 from efs.methods.folds import MIN_SUBJECTS_FOR_INNER_FOLDS, subjects_per_class
 from efs.methods.paper import TUNING_FOLDS
 from efs.methods.table import NAMES, PAPER
+from efs.methods.task import NetworkSettings
 from efs.study.selection import INNER_FOLDS
 from efs.study.study import Study
 
@@ -25,7 +26,7 @@ def methods_paragraph(study: Study) -> str:
 
 
 def splits_used(study: Study) -> str:
-    """Such as "stratified 5-fold cross-validation, repeated 3 times"."""
+    """Such as "stratified 5-fold cross-validation, run 3 times"."""
     settings, comparison = study.settings, study.comparison
     tested, everyone = [len(fold.test) for fold in comparison.folds], len(comparison.y)
     if settings.splits == "own":
@@ -36,9 +37,21 @@ def splits_used(study: Study) -> str:
     folds = min(settings.folds, subjects_per_class(comparison.y, study.source.groups).min())
     text = f"stratified {folds}-fold cross-validation"
     if settings.repeats > 1:
-        text += f", repeated {settings.repeats:,} times"
+        text += ", run twice" if settings.repeats == 2 else f", run {settings.repeats:,} times"
     if len(tested) < folds * settings.repeats:
         text += f" (only {counted(len(tested), 'fold')} left every class in training)"
+    return text
+
+
+def paper_values(network: NetworkSettings) -> str:
+    values = {"λ1": network.lambda1, "λ2": network.lambda2, "h": network.hidden_units}
+    text = ", ".join(
+        f"{name} = {np.format_float_positional(value, trim='-')}"
+        for name, value in values.items()
+        if value is not None
+    )
+    if tuned := " and ".join(name for name, value in values.items() if value is None):
+        text += f", with {tuned} chosen in up to {TUNING_FOLDS} folds of each training set"
     return text
 
 
@@ -167,19 +180,10 @@ def _rivals(study: Study) -> str:
         text += " FDR is the Fisher ratio."
     if PAPER in rivals:
         network = study.settings.network
-        values = {"λ1": network.lambda1, "λ2": network.lambda2, "h": network.hidden_units}
-        text += f" {NAMES[PAPER]} used "
-        text += ", ".join(f"{name} = {v:g}" for name, v in values.items() if v is not None)
         text += (
-            f", {network.activation} hidden and {network.output_activation} output units, and at "
-            f"most {network.max_iter:,} steps"
+            f" {NAMES[PAPER]} used {network.activation} hidden and {network.output_activation} "
+            f"output units, at most {network.max_iter:,} steps, and {paper_values(network)}."
         )
-        if tuned := [name for name, value in values.items() if value is None]:
-            text += (
-                f", with {' and '.join(tuned)} chosen in up to {TUNING_FOLDS} folds of each "
-                "training set"
-            )
-        text += "."
     return text
 
 

@@ -12,7 +12,8 @@ from efs.report import methods, wording
 from efs.study import tables
 from efs.study.study import Study
 
-MAX_BOXED_FEATURES = 16
+MAX_BOXED_FEATURES = 18
+BOXES_AT_ONCE, BOX_COLUMNS = 6, 3
 ROC_CURVES_AT_ONCE = 6  # fewer than there are colours
 MAX_MISCLASSIFIED = 30
 
@@ -39,9 +40,10 @@ def render_readme(study: Study) -> str:
 
 
 def _panel_charts(study: Study) -> dict[str, Any]:
-    starts = range(0, min(study.panel.size, MAX_BOXED_FEATURES), panel.FEATURES_AT_ONCE)
+    starts = range(0, min(study.panel.size, MAX_BOXED_FEATURES), BOXES_AT_ONCE)
+    parts = [slice(start, start + BOXES_AT_ONCE) for start in starts]
     return {
-        "by_class": [panel.features_by_class(study, start) for start in starts],
+        "by_class": [panel.features_by_class(study, part, BOX_COLUMNS) for part in parts],
         "heat_map": panel.heat_map(study),
         "pairs": {pair: panel.pair_plot(study, pair) for pair in study.panel.pairs},
     }

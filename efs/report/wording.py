@@ -20,7 +20,7 @@ NO_PANEL = (
 )
 ESTIMATE = (
     "Balanced accuracy is the mean, over the classes, of the share of samples classified rightly. "
-    "It comes from held-out samples, with features and size chosen afresh without them."
+    "It comes from held-out samples, with the features chosen afresh without them."
 )
 PANEL = (
     "Effect size is Cohen's d, that class against the rest. A feature that few folds chose may "
@@ -76,9 +76,9 @@ def _contest(contest: Contest) -> str:
 
 def contest_rule(study: Study) -> str:
     rule = "Each rival keeps as many features as the panel had in each fold, on the same samples."
-    if len(study.comparison.folds) == 1:
-        return rule
-    return f"{rule} A difference is clear at p < {SIGNIFICANCE}, allowing for overlapping folds."
+    if len(study.comparison.folds) > 1:
+        rule += f" A difference is clear at p < {SIGNIFICANCE}, allowing for overlapping folds."
+    return rule + " FDR is the Fisher ratio." * ("fisher" in study.settings.methods)
 
 
 def standing(comparison: Comparison, balanced: bool = True) -> str:
@@ -89,6 +89,8 @@ def standing(comparison: Comparison, balanced: bool = True) -> str:
         return ""
     best = max(means, key=means.__getitem__)
     place = "ahead of" if ours > means[best] else "behind" if ours < means[best] else "level with"
+    if 0 < abs(ours - means[best]) < 1:
+        place = f"slightly {place}"
     return (
         f"Averaged over all sizes, {NAMES[RECOMMENDED]} scores {ours:.1f}%, {place} its best "
         f"rival here, {NAMES[best]}, at {means[best]:.1f}%."

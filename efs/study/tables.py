@@ -57,7 +57,7 @@ def panel_table(study: Study) -> pd.DataFrame:
 
 def _effect(values: np.ndarray, y: np.ndarray) -> tuple[int, float]:
     values, y = values[~np.isnan(values)].astype(float), y[~np.isnan(values)]
-    highest = int(pd.Series(values).groupby(y).mean().idxmax())
+    highest = max(np.unique(y).tolist(), key=lambda k: values[y == k].mean())
     inside, outside = values[y == highest], values[y != highest]
     if not outside.size or len(values) < 3:
         return highest, np.nan
@@ -100,7 +100,7 @@ def shared_table(study: Study, size: int) -> pd.DataFrame:
     table = pd.DataFrame(shares).loc[favourites].fillna(0.0)
     table = table.loc[table.sum(axis=1).sort_values(ascending=False, kind="stable").index]
     table.insert(0, "feature", [source.features[i] for i in table.index])
-    table.insert(1, "description", [source.descriptions[i] for i in table.index])
+    table["description"] = [source.descriptions[i] for i in table.index]
     return table.reset_index(drop=True)
 
 
@@ -126,8 +126,17 @@ def confusion_table(study: Study) -> pd.DataFrame:
     return pd.DataFrame(counts, index=classes, columns=classes)
 
 
+def answers_table(prediction: Prediction) -> pd.DataFrame:
+    """With any known classes, and with headings that cannot clash, whatever a class is called."""
+    table = prediction.table
+    table = table.set_axis([*table.columns[:2], *map("P({})".format, table.columns[2:])], axis=1)
+    if prediction.labels is not None:
+        table.insert(1, "class", prediction.labels)
+    return table
+
+
 def new_confusion_table(prediction: Prediction, classes: list[str]) -> pd.DataFrame:
-    """The same for new samples, of which at least one has a class that the study knows."""
+    """True × predicted classes of new samples, of which at least one has a known class."""
     predicted = prediction.table.iloc[:, 1]  # by position: a class may be called "predicted"
     counts = metrics.confusion_matrix(prediction.labels, predicted, labels=classes)
     return pd.DataFrame(counts, index=classes, columns=classes)

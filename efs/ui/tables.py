@@ -1,0 +1,49 @@
+"""Showing a table, and offering it as a file."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from efs.data.export import to_csv
+
+_ROW_PIXELS = 35
+# Streamlit's own export would let a spreadsheet run a name such as =1+1.
+_NO_EXPORT = """<style>
+[data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) { display: none; }
+</style>"""
+
+
+def show_table(table: pd.DataFrame, columns: dict[str, Any], rows: int = 10) -> None:
+    """`columns` configures Streamlit's columns. One of descriptions is hidden if it is empty."""
+    if "description" in columns and not any(table["description"]):
+        table = table.drop(columns="description")
+    st.html(_NO_EXPORT)
+    st.dataframe(
+        table,
+        hide_index=True,
+        column_config=columns,
+        height=_ROW_PIXELS * (min(len(table), rows) + 1) + 3,
+        row_height=_ROW_PIXELS,
+        placeholder="",
+    )
+
+
+def share_column(label: str, tip: str | None = None) -> Any:
+    return st.column_config.ProgressColumn(
+        label, help=tip, format="percent", min_value=0, max_value=1, step=0.01, color="blue"
+    )
+
+
+def offer_csv(label: str, table: Callable[[], pd.DataFrame], file: str, tip: str) -> None:
+    st.download_button(
+        label,
+        lambda: to_csv(table()),
+        file,
+        "text/csv",
+        key=f"download.{file}",
+        help=tip,
+        icon=":material/download:",
+        on_click="ignore",
+    )
