@@ -33,7 +33,7 @@ class CopiesRun:
         kept = self.kept_copies(seed)
         ever = {name for each in SEEDS for name in self.kept_copies(each)}
         place_of_b = list(best_first(self.fisher)).index(self.copies) + 1
-        b = "and kept" if self.factors[seed, self.copies] else "but dropped"
+        b = "and" if self.factors[seed, self.copies] else "but not"
         return (
             f"With seed {seed}, the network kept {len(kept)} of the {self.copies} copies of gene A "
             f"({', '.join(kept)}) {b} gene B; the {len(SEEDS)} seeds chose {len(ever)} different "

@@ -31,8 +31,8 @@ class Race:
     @property
     def sentence(self) -> str:
         descent = (
-            f"With a learning rate of {self.rate:g}, {DESCENT_STEPS:,} steps of gradient descent "
-            f"got the objective no lower than {self.descent.min():.3g}."
+            f"With a learning rate of {self.rate:g}, gradient descent got the objective no lower "
+            f"than {self.descent.min():.3g} in {DESCENT_STEPS:,} steps."
         )
         steps = self.scg_steps_to_match
         if steps is None:

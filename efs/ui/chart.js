@@ -63,8 +63,11 @@ class Chart {
     this.plot.style.height = `${this.figure.layout.height ?? 380}px`;
     this.player.hidden = !this.stills.length;
     this.slider.max = this.last;
-    if (isNewRun) this.position = data.autoplay ? 0 : Math.max(this.last, 0);
-    if (isNewRun || wasAtEnd) this.playing = Boolean(data.autoplay) && this.position < this.last;
+    if (isNewRun || wasAtEnd) {
+      const stayStill = matchMedia("(prefers-reduced-motion: reduce)").matches;
+      if (isNewRun || stayStill) this.position = stayStill ? this.last : 0;
+      this.playing = !stayStill;
+    }
     this.draw();
   }
 
@@ -82,11 +85,11 @@ class Chart {
 
   async draw() {
     const Plotly = await shared.plotly;
-    if (!this.root.isConnected || !this.plot.clientWidth) return;
+    this.width = this.plot.clientWidth;
+    if (!this.width) return; // it is off the page or in a closed tab, and is drawn when it shows
     const began = performance.now();
     const still = this.stills[Math.min(this.position, this.last)] ?? { traces: {}, caption: "" };
     this.playing &&= this.position < this.last;
-    this.width = this.plot.clientWidth;
     this.slider.value = this.position;
     this.caption.value = still.caption;
     this.button.textContent = this.playing ? "Pause" : "Play";

@@ -23,14 +23,15 @@ def show_chart(figure: go.Figure, name: str) -> None:
     _mount(name, figure=figure.to_json(validate=False))
 
 
-def show_animation(animation: Animation, name: str, run: str, autoplay: bool = True) -> None:
+def show_animation(animation: Animation, name: str, run: str) -> None:
     """With play, pause, step and a slider, all of which work in the browser.
 
-    It starts again whenever `run` changes; until then, stills may be added while it plays.
+    It plays from the start whenever `run` changes, unless the user's system asks for less motion.
+    Until then, stills may be added while it plays.
     """
     stills = to_json_plotly([vars(still) for still in animation.stills])
     figure = animation.figure.to_json(validate=False)
-    _mount(name, figure=figure, stills=stills, run=run, autoplay=autoplay)
+    _mount(name, figure=figure, stills=stills, run=run)
 
 
 def preload_plotly() -> None:

@@ -4,11 +4,13 @@ import os
 
 from joblib import cpu_count
 
+from efs.errors import InputError
+
 
 def _number(name: str, default: float, low: float) -> float:
     text = os.environ.get(name) or str(default)
     if not text.replace(".", "", 1).isdecimal() or float(text) < low:
-        raise SystemExit(f"efs: {name} must be a number, {low:g} or more; it is {text!r}.")
+        raise InputError(f"{name} must be a number, {low:g} or more; it is {text!r}.")
     return float(text)
 
 

@@ -95,7 +95,7 @@ def _leaks() -> None:
 
 
 def _haystack() -> None:
-    most, seed = _controls("hay", "Noise features", haystack.NOISE_COUNTS, 100, tips.NOISE)
+    most, seed = _controls("noise", "Noise features", haystack.NOISE_COUNTS, 100, tips.NOISE)
     counts = [count for count in haystack.NOISE_COUNTS if count <= most]
     with st.container(gap=None):
         searches = [_run(haystack.search_haystack, count, seed) for count in counts]

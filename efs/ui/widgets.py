@@ -52,5 +52,6 @@ def linked(
     def save(value: Any) -> None:
         st.query_params[name] = str(value)
 
+    key = f"link.{name}.{choices[-1]}"  # one name may serve controls with other choices
     value = {str(choice): choice for choice in choices}.get(st.query_params.get(name, ""), default)
-    return bound(widget, label, choices, key=f"link.{name}", value=value, save=save, **options)
+    return bound(widget, label, choices, key=key, value=value, save=save, **options)

@@ -14,7 +14,7 @@ def copies_figure(run: CopiesRun, seed: int) -> go.Figure:
     colours = np.array([BLUE] * run.copies + [ORANGE] + [GREY] * NOISE)
     features = {"type": "category", "categoryarray": run.names, "range": (-0.6, len(names) - 0.4)}
     figure = new_figure(
-        height=420,
+        height=390,
         showlegend=False,
         margin={"t": 16},
         xaxis=axis("Copies of gene A, gene B, and noise", (0, 0.5), anchor="y2", **features),

@@ -9,7 +9,7 @@ from efs.lessons.descent import SCG_COST, Race
 
 def race_figure(race: Race) -> go.Figure:
     work = f"Work, in steps of gradient descent (a step of SCG counts as {SCG_COST:g})"
-    figure = new_figure(work, "Objective (lower is better)", height=420, yaxis_type="log")
+    figure = new_figure(work, "Objective (lower is better)", height=390, yaxis_type="log")
     descent = f"Gradient descent, learning rate {race.rate:g}"
     figure.add_scatter(name=descent, y=race.descent, line_color=ORANGE)
     return figure.add_scatter(

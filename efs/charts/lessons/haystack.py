@@ -11,7 +11,7 @@ _PLACES = (10, 30, 100, 300, 1000, 3000)
 
 
 def haystack_figure(searches: list[Search]) -> go.Figure:
-    figure = new_figure("Noise features", "Features to keep, to have both x1 and x2", height=420)
+    figure = new_figure("Noise features", "Features to keep, to have both x1 and x2", height=390)
     counts = np.array(NOISE_COUNTS)
     guess = 2 * (counts + 3) / 3  # the mean of the later of two places drawn at random
     line = {"color": GREY, "dash": "dot"}

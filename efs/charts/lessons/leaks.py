@@ -15,7 +15,7 @@ def leaks_figure(leaks: Leaks) -> go.Figure:
         "Features chosen<br>inside each fold": leaks.selected_inside,
         "Replicates kept<br>together": leaks.replicates_together,
     }
-    figure = new_figure(y_title="Cross-validated accuracy", height=420, barmode="overlay")
+    figure = new_figure(y_title="Cross-validated accuracy", height=390, barmode="overlay")
     for name, colour, ways in ("Fooled", VERMILION, wrong), ("Honest", BLUE, right):
         figure.add_bar(
             name=name,

@@ -14,7 +14,7 @@ _CLOSED = 1e-4
 def sparsity_figure(path: Path, lambda1: float) -> go.Figure:
     factors = np.maximum([path.ends[each].factors for each in LAMBDA1S], _CLOSED)
     figure = new_figure(
-        height=420,
+        height=390,
         xaxis=axis(FACTOR_TITLE, (0, 0.27)),
         yaxis=axis("Prior belief, as a share of its peak", range=(0, 1.05)),
         xaxis2=axis("Sparsity λ1", (0.39, 1), anchor="y3", type="log", tickvals=LAMBDA1S),

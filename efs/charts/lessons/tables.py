@@ -8,7 +8,7 @@ from efs.methods.table import COLOURS, METHODS
 
 
 def tables_figure(published: pd.DataFrame, rerun: pd.DataFrame | None) -> go.Figure:
-    figure = new_figure("Features kept", "Accuracy (%)", height=420, showlegend=True)
+    figure = new_figure("Features kept", "Accuracy (%)", height=390, showlegend=True)
     for source, table, dash in ("published", published, "dot"), ("rerun", rerun, "solid"):
         for key, method in METHODS.items():
             if table is not None and method.name in table:

@@ -20,7 +20,7 @@ def xor_animation(run: XorRun) -> Animation:
     changing = [_surface(), *_gates_and_wires(run)]
     figure = new_figure(
         data=[*changing, *_units(run), *_samples(run)],
-        height=400,
+        height=380,
         barmode="overlay",
         margin={"t": 56},
         legend={"y": 1.08},

@@ -1,0 +1,24 @@
+from playwright.sync_api import expect
+
+from efs.ui.lessons import LESSONS
+from efs.ui.page import PAGES
+from tests.browser.conftest import chart
+from tests.browser.serving import serve
+
+
+def test_every_page_and_lesson_opens_by_its_link_on_a_fresh_server(chromium):
+    with serve() as (url, _), chromium.new_context() as user:
+        page = user.new_page()
+        for key, lesson in LESSONS.items():
+            page.goto(f"{url}/learn?lesson={key}&seed=1")
+            chart(page, key)
+            expect(page.get_by_text(lesson.moral)).to_be_visible()
+        for name, path in [*zip(PAGES, PAGES, strict=True), ("train", "")]:
+            page.goto(f"{url}/{path}")
+            expect(page.get_by_role("heading", name=PAGES[name].purpose)).to_be_visible()
+            expect(page).to_have_url(f"{url}/{name}")
+            expect(page.get_by_test_id("stApp")).to_have_attribute(
+                "data-test-script-state", "notRunning"
+            )
+            expect(page.get_by_test_id("stException")).to_have_count(0)
+            expect(page.get_by_role("dialog")).to_have_count(0)

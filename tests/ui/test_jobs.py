@@ -1,0 +1,87 @@
+import time
+from threading import Event
+
+import pytest
+
+from efs.errors import InputError
+from efs.ui.jobs import Job, Pool
+from efs.ui.workspace import Workspace, Workspaces
+
+
+def endless(job):
+    while True:
+        job.report(0.5)
+        time.sleep(0.005)
+
+
+def ended(job):
+    assert job.ended.wait(10)
+    return job
+
+
+def test_long_jobs_queue_in_order_and_leave_room_for_short_ones():
+    pool = Pool(2)
+    studies, fit = [Job(endless, long=True) for _ in range(3)], Job(lambda job: None)
+    for job in *studies, fit:
+        pool.submit(job)
+    ended(fit)
+    assert [pool.place(job) for job in studies] == [None, 1, 2]
+    pool.cancel(studies[1])
+    assert pool.place(studies[2]) == 1
+    for job in studies:
+        pool.cancel(job)
+        ended(job)
+    assert studies[1].started_at is None
+
+
+def test_no_more_jobs_run_than_there_are_workers():
+    pool, go = Pool(2), Event()
+    jobs = [Job(lambda job: go.wait(10)) for _ in range(5)]
+    for job in jobs:
+        pool.submit(job)
+    assert [pool.place(job) for job in jobs] == [None, None, 1, 2, 3]
+    go.set()
+    assert all(ended(job).started_at for job in jobs)
+
+
+@pytest.mark.parametrize(
+    ("error", "message"),
+    [(InputError("Too few."), "Too few."), (MemoryError(), "memory"), (KeyError("/a/path"), "log")],
+)
+def test_a_failed_job_explains_itself_and_leaves_the_earlier_result(error, message):
+    def fail(job):
+        raise error
+
+    workspace = Workspace()
+    ended(workspace.start("fit", lambda job: "first"))
+    assert message in ended(workspace.start("fit", fail)).error
+    assert workspace.results["fit"].value == "first"
+
+
+def test_a_job_that_was_taken_over_from_leaves_no_result():
+    workspace, go = Workspace(), Event()
+    slow = workspace.start("fit", lambda job: go.wait(10) and "old")
+    ended(workspace.start("fit", lambda job: "new"))
+    go.set()
+    ended(slow)
+    assert workspace.results["fit"].value == "new"
+
+
+def test_idle_workspaces_expire_but_not_while_they_work():
+    workspaces = Workspaces(idle_seconds=60, capacity=10)
+    job = workspaces.open("busy").start("fit", endless)
+    for key in "busy", "idle":
+        workspaces.open(key).last_used -= 61
+    workspaces.open("recent")
+    workspaces.expire()
+    assert [key in workspaces for key in ("busy", "idle", "recent")] == [True, False, True]
+    workspaces.close_all()
+    ended(job)
+
+
+def test_an_empty_workspace_makes_room_before_one_with_results():
+    workspaces = Workspaces(idle_seconds=60, capacity=2)
+    ended(workspaces.open("worker").start("fit", lambda job: 1))
+    workspaces.open("passer-by")
+    workspaces.open("newcomer")
+    assert [key in workspaces for key in ("worker", "passer-by", "newcomer")] == [True, False, True]
