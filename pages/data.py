@@ -3,22 +3,22 @@
 import streamlit as st
 
 from efs.ui.data_decisions import show_decisions, show_restore
-from efs.ui.data_loading import JOB, loaded
-from efs.ui.data_sources import choose_source, show_setback
+from efs.ui.data_loading import is_deciding, loaded
+from efs.ui.data_sources import choose_source, show_attempt
 from efs.ui.data_summary import show_charts, show_findings, show_preview, show_shape
 from efs.ui.page import header, next_step
-from efs.ui.progress import show_progress
 
 workspace = header("data", with_warnings=False)
 sources, stage = st.columns([1, 2.8], gap="medium")
 
 with sources:
     choose_source(workspace)
+    next_step("train", "Train a network")
 
 with stage:
     with st.container():
-        show_progress(JOB)
-        show_setback(workspace)
+        if not is_deciding(workspace):
+            show_attempt(workspace)
     now = loaded(workspace)
     dataset = now.dataset
     with st.container():
@@ -31,11 +31,13 @@ if dataset.decisions:
     decisions, preview = st.columns(2, gap="medium")
     with decisions:
         st.markdown("**How it was read**")
+        with st.container():  # an answer belongs beside the control that asked for it
+            if is_deciding(workspace):
+                show_attempt(workspace)
         show_decisions(workspace, now, dataset.decisions)
     with preview:
         show_preview(dataset)
 else:
     show_preview(dataset)
 
-next_step("train", "Watch the network choose features")
-next_step("panel", "Or go straight to a panel and its accuracy")
+next_step("panel", "Get a panel and its accuracy")

@@ -1,16 +1,10 @@
 """CSV that is safe to open in a spreadsheet."""
 
-import re
-from typing import Any
-
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from efs.data.dataset import Dataset
-from efs.data.names import made_unique
-
-FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
-NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+from efs.data.names import escaped, made_unique
 
 
 def to_csv(frame: pd.DataFrame) -> str:
@@ -18,13 +12,8 @@ def to_csv(frame: pd.DataFrame) -> str:
     safe = frame.copy(deep=False)
     for position, dtype in enumerate(frame.dtypes):
         if not is_numeric_dtype(dtype):
-            safe.isetitem(position, frame.iloc[:, position].astype(object).map(_as_text).to_numpy())
-    return safe.to_csv(index=False, header=list(map(_as_text, frame.columns)), lineterminator="\n")
-
-
-def unescaped(text: str) -> str:
-    """The name as it was before `to_csv` wrote it."""
-    return text[1:] if text.startswith("'") and _as_text(text[1:]) == text else text
+            safe.isetitem(position, frame.iloc[:, position].astype(object).map(escaped).to_numpy())
+    return safe.to_csv(index=False, header=list(map(escaped, frame.columns)), lineterminator="\n")
 
 
 def tidy_frame(dataset: Dataset, most: tuple[int, int] | None = None) -> pd.DataFrame:
@@ -48,9 +37,3 @@ def template_csv() -> str:
         "GENE3": [6.0, None, 6.7, 7.1, 6.4, 6.9],
     }
     return to_csv(pd.DataFrame(columns))
-
-
-def _as_text(cell: Any) -> Any:
-    if isinstance(cell, str) and FORMULA.match(cell) and not NUMBER.fullmatch(cell):
-        return f"'{cell}"
-    return cell

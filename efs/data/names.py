@@ -1,7 +1,22 @@
-"""Names that come more than once."""
+"""Names that come more than once, or that a spreadsheet would take for a formula."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
+
+FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+
+
+def escaped(cell: Any) -> Any:
+    if isinstance(cell, str) and FORMULA.match(cell) and not NUMBER.fullmatch(cell):
+        return f"'{cell}"
+    return cell
+
+
+def unescaped(text: str) -> str:
+    return text[1:] if text.startswith("'") and escaped(text[1:]) == text else text
 
 
 def repeated(names: Iterable[str]) -> list[str]:

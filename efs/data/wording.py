@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 LONGEST_NAME = 60
+USUAL_NAME = 10
 
 
 def quoted(name: str) -> str:
@@ -15,7 +16,10 @@ def listed(names: Iterable[str], most: int = 8, last: str = "and") -> str:
     names = list(names)
     shown = [quoted(name) for name in names[:most]]
     if len(names) > most:
-        shown.append(f"{len(names) - most:,} more")
+        # A list that is cut short anyway only has to give an idea.
+        while len(shown) > 2 and sum(map(len, shown)) > USUAL_NAME * most:
+            shown.pop()
+        shown.append(f"{len(names) - len(shown):,} more")
     return f"{', '.join(shown[:-1])} {last} {shown[-1]}" if len(shown) > 1 else "".join(shown)
 
 

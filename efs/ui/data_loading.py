@@ -102,6 +102,12 @@ def decide(workspace: Workspace, reread: bool = True, **changes: Any) -> None:
         preparation = options.prepare or now.dataset.preparation
         changed = replace(now.dataset, options=options, preparation=preparation)
         _start(workspace, now.origin, options, lambda progress: changed)
+    workspace.kept["data.deciding"] = True
+
+
+def is_deciding(workspace: Workspace) -> bool:
+    """Whether the latest attempt came from a changed decision, and not from new data."""
+    return workspace.kept.get("data.deciding", False) and workspace.dataset.decisions is not None
 
 
 def revised(options: ReadOptions, **changes: Any) -> ReadOptions:
@@ -134,6 +140,7 @@ def _start(
         workspace.kept["data.setback"] = failed
 
     workspace.kept.pop("data.setback", None)
+    workspace.kept["data.deciding"] = False
     size = sum(len(content) for _, content in origin.files.values()) if origin else 0
     workspace.start(JOB, work, long=size > LARGE_BYTES).ended.wait(QUICK_SECONDS)
 

@@ -8,8 +8,19 @@ from efs.data.examples import EXAMPLES
 from efs.data.export import template_csv
 from efs.data.options import ReadOptions
 from efs.data.synthetic import xor1_dataset
-from efs.ui.data_loading import Origin, Setback, load, load_generated, loaded, revised, setback
+from efs.ui.data_loading import (
+    JOB,
+    Origin,
+    Setback,
+    is_deciding,
+    load,
+    load_generated,
+    loaded,
+    revised,
+    setback,
+)
 from efs.ui.help import data as tips
+from efs.ui.progress import show_progress
 from efs.ui.text import escape
 from efs.ui.widgets import remembered
 from efs.ui.workspace import Workspace
@@ -43,17 +54,20 @@ def choose_source(workspace: Workspace) -> None:
         _xor1(workspace)
 
 
-def show_setback(workspace: Workspace) -> None:
+def show_attempt(workspace: Workspace) -> None:
+    """The progress of loading, or why it failed."""
+    show_progress(JOB)
     if not (failed := setback(workspace)):
         return
-    still = f"Still loaded: {escape(workspace.dataset.name)}."
+    name = escape(workspace.dataset.name)
+    still = "Nothing was changed." if is_deciding(workspace) else f"Still loaded: {name}."
     if failed.origin and failed.option:
         with st.container(border=True):
             st.info(f"{escape(failed.message)} {still}", icon=":material/help:")
             _ask(workspace, failed, failed.origin, failed.option)
         return
     st.error(f"{escape(failed.message)}\n\n{still}", icon=":material/error:")
-    if failed.origin and failed.origin.files and failed.origin is not loaded(workspace).origin:
+    if failed.origin and failed.origin.files and not is_deciding(workspace):
         _second_try(workspace, failed.origin)
 
 

@@ -25,10 +25,11 @@ def show_shape(workspace: Workspace, dataset: Dataset) -> None:
         facts.append(counted(len(set(dataset.labels)), "class", "classes"))
     if dataset.decisions and dataset.decisions.format != "table":
         facts.append(f"read as {dataset.decisions.format}")
-    st.markdown(f"**{escape(dataset.name)}**: {', '.join(facts)}")
+    line = f"**{escape(dataset.name)}**: {', '.join(facts)}"
     analysed = len(workspace.audit.rows), len(workspace.audit.columns)
     if analysed != (samples, features):
-        st.caption(f"After the checks, {analysed[0]:,} samples and {analysed[1]:,} features go on.")
+        line += f". Analysed after the checks: {analysed[0]:,} × {analysed[1]:,}"
+    st.markdown(line + ".")
 
 
 def show_findings(workspace: Workspace, dataset: Dataset) -> None:
@@ -60,7 +61,8 @@ def show_charts(now: Loaded) -> None:
 def show_preview(dataset: Dataset) -> None:
     values, samples, features = st.tabs(["Values", "About samples", "About features"])
     with values:
-        st.dataframe(tidy_frame(dataset, PREVIEW), hide_index=True, height=TABLE_HEIGHT)
+        frame = tidy_frame(dataset, PREVIEW)
+        st.dataframe(frame, hide_index=True, height=TABLE_HEIGHT, placeholder="missing")
         st.caption(f"As read, up to {PREVIEW[0]} samples and {PREVIEW[1]} features.")
     with samples:
         _annotations(dataset.sample_annotations, dataset.samples)

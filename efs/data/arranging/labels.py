@@ -33,6 +33,7 @@ from efs.errors import InputError
 NO_LABEL = (BLANKS - {"-"}) | {"[not available]", "[not applicable]", "[unknown]"}
 NEVER_CLASSES = Meaning.any_of(ANY_ID, BATCH, DESCRIPTION, DESIGN, FEATURE_FACT, SAMPLE_ID, SUBJECT)
 MOST_CODES = 10
+OUTER = 20
 
 
 def label_candidates(notes: Notes) -> list[str]:
@@ -68,21 +69,28 @@ def choose_label(table: Table, options: ReadOptions) -> str:
             return found
         unclear = "It is not clear which column is the label."
         problem = unclear if label_candidates(notes) else "No label column was found."
-    if choices := label_candidates(notes) or label_choices(table):
+    if choices := (not wanted and label_candidates(notes)) or label_choices(table):
         raise NeedsChoice(f"{problem} Choose the one that holds the classes", "label", choices)
+    for column in _outer_columns(table):
+        if (name := table.columns.names[column]) in CLASS_LIKE and not wanted:
+            _check_are_classes(Counter(map(str, table.column_numbers(column))), name)
     raise InputError(
-        f"{problem} Add a column called 'class' that gives each sample's class, or give a sample "
-        "sheet with ids and classes (--labels)."
+        f"{problem} Add a sample sheet (--labels) that gives each sample's id and class, or put "
+        "the classes in a column or row called 'class'."
     )
 
 
 def label_choices(table: Table) -> list[str]:
     """Whatever the user could name as the label, class codes among the numbers included."""
     choices = [heading for heading, note in table.rows.notes.items() if could_be_classes(note)]
-    for column in sorted({*range(len(table.columns))[:20], *range(len(table.columns))[-20:]}):
-        codes, sizes = np.unique(table.column_numbers(column), return_counts=True)
-        if 1 < len(codes) <= MOST_CODES and sizes.min() > 1 and not (codes % 1).any():
-            choices.append(table.columns.names[column])
+    outer = {table.columns.names[at]: table.column_numbers(at) for at in _outer_columns(table)}
+    whole = {name: numbers for name, numbers in outer.items() if not (numbers % 1).any()}
+    # In a table of counts, any gene that is hardly read would pass for class codes.
+    if len(whole) < len(outer) or len(outer) == len(table.columns):
+        for name, numbers in whole.items():
+            codes, sizes = np.unique(numbers, return_counts=True)
+            if 1 < len(codes) <= MOST_CODES and sizes.min() > 1:
+                choices.append(name)
     return list(dict.fromkeys(choices))
 
 
@@ -172,6 +180,11 @@ def _obvious_label(notes: Notes) -> str | None:
         if meaning is CLASS_LIKE and (faulty := [h for h in notes if h in CLASS_LIKE]):
             return None if candidates else faulty[0]
     return None
+
+
+def _outer_columns(table: Table) -> list[int]:
+    every = range(len(table.columns))
+    return sorted({*every[:OUTER], *every[-OUTER:]})
 
 
 def _spelled(text: str) -> str:

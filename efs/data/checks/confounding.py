@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy  # scipy.stats is slow to import, and so loads only when a file needs it
 
 from efs.core.batches import batches
 from efs.data.dataset import Dataset
@@ -59,7 +59,7 @@ def missingness_findings(
     shares = np.bincount(classes, by_sample) / sizes
     most, least = shares.argmax(), shares.argmin()
     if shares[most] > 1.5 * shares[least] + 0.01:
-        by_rank = stats.kruskal(*(by_sample[classes == code] for code in range(len(names))))
+        by_rank = scipy.stats.kruskal(*(by_sample[classes == code] for code in range(len(names))))
         if by_rank.pvalue < FALSE_ALARM:
             found.append(
                 f"{shares[most]:.0%} are missing in {quoted(names[most])}, against "
@@ -81,7 +81,7 @@ def missingness_findings(
 
 
 def _are_associated(counts: np.ndarray) -> bool:
-    expected = stats.contingency.expected_freq(counts)
+    expected = scipy.stats.contingency.expected_freq(counts)
 
     def chi_square(tables: np.ndarray) -> np.ndarray:
         return ((tables - expected) ** 2 / expected).sum(axis=(-2, -1))
@@ -89,9 +89,11 @@ def _are_associated(counts: np.ndarray) -> bool:
     if chi_square(counts) < STRONG**2 * counts.sum() * (min(counts.shape) - 1):
         return False
     if counts.size > 2000:
-        return bool(stats.chi2_contingency(counts).pvalue < FALSE_ALARM)
+        return bool(scipy.stats.chi2_contingency(counts).pvalue < FALSE_ALARM)
     # Small classes make the usual approximation far too eager, so shuffle instead.
-    shuffled = stats.random_table(counts.sum(axis=1), counts.sum(axis=0), seed=0).rvs(SHUFFLES)
+    shuffled = scipy.stats.random_table(counts.sum(axis=1), counts.sum(axis=0), seed=0).rvs(
+        SHUFFLES
+    )
     as_strong = (chi_square(shuffled) >= chi_square(counts) - 1e-9).sum()
     return bool((as_strong + 1) / (SHUFFLES + 1) <= 5 * FALSE_ALARM)
 
@@ -103,6 +105,6 @@ def _uneven(missing: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     for own, size in zip(missing, sizes, strict=True):
         wide = np.flatnonzero(own / size - (total - own) / (n - size) >= STRONG)
         cases, which = np.unique([own[wide], total[wide]], axis=1, return_inverse=True)
-        chance = stats.hypergeom.sf(cases[0] - 1, n, cases[1], size)[which.ravel()]
+        chance = scipy.stats.hypergeom.sf(cases[0] - 1, n, cases[1], size)[which.ravel()]
         uneven[wide] |= chance * missing.size < 5 * FALSE_ALARM
     return uneven

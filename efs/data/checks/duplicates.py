@@ -3,7 +3,8 @@
 from collections import defaultdict
 
 import numpy as np
-from scipy import stats
+import pandas as pd
+from scipy.special import pdtrc
 
 from efs.core.batches import batches
 
@@ -50,9 +51,11 @@ def _near_copies(some: np.ndarray, labels: np.ndarray) -> set[tuple[int, int]]:
     n = len(some)
     if not FAR + 2 <= n <= MOST_FOR_NEAR:
         return set()
-    ranks = stats.rankdata(some, axis=0, nan_policy="omit")
-    commonest = stats.mode(np.nan_to_num(ranks), axis=0).count
-    ranks = ranks[:, commonest <= n / 3]
+    # Features that are the same, or missing, in a third of the samples bring strangers together.
+    ordered, third = np.sort(np.nan_to_num(some, nan=np.inf), axis=0), n // 3
+    ranks = (
+        pd.DataFrame(some[:, (ordered[third:] > ordered[:-third]).all(axis=0)]).rank().to_numpy()
+    )
     if ranks.shape[1] < FEWEST_FEATURES:
         return set()
     scores = np.nan_to_num(ranks / np.nanmean(ranks, axis=0) - 1).astype(np.float32)
@@ -72,7 +75,7 @@ def _near_copies(some: np.ndarray, labels: np.ndarray) -> set[tuple[int, int]]:
             or class_sizes[labels[a]] > NEAR  # or it is just a small class
         }
         expected = n * (NEAR - 1) * ratio**dimension
-        if len(pairs) > 5 * expected and stats.poisson.sf(len(pairs) - 1, expected) < FALSE_ALARM:
+        if len(pairs) > 5 * expected and pdtrc(len(pairs) - 1, expected) < FALSE_ALARM:
             return pairs
     return set()
 

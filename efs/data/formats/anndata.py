@@ -4,10 +4,11 @@ import h5py
 import numpy as np
 
 from efs.data.formats.hdf5 import array_of, dense, member
+from efs.data.formats.isolation import isolated
 from efs.data.limits import check_shape
 from efs.data.options import ReadOptions, choose_worksheet
 from efs.data.parsing.grid import Grid, texts_of
-from efs.data.parsing.source import Source, damage_reported
+from efs.data.parsing.source import Source
 from efs.data.parsing.table import Notes, Side, Table
 from efs.errors import InputError
 
@@ -15,7 +16,11 @@ from efs.errors import InputError
 def read(source: Source, options: ReadOptions) -> Table | None:
     if not source.head.startswith(b"\x89HDF"):
         return None
-    with damage_reported("AnnData"), h5py.File(source.rewound(), "r") as file:
+    return isolated(_read, source, options, "AnnData")
+
+
+def _read(source: Source, options: ReadOptions) -> Table:
+    with h5py.File(source.rewound(), "r") as file:
         if "obs" not in file or "var" not in file:
             raise InputError("This HDF5 file is not AnnData. Save it as .h5ad, CSV or Parquet.")
         layers = {"X": (file, "X")} if "X" in file else {}

@@ -7,14 +7,14 @@ from zipfile import ZipFile
 
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum
 
-from efs.data.limits import MAX_CELLS, check_bytes, check_cells
+from efs.data.formats.isolation import isolated
+from efs.data.limits import check_bytes, check_cells
 from efs.data.options import ReadOptions
 from efs.data.parsing.grid import Chunk, Grid, chunk_of, make_grid
 from efs.data.parsing.source import BLOCK, Source, damage_reported
 from efs.errors import InputError
 
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-DIMENSION = re.compile(rb'dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,9})"')
 FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>')
 CELLS_AT_ONCE = 500_000
 
@@ -23,8 +23,12 @@ def read(source: Source, options: ReadOptions) -> dict[str, Grid] | None:
     if not source.head.startswith((ZIP, OLD_EXCEL)):
         return None
     with damage_reported("Excel"):
-        if source.head.startswith(ZIP):
-            _check_archive(ZipFile(source.rewound()))
+        checked = source.head.startswith(ZIP) and _check_archive(ZipFile(source.rewound()))
+    return _read(source, options) if checked else isolated(_read, source, options, "Excel")
+
+
+def _read(source: Source, options: ReadOptions) -> dict[str, Grid]:
+    with damage_reported("Excel"):
         try:
             workbook = CalamineWorkbook.from_filelike(source.rewound())
         except PasswordError as error:
@@ -56,24 +60,22 @@ def _text(cell: object) -> str:
     return str(cell).removesuffix(" 00:00:00") if isinstance(cell, datetime.date) else str(cell)
 
 
-def _check_archive(archive: ZipFile) -> None:
+def _check_archive(archive: ZipFile) -> bool:
+    """Whether it is an .xlsx file, the one kind whose size can be told beforehand."""
     members = archive.infolist()
     if not any(m.filename.startswith("xl/") or m.filename == "content.xml" for m in members):
         raise InputError("This is a ZIP archive, not a table. Unpack it, and load the table in it.")
     check_bytes(sum(member.file_size for member in members))
     # The library sets memory aside for the whole rectangle up to the farthest filled cell.
-    for member in (m for m in members if re.fullmatch(r"xl/worksheets/[^/]+\.xml", m.filename)):
+    sheets = [m for m in members if re.fullmatch(r"xl/worksheets/[^/]+\.xml", m.filename)]
+    for member in sheets:
         with archive.open(member) as xml:
-            block = xml.read(BLOCK)
-            stated = DIMENSION.findall(block)
-            if stated and 1 < _area(stated) <= MAX_CELLS:
-                continue
             corners: list[tuple[bytes, bytes]] = []
-            while block:
+            while block := xml.read(BLOCK):
                 cells = corners + FILLED_CELL.findall(block)
                 corners = [max(cells, key=lambda c: (len(c[0]), c[0])), cells[-1]] if cells else []
-                block = xml.read(BLOCK)
-            check_cells(_area(corners))
+                check_cells(_area(corners))
+    return bool(sheets)
 
 
 def _area(cells: list[tuple[bytes, bytes]]) -> int:

@@ -10,10 +10,11 @@ import scipy.io
 from scipy import sparse
 
 from efs.data.formats.hdf5 import array_of, dense, member
+from efs.data.formats.isolation import isolated
 from efs.data.limits import check_cells, check_shape
 from efs.data.options import ReadOptions, choose_worksheet
 from efs.data.parsing.grid import Grid, texts_of
-from efs.data.parsing.source import Source, damage_reported
+from efs.data.parsing.source import Source
 from efs.data.parsing.table import Side, Table
 from efs.errors import InputError
 
@@ -23,13 +24,16 @@ Variables = Iterator[tuple[str, np.ndarray]]
 def read(source: Source, options: ReadOptions) -> Table | None:
     if not source.head.startswith(b"MATLAB ") or source.head[126:128] not in (b"IM", b"MI"):
         return None
-    with damage_reported("MATLAB"):
-        if source.head.startswith(b"MATLAB 7.3"):
-            with h5py.File(source.rewound(), "r") as file:
-                variables = dict(_from_hdf5(file))
-        else:
-            check_cells(sum(math.prod(shape) for _, shape, _ in scipy.io.whosmat(source.rewound())))
-            variables = dict(_flattened(scipy.io.loadmat(source.rewound(), simplify_cells=True)))
+    return isolated(_read, source, options, "MATLAB")
+
+
+def _read(source: Source, options: ReadOptions) -> Table:
+    if source.head.startswith(b"MATLAB 7.3"):
+        with h5py.File(source.rewound(), "r") as file:
+            variables = dict(_from_hdf5(file))
+    else:
+        check_cells(sum(math.prod(shape) for _, shape, _ in scipy.io.whosmat(source.rewound())))
+        variables = dict(_flattened(scipy.io.loadmat(source.rewound(), simplify_cells=True)))
     sizes = {
         name: v.size for name, v in variables.items() if v.ndim == 2 and v.dtype.kind in "biuf"
     }

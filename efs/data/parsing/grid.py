@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike
 
-from efs.data.export import unescaped
 from efs.data.limits import check_shape
+from efs.data.names import unescaped
 from efs.data.options import DecimalMark
 from efs.data.parsing import cells
 from efs.data.parsing.source import Progress

@@ -73,6 +73,8 @@ def is_id_heading(heading: str) -> bool:
 
 
 def _heads_columns(grid: Grid, row: int, numeric: np.ndarray) -> bool:
-    """A row of numbers is a header if it starts with a heading such as "gene"."""
+    """A row of numbers is a header if it starts with a blank corner, or a word such as "gene"."""
     names = grid.text(row, np.flatnonzero(numeric)[:1000])
-    return is_id_heading(grid.cell(row, 0)) and len(set(names)) > len(names) / 2
+    corner = grid.cell(row, 0)
+    is_blank = not corner and (grid.kinds[row + 1 :, 0] != EMPTY).any()
+    return bool(is_blank or is_id_heading(corner)) and len(set(names)) > len(names) / 2

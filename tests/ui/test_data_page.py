@@ -1,0 +1,99 @@
+import threading
+
+import numpy as np
+import pytest
+
+from efs.ui.data_loading import Origin
+from tests.data.files import BY_GENE, GENES, LABELS, SAMPLES, TIDY, text
+from tests.ui.conftest import charts, finish, go_to, workspace_of
+
+
+def upload(page, role, content, name="mine.csv"):
+    page.file_uploader(key=f"data.upload.{role}").set_value((name, content.encode(), "text/csv"))
+    return finish(page.run())
+
+
+def choose(page, widget, value):
+    widget.set_value(value).run()
+    return workspace_of(finish(page)).dataset
+
+
+@pytest.fixture
+def page(open_page):
+    return open_page("data")
+
+
+def test_example_and_xor1(page):
+    page.radio(key="data.example").set_value("alzheimer")
+    finish(page.button(key="data.load").click().run())
+    assert workspace_of(page).dataset.values.shape == (333, 127)
+    assert charts(page)["classes"]["data"][0]["x"] == [242, 91]
+    assert [trace["name"] for trace in charts(page)["pca"]["data"]] == ["control", "impaired"]
+    assert page.success
+
+    page.number_input(key="data.n_train").set_value(50)
+    page.number_input(key="data.noise").set_value(0)
+    finish(page.button(key="data.generate").click().run())
+    assert workspace_of(page).dataset.values.shape == (1050, 20)
+
+
+def test_sheet_and_symbols_complete_an_upload_after_a_page_switch(page):
+    upload(page, "data", text([["gene", *SAMPLES], *BY_GENE]))
+    assert "sample sheet" in page.error[0].value
+    assert workspace_of(page).dataset.name == "XOR1"
+    upload(page, "labels", text([["id", "kind"], *zip(SAMPLES, LABELS, strict=True)]))
+    assert not page.error
+    go_to(go_to(page, "train"), "data")
+    dataset = workspace_of(upload(page, "symbols", "id,symbol\nACTB,actin\n")).dataset
+    assert (dataset.labels.tolist(), dataset.descriptions[0]) == (LABELS, "actin")
+
+
+def test_question_is_asked_and_each_decision_can_be_changed(page):
+    notes = {"stage": list("aabbccdd"), "cage": list("pqrspqrs"), "code": list("stuvwxyz")}
+    upload(
+        page,
+        "data",
+        TIDY.rename(columns={"class": "<b>*x*</b>"}).assign(**notes).to_csv(index=False),
+    )
+    assert choose(page, page.selectbox(key="data.answer.label"), "<b>*x*</b>").features == GENES
+    assert set(choose(page, page.selectbox(key="data.label"), "stage").labels) == set("abcd")
+    assert len(choose(page, page.multiselect(key="data.classes"), list("abc")).samples) == 6
+    page.multiselect(key="data.merge").set_value(["a", "b"])
+    finish(page.button(key="data.do_merge").click().run())
+    assert choose(page, page.selectbox(key="data.id_column"), "code").samples[0] == "s"
+    assert choose(page, page.selectbox(key="data.prepare"), "log").preparation == "log"
+    choose(page, page.selectbox(key="data.group"), "cage")
+    dataset = choose(page, page.multiselect(key="data.not_features"), ["MYC"])
+    assert (dataset.features, set(dataset.labels)) == (GENES[:-1], {"a + b", "c"})
+    assert (dataset.preparation, workspace_of(page).audit.group_name) == ("log", "cage")
+
+    assert choose(page, page.multiselect(key="data.classes"), ["c"]) is dataset
+    assert "one class" in page.error[0].value
+    assert page.multiselect(key="data.classes").value == list("abc")
+
+
+def test_leak_is_shown_as_text_and_can_be_restored(page):
+    upload(page, "data", TIDY.assign(**{"*x*": np.equal(LABELS, "ill") * 1}).to_csv(index=False))
+    assert r"\*x\*" in page.warning[0].value
+    assert len(workspace_of(page).audit.columns) == 5
+    choose(page, page.multiselect(key="data.restore"), ["*x*"])
+    assert len(workspace_of(page).audit.columns) == 6
+
+
+def test_refused_file_can_be_read_another_way(page):
+    upload(page, "data", TIDY.assign(kind=LABELS, **{"class": "x"}).to_csv(index=False))
+    page.text_input(key="data.retry.label").set_value("kind")
+    finish(page.button(key="data.retry.submit").click().run())
+    assert workspace_of(page).dataset.label_name == "kind"
+
+
+def test_cancel_leaves_the_loaded_data(page, monkeypatch):
+    def endless(origin, options, progress):
+        while not threading.Event().wait(0.01):
+            progress(0.5)
+
+    monkeypatch.setattr(Origin, "read", endless)
+    page.button(key="data.load").click().run()
+    finish(page.button(key="cancel.data.load").click().run())
+    assert "Cancelled" in page.info[0].value
+    assert workspace_of(page).dataset.name == "XOR1"
