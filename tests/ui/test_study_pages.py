@@ -1,0 +1,213 @@
+"""Compare, Panel and Predict."""
+
+import json
+import threading
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from efs.data.synthetic import xor1_dataset
+from efs.report.wording import CURVES
+from efs.study.caveats import STEERED
+from efs.study.run import run_study
+from efs.ui import environment, study_state
+from efs.ui.study_state import current_study, key_of, wanted_settings
+from efs.ui.text import escape
+from tests.ui.conftest import charts, finish, go_to, workspace_of
+from tests.views.studies import (
+    FORMULA,
+    MARKUP,
+    QUICK,
+    as_csv,
+    awkward_data,
+    awkward_study,
+    noise_data,
+    noise_study,
+    zipped,
+)
+
+
+def words(page):
+    """Everything on the page that is read as Markdown."""
+    kinds = ("markdown", "caption", "success", "info", "warning", "error")
+    texts = [element.value for kind in kinds for element in getattr(page, kind)]
+    return "\n".join(texts + [button.label for button in page.button])
+
+
+def study_of(page):
+    return current_study(workspace_of(page))
+
+
+def upload(page, label, name, content):
+    box = next(box for box in page.file_uploader if box.label == label)
+    return finish(box.set_value((name, content, "application/octet-stream")).run())
+
+
+def with_study(page, study):
+    return upload(page, "Saved study", "study.zip", zipped(study))
+
+
+def run(page):
+    return finish(page.button(key="study.run").click().run())
+
+
+def quickly(page):
+    workspace_of(page).kept |= {key_of(name, ""): value for name, value in QUICK.items()}
+    return page.run()
+
+
+def open_steering(page):
+    page.session_state["panel.steering"] = True
+    return page.run()
+
+
+def test_compare_runs_the_study_that_panel_shows(open_page):
+    page = quickly(open_page("compare", awkward_data()))
+    assert not charts(page) and "Press Compare" in words(page)
+    page.checkbox(key="study.method.svm-rfe").uncheck().run()
+    page.checkbox(key="study.method.elastic-net").check().run()
+    expected = run_study(awkward_data(), QUICK, methods=["efs-paper", "fisher", "elastic-net"])
+    pd.testing.assert_frame_equal(run(page).dataframe[0].value, expected.comparison.table())
+    curves = charts(page)["curves"]["data"]
+    assert sum("fill" in trace for trace in curves) == 4
+    assert {"Elastic net", "MLPs, all features"} < {trace.get("name") for trace in curves}
+    assert CURVES in words(page) and not page.warning
+
+    page.radio(key="study.splits").set_value("random").run()
+    assert "other settings" in page.warning[0].value
+    assert escape(expected.sentence) in go_to(page, "panel").success[0].value
+    workspace_of(page).load(noise_data())
+    assert "not the data now loaded" in words(page.run())
+
+
+def test_the_papers_method_gets_trains_values_but_never_its_tuning(open_page):
+    page = open_page("compare", noise_data())
+    workspace = workspace_of(page)
+    assert "own split" not in str(page.radio(key="study.splits").options)
+    workspace.network = replace(workspace.network, lambda1=0.2, max_iter=50)
+    assert wanted_settings(workspace).network == workspace.network
+    go_to(page, "train").toggle(key="train.tune").set_value(True).run()
+    assert "λ1 = 0.2," in words(go_to(page, "compare"))
+    page.toggle(key="study.tune").set_value(True).run()
+    network = wanted_settings(workspace).network
+    assert (network.lambda1, network.hidden_units, network.max_iter) == (None, None, 50)
+
+
+def test_curves_fill_in_and_cancel_keeps_the_earlier_study(open_page, monkeypatch):
+    reported, release, schedulers = threading.Event(), threading.Event(), []
+
+    def stall(dataset, settings, progress, scheduler):
+        schedulers.append(scheduler)
+        comparison = noise_study().comparison
+        progress(0.5, replace(comparison, folds=comparison.folds[:2]))
+        reported.set()
+        release.wait(60)
+
+    monkeypatch.setattr(study_state, "run_study", stall)
+    monkeypatch.setattr(environment, "SCHEDULER", "the user's cluster")
+    page = with_study(open_page("compare", noise_data()), noise_study())
+    earlier = study_of(page)
+    page.button(key="study.run").click().run()
+    assert reported.wait(60) and schedulers == ["the user's cluster"]
+    assert "From 2 splits so far" in words(page.run()) and "curves" in charts(page)
+    page.button(key="cancel.study").click().run()
+    release.set()
+    assert study_of(finish(page)) is earlier
+
+
+def test_one_click_on_panel_names_and_plots_a_pair(open_page):
+    page = quickly(open_page("panel", xor1_dataset(100, 50, copies=0, noise=3)))
+    workspace_of(page).kept["study.methods"] = ["efs"]
+    assert set(run(page).dataframe[0].value["feature"]) == {"x1", "x2"}
+    assert "interaction route" in words(page) and "These act together: x" in words(page)
+    assert [trace["name"] for trace in charts(page)["pair"]["data"]] == [
+        "opposite signs",
+        "same sign",
+    ]
+
+
+def test_a_saved_study_needs_its_data_only_to_refit(open_page):
+    page = with_study(open_page("panel"), awkward_study())
+    assert set(page.dataframe[0].value["feature"]) == {MARKUP, FORMULA}
+    assert set(charts(page)) == {
+        "features-by-class",
+        "heat-map",
+        "roc",
+        "confusion",
+        "permutations",
+    }
+    next(box for box in page.selectbox if box.label == "Positive class").select("plain").run()
+    assert charts(page)["roc"]["data"][0]["name"].startswith("plain: AUC")
+    assert "Refitting this study needs the original data" in words(open_steering(page))
+    assert "curves" in charts(go_to(page, "compare"))
+
+    workspace_of(page).load(awkward_data())
+    assert not go_to(page, "panel").warning
+    open_steering(page).multiselect[0].select("g3")
+    page.multiselect[1].select(FORMULA)
+    assert "optimistic" in open_steering(page).warning[-1].value
+    page.button(key="study.refit").click()
+    study = study_of(finish(open_steering(page)))
+    assert study.panel_names[0] == "g3" and FORMULA not in study.panel_names
+    assert study.settings == replace(awkward_study().settings, pinned=["g3"], excluded=[FORMULA])
+    assert STEERED in words(page)
+
+
+def test_noise_gets_no_panel_and_a_permutation_test(open_page):
+    page = with_study(open_page("panel", noise_data()), noise_study())
+    assert "Nothing here beats chance" in page.warning[0].value and not page.success
+    page.number_input(key="panel.shuffles").set_value(19)
+    finish(page.button(key="panel.permute").click().run())
+    assert len(charts(page)["permutations"]["data"][0]["x"]) == 19
+    assert f"p = {study_of(page).p_value:.2g}" in words(page)
+    for name in ("panel", "compare", "predict"):
+        shown = words(go_to(page, name)) + json.dumps(charts(page))
+        assert "gene-" not in shown + "".join(table.value.to_csv() for table in page.dataframe)
+
+
+def test_a_bad_zip_changes_nothing(open_page):
+    page = with_study(open_page("panel"), noise_study())
+    earlier = study_of(page)
+    box = page.file_uploader[0].set_value(("cut.zip", zipped(earlier)[:999], "application/zip"))
+    assert "cut.zip: This study file is damaged" in box.run().error[0].value
+    assert study_of(page) is earlier
+
+
+def test_predict(open_page):
+    page = open_page("predict")
+    assert "needs a study" in words(page)
+    new = awkward_data(seed=1)
+    upload(with_study(page, awkward_study()), "New samples", "new.csv", as_csv(new))
+    table = page.dataframe[0].value
+    assert table["predicted"].tolist() == ["plain", *new.labels[1:]]
+    assert np.allclose(table.iloc[:, 3:].sum(axis=1), 1)
+    assert page.metric[0].value == "97%"
+
+    upload(page, "New samples", "few.csv", f"sample,{MARKUP},g1\ns1,1,2\ns2,2,3\n".encode())
+    assert f"few.csv lacks 1 of the panel's 2 features: '{FORMULA}'" in page.error[0].value
+    pd.testing.assert_frame_equal(page.dataframe[0].value, table)
+
+    workspace_of(page).load(replace(new, values=1000 * new.values, labels=None))
+    finish(page.button(key="predict.loaded").click().run())
+    assert "far from the training range" in page.warning[0].value and not page.metric
+
+
+def test_predict_can_be_told_the_label(open_page):
+    page = with_study(open_page("predict"), awkward_study())
+    upload(page, "New samples", "new.csv", as_csv(awkward_data(1)).replace(b"class", b"truth"))
+    assert not page.metric
+    for label, errors, scores in (("truht", 1, 0), ("truth", 0, 1)):
+        page.text_input(key="predict.label").set_value(label)
+        finish(page.button(key="predict.again").click().run())
+        assert (len(page.error), len(page.metric)) == (errors, scores)
+
+
+@pytest.mark.parametrize("name", ["compare", "panel", "predict"])
+def test_names_stay_text(open_page, name):
+    page = with_study(open_page(name), awkward_study())
+    if name == "predict":
+        upload(page, "New samples", "<b>*x*<b>.csv", as_csv(awkward_data()))
+    assert escape(MARKUP) in words(page)
+    assert "<b>*x*" not in words(page) and MARKUP not in json.dumps(charts(page))

@@ -1,0 +1,139 @@
+import json
+from dataclasses import replace
+from html.parser import HTMLParser
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from efs.charts.comparison import accuracy_curves
+from efs.charts.panel import heat_map
+from efs.data.dataset import Dataset
+from efs.methods.task import NetworkSettings
+from efs.report import wording
+from efs.report.methods import methods_paragraph, splits_used
+from efs.report.render import render_report
+from efs.study import tables
+from efs.study.comparison import Comparison
+from efs.study.fold import Fold
+from efs.study.run import run_study
+from tests.views.studies import (
+    FORMULA,
+    MARKUP,
+    QUICK,
+    awkward_data,
+    awkward_study,
+    noise_data,
+    noise_study,
+    with_settings,
+)
+
+
+class Report(HTMLParser):
+    def __init__(self, study):
+        super().__init__()
+        self.text, self.tags, self.figures = "", set(), []
+        self.feed(render_report(study))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.figures += [json.loads(value) for name, value in attributes if name == "data-figure"]
+
+    def handle_data(self, text):
+        self.text += text if self.cdata_elem is None else ""
+
+
+def test_the_report_has_the_answer_with_names_as_text():
+    study = awkward_study()
+    report = Report(study)
+    for words in (study.sentence, study.panel.explanation, wording.PRIVACY, "echo (r = 0."):
+        assert words in report.text
+    assert f"study of {MARKUP}.csv" in report.text and FORMULA in report.text
+    assert not report.tags & {"b", "link", "img"}
+    kinds = {trace["type"] for figure in report.figures for trace in figure["data"]}
+    assert kinds == {"box", "heatmap", "histogram", "scatter"}
+    assert MARKUP not in json.dumps(report.figures)
+
+
+def test_without_a_signal_no_feature_is_named():
+    report = Report(noise_study())
+    assert "Nothing here beats chance" in report.text
+    assert "gene-" not in report.text + json.dumps(report.figures)
+
+
+def test_methods_follow_the_settings():
+    study = awkward_study()
+    text = methods_paragraph(study)
+    for words in (
+        "36 samples",
+        "stratified 3-fold cross-validation,",
+        "set by the user, to 2 features",
+        "λ1 = 0.03, λ2 = 0.00001, h = 10",
+        "3 shuffles",
+        awkward_data().checksum,
+    ):
+        assert words in text
+    assert not any(word in text for word in ("log2", "subject", "pinned", "one standard error"))
+    text = methods_paragraph(
+        with_settings(study, size=None, seed=7, excluded=["g1"], network=NetworkSettings())
+    )
+    for words in ("smallest of 1, 2, 4", "seed was 7", "excluded 'g1'", "λ1 and h chosen in"):
+        assert words in text
+
+
+def test_methods_follow_what_the_data_allowed():
+    subjects = pd.DataFrame({"subject": [f"{i % 2}-{i // 6}" for i in range(20)]})
+    data = replace(noise_data(), sample_annotations=subjects, preparation="log")
+    text = methods_paragraph(run_study(data, methods=[], repeats=2))
+    for words in ("4-fold cross-validation, run twice", "8 subjects", "too few samples", "log2"):
+        assert words in text
+    assert "Nadeau" not in text
+
+
+def test_a_single_split_claims_no_test_and_draws_no_band():
+    split = pd.DataFrame({"split": ["train"] * 24 + ["test"] * 12})
+    data = replace(awkward_data(), sample_annotations=split)
+    study = run_study(data, QUICK, splits="own", methods=["fisher"], size=2)
+    assert splits_used(study) == "the data's own split (24 training, 12 test)"
+    assert wording.contests(study)[0].startswith("Not tested against FDR+MLPs")
+    assert "Nadeau" not in Report(study).text
+    assert len(accuracy_curves(study.comparison).data) == 2
+
+
+def test_a_loss_is_called_a_loss():
+    y = np.array([0, 1] * 6)
+    folds = [
+        Fold(test, 1, None, {}, {"efs": 0 * y[None, test], "svm-rfe": y[None, test]}, False)
+        for test in np.arange(12).reshape(3, 4)
+    ]
+    study = replace(noise_study(), comparison=Comparison(y, [1], folds))
+    assert wording.contests(study) == [
+        "Worse than SVM-RFE: it scored 100.0%, and the panel is 50.0 points behind (p < 0.001)."
+    ]
+    assert "50.0%, behind its best rival here, SVM-RFE" in wording.standing(study.comparison)
+
+
+def test_tables_agree_with_the_data():
+    study, data = awkward_study(), awkward_data()
+    row = tables.panel_table(study).set_index("feature").loc[FORMULA]
+    inside, outside = (data.values[(data.labels == FORMULA) == side, 1] for side in (True, False))
+    pooled = np.sqrt((11 * inside.var(ddof=1) + 23 * outside.var(ddof=1)) / 34)
+    assert row["higher_in"] == FORMULA
+    assert row["effect_size"] == pytest.approx((inside.mean() - outside.mean()) / pooled, rel=1e-4)
+    assert tables.misclassified_table(study).iloc[0].tolist()[:3] == [MARKUP, MARKUP, "plain"]
+    assert tables.confusion_table(study).sum(axis=1).tolist() == [12, 12, 12]
+    shared = tables.shared_table(study, 2).set_index("feature")
+    assert shared.loc[FORMULA, "SVM-RFE"] == 1
+    assert shared["FDR+MLPs"].sum() <= 2 + 1e-9
+
+
+def test_a_large_panel_of_many_classes_stays_readable():
+    rng, y = np.random.default_rng(0), np.arange(40) % 10
+    X = (rng.normal(size=(40, 50)) + 5 * (y[:, None] == np.arange(50) % 10)).astype(np.float32)
+    names = [str(i) for i in range(50)]
+    data = Dataset(X, names[:40], names, y.astype(str))
+    study = run_study(data, folds=2, repeats=1, sizes=[48], methods=[])
+    assert not heat_map(study).layout.yaxis.tickvals
+    report = Report(study)
+    assert "The first 18 features" in report.text
+    assert json.dumps(report.figures).count("AUC") == 10
