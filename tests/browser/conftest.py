@@ -44,8 +44,9 @@ def visit(chromium, server):
         if request.url.startswith("http") and not request.url.startswith(server):
             faults.append(request.url)
 
-    def visit(path):
-        users.append(chromium.new_context(viewport={"width": 1366, "height": 768}))
+    def visit(path, motion="reduce"):
+        laptop = {"width": 1366, "height": 768}
+        users.append(chromium.new_context(viewport=laptop, reduced_motion=motion))
         page = users[-1].new_page()
         page.set_default_timeout(TIMEOUT)
         page.on("pageerror", faults.append)

@@ -2,13 +2,14 @@ from playwright.sync_api import expect
 
 from efs.ui.lessons import LESSONS
 from efs.ui.page import PAGES
-from tests.browser.conftest import chart
+from tests.browser.conftest import TIMEOUT, chart
 from tests.browser.serving import serve
 
 
 def test_every_page_and_lesson_opens_by_its_link_on_a_fresh_server(chromium):
-    with serve() as (url, _), chromium.new_context() as user:
+    with serve() as (url, _), chromium.new_context(reduced_motion="reduce") as user:
         page = user.new_page()
+        page.set_default_timeout(TIMEOUT)
         for key, lesson in LESSONS.items():
             page.goto(f"{url}/learn?lesson={key}&seed=1")
             chart(page, key)

@@ -18,9 +18,10 @@ def download(page, button):
 
 
 def test_train_plays_replays_saves_and_is_the_users_alone(visit):
-    page = visit("/")
+    page = visit("/", motion="no-preference")
     press_train(page)
     figure = chart(page, "training")
+    figure.get_by_role("button", name="Pause").click()
     figure.get_by_role("slider").fill("0")
     expect(figure.locator("output")).to_have_text("Step 0 · 40 of 40 gates open")
     figure.get_by_role("button", name="One step on").click()
