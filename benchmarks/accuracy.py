@@ -19,7 +19,7 @@ from efs.methods.table import METHODS, NAMES, RECOMMENDED
 from efs.methods.task import NetworkSettings, Task
 from efs.study.settings import Settings
 
-SETS = "golub lymphoma colon srbct prostate_spls tox171 glioma alzheimer_csf".split()
+SETS = ["golub", "lymphoma", "colon", "srbct", "prostate_spls", "tox171", "glioma", "alzheimer_csf"]
 SIZES = (4, 8, 16, 32, 64)
 FOLD_SEED = 2026  # the constants were chosen on other folds
 # The recommended strategy softens outliers; this row shows how much of its lead that explains.

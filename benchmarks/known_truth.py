@@ -11,7 +11,29 @@ from efs.data.synthetic import nonlinear_problem
 
 FIRST_SEED = 100  # the constants were chosen on seeds below this
 MADELON_KNOWN = np.array(
-    "29 49 65 106 129 154 242 282 319 337 339 379 434 443 452 454 456 473 476 494".split(), int
+    [
+        "29",
+        "49",
+        "65",
+        "106",
+        "129",
+        "154",
+        "242",
+        "282",
+        "319",
+        "337",
+        "339",
+        "379",
+        "434",
+        "443",
+        "452",
+        "454",
+        "456",
+        "473",
+        "476",
+        "494",
+    ],
+    int,
 )
 
 

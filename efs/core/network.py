@@ -10,7 +10,8 @@ from efs.core.batches import batches
 
 def soften(X: np.ndarray) -> np.ndarray:
     """Bend scaled values so that none passes ±2: one wild sample then cannot pick a feature."""
-    return 2 * np.tanh(X / 2)
+    result = X / 2
+    return np.multiply(np.tanh(result, out=result), 2, out=result)
 
 
 @dataclass(frozen=True, eq=False)

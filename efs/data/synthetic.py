@@ -1,5 +1,8 @@
 """Problems whose true features are known."""
 
+from collections.abc import Sequence
+from string import ascii_uppercase
+
 import numpy as np
 import pandas as pd
 
@@ -63,3 +66,15 @@ def nonlinear_problem(
         return X, ((off_ring <= 0.0704) | (-x[2] * x[3] >= 0.0337)).astype(int), 4
     total = x[4] + x[5] + rng.normal(1, 0.2, n_samples)
     return X, ((off_ring <= 0.0479) | (-x[2] * x[3] >= 0.0598) | (total >= 1.4074)).astype(int), 6
+
+
+def shifted_classes(
+    class_sizes: Sequence[int], n_features: int, shift: float, markers: int = 3, seed: Seed = 0
+) -> Dataset:
+    """Standard normal noise, in which each class but the first has `markers` raised features."""
+    y = np.repeat(np.arange(len(class_sizes)), class_sizes)
+    values = np.random.default_rng(seed).standard_normal((len(y), n_features), np.float32)
+    for k in range(1, len(class_sizes)):
+        values[y == k, (k - 1) * markers : k * markers] += shift
+    samples, features = [f"S{i}" for i in range(len(y))], [f"g{i}" for i in range(n_features)]
+    return Dataset(values, samples, features, np.array([*ascii_uppercase])[y], name="simulated")

@@ -35,7 +35,7 @@ def rank_automatically(task: Task, watch: Watcher | None = None) -> Ranking:
     if not found.fired:
         reason = "there was no sign of features that act only together."
         ranking = replace(_wide(task, watch), explanation=_WIDE + reason)
-    elif (gain := _proven_gain(task)) is None:
+    elif (gain := _proven_gain(task, found)) is None:
         reason = "letting features act together did not classify better in inner folds."
         ranking = replace(_wide(task, watch), explanation=_WIDE + reason)
     else:
@@ -57,8 +57,10 @@ def _interaction(task: Task, found: Screen, wide: Ranking, watch: Watcher | None
     return Ranking(order, reciprocal_rank(order), retrain_flexible, pairs=pairs)
 
 
-def _proven_gain(task: Task) -> float | None:
+def _proven_gain(task: Task, found: Screen) -> float | None:
     """By how much the interaction route wins, selection included, if that is beyond doubt."""
+    if found.paired.size:  # all columns, unless there are too many to copy for each fold
+        task = task.columns(found.paired)
     gains = []
     for rows, held_out in stratified_folds(task.y, task.groups, CHECK_FOLDS, task.seed):
         fold, test = task.rows(rows), task.rows(held_out)
@@ -99,12 +101,12 @@ def _distinct_pairs(
 
 
 def _untried_pairs(found: Screen, task: Task) -> str:
-    n = task.X.shape[1]
-    if found.paired_features == n:
+    n, paired = task.X.shape[1], len(found.paired)
+    if paired == n:
         return ""
-    if not found.paired_features:
+    if not paired:
         return f" Pairs were not tried: {len(task.y)} samples are too few for {n:,} features."
     return (
-        f" Not every pair could be tried: only those among the {found.paired_features:,} most "
+        f" Not every pair could be tried: only those among the {paired:,} most "
         f"promising of the {n:,} features."
     )

@@ -14,6 +14,7 @@ from efs.methods.task import Task, Watcher
 HIDDEN_UNITS = 10
 DECAY = 4.8  # ÷ (samples × classes²)
 STEPS = 60
+MAX_SOFTENED = 4096  # among more features one outlier weighs nothing, and softening copies X
 
 FLEXIBLE_HIDDEN_UNITS = 32
 FLEXIBLE_GATES, FLEXIBLE_INPUTS, FLEXIBLE_OUTPUTS = 8e-3, 4e-4, 1.2e-4  # ÷ classes²
@@ -24,7 +25,7 @@ def retrain(task: Task) -> Network:
     """Strong weight decay: nearly linear on few samples, which is what gene data rewards."""
     shape = (task.X.shape[1], HIDDEN_UNITS, task.n_classes)
     decay = DECAY / (len(task.y) * task.n_classes**2)
-    start = replace(Network.random(shape, task.seed), softens=True)
+    start = replace(Network.random(shape, task.seed), softens=shape[0] <= MAX_SOFTENED)
     loss = Loss(None, decay, decay, balanced=True)
     return Trainer(task.X, task.y, start, loss).run(STEPS).network
 

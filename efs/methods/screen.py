@@ -12,7 +12,7 @@ from efs.methods.task import best_first
 
 MIN_SAMPLES_FOR_PAIRS = 60  # with fewer, a perfect XOR cannot stand out among thousands of features
 FEW_FEATURES = 200  # … but among this many it can
-PAIR_BUDGET = 5e10  # pairs × samples × classes tried: a second or two
+PAIR_BUDGET = 2.5e10  # pairs × samples × classes tried: a few seconds at most
 SIGNIFICANCE = 0.05
 MAX_HITS = 48
 MAX_PLAIN_HITS = 16
@@ -25,27 +25,37 @@ class Screen:
     shortlist: np.ndarray  # columns over that bar, ascending: idle ones would derail the network
     runners_up: np.ndarray  # columns with under one expected false hit, strongest first
     pairs: list[tuple[int, int]]  # those that passed the bar, strongest first
-    paired_features: int  # among how many features every pair was tried
+    paired: np.ndarray  # the columns among which every pair was tried, ascending
 
 
 @compiled
-def _midranks(columns: np.ndarray, order: np.ndarray) -> np.ndarray:
-    """Each row's ranks, centred and scaled to ±√3; ties share theirs."""
-    ranks, length = np.empty_like(columns), columns.shape[1]
-    for i in range(len(columns)):
-        first = 0
-        for last in range(length):
-            if last + 1 == length or columns[i, order[i, last + 1]] != columns[i, order[i, last]]:
-                for j in range(first, last + 1):
-                    ranks[i, order[i, j]] = 3**0.5 * (first + last + 1 - length) / length
-                first = last + 1
+def _ranks_of_rows(rows: np.ndarray) -> np.ndarray:
+    """Ranks of scaled values, centred and scaled to ±√3; ties share theirs.
+
+    Counting into fine bins is ten times as fast as sorting, and only makes close values tie.
+    """
+    length = rows.shape[1]
+    half = 2 * length + 64
+    ranks, bins = np.empty_like(rows), np.empty(length, np.uint32)
+    counts, rank_of = np.empty(2 * half + 1, np.int32), np.empty(2 * half + 1, np.float32)
+    for i in range(len(rows)):
+        for j in range(length):
+            bins[j] = np.int32(half * (1 + rows[i, j] / (1 + abs(rows[i, j]))))
+        counts[:] = 0
+        for j in range(length):
+            counts[bins[j]] += 1
+        below = 0
+        for k in range(len(counts)):
+            rank_of[k] = 2 * below + counts[k] - length
+            below += counts[k]
+        for j in range(length):
+            ranks[i, j] = rank_of[bins[j]] * np.float32(3**0.5 / length)
     return ranks
 
 
 def _ranks(X: np.ndarray) -> np.ndarray:
     """Features × samples."""
-    columns = np.ascontiguousarray(X.T)
-    return _midranks(columns, np.argsort(columns, axis=1))
+    return _ranks_of_rows(np.ascontiguousarray(X.T))
 
 
 def _class_difference(Z: np.ndarray, members: np.ndarray) -> np.ndarray:
@@ -65,7 +75,14 @@ def _single_p_values(X: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np
         second, fourth = square, square * (7 * square - 6)  # Legendre's, but for scale and shift
         bent[part] = _class_difference(second, members) + _class_difference(fourth, members)
     freedom = members.shape[1] - 1
-    return chdtrc(freedom, plain), chdtrc(2 * freedom, bent)
+    return _p_values(plain, freedom), _p_values(bent, 2 * freedom)
+
+
+def _p_values(chi2: np.ndarray, freedom: int) -> np.ndarray:
+    """1 wherever it would be over 0.05, since the exact value is slow to compute and not needed."""
+    result, notable = np.ones(len(chi2)), chi2 > chdtri(freedom, SIGNIFICANCE)
+    result[notable] = chdtrc(freedom, chi2[notable])
+    return result
 
 
 def _pair_hits(Z: np.ndarray, contrast: np.ndarray, bar: float) -> list[tuple[float, int, int]]:
@@ -133,7 +150,7 @@ def screen(X: np.ndarray, y: np.ndarray) -> Screen:
         shortlist=np.unique(shortlist).astype(int),
         runners_up=np.array(likely[: 2 * MAX_HITS], int),
         pairs=list(dict.fromkeys((hit[0], hit[1]) for hit in certain if len(hit) == 2)),
-        paired_features=len(paired),
+        paired=paired,
     )
 
 

@@ -31,16 +31,14 @@ def evaluate_fold(cohort: Cohort, split: Split, settings: Settings) -> Fold:
     rows, test = split
     selection = select(cohort, rows, settings)
     training, sizes = selection.training, curve_sizes(cohort, settings)
-    X = cohort.prepared(training.preparation, test)
-    rankings, predictions, collapsed = {}, {}, False
-    for method in settings.methods:
-        ranking = selection.ranking if method == RECOMMENDED else training.rank(method)
-        best = ranking.order[: max(RANKS_KEPT, selection.size)]
-        rankings[method] = training.preparation.columns[best]
-        predictions[method] = training.predictions(ranking, sizes, X)
-        if method == PAPER and ranking.network is not None:
-            predictions[GATED] = ranking.network.predict(X)[None].astype(np.int16)
-            predictions[PLAIN] = predictions[PAPER][-1:]
-            collapsed = ranking.collapsed
+    ranked = {RECOMMENDED: selection.ranking} | {m: training.rank(m) for m in settings.methods[1:]}
+
+    X, columns = cohort.prepared(training.preparation, test), training.preparation.columns
+    rankings = {m: columns[r.order[: max(RANKS_KEPT, selection.size)]] for m, r in ranked.items()}
+    predictions = {m: training.predictions(r, sizes, X) for m, r in ranked.items()}
+    collapsed = False
+    if (paper := ranked.get(PAPER)) and paper.network:
+        predictions[GATED] = paper.network.predict(X)[None].astype(np.int16)
+        predictions[PLAIN], collapsed = predictions[PAPER][-1:], paper.collapsed
     probabilities = selection.probabilities(test)
     return Fold(test, selection.size, probabilities, rankings, predictions, collapsed)

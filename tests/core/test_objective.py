@@ -1,0 +1,85 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from efs.core.activations import ACTIVATIONS, FUNCTIONS, activate
+from efs.core.network import Network
+from efs.core.objective import curvature, gradient, value
+from efs.core.products import dot_rows, mix_rows
+from efs.core.training import Loss, pose
+from tests.reference import Equation5
+
+
+@settings(deadline=None, derandomize=True, max_examples=40)
+@given(st.integers(1, 5), st.integers(1, 11), st.sampled_from([1, 7, 64, 2049, 4100]))
+def test_products_agree_with_numpy(n_few, n_many, width):
+    rng = np.random.default_rng(0)
+    many = rng.standard_normal((n_many, width), np.float32)
+    few = rng.standard_normal((n_few, width), np.float32)
+    dots, mixed = np.full((n_few, n_many), np.nan, np.float32), np.full_like(few, np.nan)
+    dot_rows(few, many, dots)
+    np.testing.assert_allclose(dots, few @ many.T, atol=1e-3)
+    mix_rows(dots, many, mixed)
+    np.testing.assert_allclose(mixed, dots @ many, atol=1e-3)
+
+
+@pytest.mark.parametrize("name", ACTIVATIONS)
+def test_compiled_activations_are_as_exact_as_float32(name):
+    Z = np.append(np.linspace(-30, 30, 9999), [-1e30, 1e30]).astype(np.float32)[None]
+    expected = FUNCTIONS[name](Z.astype(float))
+    activate(Z, np.zeros(1, np.float32), ACTIVATIONS.index(name))
+    np.testing.assert_allclose(Z, expected, atol=5e-7)
+
+
+def derivatives(problem, work, theta, direction):
+    f, g = value(problem, theta, work), np.empty_like(theta)
+    gradient(problem, theta, work, g)
+    return f, g, curvature(problem, theta, direction, work)
+
+
+def assert_match_finite_differences(found, function, theta, direction):
+    theta, step = theta.astype(float), 1e-4
+    moves = step * np.eye(len(theta))
+    slopes = [(function(theta + move) - function(theta - move)) / (2 * step) for move in moves]
+    ahead, behind = function(theta + step * direction), function(theta - step * direction)
+    assert found[0] == pytest.approx(function(theta), rel=1e-5)
+    np.testing.assert_allclose(found[1], slopes, atol=1e-5, rtol=1e-4)
+    assert found[2] == pytest.approx((ahead - 2 * function(theta) + behind) / step**2, rel=2e-3)
+
+
+def small_problem(n_samples, n, c, hidden="tanh", output="logistic"):
+    rng = np.random.default_rng(1)
+    X, y = rng.standard_normal((n_samples, n), np.float32), np.arange(n_samples) % c
+    network = Network.random((n, 3, c), 0, activation=hidden, output_activation=output)
+    network = replace(network, alpha=rng.uniform(-1.5, 1.5, n).astype(np.float32))
+    return X, y, network, rng.standard_normal(len(network.theta), np.float32)
+
+
+@pytest.mark.parametrize("hidden", ACTIVATIONS)
+@pytest.mark.parametrize("output", ACTIVATIONS)
+@pytest.mark.parametrize("shape", [(23, 5, 2), (10, 14, 3)], ids=["tall", "wide"])
+def test_equation_5_and_its_derivatives(shape, hidden, output):
+    X, y, network, direction = small_problem(*shape, hidden, output)
+    problem, work = pose(X, y, network, Loss.of_paper(0.3, 0.2, shape[1], 3))
+    found = derivatives(problem, work, network.theta, direction)
+    equation = Equation5(X, y, 3, 0.3, 0.2, hidden, output)
+    assert_match_finite_differences(found, equation.value, network.theta, direction)
+
+
+def test_a_balanced_loss_is_the_mean_of_the_classes_errors():
+    X, _, network, direction = small_problem(20, 4, 2)
+    y = (np.arange(20) < 4).astype(int)
+    equation = Equation5(X, y, 3, 0, 0)
+
+    def expected(theta):
+        alpha, W, V, _, outputs = equation.forward(theta)
+        errors = ((outputs - equation.Y) ** 2).mean(axis=1)
+        penalty = 0.1 * (alpha**2).sum() + 0.2 * (W**2).sum() + 0.3 * (V**2).sum()
+        return (errors[y == 0].mean() + errors[y == 1].mean()) / 2 + penalty
+
+    problem, work = pose(X, y, network, Loss(0.1, 0.2, 0.3, balanced=True))
+    found = derivatives(problem, work, network.theta, direction)
+    assert_match_finite_differences(found, expected, network.theta, direction)

@@ -1,0 +1,48 @@
+import os
+import signal
+import socket
+
+import numpy as np
+import psutil
+import pytest
+from distributed import LocalCluster
+
+from efs import run_study
+from efs.data.synthetic import shifted_classes
+from efs.errors import InputError
+from efs.study import parallel
+from efs.study.permutation import run_permutations
+
+DATA = shifted_classes([25, 25], 200, shift=1)
+SETTINGS = {"repeats": 2, "sizes": [1, 2, 4]}
+
+
+def test_a_cluster_gives_the_local_numbers_even_when_a_worker_is_killed():
+    local = run_study(DATA, SETTINGS)
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    ) as cluster:
+        victim, shares = cluster.workers[0].pid, []
+
+        def kill_a_worker(share, _):
+            if not shares:
+                os.kill(victim, signal.SIGKILL)
+            shares.append(share)
+
+        address = cluster.scheduler_address
+        remote = run_study(DATA, SETTINGS, kill_a_worker, scheduler=address)
+        permuted = run_permutations(remote, DATA, 2, scheduler=address).permuted
+        assert not psutil.pid_exists(victim)
+    assert remote.summary() == local.summary()
+    assert remote.comparison.table().equals(local.comparison.table())
+    np.testing.assert_array_equal(remote.out_of_fold.probabilities, local.out_of_fold.probabilities)
+    np.testing.assert_array_equal(permuted, run_permutations(local, DATA, 2).permuted)
+
+
+def test_an_unreachable_scheduler_is_named(monkeypatch):
+    monkeypatch.setattr(parallel, "CLUSTER_PATIENCE", 0.5)
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))  # held, and never listening
+        address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
+        with pytest.raises(InputError, match=f"No Dask scheduler answers at {address}"):
+            run_study(DATA, SETTINGS, scheduler=address)

@@ -1,0 +1,114 @@
+import io
+import json
+import os
+import signal
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from sklearn.preprocessing import scale
+
+import efs
+from efs.cli import main
+
+AWKWARD = Path(__file__).parent / "data" / "awkward"
+FIVE = AWKWARD / "five-features.csv"
+
+
+@pytest.fixture
+def run(capsys):
+    def call(*arguments):
+        code = main([str(argument) for argument in arguments])
+        return code, *capsys.readouterr()
+
+    return call
+
+
+@pytest.mark.parametrize("method", ["efs", "efs-paper", "fisher", "svm-rfe"])
+def test_rank_does_not_depend_on_column_order(run, method):
+    flags = ("--method", method, "--top", 10, "--hidden", 5, "--lambda1", 0.03)
+    code, out, err = run("rank", FIVE, *flags)
+    assert code == 0 and out.startswith("rank,feature,score\n1,CD33,") and "only 5" in err
+    assert run("rank", AWKWARD / "columns-reversed.csv", *flags)[1] == out
+
+
+def test_rank_gives_the_librarys_ranking(run):
+    data = efs.read_dataset(FIVE)
+    selector = efs.EFSSelector(1, random_state=3).fit(scale(data.values), data.labels)
+    table = pd.read_csv(io.StringIO(run("rank", FIVE, "--seed", 3, "--prepare", "none")[1]))
+    assert table["feature"].tolist() == [data.features[i] for i in selector.ranking_.argsort()]
+
+
+def test_a_study_is_run_saved_rerun_and_used_to_predict(run, tmp_path):
+    saved = tmp_path / "study.zip"
+    code, out, _ = run("run", FIVE, "--size", 1, "--seed", 4, "--out", saved, "--json")
+    result = json.loads(out)
+    assert code == 0 and result["panel"] == ["CD33"] and result["signal"] is True
+    assert result["interval"][0] < result["balanced_accuracy"] < result["interval"][1]
+
+    settings = zipfile.ZipFile(saved).extract("settings.json", tmp_path)
+    assert run("run", FIVE, "--settings", settings, "--json")[1] == out
+
+    code, out, err = run("predict", saved, AWKWARD / "new-cohort-other-order.csv")
+    predicted, truth = (
+        pd.read_csv(io.StringIO(out)),
+        pd.read_csv(AWKWARD / "new-cohort-other-order.csv"),
+    )
+    assert list(predicted) == ["sample", "predicted", "AML", "healthy"] and "Balanced" in err
+    assert (predicted["predicted"] == truth["diagnosis"]).mean() > 0.8
+
+
+def test_no_panel_is_presented_where_nothing_beats_chance(run):
+    code, out, _ = run("run", AWKWARD / "no-signal.csv")
+    assert code == 0 and out.startswith("Nothing here beats chance") and out.count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    "arguments, named",
+    [
+        (["rank", FIVE, "--lambda1", -1], "λ1"),
+        (["rank", FIVE, "--method", "magic"], "magic"),
+        (["rank", FIVE, "--top", 0], "--top"),
+        (["rank", "nowhere.csv"], "nowhere.csv"),
+        (["run", FIVE, "--out", "no/such/folder.zip"], "Cannot write"),
+        (["run", FIVE, "--out", FIVE], "one of the inputs"),
+        (["run", AWKWARD / "single-class.csv"], "AML"),
+        (["predict", FIVE, FIVE], "five-features.csv"),
+    ],
+)
+def test_bad_input_exits_with_2_and_names_the_cause(run, arguments, named):
+    code, out, err = run(*arguments)
+    assert (code, out) == (2, "") and named in err
+
+
+def test_help_loads_no_heavy_library():
+    script = (
+        "import contextlib, sys, efs.cli\n"
+        "with contextlib.suppress(SystemExit): efs.cli.main(['--help'])\n"
+        "sys.exit(len({'numpy', 'numba', 'pandas', 'streamlit'} & set(sys.modules)))"
+    )
+    assert "predict" in subprocess.check_output([sys.executable, "-c", script], text=True)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_terminal_shows_progress_and_ctrl_c_stops_cleanly(tmp_path):
+    import termios
+
+    screen, terminal = os.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
+    command = ["-m", "efs", "run", FIVE, "--permutations", "9999", "--out", tmp_path / "study.zip"]
+    with subprocess.Popen(
+        [sys.executable, *command],
+        stderr=terminal,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        shown = b""
+        while b"Permutations" not in shown and b"Traceback" not in shown:
+            shown += os.read(screen, 4096)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 130
+    shown += os.read(screen, 65536)
+    assert b"stopped" in shown and b"Traceback" not in shown and not list(tmp_path.iterdir())
