@@ -58,6 +58,7 @@ def read_dataset(
     heading = labelling.choose_label(table, options)
     choices = dict.fromkeys([heading, *labelling.label_choices(table)])
     as_read = labelling.read_labels(table, heading)
+    annotations.report_unread_samples(table, heading, as_read)
     classes = labelling.regroup(table, as_read, options.classes)
     labelling.check_comparable(classes, heading)
     files = {"data": data, "labels": labels, "symbols": symbols}
@@ -135,6 +136,7 @@ def _arrange(
         if not side.named:
             side.names = texts_of(f"{word} {name.rpartition(' ')[2]}" for name in side.names)
     annotations.report_unread_numbers(table)
+    annotations.refuse_long_table(table)
     annotations.note_repeated_ids(table)
     if not len(table.columns) or not len(table.rows):
         raise InputError("No measurements are left: the file has ids and annotations only.")

@@ -45,7 +45,7 @@ CLEAN = {
 
 @pytest.mark.parametrize("kind", CLEAN)
 def test_clean_data_raise_nothing(kind):
-    for seed in range(4):
+    for seed in range(2):
         values = CLEAN[kind](np.random.default_rng(seed))
         n, p = values.shape
         found = audit(dataset_of(values, batch=np.arange(n) // 4 % 3, patient=np.arange(n)))

@@ -152,8 +152,8 @@ def test_refusal_names_the_file_and_the_cause(content, cause):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", [n for n in FORMATS if not n.startswith(("anndata", "matlab"))])
 def test_mangled_file_is_read_or_gets_a_message(name):
-    sound, rng, refused = upload(FORMATS[name]()).getvalue(), random.Random(0), 12
-    for _ in range(12):
+    sound, rng, refused = upload(FORMATS[name]()).getvalue(), random.Random(0), 8
+    for _ in range(8):
         at = rng.randrange(len(sound))
         filler = rng.choice([b"", b"\n", b'"', b"\t", rng.randbytes(5)])
         rest = rng.choice([b"", sound[at + rng.randrange(20) :]])

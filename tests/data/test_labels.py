@@ -73,6 +73,12 @@ def test_sheet_may_repeat_an_id_but_not_contradict_itself():
         read_dataset(table(sample=SAMPLES), sheet(id=[*SAMPLES, "S1"], kind=[*LABELS, "well"]))
 
 
+def test_label_comes_from_the_sheet_unless_only_the_data_names_one():
+    data = {"sample": SAMPLES, "diagnosis": LABELS}
+    assert read_dataset(table(**data), sheet(id=SAMPLES, sex="mf" * 4)).label_name == "diagnosis"
+    assert read_dataset(table(**data), sheet(id=SAMPLES, group="xy" * 4)).label_name == "group"
+
+
 def test_na_is_missing_unless_it_is_the_second_class():
     dataset = read_dataset(table(label=["a", "a", "b", "b", "NA", "NA", "", "a"]))
     assert "".join(dataset.labels) == "aabba"

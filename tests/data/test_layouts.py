@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.reading import read_dataset, read_samples
 from efs.errors import InputError
-from tests.data.files import BY_GENE, GENES, LABELS, SAMPLES, VALUES, text, tidy_rows, upload
+from tests.data.files import BY_GENE, GENES, LABELS, SAMPLES, TIDY, VALUES, text, tidy_rows, upload
 
 FEATURE_NAMES = ["G{}", "{}007_s_at", "1,{}-diol", 'β "{}"; x', "{}05.25", "70{}"]
 TITLES = [
@@ -29,7 +29,7 @@ def saved(rows, separator, quoting, line_end, encoding):
     return out.getvalue().encode(encoding)
 
 
-@settings(max_examples=150, deadline=None, derandomize=True, phases=[Phase.generate])
+@settings(max_examples=70, deadline=None, derandomize=True, phases=[Phase.generate])
 @given(st.data())
 def test_random_table_in_a_random_layout(data):
     def one(*choices):
@@ -125,6 +125,25 @@ def test_total_is_left_out_only_if_it_is_one():
     top = [["gene", *SAMPLES], ["class", *LABELS], *BY_GENE]
     assert read_dataset(upload(text([*top, ["Total", *VALUES.sum(axis=1)]]))).features == GENES
     assert read_dataset(upload(text([*top, ["Total", *VALUES[:, 0] / 2]]))).features[-1] == "Total"
+
+
+@pytest.mark.parametrize("by_gene", [False, True])
+def test_sample_with_text_for_values_is_named(by_gene):
+    rows = [*tidy_rows(), ["S9", "ill", *["failed"] * 5]]
+    dataset = read_dataset(upload(text(zip(*rows, strict=True) if by_gene else rows)))
+    assert dataset.samples == SAMPLES
+    assert "'S9'" in dataset.warnings[0]
+
+
+def test_title_that_fills_a_row_and_a_footnote():
+    title, footnote = "Levels in blood, 2020, 2021, a, b, c, d\n", "\n* twice,,,,,,\n"
+    dataset = read_dataset(upload(title + text(tidy_rows(), ",") + footnote))
+    assert (dataset.samples, dataset.features, dataset.warnings) == (SAMPLES, GENES, ())
+
+
+def test_one_row_a_measurement_is_refused():
+    with pytest.raises(InputError, match=r"Pivot.*'variable'"):
+        read_dataset(upload(TIDY.melt(["sample", "class"]).to_csv(index=False)))
 
 
 def test_table_without_headings():

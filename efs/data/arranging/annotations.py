@@ -23,7 +23,8 @@ from efs.data.vocabulary import (
     Meaning,
     words,
 )
-from efs.data.wording import counted, listed
+from efs.data.wording import counted, listed, quoted
+from efs.errors import InputError
 
 SAMPLE_NAME = "sample name"
 RESERVED = ("sample", "class", "split", "subject")
@@ -111,6 +112,31 @@ def report_unread_numbers(table: Table) -> None:
             f"Left out {listed(unread)}: most cells are not plain numbers. If these are "
             "measurements, remove their units and use one decimal mark throughout the file."
         )
+
+
+def report_unread_samples(table: Table, heading: str, labels: np.ndarray) -> None:
+    """A sample with text for values looks like an annotation, but for its having a class."""
+    if (column := table.rows.note_positions.get(heading)) is None:
+        return
+    rows, classes = table.columns.note_positions, set(labels)
+    if unread := [name for name, row in rows.items() if table.grid.cell(row, column) in classes]:
+        table.warnings.append(
+            f"Left out {counted(len(unread), 'sample')} with text for values: {listed(unread)}."
+        )
+
+
+def refuse_long_table(table: Table) -> None:
+    """One row a measurement would pass for a table of one feature."""
+    side = table.rows
+    n_samples = len(set(side.names))
+    if len(table.columns) > 1 or not 1 < n_samples < len(side):
+        return
+    for heading, note in side.notes.items():
+        if len(set(zip(side.names, note, strict=True))) == len(side) == n_samples * len(set(note)):
+            raise InputError(
+                f"This table has one row for each measurement. Pivot it, so that each value of "
+                f"{quoted(heading)} has a column of its own and each sample one row."
+            )
 
 
 def _describes_samples(table: Table, column: int) -> bool:

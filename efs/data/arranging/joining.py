@@ -90,7 +90,7 @@ def join_sheet(table: Table, sheets: Sequence[Sheet]) -> None:
     known = np.array([name in pairs for name in ids])
     near = [name for name in dict.fromkeys(ids[known]) if pairs[name] != name]
     taken = {"", *pairs.values()}
-    spare = [name for name in rows_of if name not in taken]
+    spare = [name for name in rows_of if name not in taken and not name.startswith("#")]
     table.warnings += _report(near, pairs, samples.names[~known], spare)
 
     if ids is samples.names:

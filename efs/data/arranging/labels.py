@@ -65,7 +65,9 @@ def choose_label(table: Table, options: ReadOptions) -> str:
         problem = f"There is no column or row {quoted(wanted)}."
     else:
         from_sheet = {heading: notes[heading] for heading in table.sheet_clashes}
-        if found := _obvious_label(from_sheet or notes):
+        # The sheet comes first, unless only the data file has a heading such as "class".
+        sheet_has, any_has = (any(h in CLASS_LIKE for h in among) for among in (from_sheet, notes))
+        if found := _obvious_label(from_sheet if from_sheet and sheet_has == any_has else notes):
             return found
         unclear = "It is not clear which column is the label."
         problem = unclear if label_candidates(notes) else "No label column was found."
@@ -160,7 +162,7 @@ def check_comparable(labels: np.ndarray, heading: str) -> None:
     if sum(size > 1 for size in sizes.values()) < 2:
         found = ", ".join(f"{quoted(name)} has {size}" for name, size in sizes.most_common(5))
         raise InputError(
-            f"It takes two classes with at least two samples each, but in {quoted(heading)} "
+            f"It takes two classes with at least two samples each, but by {quoted(heading)}, "
             f"{found or 'no sample has a class'}. Choose another label, or add samples."
         )
 

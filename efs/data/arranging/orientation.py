@@ -5,7 +5,16 @@ from collections.abc import Collection, Iterator
 from efs.data.arranging.labels import label_candidates
 from efs.data.options import NeedsChoice, Orientation, ReadOptions
 from efs.data.parsing.table import Side, Table
-from efs.data.vocabulary import CLASS, CLASS_LIKE, FEATURE_ID, SAMPLE_ID, SUBJECT, words
+from efs.data.vocabulary import (
+    CLASS,
+    CLASS_LIKE,
+    FEATURE_FACT,
+    FEATURE_ID,
+    SAMPLE_ID,
+    SUBJECT,
+    SYMBOL,
+    words,
+)
 
 MANY_FEATURES = 5000
 
@@ -48,6 +57,7 @@ def _evidence(
     yield _has_classes(rows), _has_classes(columns)
     yield any(n in CLASS_LIKE for n in columns.names), any(n in CLASS_LIKE for n in rows.names)
     yield corner in SAMPLE_ID or corner in SUBJECT, False
+    yield False, any(heading in FEATURE_FACT or heading in SYMBOL for heading in rows.notes)
 
 
 def _has_classes(side: Side, named: bool = False) -> bool:

@@ -130,6 +130,9 @@ def _whole_rows(grid: Grid, body: np.ndarray, headed: np.ndarray) -> tuple[np.nd
     width = int(np.flatnonzero(headed)[-1]) + 1 if headed.any() else 0
     remark = (lengths < width) & ~(kinds == NUMBER).any(axis=1)
     remark |= (lengths == 1) & (width > 2)
+    # Footnotes: lone cells that close the table, after an empty row.
+    if len(gaps := np.flatnonzero(np.diff(body) > 1)) and width > 2:
+        remark[gaps[-1] + 1 :] |= ((kinds[gaps[-1] + 1 :] != EMPTY).sum(axis=1) == 1).all()
     body, lengths, kinds = body[~remark], lengths[~remark], kinds[~remark]
     if not len(body):
         return body, []

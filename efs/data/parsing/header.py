@@ -4,7 +4,7 @@ import numpy as np
 
 from efs.data.parsing.cells import EMPTY, NUMBER, TEXT
 from efs.data.parsing.grid import Grid
-from efs.data.vocabulary import ANY_ID, FEATURE_ID, SAMPLE_ID
+from efs.data.vocabulary import ANY_ID, FEATURE_ID, SAMPLE_ID, SUBJECT
 
 SEARCHED_ROWS = 200
 
@@ -27,14 +27,17 @@ def find_header(grid: Grid, numeric: np.ndarray, first_values: int) -> int:
     if _heads_columns(grid, first_values, numeric):
         candidates.add(first_values - top)
 
-    def merit(row: int) -> tuple[bool, bool, bool, bool]:
+    def merit(row: int) -> tuple[bool, ...]:
         names = grid.text(top + row, np.flatnonzero(numeric)[:1000])
+        corner = grid.cell(top + row, int(used.argmax()))
         numbers_above = (kinds[:row, numeric] == NUMBER).any(axis=1) & ~indented[:row]
         return (
             (numbers_above & (named[:row] >= named[row])).sum() < 3,
             len(set(names) - {""}) > len(names) / 2,
             not indented[row],
             filled[row, used].sum() >= 0.9 * used.sum() - 1,
+            # A title with commas in it can fill a row too.
+            is_id_heading(corner) or corner in SUBJECT or " " not in corner,
         )
 
     return top + int(max(sorted(candidates), key=merit))

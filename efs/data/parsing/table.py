@@ -19,6 +19,7 @@ class Side:
     names: np.ndarray
     notes: Notes = field(default_factory=dict)
     named: bool = True  # by the file; otherwise the names are only a count
+    note_positions: dict[str, int] = field(default_factory=dict)  # of notes taken from the grid
 
     @classmethod
     def numbered(cls, positions: np.ndarray, word: str) -> "Side":
@@ -73,6 +74,7 @@ class Table:
         """Take columns out of the block, and keep them as annotations of the rows."""
         for name, at in zip(self.columns.names[which], self.columns.positions[which], strict=True):
             self.rows.add_note(name, self.grid.text(self.rows.positions, at))
+            self.rows.note_positions.setdefault(name, at)
         self.columns.keep(~which)
 
     def rows_to_notes(self, which: np.ndarray) -> None:
