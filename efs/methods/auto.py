@@ -13,7 +13,7 @@ from efs.methods.folds import (
     subjects_per_class,
 )
 from efs.methods.retraining import retrain, retrain_flexible
-from efs.methods.screen import Screen, screen
+from efs.methods.screen import Screen, pairs_can_stand_out, screen
 from efs.methods.task import Ranking, Task, Watcher, best_first, places
 
 CHECK_FOLDS = 3
@@ -31,11 +31,12 @@ def rank_automatically(task: Task, watch: Watcher | None = None) -> Ranking:
     if subjects_per_class(task.y, task.groups).min() < MIN_SUBJECTS_FOR_INNER_FOLDS:
         reason = "a class is too small to test whether features act together."
         return replace(_wide(task, watch), explanation=_WIDE + reason)
-    found = screen(task.X, task.y)
+    in_each_check = len(task.y) * (1 - 1 / CHECK_FOLDS)
+    found = screen(task.X, task.y, pairs_can_stand_out(in_each_check, task.X.shape[1]))
     if not found.fired:
         reason = "there was no sign of features that act only together."
         ranking = replace(_wide(task, watch), explanation=_WIDE + reason)
-    elif (gain := _proven_gain(task, found)) is None:
+    elif (gain := _proven_gain(task, found.paired)) is None:
         reason = "letting features act together did not classify better in inner folds."
         ranking = replace(_wide(task, watch), explanation=_WIDE + reason)
     else:
@@ -50,21 +51,22 @@ def _wide(task: Task, watch: Watcher | None = None) -> Ranking:
 
 
 def _interaction(task: Task, found: Screen, wide: Ranking, watch: Watcher | None = None) -> Ranking:
-    best = interaction_order(task, found.shortlist, watch)
-    with_repeats = np.concatenate([best, found.runners_up, wide.order])
+    best = interaction_order(task, found, watch)
+    hits = best_first(found.evidence)[: np.count_nonzero(found.evidence)]
+    with_repeats = np.concatenate([best, hits, wide.order])
     order = with_repeats[np.sort(np.unique(with_repeats, return_index=True)[1])]
     pairs = _distinct_pairs(task.X, found.pairs, places(order))
     return Ranking(order, reciprocal_rank(order), retrain_flexible, pairs=pairs)
 
 
-def _proven_gain(task: Task, found: Screen) -> float | None:
+def _proven_gain(task: Task, paired: np.ndarray) -> float | None:
     """By how much the interaction route wins, selection included, if that is beyond doubt."""
-    if found.paired.size:  # all columns, unless there are too many to copy for each fold
-        task = task.columns(found.paired)
+    if paired.size:  # all columns, unless there are too many to copy for each fold
+        task = task.columns(paired)
     gains = []
     for rows, held_out in stratified_folds(task.y, task.groups, CHECK_FOLDS, task.seed):
         fold, test = task.rows(rows), task.rows(held_out)
-        found = screen(fold.X, fold.y)
+        found = screen(fold.X, fold.y, try_pairs=paired.size > 0)
         if not found.fired:
             gains.append(0.0)
             continue

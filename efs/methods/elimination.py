@@ -10,6 +10,7 @@ from efs.core.training import Loss, Trainer
 from efs.methods.fisher import fisher_ratio
 from efs.methods.paper import run_watched
 from efs.methods.retraining import train_flexible
+from efs.methods.screen import Screen
 from efs.methods.task import Task, Watcher, best_first, places
 
 WIDE_HIDDEN_UNITS = 4
@@ -18,7 +19,8 @@ WIDE_DECAY = 120.0  # on W, ÷ (samples × classes); V gets a hundredth of it
 WIDE_CANDIDATES = 2048  # the best by Fisher ratio; four a sample if that is more
 FISHER_WEIGHT = 0.7
 
-INTERACTION_HIDDEN_UNITS = 10
+INTERACTION_HIDDEN_UNITS = 16
+FULL_TRUST = 10  # evidence from the screen beyond which features count alike
 
 
 def reciprocal_rank(order: np.ndarray) -> np.ndarray:
@@ -68,13 +70,13 @@ def wide_scores(task: Task, watch: Watcher | None = None) -> np.ndarray:
     return reciprocal_rank(order) + FISHER_WEIGHT * reciprocal_rank(by_fisher)
 
 
-def interaction_order(
-    task: Task, shortlist: np.ndarray, watch: Watcher | None = None
-) -> np.ndarray:
+def interaction_order(task: Task, found: Screen, watch: Watcher | None = None) -> np.ndarray:
     """The shortlist, best first, by a network that is free to bend."""
-    n, given = len(shortlist), task.settings
+    n, given = len(found.shortlist), task.settings
     h = given.hidden_units or INTERACTION_HIDDEN_UNITS
     start = Network.random((n, h, task.n_classes), task.seed, input_range=0.5)
     gates = None if given.lambda1 is None else given.lambda1 / n
-    trainer = train_flexible(task, replace(start, features=shortlist), gates, watch)
-    return _eliminate(trainer, _any_effect, 20, watch)
+    trainer = train_flexible(task, replace(start, features=found.shortlist), gates, watch)
+    # The network can fit noise in a feature that passed the screen by luck, which is by a hair.
+    trust = np.minimum(found.evidence, FULL_TRUST)
+    return _eliminate(trainer, lambda net: _any_effect(net) * trust[net.features], 20, watch)

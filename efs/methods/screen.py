@@ -1,6 +1,5 @@
 """A quick search for features that tell the classes apart only in pairs, or through a bend."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,8 +9,7 @@ from efs.core.batches import batches
 from efs.core.jit import compiled
 from efs.methods.task import best_first
 
-MIN_SAMPLES_FOR_PAIRS = 60  # with fewer, a perfect XOR cannot stand out among thousands of features
-FEW_FEATURES = 200  # … but among this many it can
+PERFECT_XOR = 0.65  # the χ² that it reaches, with some luck, for each sample
 PAIR_BUDGET = 2.5e10  # pairs × samples × classes tried: a few seconds at most
 SIGNIFICANCE = 0.05
 MAX_HITS = 48
@@ -23,7 +21,7 @@ _PAIR_BLOCK = 512
 class Screen:
     fired: bool  # something passed Bonferroni's bar
     shortlist: np.ndarray  # columns over that bar, ascending: idle ones would derail the network
-    runners_up: np.ndarray  # columns with under one expected false hit, strongest first
+    evidence: np.ndarray  # each column's −log10 of the false hits expected to be as strong, or 0
     pairs: list[tuple[int, int]]  # those that passed the bar, strongest first
     paired: np.ndarray  # the columns among which every pair was tried, ascending
 
@@ -124,35 +122,36 @@ def _screen_pairs(
     ]
 
 
-def screen(X: np.ndarray, y: np.ndarray) -> Screen:
+def pairs_can_stand_out(n_samples: float, n_features: int) -> bool:
+    """Whether a perfect XOR could pass the bar. If not, trying the pairs is only a cost."""
+    return chdtrc(1, PERFECT_XOR * n_samples) * n_features * (n_features - 1) / 2 < SIGNIFICANCE
+
+
+def screen(X: np.ndarray, y: np.ndarray, try_pairs: bool = True) -> Screen:
     n = X.shape[1]
     members = np.eye(y.max() + 1, dtype=np.float32)[y]
     contrasts = (members - members.mean(axis=0)).T[: 1 if y.max() == 1 else None]
     plain, bent = _single_p_values(X, members)
 
     affordable = int((2 * PAIR_BUDGET / contrasts.size) ** 0.5)
-    worthwhile = len(X) >= MIN_SAMPLES_FOR_PAIRS or n <= FEW_FEATURES
-    paired = np.sort(best_first(-np.minimum(plain, bent))[: affordable if worthwhile else 0])
+    paired = np.sort(best_first(-np.minimum(plain, bent))[: affordable if try_pairs else 0])
     hits: list[tuple[float, tuple[int, ...]]] = [*_screen_pairs(X, members, contrasts, paired)]
     # A plain difference between classes of unequal size also looks like a bend, but a weaker one.
     hits += [(n * bent[i], (int(i),)) for i in np.flatnonzero(bent < np.minimum(1 / n, plain))]
     hits.sort()
 
-    certain = [columns for false_hits, columns in hits if false_hits < SIGNIFICANCE]
     plainest = [(n * plain[i], (int(i),)) for i in best_first(-plain)[:MAX_PLAIN_HITS]]
-    shortlist = _members(certain)[:MAX_HITS]
-    shortlist += _members([column for false_hits, column in plainest if false_hits < SIGNIFICANCE])
-    likely = _members(
-        [columns for false_hits, columns in sorted(hits + plainest) if false_hits < 1]
-    )
+
+    false_hits = np.ones(n)
+    for expected, columns in hits + plainest:
+        false_hits[list(columns)] = np.minimum(false_hits[list(columns)], expected)
+    certain = [columns for expected, columns in hits if expected < SIGNIFICANCE]
+    shortlist = list(dict.fromkeys(column for columns in certain for column in columns))[:MAX_HITS]
+    shortlist += [i for expected, (i,) in plainest if expected < SIGNIFICANCE]
     return Screen(
         fired=bool(certain),
         shortlist=np.unique(shortlist).astype(int),
-        runners_up=np.array(likely[: 2 * MAX_HITS], int),
+        evidence=-np.log10(np.maximum(false_hits, 1e-300)),
         pairs=list(dict.fromkeys((hit[0], hit[1]) for hit in certain if len(hit) == 2)),
         paired=paired,
     )
-
-
-def _members(hits: Sequence[tuple[int, ...]]) -> list[int]:
-    return list(dict.fromkeys(column for hit in hits for column in hit))
