@@ -56,7 +56,8 @@ def race(rate: float, seed: int) -> Race:
 
 def _descend(task: Task, start: Network, loss: Loss, rate: float) -> np.ndarray:
     problem, work = pose(task.X, task.y, start, loss)
-    theta, slope, curve = start.theta, np.empty_like(start.theta), []
+    theta, slope = start.theta, np.empty_like(start.theta)
+    curve: list[float] = []
     while len(curve) <= DESCENT_STEPS and np.isfinite(objective := value(problem, theta, work)):
         curve.append(objective)
         gradient(problem, theta, work, slope)

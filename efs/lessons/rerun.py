@@ -30,7 +30,7 @@ def side_by_side(table: PaperTable, comparison: Comparison | None) -> pd.DataFra
         sizes = pd.Index([*map(str, part["Features"][:-1]), "all"], name="Features")
         for name, column in part.drop(columns="Features").items():
             columns[f"{name}, {source}"] = column.set_axis(sizes)
-    joined = pd.concat(dict(sorted(columns.items())), axis=1)
+    joined = pd.concat(dict(sorted(columns.items())), axis=1, sort=False)
     return joined.loc[[*joined.index.drop("all"), "all"]].reset_index()
 
 

@@ -36,7 +36,8 @@ def show_animation(animation: Animation, name: str, run: str) -> None:
 
 def preload_plotly() -> None:
     """Have the browser fetch plotly.js now, so that the first chart comes at once."""
-    _mount("preload")
+    with st.container(height=1, border=False):
+        _mount("preload")
 
 
 def _mount(name: str, **data: Any) -> None:

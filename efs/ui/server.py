@@ -1,6 +1,7 @@
 """What the dashboard adds to Streamlit's server: a cookie, plotly.js and housekeeping."""
 
 import asyncio
+import gc
 import gzip
 import webbrowser
 from collections.abc import AsyncIterator
@@ -58,6 +59,7 @@ async def _sweep() -> None:
     while True:
         await asyncio.sleep(_SWEEP_SECONDS)
         WORKSPACES.expire()
+        gc.collect()
 
 
 @asynccontextmanager

@@ -51,7 +51,8 @@ def _paper_controls(workspace: Workspace) -> None:
     network = workspace.network
     tuned = network.lambda1 is None or network.hidden_units is None
     label = "Choose λ1 and h by cross-validation"
-    bound(st.toggle, label, key="train.tune", value=tuned, save=_set_tuning, help=tips.TUNE)
+    toggle = partial(st.toggle, wrap=True)
+    bound(toggle, label, key="train.tune", value=tuned, save=_set_tuning, help=tips.TUNE)
     if not tuned:
         _slider("lambda1", "Sparsity λ1", _LAMBDA1S, tips.LAMBDA1)
         _slider("hidden_units", "Hidden units h", _HIDDEN_UNITS, tips.HIDDEN_UNITS)

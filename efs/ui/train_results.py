@@ -6,6 +6,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from efs.charts.gates import FACTOR_TITLE, FISHER_TITLE
 from efs.charts.pair import pair_figure
 from efs.charts.training import training_animation
 from efs.charts.tuning import grid_figure
@@ -77,7 +78,7 @@ def _ranking(run: TrainingRun, outcome: Outcome) -> None:
         words = table.filter(["feature", "description"])
         matches = words.apply(lambda column: column.str.contains(text, case=False, regex=False))
         found = table[matches.any(axis=1)]
-    score = "Scaling factor α²" if run.request.method == PAPER else "Score"
+    score = FACTOR_TITLE if run.request.method == PAPER else "Score"
     st.dataframe(
         found.head(_MAX_ROWS),
         hide_index=True,
@@ -88,7 +89,7 @@ def _ranking(run: TrainingRun, outcome: Outcome) -> None:
             "feature": "Feature",
             "description": "Description",
             "score": st.column_config.NumberColumn(score, format="%.3g"),
-            "fisher_ratio": st.column_config.NumberColumn("Fisher ratio (FDR)", format="%.3g"),
+            "fisher_ratio": st.column_config.NumberColumn(FISHER_TITLE, format="%.3g"),
             "fisher_rank": "Rank by FDR",
         },
     )

@@ -1,5 +1,6 @@
 """Compiling the core and loading libraries in the background, ahead of the first click."""
 
+import gc
 from threading import Thread
 
 from efs.charts.training import training_animation
@@ -17,6 +18,8 @@ def _rehearse() -> None:
     for method in PAPER, RECOMMENDED:
         request = Request.of(method, *preset(dataset), seed=0)
         training_animation(run_training(dataset, cohort, request)).figure.to_json()
+    gc.collect()
+    gc.freeze()  # later collections skip the libraries' objects, and so take no time
 
 
 _thread = Thread(target=_rehearse, name="efs-warmup", daemon=True)

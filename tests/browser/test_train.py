@@ -6,9 +6,13 @@ from tests.browser.conftest import chart
 NAMES = ["<b>*x*</b>", "=1+1 :smile: $a$", "www.example.org -> [a](b) :red[c]"]
 
 
+def kept(page):
+    return page.locator("strong", has_text="Kept: ")
+
+
 def press_train(page):
     page.get_by_role("button", name="Train", exact=True).click()
-    expect(page.get_by_text("Kept: ")).to_be_visible()
+    expect(kept(page)).to_be_visible()
 
 
 def download(page, button):
@@ -34,10 +38,10 @@ def test_train_plays_replays_saves_and_is_the_users_alone(visit):
     assert sorted(ranking["feature"][:2].str[:2]) == ["x1", "x2"]
 
     page.reload()
-    expect(page.get_by_text("Kept: ")).to_contain_text(ranking["feature"][0])
+    expect(kept(page)).to_contain_text(ranking["feature"][0])
     stranger = visit("/" + page.url.split("/", 3)[3])
     expect(stranger.get_by_text("Press Train")).to_be_visible()
-    expect(stranger.get_by_text("Kept: ")).to_have_count(0)
+    expect(kept(stranger)).to_have_count(0)
 
 
 def test_uploaded_names_stay_text_and_stay_with_their_user(visit, tmp_path):
@@ -49,7 +53,7 @@ def test_uploaded_names_stay_text_and_stay_with_their_user(visit, tmp_path):
     expect(page.get_by_role("link", name="24 samples × 3 features")).to_be_visible()
     page.get_by_role("link", name="Train").first.click()
     press_train(page)
-    shown = page.get_by_text("Kept: ").inner_text().replace("\u2060", "")
+    shown = kept(page).inner_text().replace("\u2060", "")
     assert all(name in shown for name in NAMES)
     expect(chart(page, "training").locator(".annotation-text").last).to_have_text(NAMES[0])
     expect(visit("/train").get_by_role("link", name="XOR1")).to_be_visible()
