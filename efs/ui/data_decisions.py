@@ -93,7 +93,15 @@ def _classes(workspace: Workspace, dataset: Dataset, decided: Decisions) -> None
         decide(workspace, classes=renamed | dict.fromkeys(names, new))
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        _pick(workspace, "classes", "Classes to compare", used, sorted(decided.classes), pick)
+        _pick(
+            workspace,
+            "classes",
+            "Classes to compare",
+            used,
+            sorted(decided.classes),
+            pick,
+            wrap=True,
+        )
         with st.popover("Merge", help=tips.MERGE):
             with st.form("data.merging", clear_on_submit=True, border=False):
                 st.multiselect("Classes to merge", used, key="data.merge", help=tips.MERGE)
