@@ -51,7 +51,7 @@ def numpy_scg(value_and_gradient, theta, steps):
             if p @ g >= 0:
                 p = -g
             length, mu = p @ p, -(p @ g)
-            sigma = 1e-5 / np.sqrt(length)
+            sigma = 1e-7 / np.sqrt(length)
             bend = p @ (value_and_gradient(theta + sigma * p)[1] - g) / sigma
         if bend + damping * length <= 0:
             damping = -2 * bend / length

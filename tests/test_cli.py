@@ -37,7 +37,7 @@ def test_rank_does_not_depend_on_column_order(run, method):
 
 def test_rank_gives_the_librarys_ranking(run):
     data = efs.read_dataset(FIVE)
-    selector = efs.EFSSelector(1, random_state=3).fit(scale(data.values), data.labels)
+    selector = efs.EFSSelector(1, random_state=3).fit(scale(data.values.astype(float)), data.labels)
     table = pd.read_csv(io.StringIO(run("rank", FIVE, "--seed", 3, "--prepare", "none")[1]))
     assert table["feature"].tolist() == [data.features[i] for i in selector.ranking_.argsort()]
 

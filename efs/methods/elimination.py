@@ -9,7 +9,7 @@ from efs.core.network import Network
 from efs.core.training import Loss, Trainer
 from efs.methods.fisher import fisher_ratio
 from efs.methods.paper import run_watched
-from efs.methods.retraining import train_flexible
+from efs.methods.retraining import FEW_SAMPLES, train_flexible
 from efs.methods.screen import Screen
 from efs.methods.task import Task, Watcher, best_first, places
 
@@ -63,7 +63,7 @@ def wide_scores(task: Task, watch: Watcher | None = None) -> np.ndarray:
     start = Network.random((n, h, c), task.seed, input_range=0.01 / n**0.5)
     start = replace(start, features=columns, b=np.zeros_like(start.b), softens=True)
     lambda1 = WIDE_LAMBDA1 if given.lambda1 is None else given.lambda1
-    decay = WIDE_DECAY / (len(task.y) * c)
+    decay = WIDE_DECAY / (max(len(task.y), FEW_SAMPLES) * c)
     trainer = Trainer(task.X, task.y, start, Loss(lambda1 / n, decay, decay / 100, balanced=True))
     run_watched(trainer, 20, watch)
     order = np.concatenate([_eliminate(trainer, _linear_effect, 10, watch), by_fisher[n:]])

@@ -13,6 +13,7 @@ from efs.methods.task import Task, Watcher
 
 HIDDEN_UNITS = 10
 DECAY = 4.8  # ÷ (samples × classes²)
+FEW_SAMPLES = 60  # with fewer, decay grows no further: it would flatten the network to a constant
 STEPS = 60
 MAX_SOFTENED = 4096  # among more features one outlier weighs nothing, and softening copies X
 
@@ -24,7 +25,7 @@ RAMP = (0.03, 0.2, 1.0)  # the full penalties at once would shut the gates befor
 def retrain(task: Task) -> Network:
     """Strong weight decay: nearly linear on few samples, which is what gene data rewards."""
     shape = (task.X.shape[1], HIDDEN_UNITS, task.n_classes)
-    decay = DECAY / (len(task.y) * task.n_classes**2)
+    decay = DECAY / (max(len(task.y), FEW_SAMPLES) * task.n_classes**2)
     start = replace(Network.random(shape, task.seed), softens=shape[0] <= MAX_SOFTENED)
     loss = Loss(None, decay, decay, balanced=True)
     return Trainer(task.X, task.y, start, loss).run(STEPS).network

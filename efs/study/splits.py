@@ -35,11 +35,10 @@ def _own_split(cohort: Cohort, test_mask: np.ndarray | None) -> Split:
     way_out = " Use repeated folds instead."
     if test_mask is None:
         raise InputError("The data has no column 'split' with train and test." + way_out)
-    tested = test_mask[cohort.rows]
+    # A test sample whose subject is also in training joins it there.
+    tested = ~np.isin(cohort.groups, cohort.groups[~test_mask[cohort.rows]])
     if len(set(cohort.y[~tested])) < len(cohort.classes) or len(set(cohort.y[tested])) < 2:
         raise InputError(
             "The data's own split needs every class in training and two in test." + way_out
         )
-    if np.intersect1d(cohort.groups[tested], cohort.groups[~tested]).size:
-        raise InputError("The data's own split has rows of one subject on both sides." + way_out)
     return np.flatnonzero(~tested), np.flatnonzero(tested)

@@ -125,6 +125,12 @@ def test_the_user_is_told_when_not_every_pair_was_tried(monkeypatch):
     assert "among the 50 most promising of the 300" in explanation
 
 
+@pytest.mark.parametrize("sizes", [[4, 4], [3, 3, 3]])
+def test_a_handful_of_samples_is_enough_for_strong_markers(sizes):
+    model = EFSClassifier(len(sizes)).fit(*markers(sizes, 10, shift=5))
+    assert model.score(*markers([50] * len(sizes), 10, shift=5, seed=1)) > 0.9
+
+
 def test_a_rare_class_counts_as_much_as_a_common_one():
     model = EFSClassifier(2).fit(*markers([190, 10], 20, shift=1.5))
     X, y = markers([1900, 100], 20, shift=1.5, seed=1)

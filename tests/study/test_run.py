@@ -108,6 +108,12 @@ def test_replicates_stay_together_and_count_once():
     assert not study.verdict.signal and np.ptp(study.verdict.interval) > 0.35
 
 
+def test_the_datas_own_split_never_tests_a_subject_that_it_trained_on(data):
+    notes = pd.DataFrame({"subject": [0, 0, *range(1, 49)], "split": ["train", "test"] * 25})
+    study = run_study(replace(data, sample_annotations=notes), QUICK, splits="own")
+    assert study.comparison.folds[0].test.tolist() == list(range(3, 50, 2))
+
+
 def test_folds_shrink_to_fit_the_smallest_class():
     study = run_study(shifted_classes([4, 4, 3], 30, shift=6), QUICK)
     assert len(study.comparison.folds) == 3 and study.panel.size == 4
