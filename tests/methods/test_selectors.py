@@ -127,8 +127,8 @@ def test_the_user_is_told_when_not_every_pair_was_tried(monkeypatch):
 
 @pytest.mark.parametrize("sizes", [[4, 4], [3, 3, 3]])
 def test_a_handful_of_samples_is_enough_for_strong_markers(sizes):
-    model = EFSClassifier(len(sizes)).fit(*markers(sizes, 10, shift=5))
-    assert model.score(*markers([50] * len(sizes), 10, shift=5, seed=1)) > 0.9
+    model = EFSClassifier(len(sizes)).fit(*markers(sizes, len(sizes), shift=5))
+    assert model.score(*markers([50] * len(sizes), len(sizes), shift=5, seed=1)) > 0.9
 
 
 def test_a_rare_class_counts_as_much_as_a_common_one():

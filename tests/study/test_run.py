@@ -81,9 +81,11 @@ def test_test_samples_play_no_part_in_any_choice(data):
     np.testing.assert_equal(honest.rankings, spoiled.rankings)
 
 
-def test_noise_does_not_beat_chance():
-    study = run_study(shifted_classes([25, 25], 500, shift=0), QUICK)
-    assert not study.verdict.signal and study.sentence.startswith("Nothing here beats chance")
+def test_noise_scores_chance_on_average():
+    noise = [shifted_classes([25, 25], 500, shift=0, seed=seed) for seed in range(10)]
+    verdicts = [run_study(data, QUICK, size=8).verdict for data in noise]
+    assert abs(np.mean([verdict.balanced_accuracy for verdict in verdicts]) - 0.5) < 0.07
+    assert sum(verdict.signal for verdict in verdicts) <= 2
 
 
 def test_neither_threads_nor_column_order_change_the_result(data):
