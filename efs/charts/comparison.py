@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from efs.charts.theme import BLUE, GREY, SYMBOLS, new_figure, translucent
+from efs.charts.performance import SHARE_CELLS
+from efs.charts.theme import GREY, SYMBOLS, new_figure, translucent
 from efs.methods.table import COLOURS, GATED, METHODS, NAMES, RECOMMENDED
 from efs.study.comparison import Comparison
 
@@ -112,13 +113,8 @@ def overlap_map(comparison: Comparison, size: int) -> go.Figure:
         text=overlap.map(lambda share: "" if np.isnan(share) else f"{share:.0%}").to_numpy(),
         texttemplate="%{text}",
         textfont_size=13,
-        colorscale=[[0, "#F2F2F2"], [1, BLUE]],
-        zmin=0,
-        zmax=1,
-        showscale=False,
-        xgap=2,
-        ygap=2,
         hoverinfo="skip",
+        **SHARE_CELLS,
     )
     figure = new_figure(height=150 + 45 * len(names), margin_t=10, yaxis_autorange="reversed")
     bare = {"showgrid": False, "showline": False, "ticks": "", "tickfont_size": 12}

@@ -4,11 +4,21 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from efs.charts.theme import BLUE, GREY, INK, class_colours, new_figure, plain
+from efs.charts.theme import GREY, INK, SKY, class_colours, new_figure, plain
 from efs.study.study import Study
 from efs.study.tables import roc_curve
 
 _MAX_NUMBERED_CLASSES = 16
+# A heat map of shares from 0 to 1, pale enough for black numbers on a light or a dark page.
+SHARE_CELLS = {
+    "colorscale": [[0, "#F2F2F2"], [1, SKY]],
+    "textfont_color": "black",
+    "zmin": 0,
+    "zmax": 1,
+    "showscale": False,
+    "xgap": 2,
+    "ygap": 2,
+}
 
 
 def roc_chart(study: Study, positives: list[int]) -> go.Figure:
@@ -46,12 +56,7 @@ def confusion_matrix(counts: pd.DataFrame) -> go.Figure:
         textfont_size=15 if len(counts) <= 5 else 11,
         customdata=[[f"{true} called {called}" for called in names] for true in names],
         hovertemplate="%{customdata}: %{z:.0%}<extra></extra>",
-        colorscale=[[0, "#F2F2F2"], [1, BLUE]],
-        zmin=0,
-        zmax=1,
-        showscale=False,
-        xgap=2,
-        ygap=2,
+        **SHARE_CELLS,
     )
     height = min(max(380, 160 + 26 * len(counts)), 900)
     figure = new_figure("Predicted class", "True class", height=height, margin_t=10)

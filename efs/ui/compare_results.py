@@ -31,7 +31,6 @@ def choose_measure() -> bool:
         key="compare.balanced",
         default=True,
         format_func=_MEASURES.get,
-        horizontal=True,
         help=tips.MEASURE,
     )
 
@@ -41,7 +40,12 @@ def show_curves(comparison: Comparison, balanced: bool) -> None:
 
 
 def show_so_far(comparison: Comparison, balanced: bool) -> None:
-    show_curves(comparison, balanced)
+    """Called at every poll, so the figure is kept until another fold arrives."""
+    drawn, figure = st.session_state.get("compare.live", (None, None))
+    if drawn != (wanted := (id(comparison), len(comparison.folds), balanced)):
+        figure = accuracy_curves(comparison, balanced)
+        st.session_state["compare.live"] = wanted, figure
+    show_chart(figure, "curves")
     st.caption(f"From {counted(len(comparison.folds), 'split')} so far.")
 
 
@@ -62,7 +66,7 @@ def show_reading(study: Study, balanced: bool) -> None:
 def show_accuracies(study: Study, balanced: bool) -> None:
     table = study.comparison.table(balanced)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"#### {_MEASURES[balanced]} (%)", anchors=False)
+        st.markdown(f"**{_MEASURES[balanced]} (%)**")
         offer_csv("Download the table", table.copy, "accuracy.csv", tips.TABLE)
     percent = st.column_config.NumberColumn(format="%.1f", alignment="left")
     columns = dict.fromkeys(table.columns, percent)
@@ -72,7 +76,7 @@ def show_accuracies(study: Study, balanced: bool) -> None:
 
 
 def show_shared(study: Study) -> None:
-    st.markdown("#### Which features do the methods share?", anchors=False)
+    st.markdown("**Which features do the methods share?**")
     comparison = study.comparison
     sizes = [size for size in comparison.sizes if size <= RANKS_KEPT] or [RANKS_KEPT]
     usual = study.panel.size if study.panel.size > 1 else _USUAL_SIZE

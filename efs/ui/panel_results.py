@@ -59,8 +59,15 @@ def _route(study: Study) -> None:
     together = f" These act together: {escape(pairs)}." if pairs else ""
     st.markdown(f"**How it was chosen**\n\n{escape(study.panel.explanation)}{together}")
     with st.container(horizontal=True):
-        offer_csv("Panel", partial(tables.panel_table, study), "panel.csv", tips.PANEL_CSV)
-        offer_csv("Ranking", partial(tables.ranking_table, study), "ranking.csv", tips.RANKING_CSV)
+        offer_csv(
+            "Download the panel", partial(tables.panel_table, study), "panel.csv", tips.PANEL_CSV
+        )
+        offer_csv(
+            "Download the ranking",
+            partial(tables.ranking_table, study),
+            "ranking.csv",
+            tips.RANKING_CSV,
+        )
 
 
 def _contests(study: Study) -> None:

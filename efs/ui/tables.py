@@ -19,12 +19,15 @@ def show_table(table: pd.DataFrame, columns: dict[str, Any], rows: int = 10) -> 
     """`columns` configures Streamlit's columns. One of descriptions is hidden if it is empty."""
     if "description" in columns and not any(table["description"]):
         table = table.drop(columns="description")
+    shown = min(len(table), rows + 0.6)  # a row cut short shows that there are more
     st.html(_NO_EXPORT)
     st.dataframe(
         table,
+        # Under one key, a new table would keep the old one's column widths.
+        key=f"table.{hash(table.head(rows).to_csv())}",
         hide_index=True,
         column_config=columns,
-        height=_ROW_PIXELS * (min(len(table), rows) + 1) + 3,
+        height=int(_ROW_PIXELS * (shown + 1)) + 3,
         row_height=_ROW_PIXELS,
         placeholder="",
     )

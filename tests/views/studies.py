@@ -27,7 +27,7 @@ def awkward_data(seed=0):
     X = rng.normal(size=(36, 8))
     X[:, 0] += 6 * (y == 0)
     X[:, 1] += 6 * (y == 1)
-    X[:, 2] = X[:, 0] + 1.5 * rng.normal(size=36)
+    X[:, 2] = X[:, 0] + 2.2 * rng.normal(size=36)
     X[0, :3] = 0
     return Dataset(
         X.round(3).astype(np.float32),
