@@ -1,0 +1,103 @@
+import re
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from efs.data.examples import APP_ROOT
+from tests.browser.conftest import chart
+from tests.views.studies import FORMULA, MARKUP, as_csv, awkward_data, members_of
+
+REAL_FILES = APP_ROOT.parent / "shared" / "real-files"
+REAL_CASES = {
+    "43 samples × 22,268 features": {
+        "Measurements": "geo-series-matrix/GSE14520-GPL571_series_matrix.txt.gz"
+    },
+    "12 samples × 1,375 features": {
+        "Measurements": "maxquant/proteinGroups.txt",
+        "Sample sheet": "maxquant/exp_design_p10_0144.txt",
+    },
+}
+
+
+def go_to(page, name):
+    page.get_by_test_id("stTopNavLink").filter(has_text=name).click()
+    expect(page.get_by_role("heading", name=f"{name}:")).to_be_visible()
+
+
+def upload(page, label, file):
+    box = page.get_by_test_id("stFileUploader").filter(has_text=label)
+    box.locator("input[type=file]").set_input_files(file)
+
+
+def as_file(name, dataset):
+    return {"name": name, "mimeType": "text/csv", "buffer": as_csv(dataset)}
+
+
+def download(page, label):
+    with page.expect_download() as arriving:
+        page.get_by_role("button", name=label).click()
+    return arriving.value.path()
+
+
+def compare_once(page):
+    """One repeat of the folds, to keep the test short."""
+    go_to(page, "Compare")
+    page.get_by_role("spinbutton", name="Repeats").fill("1")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Compare", exact=True).click()
+    expect(page.get_by_text("Averaged over all sizes")).to_be_visible()
+    expect(page.get_by_text("cross-validation, with selection redone")).to_be_visible()
+    expect(chart(page, "curves").locator(".legendtext")).to_have_count(6)
+
+
+def test_from_upload_to_verdict_download_and_prediction(visit, tmp_path):
+    page = visit("/data")
+    upload(page, "Measurements", as_file("=1+1 *x*.csv", awkward_data()))
+    expect(page.get_by_role("link", name="=1+1 *x*.csv")).to_be_visible()
+    compare_once(page)
+    go_to(page, "Panel")
+    verdict = page.get_by_text(f"features tell '{MARKUP}', '{FORMULA}' and 'plain' apart")
+    expect(verdict).to_be_visible()
+    sentence = verdict.inner_text()
+    expect(
+        chart(page, "features-by-class").locator(".annotation-text", has_text=MARKUP)
+    ).to_be_visible()
+    assert f"'{FORMULA}" in pd.read_csv(download(page, "Download the panel"))["feature"].tolist()
+    page.get_by_test_id("stDataFrame").first.hover()
+    expect(page.get_by_role("button", name="Search").first).to_be_visible()
+    expect(page.get_by_role("button", name="Download as CSV")).to_have_count(0)
+    saved = download(page, "Download study.zip")
+
+    other = visit("/panel")
+    other.get_by_role("button", name="Open a study.zip").click()
+    upload(other, "Saved study", saved)
+    expect(other.get_by_text(sentence)).to_be_visible()
+    go_to(other, "Predict")
+    upload(other, "New samples", as_file("new.csv", new := awkward_data(seed=1)))
+    expect(chart(other, "new-confusion").locator(".ytick text").first).to_have_text(MARKUP)
+    answers = pd.read_csv(download(other, "Download the predictions"))
+    assert answers.columns.tolist() == ["sample", "predicted", MARKUP, f"'{FORMULA}", "plain"]
+    assert (answers["predicted"].str.lstrip("'") == new.labels).mean() > 0.9
+
+    (report := tmp_path / "report.html").write_bytes(members_of(saved.read_bytes())["report.html"])
+    other.context.set_offline(True)
+    complaints = []
+    other.on("console", lambda message: complaints.append(message.text))
+    other.goto(report.as_uri())
+    expect(other.get_by_text(sentence)).to_be_visible()
+    expect(other.locator(".chart .ytick text", has_text=MARKUP).first).to_be_visible()
+    expect(other.locator(".chart:not(:has(.main-svg))")).to_have_count(0)
+    assert not complaints
+
+
+@pytest.mark.skipif(not REAL_FILES.is_dir(), reason="../shared/real-files is absent")
+@pytest.mark.parametrize("shape", REAL_CASES, ids=["geo", "maxquant"])
+def test_real_files_reach_a_verdict(visit, shape):
+    page = visit("/data")
+    for label, file in REAL_CASES[shape].items():
+        upload(page, label, REAL_FILES / file)
+    expect(page.get_by_role("link", name=shape)).to_be_visible()
+    compare_once(page)
+    go_to(page, "Panel")
+    expect(page.get_by_text(re.compile(r"\d+% balanced accuracy \(95% interval"))).to_be_visible()
