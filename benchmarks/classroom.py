@@ -1,10 +1,13 @@
 """The dashboard as its users feel it, in real browsers on one server of its own.
 
 python -m benchmarks.classroom [--clients 30]
+
+Run it on an idle Linux machine.
 """
 
 import argparse
 import asyncio
+import os
 import re
 import tempfile
 import time
@@ -64,8 +67,9 @@ async def one_at_a_time(browser: Browser, url: str) -> None:
     print(f"One user, median of 5: first frame {first_frame:.2f} s, result {result:.2f} s")
 
 
-async def all_at_once(browser: Browser, url: str, clients: int) -> None:
+async def all_at_once(browser: Browser, url: str, clients: int, pid: int) -> None:
     pages = [await new_user(browser, f"{url}/train") for _ in range(clients)]
+    before = processor_seconds(pid)
     waits = np.array(await asyncio.gather(*map(press_train, pages)))[:, 1]
     kept = [await page.get_by_text("Kept: ").inner_text() for page in pages]
     right = sum("x1" in text and "x2" in text for text in kept)
@@ -73,6 +77,8 @@ async def all_at_once(browser: Browser, url: str, clients: int) -> None:
         f"{clients} users at once: {right} got x1 and x2; waits of {waits.min():.1f} s (least), "
         f"{np.median(waits):.1f} s (median), {waits.max():.1f} s (most)"
     )
+    # The browsers share the server's cores, so the waits are longer than a real classroom's.
+    print(f"  The server's own share of that: {processor_seconds(pid) - before:.1f} s of processor")
     await asyncio.gather(*(page.context.close() for page in pages))
 
 
@@ -116,6 +122,11 @@ async def open_page(page: Page, name: str) -> float:
     return time.perf_counter() - began
 
 
+def processor_seconds(pid: int) -> float:
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
 def print_peak_memory(pid: int) -> None:
     peak = re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[0]
     print(f"  The server's peak memory so far: {int(peak) / 1024:,.0f} MB")
@@ -127,7 +138,7 @@ async def main(clients: int) -> None:
         with serve("--logger.hideWelcomeMessage=true") as (url, server):
             await one_at_a_time(browser, url)
             print_peak_memory(server.pid)
-            await all_at_once(browser, url, clients)
+            await all_at_once(browser, url, clients, server.pid)
             print_peak_memory(server.pid)
             print("One user with a large table:")
             await with_a_large_table(browser, url)
