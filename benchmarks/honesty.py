@@ -26,6 +26,7 @@ SIMULATIONS = [
     ((20, 20, 20), 1.5),
 ]
 RUNS_EACH = 40
+FIRST_SEED = 20_000  # the interval's upper end was set on other seeds
 
 
 def shuffled(dataset: Dataset, seed: int) -> Verdict:
@@ -79,7 +80,8 @@ def show_shuffled() -> None:
 
 def show_coverage() -> None:
     cases = [case for case in SIMULATIONS for _ in range(RUNS_EACH)]
-    results = Parallel(n_jobs=-1)(delayed(coverage)(*case, seed) for seed, case in enumerate(cases))
+    seeded = enumerate(cases, FIRST_SEED)
+    results = Parallel(n_jobs=-1)(delayed(coverage)(*case, seed) for seed, case in seeded)
     runs = 100 * pd.DataFrame(results, index=[f"{sizes}, {shift}" for sizes, shift in cases])
     table = runs.groupby(level=0, sort=False).mean()
     table.loc["All"] = runs.mean()

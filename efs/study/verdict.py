@@ -8,6 +8,7 @@ from scipy.special import ndtri
 from efs.methods.folds import subjects_per_class
 
 _Z = float(ndtri(0.975))
+MAX_ROOM_ABOVE = 0.6 * _Z  # ÷ √count: a fifth more than the binomial margin at its widest
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +52,17 @@ def judge(out_of_fold: OutOfFold, y: np.ndarray, groups: np.ndarray) -> Verdict:
     accuracy = float(np.mean(np.bincount(tested, right) / np.bincount(tested)))
     subjects = subjects_per_class(tested, groups[rows])
     count = len(subjects) ** 2 / (1 / subjects).sum()
-    return Verdict(accuracy, wilson_interval(accuracy, count), 1 / len(subjects))
+    return Verdict(accuracy, _interval(accuracy, count), 1 / len(subjects))
+
+
+def _interval(accuracy: float, count: float) -> tuple[float, float]:
+    """Wilson's, with more room above: the final panel learns from more samples than any fold's.
+
+    With Wilson's own upper end, the final panel beat it in a sixth of simulated studies.
+    """
+    reach = accuracy + MAX_ROOM_ABOVE / count**0.5
+    high = min(wilson_interval(accuracy, count / 4)[1], reach)
+    return wilson_interval(accuracy, count)[0], float(high)
 
 
 def wilson_interval(share: float, count: float) -> tuple[float, float]:
