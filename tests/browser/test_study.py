@@ -68,6 +68,7 @@ def test_from_upload_to_verdict_download_and_prediction(visit, tmp_path):
     expect(page.get_by_role("button", name="Search").first).to_be_visible()
     expect(page.get_by_role("button", name="Download as CSV")).to_have_count(0)
     saved = download(page, "Download study.zip")
+    page.close()
 
     other = visit("/panel")
     other.get_by_role("button", name="Open a study.zip").click()
