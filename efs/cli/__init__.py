@@ -28,7 +28,8 @@ def main(argv: Sequence[str] | None = None) -> int:
                 name, help=command.__doc__, description=command.__doc__, allow_abbrev=False
             )
         )
-    args, args.passed_on = parser.parse_known_args(argv)
+    args, unknown = parser.parse_known_args(argv)
+    args.passed_on = unknown
     if args.passed_on and args.command != "app":
         parser.error(f"unrecognized arguments: {' '.join(args.passed_on)}")
     try:

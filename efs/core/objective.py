@@ -155,7 +155,7 @@ def curvature(problem: Problem, theta: np.ndarray, p: np.ndarray, work: Buffers)
             a, pa = alpha[i], p_alpha[i]
             U_rate[k, i] = a * (_TWO * pa * W[k, i] + a * p_W[k, i])
             part += d_U[k, i] * _TWO * pa * (pa * W[k, i] + _TWO * a * p_W[k, i])
-        total += part
+        total += float(part)
 
     H_rate = np.empty_like(H)
     _project(problem, U_rate, H_rate)
@@ -166,7 +166,7 @@ def curvature(problem: Problem, theta: np.ndarray, p: np.ndarray, work: Buffers)
             rate = H_rate[k, j] + shift
             part += d_H[k, j] * bend * rate * rate
             H_rate[k, j] = slope * rate
-        total += part
+        total += float(part)
 
     from_H, from_V, from_both = np.empty((3, len(Y), len(weights)), np.float32)
     mix_rows(V, H_rate, from_H)
@@ -179,5 +179,5 @@ def curvature(problem: Problem, theta: np.ndarray, p: np.ndarray, work: Buffers)
             rate = from_H[m, j] + from_V[m, j] + p_b_out[m]
             stiffness = weights[j] * (slope * slope + (outputs[m, j] - Y[m, j]) * bend)
             part += stiffness * rate * rate + d_outputs[m, j] * from_both[m, j]
-        total += 2 * part
+        total += 2 * float(part)
     return total

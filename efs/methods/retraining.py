@@ -42,8 +42,8 @@ def train_flexible(
     """Weak penalties, for features that act together. Gates keep idle ones from adding noise."""
     scale = task.n_classes**-2
     gates = scale * FLEXIBLE_GATES if gates is None else gates
-    penalties = (gates, scale * FLEXIBLE_INPUTS, scale * FLEXIBLE_OUTPUTS)
-    losses = [Loss(*(share * weight for weight in penalties), balanced=True) for share in RAMP]
+    inputs, outputs = scale * FLEXIBLE_INPUTS, scale * FLEXIBLE_OUTPUTS
+    losses = [Loss(share * gates, share * inputs, share * outputs, balanced=True) for share in RAMP]
     trainer = Trainer(task.X, task.y, start, losses[0])
     for loss in losses:
         trainer.restart(loss)

@@ -85,7 +85,8 @@ def _p_values(chi2: np.ndarray, freedom: int) -> np.ndarray:
 
 def _pair_hits(Z: np.ndarray, contrast: np.ndarray, bar: float) -> list[tuple[float, int, int]]:
     """The strongest pairs of rows whose product follows the contrast with χ² over `bar`."""
-    weighted, hits = Z * (contrast / np.linalg.norm(contrast)), []
+    weighted = Z * (contrast / np.linalg.norm(contrast))
+    hits: list[tuple[float, int, int]] = []
     for start in range(0, len(Z), _PAIR_BLOCK):
         rows = weighted[start : start + _PAIR_BLOCK]
         for part in batches(len(Z) - start, _PAIR_BLOCK):

@@ -25,7 +25,7 @@ def caveats(
     if settings.splits == "folds" and subjects.min() < settings.folds:
         yield f"Class {smallest}, so {subjects.min()} folds were used, not {settings.folds}."
     if settings.splits == "own" and subjects.sum() < len(cohort.y):
-        yield "Any test sample whose subject is also in the data's own training set was moved there."
+        yield "Test samples of subjects that are also in the training set were moved to training."
     if not all(has_inner_folds(cohort, rows) for rows, _ in splits):
         size = "the panel's size was fixed rather than chosen, and " * (settings.size is None)
         yield (
