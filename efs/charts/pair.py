@@ -1,5 +1,7 @@
 """Two features against each other, by class."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import plotly.graph_objects as go
 
@@ -7,23 +9,31 @@ from efs.charts.theme import class_colours, class_symbols, new_figure, plain
 from efs.data.dataset import Dataset
 
 MAX_POINTS = 2000
+_CROWDED = 300
+
+
+def scatter_by_class(
+    values: np.ndarray, titles: Sequence[str], labels: np.ndarray, samples: np.ndarray
+) -> go.Figure:
+    """`values` is samples × 2, and `titles` are already escaped."""
+    figure = new_figure(titles[0], titles[1], uirevision=str(titles), height=420)
+    symbols, size = class_symbols(labels), 7 if len(labels) <= _CROWDED else 5
+    for name, colour in class_colours(labels).items():
+        members = np.flatnonzero(labels == name)[:: -(-len(labels) // MAX_POINTS)]
+        figure.add_scatter(
+            name=plain(name, 40),
+            mode="markers",
+            x=values[members, 0],
+            y=values[members, 1],
+            marker={"color": colour, "symbol": symbols[name], "size": size, "opacity": 0.75},
+            hovertext=[plain(sample, 60) for sample in samples[members]],
+        )
+    return figure.update_layout(legend_itemsizing="constant")
 
 
 def pair_figure(dataset: Dataset, pair: tuple[int, int], rows: np.ndarray) -> go.Figure:
     """The values as read, of these samples."""
     assert dataset.labels is not None
-    rows = rows[:: -(-len(rows) // MAX_POINTS)]
     titles = [plain(dataset.features[i], 50) for i in pair]
-    figure = new_figure(titles[0], titles[1], uirevision=str(pair), height=420)
-    colours, symbols = class_colours(dataset.labels), class_symbols(dataset.labels)
-    for name, colour in colours.items():
-        members = rows[dataset.labels[rows] == name]
-        figure.add_scatter(
-            name=plain(name, 40),
-            mode="markers",
-            x=dataset.values[members, pair[0]],
-            y=dataset.values[members, pair[1]],
-            marker={"color": colour, "symbol": symbols[name], "opacity": 0.75},
-            hovertext=[plain(dataset.samples[i], 60) for i in members],
-        )
-    return figure
+    values = dataset.values[np.ix_(rows, pair)]
+    return scatter_by_class(values, titles, dataset.labels[rows], np.array(dataset.samples)[rows])

@@ -4,11 +4,11 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
+from efs.charts.pair import scatter_by_class
 from efs.charts.theme import (
     DIVERGING,
     INK,
     class_colours,
-    class_symbols,
     new_figure,
     plain,
     styled,
@@ -118,22 +118,10 @@ def heat_map(study: Study) -> go.Figure:
 
 
 def pair_plot(study: Study, pair: tuple[int, int]) -> go.Figure:
-    classes, y, samples = study.source.classes, study.comparison.y, _sample_names(study)
-    titles = (f"{plain(study.source.features[i], 30)} ({_units(study)})" for i in pair)
-    across, up = (study.panel.values_of(i) for i in pair)
-    figure, colours, symbols = new_figure(*titles), class_colours(classes), class_symbols(classes)
-    size = 7 if len(y) <= _MAX_POINTS else 4
-    for k, name in enumerate(classes):
-        figure.add_scatter(
-            x=across[y == k],
-            y=up[y == k],
-            text=samples[y == k].tolist(),
-            name=plain(name, 24),
-            mode="markers",
-            marker={"color": colours[name], "symbol": symbols[name], "size": size, "opacity": 0.8},
-            hovertemplate="%{text}",
-        )
-    return figure.update_layout(legend_itemsizing="constant")
+    source, values = study.source, np.column_stack([study.panel.values_of(i) for i in pair])
+    titles = [f"{plain(source.features[i], 30)} ({_units(study)})" for i in pair]
+    labels = np.array(source.classes)[study.comparison.y]
+    return scatter_by_class(values, titles, labels, np.array(source.samples))
 
 
 def _sample_names(study: Study) -> np.ndarray:

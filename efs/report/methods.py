@@ -156,7 +156,8 @@ def _validation(study: Study) -> str:
     sentences.append(
         "Each sample's correctness was averaged over its tests. The 95% interval is a Wilson "
         f"interval on an effective number of {'subjects' if grouped else 'samples'}, c² / Σ(1/nₖ) "
-        "for c classes with nₖ tested in each; a signal was claimed only if it lay above 1/c."
+        "for c classes with nₖ tested in each, widened above because the final panel was trained "
+        "on all samples; a signal was claimed only if it lay above 1/c."
     )
     if study.permuted is not None:
         how = " (between subjects, or within those that have several classes)" if grouped else ""

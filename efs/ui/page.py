@@ -33,6 +33,13 @@ PAGES = {
     "learn": Page(":material/school:", "Why does this work, and how do people fool themselves?"),
 }
 
+# A table's own export would let a spreadsheet run a name such as =1+1; and a live chart would
+# dim whenever its next frame is slow to come.
+_STYLE = """<style>
+[data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) { display: none; }
+[data-stale="true"]:has(.efs-chart) { opacity: 1 !important; }
+</style>"""
+
 
 def script_of(name: str) -> Path:
     return APP_ROOT / "pages" / f"{name}.py"
@@ -40,6 +47,7 @@ def script_of(name: str) -> Path:
 
 def run_page(page: StreamlitPage) -> None:
     st.set_page_config(page_title=f"{page.title} · MLP-EFS")
+    st.html(_STYLE)
     try:
         page.run()
     except InputError as error:

@@ -96,7 +96,7 @@ def _pairs(study: Study) -> None:
     name = partial(wording.pair_name, study)
     pair = st.selectbox("Pair", study.panel.pairs, format_func=name, help=tips.PAIR, width=400)
     with st.container(width=640):
-        show_chart(pair_plot(study, pair).update_layout(uirevision=str(pair)), "pair")
+        show_chart(pair_plot(study, pair), "pair")
     st.caption(wording.IN_SAMPLE)
 
 

@@ -11,7 +11,7 @@ from efs.report.methods import paper_values
 from efs.study.settings import MAX_SEED
 from efs.study.study import Study
 from efs.ui.help import study as tips
-from efs.ui.study_state import DEFAULTS, chosen, key_of, start_study, wanted_settings
+from efs.ui.study_state import chosen, default, key_of, start_study, wanted_settings
 from efs.ui.widgets import bound, remembered
 from efs.ui.workspace import Workspace, current
 
@@ -119,4 +119,4 @@ def _choose(name: str, value: Any) -> None:
 
 def _control(widget: Callable[..., Any], name: str, *args: Any, **options: Any) -> None:
     key = key_of(name, current().dataset.checksum)
-    remembered(widget, *args, key=key, default=DEFAULTS[name], **options)
+    remembered(widget, *args, key=key, default=default(current(), name), **options)

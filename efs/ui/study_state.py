@@ -16,8 +16,8 @@ from efs.ui.presets import preset
 from efs.ui.workspace import Result, Workspace
 
 STUDY, PERMUTATIONS = "study", "study.permutations"
-DEFAULTS: dict[str, Any] = Settings().to_json() | {"random_splits": 15, "tune": False}
-_OF_THE_DATA = ("size", "pinned", "excluded", "splits")  # these do not carry over to other data
+_DEFAULTS: dict[str, Any] = Settings().to_json() | {"random_splits": 15, "tune": False}
+_OF_THE_DATA = ("size", "pinned", "excluded", "splits", "repeats")  # not carried to other data
 
 
 def current_study(workspace: Workspace) -> Study | None:
@@ -30,26 +30,31 @@ def has_data_of(workspace: Workspace, study: Study) -> bool:
 
 
 def key_of(name: str, checksum: str) -> str:
-    """Where `workspace.kept` has the user's choice for one of `DEFAULTS`."""
+    """Where `workspace.kept` has the user's choice for one of `_DEFAULTS`."""
     return f"study.{name}.{checksum[:12]}" if name in _OF_THE_DATA else f"study.{name}"
 
 
 def chosen(workspace: Workspace, name: str) -> Any:
-    return workspace.kept.get(key_of(name, workspace.dataset.checksum), DEFAULTS[name])
+    return workspace.kept.get(key_of(name, workspace.dataset.checksum), default(workspace, name))
+
+
+def default(workspace: Workspace, name: str) -> Any:
+    # XOR1 is what a first visitor runs, and with 2,000 samples repeats add little but minutes.
+    return 1 if (name, workspace.dataset.name) == ("repeats", "XOR1") else _DEFAULTS[name]
 
 
 def wanted_settings(workspace: Workspace) -> Settings:
     """Those that a study would get if it were started now."""
     splits, excluded = chosen(workspace, "splits"), chosen(workspace, "excluded")
     if splits == "own" and workspace.dataset.test_mask is None:
-        splits = DEFAULTS["splits"]
+        splits = _DEFAULTS["splits"]
     return Settings(
         seed=workspace.seed,
         size=chosen(workspace, "size"),
         pinned=tuple(name for name in chosen(workspace, "pinned") if name not in excluded),
         excluded=excluded,
         methods=chosen(workspace, "methods"),
-        sizes=tuple(sorted(chosen(workspace, "sizes") or DEFAULTS["sizes"])),
+        sizes=tuple(sorted(chosen(workspace, "sizes") or _DEFAULTS["sizes"])),
         splits=splits,
         folds=chosen(workspace, "folds"),
         repeats=chosen(workspace, _repeats_name(splits)),

@@ -9,10 +9,6 @@ import streamlit as st
 from efs.data.export import to_csv
 
 _ROW_PIXELS = 35
-# Streamlit's own export would let a spreadsheet run a name such as =1+1.
-_NO_EXPORT = """<style>
-[data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) { display: none; }
-</style>"""
 
 
 def show_table(table: pd.DataFrame, columns: dict[str, Any], rows: int = 10) -> None:
@@ -20,7 +16,6 @@ def show_table(table: pd.DataFrame, columns: dict[str, Any], rows: int = 10) -> 
     if "description" in columns and not any(table["description"]):
         table = table.drop(columns="description")
     shown = min(len(table), rows + 0.6)  # a row cut short shows that there are more
-    st.html(_NO_EXPORT)
     st.dataframe(
         table,
         # Under one key, a new table would keep the old one's column widths.
