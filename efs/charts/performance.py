@@ -1,5 +1,7 @@
 """How well samples were classified."""
 
+from textwrap import wrap
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -60,8 +62,17 @@ def confusion_matrix(counts: pd.DataFrame) -> go.Figure:
     )
     height = min(max(380, 160 + 26 * len(counts)), 900)
     figure = new_figure("Predicted class", "True class", height=height, margin_t=10)
-    axis = {"tickvals": places, "ticktext": names, "showgrid": False, "showline": False}
-    return figure.add_trace(cells).update_xaxes(**axis).update_yaxes(**axis, autorange="reversed")
+    ticks = [
+        "<br>".join(map(plain, wrap(name, 12, max_lines=3, placeholder="…"))) for name in counts
+    ]
+    axis = {
+        "tickvals": places,
+        "ticktext": ticks if len(counts) <= 4 else names,
+        "showgrid": False,
+        "showline": False,
+    }
+    figure.add_trace(cells).update_xaxes(**axis, autotickangles=[0, 90], ticklabeloverflow="allow")
+    return figure.update_yaxes(**axis, autorange="reversed")
 
 
 def permutation_histogram(study: Study) -> go.Figure:
