@@ -1,11 +1,13 @@
 """What the reader of a study should know about how it ran."""
 
 from collections.abc import Iterator
+from math import factorial, prod
 
 import numpy as np
 
 from efs.methods.folds import MIN_SUBJECTS_FOR_INNER_FOLDS, Split, subjects_per_class
 from efs.study.cohort import Cohort
+from efs.study.comparison import SIGNIFICANCE
 from efs.study.fold import Fold
 from efs.study.panel import Panel
 from efs.study.selection import has_inner_folds
@@ -33,6 +35,11 @@ def caveats(
             f"Where they lacked them, {size}features acting together were not looked for. Expect "
             "another panel from other samples."
         )
+    if (ways := _ways_to_divide(subjects)) < 1 / SIGNIFICANCE:
+        yield (
+            f"So few samples can be divided into such classes in only {ways} ways, so even a "
+            "perfect score may well be luck. Take any panel as a guess."
+        )
     if settings.size is not None and panel.size < settings.size:
         yield (
             f"{settings.size:,} features were asked for, but only {panel.size:,} can be used, so "
@@ -47,3 +54,9 @@ def caveats(
             f"Every gate of the paper's network closed in {collapsed} of {len(folds)} folds, so "
             "its curve understates it. Try a smaller Sparsity λ1. The panel is not affected."
         )
+
+
+def _ways_to_divide(sizes: np.ndarray) -> int:
+    """Swapping two classes of the same size gives the same division."""
+    repeats = [*sizes, *np.unique(sizes, return_counts=True)[1]]
+    return factorial(sizes.sum()) // prod(map(factorial, repeats))

@@ -122,6 +122,11 @@ def test_folds_shrink_to_fit_the_smallest_class():
     assert any("3 folds were used" in warning for warning in study.warnings)
 
 
+def test_a_perfect_score_on_six_samples_is_called_a_guess():
+    study = run_study(shifted_classes([3, 3], 5, shift=9), QUICK)
+    assert any("only 10 ways" in warning for warning in study.warnings)
+
+
 def test_pinning_and_excluding_are_obeyed_and_flagged(data):
     study = run_study(data, QUICK, size=2, pinned=["g50"], excluded=["g0"])
     assert study.panel_names[0] == "g50" and study.panel_names[1] in {"g1", "g2"}
