@@ -54,7 +54,9 @@ def run(page):
 
 
 def quickly(page):
-    workspace_of(page).kept |= {key_of(name, ""): value for name, value in QUICK.items()}
+    workspace = workspace_of(page)
+    checksum = workspace.dataset.checksum
+    workspace.kept |= {key_of(name, checksum): value for name, value in QUICK.items()}
     return page.run()
 
 

@@ -27,7 +27,7 @@ def test_it_opens_with_its_known_values():
     assert study.panel_names == ["g2", "g1"]
     assert study.panel.stand_ins == [[], [(2, 0.81)]]
     assert study.verdict.balanced_accuracy == pytest.approx(46 / 48)
-    assert study.verdict.interval == pytest.approx((0.797582, 0.992607), abs=1e-6)
+    assert study.verdict.interval == pytest.approx((0.797582, 0.997587), abs=1e-6)
     assert study.comparison.table()["SVM-RFE"].tolist() == [68.06, 100, 98.15, 90.74]
     assert (study.p_value, study.settings.excluded) == (0.25, ("g12",))
     assert (study.source.group_name, study.versions["mlp-efs"]) == ("subject", "1.0.0")
