@@ -16,6 +16,9 @@ from efs.methods.task import Task, Watcher, best_first, places
 WIDE_HIDDEN_UNITS = 4
 WIDE_LAMBDA1 = 0.01
 WIDE_DECAY = 120.0  # on W, ÷ (samples × classes); V gets a hundredth of it
+# On few or weak features the full decay flattens the network, whose ranking would then be noise.
+DECAY_SHARES = (1, 0.3, 0.1, 0.03)
+FIRST_STEPS = 20
 WIDE_CANDIDATES = 2048  # the best by Fisher ratio; four a sample if that is more
 FISHER_WEIGHT = 0.7
 
@@ -64,8 +67,13 @@ def wide_scores(task: Task, watch: Watcher | None = None) -> np.ndarray:
     start = replace(start, features=columns, b=np.zeros_like(start.b), softens=True)
     lambda1 = WIDE_LAMBDA1 if given.lambda1 is None else given.lambda1
     decay = WIDE_DECAY / (max(len(task.y), FEW_SAMPLES) * c)
-    trainer = Trainer(task.X, task.y, start, Loss(lambda1 / n, decay, decay / 100, balanced=True))
-    run_watched(trainer, 20, watch)
+    flat = 0.99 * (c - 1) / c**2  # just under the error of a network that ignores its inputs
+    for share in DECAY_SHARES:
+        loss = Loss(lambda1 / n, share * decay, share * decay / 100, balanced=True)
+        if (trainer := Trainer(task.X, task.y, start, loss).run(FIRST_STEPS)).objective < flat:
+            break
+    if watch:  # only the run that counts
+        run_watched(trainer := Trainer(task.X, task.y, start, loss), FIRST_STEPS, watch)
     order = np.concatenate([_eliminate(trainer, _linear_effect, 10, watch), by_fisher[n:]])
     return reciprocal_rank(order) + FISHER_WEIGHT * reciprocal_rank(by_fisher)
 

@@ -131,6 +131,13 @@ def test_a_handful_of_samples_is_enough_for_strong_markers(sizes):
     assert model.score(*markers([50] * len(sizes), len(sizes), shift=5, seed=1)) > 0.9
 
 
+@pytest.mark.parametrize("n_samples, n_features", [(16, 5), (40, 10), (60, 30)])
+def test_one_marker_among_few_features_comes_first_whatever_the_seed(n_samples, n_features):
+    X, y = markers([n_samples // 2] * 2, n_features + 1, shift=2.2)
+    X = X[:, 1:]
+    assert all(EFSSelector(1, random_state=seed).fit(X, y).support_[0] for seed in range(10))
+
+
 def test_a_rare_class_counts_as_much_as_a_common_one():
     model = EFSClassifier(2).fit(*markers([190, 10], 20, shift=1.5))
     X, y = markers([1900, 100], 20, shift=1.5, seed=1)
