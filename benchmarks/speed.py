@@ -145,7 +145,10 @@ def against_lassonet() -> Rows:
 
     torch.set_num_threads(1)
     X, y, X_test, y_test = golub_split()
-    ours, theirs = EFSSelector(), LassoNetClassifier(verbose=0, random_state=0, torch_seed=0)
+    # Its defaults, 100 hidden units and steps of 2%, would take hours and flatter us.
+    quick = {"hidden_dims": (10,), "path_multiplier": 1.1}
+    ours = EFSSelector()
+    theirs = LassoNetClassifier(**quick, verbose=0, random_state=0, torch_seed=0)
     our_time, their_time = seconds(lambda: ours.fit(X, y)), seconds(lambda: theirs.path(X, y), 1)
 
     def accuracy(scores: np.ndarray) -> float:

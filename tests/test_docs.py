@@ -1,0 +1,51 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from efs.cli import main
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(language):
+    pattern = re.compile(rf"^```{language}\n(.*?)^```", re.MULTILINE | re.DOTALL)
+    return [
+        pytest.param(code, id=page.name)
+        for page in PAGES
+        for code in pattern.findall(page.read_text(encoding="utf-8"))
+        if language == "python" or "sample_data/" in code
+    ]
+
+
+@pytest.fixture
+def in_a_clone(tmp_path, monkeypatch):
+    (tmp_path / "sample_data").symlink_to(ROOT / "sample_data")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("code", blocks("python"))
+def test_python_examples_print_a_result(code, in_a_clone, capsys):
+    exec(code, {})
+    assert capsys.readouterr().out
+
+
+@pytest.mark.parametrize("code", blocks("sh"))
+def test_commands_on_the_example_data_succeed(code, in_a_clone):
+    for line in code.splitlines():
+        assert main(shlex.split(line, comments=True)[1:]) == 0, line
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_ci_runs_the_readmes_test_command():
+    [command] = re.findall(r"^.*bin/pytest$", PAGES[0].read_text(encoding="utf-8"), re.MULTILINE)
+    assert command in (ROOT / ".ci" / "run").read_text()
