@@ -11,6 +11,9 @@ Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 # The fast-math flags let sums vectorise, but leave NaN and infinity their meaning.
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
+    # A kernel that is called rather than inlined exists in several copies, whose sums are ordered
+    # differently. Which one ran would depend on the cache, and the first run differ from the rest.
+    "forceinline": True,
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "nsz", "arcp"},
 }
