@@ -35,5 +35,5 @@ def pair_figure(dataset: Dataset, pair: tuple[int, int], rows: np.ndarray) -> go
     """The values as read, of these samples."""
     assert dataset.labels is not None
     titles = [plain(dataset.features[i], 50) for i in pair]
-    values = dataset.values[np.ix_(rows, pair)]
+    values = dataset.values[np.ix_(rows, np.array(pair))]
     return scatter_by_class(values, titles, dataset.labels[rows], np.array(dataset.samples)[rows])
