@@ -30,24 +30,24 @@ _INTERACTION = (
 def rank_automatically(task: Task, watch: Watcher | None = None) -> Ranking:
     if subjects_per_class(task.y, task.groups).min() < MIN_SUBJECTS_FOR_INNER_FOLDS:
         reason = "a class is too small to test whether features act together."
-        return replace(_wide(task, watch), explanation=_WIDE + reason)
+        return _wide(task, watch, _WIDE + reason)
     in_each_check = len(task.y) * (1 - 1 / CHECK_FOLDS)
     found = screen(task.X, task.y, pairs_can_stand_out(in_each_check, task.X.shape[1]))
     if not found.fired:
         reason = "there was no sign of features that act only together."
-        ranking = replace(_wide(task, watch), explanation=_WIDE + reason)
+        ranking = _wide(task, watch, _WIDE + reason)
     elif (gain := _proven_gain(task, found.paired)) is None:
         reason = "letting features act together did not classify better in inner folds."
-        ranking = replace(_wide(task, watch), explanation=_WIDE + reason)
+        ranking = _wide(task, watch, _WIDE + reason)
     else:
         ranking = _interaction(task, found, _wide(task), watch)
         ranking = replace(ranking, explanation=_INTERACTION.format(gain=100 * gain))
     return replace(ranking, explanation=ranking.explanation + _untried_pairs(found, task))
 
 
-def _wide(task: Task, watch: Watcher | None = None) -> Ranking:
+def _wide(task: Task, watch: Watcher | None = None, explanation: str = "") -> Ranking:
     scores = wide_scores(task, watch)
-    return Ranking(best_first(scores), scores, retrain)
+    return Ranking(best_first(scores), scores, retrain, explanation)
 
 
 def _interaction(task: Task, found: Screen, wide: Ranking, watch: Watcher | None = None) -> Ranking:
