@@ -14,8 +14,9 @@ from sklearn.model_selection import RepeatedStratifiedKFold
 
 from benchmarks.common import arrays, scaler, show
 from efs.core.network import soften
+from efs.data.design import Design
 from efs.methods.column_order import content_order
-from efs.methods.table import METHODS, NAMES, RECOMMENDED
+from efs.methods.registry import METHODS, NAMES, RECOMMENDED
 from efs.methods.task import NetworkSettings, Task
 from efs.study.settings import Settings
 
@@ -34,7 +35,7 @@ def evaluate(name: str, X, y, rows, test, methods: list[str]) -> list[dict]:
     for key in methods:
         prepare, method = (soften, "svm-rfe") if key == SOFTENED_SVM else (np.asarray, key)
         settings = NetworkSettings() if key == RECOMMENDED else Settings().network
-        task = Task(prepare(X_fit.take(columns, axis=1)), y[rows], rows, 0, settings)
+        task = Task(prepare(X_fit.take(columns, axis=1)), Design.of(y[rows]), 0, settings)
         ranking, scores = METHODS[method].rank(task), {}
         for size in SIZES:
             top = ranking.top(size)

@@ -14,7 +14,7 @@ from efs import run_study
 from efs.data.dataset import Dataset
 from efs.data.options import NO_GROUP
 from efs.data.synthetic import shifted_classes
-from efs.study.verdict import Verdict
+from efs.study.evaluation import Verdict
 
 SHUFFLES = 200
 # Class sizes and the shift of each class's five markers, among 500 features.

@@ -24,13 +24,15 @@ from threadpoolctl import threadpool_limits
 from benchmarks.common import arrays, load, scaler, show
 from efs import EFSSelector, MLPEFSClassifier, SCGClassifier, make_xor1, run_study
 from efs.core.network import Network
-from efs.core.training import Loss, Trainer
+from efs.core.training import Penalty, Trainer
 from efs.data.dataset import Dataset
+from efs.data.design import Design
 from efs.data.synthetic import shifted_classes
-from efs.methods import screen
 from efs.methods.column_order import content_order
-from efs.methods.retraining import retrain
+from efs.methods.gated import screen
+from efs.methods.gated.retraining import retrain
 from efs.methods.task import Task
+from efs.outcomes import Classes
 from tests.reference import Equation5, numpy_scg
 
 Rows = Iterator[tuple[str, str, str]]  # measure, target, measured
@@ -91,7 +93,9 @@ def against_numpy() -> Rows:
 def dense_step() -> Rows:
     X, y = scaled("500 × 20,000")
     start = Network.random((20_000, 10, 2), 0)
-    trainer = Trainer(X, y, start, Loss.of_paper(0.1, 1e-5, 20_000, 10))
+    trainer = Trainer(
+        X, Classes.of(y).loss(balanced=False), start, Penalty.of_paper(0.1, 1e-5, 20_000, 10)
+    )
     step = seconds(lambda: trainer.run(10)) / 10
     U, d_Z = start.W, np.ones((10, 500), np.float32)
     U_T, d_Z_T = U.T.copy(), d_Z.T.copy()
@@ -153,7 +157,7 @@ def against_lassonet() -> Rows:
 
     def accuracy(scores: np.ndarray) -> float:
         tops = [np.argsort(-scores, kind="stable")[:size] for size in (4, 8, 16, 32, 64)]
-        task = Task(X, y, np.arange(len(y)))
+        task = Task(X, Design.of(y))
         answers = [retrain(task.columns(top)).predict(X_test[:, top]) for top in tops]
         return np.mean([balanced_accuracy_score(y_test, answer) for answer in answers])
 

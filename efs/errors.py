@@ -1,2 +1,41 @@
+"""What the user is told about their input: errors stop the work, and findings go with it."""
+
+from typing import Self
+
+OUT_OF_MEMORY = (
+    "There was not enough memory. Close other programs or keep fewer features or samples, and try "
+    "again."
+)
+
+
 class InputError(ValueError):
-    """Something the user can put right. The message names the cause and the way out."""
+    """Something the user can put right. The message names the cause and the way out.
+
+    `option` is the one that settles it: a flag for the command, a control in the dashboard.
+    """
+
+    def __init__(self, message: str, option: str | None = None) -> None:
+        super().__init__(message)
+        self.message, self.option = message, option
+
+    def __str__(self) -> str:
+        return f"{self.message} See {flag(self.option)}." if self.option else self.message
+
+
+def flag(option: str) -> str:
+    return "--" + option.replace("_", "-")
+
+
+class Finding(str):
+    """A warning with a code to know it by. It is a `str`, as the public `warnings` promise."""
+
+    code: str
+    option: str | None
+
+    def __new__(cls, code: str, text: str, option: str | None = None) -> Self:
+        finding = super().__new__(cls, text)
+        finding.code, finding.option = code, option
+        return finding
+
+    def __reduce__(self) -> tuple[type, tuple[str, str, str | None]]:
+        return Finding, (self.code, str(self), self.option)

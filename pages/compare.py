@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from efs.report.wording import METHOD_NAMES
-from efs.ui.compare_results import (
+from efs.ui.compare.results import (
     choose_measure,
     show_accuracies,
     show_curves,
@@ -13,11 +13,11 @@ from efs.ui.compare_results import (
     show_shared,
     show_so_far,
 )
-from efs.ui.page import header, next_step
-from efs.ui.progress import show_progress
-from efs.ui.study_actions import mark_if_apart, open_button, run_button, show_refusal
-from efs.ui.study_controls import comparison_controls
-from efs.ui.study_state import STUDY, current_study
+from efs.ui.shell.page import header, next_step
+from efs.ui.shell.progress import show_progress
+from efs.ui.study.actions import open_button, run_button, show_refusal, warn_if_outdated
+from efs.ui.study.controls import comparison_controls
+from efs.ui.study.state import STUDY, current_study
 
 workspace = header("compare")
 controls, stage = st.columns([1, 3.2], gap="medium")
@@ -25,7 +25,7 @@ controls, stage = st.columns([1, 3.2], gap="medium")
 with controls:
     run_button(workspace, "Compare", "stretch")
     comparison_controls(workspace)
-    balanced = choose_measure()
+    balanced = choose_measure(workspace)
     open_button("stretch")
 
 with stage:
@@ -34,7 +34,7 @@ with stage:
         running = show_progress(STUDY, partial(show_so_far, balanced=balanced))
         study = None if running else current_study(workspace)
         if study:
-            mark_if_apart(workspace, study)
+            warn_if_outdated(workspace, study)
     if study:
         show_curves(study.comparison, balanced)
         show_reading(study, balanced)

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from efs.ui.data_decisions import show_decisions, show_restore
-from efs.ui.data_loading import is_deciding, loaded
-from efs.ui.data_sources import choose_source, show_attempt
-from efs.ui.data_summary import show_charts, show_findings, show_preview, show_shape
-from efs.ui.page import header, next_step
+from efs.ui.data.decisions import show_decisions, show_restore
+from efs.ui.data.loading import is_deciding, loaded
+from efs.ui.data.sources import choose_source, show_attempt
+from efs.ui.data.summary import show_charts, show_findings, show_preview, show_shape
+from efs.ui.shell.page import header, next_step
 
 workspace = header("data", with_warnings=False)
 sources, stage = st.columns([1, 2.8], gap="medium")

@@ -2,20 +2,20 @@
 
 import streamlit as st
 
-from efs.ui.page import header, next_step
-from efs.ui.panel_results import show_evidence, show_panel, show_verdict
-from efs.ui.progress import show_progress
-from efs.ui.study_actions import (
+from efs.ui.panel.results import show_evidence, show_panel, show_verdict
+from efs.ui.shell.page import header, next_step
+from efs.ui.shell.progress import show_progress
+from efs.ui.study.actions import (
     ask_for_data,
-    mark_if_apart,
     open_button,
     run_button,
     save_button,
     show_refusal,
     show_warnings,
+    warn_if_outdated,
 )
-from efs.ui.study_controls import steering_controls
-from efs.ui.study_state import STUDY, current_study, has_data_of
+from efs.ui.study.controls import steering_controls
+from efs.ui.study.state import STUDY, current_study, has_data_of
 
 workspace = header("panel")
 actions = st.container(horizontal=True)
@@ -25,7 +25,7 @@ with st.container():
     running = show_progress(STUDY)
     study = None if running else current_study(workspace)
     if study:
-        mark_if_apart(workspace, study)
+        warn_if_outdated(workspace, study)
 
 with actions:
     run_button(workspace, "Find the panel", "content")

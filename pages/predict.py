@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from efs.ui.page import header, next_step
-from efs.ui.predict_inputs import SAMPLES, choose_samples
-from efs.ui.predict_results import show_prediction, show_study
-from efs.ui.progress import show_progress
-from efs.ui.study_actions import open_button, show_refusal
-from efs.ui.study_state import current_study
+from efs.ui.predict.inputs import SAMPLES, choose_samples
+from efs.ui.predict.results import show_prediction, show_study
+from efs.ui.shell.page import header, next_step
+from efs.ui.shell.progress import show_progress
+from efs.ui.study.actions import open_button, show_refusal
+from efs.ui.study.state import current_study
 
 workspace = header("predict")
 study = current_study(workspace)

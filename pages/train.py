@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from efs.methods.table import PAPER, RECOMMENDED
-from efs.study.training_run import run_training
-from efs.ui.help import train as tips
-from efs.ui.page import header, next_step
-from efs.ui.progress import mark_if_outdated, show_progress
-from efs.ui.text import escape
-from efs.ui.train_controls import train_controls
-from efs.ui.train_results import show_accuracy, show_details, show_training
+from efs.methods.registry import PAPER, RECOMMENDED
+from efs.training.run import run_training
+from efs.ui.shell.page import header, next_step
+from efs.ui.shell.progress import mark_if_outdated, show_progress
+from efs.ui.train import help as tips
+from efs.ui.train.controls import train_controls
+from efs.ui.train.results import show_accuracy, show_details, show_training
+from efs.ui.widgets.text import escape
 
 FIRST_FRAMES_SECONDS = 0.06  # worth waiting, to draw them with this rerun and not the next
 
@@ -34,15 +34,15 @@ with stage:
     with st.container():
         running = show_progress(name, show_training)
         result = None if running else workspace.results.get(name)
-        if result and not mark_if_outdated(result, request) and result.value.outcome.collapsed:
-            st.warning(escape(result.value.outcome.explanation), icon=":material/lock:")
+        if result and not mark_if_outdated(result, request) and result.value.selection.collapsed:
+            st.warning(escape(result.value.selection.explanation), icon=":material/lock:")
     if result:
         run = result.value
         other = workspace.results.get(f"train.{RECOMMENDED if request.method == PAPER else PAPER}")
         show_training(run)
-        show_accuracy(run, run.outcome)
+        show_accuracy(run, run.selection)
         show_details(
-            run, run.outcome, other.value if other and other.dataset is run.dataset else None
+            run, run.selection, other.value if other and other.dataset is run.dataset else None
         )
     elif not running:
         st.info(

@@ -8,12 +8,15 @@ from pathlib import Path
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, is_zipfile
 
+import msgspec
 import numpy as np
 
+from efs.bundle.checks import Arrays
 from efs.bundle.documents import documents
 from efs.bundle.reading import decode
-from efs.bundle.writing import FORMAT, VERSION, encode
-from efs.data.parsing.source import File, damage_reported, file_name, open_source
+from efs.bundle.schema import FORMAT, VERSION, Manifest
+from efs.bundle.writing import encode
+from efs.data.reading.files import File, damage_reported, file_name, open_file
 from efs.errors import InputError
 from efs.study.study import Study
 
@@ -45,7 +48,10 @@ def study_bytes(study: Study) -> bytes:
     manifest, arrays = encode(study)
     buffer = io.BytesIO()
     with ZipFile(buffer, "w", ZIP_DEFLATED) as archive:
-        for name, text in (documents(study) | {MANIFEST: json.dumps(manifest)}).items():
+        for name, text in (
+            documents(study)
+            | {MANIFEST: json.dumps(msgspec.to_builtins(manifest, enc_hook=lambda v: v.item()))}
+        ).items():
             archive.writestr(name, text.encode(errors="replace"))
         for name, array in arrays.items():
             np.save(member := io.BytesIO(), array, allow_pickle=False)
@@ -56,10 +62,10 @@ def study_bytes(study: Study) -> bytes:
 def load_study(file: File) -> Study:
     """Read a study.zip from a path or a binary file. Bad input raises a `ValueError`."""
     try:
-        with open_source(file) as source, damage_reported("study"):
-            if not (source.head.startswith(b"PK") or is_zipfile(source.stream)):
+        with open_file(file) as opened, damage_reported("study"):
+            if not (opened.head.startswith(b"PK") or is_zipfile(opened.stream)):
                 raise InputError(_NOT_A_STUDY)
-            return _study_of(_unpack(source.rewound()))
+            return _study_of(_unpack(opened.rewound()))
     except InputError as error:
         raise InputError(f"{file_name(file)}: {error}") from error
 
@@ -97,6 +103,8 @@ def _study_of(members: dict[str, bytes]) -> Study:
         return np.lib.format.read_array(member, allow_pickle=False)
 
     try:
-        return decode(manifest, array)
-    except InputError as error:
+        # JSON can hold half a character, which no page could show.
+        text = json.dumps(manifest, ensure_ascii=False).encode(errors="replace")
+        return decode(msgspec.json.decode(text, type=Manifest), Arrays(array))
+    except (InputError, msgspec.MsgspecError) as error:
         raise InputError(f"This study file is damaged. {error} Save it again.") from error

@@ -1,38 +1,19 @@
-"""Taking a value from a file only if it is what the format says."""
+"""Taking an array from a file only if it is what the format says."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from efs.errors import InputError
 
-T = TypeVar("T")
 Shape = tuple[int | None, ...]  # None is any length but 0
 
 
 def require(holds: object, what: str) -> None:
     if not holds:
         raise InputError(f"Its '{what}' does not fit the rest.")
-
-
-def typed(value: Any, kind: type[T], what: str) -> T:
-    require(type(value) is kind, what)
-    return value
-
-
-def text(value: Any, what: str) -> str:
-    """JSON can hold half a character, which no page could show."""
-    return typed(value, str, what).encode(errors="replace").decode()
-
-
-def texts(value: Any, what: str) -> list[str]:
-    return [text(item, what) for item in typed(value, list, what)]
-
-
-def named_texts(value: Any, what: str) -> dict[str, str]:
-    return {text(key, what): text(item, what) for key, item in typed(value, dict, what).items()}
 
 
 def distinct(items: Sequence[Any] | np.ndarray) -> bool:

@@ -1,105 +1,58 @@
-"""A study as the JSON and arrays of format version 1.
-
-Every key is spelled out, so that renaming a field in the code cannot change the format. A change
-here needs a new `VERSION`, and reading.py must go on reading the old ones.
-"""
-
-from typing import Any
+"""A study as the JSON and arrays of the current format."""
 
 import numpy as np
 
-from efs.study.fold import Fold
-from efs.study.panel import Panel
-from efs.study.source import Source
+from efs.bundle import schema
 from efs.study.study import Study
 
-FORMAT = "mlp-efs study"
-VERSION = 1
 
-
-def encode(study: Study) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    comparison, panel = study.comparison, study.panel
-    manifest = {
-        "format": FORMAT,
-        "version": VERSION,
-        "versions": study.versions,
-        "settings": study.settings.to_json(),
-        "warnings": study.warnings,
-        "data": _data(study.source),
-        "sizes": [int(size) for size in comparison.sizes],
-        "folds": [_fold(fold) for fold in comparison.folds],
-        "panel": _panel(panel),
-        "model": {
-            "preparation": panel.preparation.kind,
-            "activation": panel.network.activation,
-            "output_activation": panel.network.output_activation,
-            "softens": panel.network.softens,
+def encode(study: Study) -> tuple[schema.Manifest, dict[str, np.ndarray]]:
+    source, folds, panel = study.source, study.comparison.folds, study.panel
+    model, weights = panel.model.saved()
+    manifest = schema.Manifest(
+        format=schema.FORMAT,
+        version=schema.VERSION,
+        versions=study.versions,
+        settings=study.settings.to_json(),
+        warnings=[str(warning) for warning in study.warnings],
+        data=schema.Data(
+            name=source.name,
+            files=source.files,
+            read=source.options.to_json(),
+            checksum=source.checksum,
+            label_column=source.label_name,
+            subject_column=source.subject_column,
+            classes=study.classes,
+            samples=source.samples,
+            features=source.features,
+            descriptions=source.descriptions,
+        ),
+        sizes=study.comparison.sizes,
+        folds=[
+            schema.Fold(
+                test=fold.test.tolist(),
+                size=fold.size,
+                collapsed=fold.collapsed,
+                rankings={method: best.tolist() for method, best in fold.rankings.items()},
+            )
+            for fold in folds
+        ],
+        panel=schema.Panel(panel.size, panel.explanation, panel.pairs, panel.stand_ins),
+        model=schema.Model(preparation=panel.preparation.kind, **model),
+        permutations=0 if study.permuted is None else len(study.permuted),
+    )
+    # The documented recipe has an offset for every kind of preparation.
+    learned = {"features": panel.preparation.columns, "offset": np.ones(panel.size, np.float32)}
+    for step in (*panel.preparation.steps, panel.preparation.scaling):
+        learned |= vars(step)
+    arrays = {
+        "data/classes": study.design.outcome.y,
+        "data/subjects": study.design.subjects,
+        "folds/probabilities": np.vstack([fold.probabilities for fold in folds]),
+        **{
+            f"folds/{m}": np.hstack([f.predictions[m] for f in folds]) for m in folds[0].predictions
         },
-        "permutations": 0 if study.permuted is None else len(study.permuted),
+        **{f"panel/{name}": vars(panel)[name] for name in ("ranking", "scores", "shown", "values")},
+        **{f"model/{name}": array for name, array in (learned | weights).items()},
     }
-    arrays = {"data/classes": comparison.y, "data/subjects": study.source.groups}
-    arrays |= _fold_arrays(comparison.folds) | _panel_arrays(panel)
-    if study.permuted is not None:
-        arrays["permuted"] = study.permuted
-    return manifest, arrays
-
-
-def _data(source: Source) -> dict[str, Any]:
-    return {
-        "name": source.name,
-        "files": source.files,
-        "read": source.options.to_json(),
-        "checksum": source.checksum,
-        "label_column": source.label_name,
-        "subject_column": source.group_name,
-        "classes": source.classes,
-        "samples": source.samples,
-        "features": source.features,
-        "descriptions": source.descriptions,
-    }
-
-
-def _fold(fold: Fold) -> dict[str, Any]:
-    return {
-        "test": fold.test.tolist(),
-        "size": int(fold.size),
-        "collapsed": bool(fold.collapsed),
-        "rankings": {method: best.tolist() for method, best in fold.rankings.items()},
-    }
-
-
-def _fold_arrays(folds: list[Fold]) -> dict[str, np.ndarray]:
-    """The folds' test samples, one fold after another."""
-    return {"folds/probabilities": np.vstack([fold.probabilities for fold in folds])} | {
-        f"folds/{method}": np.hstack([fold.predictions[method] for fold in folds])
-        for method in folds[0].predictions
-    }
-
-
-def _panel(panel: Panel) -> dict[str, Any]:
-    return {
-        "size": int(panel.size),
-        "explanation": panel.explanation,
-        "pairs": panel.pairs,
-        "stand_ins": panel.stand_ins,
-    }
-
-
-def _panel_arrays(panel: Panel) -> dict[str, np.ndarray]:
-    preparation, network = panel.preparation, panel.network
-    return {
-        "panel/ranking": panel.ranking,
-        "panel/scores": panel.scores,
-        "panel/shown": panel.shown,
-        "panel/values": panel.values,
-        "model/features": preparation.columns,
-        "model/offset": preparation.offset,
-        "model/mean": preparation.mean,
-        "model/scale": preparation.scale,
-        "model/inputs": network.features,
-        "model/alpha": network.alpha,
-        "model/W": network.W,
-        "model/b": network.b,
-        "model/V": network.V,
-        "model/b_out": network.b_out,
-    }
+    return manifest, arrays | ({} if study.permuted is None else {"permuted": study.permuted})

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from efs.charts.performance import SHARE_CELLS
 from efs.charts.theme import GREY, SYMBOLS, new_figure, translucent
-from efs.methods.table import COLOURS, GATED, METHODS, NAMES, RECOMMENDED
+from efs.methods.registry import COLOURS, GATED, METHODS, NAMES, RECOMMENDED
 from efs.study.comparison import Comparison
 
 _TICK_GAP = 0.06  # the least share of the axis between two labelled sizes
@@ -90,7 +90,7 @@ def _level(method: str, accuracy: float, sizes: list[int]) -> go.Scatter:
 
 def _chance(comparison: Comparison, balanced: bool) -> float:
     """The best that one answer for every sample can score, in percent."""
-    tested = np.concatenate([comparison.y[fold.test] for fold in comparison.folds])
+    tested = np.concatenate([comparison.outcome.y[fold.test] for fold in comparison.folds])
     counts = np.unique(tested, return_counts=True)[1]
     return float(100 / len(counts) if balanced else 100 * counts.max() / counts.sum())
 

@@ -25,7 +25,7 @@ _UNITS = {"counts": "log2 counts per million", "log": "log2 value", "none": "val
 def features_by_class(study: Study, places: slice, columns: int) -> go.Figure:
     """Box plots of the features at these places in the panel."""
     features = study.panel.features[places]
-    classes, y, samples = study.source.classes, study.comparison.y, _sample_names(study)
+    classes, y, samples = study.classes, study.design.outcome.y, _sample_names(study)
     columns, rows = min(len(features), columns), -(-len(features) // columns)
     row_height, gap = max(120, 26 * len(classes)), 95
     height = rows * row_height + (rows - 1) * gap
@@ -76,7 +76,7 @@ def _box(values: np.ndarray, samples: np.ndarray, at: int, colour: str, points: 
 def heat_map(study: Study) -> go.Figure:
     """Samples are grouped by class, and features by the class in which they are highest."""
     features, scores = standardised_values(study)
-    classes, y = study.source.classes, study.comparison.y
+    classes, y = study.classes, study.design.outcome.y
     order, ends = np.argsort(y, kind="stable"), np.cumsum(np.bincount(y))
     samples = [f"{plain(study.source.samples[row])} ({plain(classes[y[row]])})" for row in order]
     names = [study.source.features[i] for i in features]
@@ -120,7 +120,7 @@ def heat_map(study: Study) -> go.Figure:
 def pair_plot(study: Study, pair: tuple[int, int]) -> go.Figure:
     source, values = study.source, np.column_stack([study.panel.values_of(i) for i in pair])
     titles = [f"{plain(source.features[i], 30)} ({_units(study)})" for i in pair]
-    labels = np.array(source.classes)[study.comparison.y]
+    labels = np.array(study.classes)[study.design.outcome.y]
     return scatter_by_class(values, titles, labels, np.array(source.samples))
 
 

@@ -25,7 +25,7 @@ SHARE_CELLS = {
 
 def roc_chart(study: Study, positives: list[int]) -> go.Figure:
     """A curve for each of these classes, against all other samples."""
-    classes, colours = study.source.classes, class_colours(study.source.classes)
+    classes, colours = study.classes, class_colours(study.classes)
     figure = new_figure("False positive rate (1 − specificity)", "True positive rate (sensitivity)")
     for k in positives:
         false_rate, true_rate, area = roc_curve(study, k)

@@ -3,7 +3,7 @@
 Start from `new_figure(...)`, or pass a figure from `make_subplots` to `styled`. One figure serves
 light, dark and print: its background is clear, its greys are translucent, and the dashboard redraws
 whatever is in `INK` in the page's text colour. Users' text goes through `plain`. Methods have their
-names and colours in `efs.methods.table`.
+names and colours in `efs.methods.registry`.
 """
 
 import html

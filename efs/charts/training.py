@@ -7,10 +7,10 @@ import numpy as np
 from efs.charts.animation import Animation, Still, rounded
 from efs.charts.gates import FACTOR_TITLE, FISHER_TITLE, ROLES, roles_of
 from efs.charts.theme import BLUE, GREY, INK, VERMILION, axis, new_figure, plain
-from efs.methods.table import PAPER
+from efs.methods.registry import PAPER
 from efs.methods.task import best_first
-from efs.study.trace import Trace
-from efs.study.training_run import TrainingRun
+from efs.training.run import TrainingRun
+from efs.training.trace import Trace
 
 MAX_BARS = 120  # more features than this are drawn as dots
 NAMED_BARS = 2
@@ -36,7 +36,7 @@ def training_animation(run: TrainingRun) -> Animation:
         left = f"{curves[1]['y'][count - 1]:,} of {len(factors):,} {curves[1]['name'].lower()}"
         axes = {"yaxis": _factor_axis(run.trace[count - 1 :])} if as_bars else {}
         stills.append(Still(f"Step {frame.step:,} · {left}", dict(enumerate(changes)), axes))
-    if as_bars and run.outcome:
+    if as_bars and run.selection:
         stills[-1].layout["annotations"] = _bar_labels(run)
     layout |= _curve_axes(run.trace, curves[1]["name"])
     return Animation(new_figure(data=[*curves, *traces], height=490, **layout), stills)
@@ -48,7 +48,7 @@ def _groups(run: TrainingRun) -> list[Group]:
     if (roles := roles_of(run.dataset)) is not None:
         role = roles[run.columns[shown]]
         return [(name, colour, shown[role == key]) for key, (name, colour) in ROLES.items()]
-    kept = np.isin(run.columns[shown], run.outcome.kept if run.outcome else [])
+    kept = np.isin(run.columns[shown], run.selection.kept if run.selection else [])
     others = "Others" if len(shown) == len(run.columns) else "Others (thinned)"
     return [(others, GREY, shown[~kept]), (f"Kept: top {run.request.size}", BLUE, shown[kept])]
 
@@ -57,7 +57,7 @@ def _shown(run: TrainingRun) -> np.ndarray:
     n, many = len(run.columns), DOTS_OF_A_KIND
     widest = best_first(np.sum([frame.factors**2 for frame in run.trace], axis=0))
     by_fisher = best_first(run.fisher)
-    kept = np.flatnonzero(np.isin(run.columns, run.outcome.kept[:many] if run.outcome else []))
+    kept = np.flatnonzero(np.isin(run.columns, run.selection.kept[:many] if run.selection else []))
     parts = widest[:many], by_fisher[:many], by_fisher[:: max(1, n // many)], kept
     return np.unique(np.concatenate(parts))
 

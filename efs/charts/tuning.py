@@ -3,10 +3,10 @@
 import plotly.graph_objects as go
 
 from efs.charts.theme import SEQUENTIAL, VERMILION, new_figure
-from efs.methods.paper import Grid
+from efs.methods.gated.paper import GridSearch
 
 
-def grid_figure(grid: Grid) -> go.Figure:
+def grid_figure(grid: GridSearch) -> go.Figure:
     lambda1, h = grid.choice
     column, row = grid.lambda1s.index(lambda1), grid.hidden_units.index(h)
     figure = new_figure("Sparsity λ1", "Hidden units h", height=260)

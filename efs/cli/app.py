@@ -13,6 +13,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> None:
     from efs.data.examples import APP_ROOT
 
-    import_module("efs.ui.environment")  # refuses a bad setting now, and not inside the server
+    import_module("efs.ui.shell.environment")  # refuses a bad setting before the server starts
     sys.argv = ["streamlit", "run", str(APP_ROOT / "app.py"), *args.passed_on]
     runpy.run_module("streamlit", run_name="__main__")

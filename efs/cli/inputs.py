@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from efs.data.options import CHOICES, ReadOptions
-from efs.errors import InputError
+from efs.errors import InputError, flag
 
 if TYPE_CHECKING:
     from efs.data.dataset import Dataset
@@ -30,8 +30,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--labels", metavar="SHEET", help="a sample sheet or CLS file")
     group.add_argument("--symbols", metavar="TABLE", help="feature ids with their symbols")
     for name, text in OPTION_FLAGS.items():
-        flag, choices = "--" + name.replace("_", "-"), CHOICES.get(name)
-        group.add_argument(flag, choices=choices, metavar=None if choices else "NAME", help=text)
+        choices = CHOICES.get(name)
+        group.add_argument(
+            flag(name), choices=choices, metavar=None if choices else "NAME", help=text
+        )
     group.add_argument("--settings", metavar="FILE.json", help="settings saved by the dashboard")
 
 

@@ -5,6 +5,7 @@ import sys
 
 from efs.cli import inputs
 from efs.cli.terminal import warn
+from efs.errors import flag
 
 _READING_FLAGS = ("label", "samples_in", "worksheet", "id_column", "decimal")
 
@@ -13,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("study", metavar="STUDY.zip", help="from `efs run --out` or the dashboard")
     parser.add_argument("data", metavar="DATA", help="the new samples")
     for name in _READING_FLAGS:
-        parser.add_argument("--" + name.replace("_", "-"), help=inputs.OPTION_FLAGS[name])
+        parser.add_argument(flag(name), help=inputs.OPTION_FLAGS[name])
 
 
 def main(args: argparse.Namespace) -> None:

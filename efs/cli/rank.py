@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from typing import Literal
 
 from efs.cli import inputs, network_flags
 from efs.cli.terminal import progress_bar, warn
@@ -25,24 +26,24 @@ def main(args: argparse.Namespace) -> None:
 
     from efs.data.audit import audit
     from efs.data.export import to_csv
-    from efs.methods.paper import tuned
-    from efs.methods.table import METHODS, PAPER
-    from efs.methods.task import NetworkSettings, require_choice, require_number
+    from efs.methods.gated.paper import tuned
+    from efs.methods.registry import METHODS, PAPER
+    from efs.methods.task import NetworkSettings
     from efs.study.cohort import Cohort
     from efs.study.settings import Settings
+    from efs.validation import Count, checked
 
-    require_choice("--method", args.method, tuple(METHODS))
-    if args.top is not None:
-        require_number("--top", args.top, 1, whole=True)
+    checked("--method", args.method, Literal[*METHODS])
+    checked("--top", args.top, Count | None)
     saved = network_flags.settings_json(args)
     settings = Settings.from_json(saved)
     # As in a study, the file's "network" is for the paper's method. What is not given is chosen.
     network = saved["network"] if args.method == PAPER else network_flags.network_flags(args)
 
     dataset = inputs.read_input(args)
-    findings = audit(dataset)
-    warn([*dataset.warnings, *findings.findings])
-    cohort = Cohort.of(dataset, findings).steered(dataset, settings.pinned, settings.excluded)
+    audited = audit(dataset)
+    warn([*dataset.warnings, *audited.findings])
+    cohort = Cohort.of(dataset, audited).steered(dataset, settings.pinned, settings.excluded)
     task, preparation = cohort.prepare(cohort.everyone, settings.seed, NetworkSettings(**network))
     if args.method == PAPER:
         with progress_bar("Choosing λ1 and h") as progress:

@@ -66,7 +66,7 @@ def _require_writable(path: Path, args: argparse.Namespace) -> None:
 
 
 def _in_words(study: Study) -> str:
-    from efs.methods.table import NAMES
+    from efs.methods.registry import NAMES
     from efs.study.tables import panel_table
 
     lines = [study.sentence]

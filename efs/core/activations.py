@@ -1,12 +1,14 @@
 """The paper's three activations, by number so that kernels can take them."""
 
 from collections.abc import Callable
+from typing import Literal
 
 import numpy as np
 from scipy.special import expit
 
 from efs.core.jit import compiled
 
+Activation = Literal["logistic", "tanh", "linear"]
 FUNCTIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "logistic": expit,
     "tanh": np.tanh,

@@ -1,6 +1,7 @@
 """A network's weights, as a value."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -57,6 +58,11 @@ class Network:
         V_at = b_at + h
         W, V = theta[n:b_at].reshape(h, n), theta[V_at:-c].reshape(c, h)
         return replace(self, alpha=theta[:n], W=W, b=theta[b_at:V_at], V=V, b_out=theta[-c:])
+
+    def saved(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        about = {name: vars(self)[name] for name in ("activation", "output_activation", "softens")}
+        weights = {name: vars(self)[name] for name in ("alpha", "W", "b", "V", "b_out")}
+        return about, {"inputs": self.features, **weights}
 
     def keep(self, positions: np.ndarray) -> "Network":
         """Without the other inputs, as if their gates were shut."""

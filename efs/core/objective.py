@@ -9,6 +9,7 @@ import numpy as np
 
 from efs.core.activations import activate, slopes
 from efs.core.jit import compiled
+from efs.core.losses import Loss, loss_gradient, loss_value
 from efs.core.products import dot, dot_rows, mix_rows
 
 _TWO = np.float32(2)
@@ -17,8 +18,7 @@ _TWO = np.float32(2)
 class Problem(NamedTuple):
     X: np.ndarray  # samples × features, or the transpose if `tall`: the long side is contiguous
     tall: bool
-    Y: np.ndarray  # classes × samples
-    error_weights: np.ndarray  # one a sample
+    loss: Loss
     hidden_activation: int
     output_activation: int
     gated: bool  # if not, α stays where it starts
@@ -74,7 +74,6 @@ def _penalty(problem: Problem, theta: np.ndarray, work: Buffers) -> float:
 def value(problem: Problem, theta: np.ndarray, work: Buffers) -> float:
     alpha, W, b, V, b_out = _unpack(theta, work)
     U, H, outputs = work.U, work.H, work.outputs
-    Y, weights = problem.Y, problem.error_weights
     for k in range(len(W)):
         for i in range(len(alpha)):
             U[k, i] = alpha[i] * alpha[i] * W[k, i]
@@ -82,12 +81,7 @@ def value(problem: Problem, theta: np.ndarray, work: Buffers) -> float:
     activate(H, b, problem.hidden_activation)
     mix_rows(V, H, outputs)
     activate(outputs, b_out, problem.output_activation)
-    error = 0.0
-    for m in range(len(Y)):
-        for j in range(len(weights)):
-            residual = outputs[m, j] - Y[m, j]
-            error += weights[j] * residual * residual
-    return error + _penalty(problem, theta, work)
+    return loss_value(problem.loss, outputs) + _penalty(problem, theta, work)
 
 
 @compiled
@@ -96,18 +90,10 @@ def gradient(problem: Problem, theta: np.ndarray, work: Buffers, out: np.ndarray
     alpha, W, _, V, _ = _unpack(theta, work)
     g_alpha, g_W, g_b, g_V, g_b_out = _unpack(out, work)
     _, H, outputs, d_outputs, d_H, d_U = work
-    Y, weights = problem.Y, problem.error_weights
-
-    for m in range(len(Y)):
-        total = np.float32(0)
-        for j in range(len(weights)):
-            slope, _ = slopes(outputs[m, j], problem.output_activation)
-            d_outputs[m, j] = _TWO * weights[j] * (outputs[m, j] - Y[m, j]) * slope
-            total += d_outputs[m, j]
-        g_b_out[m] = total
+    loss_gradient(problem.loss, outputs, problem.output_activation, d_outputs, g_b_out)
     dot_rows(d_outputs, H, g_V)
-    V_transposed = np.empty((len(H), len(Y)), np.float32)
-    for m in range(len(Y)):
+    V_transposed = np.empty((len(H), len(V)), np.float32)
+    for m in range(len(V)):
         for k in range(len(H)):
             g_V[m, k] += 2 * problem.output_penalty * V[m, k]
             V_transposed[k, m] = V[m, k]
@@ -116,7 +102,7 @@ def gradient(problem: Problem, theta: np.ndarray, work: Buffers, out: np.ndarray
     d_Z = np.empty_like(H)
     for k in range(len(H)):
         total = np.float32(0)
-        for j in range(len(weights)):
+        for j in range(H.shape[1]):
             d_Z[k, j] = d_H[k, j] * slopes(H[k, j], problem.hidden_activation)[0]
             total += d_Z[k, j]
         g_b[k] = total
@@ -146,7 +132,7 @@ def curvature(problem: Problem, theta: np.ndarray, p: np.ndarray, work: Buffers)
     alpha, W, _, V, _ = _unpack(theta, work)
     p_alpha, p_W, p_b, p_V, p_b_out = _unpack(p, work)
     U_rate, H, outputs, d_outputs, d_H, d_U = work
-    Y, weights = problem.Y, problem.error_weights
+    Y, weights = problem.loss
     total = 2 * _penalty(problem, p, work)
 
     for k in range(len(W)):

@@ -12,7 +12,7 @@ _TINY = 1e-30
 _MAX_DAMPING = 1e20
 
 
-class Search(NamedTuple):
+class State(NamedTuple):
     """Where the search stands. `take_steps` changes the arrays in place."""
 
     theta: np.ndarray
@@ -25,16 +25,16 @@ class Search(NamedTuple):
 
 
 @compiled
-def start_search(
+def start_state(
     problem: Problem, work: Buffers, theta: np.ndarray, direction: np.ndarray, damping: float
-) -> Search:
+) -> State:
     """Go on along `direction` if that leads downhill, and down the gradient if not."""
     objective, g = value(problem, theta, work), np.empty_like(theta)
     gradient(problem, theta, work, g)
     if dot(direction, g) >= 0:
         _turn(direction, g, 0.0)
     bend = curvature(problem, theta, direction, work)
-    return Search(theta, g, direction, objective, bend, damping, 0)
+    return State(theta, g, direction, objective, bend, damping, 0)
 
 
 @compiled
@@ -44,9 +44,9 @@ def _turn(p: np.ndarray, g: np.ndarray, beta: float) -> None:
 
 
 @compiled
-def take_steps(problem: Problem, work: Buffers, search: Search, curve: np.ndarray) -> Search:
+def take_steps(problem: Problem, work: Buffers, state: State, curve: np.ndarray) -> State:
     """One step for each entry of `curve`, which receives the objective after it."""
-    theta, g, p, objective, bend, damping, since_restart = search
+    theta, g, p, objective, bend, damping, since_restart = state
     spare = np.empty_like(theta)
     for step in range(len(curve)):
         length, descent = dot(p, p), -dot(p, g)
@@ -75,4 +75,4 @@ def take_steps(problem: Problem, work: Buffers, search: Search, curve: np.ndarra
             elif agreement < 0.25:
                 damping += delta * (1 - agreement) / length
         curve[step] = objective
-    return Search(theta, g, p, objective, bend, damping, since_restart)
+    return State(theta, g, p, objective, bend, damping, since_restart)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from efs.data.options import Orientation, PreparationKind, ReadOptions
+from efs.errors import Finding
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Dataset:
     sample_annotations: pd.DataFrame = field(default_factory=pd.DataFrame)  # rows as `samples`
     feature_annotations: pd.DataFrame = field(default_factory=pd.DataFrame)  # rows as `features`
     preparation: PreparationKind = "none"  # the user's choice, or else the proposal
-    warnings: tuple[str, ...] = ()  # met on reading; the audit has its own
+    warnings: tuple[Finding, ...] = ()  # met on reading; the audit has its own
     options: ReadOptions = field(default_factory=ReadOptions)
     files: dict[str, str] = field(default_factory=dict)  # "data", "labels", "symbols": file name
     decisions: Decisions | None = None  # None unless it was read from a file

@@ -17,7 +17,7 @@ APP_ROOT = _PACKAGE.parent if _IN_CLONE else _PACKAGE / "_app"
 class Example:
     title: str
     description: str
-    source: str
+    citation: str
     terms: str
     data: str
     symbols: str | None = None

@@ -21,13 +21,13 @@ class Projection:
     n_features: int
 
 
-def project(dataset: Dataset, findings: Audit) -> Projection:
+def project(dataset: Dataset, audited: Audit) -> Projection:
     """PCA of the prepared values of the features that vary most."""
-    rows = findings.rows
+    rows = audited.rows
     if len(rows) > MOST_SAMPLES:
         rows = np.sort(np.random.default_rng(0).choice(rows, MOST_SAMPLES, replace=False))
-    preparation = fit_preparation(dataset.values, rows, findings.columns, dataset.preparation)
-    widest = np.sort(np.argsort(-preparation.scale, kind="stable")[:MOST_FEATURES])
+    preparation = fit_preparation(dataset.values, rows, audited.columns, dataset.preparation)
+    widest = np.sort(np.argsort(-preparation.scaling.scale, kind="stable")[:MOST_FEATURES])
     X = preparation.take(widest).apply(dataset.values, rows)
     left, singular, _ = randomized_svd(X, 2, random_state=0)
     absent = (0, 2 - len(singular))  # one feature has one component

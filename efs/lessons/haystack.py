@@ -3,20 +3,24 @@
 from dataclasses import dataclass
 
 import numpy as np
+import plotly.graph_objects as go
 
+from efs.charts.theme import GREY, SYMBOLS, new_figure
 from efs.data.synthetic import xor_problem
+from efs.lessons.lesson import NOISE_HELP, Cached, Lesson, Slider
 from efs.lessons.toy import XOR_SPREAD, as_task
-from efs.methods.table import METHODS, NAMES, PAPER, RECOMMENDED
+from efs.methods.registry import COLOURS, METHODS, NAMES, PAPER, RECOMMENDED
 from efs.methods.task import NetworkSettings, places
 
 SAMPLES = 90
 NOISE_COUNTS = (3, 10, 30, 100, 300, 1000, 3000)
 SEARCHERS = (RECOMMENDED, PAPER, "fisher", "svm-rfe")
 _PAPER_SETTINGS = NetworkSettings(lambda1=0.03, hidden_units=10)
+_PLACES = (10, 30, 100, 300, 1000, 3000)
 
 
 @dataclass(frozen=True)
-class Search:
+class Haystack:
     noise: int
     needed: dict[str, int]  # method → how far down its ranking one must go to have x1 and x2
 
@@ -35,7 +39,7 @@ class Search:
         return text + f" To have both, you must read {', '.join(lost)}." * bool(lost)
 
 
-def search_haystack(noise: int, seed: int) -> Search:
+def search_haystack(noise: int, seed: int) -> Haystack:
     """More noise adds columns to the same samples."""
     needle, y = xor_problem(SAMPLES, copies=0, noise=0, seed=seed)
     rng = np.random.default_rng([seed, 1])
@@ -46,4 +50,41 @@ def search_haystack(noise: int, seed: int) -> Search:
         settings = _PAPER_SETTINGS if method == PAPER else NetworkSettings()
         ranking = METHODS[method].rank(as_task(X[:, shuffled], y > 0, seed, settings))
         needed[method] = int(places(shuffled[ranking.order])[:2].max()) + 1
-    return Search(noise, needed)
+    return Haystack(noise, needed)
+
+
+def haystack_figure(searches: list[Haystack]) -> go.Figure:
+    figure = new_figure("Noise features", "Features to keep, to have both x1 and x2", height=390)
+    counts = np.array(NOISE_COUNTS)
+    guess = 2 * (counts + 3) / 3  # the mean of the later of two places drawn at random
+    line = {"color": GREY, "dash": "dot"}
+    figure.add_scatter(name="A random ranking", x=counts, y=guess, mode="lines", line=line)
+    for k, method in reversed(list(enumerate(SEARCHERS))):
+        figure.add_scatter(
+            name=NAMES[method],
+            x=[search.noise for search in searches],
+            y=[search.needed[method] for search in searches],
+            mode="lines+markers",
+            line_color=COLOURS[method],
+            marker={"symbol": SYMBOLS[k], "size": 14 if k else 9},
+            legendrank=k + 1,
+        )
+    figure.update_xaxes(type="log", tickvals=NOISE_COUNTS)
+    return figure.update_yaxes(
+        type="log", tickvals=[2, *_PLACES], ticktext=["2: found", *map(str, _PLACES)]
+    )
+
+
+def _show(cached: Cached, most: int, seed: int) -> tuple[go.Figure, str]:
+    searches = [cached(search_haystack, noise, seed) for noise in NOISE_COUNTS if noise <= most]
+    return haystack_figure(searches), searches[-1].sentence
+
+
+LESSON = Lesson(
+    "Haystack",
+    "How much noise does it take to hide XOR?",
+    "Every method loses the needle in the end: among enough noise, some pair looks as good by "
+    "luck. More samples put that point off.",
+    Slider("noise", "Noise features", NOISE_COUNTS, 100, NOISE_HELP),
+    _show,
+)

@@ -1,13 +1,17 @@
 """How to fool yourself: two ways to a high accuracy on pure noise."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import plotly.graph_objects as go
 
+from efs.charts.theme import BLUE, INK, VERMILION, new_figure
+from efs.data.design import Design
+from efs.lessons.lesson import Cached, Lesson, Slider
 from efs.lessons.toy import as_task
-from efs.methods.fisher import rank_by_fisher
-from efs.methods.folds import balanced_accuracy, stratified_folds
-from efs.methods.retraining import retrain
+from efs.methods.folds import stratified_folds
+from efs.methods.gated.retraining import retrain
+from efs.methods.rivals.fisher import rank_by_fisher
 from efs.methods.task import NetworkSettings, Task
 
 FEATURE_COUNTS = (20, 50, 200, 500, 2000, 5000)
@@ -49,18 +53,64 @@ def _one_table(features: int, rng: np.random.Generator, seed: int) -> list[float
     replicated = task.rows(subject)
     replicated.X[:] += _REPLICATE_NOISE * rng.standard_normal(replicated.X.shape, np.float32)
     return [
-        _cross_validate(task.columns(rank_by_fisher(task).top(KEPT)), task.groups),
-        _cross_validate(task, task.groups),
-        _cross_validate(replicated, np.arange(len(subject))),
-        _cross_validate(replicated, subject),
+        _cross_validate(task.columns(rank_by_fisher(task).top(KEPT))),
+        _cross_validate(task),
+        _cross_validate(replace(replicated, design=Design.of(replicated.outcome.y))),
+        _cross_validate(replicated),
     ]
 
 
-def _cross_validate(task: Task, groups: np.ndarray) -> float:
-    """FDR+MLPs, selecting inside folds that keep each of `groups` on one side."""
-    predicted = np.empty_like(task.y)
-    for rows, held_out in stratified_folds(task.y, groups, FOLDS, task.seed):
+def _cross_validate(task: Task) -> float:
+    """FDR+MLPs, selecting inside folds that keep each subject on one side."""
+    predicted = np.empty_like(task.outcome.y)
+    for rows, held_out in stratified_folds(task.design, FOLDS, task.seed):
         fold = task.rows(rows)
         top = rank_by_fisher(fold).top(KEPT)
         predicted[held_out] = retrain(fold.columns(top)).predict(task.X[held_out][:, top])
-    return balanced_accuracy(task.y, predicted)
+    return task.outcome.score(predicted)
+
+
+def leaks_figure(leaks: Leaks) -> go.Figure:
+    wrong = {
+        "Features chosen<br>before the folds": leaks.selected_before,
+        "Replicates split<br>across folds": leaks.replicates_split,
+    }
+    right = {
+        "Features chosen<br>inside each fold": leaks.selected_inside,
+        "Replicates kept<br>together": leaks.replicates_together,
+    }
+    figure = new_figure(y_title="Cross-validated accuracy", height=390, barmode="overlay")
+    for name, colour, ways in ("Fooled", VERMILION, wrong), ("Honest", BLUE, right):
+        figure.add_bar(
+            name=name,
+            x=list(ways),
+            y=[scores.mean() for scores in ways.values()],
+            marker_color=colour,
+            texttemplate="%{y:.0%}",
+            insidetextanchor="start",
+            textfont={"size": 20, "color": "white"},
+        )
+    dots = [(way, score) for way, scores in (wrong | right).items() for score in scores]
+    x, y = zip(*dots, strict=True)
+    figure.add_scatter(name="One table of noise", x=x, y=y, mode="markers", marker_color=INK)
+    truth = {"name": "The truth: 50%", "showlegend": True, "line": {"color": INK, "dash": "dash"}}
+    figure.add_shape(type="line", xref="paper", x0=0, x1=1, y0=0.5, y1=0.5, **truth)
+    figure.update_xaxes(
+        categoryarray=[way for two in zip(wrong, right, strict=True) for way in two]
+    )
+    return figure.update_yaxes(range=(0, 1.03), tickformat=".0%")
+
+
+def _show(cached: Cached, features: int, seed: int) -> tuple[go.Figure, str]:
+    found = cached(fool_yourself, features, seed)
+    return leaks_figure(found), found.sentence
+
+
+LESSON = Lesson(
+    "Fooling yourself",
+    "Can pure noise score 90%?",
+    "Test samples must play no part in any choice, and neither may their replicates. Compare "
+    "and Panel select inside each fold, and keep each subject on one side.",
+    Slider("features", "Noise features", FEATURE_COUNTS, 2000, "With more, more fit by luck."),
+    _show,
+)

@@ -3,12 +3,28 @@
 from dataclasses import dataclass
 
 import pandas as pd
+import plotly.graph_objects as go
 
-from efs.methods.table import GATED, NAMES, PAPER
+from efs.charts.theme import new_figure
+from efs.methods.registry import COLOURS, GATED, METHODS, NAMES, PAPER
 from efs.study.comparison import Comparison
 from efs.study.settings import Settings
 
 SPLITS = 30
+TITLE, QUESTION = "The paper's tables", "Do the paper's results hold?"
+MORAL = "With some 30 test samples, each one is worth 3 points: read small differences with care."
+# By the name of the example that stands in for the paper's data.
+DIFFERENCES = {
+    "leukemia": (
+        "The shipped set has the paper's 72 patients, but 5,327 of its 7,129 genes. Every entry of "
+        "Table 1 is a multiple of 1/34, so it is the one 38/34 split, not the mean of 30 that the "
+        "paper speaks of: try both."
+    ),
+    "lymphoma": (
+        "The paper tells 61 malignant samples from 35 normal ones. The shipped set has the same "
+        "4,026 genes but only 62 malignant samples, in three classes, which is an easier question."
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -67,3 +83,43 @@ LYMPHOMA = PaperTable(
     },
     all_features_gated=93.08,
 )
+
+
+def side_by_side(table: PaperTable, comparison: Comparison | None) -> pd.DataFrame:
+    """A row a size, and each method's published and rerun accuracy in adjacent columns."""
+    parts = {"published": table.published()}
+    if comparison is not None:
+        parts["rerun"] = rerun_table(comparison)
+    columns = {}
+    for source, part in parts.items():
+        sizes = pd.Index([*map(str, part["Features"][:-1]), "all"], name="Features")
+        for name, column in part.drop(columns="Features").items():
+            columns[f"{name}, {source}"] = column.set_axis(sizes)
+    joined = pd.concat(dict(sorted(columns.items())), axis=1, sort=False)
+    return joined.loc[[*joined.index.drop("all"), "all"]].reset_index()
+
+
+def sentence(table: PaperTable, comparison: Comparison) -> str:
+    published, rerun = table.published(), rerun_table(comparison)
+    means = [
+        f"{name} scored {rerun[name].mean():.1f}%"
+        + (f" (published: {published[name].mean():.1f}%)" if name in published else "")
+        for name in (METHODS[key].name for key in comparison.methods)
+    ]
+    splits = len(comparison.folds)
+    return f"Averaged over the sizes and {splits} split{'s' * (splits > 1)}, {'; '.join(means)}."
+
+
+def tables_figure(published: pd.DataFrame, rerun: pd.DataFrame | None) -> go.Figure:
+    figure = new_figure("Features kept", "Accuracy (%)", height=390, showlegend=True)
+    for source, table, dash in ("published", published, "dot"), ("rerun", rerun, "solid"):
+        for key, method in METHODS.items():
+            if table is not None and method.name in table:
+                figure.add_scatter(
+                    name=f"{method.name}, {source}",
+                    x=table["Features"].tolist(),
+                    y=table[method.name].tolist(),
+                    mode="lines" if table is published else "lines+markers",
+                    line={"color": COLOURS[key], "dash": dash},
+                )
+    return figure.update_xaxes(type="log", tickvals=published["Features"].tolist())

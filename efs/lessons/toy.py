@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from efs.data.design import Design
 from efs.data.synthetic import xor_problem
 from efs.methods.task import NetworkSettings, Task
 
@@ -11,9 +12,7 @@ XOR_SPREAD = 3**-0.5  # the standard deviation of a feature drawn evenly from ±
 
 
 def as_task(X: np.ndarray, y: np.ndarray, seed: int, settings: NetworkSettings) -> Task:
-    return Task(
-        np.ascontiguousarray(X, np.float32), y.astype(int), np.arange(len(y)), seed, settings
-    )
+    return Task(np.ascontiguousarray(X, np.float32), Design.of(y), seed, settings)
 
 
 def xor_tasks(samples: int, noise: int, seed: int, settings: NetworkSettings) -> tuple[Task, Task]:

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from efs.methods.estimator_inputs import checked_samples, task_of
-from efs.methods.paper import train
+from efs.methods.gated.paper import train
 from efs.methods.task import DEFAULT_HIDDEN_UNITS, DEFAULT_LAMBDA1, NetworkSettings
 
 _DEFAULT = NetworkSettings()

@@ -8,6 +8,7 @@ from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from efs.data.design import Design
 from efs.errors import InputError
 from efs.methods.column_order import content_order
 from efs.methods.task import NetworkSettings, Task
@@ -19,11 +20,11 @@ def task_of(
     """The task, and which column of X each of its columns is. Sets `estimator.classes_`."""
     X, y = validate_data(estimator, X, y, dtype=np.float32)
     check_classification_targets(y)
-    estimator.classes_, codes = np.unique(y, return_inverse=True)
+    estimator.classes_ = np.unique(y)
     if len(estimator.classes_) < 2:
         raise InputError(f"y holds one class, {y[0]!r}; at least two are needed.")
     check_consistent_length(y, groups)
-    groups = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    design = Design.of(y, None if groups is None else np.unique(groups, return_inverse=True)[1])
     seed = getattr(estimator, "random_state", 0)
     if not isinstance(seed, int | np.integer):
         seed = check_random_state(seed).randint(2**31 - 1)
@@ -31,7 +32,7 @@ def task_of(
     columns = content_order(X)
     varies = (X[0] != X).any(axis=0)[columns]
     columns = columns[varies] if varies.any() else columns
-    return Task(X.take(columns, axis=1), codes, groups, int(seed), settings), columns
+    return Task(X.take(columns, axis=1), design, int(seed), settings), columns
 
 
 def checked_samples(estimator: BaseEstimator, X: Any) -> np.ndarray:

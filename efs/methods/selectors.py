@@ -6,7 +6,7 @@ the `n_features` best). Constant features come last.
 
 import warnings
 from dataclasses import replace
-from typing import Any, Self, cast
+from typing import Any, Literal, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -14,11 +14,11 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from efs.core.network import Network
-from efs.data.preparation import Preparation, fit_scaling
+from efs.data.preparation.scaling import Scaling
 from efs.methods.estimator_inputs import checked_samples, task_of
-from efs.methods.table import METHODS, PAPER, RECOMMENDED
-from efs.methods.task import NetworkSettings, Ranking, Task, places, require_choice, require_number
+from efs.methods.registry import METHODS, PAPER, RECOMMENDED
+from efs.methods.task import NetworkSettings, Ranking, Task, places
+from efs.validation import Count, checked
 
 STRATEGIES = {"auto": RECOMMENDED, "paper": PAPER}
 DEFAULT_SIZE = 10
@@ -35,7 +35,7 @@ class _Ranker(BaseEstimator):
         return self
 
     def _rank(self, task: Task, columns: np.ndarray, method: str) -> Ranking:
-        require_number("n_features", self.n_features, 1, whole=True)
+        checked("n_features", self.n_features, Count)
         n = self.n_features_in_
         if self.n_features > n:
             message = f"n_features={self.n_features}, but there are only {n}: all are kept."
@@ -89,21 +89,21 @@ class _EFSRanker(_Ranker):
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Rows with the same value in `groups` stay together in inner folds."""
-        require_choice("strategy", self.strategy, tuple(STRATEGIES))
+        checked("strategy", self.strategy, Literal[*STRATEGIES])
         settings = NetworkSettings(self.lambda1, self.lambda2, self.hidden_units)
         task, columns = task_of(self, X, y, settings, groups)
         # The recommended strategy's constants presume unit variance; equation 5 takes X as it is.
-        scaling = fit_scaling(task.X) if self.strategy == "auto" else Preparation.none(len(columns))
-        task = replace(task, X=scaling.scaled(task.X))
+        scaling = Scaling.of(task.X) if self.strategy == "auto" else Scaling.none(len(columns))
+        task = replace(task, X=scaling.apply(task.X))
         ranking = self._rank(task, columns, STRATEGIES[self.strategy])
         self.explanation_ = ranking.explanation
         self.pairs_ = [(int(columns[i]), int(columns[j])) for i, j in ranking.pairs]
         if ranking.collapsed:
             warnings.warn(ranking.explanation, stacklevel=2)
-        self._retrain(task, ranking, replace(scaling, columns=columns))
+        self._retrain(task, ranking, scaling, columns)
         return self
 
-    def _retrain(self, task: Task, ranking: Ranking, scaling: Preparation) -> None:
+    def _retrain(self, task: Task, ranking: Ranking, scaling: Scaling, columns: np.ndarray) -> None:
         """Only the classifier goes on after ranking."""
 
 
@@ -122,14 +122,14 @@ class EFSSelector(_Selector, _EFSRanker):
 class EFSClassifier(ClassifierMixin, _EFSRanker):
     """The paper's EFS+MLPs: select as `EFSSelector` does, then retrain on those features alone."""
 
-    def _retrain(self, task: Task, ranking: Ranking, scaling: Preparation) -> None:
+    def _retrain(self, task: Task, ranking: Ranking, scaling: Scaling, columns: np.ndarray) -> None:
         kept = ranking.top(self.n_features)
-        self._scaling = scaling.take(kept)
-        self._network = cast(Network, ranking.retrain(task.columns(kept)))
+        self._scaling, self._columns = scaling.take(kept), columns[kept]
+        self._network = ranking.retrain(task.columns(kept))
 
     def predict_proba(self, X: Any) -> np.ndarray:
         X = checked_samples(self, X)
-        return self._network.probabilities(self._scaling.apply(X, np.arange(len(X))))
+        return self._network.probabilities(self._scaling.apply(X.take(self._columns, axis=1)))
 
     def predict(self, X: Any) -> np.ndarray:
         best = self.predict_proba(X).argmax(axis=1)

@@ -1,60 +1,37 @@
 """What a ranking method is given, and what it gives back."""
 
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from numbers import Integral, Real
-from typing import Any, Protocol
+from typing import Annotated, Any, Generic, Literal, Protocol, Self, TypeVar
 
 import numpy as np
+from msgspec import Meta
 
-from efs.core.activations import ACTIVATIONS
+from efs.core.activations import Activation
 from efs.core.network import Network
-from efs.errors import InputError
+from efs.data.design import Design
+from efs.outcomes import Outcome
+from efs.validation import Count, NonNegative, check_fields
 
 DEFAULT_LAMBDA1 = 0.03
 DEFAULT_HIDDEN_UNITS = 10
-
-
-def require_number(
-    name: str, value: Any, low: float, whole: bool = False, high: float = sys.float_info.max
-) -> None:
-    is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
-    if not (is_number and low <= value <= high):
-        what = "a whole number" if whole else "a number"
-        span = f"{low} or more" if high == sys.float_info.max else f"from {low} to {high}"
-        raise InputError(f"{name} must be {what}, {span}; it is {value!r}.")
-
-
-def require_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise InputError(f"{name} must be one of {', '.join(choices)}; it is {value!r}.")
 
 
 @dataclass(frozen=True)
 class NetworkSettings:
     """The paper's settings. λ1 or h left as `None` is chosen by the method."""
 
-    lambda1: float | None = None
-    lambda2: float = 1e-5
-    hidden_units: int | None = None
-    activation: str = "tanh"
-    output_activation: str = "logistic"
-    init: str = "scaled"
-    max_iter: int = 300
-    tol: float = 1e-7
+    lambda1: NonNegative | None = None
+    lambda2: NonNegative = 1e-5
+    hidden_units: Annotated[int, Meta(ge=1, le=1000)] | None = None
+    activation: Activation = "tanh"
+    output_activation: Activation = "logistic"
+    init: Literal["scaled", "paper"] = "scaled"
+    max_iter: Count = 300
+    tol: NonNegative = 1e-7
 
     def __post_init__(self) -> None:
-        if self.lambda1 is not None:
-            require_number("Sparsity λ1 (lambda1)", self.lambda1, 0)
-        require_number("Weight decay λ2 (lambda2)", self.lambda2, 0)
-        if self.hidden_units is not None:
-            require_number("Hidden units h (hidden_units)", self.hidden_units, 1, True, high=1000)
-        require_choice("activation", self.activation, ACTIVATIONS)
-        require_choice("output_activation", self.output_activation, ACTIVATIONS)
-        require_choice("init", self.init, ("scaled", "paper"))
-        require_number("The number of steps (max_iter)", self.max_iter, 1, whole=True)
-        require_number("tol", self.tol, 0)
+        check_fields(self)
 
 
 # Called as a network trains, with the steps taken so far, the objective and the network.
@@ -66,17 +43,16 @@ class Task:
     """Prepared training samples."""
 
     X: np.ndarray  # float32, scaled
-    y: np.ndarray  # class numbers from 0, each of which occurs
-    groups: np.ndarray  # rows with the same number stay together in inner folds
+    design: Design  # in which every class occurs
     seed: int = 0
     settings: NetworkSettings = field(default_factory=NetworkSettings)
 
     @property
-    def n_classes(self) -> int:
-        return int(self.y.max()) + 1
+    def outcome(self) -> Outcome:
+        return self.design.outcome
 
     def rows(self, rows: np.ndarray) -> "Task":
-        return replace(self, X=self.X[rows], y=self.y[rows], groups=self.groups[rows])
+        return replace(self, X=self.X[rows], design=self.design.take(rows))
 
     def columns(self, columns: np.ndarray) -> "Task":
         """`columns` ascend, so as many as there are means no change and no copy."""
@@ -88,11 +64,22 @@ class Classifier(Protocol):
     def predict(self, X: np.ndarray) -> np.ndarray: ...
 
 
+class Model(Classifier, Protocol):
+    """A classifier that can be a study's: it gives probabilities, and is saved as plain arrays."""
+
+    def probabilities(self, X: np.ndarray) -> np.ndarray: ...
+
+    def saved(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]: ...
+
+
+Fitted = TypeVar("Fitted", bound=Classifier, covariant=True)
+
+
 @dataclass(frozen=True, eq=False)
-class Ranking:
+class Ranking(Generic[Fitted]):
     order: np.ndarray  # columns, best first
     scores: np.ndarray  # one a column; higher is better
-    retrain: Callable[[Task], Classifier]  # what this method fits to the columns that are kept
+    retrain: Callable[[Task], Fitted]  # what this method fits to the columns that are kept
     explanation: str = ""
     pairs: tuple[tuple[int, int], ...] = ()  # columns that act together, strongest first
     network: Network | None = None  # the gated network that ranked, if it can classify
@@ -102,7 +89,7 @@ class Ranking:
         """The best columns, in column order: a model does not depend on how they were ranked."""
         return np.sort(self.order[:size])
 
-    def pinning(self, pinned: np.ndarray) -> "Ranking":
+    def pinning(self, pinned: np.ndarray) -> Self:
         """With the columns of this mask moved to the front."""
         return replace(self, order=self.order[np.argsort(~pinned[self.order], kind="stable")])
 

@@ -4,13 +4,13 @@ import shlex
 
 import numpy as np
 
-from efs.data.wording import counted, listed
-from efs.methods.folds import MIN_SUBJECTS_FOR_INNER_FOLDS, subjects_per_class
-from efs.methods.paper import TUNING_FOLDS
-from efs.methods.table import NAMES, PAPER
+from efs.methods.folds import MIN_SUBJECTS_FOR_INNER_FOLDS
+from efs.methods.gated.paper import TUNING_FOLDS
+from efs.methods.registry import NAMES, PAPER
 from efs.methods.task import NetworkSettings
-from efs.study.selection import INNER_FOLDS
+from efs.study.procedure import INNER_FOLDS
 from efs.study.study import Study
+from efs.wording import counted, listed
 
 _TRANSFORMS = {
     "counts": "Counts were converted to log2(counts per million + 1). ",
@@ -28,13 +28,13 @@ def methods_paragraph(study: Study) -> str:
 def splits_used(study: Study) -> str:
     """Such as "stratified 5-fold cross-validation, run 3 times"."""
     settings, comparison = study.settings, study.comparison
-    tested, everyone = [len(fold.test) for fold in comparison.folds], len(comparison.y)
+    tested, everyone = [len(fold.test) for fold in comparison.folds], len(comparison.outcome.y)
     if settings.splits == "own":
         return f"the data's own split ({everyone - tested[0]:,} training, {tested[0]:,} test)"
     if settings.splits == "random":
         splits = counted(len(tested), "stratified random split")
         return f"{splits}, holding out {np.mean(tested) / everyone:.0%} of the samples"
-    folds = min(settings.folds, subjects_per_class(comparison.y, study.source.groups).min())
+    folds = min(settings.folds, study.design.subjects_per_stratum.min())
     text = f"stratified {folds}-fold cross-validation"
     if settings.repeats > 1:
         text += ", run twice" if settings.repeats == 2 else f", run {settings.repeats:,} times"
@@ -71,10 +71,8 @@ def rerun_command(study: Study) -> str:
 
 
 def _data(study: Study) -> str:
-    source, counts = study.source, np.bincount(study.comparison.y)
-    classes = "; ".join(
-        f"{name}, n = {n:,}" for name, n in zip(source.classes, counts, strict=True)
-    )
+    source, counts = study.source, np.bincount(study.design.outcome.y)
+    classes = "; ".join(f"{name}, n = {n:,}" for name, n in zip(study.classes, counts, strict=True))
     return (
         f"We analysed {len(source.samples):,} samples ({classes}) and "
         f"{counted(len(source.features), 'feature')}, of which {len(study.panel.ranking):,} "
@@ -128,8 +126,8 @@ def _size(study: Study) -> str:
 
 
 def _has_inner_folds(study: Study, held_out: np.ndarray) -> bool:
-    y, groups = (np.delete(array, held_out) for array in (study.comparison.y, study.source.groups))
-    return bool(subjects_per_class(y, groups).min() >= MIN_SUBJECTS_FOR_INNER_FOLDS)
+    training = study.design.take(np.delete(np.arange(len(study.design)), held_out))
+    return bool(training.subjects_per_stratum.min() >= MIN_SUBJECTS_FOR_INNER_FOLDS)
 
 
 def _steering(study: Study) -> str:
@@ -144,14 +142,14 @@ def _steering(study: Study) -> str:
 
 
 def _validation(study: Study) -> str:
-    subjects = len(np.unique(study.source.groups))
+    subjects = len(np.unique(study.design.subjects))
     grouped = subjects < len(study.source.samples)
     sentences = [
         f"Balanced accuracy was estimated by {splits_used(study)}, with preparation, ranking, any "
         "choice of size and training all redone on each training set alone."
     ]
     if grouped:
-        name = f", by {study.source.group_name}" if study.source.group_name else ""
+        name = f", by {study.source.subject_column}" if study.source.subject_column else ""
         sentences.append(f"Samples of one subject stayed together ({subjects:,} subjects{name}).")
     sentences.append(
         "Each sample's correctness was averaged over its tests. The 95% interval is a Wilson "

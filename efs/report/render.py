@@ -50,7 +50,7 @@ def _panel_charts(study: Study) -> dict[str, Any]:
 
 
 def _performance_charts(study: Study) -> dict[str, Any]:
-    classes = list(range(len(study.source.classes)))
+    classes = list(range(len(study.classes)))
     classes = classes[1:] if len(classes) == 2 else classes  # the two curves mirror each other
     starts = range(0, len(classes), ROC_CURVES_AT_ONCE)
     return {

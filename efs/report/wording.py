@@ -3,10 +3,10 @@
 import numpy as np
 
 from efs.charts.panel import MAX_NAMED_ROWS
-from efs.data.wording import counted
-from efs.methods.table import NAMES, RECOMMENDED
+from efs.methods.registry import NAMES, RECOMMENDED
 from efs.study.comparison import SIGNIFICANCE, Comparison, Contest
 from efs.study.study import Study
+from efs.wording import counted
 
 PRIVACY = (
     "Of the measurements, the report and study.zip hold only the values of the panel's features "

@@ -8,12 +8,14 @@ import numpy as np
 from efs.core.batches import batches
 from efs.data.audit import Audit
 from efs.data.dataset import Dataset
+from efs.data.design import Design
 from efs.data.options import PreparationKind
 from efs.data.preparation import Preparation, fit_preparation
-from efs.data.wording import listed
 from efs.errors import InputError
 from efs.methods.column_order import content_order
 from efs.methods.task import NetworkSettings, Task
+from efs.outcomes import Classes
+from efs.wording import listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,22 +26,19 @@ class Cohort:
     rows: np.ndarray  # where in it each analysed sample is
     columns: np.ndarray  # the features that may be chosen
     kind: PreparationKind
-    classes: list[str]
-    y: np.ndarray  # positions in `classes`
-    groups: np.ndarray
+    design: Design
     pinned: tuple[int, ...] = ()  # features that the user wants in the panel
 
     @classmethod
-    def of(cls, dataset: Dataset, findings: Audit) -> "Cohort":
+    def of(cls, dataset: Dataset, audited: Audit) -> "Cohort":
         if dataset.labels is None:
             raise InputError(f"{dataset.name} has no classes. Name the label column.")
-        classes, y = np.unique(dataset.labels[findings.rows], return_inverse=True)
-        if len(classes) < 2:
+        rows, labels = audited.rows, dataset.labels[audited.rows]
+        test_mask = None if dataset.test_mask is None else dataset.test_mask[rows]
+        design = Design(Classes.of(labels), audited.subjects[rows], test_mask)
+        if design.outcome.n_outputs < 2:
             raise InputError(f"{dataset.name} needs two classes with two or more samples each.")
-        rows, groups = findings.rows, findings.groups[findings.rows]
-        return cls(
-            dataset.values, rows, findings.columns, dataset.preparation, classes.tolist(), y, groups
-        )
+        return cls(dataset.values, rows, audited.columns, dataset.preparation, design)
 
     def steered(self, dataset: Dataset, pinned: Sequence[str], excluded: Sequence[str]) -> "Cohort":
         column = {name: i for i, name in enumerate(dataset.features)}
@@ -56,7 +55,7 @@ class Cohort:
 
     @property
     def everyone(self) -> np.ndarray:
-        return np.arange(len(self.y))
+        return np.arange(len(self.rows))
 
     def prepare(
         self, training: np.ndarray, seed: int, settings: NetworkSettings
@@ -67,7 +66,7 @@ class Cohort:
         order = content_order(X)
         for rows in batches(*X.shape):
             X[rows] = X[rows].take(order, axis=1)
-        task = Task(X, self.y[training], self.groups[training], seed, settings)
+        task = Task(X, self.design.take(training), seed, settings)
         return task, preparation.take(order)
 
     def prepared(self, preparation: Preparation, rows: np.ndarray) -> np.ndarray:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
-from efs.methods.folds import balanced_accuracy
-from efs.methods.table import GATED, METHODS, NAMES, PLAIN, RECOMMENDED
+from efs.methods.registry import GATED, METHODS, NAMES, PLAIN, RECOMMENDED
+from efs.outcomes import Outcome
 from efs.study.fold import Fold
 
 SIGNIFICANCE = 0.05
@@ -32,7 +32,7 @@ class Contest:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    y: np.ndarray
+    outcome: Outcome
     sizes: list[int]  # the last is all features
     folds: list[Fold]  # while a study runs, those finished so far
 
@@ -47,7 +47,10 @@ class Comparison:
     def scores(self, method: str, balanced: bool = True) -> np.ndarray:
         """Folds × sizes: balanced accuracy, or plain accuracy as the paper has it."""
         return np.array(
-            [_scores(self.y[fold.test], fold.predictions[method], balanced) for fold in self.folds]
+            [
+                _scores(self.outcome.take(fold.test), fold.predictions[method], balanced)
+                for fold in self.folds
+            ]
         )
 
     def curves(self, balanced: bool = True) -> pd.DataFrame:
@@ -101,9 +104,9 @@ class Comparison:
         if len(scores) < 2:
             return np.full(scores.shape[1:], np.nan)
         tested = np.mean([len(fold.test) for fold in self.folds])
-        factor = 1 / len(scores) + tested / (len(self.y) - tested)
+        factor = 1 / len(scores) + tested / (len(self.outcome) - tested)
         return np.sqrt(factor * scores.var(axis=0, ddof=1))
 
 
-def _scores(y: np.ndarray, predictions: np.ndarray, balanced: bool) -> list[float]:
-    return [balanced_accuracy(y, row) if balanced else np.mean(y == row) for row in predictions]
+def _scores(truth: Outcome, predictions: np.ndarray, balanced: bool) -> list[float]:
+    return [truth.score(row) if balanced else np.mean(truth.y == row) for row in predictions]

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from efs.methods.folds import Split
-from efs.methods.table import GATED, PAPER, PLAIN, RECOMMENDED
+from efs.methods.registry import GATED, PAPER, PLAIN, RECOMMENDED
 from efs.study.cohort import Cohort
-from efs.study.selection import curve_sizes, select
+from efs.study.procedure import curve_sizes, select
 from efs.study.settings import Settings
 
 RANKS_KEPT = 256

@@ -6,11 +6,10 @@ import numpy as np
 from scipy.special import ndtri
 
 from efs.core.batches import batches
-from efs.core.network import Network
-from efs.data.preparation import Preparation, library_sizes
-from efs.methods.task import best_first, places
+from efs.data.preparation import Preparation
+from efs.methods.task import Model, best_first, places
 from efs.study.cohort import Cohort
-from efs.study.selection import select
+from efs.study.procedure import select
 from efs.study.settings import Settings
 
 MAX_STAND_INS = 3
@@ -27,8 +26,8 @@ class Panel:
     explanation: str
     pairs: list[tuple[int, int]]  # features of the panel that act together
     stand_ins: list[list[tuple[int, float]]]  # for each of `features`: others, with their r
-    preparation: Preparation  # of the network's inputs
-    network: Network
+    preparation: Preparation  # of the model's inputs
+    model: Model
     shown: np.ndarray  # `features`, then their stand-ins
     values: np.ndarray  # samples × `shown`, after any log but not scaled; NaN where missing
 
@@ -46,11 +45,7 @@ def fit_panel(cohort: Cohort, settings: Settings) -> Panel:
     columns, chosen = preparation.columns, ranking.order[: selection.size]
     stand_ins = _stand_ins(selection.training.task.X, chosen)
     shown = np.array([*dict.fromkeys([*chosen, *(i for found in stand_ins for i, _ in found)])])
-    libraries = library_sizes(cohort.values, cohort.kind)
-    values = preparation.take(shown).unscaled(
-        cohort.values[np.ix_(cohort.rows, columns[shown])],
-        None if libraries is None else libraries[cohort.rows],
-    )
+    values = preparation.take(shown).unscaled(cohort.values[:, columns[shown]], cohort.values)
     place = places(ranking.order)
     pairs = [pair for pair in ranking.pairs if place[list(pair)].max() < len(chosen)]
     return Panel(
@@ -61,9 +56,9 @@ def fit_panel(cohort: Cohort, settings: Settings) -> Panel:
         pairs=[(int(columns[i]), int(columns[j])) for i, j in pairs],
         stand_ins=[[(int(columns[i]), r) for i, r in found] for found in stand_ins],
         preparation=selection.preparation,
-        network=selection.network,
+        model=selection.model,
         shown=columns[shown],
-        values=values,
+        values=values[cohort.rows],
     )
 
 

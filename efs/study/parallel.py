@@ -17,27 +17,25 @@ from efs.study.cohort import Cohort
 MAX_THREADS = 8  # each holds a prepared copy of the matrix
 CLUSTER_PATIENCE = 5  # seconds
 
-Job = Callable[[Cohort], Any]
-
 
 def run_all(
-    jobs: Sequence[Job],
+    fits: Sequence[Callable[[Cohort], Any]],
     cohort: Cohort,
     finished: Callable[[dict[int, Any]], None],
     scheduler: str | None = None,
     threads: int | None = None,
 ) -> list[Any]:
-    """The jobs' results, in order. After each, `finished` gets those so far by their number."""
+    """The fits' results, in order. After each, `finished` gets those so far by their number."""
     results: dict[int, Any] = {}
     stop = Event()
     backend = _threads(threads) if scheduler is None else _cluster(scheduler, cohort)
     with cancellable(stop), backend:
         # A thread sees Cancel only through a copy of this context, which a cluster cannot take.
         calls = [
-            delayed(_run)(number, job, cohort)
+            delayed(_run)(number, fit, cohort)
             if scheduler
-            else delayed(copy_context().run)(_run, number, job, cohort)
-            for number, job in enumerate(jobs)
+            else delayed(copy_context().run)(_run, number, fit, cohort)
+            for number, fit in enumerate(fits)
         ]
         parallel = Parallel(return_as="generator_unordered", batch_size=1, pre_dispatch="all")
         with closing(parallel(calls)) as arrivals:
@@ -48,13 +46,13 @@ def run_all(
                     finished(results)
             finally:
                 stop.set()
-    return [results[number] for number in range(len(jobs))]
+    return [results[number] for number in range(len(fits))]
 
 
-def _run(number: int, job: Job, cohort: Cohort) -> tuple[int, Any]:
+def _run(number: int, fit: Callable[[Cohort], Any], cohort: Cohort) -> tuple[int, Any]:
     # scikit-learn's checks hold the interpreter lock for longer than its small fits take.
     with config_context(assume_finite=True, skip_parameter_validation=True):
-        return number, job(cohort)
+        return number, fit(cohort)
 
 
 @contextmanager

@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 
 from efs.data.dataset import Dataset
-from efs.data.preparation import library_sizes
-from efs.data.wording import listed
 from efs.errors import InputError
-from efs.methods.folds import balanced_accuracy
+from efs.outcomes import Classes
 from efs.study.panel import Panel
 from efs.study.source import Source
+from efs.wording import listed
 
 MIN_PROFILE = 0.9  # share of the expressed genes that a library size needs
 FAR = 3  # standard deviations beyond the training range
@@ -28,7 +27,9 @@ class Prediction:
     balanced_accuracy: float | None  # on those
 
 
-def predict(panel: Panel, source: Source, dataset: Dataset, signal: bool) -> Prediction:
+def predict(
+    panel: Panel, source: Source, classes: list[str], dataset: Dataset, signal: bool
+) -> Prediction:
     position = {name: i for i, name in enumerate(dataset.features)}
     names = [source.features[i] for i in panel.preparation.columns]
     if absent := [name for name in names if name not in position]:
@@ -37,35 +38,35 @@ def predict(panel: Panel, source: Source, dataset: Dataset, signal: bool) -> Pre
             f"{listed(absent, most=50)}. Add them under these names, or run a study without them."
         )
     warnings = [] if signal else ["This study did not beat chance, so do not rely on its answers."]
-    libraries = None
-    if panel.preparation.kind == "counts":
-        libraries = _library_sizes(panel, source, dataset, position)
+    profiles = dataset.values
+    if panel.preparation.needs_profile:
+        profiles = _profiles(panel, source, dataset, position)
         warnings.append(
             "This panel works on counts per million, so it needs raw counts of the whole profile. "
             "Library sizes were summed over the genes that the study's data had."
         )
     raw = dataset.values.take([position[name] for name in names], axis=1)
-    values = panel.preparation.unscaled(raw, libraries)
-    warnings += _gaps(values, names, dataset) + _strangeness(values, names, panel, dataset)
+    values = panel.preparation.unscaled(raw, profiles)
+    warnings += _gaps(values, names, dataset) + _out_of_range(values, names, panel, dataset)
 
-    probabilities = panel.network.probabilities(panel.preparation.scaled(values))
-    predicted, classes = probabilities.argmax(axis=1), np.array(source.classes)
-    answers = pd.DataFrame({"sample": dataset.samples, "predicted": classes[predicted]})
-    table = pd.concat([answers, pd.DataFrame(probabilities, columns=source.classes)], axis=1)
+    probabilities = panel.model.probabilities(panel.preparation.scaling.apply(values))
+    predicted = probabilities.argmax(axis=1)
+    answers = pd.DataFrame({"sample": dataset.samples, "predicted": np.array(classes)[predicted]})
+    table = pd.concat([answers, pd.DataFrame(probabilities, columns=classes)], axis=1)
 
     labels = np.array([]) if dataset.labels is None else dataset.labels
-    y = pd.Index(source.classes).get_indexer(labels)
+    y = pd.Index(classes).get_indexer(labels)
     if unknown := sorted({str(label) for label in labels[y < 0] if label}):
         warnings.append(f"The study has no class {listed(unknown)}; those samples are not scored.")
     known = np.flatnonzero(y >= 0)
-    score = balanced_accuracy(y[known], predicted[known]) if known.size else None
+    score = Classes(classes, y[known]).score(predicted[known]) if known.size else None
     warnings += _seen_before(values, panel, source, dataset)
     return Prediction(table, tuple(warnings), dataset.labels, len(known), score)
 
 
-def _library_sizes(
+def _profiles(
     panel: Panel, source: Source, dataset: Dataset, position: dict[str, int]
-) -> np.ndarray | None:
+) -> np.ndarray:
     present = sum(source.features[i] in position for i in panel.ranking)
     if present < MIN_PROFILE * len(panel.ranking):
         raise InputError(
@@ -74,7 +75,7 @@ def _library_sizes(
             "analysed. Give the full table of raw counts."
         )
     shared = [position[name] for name in source.features if name in position]
-    return library_sizes(dataset.values.take(shared, axis=1), "counts")
+    return dataset.values.take(shared, axis=1)
 
 
 def _gaps(values: np.ndarray, names: list[str], dataset: Dataset) -> list[str]:
@@ -91,13 +92,15 @@ def _training_values(panel: Panel) -> np.ndarray:
     return np.column_stack([panel.values_of(i) for i in panel.preparation.columns])
 
 
-def _strangeness(values: np.ndarray, names: list[str], panel: Panel, dataset: Dataset) -> list[str]:
-    known, margin = _training_values(panel), FAR * panel.preparation.scale
+def _out_of_range(
+    values: np.ndarray, names: list[str], panel: Panel, dataset: Dataset
+) -> list[str]:
+    known, margin = _training_values(panel), FAR * panel.preparation.scaling.scale
     far = (values < np.fmin.reduce(known) - margin) | (values > np.fmax.reduce(known) + margin)
     odd = far.any(axis=0)
     where = listed([dataset.samples[row] for row in np.flatnonzero(far.any(axis=1))])
     # Values in smaller units, or logged, can sit inside the range and still be all alike.
-    scaled = panel.preparation.scaled(values)
+    scaled = panel.preparation.scaling.apply(values)
     if len(values) >= MIN_FOR_SHIFT:
         shifted = (np.abs(scaled.mean(axis=0)) > SHIFTED) | (scaled.std(axis=0) < 0.02)
         if shifted.mean() >= 0.5:

@@ -10,13 +10,14 @@ import numpy as np
 
 from efs import __version__
 from efs.data.dataset import Dataset
-from efs.data.wording import listed
+from efs.data.design import Design
+from efs.errors import Finding
 from efs.study.comparison import Comparison
+from efs.study.evaluation import OutOfFold, Verdict, judge
 from efs.study.panel import Panel
 from efs.study.prediction import Prediction, predict
 from efs.study.settings import Settings
 from efs.study.source import Source
-from efs.study.verdict import OutOfFold, Verdict, judge
 
 
 def installed_versions() -> dict[str, str]:
@@ -28,7 +29,8 @@ def installed_versions() -> dict[str, str]:
 class Study:
     settings: Settings
     source: Source
-    warnings: tuple[str, ...]
+    design: Design
+    warnings: tuple[Finding, ...]
     comparison: Comparison
     panel: Panel
     permuted: np.ndarray | None = None  # balanced accuracies with shuffled labels, once asked for
@@ -41,7 +43,7 @@ class Study:
 
     @cached_property
     def verdict(self) -> Verdict:
-        return judge(self.out_of_fold, self.comparison.y, self.source.groups)
+        return judge(self.out_of_fold, self.design)
 
     @property
     def p_value(self) -> float | None:
@@ -52,13 +54,17 @@ class Study:
         return float((1 + as_good) / (1 + len(self.permuted)))
 
     @property
+    def classes(self) -> list[str]:
+        return self.design.outcome.names
+
+    @property
     def panel_names(self) -> list[str]:
         return [self.source.features[i] for i in self.panel.features]
 
     @property
     def sentence(self) -> str:
         """The verdict in plain words."""
-        verdict, classes, size = self.verdict, self.source.classes, self.panel.size
+        verdict = self.verdict
         low, high = verdict.interval
         figures = (
             f"{verdict.balanced_accuracy:.0%} balanced accuracy (95% interval {100 * low:.0f} to "
@@ -66,11 +72,7 @@ class Study:
         )
         if not verdict.signal:
             return f"Nothing here beats chance: selecting features gave {figures}"
-        subject = "This feature tells" if size == 1 else f"These {size:,} features tell"
-        if len(classes) == 2:
-            return f"{subject} {classes[0]} from {classes[1]} with {figures}"
-        names = listed(classes) if len(classes) <= 4 else f"the {len(classes)} classes"
-        return f"{subject} {names} apart with {figures}"
+        return f"{self.design.outcome.claim(self.panel.size)} with {figures}"
 
     def summary(self) -> dict[str, Any]:
         """What `efs run --json` prints."""
@@ -86,4 +88,4 @@ class Study:
 
     def predict(self, dataset: Dataset) -> Prediction:
         """Classify new samples, whose features are found by name."""
-        return predict(self.panel, self.source, dataset, self.verdict.signal)
+        return predict(self.panel, self.source, self.classes, dataset, self.verdict.signal)

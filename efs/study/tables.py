@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn import metrics
 
-from efs.methods.table import NAMES
+from efs.methods.registry import NAMES
 from efs.study.prediction import Prediction
 from efs.study.study import Study
 
@@ -44,9 +44,9 @@ def panel_table(study: Study) -> pd.DataFrame:
     `effect_size` is Cohen's d: the class with the highest mean against the other samples.
     """
     panel, source = study.panel, study.source
-    effects = [_effect(panel.values_of(i), study.comparison.y) for i in panel.features]
+    effects = [_effect(panel.values_of(i), study.design.outcome.y) for i in panel.features]
     table = _ranked(study, panel.size).drop(columns="score")
-    table.insert(3, "higher_in", [source.classes[highest] for highest, _ in effects])
+    table.insert(3, "higher_in", [study.classes[highest] for highest, _ in effects])
     table.insert(4, "effect_size", [size for _, size in effects])
     table["stand_ins"] = [
         "; ".join(f"{source.features[i]} (r = {r:.2f})" for i, r in found)
@@ -68,7 +68,7 @@ def _effect(values: np.ndarray, y: np.ndarray) -> tuple[int, float]:
 def standardised_values(study: Study) -> tuple[np.ndarray, np.ndarray]:
     """The panel's features, grouped by the class they are highest in, and samples × z-scores."""
     panel = study.panel
-    highest = [_effect(panel.values_of(i), study.comparison.y)[0] for i in panel.features]
+    highest = [_effect(panel.values_of(i), study.design.outcome.y)[0] for i in panel.features]
     features = panel.features[np.argsort(highest, kind="stable")]
     values = np.column_stack([panel.values_of(i) for i in features]).astype(float)
     scores = (values - np.nanmean(values, axis=0)) / (np.nanstd(values, axis=0) + 1e-30)
@@ -106,11 +106,11 @@ def shared_table(study: Study, size: int) -> pd.DataFrame:
 
 def predictions_table(study: Study) -> pd.DataFrame:
     """Every out-of-fold prediction of the folds' panels."""
-    tested, classes = study.out_of_fold, np.array(study.source.classes)
+    tested, classes = study.out_of_fold, np.array(study.classes)
     columns = {
         "sample": np.array(study.source.samples)[tested.row],
         "fold": tested.fold + 1,
-        "class": classes[study.comparison.y[tested.row]],
+        "class": classes[study.design.outcome.y[tested.row]],
         "predicted": classes[tested.predicted],
     }
     chances = {f"P({name})": tested.probabilities[:, k] for k, name in enumerate(classes)}
@@ -119,9 +119,9 @@ def predictions_table(study: Study) -> pd.DataFrame:
 
 def confusion_table(study: Study) -> pd.DataFrame:
     """True classes × predicted classes, in samples: one tested three times gives a third each."""
-    tested, classes = study.out_of_fold, study.source.classes
+    tested, classes = study.out_of_fold, study.classes
     counts = np.zeros((len(classes), len(classes)))
-    cells = study.comparison.y[tested.row], tested.predicted
+    cells = study.design.outcome.y[tested.row], tested.predicted
     np.add.at(counts, cells, 1 / np.bincount(tested.row)[tested.row])
     return pd.DataFrame(counts, index=classes, columns=classes)
 
@@ -164,7 +164,7 @@ def roc_curve(study: Study, positive: int) -> tuple[np.ndarray, np.ndarray, floa
     Each sample counts once, with the mean of its out-of-fold probabilities.
     """
     rows, chance = study.out_of_fold.by_sample(study.out_of_fold.probabilities[:, positive])
-    is_positive = study.comparison.y[rows] == positive
+    is_positive = study.design.outcome.y[rows] == positive
     if not is_positive.any():  # the data's own split may test no sample of a class
         return np.array([]), np.array([]), np.nan
     false_rate, true_rate, _ = metrics.roc_curve(is_positive, chance)

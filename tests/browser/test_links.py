@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
-from efs.ui.lessons import LESSONS
-from efs.ui.page import PAGES
+from efs.ui.learn.lessons import WORDS
+from efs.ui.shell.page import PAGES
 from tests.browser.conftest import TIMEOUT, chart
 from tests.browser.serving import serve
 
@@ -10,10 +10,10 @@ def test_every_page_and_lesson_opens_by_its_link_on_a_fresh_server(chromium):
     with serve() as (url, _), chromium.new_context(reduced_motion="reduce") as user:
         page = user.new_page()
         page.set_default_timeout(TIMEOUT)
-        for key, lesson in LESSONS.items():
+        for key, (_, _, moral) in WORDS.items():
             page.goto(f"{url}/learn?lesson={key}&seed=1")
             chart(page, key)
-            expect(page.get_by_text(lesson.moral)).to_be_visible()
+            expect(page.get_by_text(moral)).to_be_visible()
         for name, path in [*zip(PAGES, PAGES, strict=True), ("train", "")]:
             page.goto(f"{url}/{path}")
             expect(page.get_by_role("heading", name=PAGES[name].purpose)).to_be_visible()

@@ -9,7 +9,8 @@ from efs.core.activations import ACTIVATIONS, FUNCTIONS, activate
 from efs.core.network import Network
 from efs.core.objective import curvature, gradient, value
 from efs.core.products import dot_rows, mix_rows
-from efs.core.training import Loss, pose
+from efs.core.training import Penalty, pose
+from efs.outcomes import Classes
 from tests.reference import Equation5
 
 
@@ -63,7 +64,12 @@ def small_problem(n_samples, n, c, hidden="tanh", output="logistic"):
 @pytest.mark.parametrize("shape", [(23, 5, 2), (10, 14, 3)], ids=["tall", "wide"])
 def test_equation_5_and_its_derivatives(shape, hidden, output):
     X, y, network, direction = small_problem(*shape, hidden, output)
-    problem, work = pose(X, y, network, Loss.of_paper(0.3, 0.2, shape[1], 3))
+    problem, work = pose(
+        X,
+        Classes([*range(len(network.V))], y).loss(False),
+        network,
+        Penalty.of_paper(0.3, 0.2, shape[1], 3),
+    )
     found = derivatives(problem, work, network.theta, direction)
     equation = Equation5(X, y, 3, 0.3, 0.2, hidden, output)
     assert_match_finite_differences(found, equation.value, network.theta, direction)
@@ -80,6 +86,6 @@ def test_a_balanced_loss_is_the_mean_of_the_classes_errors():
         penalty = 0.1 * (alpha**2).sum() + 0.2 * (W**2).sum() + 0.3 * (V**2).sum()
         return (errors[y == 0].mean() + errors[y == 1].mean()) / 2 + penalty
 
-    problem, work = pose(X, y, network, Loss(0.1, 0.2, 0.3, balanced=True))
+    problem, work = pose(X, Classes.of(y).loss(), network, Penalty(0.1, 0.2, 0.3))
     found = derivatives(problem, work, network.theta, direction)
     assert_match_finite_differences(found, expected, network.theta, direction)

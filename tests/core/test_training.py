@@ -7,7 +7,8 @@ import pytest
 from efs.core.cancel import Cancelled, cancellable
 from efs.core.jit import compiled
 from efs.core.network import Network
-from efs.core.training import Loss, Trainer
+from efs.core.training import Penalty, Trainer
+from efs.outcomes import Classes
 from tests.reference import Equation5, numpy_scg
 
 
@@ -15,7 +16,12 @@ def trainer_on(n_samples, n, loss=None):
     X = np.random.default_rng(0).standard_normal((n_samples, n), np.float32)
     y = np.digitize(X[:, 0] + X[:, 1], [-0.5, 0.5])
     start = Network.random((n, 4, 3), 0)
-    return Trainer(X, y, start, loss or Loss.of_paper(0.05, 0.1, n, 4)), X, y, start
+    return (
+        Trainer(X, Classes.of(y).loss(False), start, loss or Penalty.of_paper(0.05, 0.1, n, 4)),
+        X,
+        y,
+        start,
+    )
 
 
 @pytest.mark.parametrize("shape", [(120, 8), (30, 50)])
@@ -44,12 +50,12 @@ def test_dropping_inputs_is_shutting_their_gates():
 
 
 def test_a_plain_network_leaves_its_gates_open():
-    trainer = trainer_on(60, 10, Loss(None, 1e-3))[0].run(20)
+    trainer = trainer_on(60, 10, Penalty(None, 1e-3))[0].run(20)
     assert np.all(trainer.network.alpha == 1)
 
 
 def test_training_far_past_convergence_stays_finite():
-    trainer = trainer_on(12, 3, Loss(10.0, 10.0, 10.0))[0].run(3000)
+    trainer = trainer_on(12, 3, Penalty(10.0, 10.0, 10.0))[0].run(3000)
     assert np.isfinite(trainer.network.theta).all() and np.all(np.diff(trainer.curve) <= 0)
 
 

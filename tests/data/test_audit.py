@@ -7,7 +7,7 @@ import pytest
 from efs.data.audit import audit
 from efs.data.dataset import Dataset
 from efs.data.options import NO_GROUP, ReadOptions
-from efs.data.proposal import propose_preparation
+from efs.data.preparation.proposal import propose_preparation
 from efs.data.synthetic import xor1_dataset
 from efs.errors import InputError
 
@@ -50,8 +50,8 @@ def test_clean_data_raise_nothing(kind):
         n, p = values.shape
         found = audit(dataset_of(values, batch=np.arange(n) // 4 % 3, patient=np.arange(n)))
         assert found.findings == ()
-        assert (len(found.rows), len(found.columns), found.group_name) == (n, p, None)
-        assert found.groups.tolist() == list(range(n))
+        assert (len(found.rows), len(found.columns), found.subject_column) == (n, p, None)
+        assert found.subjects.tolist() == list(range(n))
 
 
 def test_xor1_raises_nothing():
@@ -89,10 +89,10 @@ def test_unusable_features_and_lone_samples_are_left_out():
 def test_subjects_are_found_named_or_waived():
     cages = np.arange(40) // 10
     dataset = dataset_of(noise(), **{"Donor ID": np.arange(40) // 2, "cage": cages})
-    assert audit(dataset).groups.tolist() == (np.arange(40) // 2).tolist()
-    assert audit(with_options(dataset, group="cage")).groups.tolist() == cages.tolist()
+    assert audit(dataset).subjects.tolist() == (np.arange(40) // 2).tolist()
+    assert audit(with_options(dataset, group="cage")).subjects.tolist() == cages.tolist()
     waived = audit(with_options(dataset, group=NO_GROUP))
-    assert (waived.group_name, len(set(waived.groups))) == (None, 40)
+    assert (waived.subject_column, len(set(waived.subjects))) == (None, 40)
     assert "too high" in waived.findings[0]
     with pytest.raises(InputError, match=r"'litter'.*--group"):
         audit(with_options(dataset, group="litter"))
@@ -103,13 +103,13 @@ def test_duplicates_stay_together(jitter):
     values = noise()
     values[9] = values[2] + jitter * noise(seed=1)[0]
     found = audit(dataset_of(values))
-    assert found.groups[9] == found.groups[2] and len(set(found.groups)) == 39
+    assert found.subjects[9] == found.subjects[2] and len(set(found.subjects)) == 39
     assert "'S2' and 'S9'" in found.findings[0] and "classes differ" in found.findings[0]
 
 
 def test_technical_replicates_are_found_without_a_subject_column():
     values = np.tile(noise(12, 8), (2, 1)) + 0.05 * noise(24, 8, seed=1)
-    groups = audit(dataset_of(values)).groups
+    groups = audit(dataset_of(values)).subjects
     assert groups[:12].tolist() == groups[12:].tolist() and len(set(groups)) == 12
 
 

@@ -11,11 +11,10 @@ import openpyxl
 import pytest
 import scipy.io
 
-from efs.data import limits
 from efs.data.audit import audit
-from efs.data.formats import isolation
 from efs.data.options import NeedsChoice, ReadOptions
-from efs.data.reading import read_dataset
+from efs.data.reading import limits, read_dataset
+from efs.data.reading.formats import isolation
 from efs.errors import InputError
 from tests.data import files
 from tests.data.files import BY_GENE, FORMATS, GENES, LABELS, SAMPLES, VALUES, text, upload, written
@@ -163,7 +162,7 @@ def test_mangled_file_is_read_or_gets_a_message(name):
     assert refused
 
 
-def spin(source, options):
+def spin(opened, options):
     while True:
         pass
 
@@ -176,7 +175,7 @@ def test_library_that_crashes_or_spins_does_no_harm(monkeypatch):
     with pytest.raises(InputError, match="MATLAB file is damaged"):
         read_dataset(upload(bytes(broken)))
     monkeypatch.setattr(isolation, "PATIENCE_SECONDS", 0.1)
-    monkeypatch.setattr("efs.data.formats.anndata._read", spin)
+    monkeypatch.setattr("efs.data.reading.formats.anndata._read", spin)
     with pytest.raises(InputError, match="AnnData file is damaged"):
         read_dataset(upload(files.anndata()))
 

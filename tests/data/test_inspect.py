@@ -59,7 +59,7 @@ def test_options_survive_json():
     "saved", [[], {"lable": "x"}, {"label": 1}, {"prepare": "x"}, {"restore": "x"}, {"classes": []}]
 )
 def test_bad_options_are_refused(saved):
-    with pytest.raises(InputError, match="reading option"):
+    with pytest.raises(InputError, match=next(iter(saved), "JSON object")):
         ReadOptions.from_json(saved)
 
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from efs.data.examples import load_example
-from efs.lessons import copies, descent, haystack, leaks, rerun, sparsity, xor
+from efs.lessons import copies, descent, haystack, leaks, paper_tables, sparsity, xor
 from efs.lessons.paper_tables import LYMPHOMA
 from efs.lessons.toy import SEEDS
-from efs.methods.table import NAMES, PAPER, RECOMMENDED
+from efs.methods.registry import NAMES, PAPER, RECOMMENDED
 from efs.study.run import run_study
 
 several_seeds = pytest.mark.parametrize("seed", range(3))
@@ -78,8 +78,8 @@ def test_every_method_loses_the_needle_in_its_turn():
 @pytest.mark.parametrize("seed", range(2))
 def test_lymphoma_reruns_at_least_near_the_published_figures(seed):
     comparison = run_study(load_example("lymphoma"), LYMPHOMA.settings(seed, splits=2)).comparison
-    table = rerun.side_by_side(LYMPHOMA, comparison)
+    table = paper_tables.side_by_side(LYMPHOMA, comparison)
     assert table["Features"].tolist() == [*map(str, LYMPHOMA.sizes[:-1]), "all"]
     assert table[f"{NAMES[PAPER]}, published"][3] == 94.72
     assert table[f"{NAMES[PAPER]}, rerun"].mean() > 90
-    assert "(published: 93.2%)" in rerun.sentence(LYMPHOMA, comparison)
+    assert "(published: 93.2%)" in paper_tables.sentence(LYMPHOMA, comparison)

@@ -5,11 +5,13 @@ from sklearn.preprocessing import scale
 from sklearn.svm import SVC
 
 from efs import EFSClassifier, EFSSelector, FisherSelector, SVMRFESelector, make_xor1
+from efs.data.design import Design
 from efs.data.synthetic import nonlinear_problem
-from efs.methods import screen
-from efs.methods.paper import Grid
-from efs.methods.table import METHODS
+from efs.methods.gated import screen
+from efs.methods.gated.paper import GridSearch
+from efs.methods.registry import METHODS
 from efs.methods.task import NetworkSettings, Task
+from efs.outcomes import Classes
 
 SELECTORS = [
     EFSSelector(3),
@@ -44,7 +46,7 @@ def test_svm_rfe_agrees_with_scikit_learn(sizes):
 @pytest.mark.parametrize("key", METHODS)
 def test_every_method_finds_plain_markers_and_classifies_with_them(key):
     X, y = markers([40, 20, 20], 60, shift=4)
-    task = Task(X.astype(np.float32), y, np.arange(80), 0, NetworkSettings(0.03, hidden_units=5))
+    task = Task(X.astype(np.float32), Design.of(y), 0, NetworkSettings(0.03, hidden_units=5))
     ranking = METHODS[key].rank(task)
     assert set(ranking.top(2)) < {0, 1, 2}
     X_new, y_new = markers([40, 20, 20], 60, shift=4, seed=1)
@@ -92,7 +94,7 @@ def test_closing_every_gate_is_reported():
 
 def test_the_grid_takes_the_largest_lambda_within_one_standard_error():
     means = np.array([[0.90, 0.92], [0.91, 0.85], [0.5, 0.5]])
-    grid = Grid((0.01, 0.1, 1), (5, 10), np.array([means - 0.02, means + 0.02]))
+    grid = GridSearch((0.01, 0.1, 1), (5, 10), np.array([means - 0.02, means + 0.02]))
     assert grid.choice == (0.1, 5)
 
 
@@ -116,7 +118,7 @@ def test_plain_markers_take_the_wide_route():
 
 def test_the_screen_is_mostly_quiet_on_noise():
     noise = [markers([70, 30], 300, shift=0, seed=seed) for seed in range(30)]
-    assert sum(screen.screen(X.astype(np.float32), y).fired for X, y in noise) <= 5
+    assert sum(screen.screen(X.astype(np.float32), Classes.of(y)).fired for X, y in noise) <= 5
 
 
 def test_the_user_is_told_when_not_every_pair_was_tried(monkeypatch):

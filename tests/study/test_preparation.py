@@ -1,12 +1,10 @@
-import json
-
 import numpy as np
 import pytest
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from efs.data.preparation import Preparation, fit_preparation
+from efs.data.preparation import fit_preparation
 from efs.errors import InputError
 
 TRAIN, TEST = np.arange(20), np.arange(20, 30)
@@ -46,16 +44,14 @@ def test_the_log_takes_zeros_and_negatives_and_does_not_depend_on_units():
 
 
 @pytest.mark.parametrize("kind", ["none", "log", "counts"])
-def test_nothing_is_learned_from_test_rows_and_the_steps_survive_json(kind):
+def test_nothing_is_learned_from_test_rows(kind):
     values = np.random.default_rng(0).poisson(50, (30, 6)).astype(np.float32)
     values[TRAIN, 0], values[:11, 1] = 3, np.nan
     spoiled = values.copy()
     spoiled[TEST] *= 1000
-    saved = json.dumps(fitted(values, kind).to_json())
-    assert saved == json.dumps(fitted(spoiled, kind).to_json())
-    restored = Preparation.from_json(json.loads(saved))
-    assert restored.columns.tolist() == [2, 3, 4, 5]
-    assert np.array_equal(restored.apply(values, TEST), fitted(values, kind).apply(values, TEST))
+    honest, other = fitted(values, kind), fitted(spoiled, kind)
+    assert honest.columns.tolist() == other.columns.tolist() == [2, 3, 4, 5]
+    assert np.array_equal(honest.apply(values, TEST), other.apply(values, TEST))
 
 
 def test_a_table_of_constants_is_refused():

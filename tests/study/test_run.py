@@ -10,16 +10,17 @@ from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from efs import run_study
 from efs.core.cancel import Cancelled, cancellable
 from efs.data.audit import audit
+from efs.data.design import Design
 from efs.data.synthetic import shifted_classes, xor1_dataset
 from efs.errors import InputError
 from efs.study import tables
-from efs.study.caveats import STEERED
 from efs.study.cohort import Cohort
+from efs.study.evaluation import wilson_interval
+from efs.study.findings import STEERED
 from efs.study.fold import evaluate_fold
 from efs.study.permutation import run_permutations, shuffle_labels
 from efs.study.settings import Settings
 from efs.study.splits import split
-from efs.study.verdict import wilson_interval
 
 QUICK = {"repeats": 1, "methods": [], "sizes": [1, 2, 4, 8]}
 MARKERS = {"g0", "g1", "g2"}
@@ -70,12 +71,14 @@ def test_rivals_meet_the_corrected_t_test(study):
 
 def test_test_samples_play_no_part_in_any_choice(data):
     cohort, settings = Cohort.of(data, audit(data)), Settings(sizes=(1, 2, 4))
-    rows, test = split(cohort, settings, None)[0]
-    values, y = cohort.values.copy(), cohort.y.copy()
+    rows, test = split(cohort.design, settings)[0]
+    values, y = cohort.values.copy(), cohort.design.outcome.y.copy()
     values[test[1:]] *= 50
     y[test] = 1 - y[test]
     honest = evaluate_fold(cohort, (rows, test), settings)
-    spoiled = evaluate_fold(replace(cohort, values=values, y=y), (rows, test), settings)
+    spoiled = evaluate_fold(
+        replace(cohort, values=values, design=Design.of(y)), (rows, test), settings
+    )
     assert honest.size == spoiled.size
     np.testing.assert_array_equal(honest.probabilities[0], spoiled.probabilities[0])
     np.testing.assert_equal(honest.rankings, spoiled.rankings)

@@ -8,16 +8,16 @@ from efs.charts.training import training_animation
 from efs.data.audit import audit
 from efs.data.dataset import Dataset
 from efs.data.synthetic import xor1_dataset
-from efs.methods.table import PAPER, RECOMMENDED
+from efs.methods.registry import PAPER, RECOMMENDED
 from efs.methods.task import NetworkSettings
 from efs.study.cohort import Cohort
-from efs.study.training_run import Request, run_training
+from efs.training.run import TrainingSettings, run_training
 
 SETTINGS = NetworkSettings(0.1, hidden_units=10)
 
 
 def train(dataset, method=PAPER, settings=SETTINGS, size=2, seed=0, **more):
-    request = Request.of(method, settings, size, seed)
+    request = TrainingSettings.of(method, settings, size, seed)
     return run_training(dataset, Cohort.of(dataset, audit(dataset)), request, **more)
 
 
@@ -32,9 +32,9 @@ def genes(samples=40, features=300):
 @pytest.mark.parametrize("method", [PAPER, RECOMMENDED])
 def test_xor1_keeps_one_x1_and_one_x2_where_the_filter_fails(method):
     run = train(xor1_dataset(), method)
-    assert sorted(name[:2] for name in run.outcome.table["feature"][:2]) == ["x1", "x2"]
-    assert run.outcome.accuracy[method] > 0.95
-    assert run.outcome.accuracy["fisher"] < 0.6
+    assert sorted(name[:2] for name in run.selection.table["feature"][:2]) == ["x1", "x2"]
+    assert run.selection.accuracy[method] > 0.95
+    assert run.selection.accuracy["fisher"] < 0.6
     assert run.rows[1].tolist() == list(range(1000, 2000))
 
 
@@ -44,8 +44,8 @@ def test_validation_samples_play_no_part_in_the_ranking():
     spoiled = dataset.values.copy()
     spoiled[run.rows[1]] = 100 * spoiled[run.rows[1][::-1]]
     again = train(replace(dataset, values=spoiled))
-    pd.testing.assert_frame_equal(run.outcome.table, again.outcome.table)
-    assert run.outcome.table["feature"][0] == "gene 7"
+    pd.testing.assert_frame_equal(run.selection.table, again.selection.table)
+    assert run.selection.table["feature"][0] == "gene 7"
 
 
 def test_an_unsound_split_of_the_data_gives_way_to_a_random_one():
@@ -64,7 +64,7 @@ def test_a_trace_is_short_and_runs_from_open_gates_to_the_last_step():
 def test_the_picture_of_thousands_of_genes_is_thinned_but_has_those_kept():
     run = train(genes(features=12_000), RECOMMENDED, size=5)
     others, kept = training_animation(run).figure.data[-2:]
-    assert set(kept.hovertext) == set(run.outcome.table["feature"][:5])
+    assert set(kept.hovertext) == set(run.selection.table["feature"][:5])
     assert len(others.x) < 500
     assert run.trace[0].inputs > 100 * run.trace[-1].inputs
 
@@ -75,7 +75,7 @@ def test_progress_never_goes_back_and_each_partial_run_can_be_drawn():
     run = train(genes(features=20), settings=settings, progress=lambda *r: reports.append(r))
     shares = [share for share, _, _ in reports]
     assert shares == sorted(shares)
-    assert f"λ1 = {run.grid.choice[0]:g}" in run.outcome.explanation
+    assert f"λ1 = {run.grid.choice[0]:g}" in run.selection.explanation
     first = next(partial for _, _, partial in reports if partial)
     assert len(training_animation(first).stills) == 1
     assert first.id == run.id

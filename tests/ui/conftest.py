@@ -12,7 +12,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from efs.data.examples import APP_ROOT
-from efs.ui.workspace import SESSION_KEY, WORKSPACES, new_id
+from efs.ui.shell.workspace import SESSION_KEY, WORKSPACES, new_id
 
 TIMEOUT = 120  # the first fit may have to compile the core
 SCRIPT = f"import runpy; runpy.run_path({str(APP_ROOT / 'app.py')!r})['main']()"

@@ -3,7 +3,7 @@ import threading
 import numpy as np
 import pytest
 
-from efs.ui.data_loading import Origin
+from efs.ui.data.loading import Origin
 from tests.data.files import BY_GENE, GENES, LABELS, SAMPLES, TIDY, text
 from tests.ui.conftest import charts, finish, go_to, workspace_of
 
@@ -24,15 +24,15 @@ def page(open_page):
 
 
 def test_example_and_xor1(page):
-    page.radio(key="data.example").set_value("alzheimer")
+    page.radio(key="example").set_value("alzheimer")
     finish(page.button(key="data.load").click().run())
     assert workspace_of(page).dataset.values.shape == (333, 127)
     assert charts(page)["classes"]["data"][0]["x"] == [242, 91]
     assert [trace["name"] for trace in charts(page)["pca"]["data"]] == ["control", "impaired"]
     assert page.success
 
-    page.number_input(key="data.n_train").set_value(50)
-    page.number_input(key="data.noise").set_value(0)
+    page.number_input(key="n_train").set_value(50)
+    page.number_input(key="noise").set_value(0)
     finish(page.button(key="data.generate").click().run())
     assert workspace_of(page).dataset.values.shape == (1050, 20)
 
@@ -65,7 +65,7 @@ def test_question_is_asked_and_each_decision_can_be_changed(page):
     choose(page, page.selectbox(key="data.group"), "cage")
     dataset = choose(page, page.multiselect(key="data.not_features"), ["MYC"])
     assert (dataset.features, set(dataset.labels)) == (GENES[:-1], {"a + b", "c"})
-    assert (dataset.preparation, workspace_of(page).audit.group_name) == ("log", "cage")
+    assert (dataset.preparation, workspace_of(page).audit.subject_column) == ("log", "cage")
 
     assert choose(page, page.multiselect(key="data.classes"), ["c"]) is dataset
     assert "one class" in page.error[0].value

@@ -4,8 +4,8 @@ from threading import Event
 import pytest
 
 from efs.errors import InputError
-from efs.ui.jobs import Job, Pool
-from efs.ui.workspace import Workspace, Workspaces
+from efs.ui.shell.jobs import Job, Pool
+from efs.ui.shell.workspace import Workspace, Workspaces
 
 
 def endless(job):
@@ -19,12 +19,19 @@ def ended(job):
     return job
 
 
+def started(*jobs):
+    deadline = time.monotonic() + 10
+    while not all(job.started_at for job in jobs) and time.monotonic() < deadline:
+        time.sleep(0.005)
+
+
 def test_long_jobs_queue_in_order_and_leave_room_for_short_ones():
     pool = Pool(2)
     studies, fit = [Job(endless, long=True) for _ in range(3)], Job(lambda job: None)
     for job in *studies, fit:
         pool.submit(job)
     ended(fit)
+    started(studies[0])
     assert [pool.place(job) for job in studies] == [None, 1, 2]
     pool.cancel(studies[1])
     assert pool.place(studies[2]) == 1
@@ -39,6 +46,7 @@ def test_no_more_jobs_run_than_there_are_workers():
     jobs = [Job(lambda job: go.wait(10)) for _ in range(5)]
     for job in jobs:
         pool.submit(job)
+    started(*jobs[:2])
     assert [pool.place(job) for job in jobs] == [None, None, 1, 2, 3]
     go.set()
     assert all(ended(job).started_at for job in jobs)

@@ -4,7 +4,7 @@ import sys
 import tomllib
 
 from efs.data.examples import APP_ROOT
-from efs.data.limits import MAX_BYTES
+from efs.data.reading.limits import MAX_BYTES
 
 
 def test_the_upload_cap_is_the_readers_limit():

@@ -10,11 +10,13 @@ import pytest
 
 from efs.data.synthetic import xor1_dataset
 from efs.report.wording import CURVES
-from efs.study.caveats import STEERED
+from efs.study.findings import STEERED
 from efs.study.run import run_study
-from efs.ui import environment, study_state
-from efs.ui.study_state import current_study, key_of, wanted_settings
-from efs.ui.text import escape
+from efs.ui.shell import environment
+from efs.ui.study import state as study_state
+from efs.ui.study.choices import StudyChoices, table_choices, wanted_settings
+from efs.ui.study.state import current_study
+from efs.ui.widgets.text import escape
 from tests.ui.conftest import charts, finish, go_to, workspace_of
 from tests.views.studies import (
     FORMULA,
@@ -55,8 +57,8 @@ def run(page):
 
 def quickly(page):
     workspace = workspace_of(page)
-    checksum = workspace.dataset.checksum
-    workspace.kept |= {key_of(name, checksum): value for name, value in QUICK.items()}
+    choices, table_choices(workspace).repeats = workspace.state(StudyChoices), QUICK["repeats"]
+    choices.folds, choices.sizes = QUICK["folds"], QUICK["sizes"]
     return page.run()
 
 
@@ -77,7 +79,7 @@ def test_compare_runs_the_study_that_panel_shows(open_page):
     assert {"Elastic net", "MLPs, all features"} < {trace.get("name") for trace in curves}
     assert CURVES in words(page) and not page.warning
 
-    page.radio(key="study.splits").set_value("random").run()
+    page.radio(key="splits").set_value("random").run()
     assert "other settings" in page.warning[0].value
     assert escape(expected.sentence) in go_to(page, "panel").success[0].value
     workspace_of(page).load(noise_data())
@@ -87,12 +89,12 @@ def test_compare_runs_the_study_that_panel_shows(open_page):
 def test_the_papers_method_gets_trains_values_but_never_its_tuning(open_page):
     page = open_page("compare", noise_data())
     workspace = workspace_of(page)
-    assert "own split" not in str(page.radio(key="study.splits").options)
+    assert "own split" not in str(page.radio(key="splits").options)
     workspace.network = replace(workspace.network, lambda1=0.2, max_iter=50)
     assert wanted_settings(workspace).network == workspace.network
     go_to(page, "train").toggle(key="train.tune").set_value(True).run()
     assert "λ1 = 0.2," in words(go_to(page, "compare"))
-    page.toggle(key="study.tune").set_value(True).run()
+    page.toggle(key="tune").set_value(True).run()
     network = wanted_settings(workspace).network
     assert (network.lambda1, network.hidden_units, network.max_iter) == (None, None, 50)
 
@@ -121,7 +123,7 @@ def test_curves_fill_in_and_cancel_keeps_the_earlier_study(open_page, monkeypatc
 
 def test_one_click_on_panel_names_and_plots_a_pair(open_page):
     page = quickly(open_page("panel", xor1_dataset(100, 50, copies=0, noise=3)))
-    workspace_of(page).kept["study.methods"] = ["efs"]
+    workspace_of(page).state(StudyChoices).methods = ["efs"]
     assert set(run(page).dataframe[0].value["feature"]) == {"x1", "x2"}
     assert "interaction route" in words(page) and "These act together: x" in words(page)
     assert [trace["name"] for trace in charts(page)["pair"]["data"]] == [
@@ -160,7 +162,7 @@ def test_a_saved_study_needs_its_data_only_to_refit(open_page):
 def test_noise_gets_no_panel_and_a_permutation_test(open_page):
     page = with_study(open_page("panel", noise_data()), noise_study())
     assert "Nothing here beats chance" in page.warning[0].value and not page.success
-    page.number_input(key="panel.shuffles").set_value(19)
+    page.number_input(key="shuffles").set_value(19)
     finish(page.button(key="panel.permute").click().run())
     assert len(charts(page)["permutations"]["data"][0]["x"]) == 19
     assert f"p = {study_of(page).p_value:.2g}" in words(page)

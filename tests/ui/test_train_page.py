@@ -5,8 +5,8 @@ import numpy as np
 from efs.data.dataset import Dataset
 from efs.data.examples import load_example
 from efs.data.synthetic import xor1_dataset
-from efs.methods.table import RECOMMENDED
-from efs.ui.workspace import WORKSPACES
+from efs.methods.registry import RECOMMENDED
+from efs.ui.shell.workspace import WORKSPACES
 from tests.ui.conftest import charts, finish, go_to, workspace_of
 from tests.ui.test_jobs import endless
 
@@ -69,7 +69,7 @@ def test_cancel_leaves_the_earlier_result(open_page):
 
 def test_the_recommended_strategy_plots_its_pair_and_is_set_beside_the_papers(open_page):
     page = train(open_page("train", xor1_dataset(300, 100, copies=0, noise=6)))
-    page.radio(key="train.strategy").set_value(RECOMMENDED).run()
+    page.radio(key="strategy").set_value(RECOMMENDED).run()
     layout = charts(train(page))["pair"]["layout"]
     assert {layout[axis]["title"]["text"] for axis in ("xaxis", "yaxis")} == {"x1", "x2"}
     assert len(page.dataframe[1].value) == 2

@@ -10,6 +10,7 @@ from efs.charts.comparison import accuracy_curves
 from efs.charts.panel import heat_map
 from efs.data.dataset import Dataset
 from efs.methods.task import NetworkSettings
+from efs.outcomes import Classes
 from efs.report import wording
 from efs.report.methods import methods_paragraph, splits_used
 from efs.report.render import render_report
@@ -106,7 +107,7 @@ def test_a_loss_is_called_a_loss():
         Fold(test, 1, None, {}, {"efs": 0 * y[None, test], "svm-rfe": y[None, test]}, False)
         for test in np.arange(12).reshape(3, 4)
     ]
-    study = replace(noise_study(), comparison=Comparison(y, [1], folds))
+    study = replace(noise_study(), comparison=Comparison(Classes.of(y), [1], folds))
     assert wording.contests(study) == [
         "Worse than SVM-RFE: it scored 100.0%, and the panel is 50.0 points behind (p < 0.001)."
     ]

@@ -30,7 +30,7 @@ def test_it_opens_with_its_known_values():
     assert study.verdict.interval == pytest.approx((0.797582, 0.997587), abs=1e-6)
     assert study.comparison.table()["SVM-RFE"].tolist() == [68.06, 100, 98.15, 90.74]
     assert (study.p_value, study.settings.excluded) == (0.25, ("g12",))
-    assert (study.source.group_name, study.versions["mlp-efs"]) == ("subject", "1.0.0")
+    assert (study.source.subject_column, study.versions["mlp-efs"]) == ("subject", "1.0.0")
 
 
 def test_it_predicts_as_it_did_also_once_saved_again():

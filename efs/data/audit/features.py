@@ -1,0 +1,127 @@
+"""Features that cannot or must not be analysed: constant, mostly missing, or the outcome itself."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import gammaln
+
+from efs.core.batches import batches
+from efs.data.dataset import Dataset
+from efs.data.preparation import MIN_PRESENT
+from efs.errors import Finding
+from efs.wording import counted, listed, quoted
+
+CHANCE = 0.05
+SHORTEST_COUNT = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    columns: np.ndarray  # to analyse
+    incomplete: np.ndarray  # columns with some values missing
+    restorable: tuple[str, ...]
+    leaks: list[Finding]
+    unusable: list[Finding]
+
+
+def check_features(dataset: Dataset, rows: np.ndarray, classes: np.ndarray) -> Features:
+    names = np.array(dataset.features, object)
+    low, high, present = _class_ranges(dataset.values, rows, classes)
+    total = present.sum(axis=0)
+    sparse = total < MIN_PRESENT * len(rows)
+    constant = ~sparse & ~(np.fmax.reduce(high) > np.fmin.reduce(low))
+    usable = ~sparse & ~constant
+    recodes, discrete = _recodes(dataset.values, rows, usable, low, high, present)
+    counters = _row_numbers(dataset.values) & usable & ~recodes
+    restored = np.isin(names, dataset.options.restore)
+
+    def action(suspects: np.ndarray) -> str:
+        if (suspects & restored).sum() == suspects.sum():
+            return "Kept in the analysis at your request."
+        back = (
+            f", except {listed(names[suspects & restored])}" if (suspects & restored).any() else ""
+        )
+        return f"Set aside{back}; restore a feature that is a true measurement."
+
+    leaks, unusable = [], []
+    if recodes.any():
+        done = "Kept, as the other features have few values too." if discrete else action(recodes)
+        text = (
+            f"A copy of the outcome: {listed(names[recodes])} has one fixed value for each class "
+            f"of {quoted(dataset.label_name)}. It would give a perfect score that says nothing "
+            f"about new samples. {done}"
+        )
+        leaks.append(Finding("leak", text, "restore"))
+    if counters.any():
+        text = (
+            f"{listed(names[counters])} only counts the rows. In a file that is sorted by class, "
+            f"that would give the class away. {action(counters)}"
+        )
+        leaks.append(Finding("leak", text, "restore"))
+    for found, fault, why in (
+        (constant, "the same value in every sample", "they cannot tell classes apart"),
+        (sparse, "no value in most samples", "they would be mostly guesswork"),
+    ):
+        if (found := found & ~restored).any():
+            text = (
+                f"Set aside {counted(found.sum(), 'feature')} with {fault}, since "
+                f"{why.replace('they', 'it') if found.sum() == 1 else why}: {listed(names[found])}."
+            )
+            unusable.append(Finding("unusable", text))
+    suspects = counters | (recodes & (not discrete))
+    columns = np.flatnonzero((usable & ~suspects) | restored)
+    incomplete = np.flatnonzero((total > 0) & (total < len(rows)))
+    return Features(columns, incomplete, tuple(names[suspects]), leaks, unusable)
+
+
+def _class_ranges(
+    values: np.ndarray, rows: np.ndarray, classes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The lowest and highest value, and the number of values, by class and feature."""
+    shape = classes.max(initial=0) + 1, values.shape[1]
+    low, high = np.full((2, *shape), np.nan, np.float32)
+    present = np.zeros(shape, np.int32)
+    for code in range(shape[0]):
+        members = rows[classes == code]
+        for part in batches(len(members), values.shape[1]):
+            block = values[members[part]]
+            low[code] = np.fmin(low[code], np.fmin.reduce(block))
+            high[code] = np.fmax(high[code], np.fmax.reduce(block))
+            present[code] += (~np.isnan(block)).sum(axis=0, dtype=np.int32)
+    return low, high, present
+
+
+def _recodes(
+    values: np.ndarray,
+    rows: np.ndarray,
+    usable: np.ndarray,
+    low: np.ndarray,
+    high: np.ndarray,
+    present: np.ndarray,
+) -> tuple[np.ndarray, bool]:
+    """Features with one value a class, beyond chance; and whether most features are as coarse.
+
+    However good a real marker is, it varies within at least one class.
+    """
+    recodes = usable & ~(high > low).any(axis=0)
+    if not recodes.any():
+        return recodes, False
+    coarse = np.zeros(len(usable), bool)
+    for part in batches(len(usable), min(len(rows), 100)):
+        some = np.sort(values[rows[:: len(rows) // 100 + 1], part], axis=0)
+        coarse[part] = (np.diff(some, axis=0) > 0).sum(axis=0) < max(len(low), 3)
+    rivals = (coarse & usable).sum()
+    for column in np.flatnonzero(recodes):
+        levels = np.unique(low[:, column], return_inverse=True)[1]
+        sizes = np.bincount(levels, present[:, column])
+        log_chance = gammaln(sizes + 1).sum() - gammaln(sizes.sum() + 1)
+        recodes[column] = np.exp(log_chance) * max(rivals, 1) <= CHANCE
+    return recodes, bool(rivals - recodes.sum() > usable.sum() / 2)
+
+
+def _row_numbers(values: np.ndarray) -> np.ndarray:
+    found = np.zeros(values.shape[1], bool)
+    if len(values) >= SHORTEST_COUNT:
+        starts = np.flatnonzero((np.diff(values[:3], axis=0) == 1).all(axis=0))
+        found[starts] = (np.diff(values[:, starts], axis=0) == 1).all(axis=0)
+    return found

@@ -1,1 +1,0 @@
-"""The checks that make up the audit."""

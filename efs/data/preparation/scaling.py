@@ -1,0 +1,39 @@
+"""Gaps are filled with the mean, and each feature gets mean 0 and variance 1."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from efs.core.batches import batches
+from efs.data.preparation.step import Step, column_sums
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling(Step):
+    mean: np.ndarray
+    scale: np.ndarray
+
+    @classmethod
+    def fit(cls, values: np.ndarray) -> Self:
+        mean = np.divide(*column_sums(values)).astype(np.float32)
+        squares = column_sums(np.square(values - mean, dtype=float))[0]
+        return cls(mean, np.sqrt(squares / len(values)).astype(np.float32))
+
+    @classmethod
+    def of(cls, X: np.ndarray) -> Self:
+        """Of a complete matrix, keeping even its constant columns."""
+        fitted = cls.joined([cls.fit(X[:, part].astype(float)) for part in batches(*X.shape[::-1])])
+        return cls(fitted.mean, np.where(fitted.scale > 0, fitted.scale, 1))
+
+    @classmethod
+    def none(cls, n_features: int) -> Self:
+        return cls(np.zeros(n_features, np.float32), np.ones(n_features, np.float32))
+
+    def keeps(self, values: np.ndarray) -> np.ndarray:
+        return self.scale > 0
+
+    def apply(self, values: np.ndarray, libraries: np.ndarray | None = None) -> np.ndarray:
+        result = ((values - self.mean) / self.scale).astype(np.float32, copy=False)
+        result[np.isnan(result)] = 0
+        return result

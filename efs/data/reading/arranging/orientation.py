@@ -1,0 +1,64 @@
+"""Whether a table's samples are its rows or its columns."""
+
+from collections.abc import Collection, Iterator
+
+from efs.data.options import NeedsChoice, Orientation, ReadOptions
+from efs.data.reading.arranging.labels import label_candidates
+from efs.data.reading.parsing.table import Side, Table
+from efs.data.vocabulary import (
+    CLASS,
+    CLASS_LIKE,
+    FEATURE_FACT,
+    FEATURE_ID,
+    SAMPLE_ID,
+    SUBJECT,
+    SYMBOL,
+    words,
+)
+
+MANY_FEATURES = 5000
+
+
+def find_orientation(
+    table: Table,
+    options: ReadOptions,
+    n_labels: int | None = None,
+    features: Collection[str] = (),
+) -> Orientation:
+    for rows, columns in _evidence(table, options, n_labels, features):
+        if rows != columns:
+            return "rows" if rows > columns else "columns"
+    if label_candidates(table.rows.notes) or n_labels == len(table.rows):
+        question = "Samples could be the rows or the columns. Say which they are"
+        raise NeedsChoice(question, "samples_in", ["rows", "columns"])
+    return "columns" if len(table.rows) > max(MANY_FEATURES, len(table.columns)) else "rows"
+
+
+def _evidence(
+    table: Table,
+    options: ReadOptions,
+    n_labels: int | None,
+    features: Collection[str],
+) -> Iterator[tuple[float, float]]:
+    """For samples in rows, and for samples in columns; the surest kind first."""
+    rows, columns = table.rows, table.columns
+    yield columns.among(features).sum(), rows.among(features).sum()
+    yield len(rows) == n_labels, len(columns) == n_labels
+    across, down = [*rows.notes, *columns.names], [*columns.notes, *rows.names]
+    corner = table.id_column or ""
+    if corner in CLASS and len(set(columns.names)) <= len(columns) / 2:
+        yield False, True  # the headings themselves are the classes
+    if options.label:
+        label = words(options.label)
+        yield label in map(words, across), label in map(words, down)
+    yield any(name in CLASS for name in across), any(name in CLASS for name in down)
+    yield _has_classes(rows, named=True), _has_classes(columns, named=True)
+    yield False, corner in FEATURE_ID
+    yield _has_classes(rows), _has_classes(columns)
+    yield any(n in CLASS_LIKE for n in columns.names), any(n in CLASS_LIKE for n in rows.names)
+    yield corner in SAMPLE_ID or corner in SUBJECT, False
+    yield False, any(heading in FEATURE_FACT or heading in SYMBOL for heading in rows.notes)
+
+
+def _has_classes(side: Side, named: bool = False) -> bool:
+    return any(not named or heading in CLASS_LIKE for heading in label_candidates(side.notes))

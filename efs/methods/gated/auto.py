@@ -1,0 +1,115 @@
+"""The recommended strategy: the wide route, unless the interaction route proves better."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from efs.core.network import Network
+from efs.methods.folds import (
+    MIN_SUBJECTS_FOR_INNER_FOLDS,
+    standard_error,
+    stratified_folds,
+)
+from efs.methods.gated.elimination import interaction_order, reciprocal_rank, wide_scores
+from efs.methods.gated.retraining import retrain, retrain_flexible
+from efs.methods.gated.screen import Screen, pairs_can_stand_out, screen
+from efs.methods.task import Ranking, Task, Watcher, best_first, places
+
+CHECK_FOLDS = 3
+CHECK_SIZES = (2, 4, 8)
+MAX_PAIRS = 5
+
+_WIDE = "Features were eliminated gradually (the wide route), because "
+_INTERACTION = (
+    "Features were chosen for how they act together (the interaction route), because that "
+    "classified {gain:.0f} points better than the wide route in inner folds."
+)
+
+
+def rank_automatically(task: Task, watch: Watcher | None = None) -> Ranking[Network]:
+    if task.design.subjects_per_stratum.min() < MIN_SUBJECTS_FOR_INNER_FOLDS:
+        reason = "a class is too small to test whether features act together."
+        return _wide(task, watch, _WIDE + reason)
+    in_each_check = len(task.X) * (1 - 1 / CHECK_FOLDS)
+    found = screen(task.X, task.outcome, pairs_can_stand_out(in_each_check, task.X.shape[1]))
+    if not found.fired:
+        reason = "there was no sign of features that act only together."
+        ranking = _wide(task, watch, _WIDE + reason)
+    elif (gain := _proven_gain(task, found.paired)) is None:
+        reason = "letting features act together did not classify better in inner folds."
+        ranking = _wide(task, watch, _WIDE + reason)
+    else:
+        ranking = _interaction(task, found, _wide(task), watch)
+        ranking = replace(ranking, explanation=_INTERACTION.format(gain=100 * gain))
+    return replace(ranking, explanation=ranking.explanation + _untried_pairs(found, task))
+
+
+def _wide(task: Task, watch: Watcher | None = None, explanation: str = "") -> Ranking[Network]:
+    scores = wide_scores(task, watch)
+    return Ranking(best_first(scores), scores, retrain, explanation)
+
+
+def _interaction(
+    task: Task, found: Screen, wide: Ranking, watch: Watcher | None = None
+) -> Ranking[Network]:
+    best = interaction_order(task, found, watch)
+    hits = best_first(found.evidence)[: np.count_nonzero(found.evidence)]
+    with_repeats = np.concatenate([best, hits, wide.order])
+    order = with_repeats[np.sort(np.unique(with_repeats, return_index=True)[1])]
+    pairs = _distinct_pairs(task.X, found.pairs, places(order))
+    return Ranking(order, reciprocal_rank(order), retrain_flexible, pairs=pairs)
+
+
+def _proven_gain(task: Task, paired: np.ndarray) -> float | None:
+    """By how much the interaction route wins, selection included, if that is beyond doubt."""
+    if paired.size:  # all columns, unless there are too many to copy for each fold
+        task = task.columns(paired)
+    gains = []
+    for rows, held_out in stratified_folds(task.design, CHECK_FOLDS, task.seed):
+        fold, test = task.rows(rows), task.rows(held_out)
+        found = screen(fold.X, fold.outcome, try_pairs=paired.size > 0)
+        if not found.fired:
+            gains.append(0.0)
+            continue
+        wide = _wide(fold)
+        together = _interaction(fold, found, wide)
+        gains.append(_accuracy(together, fold, test) - _accuracy(wide, fold, test))
+    gain = float(np.mean(gains))
+    # The error of three folds' scores is often tiny by luck; the binomial one is its floor.
+    floor = 0.5 / np.sqrt(task.design.n_subjects)
+    return gain if gain > max(standard_error(np.array(gains)), floor) else None
+
+
+def _accuracy(ranking: Ranking, fold: Task, test: Task) -> float:
+    scores = []
+    for columns in map(ranking.top, CHECK_SIZES):
+        predicted = ranking.retrain(fold.columns(columns)).predict(test.X[:, columns])
+        scores.append(test.outcome.score(predicted))
+    return float(np.mean(scores))
+
+
+def _distinct_pairs(
+    X: np.ndarray, pairs: list[tuple[int, int]], place: np.ndarray
+) -> tuple[tuple[int, int], ...]:
+    """The best-ranked pairs, without those that only repeat a better one through near copies."""
+    kept: list[tuple[int, int]] = []
+    products: list[np.ndarray] = []
+    for i, j in sorted(pairs, key=lambda pair: sorted(place[list(pair)], reverse=True)):
+        product = X[:, i] * X[:, j]
+        product = product / (np.linalg.norm(product) + 1e-12)
+        if len(kept) < MAX_PAIRS and all(abs(product @ other) < 0.9 for other in products):
+            kept.append((i, j) if place[i] < place[j] else (j, i))
+            products.append(product)
+    return tuple(kept)
+
+
+def _untried_pairs(found: Screen, task: Task) -> str:
+    n, paired = task.X.shape[1], len(found.paired)
+    if paired == n:
+        return ""
+    if not paired:
+        return f" Pairs were not tried: {len(task.X)} samples are too few for {n:,} features."
+    return (
+        f" Not every pair could be tried: only those among the {paired:,} most "
+        f"promising of the {n:,} features."
+    )

@@ -1,0 +1,94 @@
+"""The two routes of the recommended strategy: train, drop the weakest inputs, train on."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from efs.core.network import Network
+from efs.core.training import Penalty, Trainer
+from efs.methods.gated.paper import run_watched
+from efs.methods.gated.retraining import FEW_SAMPLES, train_flexible
+from efs.methods.gated.screen import Screen
+from efs.methods.rivals.fisher import fisher_ratio
+from efs.methods.task import Task, Watcher, best_first, places
+
+WIDE_HIDDEN_UNITS = 4
+WIDE_LAMBDA1 = 0.01
+WIDE_DECAY = 120.0  # on W, ÷ (samples × classes); V gets a hundredth of it
+# On few or weak features the full decay flattens the network, whose ranking would then be noise.
+DECAY_SHARES = (1, 0.3, 0.1, 0.03)
+FIRST_STEPS = 20
+WIDE_CANDIDATES = 2048  # the best by Fisher ratio; four a sample if that is more
+FISHER_WEIGHT = 0.7
+
+INTERACTION_HIDDEN_UNITS = 16
+FULL_TRUST = 10  # evidence from the screen beyond which features count alike
+
+
+def reciprocal_rank(order: np.ndarray) -> np.ndarray:
+    return 1 / (4 + places(order))
+
+
+def _eliminate(
+    trainer: Trainer,
+    importance: Callable[[Network], np.ndarray],
+    steps: int,
+    watch: Watcher | None,
+) -> np.ndarray:
+    """The network's columns, the last to be dropped first."""
+    order = (network := trainer.network).features.copy()
+    while True:
+        size, best = len(network.features), best_first(importance(network))
+        order[:size] = network.features[best]
+        if size <= 2:
+            return order
+        trainer.keep(np.sort(best[: size // 2 if size > 256 else size * 3 // 4]))
+        run_watched(trainer, steps, watch)
+        network = trainer.network
+
+
+def _linear_effect(network: Network) -> np.ndarray:
+    return network.alpha**2 * np.linalg.norm(network.V @ network.W, axis=0)
+
+
+def _any_effect(network: Network) -> np.ndarray:
+    """Hidden units that cancel in V·W still count: that is how a network builds XOR."""
+    return network.alpha**2 * np.sqrt(np.square(network.V).sum(axis=0) @ np.square(network.W))
+
+
+def wide_scores(task: Task, watch: Watcher | None = None) -> np.ndarray:
+    """Gradual elimination under strong weight decay, fused with the steadier Fisher ranking."""
+    by_fisher = best_first(fisher_ratio(task.X, task.outcome.y, robust=True))
+    columns = np.sort(by_fisher[: max(WIDE_CANDIDATES, 4 * len(task.X))])
+    n, c, given = len(columns), task.outcome.n_outputs, task.settings
+    h = given.hidden_units or max(WIDE_HIDDEN_UNITS, c)
+    start = Network.random((n, h, c), task.seed, input_range=0.01 / n**0.5)
+    start = replace(start, features=columns, b=np.zeros_like(start.b), softens=True)
+    lambda1 = WIDE_LAMBDA1 if given.lambda1 is None else given.lambda1
+    decay = WIDE_DECAY / (max(len(task.X), FEW_SAMPLES) * c)
+    flat = 0.99 * (c - 1) / c**2  # just under the error of a network that ignores its inputs
+    for share in DECAY_SHARES:
+        penalty = Penalty(lambda1 / n, share * decay, share * decay / 100)
+        if (
+            trainer := Trainer(task.X, task.outcome.loss(), start, penalty).run(FIRST_STEPS)
+        ).objective < flat:
+            break
+    if watch:  # only the run that counts
+        run_watched(
+            trainer := Trainer(task.X, task.outcome.loss(), start, penalty), FIRST_STEPS, watch
+        )
+    order = np.concatenate([_eliminate(trainer, _linear_effect, 10, watch), by_fisher[n:]])
+    return reciprocal_rank(order) + FISHER_WEIGHT * reciprocal_rank(by_fisher)
+
+
+def interaction_order(task: Task, found: Screen, watch: Watcher | None = None) -> np.ndarray:
+    """The shortlist, best first, by a network that is free to bend."""
+    n, given = len(found.shortlist), task.settings
+    h = given.hidden_units or INTERACTION_HIDDEN_UNITS
+    start = Network.random((n, h, task.outcome.n_outputs), task.seed, input_range=0.5)
+    gates = None if given.lambda1 is None else given.lambda1 / n
+    trainer = train_flexible(task, replace(start, features=found.shortlist), gates, watch)
+    # A false hit barely passes the screen, and the network can overfit it: weigh by evidence.
+    trust = np.minimum(found.evidence, FULL_TRUST)
+    return _eliminate(trainer, lambda net: _any_effect(net) * trust[net.features], 20, watch)

@@ -1,0 +1,38 @@
+"""Every way of ranking features. A new rival is one new file and one line here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from efs.methods.gated.auto import rank_automatically
+from efs.methods.gated.paper import rank_as_in_paper
+from efs.methods.rivals.elastic_net import rank_by_elastic_net
+from efs.methods.rivals.fisher import rank_by_fisher
+from efs.methods.rivals.forest import rank_by_forest
+from efs.methods.rivals.svm_rfe import rank_by_svm_rfe
+from efs.methods.task import Ranking, Task
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    colour: str  # Okabe and Ito's palette, which is safe for colour-blind readers
+    rank: Callable[[Task], Ranking]
+
+
+RECOMMENDED, PAPER = "efs", "efs-paper"
+METHODS = {
+    RECOMMENDED: Method("EFS+MLPs (recommended)", "#0072B2", rank_automatically),
+    PAPER: Method("EFS+MLPs (paper)", "#56B4E9", rank_as_in_paper),
+    "fisher": Method("FDR+MLPs", "#E69F00", rank_by_fisher),
+    "svm-rfe": Method("SVM-RFE", "#009E73", rank_by_svm_rfe),
+    "elastic-net": Method("Elastic net", "#CC79A7", rank_by_elastic_net),
+    "forest": Method("Random forest", "#D55E00", rank_by_forest),
+}
+
+# The paper's two networks on all features, which are drawn as reference lines.
+GATED, PLAIN = "mlps-efs", "mlps"
+NAMES = {key: method.name for key, method in METHODS.items()} | {GATED: "MLPs-EFS", PLAIN: "MLPs"}
+COLOURS = {key: method.colour for key, method in METHODS.items()} | {
+    GATED: METHODS[PAPER].colour,
+    PLAIN: "#8C8C8C",
+}

@@ -1,0 +1,159 @@
+"""The run behind the Train page: one split, one ranking watched as it forms, and its accuracy."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from uuid import uuid4
+
+import numpy as np
+import pandas as pd
+
+from efs.core.network import Network
+from efs.data.dataset import Dataset
+from efs.data.design import Design
+from efs.errors import InputError
+from efs.methods.folds import Split
+from efs.methods.gated.auto import rank_automatically
+from efs.methods.gated.paper import GridSearch, rank_as_in_paper, tune
+from efs.methods.registry import GATED, PAPER
+from efs.methods.rivals.fisher import rank_by_fisher
+from efs.methods.task import NetworkSettings, Ranking, Task
+from efs.study.cohort import Cohort
+from efs.study.settings import Settings
+from efs.study.splits import split
+from efs.training.trace import Recorder, Trace
+
+_TUNING_SHARE = 0.95  # of the work, when λ1 and h are chosen by cross-validation
+_LARGE_TABLE = 2_000_000  # cells
+
+
+@dataclass(frozen=True)
+class TrainingSettings:
+    method: str  # PAPER or RECOMMENDED
+    network: NetworkSettings
+    size: int
+    seed: int
+
+    @classmethod
+    def of(cls, method: str, network: NetworkSettings, size: int, seed: int) -> "TrainingSettings":
+        """The recommended strategy takes none of the paper's settings."""
+        return cls(method, network if method == PAPER else NetworkSettings(), size, seed)
+
+    @property
+    def tunes(self) -> bool:
+        return self.method == PAPER and None in (self.network.lambda1, self.network.hidden_units)
+
+    def takes_long(self, dataset: Dataset) -> bool:
+        return self.tunes or dataset.values.size > _LARGE_TABLE
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    kept: np.ndarray  # the data set's columns, best first
+    table: pd.DataFrame  # every feature, best first
+    accuracy: dict[str, float]  # balanced, on the validation samples, by method
+    explanation: str
+    collapsed: bool
+    pairs: list[tuple[int, int]]  # of the data set's columns
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingRun:
+    dataset: Dataset
+    request: TrainingSettings
+    rows: Split  # of the data set: training and validation
+    own_split: bool
+    columns: np.ndarray  # the data set's column for each entry of `fisher` and of a frame's factors
+    fisher: np.ndarray
+    grid: GridSearch | None
+    trace: Trace = ()
+    selection: Selection | None = None  # None while it trains
+    id: str = field(default_factory=lambda: uuid4().hex)  # the same from first frame to selection
+
+
+# Gets the share of the work that is done, what is being done, and the run so far if there is one.
+OnFrame = Callable[[float, str, TrainingRun | None], None]
+
+
+def run_training(
+    dataset: Dataset, cohort: Cohort, request: TrainingSettings, progress: OnFrame = lambda *_: None
+) -> TrainingRun:
+    progress(0, "Preparing the data", None)
+    (training, validation), own_split = _validation_split(cohort.design, request.seed)
+    task, preparation = cohort.prepare(training, request.seed, request.network)
+    unseen = Task(cohort.prepared(preparation, validation), cohort.design.take(validation))
+    X, score = unseen.X, unseen.outcome.score
+    by_fisher = rank_by_fisher(task)
+    grid = _tune(task, progress) if request.tunes else None
+    if grid:
+        lambda1, h = grid.choice
+        task = replace(task, settings=replace(task.settings, lambda1=lambda1, hidden_units=h))
+
+    rows = cohort.rows[training], cohort.rows[validation]
+    run = TrainingRun(
+        dataset, request, rows, own_split, preparation.columns, by_fisher.scores, grid
+    )
+    ranking, trace = _rank_watched(run, task, Recorder(task, unseen), progress)
+
+    progress(0.99, "Retraining on the features that are kept", None)
+    accuracy = {GATED: score(ranking.network.predict(X))} if ranking.network else {}
+    for method, ranked in (request.method, ranking), ("fisher", by_fisher):
+        top = ranked.top(request.size)
+        accuracy[method] = score(ranked.retrain(task.columns(top)).predict(X[:, top]))
+    return replace(run, trace=trace, selection=_selection(run, ranking, by_fisher, accuracy))
+
+
+def _validation_split(design: Design, seed: int) -> tuple[Split, bool]:
+    """The data's own split if it has a sound one, and whether it has."""
+    with suppress(InputError):
+        return split(design, Settings(splits="own"))[0], True
+    return split(design, Settings(seed=seed, splits="random", repeats=1))[0], False
+
+
+def _tune(task: Task, progress: OnFrame) -> GridSearch:
+    text = "Choosing λ1 and h by cross-validation"
+    return tune(task, lambda done: progress(_TUNING_SHARE * done, text, None))
+
+
+def _rank_watched(
+    run: TrainingRun, task: Task, recorder: Recorder, progress: OnFrame
+) -> tuple[Ranking, Trace]:
+    as_in_paper, begun = run.request.method == PAPER, _TUNING_SHARE if run.grid else 0
+
+    def watch(step: int, objective: float, network: Network) -> None:
+        recorder(step, objective, network)
+        if as_in_paper:
+            done, text = step / task.settings.max_iter, f"Training, step {step:,}"
+        else:
+            left = len(network.features)
+            done, text = 1 - np.log1p(left) / np.log1p(task.X.shape[1]), f"{left:,} features left"
+        progress(begun + (0.99 - begun) * done, text, replace(run, trace=recorder.trace))
+
+    if not as_in_paper:
+        progress(0, "Looking for features that act together", None)
+    ranking = (rank_as_in_paper if as_in_paper else rank_automatically)(task, watch)
+    return ranking, recorder.finish()
+
+
+def _selection(
+    run: TrainingRun, ranking: Ranking, by_fisher: Ranking, accuracy: dict[str, float]
+) -> Selection:
+    dataset, n = run.dataset, len(run.dataset.features)
+    order, scores = ranking.among(run.columns, n)
+    fisher_order, fisher = by_fisher.among(run.columns, n)
+    kept = run.columns[ranking.order[: run.request.size]]
+    table = pd.DataFrame(
+        {
+            "rank": np.arange(1, n + 1),
+            "kept": np.arange(n) < len(kept),
+            "feature": [dataset.features[i] for i in order],
+            "description": [dataset.descriptions[i] for i in order],
+            "score": scores[order],
+            "fisher_ratio": fisher[order],
+            "fisher_rank": np.argsort(fisher_order)[order] + 1,
+        }
+    )
+    if not any(dataset.descriptions):
+        del table["description"]
+    pairs = [(int(run.columns[i]), int(run.columns[j])) for i, j in ranking.pairs]
+    return Selection(kept, table, accuracy, ranking.explanation, ranking.collapsed, pairs)

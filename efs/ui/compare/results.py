@@ -1,0 +1,102 @@
+"""What Compare shows of a study."""
+
+import streamlit as st
+
+from efs.charts.comparison import accuracy_curves, overlap_map
+from efs.methods.registry import NAMES, PAPER
+from efs.report import wording
+from efs.report.methods import paper_values, splits_used
+from efs.study.comparison import Comparison
+from efs.study.fold import RANKS_KEPT
+from efs.study.study import Study
+from efs.study.tables import shared_table
+from efs.ui.shell.workspace import Workspace
+from efs.ui.study import help as tips
+from efs.ui.study.actions import show_warnings
+from efs.ui.study.choices import StudyChoices
+from efs.ui.widgets.chart import show_chart
+from efs.ui.widgets.controls import remembered
+from efs.ui.widgets.tables import offer_csv, share_column, show_table
+from efs.ui.widgets.text import escape
+from efs.wording import counted
+
+_MEASURES = {True: "Balanced accuracy", False: "Accuracy"}
+_USUAL_SIZE = 16
+
+
+def choose_measure(workspace: Workspace) -> bool:
+    """Whether accuracy is to be balanced."""
+    return remembered(
+        st.radio,
+        "Measure",
+        _MEASURES,
+        state=workspace.state(StudyChoices),
+        name="balanced",
+        format_func=_MEASURES.get,
+        help=tips.MEASURE,
+    )
+
+
+def show_curves(comparison: Comparison, balanced: bool) -> None:
+    show_chart(accuracy_curves(comparison, balanced), "curves")
+
+
+def show_so_far(comparison: Comparison, balanced: bool) -> None:
+    """Called at every poll, so the figure is kept until another fold arrives."""
+    drawn, figure = st.session_state.get("compare.live", (None, None))
+    if drawn != (wanted := (id(comparison), len(comparison.folds), balanced)):
+        figure = accuracy_curves(comparison, balanced)
+        st.session_state["compare.live"] = wanted, figure
+    show_chart(figure, "curves")
+    st.caption(f"From {counted(len(comparison.folds), 'split')} so far.")
+
+
+def show_reading(study: Study, balanced: bool) -> None:
+    """How to read the curves."""
+    bands = wording.BANDS * (len(study.comparison.folds) > 1)
+    paper = f"The paper's method had {paper_values(study.settings.network)}."
+    st.caption(
+        f"Tested by {splits_used(study)}, with selection redone in each split. {bands} "
+        + paper * (PAPER in study.settings.methods)
+    )
+    st.markdown(f"{wording.standing(study.comparison, balanced)} {wording.CURVES}")
+    if not study.verdict.signal:
+        st.warning(escape(study.sentence), icon=":material/block:")
+    show_warnings(study)
+
+
+def show_accuracies(study: Study, balanced: bool) -> None:
+    table = study.comparison.table(balanced)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**{_MEASURES[balanced]} (%)**")
+        offer_csv("Download the table", table.copy, "accuracy.csv", tips.TABLE)
+    percent = st.column_config.NumberColumn(format="%.1f", alignment="left")
+    columns = dict.fromkeys(table.columns, percent)
+    columns["Features"] = st.column_config.NumberColumn(format="localized", alignment="left")
+    show_table(table, columns, rows=len(table))
+    st.caption(wording.METHOD_NAMES)
+
+
+def show_shared(study: Study) -> None:
+    st.markdown("**Which features do the methods share?**")
+    comparison = study.comparison
+    sizes = [size for size in comparison.sizes if size <= RANKS_KEPT] or [RANKS_KEPT]
+    usual = study.panel.size if study.panel.size > 1 else _USUAL_SIZE
+    size = st.selectbox(
+        "Among each method's best",
+        sizes,
+        sizes.index(min(sizes, key=lambda size: abs(size - usual))),
+        format_func=lambda size: counted(size, "feature"),
+        help=tips.SHARED_SIZE,
+        width=220,
+    )
+    if study.verdict.signal:
+        shares = {NAMES[m]: share_column(NAMES[m]) for m in comparison.methods}
+        columns = {"feature": "Feature", **shares, "description": "Description"}
+        show_table(shared_table(study, size), columns, rows=8)
+        st.caption("The share of the folds in which each method chose a feature.")
+    else:
+        st.caption("No feature is named, as the study did not beat chance.")
+    with st.container(width=300 + 110 * len(comparison.methods)):
+        show_chart(overlap_map(comparison, size), "overlap")
+        st.caption(wording.OVERLAP)

@@ -1,0 +1,155 @@
+"""Loading data in the background, and loading it again when a decision changes."""
+
+import io
+from collections.abc import Callable
+from copy import copy
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from efs.data.audit import Audit, audit
+from efs.data.dataset import Dataset
+from efs.data.examples import EXAMPLES, load_example
+from efs.data.options import ReadOptions
+from efs.data.overview import Projection, project
+from efs.data.reading import read_dataset
+from efs.data.reading.files import Progress
+from efs.errors import InputError
+from efs.ui.shell.jobs import Job
+from efs.ui.shell.workspace import Workspace
+
+JOB = "data.load"
+QUICK_SECONDS = 0.8  # worth waiting, to spare a progress bar that only blinks
+LARGE_BYTES = 20_000_000
+READING_SHARE = 0.85
+# A decision is void once one that it rests on changes.
+DEPENDENTS = {
+    "worksheet": ("samples_in", "id_column", "classes"),
+    "samples_in": ("label", "group", "classes"),
+    "label": ("classes",),
+}
+
+
+@dataclass(frozen=True)
+class Origin:
+    """An example, or uploaded files as role → (name, content)."""
+
+    example: str | None = None
+    files: dict[str, tuple[str, bytes]] = field(default_factory=dict)
+
+    def read(self, options: ReadOptions, progress: Progress) -> Dataset:
+        if self.example:
+            return load_example(self.example, options)
+        files = {role: Upload(*file) for role, file in self.files.items()}
+        data, labels, symbols = files["data"], files.get("labels"), files.get("symbols")
+        return read_dataset(data, labels, symbols=symbols, options=options, progress=progress)
+
+
+@dataclass(frozen=True, eq=False)
+class Loaded:
+    dataset: Dataset
+    origin: Origin | None  # None if it cannot be read again
+    projection: Projection | str  # or why there is none
+
+
+@dataclass(frozen=True)
+class Failure:
+    """The latest attempt to load, if it failed."""
+
+    origin: Origin | None
+    options: ReadOptions
+    error: InputError
+
+
+@dataclass
+class DataState:
+    loaded: Loaded | None = None
+    failure: Failure | None = None
+    deciding: bool = False  # the latest attempt came from a changed decision, not from new data
+    example: str = next(iter(EXAMPLES))
+    n_train: int = 1000  # this and the rest are XOR1's
+    n_test: int = 1000
+    copies: int = 18
+    noise: int = 20
+    sample_seed: int = 0
+
+
+class Upload(io.BytesIO):
+    def __init__(self, name: str, content: bytes) -> None:
+        super().__init__(content)
+        self.name = name
+
+
+def loaded(workspace: Workspace) -> Loaded:
+    workspace.results.pop(JOB, None)  # it holds on to the data set before this one
+    dataset, state = workspace.dataset, workspace.state(DataState)
+    if not state.loaded or (state.loaded.dataset is not dataset and not workspace.running(JOB)):
+        state.loaded = Loaded(dataset, None, _projection(dataset, workspace.audit))
+    return state.loaded
+
+
+def load(workspace: Workspace, origin: Origin, options: ReadOptions | None = None) -> None:
+    options = options or ReadOptions()
+    _start(workspace, origin, options, lambda progress: origin.read(options, progress))
+
+
+def load_generated(workspace: Workspace, make: Callable[[], Dataset]) -> None:
+    _start(workspace, None, ReadOptions(), lambda progress: make())
+
+
+def decide(workspace: Workspace, reread: bool = True, **changes: Any) -> None:
+    """Change how the loaded data are read. Some decisions need no second reading."""
+    now = loaded(workspace)
+    options = revised(now.dataset.options, **changes)
+    if reread and now.origin:
+        load(workspace, now.origin, options)
+    else:
+        preparation = options.prepare or now.dataset.preparation
+        changed = replace(now.dataset, options=options, preparation=preparation)
+        _start(workspace, now.origin, options, lambda progress: changed)
+    workspace.state(DataState).deciding = True
+
+
+def is_deciding(workspace: Workspace) -> bool:
+    return workspace.state(DataState).deciding and workspace.dataset.decisions is not None
+
+
+def revised(options: ReadOptions, **changes: Any) -> ReadOptions:
+    void = {name for changed in changes for name in DEPENDENTS.get(changed, ())}
+    return replace(options, **{name: getattr(ReadOptions(), name) for name in void} | changes)
+
+
+def _start(
+    workspace: Workspace,
+    origin: Origin | None,
+    options: ReadOptions,
+    read: Callable[[Progress], Dataset],
+) -> None:
+    def work(job: Job) -> None:
+        try:
+            dataset = read(lambda share: job.report(READING_SHARE * share, "Reading"))
+            job.report(READING_SHARE, "Checking the data")
+            audited = audit(dataset)
+        except InputError as error:
+            failure = Failure(
+                origin, options, copy(error)
+            )  # without the frames, which hold the table
+        else:
+            result = Loaded(dataset, origin, _projection(dataset, audited))
+            job.report(1)
+            workspace.load(dataset, audited)
+            state.loaded = result
+            return
+        job.report(1)
+        state.failure = failure
+
+    state = workspace.state(DataState)
+    state.failure, state.deciding = None, False
+    size = sum(len(content) for _, content in origin.files.values()) if origin else 0
+    workspace.start(JOB, work, long=size > LARGE_BYTES).ended.wait(QUICK_SECONDS)
+
+
+def _projection(dataset: Dataset, audited: Audit) -> Projection | str:
+    try:
+        return project(dataset, audited)
+    except InputError as error:
+        return str(error)

@@ -1,0 +1,82 @@
+"""What is loaded: its findings, charts and preview."""
+
+import pandas as pd
+import streamlit as st
+
+from efs.charts.overview import class_sizes, sample_map
+from efs.data.dataset import Dataset
+from efs.data.export import tidy_frame
+from efs.ui.data import help as tips
+from efs.ui.data.loading import Loaded
+from efs.ui.shell.workspace import Workspace
+from efs.ui.widgets.chart import show_chart
+from efs.ui.widgets.text import escape
+from efs.wording import counted
+
+PREVIEW = (100, 30)  # samples, features
+LISTED_NAMES = 5000
+TABLE_HEIGHT = 320
+
+
+def show_shape(workspace: Workspace, dataset: Dataset) -> None:
+    samples, features = dataset.values.shape
+    facts = [counted(samples, "sample"), counted(features, "feature")]
+    if dataset.labels is not None:
+        facts.append(counted(len(set(dataset.labels)), "class", "classes"))
+    if dataset.decisions and dataset.decisions.format != "table":
+        facts.append(f"read as {dataset.decisions.format}")
+    line = f"**{escape(dataset.name)}**: {', '.join(facts)}"
+    analysed = len(workspace.audit.rows), len(workspace.audit.columns)
+    if analysed != (samples, features):
+        line += f". Analysed after the checks: {analysed[0]:,} × {analysed[1]:,}"
+    st.markdown(line + ".")
+
+
+def show_findings(workspace: Workspace, dataset: Dataset) -> None:
+    if findings := [*dataset.warnings, *workspace.audit.findings]:
+        st.warning("\n".join(f"- {escape(text)}" for text in findings), icon=":material/warning:")
+    else:
+        st.success(
+            "The checks found no repeated subjects, duplicates, batch that follows the class, or "
+            "copy of the outcome.",
+            icon=":material/check_circle:",
+        )
+
+
+def show_charts(now: Loaded) -> None:
+    if (labels := now.dataset.labels) is None:
+        return
+    left, right = st.columns([2, 3])
+    with left:
+        st.markdown("**Class sizes**")
+        show_chart(class_sizes(labels), "classes")
+    with right:
+        st.markdown("**Map of the samples (PCA)**", help=tips.MAP)
+        if isinstance(now.projection, str):
+            st.error(escape(now.projection), icon=":material/error:")
+        else:
+            show_chart(sample_map(now.dataset, labels, now.projection), "pca")
+
+
+def show_preview(dataset: Dataset) -> None:
+    values, samples, features = st.tabs(["Values", "About samples", "About features"])
+    with values:
+        frame = tidy_frame(dataset, PREVIEW)
+        st.dataframe(frame, hide_index=True, height=TABLE_HEIGHT, placeholder="missing")
+        st.caption(f"As read, up to {PREVIEW[0]} samples and {PREVIEW[1]} features.")
+    with samples:
+        _annotations(dataset.sample_annotations, dataset.samples)
+    with features:
+        notes = dataset.feature_annotations
+        first = sorted(notes.columns, key=lambda heading: heading != "description")
+        _annotations(notes[first], dataset.features)
+
+
+def _annotations(notes: pd.DataFrame, names: list[str]) -> None:
+    if notes.columns.empty:
+        st.caption("Nothing is known beyond their names.")
+        return
+    shown = notes.iloc[:LISTED_NAMES, : PREVIEW[1]].set_axis(names[:LISTED_NAMES])
+    st.dataframe(shown, height=TABLE_HEIGHT)
+    cut = f" The first {LISTED_NAMES:,} are shown." if len(names) > LISTED_NAMES else ""
+    st.caption(f"Kept beside the values, and not analysed as features.{cut}")

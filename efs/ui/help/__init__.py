@@ -1,1 +1,0 @@
-"""The help text of every control, in plain words: one module of constants a page."""

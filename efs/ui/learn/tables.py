@@ -1,0 +1,84 @@
+"""The lesson that reruns the paper's tables, which alone is long enough to be a background job."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from efs.data.dataset import Dataset
+from efs.data.examples import load_example
+from efs.lessons import paper_tables
+from efs.lessons.paper_tables import LEUKEMIA, LYMPHOMA, SPLITS, PaperTable, rerun_table
+from efs.study.comparison import Comparison
+from efs.study.run import run_study
+from efs.ui.learn import help as tips
+from efs.ui.shell import environment
+from efs.ui.shell.jobs import Job
+from efs.ui.shell.progress import mark_if_outdated, show_progress
+from efs.ui.shell.workspace import current
+from efs.ui.widgets.chart import show_chart
+from efs.ui.widgets.controls import linked
+
+_TABLES = {"leukemia": LEUKEMIA, "lymphoma": LYMPHOMA}  # by the example that stands in
+_SOURCES = {
+    "shipped": f"The shipped set, {SPLITS} random splits",
+    "split": "The shipped set, its own 38/34 split",
+    "loaded": f"The loaded data, {SPLITS} random splits",
+}
+
+
+def show_tables() -> None:
+    workspace = current()
+    choose = partial(linked, st.selectbox)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        example = choose(
+            "Table",
+            list(_TABLES),
+            name="table",
+            default="leukemia",
+            format_func=lambda key: _TABLES[key].title,
+            help=tips.TABLE,
+        )
+        sources = [key for key in _SOURCES if key != "split" or example == "leukemia"]
+        source = choose(
+            "Rerun on",
+            sources,
+            name="on",
+            default="shipped",
+            format_func=_SOURCES.get,
+            help=tips.SOURCE,
+        )
+        pressed = st.button("Rerun the table", key="rerun", type="primary", help=tips.RERUN)
+    name, table = f"learn.{example}.{source}", _TABLES[example]
+    if pressed:
+        loaded = workspace.dataset if source == "loaded" else None
+        work = partial(_rerun, example, loaded, own_split=source == "split")
+        workspace.start(name, work, long=source != "split")
+
+    if show_progress(name, partial(_draw, table)):
+        return
+    result = workspace.results.get(name)
+    if result and source == "loaded":
+        mark_if_outdated(result)
+    comparison = result.value if result else None
+    _draw(table, comparison)
+    waiting = "These are the published figures. Press **Rerun the table** to draw ours over them."
+    st.info(paper_tables.sentence(table, comparison) if comparison else waiting)
+    not_comparable = "The published figures are for other data: compare only the curves' shapes."
+    st.markdown(not_comparable if source == "loaded" else paper_tables.DIFFERENCES[example])
+    st.dataframe(paper_tables.side_by_side(table, comparison), hide_index=True, placeholder="")
+
+
+def _draw(table: PaperTable, comparison: Comparison | None) -> None:
+    ours = rerun_table(comparison) if comparison and comparison.folds else None
+    show_chart(paper_tables.tables_figure(table.published(), ours), "tables")
+
+
+def _rerun(example: str, loaded: Dataset | None, job: Job, own_split: bool) -> Comparison:
+    def report(done: float, so_far: Comparison) -> None:
+        job.report(done, f"Splits done: {len(so_far.folds)}", so_far)
+
+    job.report(0, "Starting", None)
+    dataset = loaded or replace(load_example(example), preparation="none")  # the paper only scales
+    settings = _TABLES[example].settings(own_split=own_split)
+    return run_study(dataset, settings, report, scheduler=environment.SCHEDULER).comparison

@@ -1,0 +1,177 @@
+"""What Panel shows of a study."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from efs.charts.panel import features_by_class, heat_map, pair_plot
+from efs.charts.performance import confusion_matrix, permutation_histogram, roc_chart
+from efs.report import wording
+from efs.report.methods import methods_paragraph, rerun_command, splits_used
+from efs.study import tables
+from efs.study.study import Study
+from efs.ui.shell.progress import show_progress
+from efs.ui.shell.workspace import Workspace, current
+from efs.ui.study import help as tips
+from efs.ui.study.actions import ask_for_data
+from efs.ui.study.choices import StudyChoices
+from efs.ui.study.state import PERMUTATIONS, has_data_of, start_permutations
+from efs.ui.widgets.chart import show_chart
+from efs.ui.widgets.controls import remembered
+from efs.ui.widgets.tables import offer_csv, share_column, show_table
+from efs.ui.widgets.text import escape
+
+_BOXES_AT_ONCE, _BOX_COLUMNS = 8, 4
+_FEWEST_SHUFFLES, _MOST_SHUFFLES = 19, 9999  # with fewer, p cannot reach 0.05
+
+
+def show_verdict(study: Study) -> None:
+    if study.verdict.signal:
+        st.success(f"**{escape(study.sentence)}**", icon=":material/check_circle:")
+    else:
+        st.warning(f"**{escape(study.sentence)}** {wording.NO_PANEL}", icon=":material/block:")
+    st.caption(f"{wording.ESTIMATE} Tested by {splits_used(study)}.")
+
+
+def show_panel(study: Study) -> None:
+    column = st.column_config
+    columns = {
+        "rank": column.NumberColumn("Rank", width=50),
+        "feature": "Feature",
+        "description": column.TextColumn("Description", width=280),
+        "higher_in": column.TextColumn("Higher in", help=tips.HIGHER_IN),
+        "effect_size": column.NumberColumn("Effect size", format="%.2f", help=tips.EFFECT),
+        "chosen_by_folds": share_column("Chosen by folds", tips.CHOSEN),
+        "stand_ins": column.TextColumn("Stand-ins", help=tips.STAND_INS),
+    }
+    show_table(tables.panel_table(study), columns, rows=8)
+    st.caption(wording.PANEL)
+    route, rivals = st.columns([2, 3], gap="medium")
+    with route:
+        _route(study)
+    with rivals:
+        _contests(study)
+
+
+def _route(study: Study) -> None:
+    pairs = "; ".join(wording.pair_name(study, pair) for pair in study.panel.pairs)
+    together = f" These act together: {escape(pairs)}." if pairs else ""
+    st.markdown(f"**How it was chosen**\n\n{escape(study.panel.explanation)}{together}")
+    with st.container(horizontal=True):
+        offer_csv(
+            "Download the panel", partial(tables.panel_table, study), "panel.csv", tips.PANEL_CSV
+        )
+        offer_csv(
+            "Download the ranking",
+            partial(tables.ranking_table, study),
+            "ranking.csv",
+            tips.RANKING_CSV,
+        )
+
+
+def _contests(study: Study) -> None:
+    if contests := wording.contests(study):
+        st.markdown("\n- ".join(["**Against other methods**\n", *contests]))
+        st.caption(wording.contest_rule(study))
+
+
+def show_evidence(workspace: Workspace, study: Study) -> None:
+    tabs: dict[str, Callable[[Study], None]] = {}
+    if study.verdict.signal:
+        tabs |= {"Pairs": _pairs} if study.panel.pairs else {}
+        tabs |= {"Each feature": _each_feature, "Heat map": _heat_map}
+    tabs |= {
+        "ROC and confusion": _roc_and_confusion,
+        "Misclassified samples": _misclassified,
+        "Permutation test": partial(_permutations, workspace),
+        "Methods paragraph": _methods,
+    }
+    for tab, show in zip(st.tabs(list(tabs)), tabs.values(), strict=True):
+        with tab:
+            show(study)
+
+
+def _pairs(study: Study) -> None:
+    name = partial(wording.pair_name, study)
+    pair = st.selectbox("Pair", study.panel.pairs, format_func=name, help=tips.PAIR, width=400)
+    with st.container(width=640):
+        show_chart(pair_plot(study, pair), "pair")
+    st.caption(wording.IN_SAMPLE)
+
+
+def _each_feature(study: Study) -> None:
+    size, start = study.panel.size, 0
+    if size > _BOXES_AT_ONCE:
+        start = st.selectbox(
+            "Ranks",
+            range(0, size, _BOXES_AT_ONCE),
+            format_func=lambda start: f"{start + 1} to {min(start + _BOXES_AT_ONCE, size)}",
+            help=tips.RANKS,
+            width=200,
+        )
+    figure = features_by_class(study, slice(start, start + _BOXES_AT_ONCE), _BOX_COLUMNS)
+    show_chart(figure.update_layout(uirevision=start + 1), "features-by-class")
+    st.caption(wording.IN_SAMPLE)
+
+
+def _heat_map(study: Study) -> None:
+    show_chart(heat_map(study), "heat-map")
+    st.caption(f"{wording.heat_map_caption(study)} {wording.IN_SAMPLE}")
+
+
+def _roc_and_confusion(study: Study) -> None:
+    classes = study.classes
+    positive = st.selectbox("Positive class", classes, 1, help=tips.POSITIVE, width=300)
+    roc, confusion = st.columns([2, 2 if len(classes) <= 4 else 3], gap="large")
+    with roc:
+        show_chart(roc_chart(study, [classes.index(positive)]), "roc")
+        st.caption(wording.ROC)
+    with confusion:
+        show_chart(confusion_matrix(tables.confusion_table(study)), "confusion")
+        st.caption(wording.CONFUSION)
+
+
+def _misclassified(study: Study) -> None:
+    table = tables.misclassified_table(study)
+    if table.empty:
+        st.markdown(wording.NONE_MISCLASSIFIED)
+        return
+    labels = ["Sample", "Class", "Mistaken for", "Times wrong", "Times tested"]
+    show_table(table, dict(zip(table.columns, labels, strict=True)))
+    st.caption(wording.MISCLASSIFIED)
+
+
+def _permutations(workspace: Workspace, study: Study) -> None:
+    with st.container():
+        if not has_data_of(workspace, study):
+            ask_for_data(study, "A new permutation test")
+        elif not show_progress(PERMUTATIONS):
+            _offer_permutations()
+    if study.permuted is not None:
+        st.markdown(wording.permutation(study))
+        show_chart(permutation_histogram(study), "permutations")
+
+
+def _offer_permutations() -> None:
+    st.caption(tips.PERMUTATIONS)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        count = remembered(
+            st.number_input,
+            "Shuffles",
+            _FEWEST_SHUFFLES,
+            _MOST_SHUFFLES,
+            state=current().state(StudyChoices),
+            name="shuffles",
+            help=tips.SHUFFLES,
+            width=160,
+        )
+        if st.button("Run the test", key="panel.permute", help=tips.PERMUTATIONS):
+            start_permutations(current(), count)
+            st.rerun()
+
+
+def _methods(study: Study) -> None:
+    st.code(methods_paragraph(study), language=None, wrap_lines=True)
+    st.caption("To run it again, beside settings.json from study.zip and the original data:")
+    st.code(rerun_command(study), language=None, wrap_lines=True)

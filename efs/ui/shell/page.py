@@ -1,0 +1,96 @@
+"""What every page begins and ends with: `header(name)` and `next_step(name, label)`."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from efs.data.examples import APP_ROOT
+from efs.errors import InputError
+from efs.ui.shell import warmup
+from efs.ui.shell.workspace import Workspace, current
+from efs.ui.widgets.chart import preload_plotly
+from efs.ui.widgets.text import escape
+
+
+class Page(NamedTuple):
+    icon: str
+    purpose: str
+
+
+PAGES = {
+    "data": Page(":material/table:", "What did I load, and is anything wrong with it?"),
+    "train": Page(":material/neurology:", "Which features does the network keep?"),
+    "compare": Page(
+        ":material/stacked_line_chart:",
+        "How does accuracy change with the number of features, for each method?",
+    ),
+    "panel": Page(
+        ":material/labs:", "Which features should I take to the bench, and can I trust them?"
+    ),
+    "predict": Page(":material/online_prediction:", "What does the panel say about new samples?"),
+    "learn": Page(":material/school:", "Why does this work, and how do people fool themselves?"),
+}
+
+# A table's own export would let a spreadsheet run a name such as =1+1; and a live chart would
+# dim whenever its next frame is slow to come.
+_STYLE = """<style>
+[data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) { display: none; }
+[data-stale="true"]:has(.efs-chart) { opacity: 1 !important; }
+</style>"""
+
+
+def script_of(name: str) -> Path:
+    return APP_ROOT / "pages" / f"{name}.py"
+
+
+def run_page(page: StreamlitPage) -> None:
+    st.set_page_config(page_title=f"{page.title} · MLP-EFS")
+    st.html(_STYLE)
+    try:
+        page.run()
+    except InputError as error:
+        st.error(escape(error.message), icon=":material/error:")
+        if page.url_path != "data":
+            next_step("data", "Check the data")
+    preload_plotly()
+
+
+def header(name: str, with_warnings: bool = True) -> Workspace:
+    """The page's purpose and the data that are loaded, with their warnings one click away."""
+    workspace = current()
+    dataset = workspace.dataset
+    samples, features = dataset.values.shape
+    warnings = (*dataset.warnings, *workspace.audit.findings)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader(f"{name.title()}: {PAGES[name].purpose}", anchor=False)
+        st.page_link(
+            script_of("data"),
+            label=f"**{escape(dataset.name[:40])}** · {samples:,} samples × {features:,} features",
+            icon=PAGES["data"].icon,
+            help="The data now loaded. Change them on the Data page.",
+        )
+        if warnings and with_warnings:
+            label = f"{len(warnings)} warning{'s' * (len(warnings) > 1)}"
+            with st.popover(label, icon=":material/warning:"):
+                st.markdown("\n".join(f"- {escape(warning)}" for warning in warnings))
+    with st.container():  # always there, so that nothing below it is rebuilt when a notice goes
+        if st.session_state.pop("workspace_expired", False):
+            st.info("This page was left idle for long, so its data and results were cleared.")
+        if warmup.in_progress():
+            st.fragment(_compiling_notice, run_every=1)()
+    return workspace
+
+
+def _compiling_notice() -> None:
+    if warmup.in_progress():
+        st.caption(
+            ":material/hourglass_top: Getting the training code ready. At the very first start it "
+            "is compiled, which takes about half a minute."
+        )
+
+
+def next_step(name: str, label: str, **query: str) -> None:
+    label, icon = f"**Next:** {label}", ":material/arrow_forward:"
+    st.page_link(script_of(name), label=label, icon=icon, query_params=query)

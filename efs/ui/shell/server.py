@@ -1,0 +1,78 @@
+"""What the dashboard adds to Streamlit's server: a cookie, plotly.js and housekeeping."""
+
+import asyncio
+import gc
+import gzip
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache
+from importlib.resources import files
+from threading import Thread
+
+import streamlit as st
+from starlette.middleware import Middleware
+from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+from streamlit import net_util
+
+from efs.ui.shell import warmup
+from efs.ui.shell.workspace import COOKIE, WORKSPACES, new_id
+from efs.ui.widgets.chart import PLOTLY_PATH
+
+_SWEEP_SECONDS = 10
+
+
+async def _name_the_browser(request: Request, call_next: RequestResponseEndpoint) -> Response:
+    response = await call_next(request)
+    # Only with the page itself: a proxy may cache scripts, and hand their headers to other users.
+    if COOKIE not in request.cookies and "text/html" in request.headers.get("accept", ""):
+        response.set_cookie(COOKIE, new_id(), httponly=True, secure=request.url.scheme == "https")
+        response.headers["Cache-Control"] = "no-store"
+    return response
+
+
+MIDDLEWARE = [Middleware(BaseHTTPMiddleware, dispatch=_name_the_browser)]
+
+
+@cache
+def _packed_plotly() -> bytes:
+    return gzip.compress((files("plotly") / "package_data" / "plotly.min.js").read_bytes(), 4)
+
+
+def _send_plotly(request: Request) -> Response:
+    headers = {"Content-Encoding": "gzip", "Cache-Control": "max-age=31536000, immutable"}
+    return Response(_packed_plotly(), headers=headers, media_type="text/javascript")
+
+
+def _base_path() -> str:
+    return f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
+
+
+def routes() -> list[Route]:
+    return [Route(f"{_base_path()}/{PLOTLY_PATH}", _send_plotly)]
+
+
+async def _sweep() -> None:
+    while True:
+        await asyncio.sleep(_SWEEP_SECONDS)
+        WORKSPACES.expire()
+        gc.collect()
+
+
+@asynccontextmanager
+async def lifespan(app: st.App) -> AsyncIterator[None]:
+    # Streamlit would ask an outside site for this machine's address whenever a page of another
+    # origin tried to connect, and has no setting against it.
+    net_util.get_external_ip = cache(lambda: None)
+    warmup.start()
+    if not st.get_option("server.headless"):
+        host, port = st.get_option("browser.serverAddress"), st.get_option("server.port")
+        url = f"http://{host}:{port}{_base_path()}"
+        Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+    sweeper = asyncio.create_task(_sweep())
+    yield
+    sweeper.cancel()
+    WORKSPACES.close_all()

@@ -1,0 +1,116 @@
+"""Running, opening and saving the study, and the notices that go with it."""
+
+from functools import partial
+from typing import Literal
+
+import streamlit as st
+
+from efs.bundle import study_bytes
+from efs.report.wording import PRIVACY
+from efs.study.study import Study
+from efs.ui.shell.jobs import explain
+from efs.ui.shell.workspace import Workspace, current
+from efs.ui.study import help as tips
+from efs.ui.study.choices import wanted_settings
+from efs.ui.study.state import (
+    STUDY,
+    current_study,
+    has_data_of,
+    open_study,
+    start_study,
+)
+from efs.ui.widgets.text import escape
+from efs.wording import counted
+
+_OPENED, _REFUSAL = "study.opened", "study.refusal"
+
+
+def run_button(workspace: Workspace, label: str, width: Literal["content", "stretch"]) -> None:
+    study = current_study(workspace)
+    if study and not has_data_of(workspace, study):
+        label = f"New study of {escape(workspace.dataset.name[:24])}"
+    st.button(
+        label,
+        key="study.run",
+        type="secondary" if study and not _is_outdated(workspace, study) else "primary",
+        width=width,
+        help=tips.RUN,
+        disabled=workspace.running(STUDY),
+        on_click=lambda: start_study(current()),
+    )
+
+
+def open_button(width: Literal["content", "stretch"] = "content") -> None:
+    # A new key empties the box and shuts it, so that the same file can be opened again.
+    attempt = st.session_state.get(_OPENED, 0)
+    key = f"study.file.{attempt}"
+
+    def open_upload() -> None:
+        st.session_state[_OPENED] = attempt + 1
+        try:
+            if file := st.session_state[key]:
+                open_study(current(), file)
+        except Exception as error:
+            st.session_state[_REFUSAL] = explain(error)
+
+    label, icon = "Open a study.zip", ":material/folder_open:"
+    with st.popover(label, icon=icon, help=tips.OPEN, width=width, key=f"study.open.{attempt}"):
+        st.file_uploader("Saved study", key=key, help=tips.OPEN, on_change=open_upload)
+
+
+def show_refusal() -> None:
+    if message := st.session_state.pop(_REFUSAL, None):
+        st.error(f"{escape(message)} Nothing was changed.", icon=":material/error:")
+
+
+def save_button(study: Study) -> None:
+    st.download_button(
+        "Download study.zip",
+        partial(study_bytes, study),
+        "study.zip",
+        "application/zip",
+        key="study.download",
+        help=f"{tips.SAVE} {PRIVACY}",
+        type="primary",
+        icon=":material/download:",
+        on_click="ignore",
+    )
+
+
+def warn_if_outdated(workspace: Workspace, study: Study) -> None:
+    """Say so if the study is not of the loaded data, or not of the settings now chosen."""
+    name, again = escape(study.source.name), "Run it again to bring it up to date."
+    if has_data_of(workspace, study):
+        if _is_outdated(workspace, study):
+            st.warning(
+                f"This study has other settings than are now chosen. {again}",
+                icon=":material/history:",
+            )
+    elif study.source.name == workspace.dataset.name:
+        st.warning(
+            f"The data have changed since this study was made. {again}", icon=":material/history:"
+        )
+    else:
+        st.info(f"This study is of **{name}**, not the data now loaded.", icon=":material/history:")
+
+
+def show_warnings(study: Study) -> None:
+    for warning in (warning for warning in study.warnings if warning.code == "steered"):
+        st.warning(escape(warning), icon=":material/warning:")
+    if others := [warning for warning in study.warnings if warning.code != "steered"]:
+        label = f"{counted(len(others), 'warning')} about this study"
+        with st.expander(label, expanded=len(others) <= 2, icon=":material/warning:"):
+            st.markdown("\n".join(f"- {escape(warning)}" for warning in others))
+
+
+def ask_for_data(study: Study, task: str) -> None:
+    st.info(
+        f"{task} needs the original data, which a saved study does not hold. Load "
+        f"**{escape(study.source.name)}** on the Data page, with the label "
+        f"**{escape(study.source.label_name)}** and prepared as it was then.",
+        icon=":material/table:",
+    )
+
+
+def _is_outdated(workspace: Workspace, study: Study) -> bool:
+    return has_data_of(workspace, study) and wanted_settings(workspace) != study.settings

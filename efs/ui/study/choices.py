@@ -1,0 +1,96 @@
+"""What the user has chosen for the next study."""
+
+from dataclasses import dataclass, field, replace
+
+from efs.methods.task import NetworkSettings
+from efs.study.settings import Settings, Splits
+from efs.study.study import Study
+from efs.ui.shell.workspace import Workspace
+
+_DEFAULT = Settings()
+
+
+@dataclass
+class TableChoices:
+    """They hold for any table with mostly these features, whatever its samples and classes."""
+
+    features: list[str] = field(compare=False)
+    size: int | None = None
+    pinned: list[str] = field(default_factory=list)
+    excluded: list[str] = field(default_factory=list)
+    splits: Splits = _DEFAULT.splits
+    repeats: int | None = None  # None until the user sets it
+
+    def fit(self, features: list[str]) -> bool:
+        fewer = min(len(features), len(self.features))
+        return features is self.features or len({*features} & {*self.features}) > fewer / 2
+
+
+@dataclass
+class StudyChoices:
+    methods: list[str] = field(default_factory=lambda: list(_DEFAULT.methods))
+    sizes: list[int] = field(default_factory=lambda: list(_DEFAULT.sizes))
+    folds: int = _DEFAULT.folds
+    random_splits: int = 15
+    test_share: float = _DEFAULT.test_share
+    tune: bool = False
+    balanced: bool = True  # the measure that Compare shows
+    shuffles: int = 99
+    tables: list[TableChoices] = field(default_factory=list)  # the latest first
+
+
+def table_choices(workspace: Workspace) -> TableChoices:
+    """Those for the loaded data."""
+    choices, features = workspace.state(StudyChoices), workspace.dataset.features
+    table = next((t for t in choices.tables if t.fit(features)), TableChoices(features))
+    table.features = features
+    others = [t for t in choices.tables if t is not table and t != TableChoices([])]
+    choices.tables = [table, *others]
+    return table
+
+
+def wanted_settings(workspace: Workspace) -> Settings:
+    """Those that a study would get if it were started now."""
+    choices, table = workspace.state(StudyChoices), table_choices(workspace)
+    lacks_split = table.splits == "own" and workspace.dataset.test_mask is None
+    splits = _DEFAULT.splits if lacks_split else table.splits
+    repeats = table.repeats or (1 if workspace.dataset.name == "XOR1" else _DEFAULT.repeats)
+    present = set(table.features) if table.pinned or table.excluded else set()
+    return Settings(
+        seed=workspace.seed,
+        size=table.size,
+        pinned=tuple(n for n in table.pinned if n in present and n not in table.excluded),
+        excluded=tuple(n for n in table.excluded if n in present),
+        methods=tuple(choices.methods),
+        sizes=tuple(sorted(choices.sizes or _DEFAULT.sizes)),
+        splits=splits,
+        folds=choices.folds,
+        repeats=choices.random_splits if splits == "random" else repeats,
+        test_share=choices.test_share,
+        network=_network(workspace),
+    )
+
+
+def _network(workspace: Workspace) -> NetworkSettings:
+    """Train's. What its cross-validation chose has seen the test samples, so that is never used."""
+    network = workspace.network
+    if workspace.state(StudyChoices).tune:
+        return replace(network, lambda1=None, hidden_units=None)
+    by_hand = workspace.by_hand if None in (network.lambda1, network.hidden_units) else network
+    return replace(network, lambda1=by_hand.lambda1, hidden_units=by_hand.hidden_units)
+
+
+def choose_as_in(workspace: Workspace, study: Study) -> None:
+    """All but the network's settings: Train keeps its own."""
+    choices, had = workspace.state(StudyChoices), study.settings
+    table = TableChoices(
+        study.source.features, had.size, [*had.pinned], [*had.excluded], had.splits
+    )
+    if had.splits == "random":
+        choices.random_splits = had.repeats
+    else:
+        table.repeats = had.repeats
+    choices.tables.insert(0, table)
+    choices.methods, choices.sizes, choices.folds = [*had.methods], [*had.sizes], had.folds
+    choices.test_share, choices.tune = had.test_share, had.network.lambda1 is None
+    workspace.seed = had.seed

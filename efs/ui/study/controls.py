@@ -1,0 +1,122 @@
+"""A study's controls: Compare has those of the curves, and Panel those of the panel."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from efs.methods.registry import METHODS, NAMES, PAPER, RECOMMENDED
+from efs.report.methods import paper_values
+from efs.study.settings import MAX_REPEATS, MAX_SEED, Settings
+from efs.study.study import Study
+from efs.ui.shell.workspace import Workspace, current
+from efs.ui.study import help as tips
+from efs.ui.study.choices import StudyChoices, TableChoices, table_choices, wanted_settings
+from efs.ui.study.state import start_study
+from efs.ui.widgets.controls import bound, remembered
+
+SPLITS = {
+    "folds": "Repeated stratified folds",
+    "random": "Repeated random splits",
+    "own": "The data's own split",
+}
+_SIZES = [2**power for power in range(13)]
+
+
+def comparison_controls(workspace: Workspace) -> None:
+    choices, table = workspace.state(StudyChoices), table_choices(workspace)
+    control, wanted = partial(remembered, state=choices), wanted_settings(workspace)
+    _rivals(choices)
+    splits = [key for key in SPLITS if key != "own" or workspace.dataset.test_mask is not None]
+    _of(
+        table,
+        "splits",
+        wanted,
+        st.radio,
+        "Splits",
+        splits,
+        format_func=SPLITS.get,
+        help=tips.SPLITS,
+    )
+    left, right = (column.number_input for column in st.columns(2))
+    if wanted.splits == "folds":
+        control(left, "Folds", 2, name="folds", help=tips.FOLDS)
+        _of(table, "repeats", wanted, right, "Repeats", 1, MAX_REPEATS, help=tips.REPEATS)
+    elif wanted.splits == "random":
+        control(left, "Repeats", 1, MAX_REPEATS, name="random_splits", help=tips.REPEATS)
+        control(right, "Held out", 0.05, 0.9, name="test_share", step=0.05, help=tips.SHARE)
+    with st.expander("Advanced"):
+        control(st.toggle, "Tune λ1 and h inside every fold", name="tune", help=tips.TUNE)
+        sizes = sorted({*_SIZES, *choices.sizes})
+        control(st.multiselect, "Numbers of features", sizes, name="sizes", help=tips.SIZES)
+        control(st.number_input, "Seed", 0, MAX_SEED, state=workspace, name="seed", help=tips.SEED)
+    if PAPER in wanted.methods:
+        st.caption(f"From Train, the paper's method will get {paper_values(wanted.network)}.")
+
+
+def _rivals(choices: StudyChoices) -> None:
+    def save(method: str, wanted: bool) -> None:
+        choices.methods = [key for key in choices.methods if key != method] + [method] * wanted
+
+    with st.container(gap="xxsmall"):
+        for method in METHODS:
+            bound(
+                st.checkbox,
+                NAMES[method],
+                key=f"study.method.{method}",
+                value=method in choices.methods,
+                save=partial(save, method),
+                disabled=method == RECOMMENDED,
+                help=tips.METHODS.get(method, tips.RIVAL),
+            )
+
+
+def steering_controls(workspace: Workspace, study: Study | None) -> None:
+    """For the data now loaded, and their study if there is one."""
+    dataset = workspace.dataset
+    order = [*(study.panel.ranking.tolist() if study else ()), *range(len(dataset.features))]
+    labels = {
+        dataset.features[i]: f"{dataset.features[i]} {dataset.descriptions[i][:50]}".strip()
+        for i in order
+    }
+    table, wanted = table_choices(workspace), wanted_settings(workspace)
+    size, pins, exclusions = st.columns([1, 2, 2])
+    may_be_empty = partial(size.number_input, value=None, placeholder="Automatic")
+    _of(table, "size", wanted, may_be_empty, "Features to keep d", 1, help=tips.SIZE)
+    pick = {
+        "format_func": labels.get,
+        "placeholder": "Type a name",
+        "filter_mode": "contains",
+        "select_all": False,
+    }
+    _of(table, "pinned", wanted, pins.multiselect, "Pin", labels, help=tips.PIN, **pick)
+    _of(
+        table,
+        "excluded",
+        wanted,
+        exclusions.multiselect,
+        "Exclude",
+        labels,
+        help=tips.EXCLUDE,
+        **pick,
+    )
+    if wanted.pinned or wanted.excluded:
+        st.warning(tips.CHOOSING_AFTER_LOOKING, icon=":material/warning:")
+    if study:
+        st.button(
+            "Refit", key="study.refit", help=tips.REFIT, on_click=lambda: start_study(current())
+        )
+
+
+def _of(
+    table: TableChoices,
+    name: str,
+    wanted: Settings,
+    widget: Callable[..., Any],
+    *args: Any,
+    **options: Any,
+) -> None:
+    """A control of the table's choice, which shows as much of it as a study would get."""
+    value, save = wanted.to_json()[name], partial(setattr, table, name)
+    bound(widget, *args, key=name, value=value, save=save, **options)

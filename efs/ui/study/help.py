@@ -1,0 +1,63 @@
+"""For Compare and Panel."""
+
+from efs.methods.registry import PAPER, RECOMMENDED
+
+RUN = "Run a study of the loaded data. Compare and Panel both show it, in place of any earlier one."
+OPEN = "Show a study that you saved earlier, in place of the current one. Its data are not needed."
+SAVE = "A report to read or print, the tables, the settings and the fitted model."
+
+RIVAL = "Draw this method's curve too, and test the panel against it."
+METHODS = {
+    RECOMMENDED: "Features are dropped a few at a time. This makes the panel, so it always runs.",
+    PAPER: (
+        "One network is trained with Train's settings, and its gates rank the features. Its two "
+        "level lines are networks on all features, with gates (MLPs-EFS) and without (MLPs)."
+    ),
+    "fisher": "The Fisher ratio (FDR) judges each feature alone; a network then classifies.",
+    "svm-rfe": "A linear support vector machine drops its weakest features, again and again.",
+    "elastic-net": "Logistic regression with a penalty that keeps few features. It is slower.",
+    "forest": "Features are ranked by their importance in a random forest. It is slower.",
+}
+SPLITS = (
+    "How samples are held out for testing. Folds test every sample once in each repeat. Random "
+    "splits are what the paper used. The data's own split is offered if they have a column 'split'."
+)
+FOLDS = "Each part is held out in turn. There will be fewer if the smallest class needs it."
+REPEATS = "How often the samples are dealt out afresh. More is steadier, and slower."
+SHARE = "The share of the samples that each split keeps back for testing."
+TUNE = (
+    "Choose the paper's λ1 and h by ten-fold cross-validation within each training set, instead "
+    "of taking Train's. That method then takes some 80 times as long."
+)
+SIZES = "The points of each curve, besides all features. The panel's size is chosen among them."
+SEED = "Sets the splits and the first weights. The same data and seed give the same result."
+MEASURE = (
+    "Balanced accuracy counts each class equally, however small. Plain accuracy, which the paper "
+    "reports, counts each sample equally."
+)
+TABLE = "This table as a file that a spreadsheet opens."
+SHARED_SIZE = "How far down each method's ranking to look."
+
+SIZE = "Leave it empty for the smallest panel that is about as good as the best."
+PIN = "Features that must be in the panel, such as ones that you already measure."
+EXCLUDE = "Features that must not be in it, such as ones with no good assay. This overrules a pin."
+REFIT = "Run the whole study again with these choices."
+CHOOSING_AFTER_LOOKING = (
+    "Pinning or excluding features after looking at results from these samples makes the estimate "
+    "optimistic."
+)
+
+HIGHER_IN = "The class with the highest mean. It says little for features that only act together."
+EFFECT = "Cohen's d: that class's mean less the other samples', in standard deviations."
+CHOSEN = "The share of the folds whose own panel had this feature."
+STAND_INS = "Features outside the panel that follow this one closely, with their correlation r."
+PANEL_CSV = "The panel as a table that a spreadsheet opens."
+RANKING_CSV = "Every feature, best first, as a table that a spreadsheet opens."
+PAIR = "Two features that tell the classes apart together better than either does alone."
+RANKS = "Which of the panel's features to draw."
+POSITIVE = "The class that you want to detect. All other samples count as negative."
+PERMUTATIONS = (
+    "Shuffle the labels and repeat the whole selection, many times, to see how often luck does as "
+    "well. Each shuffle costs about as much as the recommended method's part of the study."
+)
+SHUFFLES = "With 99 shuffles the smallest possible p is 0.01; with 999 it is 0.001."
