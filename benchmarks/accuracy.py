@@ -4,6 +4,7 @@ Values are imputed and standardised in each training fold, and not logged.
 """
 
 import sys
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -15,34 +16,61 @@ from sklearn.model_selection import RepeatedStratifiedKFold
 from benchmarks.common import arrays, scaler, show
 from efs.core.network import soften
 from efs.data.design import Design
-from efs.methods.column_order import content_order
-from efs.methods.registry import METHODS, NAMES, RECOMMENDED
-from efs.methods.task import NetworkSettings, Task
+from efs.methods.gated.retraining import retrain
+from efs.methods.registry import METHODS, NAMES, PAPER
+from efs.methods.rivals.fisher import fisher_ratio
+from efs.methods.rivals.svm_rfe import rank_by_svm_rfe, train_svm
+from efs.methods.task import NetworkSettings, Ranking, Task, best_first
 from efs.study.settings import Settings
 
 SETS = ["golub", "lymphoma", "colon", "srbct", "prostate_spls", "tox171", "glioma", "alzheimer_csf"]
 SIZES = (4, 8, 16, 32, 64)
 FOLD_SEED = 2026  # the constants were chosen on other folds
-# The recommended strategy softens outliers; this row shows how much of its lead that explains.
-SOFTENED_SVM = "SVM-RFE, softened inputs"
 
 
-def evaluate(name: str, X, y, rows, test, methods: list[str]) -> list[dict]:
+def _softened_svm(task: Task) -> Ranking:
+    return replace(rank_by_svm_rfe(replace(task, X=soften(task.X))), retrain=_SoftenedSVM)
+
+
+class _SoftenedSVM:
+    def __init__(self, task: Task) -> None:
+        self.svm = train_svm(replace(task, X=soften(task.X)))
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return self.svm.predict(soften(X))
+
+
+def _robust_fisher(task: Task) -> Ranking:
+    scores = fisher_ratio(task.X, task.outcome.y, robust=True)
+    return Ranking(best_first(scores), scores, retrain)
+
+
+# The last three take the recommended strategy apart, to show where its lead comes from.
+RANKERS = {method.name: method.rank for method in METHODS.values()} | {
+    "Robust Fisher ratio, our network": _robust_fisher,
+    "SVM-RFE's ranking, our network": lambda task: replace(rank_by_svm_rfe(task), retrain=retrain),
+    "SVM-RFE, softened inputs": _softened_svm,
+}
+
+
+def evaluate(name: str, X, y, rows, test) -> list[dict]:
     scaling = scaler().fit(X[rows])
-    X_fit, X_test = scaling.transform(X[rows]), scaling.transform(X[test])
-    columns = content_order(X_fit)
-    results = []
-    for key in methods:
-        prepare, method = (soften, "svm-rfe") if key == SOFTENED_SVM else (np.asarray, key)
-        settings = NetworkSettings() if key == RECOMMENDED else Settings().network
-        task = Task(prepare(X_fit.take(columns, axis=1)), Design.of(y[rows]), 0, settings)
-        ranking, scores = METHODS[method].rank(task), {}
+    task, columns = Task.arranged(
+        scaling.transform(X[rows]), Design.of(y[rows]), 0, NetworkSettings()
+    )
+    X_test, classes, results = scaling.transform(X[test]), np.array(task.outcome.names), []
+    for method, rank in RANKERS.items():
+        ranking = rank(
+            replace(task, settings=Settings().network) if method == NAMES[PAPER] else task
+        )
+        scores = {}
         for size in SIZES:
             top = ranking.top(size)
-            predicted = ranking.retrain(task.columns(top)).predict(prepare(X_test[:, columns[top]]))
-            scores[size] = 100 * balanced_accuracy_score(y[test], predicted)
-        top16 = set(columns[ranking.top(16)])
-        results.append({"set": name, "Method": NAMES.get(key, key), "top": top16} | scores)
+            predicted = ranking.retrain(task.columns(top)).predict(X_test[:, columns[top]])
+            scores[size] = 100 * balanced_accuracy_score(y[test], classes[predicted])
+        results.append(
+            {"set": name, "Method": method, "top": set(columns[ranking.top(16)])} | scores
+        )
     return results
 
 
@@ -50,11 +78,11 @@ def overlap(tops: pd.Series) -> float:
     return np.mean([len(a & b) / 16 for a, b in combinations(tops, 2)])
 
 
-def main(seed: int = FOLD_SEED, methods: tuple[str, ...] = (*METHODS, SOFTENED_SVM)) -> None:
+def main(seed: int = FOLD_SEED) -> None:
     folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=3, random_state=seed)
     data = {name: arrays(name) for name in SETS}
     batches = Parallel(n_jobs=-1)(
-        delayed(evaluate)(name, X, y, rows, test, list(methods))
+        delayed(evaluate)(name, X, y, rows, test)
         for name, (X, y) in data.items()
         for rows, test in folds.split(X, y)
     )

@@ -3,6 +3,7 @@
 Each run is a default study, without the rivals, which play no part in the verdict.
 """
 
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -13,83 +14,64 @@ from benchmarks.common import load, show
 from efs import run_study
 from efs.data.dataset import Dataset
 from efs.data.options import NO_GROUP
-from efs.data.synthetic import shifted_classes
-from efs.study.evaluation import Verdict
+from efs.study.evaluation import Evaluation
 
 SHUFFLES = 200
-# Class sizes and the shift of each class's five markers, among 500 features.
-SIMULATIONS = [
-    ((30, 30), 0.6),
-    ((30, 30), 1.0),
-    ((30, 30), 1.5),
-    ((40, 20), 1.2),
-    ((20, 20, 20), 1.5),
-]
-RUNS_EACH = 40
-FIRST_SEED = 20_000  # the interval's upper end was set on other seeds
+# Subjects in each class. Under 20 in all, a permutation test decides.
+SMALL = [(3, 3), (5, 5), (8, 8), (8, 8, 8), (4, 40)]
+SMALL_FEATURES = 100
+FIRST_SEED = 60_000  # these seeds played no part in any choice
 
 
-def shuffled(dataset: Dataset, seed: int) -> Verdict:
+def shuffled(dataset: Dataset, seed: int) -> Evaluation:
     labels = np.random.default_rng(seed).permutation(dataset.labels)
-    return run_study(replace(dataset, labels=labels), methods=[], seed=seed, threads=1).verdict
+    return run_study(replace(dataset, labels=labels), methods=[], seed=seed, threads=1).evaluation
 
 
-def coverage(class_sizes: tuple[int, ...], shift: float, seed: int) -> dict[str, float]:
-    data = shifted_classes(class_sizes, 500, shift, markers=5, seed=seed)
-    fresh = shifted_classes([3000] * len(class_sizes), 500, shift, markers=5, seed=10**6 + seed)
-    study = run_study(data, methods=[], seed=seed, threads=1)
-    truth, (low, high) = study.predict(fresh).balanced_accuracy, study.verdict.interval
-    return {
-        "Estimate": study.verdict.balanced_accuracy,
-        "Truth": truth,
-        "Covered": low <= truth <= high,
-        "Truth below": truth < low,
-        "Width": high - low,
-    }
+def cut_from(colon: Dataset, sizes: tuple[int, ...], seed: int) -> Dataset:
+    """Some of its samples and genes, with made-up classes of these sizes."""
+    rng, labels = np.random.default_rng([seed, 1]), np.repeat([*"ABC"][: len(sizes)], sizes)
+    values = rng.choice(rng.choice(colon.values, len(labels), False), SMALL_FEATURES, False, axis=1)
+    samples, features = colon.samples[: len(labels)], colon.features[:SMALL_FEATURES]
+    return Dataset(np.ascontiguousarray(values), samples, features, labels, preparation="log")
 
 
-def in_words(verdict: Verdict) -> str:
+def in_words(verdict: Evaluation) -> str:
     low, high = verdict.interval
     signal = "signal" if verdict.signal else "no signal"
-    return f"{verdict.balanced_accuracy:.1%} ({100 * low:.0f} to {100 * high:.0f}), {signal}"
+    return f"{verdict.estimate:.1%} ({100 * low:.0f} to {100 * high:.0f}), {signal}"
 
 
 def show_real_data() -> None:
     rows = [
-        (name, in_words(run_study(load(name, only_scaled=False), methods=[]).verdict))
+        (name, in_words(run_study(load(name, only_scaled=False), methods=[]).evaluation))
         for name in ("golub", "colon", "srbct")
     ]
     mice = load("mice_protein", only_scaled=False)
     by_row = replace(mice, options=replace(mice.options, group=NO_GROUP))
     rows += [
-        ("mice_protein, by mouse (the default)", in_words(run_study(mice, methods=[]).verdict)),
-        ("mice_protein, by row, d = 16", in_words(run_study(by_row, methods=[], size=16).verdict)),
+        ("mice_protein, by mouse (the default)", in_words(run_study(mice, methods=[]).evaluation)),
+        (
+            "mice_protein, by row, d = 16",
+            in_words(run_study(by_row, methods=[], size=16).evaluation),
+        ),
     ]
     show("Real labels", pd.DataFrame(rows, columns=["Data", "Verdict"]))
 
 
 def show_shuffled() -> None:
-    colon = load("colon", only_scaled=False)
-    verdicts = Parallel(n_jobs=-1)(delayed(shuffled)(colon, seed) for seed in range(SHUFFLES))
-    row = {
-        "Mean balanced accuracy": 100 * np.mean([v.balanced_accuracy for v in verdicts]),
-        "Signal claimed": 100 * np.mean([v.signal for v in verdicts]),
-    }
-    show(f"colon with shuffled labels, {SHUFFLES} runs (%)", pd.DataFrame([row]), 1)
-
-
-def show_coverage() -> None:
-    cases = [case for case in SIMULATIONS for _ in range(RUNS_EACH)]
-    seeded = enumerate(cases, FIRST_SEED)
-    results = Parallel(n_jobs=-1)(delayed(coverage)(*case, seed) for seed, case in seeded)
-    runs = 100 * pd.DataFrame(results, index=[f"{sizes}, {shift}" for sizes, shift in cases])
-    table = runs.groupby(level=0, sort=False).mean()
-    table.loc["All"] = runs.mean()
-    title = f"Coverage at 60 samples (%); the widest interval is {runs['Width'].max():.1f} points"
-    show(title, table.rename_axis("Classes, shift").reset_index(), 1)
+    colon, rows = load("colon", only_scaled=False), []
+    for k, sizes in enumerate([None, *SMALL]):
+        seeds = range(FIRST_SEED + k * SHUFFLES, FIRST_SEED + (k + 1) * SHUFFLES)
+        runs = (delayed(shuffled)(cut_from(colon, sizes, s) if sizes else colon, s) for s in seeds)
+        found = Parallel(n_jobs=-1)(runs)
+        means = 100 * np.mean([(each.estimate, each.chance, each.signal) for each in found], axis=0)
+        rows.append((" + ".join(map(str, sizes or (40, 22))), found[0].rule, *means))
+        print(rows[-1], file=sys.stderr, flush=True)
+    columns = ["Samples", "Decided by", "Mean estimate", "Chance", "Signal claimed"]
+    show(f"Shuffled labels, {SHUFFLES} runs each (%)", pd.DataFrame(rows, columns=columns), 1)
 
 
 if __name__ == "__main__":
-    show_coverage()
-    show_shuffled()
     show_real_data()
+    show_shuffled()

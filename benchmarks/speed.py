@@ -27,8 +27,8 @@ from efs.core.network import Network
 from efs.core.training import Penalty, Trainer
 from efs.data.dataset import Dataset
 from efs.data.design import Design
+from efs.data.order import column_order
 from efs.data.synthetic import shifted_classes
-from efs.methods.column_order import content_order
 from efs.methods.gated import screen
 from efs.methods.gated.retraining import retrain
 from efs.methods.task import Task
@@ -67,7 +67,7 @@ def scaled(name: str) -> tuple[np.ndarray, np.ndarray]:
 def speed_up_over_numpy(name: str, seed: int) -> float:
     """From the same first weights. 0 if 3,000 steps do not reach the objective."""
     X, y = scaled(name)
-    equation = Equation5(X[:, content_order(X)], y, 10, 0.1, 1e-5)
+    equation = Equation5(X[:, column_order(X)], y, 10, 0.1, 1e-5)
     theta = Network.random((X.shape[1], 10, y.max() + 1), seed).theta
     start = time.perf_counter()
     goal = 1.1 * numpy_scg(equation.value_and_gradient, theta, 300)[-1]

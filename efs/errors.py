@@ -37,5 +37,9 @@ class Finding(str):
         finding.code, finding.option = code, option
         return finding
 
+    @classmethod
+    def of(cls, text: str) -> "Finding":
+        return text if isinstance(text, Finding) else cls("", text)
+
     def __reduce__(self) -> tuple[type, tuple[str, str, str | None]]:
         return Finding, (self.code, str(self), self.option)

@@ -23,5 +23,10 @@ def listed(names: Iterable[str], most: int = 8, last: str = "and") -> str:
     return f"{', '.join(shown[:-1])} {last} {shown[-1]}" if len(shown) > 1 else "".join(shown)
 
 
+def points(share: float) -> int:
+    """Every page, the report and the command round a score through this."""
+    return round(100 * float(share))
+
+
 def counted(count: int, one: str, many: str | None = None) -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"

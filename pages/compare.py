@@ -9,21 +9,27 @@ from efs.ui.compare.results import (
     choose_measure,
     show_accuracies,
     show_curves,
-    show_reading,
     show_shared,
     show_so_far,
 )
 from efs.ui.shell.page import header, next_step
-from efs.ui.shell.progress import show_progress
-from efs.ui.study.actions import open_button, run_button, show_refusal, warn_if_outdated
+from efs.ui.study.actions import (
+    open_button,
+    run_button,
+    show_choices,
+    show_refusal,
+    show_study_progress,
+    warn_if_outdated,
+)
 from efs.ui.study.controls import comparison_controls
-from efs.ui.study.state import STUDY, current_study
+from efs.ui.study.state import current_study
 
 workspace = header("compare")
 controls, stage = st.columns([1, 3.2], gap="medium")
 
 with controls:
     run_button(workspace, "Compare", "stretch")
+    show_choices(workspace)
     comparison_controls(workspace)
     balanced = choose_measure(workspace)
     open_button("stretch")
@@ -31,13 +37,12 @@ with controls:
 with stage:
     with st.container():
         show_refusal()
-        running = show_progress(STUDY, partial(show_so_far, balanced=balanced))
+        running = show_study_progress(workspace, partial(show_so_far, balanced=balanced))
         study = None if running else current_study(workspace)
         if study:
             warn_if_outdated(workspace, study)
     if study:
-        show_curves(study.comparison, balanced)
-        show_reading(study, balanced)
+        show_curves(study, balanced)
     elif not running:
         st.info(
             "**Press Compare to draw each method's accuracy against the number of features.** All "

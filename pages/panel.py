@@ -2,27 +2,30 @@
 
 import streamlit as st
 
-from efs.ui.panel.results import show_evidence, show_panel, show_verdict
+from efs.ui.panel.results import show_evidence, show_panel
 from efs.ui.shell.page import header, next_step
-from efs.ui.shell.progress import show_progress
 from efs.ui.study.actions import (
     ask_for_data,
     open_button,
     run_button,
     save_button,
+    show_choices,
     show_refusal,
+    show_study_progress,
+    show_verdict,
     show_warnings,
     warn_if_outdated,
 )
 from efs.ui.study.controls import steering_controls
-from efs.ui.study.state import STUDY, current_study, has_data_of
+from efs.ui.study.state import current_study, has_data_of
 
 workspace = header("panel")
 actions = st.container(horizontal=True)
 
 with st.container():
     show_refusal()
-    running = show_progress(STUDY)
+    show_choices(workspace)
+    running = show_study_progress(workspace)
     study = None if running else current_study(workspace)
     if study:
         warn_if_outdated(workspace, study)
@@ -37,7 +40,7 @@ with st.container():
     if study:
         show_verdict(study)
         show_warnings(study)
-        if study.verdict.signal:
+        if study.evaluation.signal:
             show_panel(study)
     elif not running:
         st.info(

@@ -52,7 +52,7 @@ with stage:
             "alone.",
             icon=":material/play_circle:",
         )
-        if dataset.name == "XOR1":
+        if dataset.example == "xor1":
             st.markdown(
                 "In XOR1, the class says whether x1 and x2 have the same sign, so neither tells "
                 "anything alone. The other features are copies of those two, or noise."

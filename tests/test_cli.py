@@ -44,7 +44,9 @@ def test_rank_gives_the_librarys_ranking(run):
 
 def test_a_study_is_run_saved_rerun_and_used_to_predict(run, tmp_path):
     saved = tmp_path / "study.zip"
-    code, out, _ = run("run", FIVE, "--size", 1, "--seed", 4, "--out", saved, "--json")
+    (quick := tmp_path / "quick.json").write_text('{"repeats": 1, "folds": 3}')
+    flags = ("--settings", quick, "--size", 1, "--seed", 4, "--out", saved, "--json")
+    code, out, _ = run("run", FIVE, *flags)
     result = json.loads(out)
     assert code == 0 and result["panel"] == ["CD33"] and result["signal"] is True
     assert result["interval"][0] < result["balanced_accuracy"] < result["interval"][1]
@@ -99,7 +101,16 @@ def test_a_terminal_shows_progress_and_ctrl_c_stops_cleanly(tmp_path):
 
     screen, terminal = os.openpty()
     termios.tcsetwinsize(terminal, (24, 80))
-    command = ["-m", "efs", "run", FIVE, "--permutations", "9999", "--out", tmp_path / "study.zip"]
+    command = [
+        "-m",
+        "efs",
+        "run",
+        AWKWARD / "no-signal.csv",
+        "--permutations",
+        "9999",
+        "--out",
+        tmp_path / "study.zip",
+    ]
     with subprocess.Popen(
         [sys.executable, *command],
         stderr=terminal,

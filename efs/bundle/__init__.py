@@ -5,6 +5,7 @@ import json
 import secrets
 from os import PathLike
 from pathlib import Path
+from tokenize import TokenError
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, is_zipfile
 
@@ -65,7 +66,9 @@ def load_study(file: File) -> Study:
         with open_file(file) as opened, damage_reported("study"):
             if not (opened.head.startswith(b"PK") or is_zipfile(opened.stream)):
                 raise InputError(_NOT_A_STUDY)
-            return _study_of(_unpack(opened.rewound()))
+            members = _unpack(opened.rewound())
+            manifest = json.loads(members[MANIFEST])
+        return _study_of(manifest, members)
     except InputError as error:
         raise InputError(f"{file_name(file)}: {error}") from error
 
@@ -88,19 +91,21 @@ def _unpack(stream: IO[bytes]) -> dict[str, bytes]:
         return {m.filename.removeprefix(folder): archive.open(m).read(m.file_size) for m in members}
 
 
-def _study_of(members: dict[str, bytes]) -> Study:
-    manifest = json.loads(members[MANIFEST])
+def _study_of(manifest: object, members: dict[str, bytes]) -> Study:
     if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
         raise InputError(_NOT_A_STUDY)
-    if manifest["version"] > VERSION:
+    if isinstance(manifest.get("version"), int) and manifest["version"] > VERSION:
         raise InputError(
             f"This study has format version {manifest['version']}, which is newer than the "
             f"{VERSION} that this release reads. Upgrade mlp-efs to open it."
         )
 
     def array(name: str) -> np.ndarray:
-        member = io.BytesIO(members[f"arrays/{name}.npy"])
-        return np.lib.format.read_array(member, allow_pickle=False)
+        try:
+            member = io.BytesIO(members[f"arrays/{name}.npy"])
+            return np.lib.format.read_array(member, allow_pickle=False)
+        except (KeyError, ValueError, SyntaxError, TokenError) as error:
+            raise InputError(f"Its '{name}' is missing or cannot be read.") from error
 
     try:
         # JSON can hold half a character, which no page could show.

@@ -1,10 +1,12 @@
-"""A study from the JSON and arrays of format version 1, checked so that no page can trip on it."""
+"""A study from the JSON and arrays of any format, checked so that no page can trip on it."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
+from typing import cast
 
 import numpy as np
+from msgspec.structs import asdict
 
-from efs.bundle import schema
+from efs.bundle import format1, schema
 from efs.bundle.checks import Arrays, distinct, require, selection
 from efs.core.network import Network
 from efs.data.design import Design
@@ -15,26 +17,44 @@ from efs.errors import Finding
 from efs.methods.registry import GATED, PAPER, PLAIN
 from efs.outcomes import Classes, Outcome
 from efs.study.comparison import Comparison
+from efs.study.evaluation import Evaluation, entries
 from efs.study.fold import Fold
 from efs.study.panel import Panel
 from efs.study.settings import Settings
 from efs.study.source import Source
-from efs.study.study import Study
+from efs.study.study import Account, Study
 
 
 def decode(saved: schema.Manifest, arrays: Arrays) -> Study:
-    settings, source = Settings.from_json(saved.settings), _source(saved.data)
-    design = _design(saved.data, arrays)
-    return Study(
+    settings, design = Settings.from_json(saved.settings), _design(saved, arrays)
+    comparison = _comparison(saved, arrays, design.outcome, settings.methods)
+    fold, row = entries([fold.test for fold in comparison.folds])
+    probabilities = arrays.shares("folds/probabilities", (len(row), design.outcome.n_outputs))
+    if saved.version == 1:
+        saved = format1.upgraded(saved, design, row, probabilities)
+    require(
+        saved.evaluation and (saved.permutations or saved.evaluation.rule != "permutations"),
+        "evaluation",
+    )
+    require(len(saved.warning_codes) == len(saved.warnings), "warning_codes")
+    figures, codes = asdict(cast(schema.Evaluation, saved.evaluation)), saved.warning_codes
+    study = Study(
         settings=settings,
-        source=source,
+        source=_source(saved.data),
         design=design,
-        warnings=tuple(Finding("", text) for text in saved.warnings),
-        comparison=_comparison(saved, arrays, design.outcome, settings.methods),
+        comparison=replace(comparison, pooled=figures["rule"] != "first release"),
+        evaluation=Evaluation(fold, row, probabilities, [f.size for f in saved.folds], **figures),
         panel=_panel(saved, arrays),
+        warnings=tuple(
+            Finding(c, text, o) for text, (c, o) in zip(saved.warnings, codes, strict=True)
+        ),
         permuted=arrays.shares("permuted", (saved.permutations,)) if saved.permutations else None,
         versions=saved.versions,
     )
+    if saved.version == 1:
+        return replace(study, account=format1.account(study))
+    require(saved.account.keys() == set(Account._fields), "account")
+    return replace(study, account=Account(**saved.account))
 
 
 def _source(saved: schema.Data) -> Source:
@@ -49,14 +69,17 @@ def _source(saved: schema.Data) -> Source:
         subject_column=saved.subject_column,
         features=saved.features,
         descriptions=saved.descriptions,
+        repeated=tuple(saved.repeated),
     )
 
 
-def _design(saved: schema.Data, arrays: Arrays) -> Design:
-    shape = (len(saved.samples),)
+def _design(manifest: schema.Manifest, arrays: Arrays) -> Design:
+    saved, shape = manifest.data, (len(manifest.data.samples),)
     y = arrays.positions("data/classes", len(saved.classes), shape)
     require(distinct(saved.classes) and len(np.unique(y)) == len(saved.classes), "classes")
-    return Design(Classes(saved.classes, y), arrays.positions("data/subjects", 2**31, shape))
+    subjects = arrays.positions("data/subjects", 2**31, shape)
+    test_mask = arrays.positions("data/split", 2, shape) > 0 if manifest.own_split else None
+    return Design(Classes(saved.classes, y), subjects, test_mask)
 
 
 def _comparison(
@@ -69,7 +92,6 @@ def _comparison(
     tests = [selection(fold.test, n_samples, "test") for fold in saved.folds]
     require(max(map(len, tests)) < n_samples, "folds")
     total = sum(map(len, tests))
-    probabilities = arrays.shares("folds/probabilities", (total, n_classes))
     rows = dict.fromkeys(methods, len(sizes)) | ({GATED: 1, PLAIN: 1} if PAPER in methods else {})
     predictions = {m: arrays.positions(f"folds/{m}", n_classes, (rows[m], total)) for m in rows}
 
@@ -77,16 +99,9 @@ def _comparison(
     for fold, test in zip(saved.folds, tests, strict=True):
         require(fold.size in sizes and fold.rankings.keys() == set(methods), "folds")
         span = slice(start, start := start + len(test))
-        folds.append(
-            Fold(
-                test=test,
-                size=fold.size,
-                probabilities=probabilities[span],
-                rankings={m: selection(fold.rankings[m], n_features, "rankings") for m in methods},
-                predictions={m: predicted[:, span] for m, predicted in predictions.items()},
-                collapsed=fold.collapsed,
-            )
-        )
+        rankings = {m: selection(fold.rankings[m], n_features, "rankings") for m in methods}
+        answers = {m: predicted[:, span] for m, predicted in predictions.items()}
+        folds.append(Fold(test, rankings, answers, fold.collapsed))
     return Comparison(outcome, sizes, folds)
 
 
@@ -102,7 +117,8 @@ def _panel(manifest: schema.Manifest, arrays: Arrays) -> Panel:
     require(np.isfinite(values).any(axis=0).all() and not np.isinf(values).any(), "panel/values")
 
     require(all(i != j and {i, j} <= chosen for i, j in pairs), "pairs")
-    require(len(stand_ins) == size, "stand_ins")
+    require(len(stand_ins) == len(saved.copies) == size, "stand_ins")
+    require(all(i < len(data.features) for found in saved.copies for i in found), "copies")
     require(all(i in held for found in stand_ins for i, _ in found), "stand_ins")
 
     preparation = _preparation(model, arrays, len(data.features))
@@ -114,6 +130,7 @@ def _panel(manifest: schema.Manifest, arrays: Arrays) -> Panel:
         explanation=saved.explanation,
         pairs=pairs,
         stand_ins=stand_ins,
+        copies=saved.copies,
         preparation=preparation,
         model=_network(model, arrays, size, len(data.classes)),
         shown=shown,

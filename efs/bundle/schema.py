@@ -1,15 +1,17 @@
 """study.json. A change here needs a new `VERSION`, and the old ones must go on being read."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
 from efs.core.activations import Activation
 from efs.data.options import PreparationKind
+from efs.study.evaluation import Rule
 
 FORMAT = "mlp-efs study"
-VERSION = 1
+VERSION = 2
 Position = Annotated[int, Meta(ge=0, lt=2**31)]
+Share = Annotated[float, Meta(ge=0, le=1)]
 
 
 class Data(Struct):
@@ -23,6 +25,7 @@ class Data(Struct):
     samples: list[str]
     features: list[str]
     descriptions: list[str]
+    repeated: list[str] = []
 
 
 class Fold(Struct):
@@ -37,6 +40,7 @@ class Panel(Struct):
     explanation: str
     pairs: list[tuple[Position, Position]]
     stand_ins: list[list[tuple[Position, float]]]
+    copies: list[list[Position]] = []
 
 
 class Model(Struct):
@@ -46,7 +50,19 @@ class Model(Struct):
     softens: bool
 
 
+class Evaluation(Struct):
+    measure: Literal["balanced_accuracy"]
+    uncorrected: Share
+    estimate: Share
+    interval: tuple[Share, Share]
+    chance: Share
+    signal: bool
+    rule: Rule
+
+
 class Manifest(Struct):
+    """Keys with a default are those that format 1 lacks."""
+
     format: str
     version: Annotated[int, Meta(ge=1)]
     versions: dict[str, str]
@@ -58,3 +74,7 @@ class Manifest(Struct):
     panel: Panel
     model: Model
     permutations: int
+    evaluation: Evaluation | None = None
+    account: dict[str, str] = {}
+    warning_codes: list[tuple[str, str | None]] = []
+    own_split: bool = False

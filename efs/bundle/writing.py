@@ -1,5 +1,6 @@
 """A study as the JSON and arrays of the current format."""
 
+import msgspec
 import numpy as np
 
 from efs.bundle import schema
@@ -26,20 +27,27 @@ def encode(study: Study) -> tuple[schema.Manifest, dict[str, np.ndarray]]:
             samples=source.samples,
             features=source.features,
             descriptions=source.descriptions,
+            repeated=list(source.repeated),
         ),
         sizes=study.comparison.sizes,
         folds=[
             schema.Fold(
                 test=fold.test.tolist(),
-                size=fold.size,
+                size=size,
                 collapsed=fold.collapsed,
                 rankings={method: best.tolist() for method, best in fold.rankings.items()},
             )
-            for fold in folds
+            for fold, size in zip(folds, study.evaluation.sizes, strict=True)
         ],
-        panel=schema.Panel(panel.size, panel.explanation, panel.pairs, panel.stand_ins),
+        panel=schema.Panel(
+            panel.size, panel.explanation, panel.pairs, panel.stand_ins, panel.copies
+        ),
         model=schema.Model(preparation=panel.preparation.kind, **model),
         permutations=0 if study.permuted is None else len(study.permuted),
+        evaluation=msgspec.convert(study.evaluation, schema.Evaluation, from_attributes=True),
+        account=study.account._asdict(),
+        warning_codes=[(warning.code, warning.option) for warning in study.warnings],
+        own_split=study.design.test_mask is not None,
     )
     # The documented recipe has an offset for every kind of preparation.
     learned = {"features": panel.preparation.columns, "offset": np.ones(panel.size, np.float32)}
@@ -48,11 +56,15 @@ def encode(study: Study) -> tuple[schema.Manifest, dict[str, np.ndarray]]:
     arrays = {
         "data/classes": study.design.outcome.y,
         "data/subjects": study.design.subjects,
-        "folds/probabilities": np.vstack([fold.probabilities for fold in folds]),
+        "folds/probabilities": study.evaluation.probabilities,
         **{
             f"folds/{m}": np.hstack([f.predictions[m] for f in folds]) for m in folds[0].predictions
         },
         **{f"panel/{name}": vars(panel)[name] for name in ("ranking", "scores", "shown", "values")},
         **{f"model/{name}": array for name, array in (learned | weights).items()},
     }
-    return manifest, arrays | ({} if study.permuted is None else {"permuted": study.permuted})
+    if study.design.test_mask is not None:
+        arrays["data/split"] = study.design.test_mask.astype(np.int8)
+    if study.permuted is not None:
+        arrays["permuted"] = study.permuted
+    return manifest, arrays

@@ -5,9 +5,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from efs.charts.performance import SHARE_CELLS
-from efs.charts.theme import GREY, SYMBOLS, new_figure, translucent
+from efs.charts.theme import GREY, INK, SYMBOLS, new_figure, translucent
 from efs.methods.registry import COLOURS, GATED, METHODS, NAMES, RECOMMENDED
 from efs.study.comparison import Comparison
+from efs.study.study import Study
 
 _TICK_GAP = 0.06  # the least share of the axis between two labelled sizes
 _SYMBOLS = dict(zip(METHODS, SYMBOLS, strict=False))
@@ -48,6 +49,24 @@ def accuracy_curves(comparison: Comparison, balanced: bool = True) -> go.Figure:
     )
 
 
+def study_curves(study: Study, balanced: bool = True) -> go.Figure:
+    """With the verdict and its interval at the panel's size."""
+    figure, found = accuracy_curves(study.comparison, balanced), study.evaluation
+    if not balanced:
+        return figure
+    estimate, (low, high) = 100 * found.estimate, 100 * np.array(found.interval)
+    floor = min(figure.layout.yaxis.range[0], max(5 * ((low - 1) // 5), 0))
+    return figure.add_scatter(
+        x=[study.panel.size],
+        y=[estimate],
+        name="The verdict, with its 95% interval",
+        mode="markers",
+        marker={"symbol": "star", "size": 15, "color": INK},
+        error_y={"array": [high - estimate], "arrayminus": [estimate - low], "color": INK},
+        hovertemplate=f"{round(estimate)}%",
+    ).update_yaxes(range=[floor, 101])
+
+
 def _curve(method: str, points: pd.DataFrame) -> go.Scatter:
     return go.Scatter(
         x=points["size"].tolist(),
@@ -58,7 +77,8 @@ def _curve(method: str, points: pd.DataFrame) -> go.Scatter:
         mode="lines+markers",
         line={"color": COLOURS[method], "width": 3.5 if method == RECOMMENDED else 2},
         marker={"symbol": _SYMBOLS.get(method), "size": 8},
-        hovertemplate="%{y:.1f}%",
+        text=points["accuracy"].round().tolist(),
+        hovertemplate="%{text}%",
     )
 
 
@@ -84,7 +104,7 @@ def _level(method: str, accuracy: float, sizes: list[int]) -> go.Scatter:
         legendrank=list(NAMES).index(method),
         mode="lines",
         line={"color": COLOURS[method], "width": 2, "dash": "dash" if method == GATED else "dot"},
-        hovertemplate="%{y:.1f}%",
+        hovertemplate=f"{round(accuracy)}%",
     )
 
 

@@ -85,7 +85,7 @@ def permutation_histogram(study: Study) -> go.Figure:
         marker_color=GREY,
         hovertemplate="%{y} shuffles<extra></extra>",
     )
-    real = 100 * study.verdict.balanced_accuracy
+    real = 100 * study.evaluation.estimate
     figure.add_vline(
         real, line={"color": INK, "width": 3}, name=f"Real labels: {real:.0f}%", showlegend=True
     )

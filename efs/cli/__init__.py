@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 from efs import __version__
 from efs.cli import app, inspect, predict, rank, run
-from efs.errors import InputError
+from efs.errors import OUT_OF_MEMORY, InputError
 
 COMMANDS = {"app": app, "inspect": inspect, "rank": rank, "run": run, "predict": predict}
 BAD_INPUT = 2
@@ -38,8 +38,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         # The reader, such as `head`, has all it wants; Python would complain again on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (InputError, OSError) as error:
-        print(f"efs: {error}", file=sys.stderr)
+    except (InputError, OSError, MemoryError) as error:
+        print(f"efs: {OUT_OF_MEMORY if isinstance(error, MemoryError) else error}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
         print("efs: stopped.", file=sys.stderr)

@@ -30,6 +30,7 @@ def main(args: argparse.Namespace) -> None:
     from efs.methods.registry import METHODS, PAPER
     from efs.methods.task import NetworkSettings
     from efs.study.cohort import Cohort
+    from efs.study.findings import unusable_pins
     from efs.study.settings import Settings
     from efs.validation import Count, checked
 
@@ -41,9 +42,11 @@ def main(args: argparse.Namespace) -> None:
     network = saved["network"] if args.method == PAPER else network_flags.network_flags(args)
 
     dataset = inputs.read_input(args)
-    audited = audit(dataset)
+    audited = audit(dataset, settings.pinned)
     warn([*dataset.warnings, *audited.findings])
     cohort = Cohort.of(dataset, audited).steered(dataset, settings.pinned, settings.excluded)
+    if unusable := {*settings.pinned} - {dataset.features[i] for i in cohort.pinned}:
+        warn([unusable_pins(sorted(unusable))])
     task, preparation = cohort.prepare(cohort.everyone, settings.seed, NetworkSettings(**network))
     if args.method == PAPER:
         with progress_bar("Choosing λ1 and h") as progress:

@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> None:
     from efs.bundle import save_study
-    from efs.study.permutation import require_count, run_permutations
+    from efs.study.permutation import fewest_shuffles, require_count, run_permutations
     from efs.study.run import run_study
     from efs.study.settings import Settings
 
@@ -47,6 +47,10 @@ def main(args: argparse.Namespace) -> None:
             dataset, settings, lambda share, _: progress(share), scheduler=args.scheduler
         )
     if args.permutations:
+        if args.permutations < (fewest := fewest_shuffles(study)):
+            warn(
+                [f"With so few subjects the test decides the signal, so it has {fewest} shuffles."]
+            )
         with progress_bar("Permutations") as progress:
             study = run_permutations(study, dataset, args.permutations, progress, args.scheduler)
 
@@ -70,11 +74,14 @@ def _in_words(study: Study) -> str:
     from efs.study.tables import panel_table
 
     lines = [study.sentence]
-    if study.p_value is not None:
-        lines.append(f"Permutation test: p = {study.p_value:.3g}.")
-    if study.verdict.signal:
+    if study.p_value is not None and study.evaluation.rule != "permutations":
+        lines.append(f"Permutation test: p = {study.p_value:.2g}.")
+    if study.evaluation.signal:
         table = panel_table(study).drop(columns=["description", "stand_ins"])
         lines += ["", table.to_string(index=False, float_format="{:.2f}".format), ""]
         lines.append(study.panel.explanation)
-        lines += [f"Against {NAMES[c.rival]}: {c.outcome}." for c in study.comparison.contests()]
+        lines += [
+            f"Against {NAMES[c.rival]}: {c.result}."
+            for c in study.comparison.contests(study.evaluation)
+        ]
     return "\n".join(lines)

@@ -1,7 +1,7 @@
 """A network's weights, as a value."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -58,6 +58,9 @@ class Network:
         V_at = b_at + h
         W, V = theta[n:b_at].reshape(h, n), theta[V_at:-c].reshape(c, h)
         return replace(self, alpha=theta[:n], W=W, b=theta[b_at:V_at], V=V, b_out=theta[-c:])
+
+    def with_outputs(self, order: np.ndarray) -> Self:
+        return replace(self, V=self.V[order], b_out=self.b_out[order])
 
     def saved(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         about = {name: vars(self)[name] for name in ("activation", "output_activation", "softens")}

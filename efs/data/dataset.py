@@ -2,14 +2,18 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from efs.data.options import Orientation, PreparationKind, ReadOptions
+from efs.data.design import Design
+from efs.data.options import NO_GROUP, Orientation, PreparationKind, ReadOptions
+from efs.data.subjects import subject_column, subject_numbers
 from efs.errors import Finding
+from efs.outcomes import Classes
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,8 @@ class Dataset:
     options: ReadOptions = field(default_factory=ReadOptions)
     files: dict[str, str] = field(default_factory=dict)  # "data", "labels", "symbols": file name
     decisions: Decisions | None = None  # None unless it was read from a file
+    repeated: tuple[str, ...] = ()  # feature names that came more than once in the file
+    example: str | None = None  # which of the product's own data sets it is
 
     @cached_property
     def descriptions(self) -> list[str]:
@@ -63,9 +69,35 @@ class Dataset:
         return mask if 0 < mask.sum() < len(mask) else None
 
     @cached_property
+    def subject_column(self) -> str | None:
+        notes, wanted = self.sample_annotations, self.options.group
+        if wanted and wanted not in notes and self.decisions and wanted == self.decisions.id_column:
+            return None
+        return subject_column(notes, wanted, 1 if self.labels is None else len(set(self.labels)))
+
+    @cached_property
+    def design(self) -> Design:
+        """As the files state it. The audit also joins duplicates."""
+        n, heading = len(self.samples), self.subject_column
+        grouped = heading is not None and self.options.group != NO_GROUP
+        subjects = subject_numbers(self.sample_annotations[heading]) if grouped else np.arange(n)
+        labels = np.full(n, "") if self.labels is None else self.labels
+        return Design(Classes.of(labels), subjects, self.test_mask)
+
+    @cached_property
     def checksum(self) -> str:
-        """SHA-256 of the values, names and labels, whatever file format they came in."""
+        """SHA-256 of the values, names and design, whatever the format and the order of samples."""
+        rows = np.argsort(self.samples)
+        names = [sorted(self.samples), self.features, self.design.take(rows).checksum]
+        return self._digest(names, rows)
+
+    @cached_property
+    def checksum_of_format_1(self) -> str:
         labels = None if self.labels is None else self.labels.tolist()
-        digest = hashlib.sha256(json.dumps([self.samples, self.features, labels]).encode())
-        digest.update(np.ascontiguousarray(self.values).data)
+        return self._digest([self.samples, self.features, labels], range(len(self.samples)))
+
+    def _digest(self, names: list, rows: Iterable[int]) -> str:
+        digest = hashlib.sha256(json.dumps(names).encode())
+        for row in rows:
+            digest.update(self.values[row].tobytes())
         return digest.hexdigest()

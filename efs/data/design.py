@@ -1,9 +1,12 @@
 """The experiment behind a table: what is predicted, and which samples belong together."""
 
+import json
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from efs.outcomes import Classes, Outcome
 
@@ -23,7 +26,7 @@ class Design:
 
     def take(self, rows: np.ndarray) -> "Design":
         test_mask = None if self.test_mask is None else self.test_mask[rows]
-        return Design(self.outcome.take(rows), self.subjects[rows], test_mask)
+        return Design(self.outcome.take(rows), pd.factorize(self.subjects[rows])[0], test_mask)
 
     @property
     def n_subjects(self) -> int:
@@ -31,19 +34,25 @@ class Design:
 
     @property
     def subjects_per_stratum(self) -> np.ndarray:
-        strata = self.outcome.strata
-        return np.bincount(strata[np.unique(self._cells, return_index=True)[1]])
+        return np.bincount(self.outcome.strata[self.independent_rows()])
+
+    def independent_rows(self, seed: int = 0) -> np.ndarray:
+        """One of each subject in each stratum, at random: its others are no further evidence."""
+        rows = np.random.default_rng(seed).permutation(len(self))
+        cells = self.subjects * len(self) + self.outcome.strata
+        return np.sort(rows[np.unique(cells[rows], return_index=True)[1]])
 
     @property
-    def _cells(self) -> np.ndarray:
-        """The same number for the samples of one subject in one stratum."""
-        return self.subjects * len(self) + self.outcome.strata
+    def checksum(self) -> str:
+        tested = None if self.test_mask is None else self.test_mask.tolist()
+        parts = [self.outcome.labels.tolist(), self.subjects.tolist(), tested]
+        return sha256(json.dumps(parts).encode()).hexdigest()
 
     @property
     def smallest_class(self) -> tuple[str, int]:
         """Its name, and how many subjects it has."""
         sizes = self.subjects_per_stratum[self.outcome.strata]
-        return self.outcome.labels[sizes.argmin()], int(sizes.min())
+        return str(self.outcome.labels[sizes.argmin()]), int(sizes.min())
 
     def subject_strata(self) -> tuple[np.ndarray, np.ndarray]:
         """Each sample's subject from 0, and each subject's rarest stratum, the rarest as 0."""

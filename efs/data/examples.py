@@ -75,4 +75,4 @@ def load_example(key: str, options: ReadOptions | None = None) -> Dataset:
     example, folder = EXAMPLES[key], APP_ROOT / "sample_data"
     symbols = folder / example.symbols if example.symbols else None
     dataset = read_dataset(folder / example.data, symbols=symbols, options=options)
-    return replace(dataset, name=example.title)
+    return replace(dataset, name=example.title, example=key)

@@ -40,6 +40,7 @@ def xor1_dataset(
         features=features,
         labels=np.where(y > 0, "same sign", "opposite signs"),
         name="XOR1",
+        example="xor1",
         sample_annotations=pd.DataFrame({"split": ["train"] * n_train + ["test"] * n_test}),
         feature_annotations=pd.DataFrame(
             {"role": ["relevant"] * 2 + ["copy"] * copies + ["noise"] * noise}

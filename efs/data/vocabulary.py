@@ -1,9 +1,12 @@
 """What the usual column headings mean, however they are spelled."""
 
 import re
+from collections.abc import Collection
 from functools import lru_cache
 
 LONGEST_HEADING = 80
+BLANKS = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?", "-", "--", "."}
+SAMPLE_NAME = "sample name"  # the heading given to names that repeat
 
 
 @lru_cache(maxsize=1 << 10)
@@ -12,6 +15,12 @@ def words(heading: str) -> str:
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", heading[:LONGEST_HEADING])
     spaced = re.sub(r"#$", " number", spaced)
     return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
+
+
+def find_heading(wanted: str, headings: Collection[str]) -> str | None:
+    """The heading as given, or else the only one with the same words."""
+    alike = [heading for heading in headings if words(heading) == words(wanted)]
+    return wanted if wanted in headings else alike[0] if len(alike) == 1 else None
 
 
 class Meaning:

@@ -42,7 +42,7 @@ class PaperTable:
         return table.rename(columns=NAMES)
 
     def settings(self, seed: int = 0, splits: int = SPLITS, own_split: bool = False) -> Settings:
-        """For data that is only scaled, as in the paper. A fixed size spares the inner folds."""
+        """For data that is only scaled, as in the paper."""
         return Settings(
             seed=seed,
             size=self.sizes[0],

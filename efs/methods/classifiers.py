@@ -21,7 +21,8 @@ class _NetworkClassifier(ClassifierMixin, BaseEstimator):
         del parameters["random_state"]
         task, columns = task_of(self, X, y, NetworkSettings(**parameters))
         fit = train(task, self._gated)
-        network = replace(fit.network, features=columns[fit.network.features])
+        network = fit.network.with_outputs(task.outcome.positions(self.classes_))
+        network = replace(network, features=columns[network.features])
         self._network = network = network.keep(np.argsort(network.features))
 
         W = np.zeros((self.n_features_in_, len(network.b)), np.float32)

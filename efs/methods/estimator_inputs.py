@@ -10,7 +10,6 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from efs.data.design import Design
 from efs.errors import InputError
-from efs.methods.column_order import content_order
 from efs.methods.task import NetworkSettings, Task
 
 
@@ -29,10 +28,10 @@ def task_of(
     if not isinstance(seed, int | np.integer):
         seed = check_random_state(seed).randint(2**31 - 1)
 
-    columns = content_order(X)
-    varies = (X[0] != X).any(axis=0)[columns]
-    columns = columns[varies] if varies.any() else columns
-    return Task(X.take(columns, axis=1), design, int(seed), settings), columns
+    varies = (X[0] != X).any(axis=0)
+    columns = np.flatnonzero(varies if varies.any() else ~varies)
+    task, order = Task.arranged(X.take(columns, axis=1), design, int(seed), settings)
+    return task, columns[order]
 
 
 def checked_samples(estimator: BaseEstimator, X: Any) -> np.ndarray:

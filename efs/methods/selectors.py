@@ -125,7 +125,8 @@ class EFSClassifier(ClassifierMixin, _EFSRanker):
     def _retrain(self, task: Task, ranking: Ranking, scaling: Scaling, columns: np.ndarray) -> None:
         kept = ranking.top(self.n_features)
         self._scaling, self._columns = scaling.take(kept), columns[kept]
-        self._network = ranking.retrain(task.columns(kept))
+        order = task.outcome.positions(self.classes_)
+        self._network = ranking.retrain(task.columns(kept)).with_outputs(order)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         X = checked_samples(self, X)

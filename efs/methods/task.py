@@ -8,8 +8,10 @@ import numpy as np
 from msgspec import Meta
 
 from efs.core.activations import Activation
+from efs.core.batches import batches
 from efs.core.network import Network
 from efs.data.design import Design
+from efs.data.order import column_order, row_order
 from efs.outcomes import Outcome
 from efs.validation import Count, NonNegative, check_fields
 
@@ -47,6 +49,23 @@ class Task:
     seed: int = 0
     settings: NetworkSettings = field(default_factory=NetworkSettings)
 
+    @classmethod
+    def arranged(
+        cls, X: np.ndarray, design: Design, seed: int, settings: NetworkSettings
+    ) -> tuple["Task", np.ndarray]:
+        """The same task however samples, features and classes were ordered or named.
+
+        X is rearranged in place. Also gives where each of the task's columns was.
+        """
+        rows = row_order(X)
+        for part in batches(X.shape[1], len(X)):
+            X[:, part] = X[rows, part]
+        columns = column_order(X)
+        for part in batches(*X.shape):
+            X[part] = X[part].take(columns, axis=1)
+        design = design.take(rows)
+        return cls(X, replace(design, outcome=design.outcome.as_met()), seed, settings), columns
+
     @property
     def outcome(self) -> Outcome:
         return self.design.outcome
@@ -68,6 +87,8 @@ class Model(Classifier, Protocol):
     """A classifier that can be a study's: it gives probabilities, and is saved as plain arrays."""
 
     def probabilities(self, X: np.ndarray) -> np.ndarray: ...
+
+    def with_outputs(self, order: np.ndarray) -> Self: ...
 
     def saved(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]: ...
 

@@ -1,9 +1,12 @@
 """Two or more classes, scored by balanced accuracy."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from efs.core.losses import Loss
 from efs.wording import listed
@@ -32,9 +35,20 @@ class Classes:
     def labels(self) -> np.ndarray:
         return np.array(self.names)[self.y]
 
-    @property
+    def positions(self, names: Iterable[Any]) -> np.ndarray:
+        return np.array([self.names.index(name) for name in names])
+
+    def in_order(self, names: list[Any]) -> Self:
+        """The same outcome, with the classes numbered as in `names`."""
+        return replace(self, names=names, y=np.argsort(self.positions(names))[self.y])
+
+    def as_met(self) -> Self:
+        """Numbered by their first samples, so that what they are called plays no part."""
+        return self.in_order([self.names[k] for k in pd.unique(self.y)])
+
+    @cached_property
     def strata(self) -> np.ndarray:
-        return self.y
+        return pd.factorize(self.y)[0]
 
     @property
     def n_outputs(self) -> int:
@@ -63,6 +77,22 @@ class Classes:
         """The mean, over the classes present, of the share of their samples predicted rightly."""
         counts, right = np.bincount(self.y), np.bincount(self.y, self.y == predicted)
         return float(np.mean(right[counts > 0] / counts[counts > 0]))
+
+    def scores(
+        self, rows: np.ndarray, predictions: np.ndarray, weights: np.ndarray | None = None
+    ) -> np.ndarray:
+        """Draws × models. Each model has predicted `rows`, and each draw weighs the samples.
+
+        A sample counts once, however often it was tested. A class that has no weight counts whole.
+        """
+        weights = np.ones((1, len(self))) if weights is None else weights
+        times, recalls = np.bincount(rows, minlength=len(self)), []
+        right = np.array([np.bincount(rows, p == self.y[rows], len(self)) for p in predictions])
+        for k in np.unique(self.strata[rows]):
+            members = np.flatnonzero((self.strata == k) & (times > 0))
+            w = weights[:, members] + ~weights[:, members].any(axis=1, keepdims=True)
+            recalls.append(w @ (right[:, members] / times[members]).T / w.sum(axis=1)[:, None])
+        return np.mean(recalls, axis=0).round(12)  # so that equal scores tie, and round alike
 
     def claim(self, size: int) -> str:
         """What a panel does."""

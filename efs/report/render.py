@@ -19,14 +19,13 @@ MAX_MISCLASSIFIED = 30
 
 
 def render_report(study: Study) -> str:
-    signal = study.verdict.signal
+    signal = study.evaluation.signal
     return _render(
         "report.html",
         study,
         methods=methods.methods_paragraph(study),
-        splits=methods.splits_used(study),
         panel=tables.panel_table(study).to_dict("records"),
-        accuracies=study.comparison.table(),
+        accuracies=tables.accuracy_table(study),
         misclassified=tables.misclassified_table(study).to_dict("records"),
         max_misclassified=MAX_MISCLASSIFIED,
         max_boxed=MAX_BOXED_FEATURES,
@@ -54,7 +53,7 @@ def _performance_charts(study: Study) -> dict[str, Any]:
     classes = classes[1:] if len(classes) == 2 else classes  # the two curves mirror each other
     starts = range(0, len(classes), ROC_CURVES_AT_ONCE)
     return {
-        "curves": comparison.accuracy_curves(study.comparison),
+        "curves": comparison.study_curves(study),
         "roc": [performance.roc_chart(study, classes[i : i + ROC_CURVES_AT_ONCE]) for i in starts],
         "confusion": performance.confusion_matrix(tables.confusion_table(study)),
         "permutations": study.permuted is not None and performance.permutation_histogram(study),

@@ -3,10 +3,12 @@
 import numpy as np
 
 from efs.charts.panel import MAX_NAMED_ROWS
-from efs.methods.registry import NAMES, RECOMMENDED
+from efs.methods.registry import NAMES, PAPER, RECOMMENDED
+from efs.study.account import paper_values
 from efs.study.comparison import SIGNIFICANCE, Comparison, Contest
+from efs.study.permutation import fewest_shuffles
 from efs.study.study import Study
-from efs.wording import counted
+from efs.wording import counted, points
 
 PRIVACY = (
     "Of the measurements, the report and study.zip hold only the values of the panel's features "
@@ -23,10 +25,11 @@ ESTIMATE = (
     "It comes from held-out samples, with the features chosen afresh without them."
 )
 PANEL = (
-    "Effect size is Cohen's d, that class against the rest. A feature that few folds chose may "
-    "well be replaced in another cohort. Stand-ins follow a feature closely (r is their "
-    "correlation), and could be tried in its place."
+    "Effect size is Cohen's d, the highest class against the rest. A feature that few folds chose "
+    "may well be replaced in another cohort; its near copies count with it. Stand-ins follow a "
+    "feature closely (r is their correlation), and could be tried in its place."
 )
+NO_DIRECTION = "no clear direction"
 CURVES = (
     "Reading the best point off a curve flatters it: that point is partly luck. The verdict on "
     "the panel allows for this."
@@ -59,41 +62,57 @@ def pair_name(study: Study, pair: tuple[int, int]) -> str:
     return " and ".join(study.source.features[i] for i in pair)
 
 
+def estimate_note(study: Study) -> str:
+    text = f"{ESTIMATE} Tested by {study.account.splits}."
+    if study.evaluation.rule == "first release" and set(study.evaluation.sizes) != {
+        study.panel.size
+    }:
+        text += (
+            " In this older study each fold chose a size of its own, so the verdict and the "
+            "rivals' scores are not the curves' at the panel's size. Run it again to have them so."
+        )
+    return text
+
+
 def contests(study: Study) -> list[str]:
-    return [_contest(contest) for contest in study.comparison.contests()]
+    return [_contest(study, contest) for contest in study.comparison.contests(study.evaluation)]
 
 
-def _contest(contest: Contest) -> str:
-    points = f"{100 * abs(contest.difference):.1f}"
-    side = "ahead" if contest.difference > 0 else "behind"
-    lead = "is level" if points == "0.0" else f"is {points} points {side}"
-    rival, figures = NAMES[contest.rival], f"it scored {contest.accuracy:.1%}, and the panel {lead}"
+def _contest(study: Study, contest: Contest) -> str:
+    rival, ours = NAMES[contest.rival], points(study.evaluation.estimate)
+    figures = f"it scored {points(contest.accuracy)}%, and the panel {ours}%"
     if np.isnan(contest.p_value):
         return f"Not tested against {rival}, as that needs more than one split: {figures}."
-    link = "from" if contest.outcome == "no clear difference" else "than"
-    return f"{contest.outcome.capitalize()} {link} {rival}: {figures} ({_p(contest.p_value)})."
+    link = "from" if contest.result == "no clear difference" else "than"
+    return f"{contest.result.capitalize()} {link} {rival}: {figures} ({_p(contest.p_value)})."
 
 
 def contest_rule(study: Study) -> str:
-    rule = "Each rival keeps as many features as the panel had in each fold, on the same samples."
+    sizes, methods = set(study.evaluation.sizes), study.settings.methods
+    kept = (
+        counted(max(sizes), "feature")
+        if len(sizes) == 1
+        else "as many features as each fold's panel"
+    )
+    rule = f"Each rival keeps {kept}, on the same samples."
     if len(study.comparison.folds) > 1:
         rule += f" A difference is clear at p < {SIGNIFICANCE}, allowing for overlapping folds."
-    return rule + " FDR is the Fisher ratio." * ("fisher" in study.settings.methods)
+    rule += f" The paper's method had {paper_values(study.settings.network)}." * (PAPER in methods)
+    return rule + " FDR is the Fisher ratio." * ("fisher" in methods)
 
 
 def standing(comparison: Comparison, balanced: bool = True) -> str:
     """Who leads, on average over the curve. Empty if the recommended method has no rival."""
-    means = {m: round(100 * comparison.scores(m, balanced).mean(), 1) for m in comparison.methods}
+    curves = comparison.curves(balanced).groupby("method")["accuracy"].mean()
+    means = {method: points(curves[method]) for method in comparison.methods}
     ours = means.pop(RECOMMENDED)
     if not means:
         return ""
     best = max(means, key=means.__getitem__)
     place = "ahead of" if ours > means[best] else "behind" if ours < means[best] else "level with"
-    if 0 < abs(ours - means[best]) < 1:
-        place = f"slightly {place}"
     return (
-        f"Averaged over all sizes, {NAMES[RECOMMENDED]} scores {ours:.1f}%, {place} its best "
-        f"rival here, {NAMES[best]}, at {means[best]:.1f}%."
+        f"Averaged over all sizes, {NAMES[RECOMMENDED]} scores {ours}%, {place} its best "
+        f"rival here, {NAMES[best]}, at {means[best]}%."
     )
 
 
@@ -102,6 +121,8 @@ def permutation(study: Study) -> str:
     count = len(study.permuted)
     as_good = round(study.p_value * (count + 1)) - 1
     floor = f", the least that {counted(count, 'shuffle')} can give" if not as_good else ""
+    if count < fewest_shuffles(study):
+        floor += ". The test stopped there, as its answer was clear"
     return (
         f"With the labels shuffled and the whole selection repeated, {as_good:,} of "
         f"{counted(count, 'run')} did as well as the real labels: p = {study.p_value:.2g}{floor}."

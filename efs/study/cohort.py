@@ -5,14 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from efs.core.batches import batches
 from efs.data.audit import Audit
 from efs.data.dataset import Dataset
 from efs.data.design import Design
 from efs.data.options import PreparationKind
 from efs.data.preparation import Preparation, fit_preparation
 from efs.errors import InputError
-from efs.methods.column_order import content_order
 from efs.methods.task import NetworkSettings, Task
 from efs.outcomes import Classes
 from efs.wording import listed
@@ -27,15 +25,15 @@ class Cohort:
     columns: np.ndarray  # the features that may be chosen
     kind: PreparationKind
     design: Design
-    pinned: tuple[int, ...] = ()  # features that the user wants in the panel
+    pinned: tuple[int, ...] = ()  # features that the user wants in the panel, and that are usable
 
     @classmethod
     def of(cls, dataset: Dataset, audited: Audit) -> "Cohort":
         if dataset.labels is None:
             raise InputError(f"{dataset.name} has no classes. Name the label column.")
-        rows, labels = audited.rows, dataset.labels[audited.rows]
-        test_mask = None if dataset.test_mask is None else dataset.test_mask[rows]
-        design = Design(Classes.of(labels), audited.subjects[rows], test_mask)
+        rows = audited.rows
+        design = replace(dataset.design, subjects=audited.subjects).take(rows)
+        design = replace(design, outcome=Classes.of(dataset.labels[rows]))
         if design.outcome.n_outputs < 2:
             raise InputError(f"{dataset.name} needs two classes with two or more samples each.")
         return cls(dataset.values, rows, audited.columns, dataset.preparation, design)
@@ -44,11 +42,18 @@ class Cohort:
         column = {name: i for i, name in enumerate(dataset.features)}
         if unknown := [name for name in (*pinned, *excluded) if name not in column]:
             raise InputError(f"{dataset.name} has no feature {listed(unknown)} to pin or exclude.")
-        pins = {column[name] for name in pinned}
-        columns = {*self.columns.tolist(), *pins} - {column[name] for name in excluded}
-        if not columns:
+        columns = np.setdiff1d(self.columns, [column[name] for name in excluded])
+        if not columns.size:
             raise InputError("No feature is left to analyse: each is set aside or excluded.")
-        return replace(self, columns=np.array(sorted(columns)), pinned=tuple(sorted(pins)))
+        cohort = replace(self, columns=columns)
+        if not pinned:
+            return cohort
+        pins = np.intersect1d(cohort.usable(), [column[name] for name in pinned])
+        return replace(cohort, pinned=tuple(map(int, pins)))
+
+    def usable(self) -> np.ndarray:
+        """The columns that the final fit, to all samples, can rank."""
+        return fit_preparation(self.values, self.rows, self.columns, self.kind).columns
 
     def is_pinned(self, preparation: Preparation) -> np.ndarray:
         return np.isin(preparation.columns, self.pinned)
@@ -63,10 +68,7 @@ class Cohort:
         """Learn the preparation from these rows. Its `columns` say which the task's columns are."""
         preparation = fit_preparation(self.values, self.rows[training], self.columns, self.kind)
         X = self.prepared(preparation, training)
-        order = content_order(X)
-        for rows in batches(*X.shape):
-            X[rows] = X[rows].take(order, axis=1)
-        task = Task(X, self.design.take(training), seed, settings)
+        task, order = Task.arranged(X, self.design.take(training), seed, settings)
         return task, preparation.take(order)
 
     def prepared(self, preparation: Preparation, rows: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """The methods side by side: curves, overlaps and tests, all derived from the folds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -9,6 +9,7 @@ from scipy.special import stdtr
 
 from efs.methods.registry import GATED, METHODS, NAMES, PLAIN, RECOMMENDED
 from efs.outcomes import Outcome
+from efs.study.evaluation import Evaluation
 from efs.study.fold import Fold
 
 SIGNIFICANCE = 0.05
@@ -16,15 +17,15 @@ SIGNIFICANCE = 0.05
 
 @dataclass(frozen=True)
 class Contest:
-    """The panel against one rival that keeps as many features in each fold."""
+    """The panel against one rival that keeps as many features."""
 
     rival: str
     accuracy: float  # the rival's
-    difference: float  # ours minus the rival's
+    difference: float  # the panel's estimate less that
     p_value: float  # NaN with a single split
 
     @property
-    def outcome(self) -> str:
+    def result(self) -> str:
         if not self.p_value < SIGNIFICANCE:
             return "no clear difference"
         return "better" if self.difference > 0 else "worse"
@@ -35,6 +36,7 @@ class Comparison:
     outcome: Outcome
     sizes: list[int]  # the last is all features
     folds: list[Fold]  # while a study runs, those finished so far
+    pooled: bool = True  # as the verdict is; the first release's curves were means over the folds
 
     @property
     def methods(self) -> list[str]:
@@ -59,30 +61,45 @@ class Comparison:
         for method in self.methods + self.references:
             scores = self.scores(method, balanced)
             sizes = self.sizes[-scores.shape[1] :]
-            means, errors = scores.mean(axis=0), self._standard_error(scores)
+            predictions = [fold.predictions[method] for fold in self.folds]
+            means = self._overall(predictions) if balanced else scores.mean(axis=0)
+            errors = self._standard_error(scores)
             rows += [(method, *point) for point in zip(sizes, means, errors, strict=True)]
         return pd.DataFrame(rows, columns=["method", "size", "accuracy", "error"])
 
-    def table(self, balanced: bool = True) -> pd.DataFrame:
+    def table(self, balanced: bool = True, digits: int = 2) -> pd.DataFrame:
         """Shaped like the paper's Tables 1 and 2: a row a size, a column a method, in percent."""
         wide = self.curves(balanced).pivot(index="size", columns="method", values="accuracy")
-        wide = (100 * wide[self.methods + self.references]).round(2).rename(columns=NAMES)
+        wide = (100 * wide[self.methods + self.references]).round(digits).rename(columns=NAMES)
         return wide.rename_axis(index="Features", columns=None).reset_index()
 
-    def contests(self) -> list[Contest]:
-        """By Nadeau and Bengio's corrected resampled t-test."""
-        at_panel_size = np.arange(len(self.folds)), [self.sizes.index(f.size) for f in self.folds]
-        ours, contests = self.scores(RECOMMENDED)[at_panel_size], []
+    def contests(self, evaluation: Evaluation) -> list[Contest]:
+        """By Nadeau and Bengio's corrected resampled t-test.
+
+        Our side is the estimate and not the curve, since the size was chosen to suit it.
+        """
+        at, contests = [self.sizes.index(size) for size in evaluation.sizes], []
         for rival in self.methods[1:]:
-            theirs = self.scores(rival)[at_panel_size]
-            difference, error = np.mean(ours - theirs), self._standard_error(ours - theirs)
-            p_value = 2 * stdtr(len(ours) - 1, -abs(difference) / (error + 1e-12))
-            contests.append(Contest(rival, float(theirs.mean()), float(difference), float(p_value)))
+            theirs = [f.predictions[rival][[i]] for f, i in zip(self.folds, at, strict=True)]
+            accuracy = float(self._overall(theirs)[0])
+            gaps = (self.scores(RECOMMENDED) - self.scores(rival))[np.arange(len(at)), at]
+            difference, error = evaluation.estimate - accuracy, self._standard_error(gaps)
+            # The correction can take a lead away, but is no evidence of a loss.
+            shown = min(abs(difference), abs(gaps.mean()))
+            p_value = 2 * stdtr(len(at) - 1, -shown / (error + 1e-12))
+            contests.append(Contest(rival, accuracy, difference, float(p_value)))
         return contests
 
-    def chosen_shares(self, method: str, size: int) -> pd.Series:
-        """Feature → the share of the folds that had it among their best `size`, highest first."""
-        best = np.concatenate([fold.rankings[method][:size] for fold in self.folds])
+    def counting_as(self, representatives: np.ndarray) -> "Comparison":
+        """With each feature in the rankings replaced by the one that it counts as."""
+        rankings = ({m: representatives[r] for m, r in f.rankings.items()} for f in self.folds)
+        folds = [replace(f, rankings=r) for f, r in zip(self.folds, rankings, strict=True)]
+        return replace(self, folds=folds)
+
+    def chosen_shares(self, method: str, sizes: int | list[int]) -> pd.Series:
+        """Feature → the share of the folds that had it among their best, highest first."""
+        folds = zip(self.folds, np.broadcast_to(sizes, len(self.folds)), strict=True)
+        best = np.concatenate([pd.unique(fold.rankings[method][:size]) for fold, size in folds])
         return pd.Series(best).value_counts(sort=True) / len(self.folds)
 
     def overlap(self, size: int) -> pd.DataFrame:
@@ -99,6 +116,13 @@ class Comparison:
 
         return pd.DataFrame({a: {b: shared(a, b) for b in best} for a in best})
 
+    def _overall(self, predictions: list[np.ndarray]) -> np.ndarray:
+        """From each fold's models × test samples, a score for each model."""
+        tests = [fold.test for fold in self.folds]
+        if self.pooled:
+            return self.outcome.scores(np.concatenate(tests), np.hstack(predictions))[0]
+        return np.mean([*map(_scores, map(self.outcome.take, tests), predictions)], axis=0)
+
     def _standard_error(self, scores: np.ndarray) -> np.ndarray:
         """Of the mean over the folds, enlarged because their training samples overlap."""
         if len(scores) < 2:
@@ -108,5 +132,5 @@ class Comparison:
         return np.sqrt(factor * scores.var(axis=0, ddof=1))
 
 
-def _scores(truth: Outcome, predictions: np.ndarray, balanced: bool) -> list[float]:
+def _scores(truth: Outcome, predictions: np.ndarray, balanced: bool = True) -> list[float]:
     return [truth.score(row) if balanced else np.mean(truth.y == row) for row in predictions]

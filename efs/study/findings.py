@@ -5,14 +5,12 @@ from math import factorial, prod
 
 import numpy as np
 
+from efs.data.audit import Audit
 from efs.errors import Finding
-from efs.methods.folds import MIN_SUBJECTS_FOR_INNER_FOLDS, Split
-from efs.study.cohort import Cohort
+from efs.methods.folds import MIN_SUBJECTS_FOR_INNER_FOLDS
 from efs.study.comparison import SIGNIFICANCE
-from efs.study.fold import Fold
-from efs.study.panel import Panel
-from efs.study.procedure import has_inner_folds
-from efs.study.settings import Settings
+from efs.study.study import Study
+from efs.wording import listed, quoted
 
 STEERED = (
     "Features were pinned or excluded. If they were chosen after looking at results from these "
@@ -20,28 +18,36 @@ STEERED = (
 )
 
 
-def study_findings(
-    cohort: Cohort, settings: Settings, splits: list[Split], folds: list[Fold], panel: Panel
-) -> Iterator[Finding]:
-    subjects = cohort.design.subjects_per_stratum
-    smallest = f"{cohort.design.smallest_class[0]} has {subjects.min()} independent samples"
+def study_findings(study: Study, audited: Audit) -> Iterator[Finding]:
+    settings, design, size, folds = (
+        study.settings,
+        study.design,
+        study.panel.size,
+        study.comparison.folds,
+    )
+    subjects = design.subjects_per_stratum
+    smallest = "{} has {} independent samples".format(*design.smallest_class)
+    if leaks := [
+        f"{quoted(n)}, {audited.leaks[n]}" for n in study.panel_names if n in audited.leaks
+    ]:
+        text = f"The panel includes {', and '.join(leaks)}"
+        yield Finding("leak-in-panel", f"{text}, so its score says nothing about new samples.")
     if settings.splits == "folds" and subjects.min() < settings.folds:
         yield Finding(
             "few-folds",
             f"Class {smallest}, so {subjects.min()} folds were used, not {settings.folds}.",
         )
-    if settings.splits == "own" and subjects.sum() < len(cohort.rows):
+    if settings.splits == "own" and subjects.sum() < len(design):
         yield Finding(
             "own-split",
             "Test samples of subjects that are also in the training set were moved to training.",
         )
-    if not all(has_inner_folds(cohort, rows) for rows, _ in splits):
-        size = "the panel's size was fixed rather than chosen, and " * (settings.size is None)
+    trained = (design.take(np.delete(np.arange(len(design)), fold.test)) for fold in folds)
+    if min(each.subjects_per_stratum.min() for each in trained) < MIN_SUBJECTS_FOR_INNER_FOLDS:
         yield Finding(
             "few-subjects",
-            f"Class {smallest}, and inner folds need {MIN_SUBJECTS_FOR_INNER_FOLDS} in training. "
-            f"Where they lacked them, {size}features acting together were not looked for. Expect "
-            "another panel from other samples.",
+            f"Class {smallest}. Features that act together were not looked for in folds with under "
+            f"{MIN_SUBJECTS_FOR_INNER_FOLDS} to train on. Expect another panel from other samples.",
         )
     if (ways := _ways_to_divide(subjects)) < 1 / SIGNIFICANCE:
         yield Finding(
@@ -49,25 +55,25 @@ def study_findings(
             f"So few samples can be divided into such classes in only {ways} ways, so even a "
             "perfect score may well be luck. Take any panel as a guess.",
         )
-    if settings.size is not None and panel.size < settings.size:
-        yield Finding(
-            "few-features",
-            f"{settings.size:,} features were asked for, but only {panel.size:,} can be used, so "
-            "the panel has them all.",
-        )
+    if settings.size is not None and size != settings.size:
+        cause = "can be used" if size < settings.size else "are pinned"
+        text = f"The size was set to {settings.size:,}, but {size:,} features {cause}"
+        yield Finding("other-size", f"{text}, so the panel has {size:,}.", "size")
     if settings.pinned or settings.excluded:
         yield Finding("steered", STEERED)
-    if not np.isin(cohort.pinned, panel.features).all():
-        yield Finding(
-            "unusable-pin",
-            "A pinned feature is constant, mostly missing or hardly read, so it was left out.",
-        )
+    if unusable := [name for name in settings.pinned if name not in study.panel_names]:
+        yield unusable_pins(unusable)
     if collapsed := sum(fold.collapsed for fold in folds):
         yield Finding(
             "collapsed",
             f"Every gate of the paper's network closed in {collapsed} of {len(folds)} folds, so "
             "its curve understates it. Try a smaller Sparsity λ1. The panel is not affected.",
         )
+
+
+def unusable_pins(names: list[str]) -> Finding:
+    text = "Pinned, but left out as constant, mostly missing or hardly read"
+    return Finding("unusable-pin", f"{text}: {listed(names, most=50)}.")
 
 
 def _ways_to_divide(sizes: np.ndarray) -> int:

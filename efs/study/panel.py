@@ -1,5 +1,6 @@
 """The final panel: the procedure that the folds tested, run once on all samples."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,13 +8,15 @@ from scipy.special import ndtri
 
 from efs.core.batches import batches
 from efs.data.preparation import Preparation
-from efs.methods.task import Model, best_first, places
+from efs.methods.registry import RECOMMENDED
+from efs.methods.task import Model, Ranking, best_first, places
 from efs.study.cohort import Cohort
-from efs.study.procedure import select
+from efs.study.procedure import Procedure
 from efs.study.settings import Settings
 
 MAX_STAND_INS = 3
 MIN_CORRELATION = 0.7
+NEAR_COPY = 0.95
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +29,7 @@ class Panel:
     explanation: str
     pairs: list[tuple[int, int]]  # features of the panel that act together
     stand_ins: list[list[tuple[int, float]]]  # for each of `features`: others, with their r
+    copies: list[list[int]]  # for each of `features`: its near copies
     preparation: Preparation  # of the model's inputs
     model: Model
     shown: np.ndarray  # `features`, then their stand-ins
@@ -35,15 +39,28 @@ class Panel:
     def features(self) -> np.ndarray:
         return self.ranking[: self.size]
 
+    def representatives(self, n_features: int) -> np.ndarray:
+        """Each feature counts as the best in the panel of which it is a near copy, or as itself."""
+        result = np.full(n_features, -1)
+        for feature, copies in zip(self.features, self.copies, strict=True):
+            new = [i for i in (feature, *copies) if result[i] < 0]
+            result[new] = feature if result[feature] < 0 else result[feature]
+        return np.where(result < 0, np.arange(n_features), result)
+
     def values_of(self, feature: int) -> np.ndarray:
         return self.values[:, self.shown.tolist().index(feature)]
 
 
-def fit_panel(cohort: Cohort, settings: Settings) -> Panel:
-    selection = select(cohort, cohort.everyone, settings)
-    ranking, preparation = selection.ranking, selection.training.preparation
-    columns, chosen = preparation.columns, ranking.order[: selection.size]
-    stand_ins = _stand_ins(selection.training.task.X, chosen)
+def rank_all(cohort: Cohort, settings: Settings) -> Ranking[Model]:
+    return Procedure.on(cohort, cohort.everyone, settings).rank(RECOMMENDED)
+
+
+def fit_panel(cohort: Cohort, settings: Settings, ranking: Ranking[Model], size: int) -> Panel:
+    """`ranking` is `rank_all`'s, which need not wait for the size."""
+    procedure = Procedure.on(cohort, cohort.everyone, settings)
+    preparation, chosen = procedure.preparation, ranking.order[:size]
+    columns = preparation.columns
+    stand_ins, copies = zip(*_followers(procedure.task.X, chosen), strict=True)
     shown = np.array([*dict.fromkeys([*chosen, *(i for found in stand_ins for i, _ in found)])])
     values = preparation.take(shown).unscaled(cohort.values[:, columns[shown]], cohort.values)
     place = places(ranking.order)
@@ -55,22 +72,23 @@ def fit_panel(cohort: Cohort, settings: Settings) -> Panel:
         explanation=ranking.explanation,
         pairs=[(int(columns[i]), int(columns[j])) for i, j in pairs],
         stand_ins=[[(int(columns[i]), r) for i, r in found] for found in stand_ins],
-        preparation=selection.preparation,
-        model=selection.model,
+        copies=[sorted(columns[found].tolist()) for found in copies],
+        preparation=preparation.take(ranking.top(size)),
+        model=procedure.model(ranking, size),
         shown=columns[shown],
         values=values[cohort.rows],
     )
 
 
-def _stand_ins(X: np.ndarray, chosen: np.ndarray) -> list[list[tuple[int, float]]]:
-    """The features outside the panel that follow each one closely, and more than chance would."""
+def _followers(
+    X: np.ndarray, chosen: np.ndarray
+) -> Iterator[tuple[list[tuple[int, float]], np.ndarray]]:
+    """For each chosen feature, its stand-ins and its near copies: closer than chance would give."""
     by_chance = np.tanh(-ndtri(0.025 / X.shape[1]) / np.sqrt(max(len(X) - 3, 1)))
-    found = []
     for part in batches(len(chosen), X.shape[1]):
-        correlations = X.take(chosen[part], axis=1).T @ X / len(X)
-        correlations[:, chosen] = 0
-        for r in correlations:
+        for r in X.take(chosen[part], axis=1).T @ X / len(X):
+            copies = np.flatnonzero(np.abs(r) >= max(NEAR_COPY, by_chance))
+            r[chosen] = 0
             close = np.flatnonzero(np.abs(r) >= max(MIN_CORRELATION, by_chance))
             closest = close[best_first(np.abs(r[close]))[:MAX_STAND_INS]]
-            found.append([(int(i), round(float(r[i]), 3)) for i in closest])
-    return found
+            yield [(int(i), round(float(r[i]), 3)) for i in closest], copies

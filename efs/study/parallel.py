@@ -5,12 +5,14 @@ from contextlib import closing, contextmanager
 from contextvars import copy_context
 from threading import Event
 from typing import Any
+from warnings import catch_warnings
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
 from sklearn import config_context
 from threadpoolctl import threadpool_limits
 
 from efs.core.cancel import cancellable, check_cancelled
+from efs.core.shared import shared
 from efs.errors import InputError
 from efs.study.cohort import Cohort
 
@@ -28,8 +30,11 @@ def run_all(
     """The fits' results, in order. After each, `finished` gets those so far by their number."""
     results: dict[int, Any] = {}
     stop = Event()
-    backend = _threads(threads) if scheduler is None else _cluster(scheduler, cohort)
-    with cancellable(stop), backend:
+    n_jobs = threads or min(cpu_count(), MAX_THREADS)
+    backend = (
+        _cluster(scheduler, cohort) if scheduler else parallel_config("threading", n_jobs=n_jobs)
+    )
+    with one_blas_thread(), cancellable(stop), backend:
         # A thread sees Cancel only through a copy of this context, which a cluster cannot take.
         calls = [
             delayed(_run)(number, fit, cohort)
@@ -55,10 +60,11 @@ def _run(number: int, fit: Callable[[Cohort], Any], cohort: Cohort) -> tuple[int
         return number, fit(cohort)
 
 
+@shared
 @contextmanager
-def _threads(count: int | None) -> Iterator[None]:
-    n_jobs = count or min(cpu_count(), MAX_THREADS)
-    with threadpool_limits(1), parallel_config("threading", n_jobs=n_jobs):
+def one_blas_thread() -> Iterator[None]:
+    # scikit-learn's own edits of the warning filters can outlive calls that overlap in threads.
+    with threadpool_limits(1, user_api="blas"), catch_warnings():
         yield
 
 

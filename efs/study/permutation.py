@@ -1,6 +1,6 @@
 """The permutation test: the whole selection again and again, on shuffled labels."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Annotated
@@ -10,17 +10,24 @@ from msgspec import Meta
 
 from efs.data.audit import audit
 from efs.data.dataset import Dataset
+from efs.data.design import Design
+from efs.data.reading.files import Progress
 from efs.errors import InputError
 from efs.study.cohort import Cohort
-from efs.study.evaluation import OutOfFold, Verdict, judge
+from efs.study.comparison import SIGNIFICANCE
+from efs.study.evaluation import choose_size
+from efs.study.fold import evaluate_fold
 from efs.study.parallel import run_all
-from efs.study.procedure import select
+from efs.study.procedure import Sizes
 from efs.study.settings import Settings
 from efs.study.splits import split
 from efs.study.study import Study
 from efs.validation import checked
 
 DEFAULT_PERMUTATIONS = 99
+FIRST_RELEASE = "This study chose its size in an earlier way. To test it, run it again first."
+# Runs some fits, whose progress lies between two shares of the whole.
+Runner = Callable[[Sequence[Callable[[Cohort], float]], float, float], list[float]]
 
 
 def shuffle_labels(y: np.ndarray, subjects: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -37,16 +44,50 @@ def shuffle_labels(y: np.ndarray, subjects: np.ndarray, rng: np.random.Generator
     return shuffled
 
 
-def shuffled_verdict(cohort: Cohort, number: int, settings: Settings) -> Verdict:
-    rng, design = np.random.default_rng([settings.seed, number]), cohort.design
-    y, own = design.outcome.y.copy(), design.test_mask if settings.splits == "own" else None
+def _shuffled(design: Design, settings: Settings, number: int) -> Design:
+    rng, y = np.random.default_rng([settings.seed, number]), design.outcome.y.copy()
     # The data's own split is kept, so each side keeps its mix of classes.
-    for side in [y >= 0] if own is None else [~own, own]:
+    for side in split(design, settings)[0] if settings.splits == "own" else [np.arange(len(y))]:
         y[side] = shuffle_labels(y[side], design.subjects[side], rng)
-    cohort = replace(cohort, design=replace(design, outcome=replace(design.outcome, y=y)))
-    splits = split(cohort.design, settings)
-    answers = [select(cohort, rows, settings).probabilities(test) for rows, test in splits]
-    return judge(OutOfFold.of([test for _, test in splits], answers), cohort.design)
+    return replace(design, outcome=replace(design.outcome, y=y))
+
+
+def _estimate(cohort: Cohort, design: Design, settings: Settings, sizes: list[int]) -> float:
+    cohort, settings = replace(cohort, design=design), replace(settings, methods=())
+    folds = [
+        evaluate_fold(cohort, s, settings, Sizes(sizes, sizes)) for s in split(design, settings)
+    ]
+    return choose_size(folds, design, sizes, settings.seed).estimate
+
+
+def shuffled_estimates(
+    cohort: Cohort, settings: Settings, count: int, run: Runner, at_once: int = 1000
+) -> Iterator[float]:
+    """Computed `at_once` at a time, as they are asked for."""
+    sizes, known = Sizes.of(cohort, settings).candidates, dict[bytes, float]()
+    for start in range(0, count, at_once):
+        numbers = range(start, min(start + at_once, count))
+        designs = [_shuffled(cohort.design, settings, number) for number in numbers]
+        # Few samples can be divided in few ways, and each way has one estimate.
+        ways = [design.outcome.strata.tobytes() for design in designs]
+        new = {way: design for way, design in zip(ways, designs, strict=True) if way not in known}
+        fits = [partial(_estimate, design=d, settings=settings, sizes=sizes) for d in new.values()]
+        known |= zip(new, run(fits, start / count, numbers.stop / count), strict=True)
+        yield from (known[way] for way in ways)
+
+
+def decide_by_permutations(study: Study, cohort: Cohort, run: Runner) -> Study:
+    """Stops once p cannot be small (Besag and Clifford), or halfway if no shuffle did as well.
+
+    On noise, that gives a signal in 4.1% of studies at most.
+    """
+    permuted, enough = [], SIGNIFICANCE * (DEFAULT_PERMUTATIONS + 1) - 1
+    for estimate in shuffled_estimates(cohort, study.settings, DEFAULT_PERMUTATIONS, run, 10):
+        permuted.append(estimate)
+        as_good = sum(each >= study.evaluation.estimate for each in permuted)
+        if as_good >= enough or (not as_good and len(permuted) == DEFAULT_PERMUTATIONS // 2):
+            break
+    return study.with_test(np.array(permuted))
 
 
 def require_count(count: int) -> None:
@@ -57,19 +98,38 @@ def run_permutations(
     study: Study,
     dataset: Dataset,
     count: int = DEFAULT_PERMUTATIONS,
-    progress: Callable[[float], None] = lambda share: None,
+    progress: Progress = lambda share: None,
     scheduler: str | None = None,
 ) -> Study:
     """The study with its `permuted` filled in. `dataset` must be the one it was run on."""
     require_count(count)
-    settings, audited = study.settings, audit(dataset)
-    if not study.source.is_of(dataset, audited, study.design):
+    settings, audited = study.settings, audit(dataset, study.settings.pinned)
+    if study.evaluation.rule == "first release":
+        raise InputError(FIRST_RELEASE)
+    if not study.is_of(dataset, audited):
         raise InputError(
             f"This needs the study's own data, {study.source.name}, read and prepared as it was "
             "then. Load it, or run a new study."
         )
     cohort = Cohort.of(dataset, audited).steered(dataset, settings.pinned, settings.excluded)
-    shuffle = partial(shuffled_verdict, settings=settings)
-    fits = [partial(shuffle, number=number) for number in range(count)]
-    verdicts = run_all(fits, cohort, lambda done: progress(len(done) / count), scheduler)
-    return replace(study, permuted=np.array([verdict.balanced_accuracy for verdict in verdicts]))
+    run = runner(cohort, progress, scheduler)
+    return study.with_test(
+        np.array([*shuffled_estimates(cohort, settings, max(count, fewest_shuffles(study)), run)])
+    )
+
+
+def fewest_shuffles(study: Study) -> int:
+    """A test that decides the signal is never replaced by a weaker one."""
+    return DEFAULT_PERMUTATIONS if study.evaluation.rule == "permutations" else 1
+
+
+def runner(
+    cohort: Cohort, progress: Progress, scheduler: str | None, threads: int | None = None
+) -> Runner:
+    def run(fits: Sequence[Callable[[Cohort], float]], begun: float, end: float) -> list[float]:
+        def report(done: dict[int, float]) -> None:
+            progress(begun + (end - begun) * len(done) / len(fits))
+
+        return run_all(fits, cohort, report, scheduler, threads)
+
+    return run

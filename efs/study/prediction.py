@@ -1,5 +1,6 @@
 """A panel's answer for new samples."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,7 @@ from efs.errors import InputError
 from efs.outcomes import Classes
 from efs.study.panel import Panel
 from efs.study.source import Source
-from efs.wording import listed
+from efs.wording import listed, quoted
 
 MIN_PROFILE = 0.9  # share of the expressed genes that a library size needs
 FAR = 3  # standard deviations beyond the training range
@@ -22,46 +23,100 @@ MIN_FOR_SHIFT = 10  # fewer samples may well be of one class, which shifts every
 class Prediction:
     table: pd.DataFrame  # sample, predicted, then a probability for each class
     warnings: tuple[str, ...]
-    labels: np.ndarray | None  # as the new file has them
-    scored: int  # samples whose label is one of the study's classes
-    balanced_accuracy: float | None  # on those
+    labels: np.ndarray | None  # the new file's, with the study's merges
+    scored: int  # samples with an answer, whose label is one of the study's classes
+    balanced_accuracy: float | None  # on those, if they are of two classes or more
 
 
-def predict(
-    panel: Panel, source: Source, classes: list[str], dataset: Dataset, signal: bool
-) -> Prediction:
+def predict(panel: Panel, source: Source, classes: list[str], dataset: Dataset) -> Prediction:
     position = {name: i for i, name in enumerate(dataset.features)}
+    position |= {
+        name: position[f"{name}__1"] for name in source.repeated if f"{name}__1" in position
+    }
     names = [source.features[i] for i in panel.preparation.columns]
     if absent := [name for name in names if name not in position]:
-        raise InputError(
+        raise _ambiguity(absent, source, dataset) or InputError(
             f"{dataset.name} lacks {len(absent)} of the panel's {len(names)} features: "
             f"{listed(absent, most=50)}. Add them under these names, or run a study without them."
         )
-    warnings = [] if signal else ["This study did not beat chance, so do not rely on its answers."]
-    profiles = dataset.values
+    warnings, profiles = [], dataset.values
+    raw = dataset.values.take([position[name] for name in names], axis=1)
     if panel.preparation.needs_profile:
         profiles = _profiles(panel, source, dataset, position)
+        raw[~(profiles > 0).any(axis=1)] = np.nan  # a library without reads measures nothing
         warnings.append(
             "This panel works on counts per million, so it needs raw counts of the whole profile. "
             "Library sizes were summed over the genes that the study's data had."
         )
-    raw = dataset.values.take([position[name] for name in names], axis=1)
     values = panel.preparation.unscaled(raw, profiles)
-    warnings += _gaps(values, names, dataset) + _out_of_range(values, names, panel, dataset)
+    seen = _seen_before(values, panel, source, dataset)
+    # The study's own samples show by their values which of two namesakes is which.
+    if not (seen and all(seen)) and (error := _ambiguity(names, source, dataset)):
+        raise error
+    blank = np.isnan(values).all(axis=1)
+    warnings += _gaps(values, blank, names, dataset) + _out_of_range(values, names, panel, dataset)
 
     probabilities = panel.model.probabilities(panel.preparation.scaling.apply(values))
-    predicted = probabilities.argmax(axis=1)
-    answers = pd.DataFrame({"sample": dataset.samples, "predicted": np.array(classes)[predicted]})
+    predicted = np.where(blank, "", np.array(classes)[probabilities.argmax(axis=1)])
+    probabilities[blank] = np.nan
+    answers = pd.DataFrame({"sample": dataset.samples, "predicted": predicted})
     table = pd.concat([answers, pd.DataFrame(probabilities, columns=classes)], axis=1)
 
-    labels = np.array([]) if dataset.labels is None else dataset.labels
-    y = pd.Index(classes).get_indexer(labels)
-    if unknown := sorted({str(label) for label in labels[y < 0] if label}):
-        warnings.append(f"The study has no class {listed(unknown)}; those samples are not scored.")
-    known = np.flatnonzero(y >= 0)
-    score = Classes(classes, y[known]).score(predicted[known]) if known.size else None
-    warnings += _seen_before(values, panel, source, dataset)
-    return Prediction(table, tuple(warnings), dataset.labels, len(known), score)
+    labels = dataset.labels
+    if labels is not None and dataset.options.classes != source.options.classes:
+        labels = np.array([source.options.classes.get(label) or label for label in labels])
+    scored, score, remarks = _score(labels, predicted, classes)
+    if any(seen):
+        remarks.append(
+            f"The panel was trained on {sum(seen):,} of these {len(values):,} samples, so a score "
+            "on them is flattering. The study's own estimate is the honest one."
+        )
+    return Prediction(table, (*warnings, *remarks), labels, scored, score)
+
+
+def _ambiguity(names: list[str], source: Source, dataset: Dataset) -> InputError | None:
+    """Columns with one name can only be told apart by their place, which proves nothing."""
+    has = set(dataset.features)
+    unclear = {*dataset.repeated} | {
+        name for name in source.repeated if name in has and f"{name}__2" not in has
+    }
+    stems = (stem for name in names for stem in (name, re.sub(r"__\d+$", "", name)))
+    if (name := next((stem for stem in stems if stem in unclear), None)) is None:
+        return None
+    if name not in source.repeated:
+        return InputError(
+            f"{dataset.name} has more than one feature called {quoted(name)}, which is in the "
+            "panel. Keep the one that the study measured, and remove or rename the others."
+        )
+    return InputError(
+        f"The study's data had more than one feature called {quoted(name)}, and it is not clear "
+        f"which is which in {dataset.name}. Name them {quoted(name + '__1')}, "
+        f"{quoted(name + '__2')} and so on, in the order that the study's file had."
+    )
+
+
+def _score(
+    labels: np.ndarray | None, predicted: np.ndarray, classes: list[str]
+) -> tuple[int, float | None, list[str]]:
+    if labels is None:
+        return 0, None, []
+    known, remarks = np.isin(labels, classes), []
+    if unknown := sorted({str(label) for label in labels[~known] if label}):
+        remarks.append(f"The study has no class {listed(unknown)}; those samples are not scored.")
+    labels, predicted = (each[known & (predicted != "")] for each in (labels, predicted))
+    truth = Classes.of(labels)
+    if truth.n_outputs == 1:
+        remarks.append(
+            f"There is no balanced accuracy, as all {len(labels):,} samples with a known class are "
+            f"{quoted(labels[0])}. Of them, {np.sum(labels == predicted):,} were called so."
+        )
+    if truth.n_outputs < 2:
+        return len(labels), None, remarks
+    if absent := sorted(set(classes) - set(truth.names)):
+        remarks.append(
+            f"No sample is of class {listed(absent, last='or')}; the score is of the rest."
+        )
+    return len(labels), truth.score(pd.Index(truth.names).get_indexer(predicted)), remarks
 
 
 def _profiles(
@@ -78,14 +133,17 @@ def _profiles(
     return dataset.values.take(shared, axis=1)
 
 
-def _gaps(values: np.ndarray, names: list[str], dataset: Dataset) -> list[str]:
-    missing = np.isnan(values)
-    if empty := [name for name, column in zip(names, missing.T, strict=True) if column.all()]:
-        return [f"No new sample has a value for {listed(empty)}; the training mean stands in."]
-    gappy = [dataset.samples[row] for row in np.flatnonzero(missing.any(axis=1))]
-    if not gappy:
-        return []
-    return [f"Panel values are missing in {listed(gappy)}; the training mean stands in for them."]
+def _gaps(values: np.ndarray, blank: np.ndarray, names: list[str], dataset: Dataset) -> list[str]:
+    missing, samples, found = np.isnan(values), np.array(dataset.samples), []
+    if blank.any():
+        found.append(
+            f"No class is given for {listed(samples[blank])}: every panel value is missing."
+        )
+    if not blank.all() and (empty := np.array(names)[missing.all(axis=0)].tolist()):
+        found.append(f"No new sample has a value for {listed(empty)}; the training mean stands in.")
+    elif gappy := samples[missing.any(axis=1) & ~blank].tolist():
+        found.append(f"Panel values are missing in {listed(gappy)}; the training mean stands in.")
+    return found
 
 
 def _training_values(panel: Panel) -> np.ndarray:
@@ -100,8 +158,8 @@ def _out_of_range(
     odd = far.any(axis=0)
     where = listed([dataset.samples[row] for row in np.flatnonzero(far.any(axis=1))])
     # Values in smaller units, or logged, can sit inside the range and still be all alike.
-    scaled = panel.preparation.scaling.apply(values)
-    if len(values) >= MIN_FOR_SHIFT:
+    scaled = panel.preparation.scaling.apply(values[~np.isnan(values).all(axis=1)])
+    if len(scaled) >= MIN_FOR_SHIFT:
         shifted = (np.abs(scaled.mean(axis=0)) > SHIFTED) | (scaled.std(axis=0) < 0.02)
         if shifted.mean() >= 0.5:
             odd, where = odd | shifted, "most samples"
@@ -114,18 +172,8 @@ def _out_of_range(
     ]
 
 
-def _seen_before(values: np.ndarray, panel: Panel, source: Source, dataset: Dataset) -> list[str]:
-    """The same name and the same values: names such as S1 recur by chance, as do a few counts."""
-    known = {
-        (name, row.tobytes())
-        for name, row in zip(source.samples, _training_values(panel), strict=True)
-    }
-    seen = sum(
-        (name, row.tobytes()) in known for name, row in zip(dataset.samples, values, strict=True)
-    )
-    if not seen:
-        return []
-    return [
-        f"The panel was trained on {seen:,} of these {len(values):,} samples, so a score on them "
-        "is flattering. The study's own estimate is the honest one."
-    ]
+def _seen_before(values: np.ndarray, panel: Panel, source: Source, dataset: Dataset) -> list[bool]:
+    """For each sample that has the name of a training sample, whether it also has its values."""
+    known = dict(zip(source.samples, _training_values(panel), strict=True))
+    rows = zip(dataset.samples, values, strict=True)
+    return [np.array_equal(known[name], row, equal_nan=True) for name, row in rows if name in known]

@@ -7,18 +7,23 @@ from typing import Any
 
 from efs.data.audit import audit
 from efs.data.dataset import Dataset
+from efs.errors import Finding
+from efs.study.account import account_of
 from efs.study.cohort import Cohort
 from efs.study.comparison import Comparison
+from efs.study.evaluation import choose_size, needs_permutations
 from efs.study.findings import study_findings
 from efs.study.fold import evaluate_fold
-from efs.study.panel import fit_panel
-from efs.study.parallel import run_all
-from efs.study.procedure import curve_sizes
+from efs.study.panel import fit_panel, rank_all
+from efs.study.parallel import one_blas_thread, run_all
+from efs.study.permutation import decide_by_permutations, runner
+from efs.study.procedure import Sizes
 from efs.study.settings import Settings
 from efs.study.source import Source
 from efs.study.splits import split
 from efs.study.study import Study
 
+_FOLDS_SHARE = 0.1  # of the work, where a permutation test follows
 # Gets the share of the work that is done, and the folds finished so far.
 OnFold = Callable[[float, Comparison], None]
 
@@ -40,23 +45,39 @@ def run_study(
     """
     given = settings.to_json() if isinstance(settings, Settings) else settings or {}
     settings = Settings.from_json(given | changes)
-    audited = audit(dataset)
+    audited = audit(dataset, settings.pinned)
     cohort = Cohort.of(dataset, audited).steered(dataset, settings.pinned, settings.excluded)
-    splits = split(cohort.design, settings)
-    comparison = Comparison(cohort.design.outcome, curve_sizes(cohort, settings), [])
+    design = cohort.design
+    splits, sizes = split(design, settings), Sizes.of(cohort, settings)
+    progress = progress or (lambda share, comparison: None)
+    comparison = Comparison(design.outcome, sizes.curve, [])
+    share = _FOLDS_SHARE if needs_permutations(design, [test for _, test in splits]) else 1
 
     def report(results: dict[int, Any]) -> None:
-        if progress:
-            so_far = [results[number] for number in sorted(results) if number]
-            progress(len(results) / len(fits), replace(comparison, folds=so_far))
+        so_far = [results[number] for number in sorted(results) if number]
+        progress(share * len(results) / len(fits), replace(comparison, folds=so_far))
 
-    fits: list[Callable[[Cohort], Any]] = [partial(fit_panel, settings=settings)]
-    fits += [partial(evaluate_fold, split=rows, settings=settings) for rows in splits]
-    panel, *folds = run_all(fits, cohort, report, scheduler, threads)
+    fits: list[Callable[[Cohort], Any]] = [partial(rank_all, settings=settings)]
+    fits += [partial(evaluate_fold, split=rows, settings=settings, sizes=sizes) for rows in splits]
+    with one_blas_thread():
+        ranking, *folds = run_all(fits, cohort, report, scheduler, threads)
+        evaluation = choose_size(folds, design, sizes.candidates, settings.seed)
+        panel = fit_panel(cohort, settings, ranking, evaluation.sizes[0])
+    comparison = replace(comparison, folds=[replace(fold, probabilities={}) for fold in folds])
+    source = Source.of(dataset, audited)
+    study = Study(settings, source, design, comparison, evaluation, panel)
     warnings = (
-        *dataset.warnings,
+        *map(Finding.of, dataset.warnings),
         *audited.findings,
-        *study_findings(cohort, settings, splits, folds, panel),
+        *study_findings(study, audited),
     )
-    source = Source.of(dataset, audited, cohort)
-    return Study(settings, source, cohort.design, warnings, replace(comparison, folds=folds), panel)
+    study = replace(study, warnings=warnings, account=account_of(study, sizes.candidates))
+    if evaluation.rule == "permutations":
+        run = runner(
+            cohort,
+            lambda done: progress(share + (1 - share) * done, comparison),
+            scheduler,
+            threads,
+        )
+        return decide_by_permutations(study, cohort, run)
+    return study

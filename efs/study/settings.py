@@ -46,6 +46,13 @@ class Settings:
         methods = tuple(key for key in METHODS if key == RECOMMENDED or key in self.methods)
         object.__setattr__(self, "methods", methods)
 
+    @property
+    def procedure(self) -> "Settings":
+        """Without what only the rivals and the curves depend on."""
+        sizes = (self.size,) if self.size else sorted(set(self.sizes))
+        names = {"pinned": sorted(self.pinned), "excluded": sorted(self.excluded), "sizes": sizes}
+        return Settings.from_json(self.to_json() | names | {"methods": [], "network": {}})
+
     def to_json(self) -> dict[str, Any]:
         return to_json(self)
 

@@ -1,23 +1,27 @@
 """The one value of which Compare, Panel, the report and the CLI are views."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from platform import python_version
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from efs import __version__
+from efs.data.audit import Audit
 from efs.data.dataset import Dataset
 from efs.data.design import Design
 from efs.errors import Finding
-from efs.study.comparison import Comparison
-from efs.study.evaluation import OutOfFold, Verdict, judge
+from efs.study.comparison import SIGNIFICANCE, Comparison
+from efs.study.evaluation import Evaluation
 from efs.study.panel import Panel
 from efs.study.prediction import Prediction, predict
 from efs.study.settings import Settings
 from efs.study.source import Source
+from efs.wording import counted, points
+
+_UNPROVEN = "This study did not beat chance, so do not rely on its answers."
 
 
 def installed_versions() -> dict[str, str]:
@@ -25,33 +29,63 @@ def installed_versions() -> dict[str, str]:
     return {"mlp-efs": __version__, "Python": python_version(), **libraries}
 
 
+class Account(NamedTuple):
+    """What was done, in words. It is recorded, since a later release may work differently."""
+
+    splits: str = ""
+    methods: str = ""
+
+
 @dataclass(frozen=True, eq=False)
 class Study:
     settings: Settings
     source: Source
     design: Design
-    warnings: tuple[Finding, ...]
     comparison: Comparison
+    evaluation: Evaluation
     panel: Panel
-    permuted: np.ndarray | None = None  # balanced accuracies with shuffled labels, once asked for
+    warnings: tuple[Finding, ...] = ()
+    account: Account = field(default_factory=Account)
+    permuted: np.ndarray | None = None  # the estimates with shuffled labels
     versions: dict[str, str] = field(default_factory=installed_versions)  # that ran the study
 
-    @cached_property
-    def out_of_fold(self) -> OutOfFold:
-        folds = self.comparison.folds
-        return OutOfFold.of([fold.test for fold in folds], [fold.probabilities for fold in folds])
-
-    @cached_property
-    def verdict(self) -> Verdict:
-        return judge(self.out_of_fold, self.design)
+    @property
+    def verdict(self) -> Evaluation:
+        """The first release's name for it."""
+        return self.evaluation
 
     @property
     def p_value(self) -> float | None:
         """Of the permutation test. The real labels count as one of the shuffles."""
         if self.permuted is None:
             return None
-        as_good = np.sum(self.permuted >= self.verdict.balanced_accuracy - 1e-12)
+        as_good = np.sum(self.permuted >= self.evaluation.estimate - 1e-12)
         return float((1 + as_good) / (1 + len(self.permuted)))
+
+    def with_test(self, permuted: np.ndarray) -> "Study":
+        study = replace(self, permuted=permuted)
+        if self.evaluation.rule != "permutations":
+            return study
+        # Folds of few samples score below chance on noise, so beating the shuffles is not enough.
+        above = self.evaluation.estimate > self.evaluation.chance
+        signal = above and (study.p_value or 1) < SIGNIFICANCE
+        return replace(study, evaluation=replace(self.evaluation, signal=signal))
+
+    def is_of(self, dataset: Dataset, audited: Audit) -> bool:
+        """Whether this is the study's data, to be prepared and grouped in the same way."""
+        source, old = self.source, self.evaluation.rule == "first release"
+        if source.checksum != (dataset.checksum_of_format_1 if old else dataset.checksum):
+            return False
+        subjects = audited.subjects[pd.Index(dataset.samples).get_indexer(source.samples)]
+        return (
+            dataset.preparation == source.options.prepare
+            and set(dataset.options.restore) == set(source.options.restore)
+            and np.array_equal(pd.factorize(subjects)[0], pd.factorize(self.design.subjects)[0])
+        )
+
+    @property
+    def leaks(self) -> list[Finding]:
+        return [warning for warning in self.warnings if warning.code == "leak-in-panel"]
 
     @property
     def classes(self) -> list[str]:
@@ -62,30 +96,49 @@ class Study:
         return [self.source.features[i] for i in self.panel.features]
 
     @property
+    def names_to_give(self) -> list[str]:
+        """The panel's names, as a table of new samples must have them."""
+        return [name + "__1" * (name in self.source.repeated) for name in self.panel_names]
+
+    @property
     def sentence(self) -> str:
         """The verdict in plain words."""
-        verdict = self.verdict
-        low, high = verdict.interval
-        figures = (
-            f"{verdict.balanced_accuracy:.0%} balanced accuracy (95% interval {100 * low:.0f} to "
-            f"{100 * high:.0f}); chance is {verdict.chance:.0%}."
+        found, outcome, size = self.evaluation, self.design.outcome, self.panel.size
+        claim = f"{outcome.claim(size)} with"
+        if not found.signal:
+            claim = "Nothing here beats chance: selecting features gave"
+        estimate, curve, chance, low, high = map(
+            points, (found.estimate, found.uncorrected, found.chance, *found.interval)
         )
-        if not verdict.signal:
-            return f"Nothing here beats chance: selecting features gave {figures}"
-        return f"{self.design.outcome.claim(self.panel.size)} with {figures}"
+        sentences = [
+            f"{claim} {estimate}% {outcome.measure_in_words} (95% interval {low} to {high}); "
+            f"chance is {chance}%."
+        ]
+        if estimate < curve:
+            sentences.append(
+                f"That is below the curve's {curve}% at {counted(size, 'feature')}, to allow for "
+                "having picked the best size."
+            )
+        if found.rule == "permutations":
+            sentences.append(
+                f"With so few subjects, a permutation test decides: p = {self.p_value:.2g}."
+            )
+        return " ".join([*sentences, *self.leaks])
 
     def summary(self) -> dict[str, Any]:
         """What `efs run --json` prints."""
         return {
             "verdict": self.sentence,
             "panel": self.panel_names,
-            "balanced_accuracy": self.verdict.balanced_accuracy,
-            "interval": list(self.verdict.interval),
-            "signal": self.verdict.signal,
+            "balanced_accuracy": self.evaluation.estimate,
+            "interval": list(self.evaluation.interval),
+            "signal": self.evaluation.signal,
             "p_value": self.p_value,
             "warnings": list(self.warnings),
         }
 
     def predict(self, dataset: Dataset) -> Prediction:
         """Classify new samples, whose features are found by name."""
-        return predict(self.panel, self.source, self.classes, dataset, self.verdict.signal)
+        prediction = predict(self.panel, self.source, self.classes, dataset)
+        unproven = [] if self.evaluation.signal else [_UNPROVEN]
+        return replace(prediction, warnings=(*unproven, *self.leaks, *prediction.warnings))

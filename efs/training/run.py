@@ -81,7 +81,8 @@ def run_training(
     progress(0, "Preparing the data", None)
     (training, validation), own_split = _validation_split(cohort.design, request.seed)
     task, preparation = cohort.prepare(training, request.seed, request.network)
-    unseen = Task(cohort.prepared(preparation, validation), cohort.design.take(validation))
+    truth = cohort.design.outcome.take(validation).in_order(task.outcome.names)
+    unseen = Task(cohort.prepared(preparation, validation), Design(truth, validation))
     X, score = unseen.X, unseen.outcome.score
     by_fisher = rank_by_fisher(task)
     grid = _tune(task, progress) if request.tunes else None

@@ -47,8 +47,8 @@ def compare_once(page):
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Compare", exact=True).click()
     expect(page.get_by_text("Averaged over all sizes")).to_be_visible()
-    expect(page.get_by_text("cross-validation, with selection redone")).to_be_visible()
-    expect(chart(page, "curves").locator(".legendtext")).to_have_count(6)
+    expect(page.get_by_text("cross-validation, run once")).to_be_visible()
+    expect(chart(page, "curves").locator(".legendtext")).to_have_count(7)
 
 
 def test_from_upload_to_verdict_download_and_prediction(visit, tmp_path):
@@ -56,10 +56,12 @@ def test_from_upload_to_verdict_download_and_prediction(visit, tmp_path):
     upload(page, "Measurements", as_file("=1+1 *x*.csv", awkward_data()))
     expect(page.get_by_role("link", name="=1+1 *x*.csv")).to_be_visible()
     compare_once(page)
+    on_compare = page.get_by_text("95% interval ").first.inner_text()
     go_to(page, "Panel")
     verdict = page.get_by_text(f"features tell '{MARKUP}', '{FORMULA}' and 'plain' apart")
     expect(verdict).to_be_visible()
     sentence = verdict.inner_text()
+    assert sentence == on_compare
     expect(
         chart(page, "features-by-class").locator(".annotation-text", has_text=MARKUP)
     ).to_be_visible()

@@ -81,7 +81,7 @@ def test_unusable_features_and_lone_samples_are_left_out():
     values[1:, 0], values[:21, 1], values[:20, 2] = 5, np.nan, np.nan
     labels = np.array(["lone", "few", "few", *np.resize(["a", "b"], 37)])
     found = audit(replace(dataset_of(values), labels=labels))
-    assert found.rows.tolist() == list(range(1, 40))
+    assert sorted(found.rows) == list(range(1, 40))
     assert found.columns.tolist() == list(range(2, 30))
     assert all(name in " ".join(found.findings) for name in ("'lone'", "'few' has 2", "G0", "G1"))
 

@@ -1,9 +1,12 @@
 import bz2
 import gzip
+import os
 import pickle
 import random
+import signal
 import zipfile
 from contextlib import suppress
+from unittest.mock import Mock
 
 import h5py
 import numpy as np
@@ -11,6 +14,7 @@ import openpyxl
 import pytest
 import scipy.io
 
+from efs.cli import main
 from efs.data.audit import audit
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.reading import limits, read_dataset
@@ -160,6 +164,41 @@ def test_mangled_file_is_read_or_gets_a_message(name):
             audit(read_dataset(upload(sound[:at] + filler + rest)))
             refused -= 1
     assert refused
+
+
+@pytest.mark.parametrize("name", ["xlsx", "parquet"])
+def test_running_out_of_memory_is_not_called_damage(name, monkeypatch, tmp_path, capsys):
+    (file := tmp_path / "data").write_bytes(FORMATS[name]())
+    monkeypatch.setattr("zipfile.ZipFile.infolist", Mock(side_effect=MemoryError))
+    monkeypatch.setattr("pyarrow.parquet.ParquetFile.read", Mock(side_effect=MemoryError))
+    assert main(["inspect", str(file)]) == 2
+    assert "not enough memory" in capsys.readouterr().err
+
+
+def be_killed(opened, options):
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows kills no process for its memory")
+def test_a_reader_that_the_system_kills_has_run_out_of_memory(monkeypatch):
+    monkeypatch.setattr("efs.data.reading.formats.anndata._read", be_killed)
+    with pytest.raises(MemoryError):
+        read_dataset(upload(files.anndata()))
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("Aβ42", "utf-8"),
+        ("ΔCt", "utf-16-le"),
+        ("µg/ml", "cp1252"),
+        ("niño", "cp1252"),
+        ("Белок", "cp1251"),
+    ],
+)
+def test_a_lone_foreign_name_keeps_its_spelling(name, encoding):
+    content = FORMATS["csv"]().replace("MYC", name).encode(encoding)
+    assert name in read_dataset(upload(content)).features
 
 
 def spin(opened, options):

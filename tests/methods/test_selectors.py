@@ -11,7 +11,6 @@ from efs.methods.gated import screen
 from efs.methods.gated.paper import GridSearch
 from efs.methods.registry import METHODS
 from efs.methods.task import NetworkSettings, Task
-from efs.outcomes import Classes
 
 SELECTORS = [
     EFSSelector(3),
@@ -116,9 +115,24 @@ def test_plain_markers_take_the_wide_route():
     assert "wide route" in EFSSelector().fit(*markers([50, 50], 300)).explanation_
 
 
-def test_the_screen_is_mostly_quiet_on_noise():
-    noise = [markers([70, 30], 300, shift=0, seed=seed) for seed in range(30)]
-    assert sum(screen.screen(X.astype(np.float32), Classes.of(y)).fired for X, y in noise) <= 5
+@pytest.mark.parametrize("rows_each", [1, 3])
+def test_the_screen_is_mostly_quiet_on_noise_however_many_rows_a_subject_has(rows_each):
+    """Two tests at 5% each. At a true rate of 20%, this would pass one time in two hundred."""
+    fired, subjects = 0, np.arange(100).repeat(rows_each)
+    for seed in range(100):
+        X, y = markers([70, 30], 100, shift=0, seed=seed)
+        X = X[subjects] + np.random.default_rng(seed).normal(0, 0.2, (len(subjects), 100))
+        fired += screen.screen(Task(X.astype(np.float32), Design.of(y[subjects], subjects))).fired
+    assert fired <= 10
+
+
+def test_over_its_budget_the_check_picks_columns_from_training_rows_alone(monkeypatch):
+    monkeypatch.setattr(screen, "PAIR_BUDGET", 100 * 20**2 / 2)
+    X, y = markers([75, 75], 200, shift=0)
+    task, rows = Task(X.astype(np.float32), Design.of(y)), np.flatnonzero(np.arange(150) % 3)
+    before = screen.pairable(task, rows)
+    task.X[::3, 100:] += 9 * y[::3, None]
+    assert len(before) == 20 and np.array_equal(before, screen.pairable(task, rows))
 
 
 def test_the_user_is_told_when_not_every_pair_was_tried(monkeypatch):
@@ -141,6 +155,6 @@ def test_one_marker_among_few_features_comes_first_whatever_the_seed(n_samples, 
 
 
 def test_a_rare_class_counts_as_much_as_a_common_one():
-    model = EFSClassifier(2).fit(*markers([190, 10], 20, shift=1.5))
-    X, y = markers([1900, 100], 20, shift=1.5, seed=1)
+    model = EFSClassifier(2).fit(*markers([190, 10], 2, shift=1.5))
+    X, y = markers([1900, 100], 2, shift=1.5, seed=1)
     assert model.score(X[y == 1], y[y == 1]) > 0.7

@@ -35,7 +35,7 @@ def test_a_cluster_gives_the_local_numbers_even_when_a_worker_is_killed():
         assert not psutil.pid_exists(victim)
     assert remote.summary() == local.summary()
     assert remote.comparison.table().equals(local.comparison.table())
-    np.testing.assert_array_equal(remote.out_of_fold.probabilities, local.out_of_fold.probabilities)
+    np.testing.assert_array_equal(remote.evaluation.probabilities, local.evaluation.probabilities)
     np.testing.assert_array_equal(permuted, run_permutations(local, DATA, 2).permuted)
 
 

@@ -1,9 +1,13 @@
+import io
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from efs import run_study
+from efs import read_dataset, run_study
+from efs.data.export import tidy_frame, to_csv
+from efs.data.options import ReadOptions
+from efs.data.reading import read_samples
 from efs.data.synthetic import shifted_classes
 from efs.errors import InputError
 
@@ -23,6 +27,11 @@ def with_columns(data, columns):
     return replace(
         data, values=data.values[:, columns], features=np.array(data.features)[columns].tolist()
     )
+
+
+def saved(data, names=None):
+    header = ["sample", "class", *(names or data.features)]
+    return io.BytesIO(tidy_frame(data).to_csv(index=False, header=header).encode())
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +67,50 @@ def test_gaps_and_training_samples_are_pointed_out(study):
     data.values[3, 0] = np.nan
     gaps, seen = study.predict(data).warnings
     assert "'S3'" in gaps and "trained on 39 of these 40" in seen
+
+
+def test_a_sample_without_any_marker_gets_no_class_and_no_score(study):
+    new = cohort(1)
+    new.values[3], new.values[25, :3] = np.nan, np.nan
+    prediction = study.predict(read_samples(saved(new), study.source.features))
+    lines = to_csv(prediction.table).splitlines()
+    assert (lines[4], lines[26], prediction.scored) == ("S3,,,", "S25,,,", 38)
+    assert "No class is given for 'S3' and 'S25'" in prediction.warnings[0]
+
+
+def test_merges_apply_to_new_labels_and_one_class_gets_no_score():
+    three = [shifted_classes([12, 12, 12], 8, shift=4, seed=seed) for seed in (0, 1)]
+    merges = ReadOptions(classes={"B": "ill", "C": "ill"})
+    study = run_study(read_dataset(saved(three[0]), options=merges), QUICK, size=6)
+    for new in three[1], read_dataset(saved(three[1]), options=merges):
+        prediction = study.predict(new)
+        assert prediction.scored == 36 and prediction.balanced_accuracy > 0.9
+    alone = study.predict(replace(three[1], labels=np.where(three[1].labels == "A", "A", "")))
+    assert alone.balanced_accuracy is None and "no balanced accuracy" in alone.warnings[-1]
+
+
+def test_namesakes_are_never_taken_for_each_other(study):
+    def named(data, *first):
+        return saved(data, [*first, *data.features[len(first) :]])
+
+    def predict(study, data, *first):
+        return study.predict(read_samples(named(data, *first), study.source.features))
+
+    twice = run_study(read_dataset(named(cohort(0), "g0", "g1", "TP53", "TP53")), QUICK)
+    assert twice.names_to_give.count("TP53__1") == 1
+    swapped = with_columns(cohort(0), [0, 1, 3, 2])
+    for data, names in (
+        (cohort(1), ["TP53", "TP53"]),
+        (swapped, ["TP53", "TP53"]),
+        (cohort(1), ["x", "TP53"]),
+    ):
+        with pytest.raises(InputError, match="more than one feature called 'TP53'"):
+            predict(twice, data, "g0", "g1", *names)
+    expected = study.predict(cohort(1)).table["predicted"]
+    assert predict(twice, cohort(1), "g0", "g1", "TP53__1").table["predicted"].equals(expected)
+    assert predict(twice, cohort(0), "g0", "g1", "TP53", "TP53").scored == 40
+    with pytest.raises(InputError, match="more than one feature called 'g2'"):
+        predict(study, cohort(1), "g0", "g1", "g2", "g2")
 
 
 def test_counts_need_the_whole_profile_and_ignore_depth():

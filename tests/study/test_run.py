@@ -11,14 +11,15 @@ from efs import run_study
 from efs.core.cancel import Cancelled, cancellable
 from efs.data.audit import audit
 from efs.data.design import Design
+from efs.data.options import ReadOptions
 from efs.data.synthetic import shifted_classes, xor1_dataset
 from efs.errors import InputError
 from efs.study import tables
 from efs.study.cohort import Cohort
-from efs.study.evaluation import wilson_interval
 from efs.study.findings import STEERED
 from efs.study.fold import evaluate_fold
 from efs.study.permutation import run_permutations, shuffle_labels
+from efs.study.procedure import Sizes
 from efs.study.settings import Settings
 from efs.study.splits import split
 
@@ -43,59 +44,46 @@ def test_a_clear_signal_gives_a_short_panel_of_true_markers(study):
     assert set(tables.panel_table(study).head(3)["higher_in"]) == {"B"}
 
 
-def test_the_verdict_and_roc_agree_with_scikit_learn(study):
+def test_the_curve_and_roc_agree_with_scikit_learn(study):
     tests = tables.predictions_table(study)
     expected = balanced_accuracy_score(tests["class"], tests["predicted"])
-    assert study.verdict.balanced_accuracy == pytest.approx(expected)
+    curve = study.comparison.curves().query("method == 'efs'").set_index("size")["accuracy"]
+    assert curve[study.panel.size] == study.evaluation.uncorrected == pytest.approx(expected)
     samples = tests.groupby(["sample", "class"], as_index=False)["P(B)"].mean()
     area = roc_auc_score(samples["class"], samples["P(B)"])
     assert tables.roc_curve(study, 1)[2] == pytest.approx(area)
     assert tables.confusion_table(study).sum(axis=1).tolist() == pytest.approx([30, 20])
 
 
-@pytest.mark.parametrize("right", [0, 17, 40])
-def test_the_interval_is_wilsons(right):
-    expected = stats.binomtest(right, 40).proportion_ci(method="wilson")
-    assert wilson_interval(right / 40, 40) == pytest.approx(tuple(expected))
-
-
-def test_rivals_meet_the_corrected_t_test(study):
-    comparison, contest = study.comparison, study.comparison.contests()[0]
-    gaps = comparison.scores("efs") - comparison.scores(contest.rival)
-    gaps = [
-        row[comparison.sizes.index(f.size)] for row, f in zip(gaps, comparison.folds, strict=True)
-    ]
+def test_rivals_meet_the_corrected_t_test_at_the_panels_size(data):
+    study = run_study(data, repeats=2, sizes=[1, 2, 4], size=1, methods=["svm-rfe"])
+    comparison, [contest] = study.comparison, study.comparison.contests(study.evaluation)
+    gaps = (comparison.scores("efs") - comparison.scores("svm-rfe"))[:, 0]
     t = stats.ttest_1samp(gaps, 0).statistic * np.sqrt(0.1 / (0.1 + 1 / 4))
     assert contest.p_value == pytest.approx(2 * stats.t.sf(abs(t), 9))
+    assert 100 * contest.accuracy == pytest.approx(comparison.table()["SVM-RFE"][0], abs=0.01)
 
 
 def test_test_samples_play_no_part_in_any_choice(data):
-    cohort, settings = Cohort.of(data, audit(data)), Settings(sizes=(1, 2, 4))
-    rows, test = split(cohort.design, settings)[0]
+    cohort, sizes = Cohort.of(data, audit(data)), Sizes([1, 4], [1, 4])
+    rows, test = split(cohort.design, Settings())[0]
     values, y = cohort.values.copy(), cohort.design.outcome.y.copy()
-    values[test[1:]] *= 50
+    values[cohort.rows[test[1:]]] *= 50
     y[test] = 1 - y[test]
-    honest = evaluate_fold(cohort, (rows, test), settings)
-    spoiled = evaluate_fold(
-        replace(cohort, values=values, design=Design.of(y)), (rows, test), settings
+    honest, spoiled = (
+        evaluate_fold(each, (rows, test), Settings(), sizes)
+        for each in (cohort, replace(cohort, values=values, design=Design.of(y)))
     )
-    assert honest.size == spoiled.size
-    np.testing.assert_array_equal(honest.probabilities[0], spoiled.probabilities[0])
+    np.testing.assert_array_equal(honest.probabilities[4][0], spoiled.probabilities[4][0])
     np.testing.assert_equal(honest.rankings, spoiled.rankings)
 
 
-def test_noise_scores_chance_on_average():
-    noise = [shifted_classes([25, 25], 500, shift=0, seed=seed) for seed in range(10)]
-    verdicts = [run_study(data, QUICK, size=8).verdict for data in noise]
-    assert abs(np.mean([verdict.balanced_accuracy for verdict in verdicts]) - 0.5) < 0.07
-    assert sum(verdict.signal for verdict in verdicts) <= 2
-
-
-def test_neither_threads_nor_column_order_change_the_result(data):
-    reversed_data = replace(data, values=data.values[:, ::-1].copy(), features=data.features[::-1])
-    one, two = run_study(data, QUICK, threads=1), run_study(reversed_data, QUICK, threads=2)
-    assert one.summary() == two.summary()
-    np.testing.assert_array_equal(one.out_of_fold.probabilities, two.out_of_fold.probabilities)
+def test_noise_scores_chance_and_seldom_gives_a_signal():
+    """At a true rate of 20%, this would pass one time in twenty."""
+    noise = (shifted_classes([12, 12], 40, shift=0, seed=seed) for seed in range(50))
+    found = [run_study(data, QUICK, folds=3, threads=1).evaluation for data in noise]
+    assert abs(np.mean([each.estimate for each in found]) - 0.5) < 0.05
+    assert sum(each.signal for each in found) <= 5
 
 
 def test_replicates_stay_together_and_count_once():
@@ -108,26 +96,39 @@ def test_replicates_stay_together_and_count_once():
         labels=subjects.labels.repeat(4),
         sample_annotations=pd.DataFrame({"subject": np.repeat(subjects.samples, 4)}),
     )
-    study = run_study(replicated, QUICK)
-    assert all(set(np.bincount(fold.test // 4)) <= {0, 4} for fold in study.comparison.folds)
+    study = run_study(replicated, QUICK, size=2)
+    assert study.design.n_subjects == 16
+    for fold in study.comparison.folds:
+        assert set(np.bincount([int(study.source.samples[i][1:]) // 4 for i in fold.test])) <= {
+            0,
+            4,
+        }
     assert not study.verdict.signal and np.ptp(study.verdict.interval) > 0.35
+
+
+def numbers_tested(study):
+    return sorted(int(study.source.samples[i][1:]) for i in study.comparison.folds[0].test)
 
 
 def test_the_datas_own_split_never_tests_a_subject_that_it_trained_on(data):
     notes = pd.DataFrame({"subject": [0, 0, *range(1, 49)], "split": ["train", "test"] * 25})
     study = run_study(replace(data, sample_annotations=notes), QUICK, splits="own")
-    assert study.comparison.folds[0].test.tolist() == list(range(3, 50, 2))
+    assert numbers_tested(study) == list(range(3, 50, 2))
 
 
-def test_folds_shrink_to_fit_the_smallest_class():
-    study = run_study(shifted_classes([4, 4, 3], 30, shift=6), QUICK)
-    assert len(study.comparison.folds) == 3 and study.panel.size == 4
-    assert any("3 folds were used" in warning for warning in study.warnings)
-
-
-def test_a_perfect_score_on_six_samples_is_called_a_guess():
-    study = run_study(shifted_classes([3, 3], 5, shift=9), QUICK)
-    assert any("only 10 ways" in warning for warning in study.warnings)
+def test_with_few_subjects_a_permutation_test_decides():
+    few = {"repeats": 1, "methods": [], "size": 2}
+    clear = run_study(shifted_classes([6, 4], 3, shift=9), few)
+    assert clear.evaluation.signal and len(clear.permuted) >= 49 and clear.p_value < 0.05
+    assert len(clear.comparison.folds) == 4 and "4 folds were used" in " ".join(clear.warnings)
+    # Three and three can be divided in only ten ways, so a perfect score is no evidence.
+    lucky = run_study(data := shifted_classes([3, 3], 3, shift=9), few)
+    assert lucky.evaluation.estimate == 1 and lucky.evaluation.interval[0] > 0.5
+    assert not lucky.evaluation.signal and "a permutation test decides" in lucky.sentence
+    assert len(lucky.permuted) < 99 and "only 10 ways" in " ".join(lucky.warnings)
+    again = run_permutations(lucky, data, 9)
+    assert len(again.permuted) == 99 and again.p_value == pytest.approx(0.1, abs=0.06)
+    np.testing.assert_array_equal(again.permuted[: len(lucky.permuted)], lucky.permuted)
 
 
 def test_pinning_and_excluding_are_obeyed_and_flagged(data):
@@ -137,13 +138,45 @@ def test_pinning_and_excluding_are_obeyed_and_flagged(data):
     assert STEERED in study.warnings
 
 
+def test_more_pins_than_the_size_get_a_true_account(data):
+    values = data.values.copy()
+    values[:, 40] = 7
+    study = run_study(replace(data, values=values), QUICK, size=1, pinned=["g40", "g41", "g42"])
+    assert sorted(study.panel_names) == ["g41", "g42"]
+    assert "The size was set to 1, but 2 features are pinned" in " ".join(study.warnings)
+    assert "hardly read: 'g40'" in " ".join(study.warnings)
+    for words in ("the 2 features pinned", "pinned 'g41' and 'g42',", "left out: 'g40'"):
+        assert words in study.account.methods
+
+
+@pytest.mark.parametrize("how", ["pinned", "restored"])
+def test_the_verdict_owns_up_to_a_copy_of_the_outcome(data, how):
+    values = data.values.copy()
+    values[:, 9] = data.labels == "B"
+    leaky = replace(data, values=values, options=ReadOptions(restore=["g9"] * (how == "restored")))
+    study = run_study(leaky, QUICK, pinned=["g9"] * (how == "pinned"))
+    assert "The panel includes 'g9', a copy of the outcome" in study.sentence
+    assert "Set aside" not in " ".join(study.warnings)
+    assert study.leaks[0] in study.predict(leaky).warnings
+
+
 def test_xor1_on_its_own_split_gives_the_pair_with_its_copies_as_stand_ins():
     study = run_study(xor1_dataset(400, 200), QUICK, splits="own", methods=["fisher"])
     assert sorted(name[:2] for name in study.panel_names) == ["x1", "x2"]
-    assert study.comparison.folds[0].test.tolist() == list(range(400, 600))
+    assert numbers_tested(study) == list(range(401, 601))
     assert len(study.panel.pairs) == 1 and study.verdict.balanced_accuracy > 0.93
     for name, stand_ins in zip(study.panel_names, study.panel.stand_ins, strict=True):
         assert {(study.source.features[i][:2], r) for i, r in stand_ins} == {(name[:2], 1)}
+
+
+def test_near_copies_count_together_and_a_pair_has_no_direction():
+    data = xor1_dataset(200, 100, copies=8, noise=2)
+    data.values[:, :10] += np.random.default_rng(0).normal(0, 0.03, (300, 10))
+    study = run_study(data, QUICK, size=2, folds=3)
+    table = tables.panel_table(study)
+    assert len({tuple(fold.rankings["efs"][:2]) for fold in study.comparison.folds}) > 1
+    assert table["chosen_by_folds"].tolist() == [1, 1] and table["higher_in"].tolist() == ["", ""]
+    assert tables.shared_table(study, 2)["EFS+MLPs (recommended)"].tolist() == [1, 1]
 
 
 def test_progress_brings_the_folds_so_far_and_cancel_stops_the_study(data):

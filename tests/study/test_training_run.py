@@ -35,11 +35,12 @@ def test_xor1_keeps_one_x1_and_one_x2_where_the_filter_fails(method):
     assert sorted(name[:2] for name in run.selection.table["feature"][:2]) == ["x1", "x2"]
     assert run.selection.accuracy[method] > 0.95
     assert run.selection.accuracy["fisher"] < 0.6
-    assert run.rows[1].tolist() == list(range(1000, 2000))
+    assert sorted(run.rows[1]) == list(range(1000, 2000))
 
 
 def test_validation_samples_play_no_part_in_the_ranking():
-    dataset = genes()
+    split = pd.DataFrame({"split": ["train"] * 28 + ["test"] * 12})
+    dataset = replace(genes(), sample_annotations=split)
     run = train(dataset)
     spoiled = dataset.values.copy()
     spoiled[run.rows[1]] = 100 * spoiled[run.rows[1][::-1]]

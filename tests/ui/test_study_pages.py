@@ -12,6 +12,7 @@ from efs.data.synthetic import xor1_dataset
 from efs.report.wording import CURVES
 from efs.study.findings import STEERED
 from efs.study.run import run_study
+from efs.study.tables import accuracy_table
 from efs.ui.shell import environment
 from efs.ui.study import state as study_state
 from efs.ui.study.choices import StudyChoices, table_choices, wanted_settings
@@ -73,10 +74,11 @@ def test_compare_runs_the_study_that_panel_shows(open_page):
     page.checkbox(key="study.method.svm-rfe").uncheck().run()
     page.checkbox(key="study.method.elastic-net").check().run()
     expected = run_study(awkward_data(), QUICK, methods=["efs-paper", "fisher", "elastic-net"])
-    pd.testing.assert_frame_equal(run(page).dataframe[0].value, expected.comparison.table())
+    pd.testing.assert_frame_equal(run(page).dataframe[0].value, accuracy_table(expected))
     curves = charts(page)["curves"]["data"]
     assert sum("fill" in trace for trace in curves) == 4
     assert {"Elastic net", "MLPs, all features"} < {trace.get("name") for trace in curves}
+    assert escape(expected.sentence) in page.success[0].value
     assert CURVES in words(page) and not page.warning
 
     page.radio(key="splits").set_value("random").run()
@@ -169,6 +171,69 @@ def test_noise_gets_no_panel_and_a_permutation_test(open_page):
     for name in ("panel", "compare", "predict"):
         shown = words(go_to(page, name)) + json.dumps(charts(page))
         assert "gene-" not in shown + "".join(table.value.to_csv() for table in page.dataframe)
+
+
+def test_presets_belong_to_the_examples_and_not_to_their_names(open_page):
+    data = xor1_dataset(20, 20)
+    own, example, other = (
+        wanted_settings(workspace_of(open_page("panel", each)))
+        for each in (replace(data, example=None), replace(data, name="mine"), noise_data())
+    )
+    assert own == other and (example.repeats, example.network.lambda1) == (1, 0.1)
+
+
+def test_size_and_exclusions_outlast_a_merge_and_are_never_dropped_unsaid(open_page):
+    page = quickly(open_page("panel", data := awkward_data()))
+    open_steering(page).number_input(key="size").set_value(1)
+    page.multiselect(key="excluded").select(FORMULA)
+    workspace = workspace_of(open_steering(page))
+    workspace.load(replace(data, labels=np.where(data.labels == FORMULA, FORMULA, "rest")))
+    study = study_of(run(page.run()))
+    assert study.panel.size == 1 and FORMULA not in study.panel_names
+    assert "Set by you: 1 as the size" in words(page)
+
+    workspace.load(replace(data, features=[MARKUP, "other", *data.features[2:]]))
+    assert "not in these data" in words(page.run())
+    workspace.load(noise_data())
+    assert "do not apply here" in words(page.run()) and wanted_settings(workspace).size is None
+    workspace.load(data)
+    assert wanted_settings(workspace).excluded == (FORMULA,)
+
+
+@pytest.mark.parametrize("finished", [True, False])
+def test_a_permutation_test_is_kept_while_the_procedure_is_the_same(
+    open_page, monkeypatch, finished
+):
+    release = threading.Event()
+
+    def slowly(study, *_):
+        release.wait(60)
+        return study.with_test(np.full(19, 0.5))
+
+    monkeypatch.setattr(study_state, "run_permutations", slowly)
+    page = with_study(open_page("panel", noise_data()), noise_study())
+    page.button(key="panel.permute").click().run()
+    if finished:
+        release.set()
+        finish(page)
+    go_to(page, "compare").checkbox(key="study.method.fisher").uncheck().run()
+    page.button(key="study.run").click().run()
+    release.set()
+    study = study_of(finish(page))
+    assert study.settings.methods == ("efs",) and len(study.permuted) == 19
+
+    page.number_input(key="seed").set_value(1).run()
+    assert study_of(run(page)).permuted is None
+    assert "does not hold for this study" in words(go_to(page, "panel"))
+
+
+def test_a_refused_file_is_read_again_for_the_next_study(open_page):
+    page = with_study(open_page("predict", awkward_data()), awkward_study())
+    new = as_csv(awkward_data(1)).replace(f"class,{MARKUP},".encode(), b"class,other,")
+    assert "lacks 1" in upload(page, "New samples", "new.csv", new).error[0].value
+    table_choices(workspace_of(page)).excluded = [MARKUP]
+    run(go_to(page, "panel"))
+    assert not finish(go_to(page, "predict")).error and len(page.dataframe[0].value) == 36
 
 
 def test_a_bad_zip_changes_nothing(open_page):

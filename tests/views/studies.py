@@ -1,7 +1,6 @@
 """Tiny studies, each run once, for the tests of everything that shows one."""
 
 import io
-from dataclasses import replace
 from functools import cache
 from zipfile import ZipFile
 
@@ -60,10 +59,6 @@ def noise_study():
     study = run_study(noise_data(), QUICK, methods=["fisher"])
     assert not study.verdict.signal
     return study
-
-
-def with_settings(study, **changes):
-    return replace(study, settings=replace(study.settings, **changes))
 
 
 @cache

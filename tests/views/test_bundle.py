@@ -3,6 +3,7 @@ import json
 import shlex
 from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
+from unittest.mock import Mock
 from zipfile import ZipFile
 
 import numpy as np
@@ -109,7 +110,7 @@ def test_the_command_in_the_zip_repeats_the_study(tmp_path, monkeypatch):
 
 def test_only_the_panel_and_its_stand_ins_are_held(members):
     held = np.load(io.BytesIO(members["arrays/panel/values.npy"]))
-    assert sorted(map(tuple, held.T)) == sorted(map(tuple, awkward_data().values[:, :3].T))
+    assert sorted(held.flat) == sorted(awkward_data().values[:, :3].flat)
     everything = b"".join(members.values())
     assert not any(value.tobytes() in everything for value in awkward_data().values[1:4, 3:].flat)
     assert b"stand-ins" in members["README.txt"]
@@ -158,9 +159,22 @@ def test_other_newer_and_oversized_files_are_refused_by_name(members, monkeypatc
     assert "damaged" in refusal(upload(whole[:-100]))
     assert "damaged" in refusal(upload(whole[:5000] + bytes(50) + whole[5050:]))
     assert "damaged" in refusal(packed({k: v for k, v in members.items() if "W" not in k}))
-    assert "version 2, which is newer" in refusal(with_entry(members, ["version"], 2))
+    assert "version 3, which is newer" in refusal(with_entry(members, ["version"], 3))
     monkeypatch.setattr(bundle, "MAX_BYTES", len(whole))
     assert "too large" in refusal(upload(whole))
+
+
+def test_the_verdict_is_stored_and_not_worked_out_again(members):
+    assert (
+        load_study(with_entry(members, ["evaluation", "estimate"], 0.61)).verdict.estimate == 0.61
+    )
+
+
+@pytest.mark.parametrize(("where", "fault"), [("decode", KeyError), ("_unpack", MemoryError)])
+def test_a_fault_of_ours_or_of_the_machine_is_not_called_damage(monkeypatch, where, fault):
+    monkeypatch.setattr(bundle, where, Mock(side_effect=fault))
+    with pytest.raises(fault):
+        load_study(upload(zipped(awkward_study())))
 
 
 def test_every_array_is_checked(members):

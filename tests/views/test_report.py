@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 from html.parser import HTMLParser
 
@@ -9,12 +10,14 @@ import pytest
 from efs.charts.comparison import accuracy_curves
 from efs.charts.panel import heat_map
 from efs.data.dataset import Dataset
+from efs.data.synthetic import shifted_classes
 from efs.methods.task import NetworkSettings
 from efs.outcomes import Classes
 from efs.report import wording
-from efs.report.methods import methods_paragraph, splits_used
+from efs.report.methods import methods_paragraph
 from efs.report.render import render_report
 from efs.study import tables
+from efs.study.account import paper_values
 from efs.study.comparison import Comparison
 from efs.study.fold import Fold
 from efs.study.run import run_study
@@ -26,7 +29,6 @@ from tests.views.studies import (
     awkward_study,
     noise_data,
     noise_study,
-    with_settings,
 )
 
 
@@ -75,18 +77,38 @@ def test_methods_follow_the_settings():
     ):
         assert words in text
     assert not any(word in text for word in ("log2", "subject", "pinned", "one standard error"))
-    text = methods_paragraph(
-        with_settings(study, size=None, seed=7, excluded=["g1"], network=NetworkSettings())
-    )
-    for words in ("smallest of 1, 2, 4", "seed was 7", "excluded 'g1'", "λ1 and h chosen in"):
+    text = methods_paragraph(run_study(awkward_data(), QUICK, methods=[], seed=7, excluded=["g1"]))
+    for words in ("best of 1, 2, 4", "seed was 7", "excluded 'g1'", "run once", "Tsamardinos"):
         assert words in text
+    assert "λ1 and h chosen in" in paper_values(NetworkSettings())
+
+
+def test_one_study_has_one_set_of_figures():
+    study = run_study(shifted_classes([23, 17], 80, 1.3), repeats=2, sizes=[1, 2, 4, 8, 16])
+    size, report = study.panel.size, Report(study)
+    estimate, _, _, _, _, curve = map(int, re.findall(r"(?<=[ (])\d+(?=%| to|\))", study.sentence))
+    assert estimate == round(100 * study.summary()["balanced_accuracy"]) < curve
+    shown = tables.accuracy_table(study).set_index("Features").loc[size]
+    saved = tables.curves_table(study).query("features == @size").set_index("method")
+    assert shown["EFS+MLPs (recommended)"] == curve
+    for name in "EFS+MLPs (paper)", "FDR+MLPs", "SVM-RFE":
+        assert round(100 * saved.loc[name, "balanced_accuracy"]) == shown[name]
+        assert f"{name}: it scored {shown[name]:.0f}%, and the panel {estimate}%" in report.text
+    best = [fold.rankings["efs"][:size] for fold in study.comparison.folds]
+    shares = [np.mean([feature in each for each in best]) for feature in study.panel.features]
+    assert tables.panel_table(study)["chosen_by_folds"].tolist() == pytest.approx(shares)
 
 
 def test_methods_follow_what_the_data_allowed():
     subjects = pd.DataFrame({"subject": [f"{i % 2}-{i // 6}" for i in range(20)]})
     data = replace(noise_data(), sample_annotations=subjects, preparation="log")
-    text = methods_paragraph(run_study(data, methods=[], repeats=2))
-    for words in ("4-fold cross-validation, run twice", "8 subjects", "too few samples", "log2"):
+    text = methods_paragraph(run_study(data, methods=[], repeats=2, size=1))
+    for words in (
+        "4-fold cross-validation, run twice",
+        "8 subjects",
+        "a permutation test gave",
+        "log2",
+    ):
         assert words in text
     assert "Nadeau" not in text
 
@@ -95,7 +117,7 @@ def test_a_single_split_claims_no_test_and_draws_no_band():
     split = pd.DataFrame({"split": ["train"] * 24 + ["test"] * 12})
     data = replace(awkward_data(), sample_annotations=split)
     study = run_study(data, QUICK, splits="own", methods=["fisher"], size=2)
-    assert splits_used(study) == "the data's own split (24 training, 12 test)"
+    assert study.account.splits == "the data's own split (24 training, 12 test)"
     assert wording.contests(study)[0].startswith("Not tested against FDR+MLPs")
     assert "Nadeau" not in Report(study).text
     assert len(accuracy_curves(study.comparison).data) == 2
@@ -104,14 +126,18 @@ def test_a_single_split_claims_no_test_and_draws_no_band():
 def test_a_loss_is_called_a_loss():
     y = np.array([0, 1] * 6)
     folds = [
-        Fold(test, 1, None, {}, {"efs": 0 * y[None, test], "svm-rfe": y[None, test]}, False)
+        Fold(test, {}, {"efs": 0 * y[None, test], "svm-rfe": y[None, test]})
         for test in np.arange(12).reshape(3, 4)
     ]
-    study = replace(noise_study(), comparison=Comparison(Classes.of(y), [1], folds))
+    study = replace(
+        noise_study(),
+        comparison=Comparison(Classes.of(y), [1], folds),
+        evaluation=replace(noise_study().evaluation, estimate=0.5, sizes=[1] * 3),
+    )
     assert wording.contests(study) == [
-        "Worse than SVM-RFE: it scored 100.0%, and the panel is 50.0 points behind (p < 0.001)."
+        "Worse than SVM-RFE: it scored 100%, and the panel 50% (p < 0.001)."
     ]
-    assert "50.0%, behind its best rival here, SVM-RFE" in wording.standing(study.comparison)
+    assert "50%, behind its best rival here, SVM-RFE" in wording.standing(study.comparison)
 
 
 def test_tables_agree_with_the_data():
@@ -137,4 +163,4 @@ def test_a_large_panel_of_many_classes_stays_readable():
     assert not heat_map(study).layout.yaxis.tickvals
     report = Report(study)
     assert "The first 18 features" in report.text
-    assert json.dumps(report.figures).count("AUC") == 10
+    assert json.dumps(report.figures).count(": AUC") == 10

@@ -11,6 +11,8 @@ import pytest
 
 from efs import load_study, save_study
 from efs.data.dataset import Dataset
+from efs.data.export import to_csv
+from efs.study.tables import predictions_table
 from tests.views.studies import members_of
 
 FILE = Path(__file__).with_name("version-1.zip")
@@ -22,8 +24,18 @@ PROBABILITIES = [
 ]
 
 
-def test_it_opens_with_its_known_values():
+@pytest.mark.parametrize("saves", [0, 1])
+def test_it_opens_with_its_known_values(saves):
     study = load_study(FILE)
+    for _ in range(saves):
+        save_study(study, file := io.BytesIO())
+        study = load_study(file)
+    had = members_of(FILE.read_bytes())
+    assert study.sentence.endswith("96% balanced accuracy (95% interval 80 to 100); chance is 33%.")
+    assert sorted(to_csv(predictions_table(study)).split("\n")) == sorted(
+        had["predictions.csv"].decode().split("\n")
+    )
+    assert "Wilson interval on an effective number" in study.account.methods
     assert study.panel_names == ["g2", "g1"]
     assert study.panel.stand_ins == [[], [(2, 0.81)]]
     assert study.verdict.balanced_accuracy == pytest.approx(46 / 48)

@@ -7,8 +7,7 @@ import pandas as pd
 import scipy  # scipy.stats is slow to import, and so loads only when a file needs it
 
 from efs.data.dataset import Dataset
-from efs.data.reading.parsing.cells import BLANKS
-from efs.data.vocabulary import BATCH
+from efs.data.vocabulary import BATCH, BLANKS
 from efs.errors import Finding
 from efs.wording import quoted
 

@@ -1,6 +1,7 @@
 """Samples that are copies of each other, or closer than chance would put them."""
 
 from collections import defaultdict
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -16,24 +17,26 @@ RATIOS = (0.35, 0.2, 0.1, 0.03)
 FALSE_ALARM = 1e-4
 
 
-def find_duplicates(values: np.ndarray, columns: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Pairs of rows, the lower one first."""
+def find_duplicates(
+    values: np.ndarray, rows: np.ndarray, columns: np.ndarray, labels: np.ndarray
+) -> np.ndarray:
+    """Pairs among `rows`, which have these labels."""
     # Chosen by their sums, so that the order of the features plays no part.
-    sums = np.nansum(values[:: len(values) // 50 + 1], axis=0, dtype=float)[columns]
+    sums = np.nansum(values[rows[:: len(values) // 50 + 1]], axis=0, dtype=float)[columns]
     chosen = columns[np.argsort(sums, kind="stable")[:: len(columns) // COMPARED_FEATURES + 1]]
-    some = values.take(chosen, axis=1)
-    pairs = _copies(values, columns, some) | _near_copies(some, labels)
-    return np.array(sorted(pairs), int).reshape(-1, 2)
+    some = values.take(chosen, axis=1)[rows]
+    pairs = _copies(lambda at: values[rows[at], columns], some) | _near_copies(some, labels)
+    return rows[np.array(sorted(pairs), int).reshape(-1, 2)]
 
 
-def _copies(values: np.ndarray, columns: np.ndarray, some: np.ndarray) -> set[tuple[int, int]]:
+def _copies(whole: Callable[[int], np.ndarray], some: np.ndarray) -> set[tuple[int, int]]:
     alike = defaultdict(list)
     for row, profile in enumerate(some):
         alike[hash(profile.tobytes())].append(row)
     pairs = set()
     for rows in (rows for rows in alike.values() if len(rows) > 1):
         first_with: dict[int, int] = {}
-        copies = [(first_with.setdefault(hash(values[r, columns].tobytes()), r), r) for r in rows]
+        copies = [(first_with.setdefault(hash(whole(r).tobytes()), r), r) for r in rows]
         # With few or coarse features, different samples agree by chance.
         others = ((some[:1000] == some[rows[0]]) | np.isnan(some[rows[0]])).sum(axis=0)
         others -= sum(row < 1000 for row in rows[:2])

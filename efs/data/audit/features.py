@@ -1,5 +1,6 @@
 """Features that cannot or must not be analysed: constant, mostly missing, or the outcome itself."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,19 +13,23 @@ from efs.errors import Finding
 from efs.wording import counted, listed, quoted
 
 CHANCE = 0.05
-SHORTEST_COUNT = 8
+SHORTEST_COUNT, SHORTEST_SHUFFLED_COUNT = 8, 16  # fewer whole numbers can run on by chance
+MOST_COUNTERS = 3  # more such columns are ranks
 
 
 @dataclass(frozen=True, eq=False)
 class Features:
     columns: np.ndarray  # to analyse
+    sound: np.ndarray  # the same, without any that the user brought back
     incomplete: np.ndarray  # columns with some values missing
     restorable: tuple[str, ...]
-    leaks: list[Finding]
+    leaks: dict[str, str]
+    leak_findings: list[Finding]
     unusable: list[Finding]
 
 
-def check_features(dataset: Dataset, rows: np.ndarray, classes: np.ndarray) -> Features:
+def check_features(dataset: Dataset, rows: np.ndarray, pinned: Sequence[str]) -> Features:
+    classes = dataset.design.outcome.take(rows).strata
     names = np.array(dataset.features, object)
     low, high, present = _class_ranges(dataset.values, rows, classes)
     total = present.sum(axis=0)
@@ -33,14 +38,13 @@ def check_features(dataset: Dataset, rows: np.ndarray, classes: np.ndarray) -> F
     usable = ~sparse & ~constant
     recodes, discrete = _recodes(dataset.values, rows, usable, low, high, present)
     counters = _row_numbers(dataset.values) & usable & ~recodes
-    restored = np.isin(names, dataset.options.restore)
+    suspects = counters | (recodes & (not discrete))
+    restored = np.isin(names, dataset.options.restore) | (suspects & np.isin(names, pinned))
 
-    def action(suspects: np.ndarray) -> str:
-        if (suspects & restored).sum() == suspects.sum():
+    def action(found: np.ndarray) -> str:
+        if restored[found].all():
             return "Kept in the analysis at your request."
-        back = (
-            f", except {listed(names[suspects & restored])}" if (suspects & restored).any() else ""
-        )
+        back = f", except {listed(names[found & restored])}" if restored[found].any() else ""
         return f"Set aside{back}; restore a feature that is a true measurement."
 
     leaks, unusable = [], []
@@ -68,10 +72,12 @@ def check_features(dataset: Dataset, rows: np.ndarray, classes: np.ndarray) -> F
                 f"{why.replace('they', 'it') if found.sum() == 1 else why}: {listed(names[found])}."
             )
             unusable.append(Finding("unusable", text))
-    suspects = counters | (recodes & (not discrete))
-    columns = np.flatnonzero((usable & ~suspects) | restored)
+    sound = usable & ~suspects
     incomplete = np.flatnonzero((total > 0) & (total < len(rows)))
-    return Features(columns, incomplete, tuple(names[suspects]), leaks, unusable)
+    what = dict.fromkeys(names[recodes], "a copy of the outcome")
+    what |= dict.fromkeys(names[counters], "a row number")
+    columns = np.flatnonzero(sound | restored), np.flatnonzero(sound)
+    return Features(*columns, incomplete, tuple(names[suspects]), what, leaks, unusable)
 
 
 def _class_ranges(
@@ -120,8 +126,11 @@ def _recodes(
 
 
 def _row_numbers(values: np.ndarray) -> np.ndarray:
-    found = np.zeros(values.shape[1], bool)
-    if len(values) >= SHORTEST_COUNT:
-        starts = np.flatnonzero((np.diff(values[:3], axis=0) == 1).all(axis=0))
-        found[starts] = (np.diff(values[:, starts], axis=0) == 1).all(axis=0)
+    """Whole numbers that run on without a gap, even if the rows have since been sorted."""
+    found, n = np.zeros(values.shape[1], bool), len(values)
+    spans = np.flatnonzero(np.ptp(values, axis=0) == n - 1)
+    if n >= SHORTEST_COUNT:
+        found[spans] = (np.diff(values[:, spans], axis=0) == 1).all(axis=0)
+    shuffled = spans[(np.diff(np.sort(values[:, spans], axis=0), axis=0) == 1).all(axis=0)]
+    found[shuffled] |= n >= SHORTEST_SHUFFLED_COUNT and len(shuffled) <= MOST_COUNTERS
     return found

@@ -7,11 +7,8 @@ from scipy.sparse.csgraph import connected_components
 
 from efs.data.audit.duplicates import find_duplicates
 from efs.data.dataset import Dataset
-from efs.data.options import NO_GROUP, NeedsChoice
-from efs.data.reading.arranging.annotations import SAMPLE_NAME
-from efs.data.reading.arranging.labels import find_heading
-from efs.data.reading.parsing.cells import BLANKS
-from efs.data.vocabulary import SAMPLE_ID, SUBJECT
+from efs.data.options import NO_GROUP
+from efs.data.subjects import subject_numbers
 from efs.errors import Finding
 from efs.wording import counted, listed, quoted
 
@@ -22,14 +19,13 @@ APART = "They are treated as independent at your request, so the accuracy may be
 
 
 def find_subjects(
-    dataset: Dataset, labels: np.ndarray, columns: np.ndarray
+    dataset: Dataset, order: np.ndarray, columns: np.ndarray
 ) -> tuple[np.ndarray, str | None, list[Finding]]:
     """Each sample's subject, what that goes by, and the findings."""
-    alone = np.arange(len(labels))
-    wanted = dataset.options.group
+    labels, alone = dataset.design.outcome.labels, np.arange(len(order))
+    wanted, heading = dataset.options.group, dataset.subject_column
     done = APART if wanted == NO_GROUP else TOGETHER
-    heading = _named(dataset, wanted) if wanted else _subject_column(dataset, labels)
-    subjects = alone if heading is None else _codes(dataset.sample_annotations[heading])
+    subjects = alone if heading is None else subject_numbers(dataset.sample_annotations[heading])
     findings = []
     if heading is not None and subjects.max() + 1 < len(subjects):
         text = (
@@ -49,7 +45,7 @@ def find_subjects(
     else:
         heading = None
 
-    pairs = find_duplicates(dataset.values, columns, labels)
+    pairs = find_duplicates(dataset.values, order, columns, labels[order])
     pairs = pairs[subjects[pairs[:, 0]] != subjects[pairs[:, 1]]]
     if len(pairs):
         findings.append(Finding("duplicates", _duplicates(dataset, labels, pairs, done), "group"))
@@ -63,43 +59,8 @@ def find_subjects(
     return subjects, heading, findings
 
 
-def _named(dataset: Dataset, wanted: str) -> str | None:
-    notes = dataset.sample_annotations
-    if found := find_heading(wanted, notes.columns):
-        return found
-    if dataset.decisions and wanted == dataset.decisions.id_column:
-        return None  # every sample is its own subject
-    question = (
-        f"There is no column {quoted(wanted)} beside the label. Choose the one that names subjects"
-    )
-    raise NeedsChoice(question, "group", [*notes.columns, NO_GROUP])
-
-
-def _subject_column(dataset: Dataset, labels: np.ndarray) -> str | None:
-    notes, n_classes = dataset.sample_annotations, len(set(labels))
-    if "subject" in notes:
-        return "subject"
-    sizes = {
-        heading: _codes(notes[heading]).max() + 1
-        for heading in notes.columns
-        if heading in SUBJECT or heading in SAMPLE_ID or heading == SAMPLE_NAME
-    }
-    # With as few values as there are classes, "patient" is a yes or no rather than an id.
-    repeated = [
-        heading for heading, size in sizes.items() if max(n_classes, 2) < size < len(labels)
-    ]
-    return min(repeated, key=sizes.__getitem__, default=None)
-
-
-def _codes(ids: pd.Series) -> np.ndarray:
-    """A sample without a subject is a subject of its own."""
-    texts = ids.fillna("").astype(str).tolist()
-    keys = [row if text.lower() in BLANKS else text for row, text in enumerate(texts)]
-    return pd.factorize(np.array(keys, object))[0]
-
-
 def _duplicates(dataset: Dataset, labels: np.ndarray, pairs: np.ndarray, done: str) -> str:
-    shown = "; ".join(listed(dataset.samples[row] for row in pair) for pair in pairs[:4])
+    shown = "; ".join(sorted(listed(sorted(dataset.samples[i] for i in p)) for p in pairs)[:4])
     clashes = (labels[pairs[:, 0]] != labels[pairs[:, 1]]).sum()
     check = (
         f" The classes differ in {counted(clashes, 'pair')}: check those labels." if clashes else ""

@@ -3,6 +3,7 @@
 import numpy as np
 
 from efs.data.options import PreparationKind
+from efs.data.order import row_order
 
 SAMPLED = 500_000
 FEWEST_GENES = 50  # fewer cannot stand for a library's size
@@ -13,8 +14,9 @@ def propose_preparation(
     values: np.ndarray, format_name: str, by_format: PreparationKind | None = None
 ) -> tuple[PreparationKind, str]:
     """The kind, and one sentence on why. It looks at no labels."""
-    # The same cells whatever the order of the features.
-    seen = values[:: max(values.size // SAMPLED, 1)].ravel()
+    # The same cells whatever the order of the samples and features.
+    step = values.size // SAMPLED
+    seen = (values[row_order(values)[::step]] if step > 1 else values).ravel()
     seen = seen[~np.isnan(seen)]
     positive = seen[seen > 0]
     if not len(positive):

@@ -30,6 +30,7 @@ from efs.data.reading.formats import cls
 from efs.data.reading.limits import check_samples
 from efs.data.reading.parsing.grid import texts_of
 from efs.data.reading.parsing.table import Side, Table
+from efs.data.vocabulary import find_heading
 from efs.errors import InputError
 from efs.wording import counted, listed
 
@@ -88,9 +89,9 @@ def read_samples(
     with _named_in_errors(data, progress) as opened:
         table = formats.read_table(opened, options)
     _arrange(table, options, features=features)
-    _drop_empty_samples(table)
+    _measured(table)  # a sample with no values stays, to be shown without an answer
     notes = table.rows.notes
-    found = (labelling.find_heading(name, notes) for name in (label, table.label, "class") if name)
+    found = (find_heading(name, notes) for name in (label, table.label, "class") if name)
     heading = next(filter(None, found), None)
     classes = labelling.cleaned(notes[heading], rescue_na=False) if heading else None
     if classes is not None and not any(classes):
@@ -153,7 +154,8 @@ def _arrange(
         join_sheet(table, sheets)
 
 
-def _drop_empty_samples(table: Table) -> None:
+def _measured(table: Table) -> np.ndarray:
+    """Which samples have any value."""
     measured = np.zeros(len(table.grid.numbers), bool)
     for left in range(0, len(table.columns), 2048):
         numbers = table.grid.numbers[:, table.columns.positions[left : left + 2048]]
@@ -161,10 +163,15 @@ def _drop_empty_samples(table: Table) -> None:
             axis=1
         )
         if measured[table.rows.positions].all():
-            return
-    measured = measured[table.rows.positions]
-    if not measured.any():
+            break
+    if not measured[table.rows.positions].any():
         raise InputError("No sample has any value. Check that this is the file of measurements.")
+    return measured[table.rows.positions]
+
+
+def _drop_empty_samples(table: Table) -> None:
+    if (measured := _measured(table)).all():
+        return
     table.warn(
         "empty-samples",
         f"Left out {counted((~measured).sum(), 'sample')} with no values: "
@@ -224,6 +231,7 @@ def _dataset(
         options=options,
         files=files,
         decisions=decisions,
+        repeated=tuple(repeated(table.columns.names)),
     )
 
 

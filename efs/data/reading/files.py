@@ -7,11 +7,13 @@ import lzma
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from errno import EIO, EMFILE, ENOMEM, ENOSPC
 from os import PathLike
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
+from efs.core.cancel import Cancelled
 from efs.data.reading.limits import check_bytes
 from efs.errors import InputError
 
@@ -73,9 +75,11 @@ def damage_reported(kind: str) -> Iterator[None]:
     """Libraries raise anything at all on a damaged file; Rust ones even a BaseException."""
     try:
         yield
-    except (InputError, KeyboardInterrupt, SystemExit):
+    except (InputError, Cancelled, MemoryError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:
+        if isinstance(error, OSError) and error.errno in (EIO, EMFILE, ENOMEM, ENOSPC):
+            raise  # the machine's trouble, not the file's
         raise damaged(kind) from error
 
 

@@ -12,7 +12,7 @@ from efs.methods.folds import (
 )
 from efs.methods.gated.elimination import interaction_order, reciprocal_rank, wide_scores
 from efs.methods.gated.retraining import retrain, retrain_flexible
-from efs.methods.gated.screen import Screen, pairs_can_stand_out, screen
+from efs.methods.gated.screen import Screen, pairable, pairs_can_stand_out, screen
 from efs.methods.task import Ranking, Task, Watcher, best_first, places
 
 CHECK_FOLDS = 3
@@ -30,12 +30,12 @@ def rank_automatically(task: Task, watch: Watcher | None = None) -> Ranking[Netw
     if task.design.subjects_per_stratum.min() < MIN_SUBJECTS_FOR_INNER_FOLDS:
         reason = "a class is too small to test whether features act together."
         return _wide(task, watch, _WIDE + reason)
-    in_each_check = len(task.X) * (1 - 1 / CHECK_FOLDS)
-    found = screen(task.X, task.outcome, pairs_can_stand_out(in_each_check, task.X.shape[1]))
+    in_each_check = task.design.subjects_per_stratum.sum() * (1 - 1 / CHECK_FOLDS)
+    found = screen(task, pairs_can_stand_out(in_each_check, task.X.shape[1]))
     if not found.fired:
         reason = "there was no sign of features that act only together."
         ranking = _wide(task, watch, _WIDE + reason)
-    elif (gain := _proven_gain(task, found.paired)) is None:
+    elif (gain := _proven_gain(task, found.paired.size > 0)) is None:
         reason = "letting features act together did not classify better in inner folds."
         ranking = _wide(task, watch, _WIDE + reason)
     else:
@@ -60,14 +60,14 @@ def _interaction(
     return Ranking(order, reciprocal_rank(order), retrain_flexible, pairs=pairs)
 
 
-def _proven_gain(task: Task, paired: np.ndarray) -> float | None:
+def _proven_gain(task: Task, try_pairs: bool) -> float | None:
     """By how much the interaction route wins, selection included, if that is beyond doubt."""
-    if paired.size:  # all columns, unless there are too many to copy for each fold
-        task = task.columns(paired)
     gains = []
     for rows, held_out in stratified_folds(task.design, CHECK_FOLDS, task.seed):
-        fold, test = task.rows(rows), task.rows(held_out)
-        found = screen(fold.X, fold.outcome, try_pairs=paired.size > 0)
+        # All columns, unless there are too many to pair, and then to copy for each fold.
+        part = task.columns(pairable(task, rows)) if try_pairs else task
+        fold, test = part.rows(rows), part.rows(held_out)
+        found = screen(fold, try_pairs)
         if not found.fired:
             gains.append(0.0)
             continue
@@ -108,7 +108,8 @@ def _untried_pairs(found: Screen, task: Task) -> str:
     if paired == n:
         return ""
     if not paired:
-        return f" Pairs were not tried: {len(task.X)} samples are too few for {n:,} features."
+        few = f"{task.design.n_subjects:,} independent samples"
+        return f" Pairs were not tried: {few} are too few for {n:,} features."
     return (
         f" Not every pair could be tried: only those among the {paired:,} most "
         f"promising of the {n:,} features."

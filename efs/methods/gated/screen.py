@@ -7,7 +7,7 @@ from scipy.special import chdtrc, chdtri
 
 from efs.core.batches import batches
 from efs.core.jit import compiled
-from efs.methods.task import best_first
+from efs.methods.task import Task, best_first
 from efs.outcomes import Outcome
 
 PERFECT_XOR = 0.65  # the χ² that it reaches, with some luck, for each sample
@@ -64,11 +64,13 @@ def _class_difference(Z: np.ndarray, members: np.ndarray) -> np.ndarray:
     return between * Z.shape[1] / (np.einsum("ij,ij->i", Z, Z) + 1e-6)
 
 
-def _single_p_values(X: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _single_p_values(
+    X: np.ndarray, rows: np.ndarray, members: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """For a plain difference between classes, and for one in a bend."""
     plain, bent = np.empty((2, X.shape[1]))
     for part in batches(X.shape[1], 4 * len(X)):
-        Z = _ranks(X[:, part])
+        Z = _ranks(X[rows, part])
         square = Z * Z / 3
         plain[part] = _class_difference(Z, members)
         second, fourth = square, square * (7 * square - 6)  # Legendre's, but for scale and shift
@@ -105,15 +107,16 @@ def _pair_hits(Z: np.ndarray, contrast: np.ndarray, bar: float) -> list[tuple[fl
 
 
 def _screen_pairs(
-    X: np.ndarray, members: np.ndarray, contrasts: np.ndarray, columns: np.ndarray
+    X: np.ndarray, rows: np.ndarray, outcome: Outcome, columns: np.ndarray
 ) -> list[tuple[float, tuple[int, int]]]:
     """Pairs, each with the number of false hits expected to be as strong, where that is under 1."""
+    members, contrasts = outcome.members, outcome.residuals
     tests = len(contrasts) * len(columns) * (len(columns) - 1) / 2
     if not tests:
         return []
-    Z = np.empty((len(columns), len(X)), np.float32)
+    Z = np.empty((len(columns), len(rows)), np.float32)
     for part in batches(len(columns), len(X)):
-        ranks = _ranks(X.take(columns[part], axis=1))
+        ranks = _ranks(X.take(columns[part], axis=1)[rows])
         ranks -= (ranks @ members / members.sum(axis=0)) @ members.T
         Z[part] = ranks / (ranks.std(axis=1, keepdims=True) + 1e-6)
     bar = chdtri(1, min(1 / tests, SIGNIFICANCE))
@@ -129,14 +132,27 @@ def pairs_can_stand_out(n_samples: float, n_features: int) -> bool:
     return chdtrc(1, PERFECT_XOR * n_samples) * n_features * (n_features - 1) / 2 < SIGNIFICANCE
 
 
-def screen(X: np.ndarray, outcome: Outcome, try_pairs: bool = True) -> Screen:
-    n = X.shape[1]
-    members, contrasts = outcome.members, outcome.residuals
-    plain, bent = _single_p_values(X, members)
+def _affordable(outcome: Outcome) -> int:
+    """The number of features among which every pair can be tried."""
+    return int((2 * PAIR_BUDGET / outcome.residuals.size) ** 0.5)
 
-    affordable = int((2 * PAIR_BUDGET / contrasts.size) ** 0.5)
-    paired = np.sort(best_first(-np.minimum(plain, bent))[: affordable if try_pairs else 0])
-    hits: list[tuple[float, tuple[int, ...]]] = [*_screen_pairs(X, members, contrasts, paired)]
+
+def pairable(task: Task, rows: np.ndarray) -> np.ndarray:
+    """The columns that a screen of these rows alone would pair, ascending."""
+    rows = rows[task.design.take(rows).independent_rows(task.seed)]
+    outcome, n = task.outcome.take(rows), task.X.shape[1]
+    if n <= _affordable(outcome):
+        return np.arange(n)
+    p_values = np.minimum(*_single_p_values(task.X, rows, outcome.members))
+    return np.sort(best_first(-p_values)[: _affordable(outcome)])
+
+
+def screen(task: Task, try_pairs: bool = True) -> Screen:
+    X, n, rows = task.X, task.X.shape[1], task.design.independent_rows(task.seed)
+    outcome = task.outcome.take(rows)
+    plain, bent = _single_p_values(X, rows, outcome.members)
+    paired = np.sort(best_first(-np.minimum(plain, bent))[: _affordable(outcome) * try_pairs])
+    hits: list[tuple[float, tuple[int, ...]]] = [*_screen_pairs(X, rows, outcome, paired)]
     # A plain difference between classes of unequal size also looks like a bend, but a weaker one.
     hits += [(n * bent[i], (int(i),)) for i in np.flatnonzero(bent < np.minimum(1 / n, plain))]
     hits.sort()

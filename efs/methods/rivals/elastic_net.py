@@ -1,9 +1,6 @@
 """Logistic regression with an elastic-net penalty."""
 
-import warnings
-
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
 from efs.core.cancel import check_cancelled
@@ -13,9 +10,6 @@ from efs.methods.task import Ranking, Task, best_first, places
 L1_RATIO = 0.5
 PATH = np.geomspace(0.8, 0.02, 8)  # shares of the weakest penalty that lets no feature in
 MAX_FEATURES = 2000  # SAGA is slow on wide tables, and a path this short never needs the rest
-
-# A path needs each fit only roughly. Filters are global, so this cannot be set around the fit.
-warnings.filterwarnings("ignore", category=ConvergenceWarning, module="sklearn.linear_model._sag")
 
 
 def train_logistic(task: Task) -> LogisticRegression:
@@ -35,6 +29,7 @@ def rank_by_elastic_net(task: Task) -> Ranking:
         class_weight="balanced",
         warm_start=True,
         tol=1e-3,
+        max_iter=100_000,  # so that `tol` ends each fit, and nothing warns
         random_state=task.seed,
     )
     total = np.zeros(len(fisher))

@@ -2,26 +2,24 @@
 
 import streamlit as st
 
-from efs.charts.comparison import accuracy_curves, overlap_map
+from efs.charts.comparison import accuracy_curves, overlap_map, study_curves
 from efs.methods.registry import NAMES, PAPER
 from efs.report import wording
-from efs.report.methods import paper_values, splits_used
+from efs.study.account import paper_values
 from efs.study.comparison import Comparison
 from efs.study.fold import RANKS_KEPT
 from efs.study.study import Study
-from efs.study.tables import shared_table
+from efs.study.tables import accuracy_table, by_copies, shared_table
 from efs.ui.shell.workspace import Workspace
 from efs.ui.study import help as tips
-from efs.ui.study.actions import show_warnings
+from efs.ui.study.actions import show_verdict, show_warnings
 from efs.ui.study.choices import StudyChoices
 from efs.ui.widgets.chart import show_chart
 from efs.ui.widgets.controls import remembered
 from efs.ui.widgets.tables import offer_csv, share_column, show_table
-from efs.ui.widgets.text import escape
 from efs.wording import counted
 
 _MEASURES = {True: "Balanced accuracy", False: "Accuracy"}
-_USUAL_SIZE = 16
 
 
 def choose_measure(workspace: Workspace) -> bool:
@@ -37,8 +35,14 @@ def choose_measure(workspace: Workspace) -> bool:
     )
 
 
-def show_curves(comparison: Comparison, balanced: bool) -> None:
-    show_chart(accuracy_curves(comparison, balanced), "curves")
+def show_curves(study: Study, balanced: bool) -> None:
+    show_verdict(study)
+    show_chart(study_curves(study, balanced), "curves")
+    paper = f"The paper's method had {paper_values(study.settings.network)}."
+    bands = wording.BANDS * (len(study.comparison.folds) > 1)
+    st.caption(f"{bands} {paper * (PAPER in study.settings.methods)}")
+    st.markdown(f"{wording.standing(study.comparison, balanced)} {wording.CURVES}")
+    show_warnings(study)
 
 
 def show_so_far(comparison: Comparison, balanced: bool) -> None:
@@ -51,26 +55,12 @@ def show_so_far(comparison: Comparison, balanced: bool) -> None:
     st.caption(f"From {counted(len(comparison.folds), 'split')} so far.")
 
 
-def show_reading(study: Study, balanced: bool) -> None:
-    """How to read the curves."""
-    bands = wording.BANDS * (len(study.comparison.folds) > 1)
-    paper = f"The paper's method had {paper_values(study.settings.network)}."
-    st.caption(
-        f"Tested by {splits_used(study)}, with selection redone in each split. {bands} "
-        + paper * (PAPER in study.settings.methods)
-    )
-    st.markdown(f"{wording.standing(study.comparison, balanced)} {wording.CURVES}")
-    if not study.verdict.signal:
-        st.warning(escape(study.sentence), icon=":material/block:")
-    show_warnings(study)
-
-
 def show_accuracies(study: Study, balanced: bool) -> None:
-    table = study.comparison.table(balanced)
+    table = accuracy_table(study, balanced)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{_MEASURES[balanced]} (%)**")
         offer_csv("Download the table", table.copy, "accuracy.csv", tips.TABLE)
-    percent = st.column_config.NumberColumn(format="%.1f", alignment="left")
+    percent = st.column_config.NumberColumn(format="%.0f", alignment="left")
     columns = dict.fromkeys(table.columns, percent)
     columns["Features"] = st.column_config.NumberColumn(format="localized", alignment="left")
     show_table(table, columns, rows=len(table))
@@ -79,22 +69,23 @@ def show_accuracies(study: Study, balanced: bool) -> None:
 
 def show_shared(study: Study) -> None:
     st.markdown("**Which features do the methods share?**")
-    comparison = study.comparison
-    sizes = [size for size in comparison.sizes if size <= RANKS_KEPT] or [RANKS_KEPT]
-    usual = study.panel.size if study.panel.size > 1 else _USUAL_SIZE
+    comparison = by_copies(study)
+    sizes = [size for size in comparison.sizes if size <= max(RANKS_KEPT, study.panel.size)] or [
+        RANKS_KEPT
+    ]
     size = st.selectbox(
         "Among each method's best",
         sizes,
-        sizes.index(min(sizes, key=lambda size: abs(size - usual))),
+        sizes.index(min(sizes, key=lambda size: abs(size - study.panel.size))),
         format_func=lambda size: counted(size, "feature"),
         help=tips.SHARED_SIZE,
         width=220,
     )
-    if study.verdict.signal:
+    if study.evaluation.signal:
         shares = {NAMES[m]: share_column(NAMES[m]) for m in comparison.methods}
         columns = {"feature": "Feature", **shares, "description": "Description"}
         show_table(shared_table(study, size), columns, rows=8)
-        st.caption("The share of the folds in which each method chose a feature.")
+        st.caption("The share of the folds in which each method chose a feature or its near copy.")
     else:
         st.caption("No feature is named, as the study did not beat chance.")
     with st.container(width=300 + 110 * len(comparison.methods)):

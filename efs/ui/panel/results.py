@@ -8,15 +8,16 @@ import streamlit as st
 from efs.charts.panel import features_by_class, heat_map, pair_plot
 from efs.charts.performance import confusion_matrix, permutation_histogram, roc_chart
 from efs.report import wording
-from efs.report.methods import methods_paragraph, rerun_command, splits_used
+from efs.report.methods import methods_paragraph, rerun_command
 from efs.study import tables
+from efs.study.permutation import FIRST_RELEASE, fewest_shuffles
 from efs.study.study import Study
 from efs.ui.shell.progress import show_progress
 from efs.ui.shell.workspace import Workspace, current
 from efs.ui.study import help as tips
 from efs.ui.study.actions import ask_for_data
 from efs.ui.study.choices import StudyChoices
-from efs.ui.study.state import PERMUTATIONS, has_data_of, start_permutations
+from efs.ui.study.state import PERMUTATIONS, has_data_of, has_other_test, start_permutations
 from efs.ui.widgets.chart import show_chart
 from efs.ui.widgets.controls import remembered
 from efs.ui.widgets.tables import offer_csv, share_column, show_table
@@ -24,14 +25,10 @@ from efs.ui.widgets.text import escape
 
 _BOXES_AT_ONCE, _BOX_COLUMNS = 8, 4
 _FEWEST_SHUFFLES, _MOST_SHUFFLES = 19, 9999  # with fewer, p cannot reach 0.05
-
-
-def show_verdict(study: Study) -> None:
-    if study.verdict.signal:
-        st.success(f"**{escape(study.sentence)}**", icon=":material/check_circle:")
-    else:
-        st.warning(f"**{escape(study.sentence)}** {wording.NO_PANEL}", icon=":material/block:")
-    st.caption(f"{wording.ESTIMATE} Tested by {splits_used(study)}.")
+_OTHER_TEST = (
+    "Your last test was of other data, or of another size, pins, splits or seed, so it does not "
+    "hold for this study."
+)
 
 
 def show_panel(study: Study) -> None:
@@ -45,7 +42,8 @@ def show_panel(study: Study) -> None:
         "chosen_by_folds": share_column("Chosen by folds", tips.CHOSEN),
         "stand_ins": column.TextColumn("Stand-ins", help=tips.STAND_INS),
     }
-    show_table(tables.panel_table(study), columns, rows=8)
+    table = tables.panel_table(study).replace({"higher_in": {"": wording.NO_DIRECTION}})
+    show_table(table, columns, rows=8)
     st.caption(wording.PANEL)
     route, rivals = st.columns([2, 3], gap="medium")
     with route:
@@ -78,7 +76,7 @@ def _contests(study: Study) -> None:
 
 def show_evidence(workspace: Workspace, study: Study) -> None:
     tabs: dict[str, Callable[[Study], None]] = {}
-    if study.verdict.signal:
+    if study.evaluation.signal:
         tabs |= {"Pairs": _pairs} if study.panel.pairs else {}
         tabs |= {"Each feature": _each_feature, "Heat map": _heat_map}
     tabs |= {
@@ -146,28 +144,35 @@ def _permutations(workspace: Workspace, study: Study) -> None:
     with st.container():
         if not has_data_of(workspace, study):
             ask_for_data(study, "A new permutation test")
+        elif study.evaluation.rule == "first release":
+            st.info(FIRST_RELEASE)
+        elif has_other_test(workspace, study):
+            st.info(_OTHER_TEST, icon=":material/history:")
+            _offer_permutations(study)
         elif not show_progress(PERMUTATIONS):
-            _offer_permutations()
+            _offer_permutations(study)
     if study.permuted is not None:
         st.markdown(wording.permutation(study))
         show_chart(permutation_histogram(study), "permutations")
 
 
-def _offer_permutations() -> None:
+def _offer_permutations(study: Study) -> None:
+    choices, fewest = current().state(StudyChoices), max(_FEWEST_SHUFFLES, fewest_shuffles(study))
+    choices.shuffles = max(choices.shuffles, fewest)
     st.caption(tips.PERMUTATIONS)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         count = remembered(
             st.number_input,
             "Shuffles",
-            _FEWEST_SHUFFLES,
+            fewest,
             _MOST_SHUFFLES,
-            state=current().state(StudyChoices),
+            state=choices,
             name="shuffles",
             help=tips.SHUFFLES,
             width=160,
         )
         if st.button("Run the test", key="panel.permute", help=tips.PERMUTATIONS):
-            start_permutations(current(), count)
+            start_permutations(current(), study, count)
             st.rerun()
 
 

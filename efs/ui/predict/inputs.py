@@ -49,8 +49,8 @@ def choose_samples(workspace: Workspace, study: Study) -> None:
     with st.container(horizontal=True):
         if st.button("Use the loaded data", key="predict.loaded", help=tips.LOADED):
             state.samples, state.read_for = workspace.dataset, None
-        if study.verdict.signal and not study.panel.preparation.needs_profile:
-            template = pd.DataFrame(columns=["sample", *study.panel_names])
+        if study.evaluation.signal and not study.panel.preparation.needs_profile:
+            template = pd.DataFrame(columns=["sample", *study.names_to_give])
             offer_csv("Template", template.copy, "new-samples.csv", tips.TEMPLATE)
     if isinstance(state.samples, tuple):
         _reading_options(state)

@@ -19,8 +19,8 @@ def show_study(study: Study) -> None:
     st.markdown(f"**The study of {escape(study.source.name)}.** {escape(study.sentence)}")
     if study.panel.preparation.needs_profile:
         st.caption("It needs raw counts of the whole profile, from which library sizes are taken.")
-    elif study.verdict.signal:
-        st.caption(f"It needs {escape(listed(study.panel_names))}, in the study's units.")
+    elif study.evaluation.signal:
+        st.caption(f"It needs {escape(listed(study.names_to_give))}, in the study's units.")
 
 
 def show_prediction(study: Study, dataset: Dataset) -> None:

@@ -22,6 +22,8 @@ def explain(error: Exception) -> str:
         return error.message
     if isinstance(error, MemoryError):
         return OUT_OF_MEMORY
+    if isinstance(error, OSError) and error.strerror:
+        return f"The server's system refused: {error.strerror}."
     logging.getLogger(__name__).error("Unexpected failure", exc_info=error)
     return "A fault in MLP-EFS stopped this. The server's log has the details."
 

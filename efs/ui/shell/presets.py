@@ -1,24 +1,34 @@
-"""The settings that Train opens with."""
+"""The settings that the product's own data sets open with. A user's data get the defaults."""
+
+from typing import NamedTuple
 
 from efs.data.dataset import Dataset
-from efs.data.examples import EXAMPLES
 from efs.methods.task import DEFAULT_HIDDEN_UNITS, DEFAULT_LAMBDA1, NetworkSettings
+from efs.study.settings import Settings
 
-# λ1 and d, such that the gates close within the run and about d of them stay open.
-_BY_NAME = {
-    "XOR1": (0.1, 2),
-    EXAMPLES["leukemia"].title: (0.03, 8),
-    EXAMPLES["lymphoma"].title: (0.1, 8),
-    EXAMPLES["colon"].title: (0.1, 8),
-    EXAMPLES["srbct"].title: (0.03, 16),
-    EXAMPLES["prostate"].title: (0.1, 12),
-    EXAMPLES["alzheimer"].title: (0.3, 16),
+
+class Preset(NamedTuple):
+    """λ1 and d are such that the gates close within the run, and about d of them stay open."""
+
+    lambda1: float = DEFAULT_LAMBDA1
+    size: int = 16
+    repeats: int = Settings.repeats
+
+    @property
+    def network(self) -> NetworkSettings:
+        return NetworkSettings(self.lambda1, hidden_units=DEFAULT_HIDDEN_UNITS)
+
+
+_BY_EXAMPLE = {
+    "xor1": Preset(0.1, 2, repeats=1),  # with 2,000 samples, repeats add little but minutes
+    "leukemia": Preset(0.03, 8),
+    "lymphoma": Preset(0.1, 8),
+    "colon": Preset(0.1, 8),
+    "srbct": Preset(0.03, 16),
+    "prostate": Preset(0.1, 12),
+    "alzheimer": Preset(0.3, 16),
 }
-_OTHERWISE = (DEFAULT_LAMBDA1, 16)
 
 
-def preset(dataset: Dataset) -> tuple[NetworkSettings, int]:
-    """The network's settings, and the number of features to keep."""
-    lambda1, size = _BY_NAME.get(dataset.name, _OTHERWISE)
-    network = NetworkSettings(lambda1, hidden_units=DEFAULT_HIDDEN_UNITS)
-    return network, min(size, len(dataset.features))
+def preset(dataset: Dataset) -> Preset:
+    return _BY_EXAMPLE.get(dataset.example or "", Preset())

@@ -16,7 +16,7 @@ def _rehearse() -> None:
     dataset = xor1_dataset(n_train=200, n_test=20, copies=0, noise=2)
     cohort = Cohort.of(dataset, audit(dataset))
     for method in PAPER, RECOMMENDED:
-        request = TrainingSettings.of(method, *preset(dataset), seed=0)
+        request = TrainingSettings.of(method, preset(dataset).network, size=2, seed=0)
         training_animation(run_training(dataset, cohort, request)).figure.to_json()
     gc.collect()
     gc.freeze()  # later collections skip the libraries' objects, and so take no time

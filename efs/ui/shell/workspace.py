@@ -45,7 +45,7 @@ class Workspace:
     def __init__(self) -> None:
         self.dataset, self.audit = _first_dataset()
         # Train's settings, which Compare also reads. λ1 and h are None if cross-validation chooses.
-        self.network, self.size = preset(self.dataset)
+        self.network, self.size = preset(self.dataset).network, preset(self.dataset).size
         self.by_hand = self.network  # as they were before cross-validation was turned on
         self.seed = 0
         self._states: dict[type, Any] = {}
@@ -63,8 +63,8 @@ class Workspace:
         if dataset is self.dataset:
             return
         audited = audited or audit(dataset)
-        if dataset.name != self.dataset.name:
-            self.network, self.size = preset(dataset)
+        if dataset.example != self.dataset.example:
+            self.network, self.size = preset(dataset).network, preset(dataset).size
             self.by_hand = self.network
         self.size = min(self.size, len(dataset.features))
         self.dataset, self.audit, self._cohort = dataset, audited, None

@@ -1,18 +1,21 @@
 """Running, opening and saving the study, and the notices that go with it."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 import streamlit as st
 
 from efs.bundle import study_bytes
-from efs.report.wording import PRIVACY
+from efs.report.wording import NO_PANEL, PRIVACY, estimate_note
 from efs.study.study import Study
 from efs.ui.shell.jobs import explain
+from efs.ui.shell.progress import show_progress
 from efs.ui.shell.workspace import Workspace, current
 from efs.ui.study import help as tips
-from efs.ui.study.choices import wanted_settings
+from efs.ui.study.choices import unmet_choices, wanted_settings
 from efs.ui.study.state import (
+    PERMUTATIONS,
     STUDY,
     current_study,
     has_data_of,
@@ -20,7 +23,7 @@ from efs.ui.study.state import (
     start_study,
 )
 from efs.ui.widgets.text import escape
-from efs.wording import counted
+from efs.wording import counted, listed
 
 _OPENED, _REFUSAL = "study.opened", "study.refusal"
 
@@ -94,10 +97,44 @@ def warn_if_outdated(workspace: Workspace, study: Study) -> None:
         st.info(f"This study is of **{name}**, not the data now loaded.", icon=":material/history:")
 
 
+def show_study_progress(workspace: Workspace, draw: Callable[[Any], None] | None = None) -> bool:
+    """Whether a study is running. One that waits for the user's own test shows that test too."""
+    running = show_progress(STUDY, draw)
+    if running and workspace.running(PERMUTATIONS):
+        st.caption(
+            "Your permutation test goes on, and is kept. Cancel it if you need the study first."
+        )
+        show_progress(PERMUTATIONS)
+    return running
+
+
+def show_choices(workspace: Workspace) -> None:
+    """What steers the next study, wherever its controls are out of sight."""
+    wanted = wanted_settings(workspace)
+    names = {"pinned": wanted.pinned, "excluded": wanted.excluded}
+    made = [f"{wanted.size:,} as the size"] if wanted.size else []
+    made += [f"{listed(names)} {verb}" for verb, names in names.items() if names]
+    if texts := [f"Set by you: {'; '.join(made)}."] * bool(made) + [*unmet_choices(workspace)]:
+        st.caption(escape(" ".join(texts)))
+
+
+def show_verdict(study: Study) -> None:
+    claim = f"**{escape(study.sentence)}**"
+    if not study.evaluation.signal:
+        st.warning(f"{claim} {NO_PANEL}", icon=":material/block:")
+    elif study.leaks:
+        st.warning(claim, icon=":material/warning:")
+    else:
+        st.success(claim, icon=":material/check_circle:")
+    st.caption(estimate_note(study))
+
+
 def show_warnings(study: Study) -> None:
     for warning in (warning for warning in study.warnings if warning.code == "steered"):
         st.warning(escape(warning), icon=":material/warning:")
-    if others := [warning for warning in study.warnings if warning.code != "steered"]:
+    if others := [
+        warning for warning in study.warnings if warning.code not in ("steered", "leak-in-panel")
+    ]:
         label = f"{counted(len(others), 'warning')} about this study"
         with st.expander(label, expanded=len(others) <= 2, icon=":material/warning:"):
             st.markdown("\n".join(f"- {escape(warning)}" for warning in others))

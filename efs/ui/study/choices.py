@@ -1,11 +1,14 @@
 """What the user has chosen for the next study."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from efs.methods.task import NetworkSettings
 from efs.study.settings import Settings, Splits
 from efs.study.study import Study
+from efs.ui.shell.presets import preset
 from efs.ui.shell.workspace import Workspace
+from efs.wording import listed
 
 _DEFAULT = Settings()
 
@@ -54,7 +57,7 @@ def wanted_settings(workspace: Workspace) -> Settings:
     choices, table = workspace.state(StudyChoices), table_choices(workspace)
     lacks_split = table.splits == "own" and workspace.dataset.test_mask is None
     splits = _DEFAULT.splits if lacks_split else table.splits
-    repeats = table.repeats or (1 if workspace.dataset.name == "XOR1" else _DEFAULT.repeats)
+    repeats = table.repeats or preset(workspace.dataset).repeats
     present = set(table.features) if table.pinned or table.excluded else set()
     return Settings(
         seed=workspace.seed,
@@ -69,6 +72,20 @@ def wanted_settings(workspace: Workspace) -> Settings:
         test_share=choices.test_share,
         network=_network(workspace),
     )
+
+
+def unmet_choices(workspace: Workspace) -> Iterator[str]:
+    """What the user has chosen that a study of the loaded data would not get."""
+    table, wanted = table_choices(workspace), wanted_settings(workspace)
+    if table.splits != wanted.splits:
+        yield "These data have no split of their own, so folds are used."
+    if both := sorted({*table.pinned} & {*wanted.excluded}):
+        yield f"Both pinned and excluded, and so left out: {listed(both)}."
+    if absent := sorted({*table.pinned, *table.excluded} - {*wanted.pinned, *wanted.excluded}):
+        yield f"Pinned or excluded, but not in these data: {listed(absent)}."
+    others = workspace.state(StudyChoices).tables[1:]
+    if table == TableChoices([]) and any(t.size or t.pinned or t.excluded for t in others):
+        yield "The size, pins and exclusions that you set for other features do not apply here."
 
 
 def _network(workspace: Workspace) -> NetworkSettings:

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from efs.methods.registry import METHODS, NAMES, PAPER, RECOMMENDED
-from efs.report.methods import paper_values
+from efs.study.account import paper_values
 from efs.study.settings import MAX_REPEATS, MAX_SEED, Settings
 from efs.study.study import Study
 from efs.ui.shell.workspace import Workspace, current

@@ -38,7 +38,7 @@ MEASURE = (
 TABLE = "This table as a file that a spreadsheet opens."
 SHARED_SIZE = "How far down each method's ranking to look."
 
-SIZE = "Leave it empty for the smallest panel that is about as good as the best."
+SIZE = "Leave it empty for the best size on Compare's curve. Each doubling must gain a point."
 PIN = "Features that must be in the panel, such as ones that you already measure."
 EXCLUDE = "Features that must not be in it, such as ones with no good assay. This overrules a pin."
 REFIT = "Run the whole study again with these choices."
@@ -47,9 +47,9 @@ CHOOSING_AFTER_LOOKING = (
     "optimistic."
 )
 
-HIGHER_IN = "The class with the highest mean. It says little for features that only act together."
+HIGHER_IN = "The class with the highest mean, if it is clearly higher. Pairs often have none."
 EFFECT = "Cohen's d: that class's mean less the other samples', in standard deviations."
-CHOSEN = "The share of the folds whose own panel had this feature."
+CHOSEN = "The share of the folds whose panel of this size had this feature, or a near copy of it."
 STAND_INS = "Features outside the panel that follow this one closely, with their correlation r."
 PANEL_CSV = "The panel as a table that a spreadsheet opens."
 RANKING_CSV = "Every feature, best first, as a table that a spreadsheet opens."

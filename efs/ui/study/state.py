@@ -1,6 +1,6 @@
 """The one study that Compare, Panel and Predict show: running it and opening it."""
 
-from dataclasses import replace
+from dataclasses import dataclass
 from typing import IO
 
 from efs.bundle import load_study
@@ -13,16 +13,45 @@ from efs.ui.shell.jobs import Job
 from efs.ui.shell.workspace import Result, Workspace
 from efs.ui.study.choices import choose_as_in, wanted_settings
 
-STUDY, PERMUTATIONS = "study", "study.permutations"
+# The result of a permutation test is the study that it was run on, with the test.
+STUDY, PERMUTATIONS = "study", "permutations"
 
 
 def current_study(workspace: Workspace) -> Study | None:
-    result = workspace.results.get(STUDY)
-    return result.value if result else None
+    """With the latest permutation test, if that is of the same procedure."""
+    result, tested = workspace.results.get(STUDY), workspace.results.get(PERMUTATIONS)
+    if result is None:
+        return None
+    study = result.value
+    if tested and study.permuted is not tested.value.permuted and _alike(study, tested.value):
+        study = study.with_test(tested.value.permuted)
+    return study
+
+
+def _alike(one: Study, other: Study) -> bool:
+    def procedure(study: Study) -> tuple:
+        source, found = study.source, study.evaluation
+        data = source.checksum, source.options.prepare, {*source.options.restore}
+        return *data, study.design.checksum, study.settings.procedure, found.rule, found.estimate
+
+    return procedure(one) == procedure(other)
+
+
+def has_other_test(workspace: Workspace, study: Study) -> bool:
+    """Whether the user has run or begun a test that does not hold for this study."""
+    tested = workspace.state(Tested).study
+    return tested is not None and not _alike(study, tested)
+
+
+@dataclass
+class Tested:
+    """The study that the latest permutation test is of."""
+
+    study: Study | None = None
 
 
 def has_data_of(workspace: Workspace, study: Study) -> bool:
-    return study.source.is_of(workspace.dataset, workspace.audit, study.design)
+    return study.is_of(workspace.dataset, workspace.audit)
 
 
 def start_study(workspace: Workspace) -> None:
@@ -35,33 +64,38 @@ def start_study(workspace: Workspace) -> None:
         job.report(0, "Selecting features and testing them, fold by fold")
         return run_study(dataset, settings, report, scheduler=environment.SCHEDULER)
 
-    _forget_job(workspace, PERMUTATIONS)
-    workspace.start(STUDY, work, settings, long=True)
+    tested = workspace.state(Tested).study
+    if not (
+        tested
+        and has_data_of(workspace, tested)
+        and tested.settings.procedure == settings.procedure
+    ):
+        workspace.cancel(PERMUTATIONS)
+    workspace.start(STUDY, work, long=True)
 
 
-def start_permutations(workspace: Workspace, count: int) -> None:
-    dataset, before = workspace.dataset, workspace.results[STUDY]
+def start_permutations(workspace: Workspace, study: Study, count: int) -> None:
+    dataset = workspace.dataset
 
-    def work(job: Job) -> None:
+    def work(job: Job) -> Study:
         job.report(0, "Repeating the selection on shuffled labels")
-        study = run_permutations(before.value, dataset, count, job.report, environment.SCHEDULER)
-        job.report(1)
-        if workspace.results[STUDY] is before:
-            workspace.results[STUDY] = replace(before, value=study)
+        return run_permutations(study, dataset, count, job.report, environment.SCHEDULER)
 
-    workspace.results.pop(PERMUTATIONS, None)  # only a sign that an earlier test ended
+    if has_other_test(workspace, study):
+        workspace.results.pop(PERMUTATIONS, None)
+    workspace.state(Tested).study = study
     workspace.start(PERMUTATIONS, work, long=True)
 
 
 def open_study(workspace: Workspace, file: IO[bytes]) -> None:
     """Make a saved study the current one, and set the controls as it had them."""
     study = load_study(file)
-    for name in (STUDY, PERMUTATIONS):
-        _forget_job(workspace, name)
+    workspace.cancel(STUDY)
+    workspace.jobs.pop(STUDY, None)
+    if has_other_test(workspace, study):
+        workspace.cancel(PERMUTATIONS)
     choose_as_in(workspace, study)
-    workspace.results[STUDY] = Result(study, workspace.dataset, study.settings)
-
-
-def _forget_job(workspace: Workspace, name: str) -> None:
-    workspace.cancel(name)
-    workspace.jobs.pop(name, None)
+    workspace.results[STUDY] = Result(study, workspace.dataset, None)
+    if study.permuted is not None:
+        workspace.state(Tested).study = study
+        workspace.results[PERMUTATIONS] = workspace.results[STUDY]

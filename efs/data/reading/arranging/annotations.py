@@ -7,17 +7,19 @@ import numpy as np
 
 from efs.data.names import repeated
 from efs.data.options import ReadOptions
-from efs.data.reading.parsing.cells import BLANKS, TEXT, UNMEASURED
+from efs.data.reading.parsing.cells import TEXT, UNMEASURED
 from efs.data.reading.parsing.table import Table
 from efs.data.vocabulary import (
     ANY_ID,
     BATCH,
+    BLANKS,
     CLASS,
     CLASS_LIKE,
     DESIGN,
     FEATURE_FACT,
     FEATURE_ID,
     SAMPLE_ID,
+    SAMPLE_NAME,
     SUBJECT,
     SUMMARY,
     Meaning,
@@ -26,7 +28,6 @@ from efs.data.vocabulary import (
 from efs.errors import InputError
 from efs.wording import counted, listed, quoted
 
-SAMPLE_NAME = "sample name"
 RESERVED = ("sample", "class", "split", "subject")
 EDGE = 30
 ABOUT_SAMPLES = Meaning.any_of(ANY_ID, BATCH, CLASS_LIKE, DESIGN, SAMPLE_ID, SUBJECT, SUMMARY)

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
 from unicodedata import normalize
 
 import numpy as np
@@ -11,11 +10,12 @@ import pandas as pd
 from efs.data.names import repeated
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.reading.limits import MAX_CLASSES
-from efs.data.reading.parsing.cells import BLANKS, is_number
+from efs.data.reading.parsing.cells import is_number
 from efs.data.reading.parsing.table import Notes, Table
 from efs.data.vocabulary import (
     ANY_ID,
     BATCH,
+    BLANKS,
     CLASS,
     CLASS_LIKE,
     DESCRIPTION,
@@ -24,6 +24,7 @@ from efs.data.vocabulary import (
     SAMPLE_ID,
     SUBJECT,
     Meaning,
+    find_heading,
     words,
 )
 from efs.errors import InputError
@@ -95,12 +96,6 @@ def label_choices(table: Table) -> list[str]:
             if 1 < len(codes) <= MOST_CODES and sizes.min() > 1:
                 choices.append(name)
     return list(dict.fromkeys(choices))
-
-
-def find_heading(wanted: str, headings: Collection[str]) -> str | None:
-    """The heading as given, or else the only one with the same words."""
-    alike = [heading for heading in headings if words(heading) == words(wanted)]
-    return wanted if wanted in headings else alike[0] if len(alike) == 1 else None
 
 
 def cleaned(note: np.ndarray, rescue_na: bool = True) -> np.ndarray:

@@ -6,10 +6,9 @@ from collections.abc import Iterable
 import numpy as np
 
 from efs.data.reading.arranging.sheet import sheets_of
-from efs.data.reading.parsing.cells import BLANKS
 from efs.data.reading.parsing.grid import Grid, texts_of
 from efs.data.reading.parsing.table import Notes, Side, Table
-from efs.data.vocabulary import DESCRIPTION, SYMBOL
+from efs.data.vocabulary import BLANKS, DESCRIPTION, SYMBOL
 from efs.errors import InputError
 from efs.wording import listed
 

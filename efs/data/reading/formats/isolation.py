@@ -33,7 +33,8 @@ def isolated(read: Reader[Result], opened: OpenFile, options: ReadOptions, kind:
             opened.progress(0)
         return future.result()
     except BrokenProcessPool as error:
-        raise damaged(kind) from error
+        # The exit code is given only in words. This one is how the system frees memory.
+        raise MemoryError() if "SIGKILL" in str(error) else damaged(kind) from error
     finally:
         pool.shutdown(kill_workers=True)
 

@@ -5,11 +5,11 @@ from collections import Counter
 import numpy as np
 
 from efs.data.options import NeedsChoice, ReadOptions
-from efs.data.reading.parsing.cells import BLANKS, EMPTY, NUMBER, TEXT, is_number
+from efs.data.reading.parsing.cells import EMPTY, NUMBER, TEXT, is_number
 from efs.data.reading.parsing.grid import Grid, texts_of
 from efs.data.reading.parsing.header import find_header, is_id_heading, is_values, lacks_corner
 from efs.data.reading.parsing.table import Side, Table
-from efs.data.vocabulary import CLASS_LIKE, DESCRIPTION, FEATURE_ID, SAMPLE_ID, SUBJECT
+from efs.data.vocabulary import BLANKS, CLASS_LIKE, DESCRIPTION, FEATURE_ID, SAMPLE_ID, SUBJECT
 from efs.errors import Finding, InputError
 from efs.wording import counted, listed, quoted
 

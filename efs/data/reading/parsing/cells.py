@@ -8,11 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from efs.data.options import DecimalMark, NeedsChoice
+from efs.data.vocabulary import BLANKS
 
 # UNMEASURED is what stands where a number was meant, such as "<LOD": missing, but worth a word.
 EMPTY, MISSING, UNMEASURED, NUMBER, TEXT = range(5)
 
-BLANKS = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?", "-", "--", "."}
 NOT_MEASURED = re.compile(
     r"[<>≤≥].*|#(div/0!|value!|num!|ref!|name\?|null!)|[+-]?(inf|infinity|∞)|n\.? ?[adq]\.?|n/f"
     r"|(below )?[lu]?lo[dq]|bdl|bl[dq]|bql|oor.*|filtered|undetermined|not detected|missing"

@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import chain, islice
 
 import numpy as np
@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from charset_normalizer import from_bytes
 
+from efs.core.shared import shared
 from efs.data.options import DecimalMark
 from efs.data.reading.files import BLOCK, OpenFile
 from efs.data.reading.limits import check_cells, check_shape
@@ -30,8 +31,14 @@ NOT_A_TABLE = (
     "Save it as CSV UTF-8 or Excel, and load that."
 )
 
-# One cell of a MaxQuant file can list more ids than the default of 131,072 characters holds.
-csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
+
+@shared
+@contextmanager
+def _long_cells() -> Iterator[None]:
+    """One cell of a MaxQuant file can list more ids than the default of 131,072 characters."""
+    before = csv.field_size_limit(LONGEST_LINE)
+    yield
+    csv.field_size_limit(before)
 
 
 def read_grid(opened: OpenFile, decimal: DecimalMark | None) -> Grid:
@@ -109,6 +116,7 @@ def _take(lines: Iterable[str], most: int | None = None) -> list[str]:
     return batch
 
 
+@_long_cells()
 def _find_separator(lines: list[str]) -> str:
     """The one that cuts most lines into equally many cells, and of those the most numbers."""
     lines = [line.strip(" \n") + "\n" for line in lines if line.strip()]
@@ -131,6 +139,7 @@ def _find_separator(lines: list[str]) -> str:
     return max(SEPARATORS, key=fit)
 
 
+@_long_cells()
 def _split_quoted(
     batch: list[str], later: Iterator[str], separator: str, quote: str, rows_before: int
 ) -> Chunk:

@@ -1,0 +1,67 @@
+"""Studies of about 60 samples whose truth is known. The first release can run this module too."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+from joblib import Parallel, delayed
+from sklearn.model_selection import train_test_split
+
+from benchmarks.common import load
+from efs import run_study
+from efs.data.dataset import Dataset
+from efs.data.synthetic import shifted_classes
+
+# Class sizes and the shift of each class's five markers, among 500 features.
+SIMULATED = {
+    f"{' + '.join(map(str, sizes))}, shift {shift}": (sizes, shift)
+    for sizes, shift in [
+        ((30, 30), 0.6),
+        ((30, 30), 1.0),
+        ((30, 30), 1.5),
+        ((40, 20), 1.2),
+        ((20, 20, 20), 1.5),
+    ]
+}
+REAL = ("alzheimer_csf", "tox171", "prostate_spls", "lymphoma")  # those with 30 or more to spare
+FIRST_SEED, RUNS_EACH, CUT = 50_000, 30, 64  # these seeds played no part in any choice
+CASES = list(
+    enumerate((name for name in (*SIMULATED, *REAL) for _ in range(RUNS_EACH)), FIRST_SEED)
+)
+
+
+@cache
+def _real(name: str) -> Dataset:
+    return load(name, only_scaled=False)
+
+
+def problem(name: str, seed: int) -> tuple[Dataset, Dataset]:
+    """Samples for the study, and others that give the truth."""
+    if name in SIMULATED:
+        sizes, shift = SIMULATED[name]
+        fresh = shifted_classes([3000] * len(sizes), 500, shift, markers=5, seed=10**6 + seed)
+        return shifted_classes(sizes, 500, shift, markers=5, seed=seed), fresh
+    data = _real(name)
+    samples, every = np.array(data.samples), np.arange(len(data.samples))
+    study, rest = (
+        replace(
+            data,
+            values=data.values[rows],
+            samples=samples[rows].tolist(),
+            labels=data.labels[rows],
+            sample_annotations=data.sample_annotations.iloc[rows],
+        )
+        for rows in train_test_split(every, train_size=CUT, stratify=data.labels, random_state=seed)
+    )
+    return study, rest
+
+
+def _final_panel(name: str, seed: int) -> tuple[float, int]:
+    data, fresh = problem(name, seed)
+    study = run_study(data, methods=[], seed=seed, folds=2, repeats=1, threads=1)
+    return study.predict(fresh).balanced_accuracy, len(study.summary()["panel"])
+
+
+def first_releases_panels() -> list[tuple[float, int]]:
+    """Their truths and sizes. The outer folds played no part in them, so two are enough."""
+    return Parallel(n_jobs=-1)(delayed(_final_panel)(name, seed) for seed, name in CASES)

@@ -1,0 +1,60 @@
+"""Format 1 holds no verdict, so this works it out as the first release did. Do not improve it."""
+
+import numpy as np
+from msgspec.structs import replace
+from scipy.special import ndtri
+
+from efs.bundle import schema
+from efs.data.design import Design
+from efs.study.account import told
+from efs.study.evaluation import wilson_interval
+from efs.study.findings import STEERED
+from efs.study.panel import NEAR_COPY
+from efs.study.study import Account, Study
+
+
+def upgraded(
+    saved: schema.Manifest, design: Design, row: np.ndarray, probabilities: np.ndarray
+) -> schema.Manifest:
+    features, stand_ins = saved.data.features, saved.panel.stand_ins
+    repeats = any("feature name" in w and "came more than once" in w for w in saved.warnings)
+    repeated = [name[:-3] for name in features if repeats and name.endswith("__2")]
+    copies = [[i for i, r in found if abs(r) >= NEAR_COPY] for found in stand_ins]
+    return replace(
+        saved,
+        data=replace(saved.data, repeated=repeated),
+        panel=replace(saved.panel, copies=copies),
+        evaluation=_evaluation(design, row, probabilities.argmax(axis=1)),
+        warning_codes=[("steered" if text == STEERED else "", None) for text in saved.warnings],
+    )
+
+
+def _evaluation(design: Design, row: np.ndarray, predicted: np.ndarray) -> schema.Evaluation:
+    rows, entry_of, times = np.unique(row, return_inverse=True, return_counts=True)
+    right = np.bincount(entry_of, predicted == design.outcome.y[row]) / times
+    y = np.unique(design.outcome.y[rows], return_inverse=True)[1]
+    accuracy = float(np.mean(np.bincount(y, right) / np.bincount(y)))
+    subjects = np.array([len(set(design.subjects[rows][y == k])) for k in range(y.max() + 1)])
+    count, chance = len(subjects) ** 2 / (1 / subjects).sum(), 1 / len(subjects)
+    low, reach = wilson_interval(accuracy, count)[0], accuracy + 0.6 * ndtri(0.975) / count**0.5
+    interval = low, float(min(wilson_interval(accuracy, count / 4)[1], reach))
+    figures = accuracy, accuracy, interval, chance, low > chance
+    return schema.Evaluation("balanced_accuracy", *figures, "first release")
+
+
+def account(study: Study) -> Account:
+    size = (
+        f"The panel's size was {study.panel.size:,}; the user had set it to {study.settings.size}."
+    )
+    if study.settings.size is None:
+        size = (
+            "Each fit chose its own size: the smallest within one standard error of the best in 3 "
+            "inner folds, or a fixed one where a class was too small for them. The final fit's was "
+            f"{study.panel.size:,}."
+        )
+    estimate = (
+        "The 95% interval is a Wilson interval on an effective number of subjects, c² / Σ(1/nₖ) "
+        "for c classes with nₖ tested in each, widened above because the final panel was trained "
+        "on all samples; a signal was claimed only if it lay above 1/c."
+    )
+    return told(study, size, estimate)

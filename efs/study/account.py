@@ -1,0 +1,170 @@
+"""What a study did, as the sentences of a methods paragraph."""
+
+import numpy as np
+
+from efs.methods.gated.paper import TUNING_FOLDS
+from efs.methods.registry import NAMES, PAPER
+from efs.methods.task import NetworkSettings
+from efs.study.evaluation import DRAWS, FEW_SUBJECTS
+from efs.study.study import Account, Study
+from efs.wording import counted, listed
+
+_TRANSFORMS = {
+    "counts": "Counts were converted to log2(counts per million + 1). ",
+    "log": "Values were log2-transformed after adding a small offset for each feature, learned "
+    "from the training samples. ",
+    "none": "",
+}
+
+
+def account_of(study: Study, candidates: list[int]) -> Account:
+    return told(study, _size(study, candidates), _estimate(study, candidates))
+
+
+def told(study: Study, size: str, estimate: str) -> Account:
+    """With these sentences on the choice of size, and on the estimate."""
+    before = (_data(study), _preparation(study), _selection(study), size, _steering(study))
+    parts = (*before, _validation(study), estimate, _rivals(study))
+    return Account(_splits(study), " ".join(filter(None, parts)))
+
+
+def _splits(study: Study) -> str:
+    """Such as "stratified 5-fold cross-validation, run 3 times"."""
+    settings, comparison = study.settings, study.comparison
+    tested, everyone = [len(fold.test) for fold in comparison.folds], len(comparison.outcome.y)
+    if settings.splits == "own":
+        return f"the data's own split ({everyone - tested[0]:,} training, {tested[0]:,} test)"
+    if settings.splits == "random":
+        splits = counted(len(tested), "stratified random split")
+        return f"{splits}, holding out {np.mean(tested) / everyone:.0%} of the samples"
+    folds = min(settings.folds, study.design.subjects_per_stratum.min())
+    text = f"stratified {folds}-fold cross-validation"
+    text += ", run " + {1: "once", 2: "twice"}.get(settings.repeats, f"{settings.repeats:,} times")
+    if len(tested) < folds * settings.repeats:
+        text += f" (only {counted(len(tested), 'fold')} left every class in training)"
+    return text
+
+
+def paper_values(network: NetworkSettings) -> str:
+    values = {"λ1": network.lambda1, "λ2": network.lambda2, "h": network.hidden_units}
+    text = ", ".join(
+        f"{name} = {np.format_float_positional(value, trim='-')}"
+        for name, value in values.items()
+        if value is not None
+    )
+    if tuned := " and ".join(name for name, value in values.items() if value is None):
+        text += f", with {tuned} chosen in up to {TUNING_FOLDS} folds of each training set"
+    return text
+
+
+def _data(study: Study) -> str:
+    source, counts = study.source, np.bincount(study.design.outcome.y)
+    classes = "; ".join(f"{name}, n = {n:,}" for name, n in zip(study.classes, counts, strict=True))
+    return (
+        f"We analysed {len(source.samples):,} samples ({classes}) and "
+        f"{counted(len(source.features), 'feature')}, of which {len(study.panel.ranking):,} "
+        "entered the final ranking."
+    )
+
+
+def _preparation(study: Study) -> str:
+    kind = study.panel.preparation.kind
+    unusable = "constant, mostly missing or hardly read"
+    if kind != "counts":
+        unusable = "constant or mostly missing"
+    return (
+        f"{_TRANSFORMS[kind]}Using the training samples alone, features that were {unusable} were "
+        "left out, missing values were replaced by the mean, and each feature was scaled to zero "
+        "mean and unit variance."
+    )
+
+
+def _selection(study: Study) -> str:
+    explanation = study.panel.explanation
+    return (
+        "Features were ranked by multi-layer perceptrons with embedded feature selection (after "
+        "Bo, Wang and Jiao), using the recommended strategy of MLP-EFS, and a network was "
+        "retrained on the best. That strategy takes one of two routes in each fit: gradual "
+        "elimination fused with the Fisher ratio, or a screen for interactions followed by "
+        f"elimination. In the final fit to all samples, {explanation[:1].lower()}{explanation[1:]}"
+    )
+
+
+def _size(study: Study, candidates: list[int]) -> str:
+    size, asked = counted(study.panel.size, "feature"), study.settings.size
+    if asked == study.panel.size:
+        return f"The panel's size was set by the user, to {size}."
+    if asked:
+        cause = "usable" if asked > study.panel.size else "pinned"
+        return f"The user asked for a size of {asked:,}, but the panel has the {size} {cause}."
+    if len(candidates) == 1:
+        return f"The panel's size was fixed at {size}."
+    return (
+        f"The panel's size, {size}, was the best of {', '.join(map(str, candidates))} "
+        "on the held-out samples, after a charge of one point for each doubling."
+    )
+
+
+def _steering(study: Study) -> str:
+    pinned = [name for name in study.settings.pinned if name in study.panel_names]
+    done = {"pinned": pinned, "excluded": study.settings.excluded}
+    choices = [f"{verb} {listed(names, most=50)}" for verb, names in done.items() if names]
+    text = (
+        f"The user {', and '.join(choices)}, in the folds too; if that choice followed a look at "
+        "these samples, the estimate is optimistic. "
+    ) * bool(choices)
+    if unusable := [name for name in study.settings.pinned if name not in pinned]:
+        text += f"Also pinned, but unusable and so left out: {listed(unusable, most=50)}."
+    return text.strip()
+
+
+def _validation(study: Study) -> str:
+    text = (
+        f"Balanced accuracy was estimated by {_splits(study)}, with preparation, ranking and "
+        "training all redone on each training set alone. Each sample's correctness was averaged "
+        "over its tests."
+    )
+    if (subjects := study.design.n_subjects) < len(study.design):
+        name = f", by {study.source.subject_column}" if study.source.subject_column else ""
+        text += f" Samples of one subject stayed together ({subjects:,} subjects{name})."
+    return text
+
+
+def _estimate(study: Study, candidates: list[int]) -> str:
+    units = "subjects" if study.design.n_subjects < len(study.design) else "samples"
+    text = f"The {units} were drawn with replacement within classes {DRAWS:,} times, and "
+    if len(candidates) > 1:
+        text += (
+            "each draw chose a size by the same rule, which was scored on those left out "
+            "(Tsamardinos, Greasidou and Borboudakis 2018). The estimate is the mean of those "
+            "scores, or the uncorrected score if that is lower. "
+        )
+    else:
+        text += "the panel was scored on those left out. "
+    rule = "it lay above chance"
+    if study.evaluation.rule == "permutations":
+        rule = f"a permutation test gave p < 0.05, as under {FEW_SUBJECTS} {units} were tested"
+    return (
+        f"{text}The 95% interval spans the 2.5th to 97.5th percentile of those scores, widened to "
+        f"Wilson's interval where that is wider. A signal was claimed only if {rule}."
+    )
+
+
+def _rivals(study: Study) -> str:
+    rivals = study.comparison.methods[1:]
+    if not rivals:
+        return ""
+    test = ", by Nadeau and Bengio's corrected resampled t-test" * (len(study.comparison.folds) > 1)
+    text = (
+        f"The panel was compared, on the same splits and at the same size{test}, with: "
+        f"{', '.join(NAMES[rival] for rival in rivals)}."
+    )
+    if "fisher" in rivals:
+        text += " FDR is the Fisher ratio."
+    if PAPER in rivals:
+        network = study.settings.network
+        text += (
+            f" {NAMES[PAPER]} used {network.activation} hidden and {network.output_activation} "
+            f"output units, at most {network.max_iter:,} steps, and {paper_values(network)}."
+        )
+    return text

@@ -1,0 +1,60 @@
+"""The choice of size and its correction, on held-out predictions whose truth is known."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from efs.data.design import Design
+from efs.study.evaluation import choose_size, wilson_interval
+from efs.study.fold import Fold
+
+SIZES = [1, 2, 4, 8, 16, 32, 64, 128, 256]
+
+
+def evaluated(right, sizes=SIZES, rows_each=1):
+    """`right` is sizes × subjects. The classes alternate."""
+    subjects = np.arange(right.shape[1]).repeat(rows_each)
+    y = subjects % 2
+    answers = np.eye(2)[np.where(right[:, subjects], y, 1 - y)]
+    fold = Fold(np.arange(len(y)), {}, {}, probabilities=dict(zip(sizes, answers, strict=True)))
+    return choose_size([fold], Design.of(y, subjects), sizes, seed=0)
+
+
+def guesses(accuracy, seed, shape=(9, 60)):
+    return np.random.default_rng(seed).random(shape) < accuracy
+
+
+@pytest.mark.parametrize(("gain", "chosen"), [(2, 1), (4, 8)])
+def test_each_doubling_must_gain_a_point(gain, chosen):
+    right = np.arange(100) < np.array([[70], [70 + gain]])
+    assert set(evaluated(right, [1, 8]).sizes) == {chosen}
+
+
+def test_the_correction_removes_the_luck_of_the_best_size():
+    found = [evaluated(guesses(0.7, seed)) for seed in range(200)]
+    assert np.mean([each.uncorrected for each in found]) > 0.76
+    assert np.mean([each.estimate for each in found]) == pytest.approx(0.7, abs=0.01)
+    assert all(each.estimate <= each.uncorrected for each in found)
+    assert np.mean([each.interval[0] > 0.7 for each in found]) <= 0.05
+
+
+def test_guessing_gives_a_signal_in_one_study_of_twenty_at_most():
+    """At a true rate of 10%, this would pass one time in a hundred."""
+    assert sum(evaluated(guesses(0.5, seed)).signal for seed in range(200)) <= 10
+
+
+def test_a_set_size_scores_what_the_curve_says():
+    right = guesses(0.8, 0, (1, 60))
+    assert evaluated(right, [8]).estimate == pytest.approx(right.mean())
+
+
+def test_a_subjects_other_rows_are_no_further_evidence():
+    one, three = (evaluated(guesses(0.8, 0), rows_each=rows) for rows in (1, 3))
+    assert (one.estimate, *one.interval) == pytest.approx((three.estimate, *three.interval))
+
+
+def test_a_perfect_score_has_wilsons_interval():
+    expected = stats.binomtest(40, 40).proportion_ci(method="wilson")
+    assert evaluated(np.ones((9, 40), bool)).interval == pytest.approx(tuple(expected))
+    expected = stats.binomtest(17, 40).proportion_ci(method="wilson")
+    assert wilson_interval(17 / 40, 40) == pytest.approx(tuple(expected))
