@@ -18,7 +18,7 @@ def upgraded(
 ) -> schema.Manifest:
     features, stand_ins = saved.data.features, saved.panel.stand_ins
     repeats = any("feature name" in w and "came more than once" in w for w in saved.warnings)
-    repeated = [name[:-3] for name in features if repeats and name.endswith("__2")]
+    repeated = tuple(name[:-3] for name in features if repeats and name.endswith("__2"))
     copies = [[i for i, r in found if abs(r) >= NEAR_COPY] for found in stand_ins]
     return replace(
         saved,

@@ -10,7 +10,6 @@ from efs.bundle import format1, schema
 from efs.bundle.checks import Arrays, distinct, require, selection
 from efs.core.network import Network
 from efs.data.design import Design
-from efs.data.options import ReadOptions
 from efs.data.preparation import STEPS, Preparation
 from efs.data.preparation.scaling import Scaling
 from efs.errors import Finding
@@ -59,18 +58,7 @@ def decode(saved: schema.Manifest, arrays: Arrays) -> Study:
 
 def _source(saved: schema.Data) -> Source:
     require(distinct(saved.features) and len(saved.descriptions) == len(saved.features), "features")
-    return Source(
-        name=saved.name,
-        files=saved.files,
-        options=ReadOptions.from_json(saved.read),
-        checksum=saved.checksum,
-        label_name=saved.label_column,
-        samples=saved.samples,
-        subject_column=saved.subject_column,
-        features=saved.features,
-        descriptions=saved.descriptions,
-        repeated=tuple(saved.repeated),
-    )
+    return Source(**{field.name: getattr(saved, field.name) for field in fields(Source)})
 
 
 def _design(manifest: schema.Manifest, arrays: Arrays) -> Design:

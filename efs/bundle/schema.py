@@ -2,10 +2,10 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from efs.core.activations import Activation
-from efs.data.options import PreparationKind
+from efs.data.options import PreparationKind, ReadOptions
 from efs.study.evaluation import Rule
 
 FORMAT = "mlp-efs study"
@@ -14,18 +14,18 @@ Position = Annotated[int, Meta(ge=0, lt=2**31)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 
 
-class Data(Struct):
+class Data(Struct, kw_only=True):
     name: str
     files: dict[str, str]
-    read: dict[str, Any]
+    options: ReadOptions = field(name="read")
     checksum: str
-    label_column: str
+    label_name: str = field(name="label_column")
     subject_column: str | None
     classes: Annotated[list[str], Meta(min_length=2)]
     samples: list[str]
     features: list[str]
     descriptions: list[str]
-    repeated: list[str] = []
+    repeated: tuple[str, ...] = ()
 
 
 class Fold(Struct):

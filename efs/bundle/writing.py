@@ -8,7 +8,7 @@ from efs.study.study import Study
 
 
 def encode(study: Study) -> tuple[schema.Manifest, dict[str, np.ndarray]]:
-    source, folds, panel = study.source, study.comparison.folds, study.panel
+    folds, panel = study.comparison.folds, study.panel
     model, weights = panel.model.saved()
     manifest = schema.Manifest(
         format=schema.FORMAT,
@@ -16,19 +16,7 @@ def encode(study: Study) -> tuple[schema.Manifest, dict[str, np.ndarray]]:
         versions=study.versions,
         settings=study.settings.to_json(),
         warnings=[str(warning) for warning in study.warnings],
-        data=schema.Data(
-            name=source.name,
-            files=source.files,
-            read=source.options.to_json(),
-            checksum=source.checksum,
-            label_column=source.label_name,
-            subject_column=source.subject_column,
-            classes=study.classes,
-            samples=source.samples,
-            features=source.features,
-            descriptions=source.descriptions,
-            repeated=list(source.repeated),
-        ),
+        data=schema.Data(classes=study.classes, **vars(study.source)),
         sizes=study.comparison.sizes,
         folds=[
             schema.Fold(

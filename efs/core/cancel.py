@@ -1,10 +1,11 @@
 """Stopping long work from another thread, without passing a flag through every function."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from threading import Event
 
+Progress = Callable[[float], None]  # is told the share done, and may raise to cancel
 _stop_events: ContextVar[tuple[Event, ...]] = ContextVar("stop_events", default=())
 
 

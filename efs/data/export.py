@@ -27,7 +27,7 @@ def tidy_frame(dataset: Dataset, most: tuple[int, int] | None = None) -> pd.Data
     return frame
 
 
-def template_csv() -> str:
+def template() -> pd.DataFrame:
     """The simplest layout, with made-up values."""
     columns = {
         "sample": [f"sample {number}" for number in range(1, 7)],
@@ -36,4 +36,4 @@ def template_csv() -> str:
         "GENE2": [3.3, 4.1, 3.8, 3.9, 3.2, 4.4],
         "GENE3": [6.0, None, 6.7, 7.1, 6.4, 6.9],
     }
-    return to_csv(pd.DataFrame(columns))
+    return pd.DataFrame(columns)

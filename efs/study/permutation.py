@@ -8,10 +8,10 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta
 
+from efs.core.cancel import Progress
 from efs.data.audit import audit
 from efs.data.dataset import Dataset
 from efs.data.design import Design
-from efs.data.reading.files import Progress
 from efs.errors import InputError
 from efs.study.cohort import Cohort
 from efs.study.comparison import SIGNIFICANCE

@@ -1,6 +1,6 @@
 """Everything about a study that the user can set."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
@@ -48,10 +48,20 @@ class Settings:
 
     @property
     def procedure(self) -> "Settings":
-        """Without what only the rivals and the curves depend on."""
-        sizes = (self.size,) if self.size else sorted(set(self.sizes))
-        names = {"pinned": sorted(self.pinned), "excluded": sorted(self.excluded), "sizes": sizes}
-        return Settings.from_json(self.to_json() | names | {"methods": [], "network": {}})
+        """Without whatever neither the panel nor its estimate depends on."""
+        unused = {
+            "folds": ["test_share"],
+            "random": ["folds"],
+            "own": ["folds", "repeats", "test_share"],
+        }
+        return replace(
+            self,
+            **{name: getattr(Settings(), name) for name in ("network", *unused[self.splits])},
+            methods=(),
+            sizes=(self.size,) if self.size else tuple(sorted(set(self.sizes))),
+            pinned=tuple(sorted(self.pinned)),
+            excluded=tuple(sorted(self.excluded)),
+        )
 
     def to_json(self) -> dict[str, Any]:
         return to_json(self)

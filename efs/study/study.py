@@ -116,8 +116,8 @@ class Study:
         ]
         if estimate < curve:
             sentences.append(
-                f"That is below the curve's {curve}% at {counted(size, 'feature')}, to allow for "
-                "having picked the best size."
+                f"The accuracy curve shows {curve}% at {counted(size, 'feature')}; the estimate is "
+                "lower to allow for having picked the best size."
             )
         if found.rule == "permutations":
             sentences.append(

@@ -8,7 +8,7 @@ import pytest
 
 from efs.cli import main
 from efs.data.examples import APP_ROOT, EXAMPLES, load_example
-from efs.data.export import template_csv, to_csv
+from efs.data.export import template, to_csv
 from efs.data.options import ReadOptions
 from efs.data.reading import read_dataset
 from efs.errors import InputError
@@ -70,7 +70,7 @@ def test_csv_keeps_formulas_as_text_and_numbers_as_numbers():
 
 
 def test_template_is_read_without_a_warning():
-    dataset = read_dataset(upload(template_csv()))
+    dataset = read_dataset(upload(to_csv(template())))
     assert (dataset.values.shape, dataset.warnings) == ((6, 3), ())
 
 

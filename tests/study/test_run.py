@@ -212,6 +212,8 @@ def test_labels_are_shuffled_within_pairs_and_otherwise_between_subjects():
     [
         ({"size": 0}, "Features to keep"),
         ({"seed": -1}, "seed"),
+        ({"size": True}, "size"),
+        ({"network": {"lambda1": np.nan}}, "λ1"),
         ({"methods": ["magic"]}, "magic"),
         ({"network": {"lambda1": -1}}, "λ1"),
         ({"network": 3}, "lambda1"),

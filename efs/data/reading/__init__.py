@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from efs.core.cancel import Progress
 from efs.data.dataset import Dataset, Decisions
 from efs.data.names import made_unique, repeated
 from efs.data.options import NeedsChoice, ReadOptions
@@ -25,7 +26,7 @@ from efs.data.reading.arranging.joining import (
 from efs.data.reading.arranging.orientation import find_orientation
 from efs.data.reading.arranging.sheet import sheets_of
 from efs.data.reading.arranging.symbols import add_symbols, described
-from efs.data.reading.files import File, OpenFile, Progress, file_name, open_file
+from efs.data.reading.files import File, OpenFile, file_name, open_file
 from efs.data.reading.formats import cls
 from efs.data.reading.limits import check_samples
 from efs.data.reading.parsing.grid import texts_of

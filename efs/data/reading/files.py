@@ -13,12 +13,11 @@ from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
-from efs.core.cancel import Cancelled
+from efs.core.cancel import Cancelled, Progress
 from efs.data.reading.limits import check_bytes
 from efs.errors import InputError
 
 File = str | PathLike[str] | IO[bytes]
-Progress = Callable[[float], None]  # is told the share done, and may raise to cancel
 
 BLOCK = 1 << 22
 IN_MEMORY = 1 << 26

@@ -1,12 +1,12 @@
 """The paper's method: train on equation 5, rank by α², retrain a plain network."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 
 import numpy as np
 
+from efs.core.cancel import Progress
 from efs.core.network import Network
 from efs.core.training import Penalty, Trainer
 from efs.methods.folds import standard_error, stratified_folds
@@ -113,7 +113,7 @@ class GridSearch:
         return self.lambda1s[row], self.hidden_units[means[row].argmax()]
 
 
-def tune(task: Task, progress: Callable[[float], None] | None = None) -> GridSearch:
+def tune(task: Task, progress: Progress | None = None) -> GridSearch:
     """Try the grid for whichever of λ1 and h the task leaves open."""
     given = task.settings
     lambda1s = LAMBDA1_GRID if given.lambda1 is None else (given.lambda1,)
@@ -137,7 +137,7 @@ def train_plain(settings: NetworkSettings, task: Task) -> Network:
     return train(replace(task, settings=settings), gated=False).network
 
 
-def tuned(task: Task, progress: Callable[[float], None] | None = None) -> NetworkSettings:
+def tuned(task: Task, progress: Progress | None = None) -> NetworkSettings:
     """The task's settings, with λ1 and h both set."""
     if task.settings.lambda1 is not None and task.settings.hidden_units is not None:
         return task.settings

@@ -84,7 +84,7 @@ def show_shared(study: Study) -> None:
     if study.evaluation.signal:
         shares = {NAMES[m]: share_column(NAMES[m]) for m in comparison.methods}
         columns = {"feature": "Feature", **shares, "description": "Description"}
-        show_table(shared_table(study, size), columns, rows=8)
+        show_table(shared_table(study, size).round(2), columns, rows=8)
         st.caption("The share of the folds in which each method chose a feature or its near copy.")
     else:
         st.caption("No feature is named, as the study did not beat chance.")

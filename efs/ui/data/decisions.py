@@ -163,17 +163,8 @@ def _pick(
     **options: Any,
 ) -> None:
     options |= {"help": getattr(tips, name.upper()), "disabled": workspace.running(JOB)}
-    key = f"data.{name}"
-    bound(
-        st.multiselect,
-        label,
-        choices,
-        key=key,
-        value=value,
-        save=save,
-        placeholder="None",
-        **options,
-    )
+    options |= {"key": f"data.{name}", "placeholder": "None"}
+    bound(st.multiselect, label, choices, value=value, save=save, **options)
 
 
 def _as_is(names: Sequence[str]) -> dict[str, str]:

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from efs.data.examples import EXAMPLES
-from efs.data.export import template_csv
+from efs.data.export import template
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.synthetic import xor1_dataset
 from efs.ui.data import help as tips
@@ -23,6 +23,7 @@ from efs.ui.data.loading import (
 from efs.ui.shell.progress import show_progress
 from efs.ui.shell.workspace import Workspace
 from efs.ui.widgets.controls import remembered
+from efs.ui.widgets.tables import offer_csv
 from efs.ui.widgets.text import escape
 
 UPLOADS = {
@@ -76,17 +77,7 @@ def _uploads(workspace: Workspace) -> None:
         st.file_uploader(
             label, key=f"data.upload.{role}", help=tip, on_change=_uploaded, args=(workspace, role)
         )
-    st.download_button(
-        "Template CSV",
-        template_csv(),
-        "template.csv",
-        "text/csv",
-        key="data.template",
-        help=tips.TEMPLATE,
-        icon=":material/download:",
-        on_click="ignore",
-        type="tertiary",
-    )
+    offer_csv("Template CSV", template, "template.csv", tips.TEMPLATE, "tertiary")
 
 
 def _uploaded(workspace: Workspace, changed: str) -> None:

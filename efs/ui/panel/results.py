@@ -43,7 +43,7 @@ def show_panel(study: Study) -> None:
         "stand_ins": column.TextColumn("Stand-ins", help=tips.STAND_INS),
     }
     table = tables.panel_table(study).replace({"higher_in": {"": wording.NO_DIRECTION}})
-    show_table(table, columns, rows=8)
+    show_table(table.round({"chosen_by_folds": 2}), columns, rows=8)
     st.caption(wording.PANEL)
     route, rivals = st.columns([2, 3], gap="medium")
     with route:

@@ -10,12 +10,12 @@ from efs.charts.gates import FACTOR_TITLE, FISHER_TITLE
 from efs.charts.pair import pair_figure
 from efs.charts.training import training_animation
 from efs.charts.tuning import grid_figure
-from efs.data.export import to_csv
 from efs.methods.gated.paper import GridSearch
 from efs.methods.registry import GATED, NAMES, PAPER
 from efs.training.run import Selection, TrainingRun
 from efs.ui.train import help as tips
 from efs.ui.widgets.chart import show_animation, show_chart
+from efs.ui.widgets.tables import offer_csv
 from efs.ui.widgets.text import escape
 
 _MAX_ROWS = 500
@@ -65,15 +65,7 @@ def _ranking(run: TrainingRun, selection: Selection) -> None:
     table = found = selection.table
     with st.container(horizontal=True, vertical_alignment="bottom"):
         text = st.text_input("Find a feature", key="train.search", help=tips.SEARCH).strip()
-        st.download_button(
-            "Download the ranking",
-            partial(to_csv, table),
-            "ranking.csv",
-            "text/csv",
-            icon=":material/download:",
-            on_click="ignore",
-            help=tips.DOWNLOAD,
-        )
+        offer_csv("Download the ranking", table.copy, "ranking.csv", tips.DOWNLOAD)
     if text:
         words = table.filter(["feature", "description"])
         matches = words.apply(lambda column: column.str.contains(text, case=False, regex=False))

@@ -34,7 +34,9 @@ def share_column(label: str, tip: str | None = None) -> Any:
     )
 
 
-def offer_csv(label: str, table: Callable[[], pd.DataFrame], file: str, tip: str) -> None:
+def offer_csv(
+    label: str, table: Callable[[], pd.DataFrame], file: str, tip: str, look: Any = "secondary"
+) -> None:
     st.download_button(
         label,
         lambda: to_csv(table()),
@@ -44,4 +46,5 @@ def offer_csv(label: str, table: Callable[[], pd.DataFrame], file: str, tip: str
         help=tip,
         icon=":material/download:",
         on_click="ignore",
+        type=look,
     )

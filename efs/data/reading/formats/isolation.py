@@ -9,6 +9,7 @@ import io
 import os
 from collections.abc import Callable
 from concurrent.futures import wait
+from multiprocessing import current_process
 from typing import TypeVar
 
 from loky import BrokenProcessPool, ProcessPoolExecutor
@@ -24,6 +25,11 @@ SLOWEST_BYTES_A_SECOND = 500_000
 
 
 def isolated(read: Reader[Result], opened: OpenFile, options: ReadOptions, kind: str) -> Result:
+    if (
+        current_process().daemon
+    ):  # such as a worker of the caller's pool, which may have no children
+        with damage_reported(kind):
+            return read(opened, options)
     seconds = PATIENCE_SECONDS + opened.size / SLOWEST_BYTES_A_SECOND
     # The timeout ends a worker whose parent was killed.
     pool = ProcessPoolExecutor(1, timeout=PATIENCE_SECONDS)

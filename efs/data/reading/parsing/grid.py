@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike
 
+from efs.core.cancel import Progress
 from efs.data.names import unescaped
 from efs.data.options import DecimalMark
-from efs.data.reading.files import Progress
 from efs.data.reading.limits import check_shape
 from efs.data.reading.parsing import cells
 
