@@ -47,12 +47,10 @@ def save_study(study: Study, file: File) -> None:
 
 def study_bytes(study: Study) -> bytes:
     manifest, arrays = encode(study)
+    stated = json.dumps(msgspec.to_builtins(manifest, enc_hook=lambda value: value.item()))
     buffer = io.BytesIO()
     with ZipFile(buffer, "w", ZIP_DEFLATED) as archive:
-        for name, text in (
-            documents(study)
-            | {MANIFEST: json.dumps(msgspec.to_builtins(manifest, enc_hook=lambda v: v.item()))}
-        ).items():
+        for name, text in (documents(study) | {MANIFEST: stated}).items():
             archive.writestr(name, text.encode(errors="replace"))
         for name, array in arrays.items():
             np.save(member := io.BytesIO(), array, allow_pickle=False)

@@ -6,6 +6,7 @@ from math import factorial, prod
 import numpy as np
 
 from efs.data.audit import Audit
+from efs.data.design import Design
 from efs.errors import Finding
 from efs.methods.folds import MIN_SUBJECTS_FOR_INNER_FOLDS
 from efs.study.comparison import SIGNIFICANCE
@@ -19,12 +20,8 @@ STEERED = (
 
 
 def study_findings(study: Study, audited: Audit) -> Iterator[Finding]:
-    settings, design, size, folds = (
-        study.settings,
-        study.design,
-        study.panel.size,
-        study.comparison.folds,
-    )
+    settings, design, size = study.settings, study.design, study.panel.size
+    folds = study.comparison.folds
     subjects = design.subjects_per_stratum
     smallest = "{} has {} independent samples".format(*design.smallest_class)
     if leaks := [
@@ -49,7 +46,7 @@ def study_findings(study: Study, audited: Audit) -> Iterator[Finding]:
             f"Class {smallest}. Features that act together were not looked for in folds with under "
             f"{MIN_SUBJECTS_FOR_INNER_FOLDS} to train on. Expect another panel from other samples.",
         )
-    if (ways := _ways_to_divide(subjects)) < 1 / SIGNIFICANCE:
+    if (ways := _ways_to_divide(design)) < 1 / SIGNIFICANCE:
         yield Finding(
             "few-ways",
             f"So few samples can be divided into such classes in only {ways} ways, so even a "
@@ -76,7 +73,10 @@ def unusable_pins(names: list[str]) -> Finding:
     return Finding("unusable-pin", f"{text}: {listed(names, most=50)}.")
 
 
-def _ways_to_divide(sizes: np.ndarray) -> int:
+def _ways_to_divide(design: Design) -> int:
     """Swapping two classes of the same size gives the same division."""
+    sizes = design.subjects_per_stratum
+    if (sizes == design.n_subjects).all():  # paired: classes are swapped within each subject
+        return factorial(len(sizes)) ** (design.n_subjects - 1)
     repeats = [*sizes, *np.unique(sizes, return_counts=True)[1]]
     return factorial(sizes.sum()) // prod(map(factorial, repeats))

@@ -113,9 +113,8 @@ def run_permutations(
         )
     cohort = Cohort.of(dataset, audited).steered(dataset, settings.pinned, settings.excluded)
     run = runner(cohort, progress, scheduler)
-    return study.with_test(
-        np.array([*shuffled_estimates(cohort, settings, max(count, fewest_shuffles(study)), run)])
-    )
+    count = max(count, fewest_shuffles(study))
+    return study.with_test(np.array([*shuffled_estimates(cohort, settings, count, run)]))
 
 
 def fewest_shuffles(study: Study) -> int:

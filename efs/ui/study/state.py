@@ -15,6 +15,7 @@ from efs.ui.study.choices import choose_as_in, wanted_settings
 
 # The result of a permutation test is the study that it was run on, with the test.
 STUDY, PERMUTATIONS = "study", "permutations"
+_SHUFFLING = "Repeating the selection on shuffled labels"
 
 
 def current_study(workspace: Workspace) -> Study | None:
@@ -59,7 +60,9 @@ def start_study(workspace: Workspace) -> None:
 
     def work(job: Job) -> Study:
         def report(share: float, so_far: Comparison) -> None:
-            job.report(share, partial=so_far if so_far.folds else None)
+            # Work that adds no fold is the permutation test that decides a small study.
+            text = _SHUFFLING if so_far is job.partial else None
+            job.report(share, text, so_far if so_far.folds else None)
 
         job.report(0, "Selecting features and testing them, fold by fold")
         return run_study(dataset, settings, report, scheduler=environment.SCHEDULER)
@@ -78,7 +81,7 @@ def start_permutations(workspace: Workspace, study: Study, count: int) -> None:
     dataset = workspace.dataset
 
     def work(job: Job) -> Study:
-        job.report(0, "Repeating the selection on shuffled labels")
+        job.report(0, _SHUFFLING)
         return run_permutations(study, dataset, count, job.report, environment.SCHEDULER)
 
     if has_other_test(workspace, study):
