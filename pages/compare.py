@@ -22,9 +22,9 @@ from efs.ui.study.actions import (
     warn_if_outdated,
 )
 from efs.ui.study.controls import comparison_controls
-from efs.ui.study.state import current_study
+from efs.ui.study.state import current_study, other_source
 
-workspace = header("compare")
+workspace = header("compare", other=other_source())
 controls, stage = st.columns([1, 3.2], gap="medium")
 
 with controls:

@@ -4,6 +4,9 @@ import streamlit as st
 
 from efs.ui.data.decisions import show_decisions, show_restore
 from efs.ui.data.loading import is_deciding, loaded
+from efs.ui.data.marking import show_marking
+from efs.ui.data.preparation import show_preparation
+from efs.ui.data.roles import show_roles
 from efs.ui.data.sources import choose_source, show_attempt
 from efs.ui.data.summary import show_charts, show_findings, show_preview, show_shape
 from efs.ui.shell.page import header, next_step
@@ -19,25 +22,27 @@ with stage:
     with st.container():
         if not is_deciding(workspace):
             show_attempt(workspace)
+        show_marking(workspace)
     now = loaded(workspace)
     dataset = now.dataset
     with st.container():
         show_shape(workspace, dataset)
         show_findings(workspace, dataset)
         show_restore(workspace, dataset)
-    show_charts(now)
+    show_charts(workspace, now)
 
+with st.container():  # an answer belongs beside the controls that asked for it
+    if is_deciding(workspace):
+        show_attempt(workspace)
 if dataset.decisions:
-    decisions, preview = st.columns(2, gap="medium")
-    with decisions:
-        st.markdown("**How it was read**")
-        with st.container():  # an answer belongs beside the control that asked for it
-            if is_deciding(workspace):
-                show_attempt(workspace)
-        show_decisions(workspace, now, dataset.decisions)
-    with preview:
-        show_preview(dataset)
-else:
-    show_preview(dataset)
+    if now.origin:
+        decisions, columns = st.columns([1, 1.8], gap="medium")
+        with decisions:
+            st.markdown("**How it was read**")
+            show_decisions(workspace, dataset, dataset.decisions, now.origin)
+        with columns:
+            show_roles(workspace, dataset, dataset.decisions)
+    show_preparation(workspace, now)
+show_preview(dataset)
 
 next_step("panel", "Get a panel and its accuracy")

@@ -17,9 +17,9 @@ from efs.ui.study.actions import (
     warn_if_outdated,
 )
 from efs.ui.study.controls import steering_controls
-from efs.ui.study.state import current_study, has_data_of
+from efs.ui.study.state import current_study, has_data_of, other_source
 
-workspace = header("panel")
+workspace = header("panel", other=other_source())
 actions = st.container(horizontal=True)
 
 with st.container():

@@ -7,9 +7,9 @@ from efs.ui.predict.results import show_prediction, show_study
 from efs.ui.shell.page import header, next_step
 from efs.ui.shell.progress import show_progress
 from efs.ui.study.actions import open_button, show_refusal
-from efs.ui.study.state import current_study
+from efs.ui.study.state import current_study, other_source
 
-workspace = header("predict")
+workspace = header("predict", other=other_source())
 study = current_study(workspace)
 inputs, stage = st.columns([1, 2.4], gap="medium")
 

@@ -1,7 +1,7 @@
 """A study from the JSON and arrays of any format, checked so that no page can trip on it."""
 
 from dataclasses import fields, replace
-from typing import cast
+from typing import TypeVar, cast
 
 import numpy as np
 from msgspec.structs import asdict
@@ -10,8 +10,10 @@ from efs.bundle import format1, schema
 from efs.bundle.checks import Arrays, distinct, require, selection
 from efs.core.network import Network
 from efs.data.design import Design
-from efs.data.preparation import STEPS, Preparation
+from efs.data.preparation import Preparation, Recipe
+from efs.data.preparation.depth import LibrarySize, MedianRatio
 from efs.data.preparation.scaling import Scaling
+from efs.data.preparation.step import Step
 from efs.errors import Finding
 from efs.methods.registry import GATED, PAPER, PLAIN
 from efs.outcomes import Classes, Outcome
@@ -22,6 +24,8 @@ from efs.study.panel import Panel
 from efs.study.settings import Settings
 from efs.study.source import Source
 from efs.study.study import Account, Study
+
+S = TypeVar("S", bound=Step)
 
 
 def decode(saved: schema.Manifest, arrays: Arrays) -> Study:
@@ -128,11 +132,19 @@ def _panel(manifest: schema.Manifest, arrays: Arrays) -> Panel:
 
 def _preparation(model: schema.Model, arrays: Arrays, n_features: int) -> Preparation:
     columns = arrays.selection("model/features", n_features)
-    learned = {n: arrays.numbers(f"model/{n}", columns.shape) for n in ("offset", "mean", "scale")}
-    require(learned["offset"].min() > 0 and learned["scale"].min() > 0, "model")
-    steps = (step(*(learned[f.name] for f in fields(step))) for step in STEPS[model.preparation])
-    scaling = Scaling(learned["mean"], learned["scale"])
-    return Preparation(model.preparation, columns, tuple(steps), scaling)
+    recipe = Recipe(model.preparation, model.missing, model.normalise, model.ct)
+
+    def learned(step: type[S]) -> S:
+        found = {f.name: arrays.numbers(f"model/{f.name}", columns.shape) for f in fields(step)}
+        require(all(found[name].min() > 0 for name in {"offset", "scale"} & {*found}), "model")
+        return step(**found)
+
+    depth: LibrarySize | MedianRatio | None = LibrarySize() if recipe.kind == "counts" else None
+    if recipe.normalise == "median":
+        reference = arrays.selection("model/profile_features", n_features)
+        profile = arrays.numbers("model/profile", reference.shape)
+        depth = MedianRatio(reference, profile, recipe.kind == "none")
+    return Preparation(recipe, columns, depth, tuple(map(learned, recipe.steps)), learned(Scaling))
 
 
 def _network(model: schema.Model, arrays: Arrays, size: int, n_classes: int) -> Network:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct, field
 
 from efs.core.activations import Activation
-from efs.data.options import PreparationKind, ReadOptions
+from efs.data.options import Missing, Normalisation, PreparationKind, ReadOptions
 from efs.study.evaluation import Rule
 
 FORMAT = "mlp-efs study"
@@ -48,6 +48,9 @@ class Model(Struct):
     activation: Activation
     output_activation: Activation
     softens: bool
+    missing: Missing = "mean"
+    normalise: Normalisation = "none"
+    ct: bool = False
 
 
 class Evaluation(Struct):

@@ -4,12 +4,14 @@ import msgspec
 import numpy as np
 
 from efs.bundle import schema
+from efs.data.preparation.depth import MedianRatio
 from efs.study.study import Study
 
 
 def encode(study: Study) -> tuple[schema.Manifest, dict[str, np.ndarray]]:
     folds, panel = study.comparison.folds, study.panel
     model, weights = panel.model.saved()
+    recipe, depth = panel.preparation.recipe, panel.preparation.depth
     manifest = schema.Manifest(
         format=schema.FORMAT,
         version=schema.VERSION,
@@ -30,7 +32,9 @@ def encode(study: Study) -> tuple[schema.Manifest, dict[str, np.ndarray]]:
         panel=schema.Panel(
             panel.size, panel.explanation, panel.pairs, panel.stand_ins, panel.copies
         ),
-        model=schema.Model(preparation=panel.preparation.kind, **model),
+        model=schema.Model(
+            recipe.kind, **model, missing=recipe.missing, normalise=recipe.normalise, ct=recipe.ct
+        ),
         permutations=0 if study.permuted is None else len(study.permuted),
         evaluation=msgspec.convert(study.evaluation, schema.Evaluation, from_attributes=True),
         account=study.account._asdict(),
@@ -41,6 +45,8 @@ def encode(study: Study) -> tuple[schema.Manifest, dict[str, np.ndarray]]:
     learned = {"features": panel.preparation.columns, "offset": np.ones(panel.size, np.float32)}
     for step in (*panel.preparation.steps, panel.preparation.scaling):
         learned |= vars(step)
+    if isinstance(depth, MedianRatio):
+        learned |= {"profile_features": depth.columns, "profile": depth.profile}
     arrays = {
         "data/classes": study.design.outcome.y,
         "data/subjects": study.design.subjects,

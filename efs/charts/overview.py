@@ -1,16 +1,30 @@
-"""The Data page's charts: class sizes and a map of the samples."""
+"""The Data page's charts: class sizes, a map of the samples and their distributions."""
 
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
+from plotly.subplots import make_subplots
 
-from efs.charts.theme import class_colours, class_symbols, new_figure, plain
+from efs.charts.theme import (
+    GREY,
+    SEQUENTIAL,
+    class_colours,
+    class_symbols,
+    new_figure,
+    plain,
+    short_names,
+    styled,
+)
 from efs.data.dataset import Dataset
-from efs.data.overview import Projection
+from efs.data.overview import Overview
 
 HEIGHT = 300
 MOST_BARS = 12
+MOST_COLOURS = 8
+MOST_DISTRIBUTIONS = 300
+UNITS = {"counts": "log2 counts per million", "log": "log2 value", "none": "value as read"}
 
 
 def class_sizes(labels: np.ndarray) -> go.Figure:
@@ -30,31 +44,86 @@ def class_sizes(labels: np.ndarray) -> go.Figure:
     title = "Samples" if len(counts) == len(names) else f"Samples ({MOST_BARS} largest classes)"
     # The bars keep their thickness when there are only two.
     spare = max(5 - len(names), 0) / 2 + 0.5
-    ticks = {"tickvals": bars.y, "ticktext": [plain(name, 24) for name in names]}
+    ticks = {"tickvals": bars.y, "ticktext": list(short_names(names).values())}
     figure = new_figure(title, data=[bars], height=HEIGHT, showlegend=False)
     figure.update_yaxes(range=[len(names) - 1 + spare, -spare], showgrid=False, **ticks)
     return figure.update_xaxes(range=[0, 1.2 * sizes[0]])
 
 
-def sample_map(dataset: Dataset, labels: np.ndarray, projection: Projection) -> go.Figure:
-    colours, symbols = class_colours(labels.tolist()), class_symbols(labels.tolist())
-    shown, crowded = labels[projection.rows], len(projection.rows) > 500
-    points = [
-        go.Scatter(
-            x=projection.scores[shown == name, 0],
-            y=projection.scores[shown == name, 1],
-            name=plain(name, 24),
+def sample_map(dataset: Dataset, seen: Overview, heading: str | None = None) -> go.Figure:
+    """Coloured by the annotation with this heading, or else by class."""
+    labels = dataset.design.outcome.labels
+    texts = pd.Series(labels) if heading is None else dataset.sample_annotations[heading]
+    shown = texts.fillna("").astype(str).iloc[seen.rows].replace("", "not given").to_numpy()
+    numbers, size = pd.to_numeric(shown, errors="coerce"), 4 if len(shown) > 500 else 8
+
+    def points(which: np.ndarray, name: str, **marker: object) -> go.Scatter:
+        hover = zip(seen.rows[which], shown[which], strict=True)
+        return go.Scatter(
+            x=seen.scores[which, 0],
+            y=seen.scores[which, 1],
+            name=name,
             mode="markers",
-            marker={"color": colours[name], "symbol": symbols[name], "size": 4 if crowded else 8},
+            marker={"size": size, **marker},
             opacity=0.85,
-            hovertext=[plain(dataset.samples[row]) for row in projection.rows[shown == name]],
-            hoverinfo="text+name",
+            hovertext=[f"{plain(dataset.samples[row])}: {plain(text)}" for row, text in hover],
+            hoverinfo="text",
         )
-        for name in sorted(set(shown.tolist()))
-    ]
+
+    known = np.isfinite(numbers)
+    if heading is not None and len(set(numbers[known])) > MOST_COLOURS and known.mean() > 0.5:
+        scale = {"colorscale": SEQUENTIAL, "colorbar": {"thickness": 12}}
+        traces = [points(known, "", color=numbers[known], **scale), points(~known, "", color=GREY)]
+    else:
+        every = shown if heading else labels.tolist()
+        colours, symbols, names = class_colours(every), class_symbols(every), short_names(every)
+        traces = [
+            points(shown == name, names[name], color=colours[name], symbol=symbols[name])
+            for name in sorted(set(shown))
+        ]
     x_title, y_title = (
         f"Component {number} ({share:.0%} of variance)"
-        for number, share in enumerate(projection.shares, 1)
+        for number, share in enumerate(seen.shares, 1)
     )
-    figure = new_figure(x_title, y_title, points, height=HEIGHT, showlegend=len(points) <= 6)
-    return figure.update_layout(uirevision=f"{dataset.name} {projection.shares}")
+    legend = len(traces) <= MOST_COLOURS and bool(traces[0].name)
+    figure = new_figure(x_title, y_title, traces, height=HEIGHT, showlegend=legend)
+    return figure.update_layout(uirevision=f"{dataset.name} {seen.shares}")
+
+
+def distributions(dataset: Dataset, seen: Overview) -> go.Figure:
+    """Each sample's median and middle half, as read and as prepared."""
+    every = dataset.design.outcome.labels
+    labels, samples = every[seen.rows], np.array(dataset.samples)[seen.rows]
+    order = np.lexsort((samples, labels))[:: len(labels) // MOST_DISTRIBUTIONS + 1]
+    colours, symbols, names = class_colours(every), class_symbols(every), short_names(every)
+    figure = make_subplots(1, 2, subplot_titles=["As read", "Prepared"], horizontal_spacing=0.12)
+    for column, quartiles in enumerate((seen.before, seen.after), 1):
+        for name in sorted(set(labels[order])):
+            places = np.flatnonzero(labels[order] == name)
+            low, middle, high = quartiles[order[places]].T
+            bars = {"array": high - middle, "arrayminus": middle - low, "thickness": 1, "width": 0}
+            figure.add_scatter(
+                x=places,
+                y=middle,
+                error_y=bars,
+                name=names[name],
+                legendgroup=name,
+                showlegend=column == 1 and len(names) <= MOST_COLOURS,
+                mode="markers",
+                marker={"color": colours[name], "symbol": symbols[name], "size": 6},
+                hovertext=[plain(sample) for sample in samples[order[places]]],
+                hovertemplate="%{hovertext}: median %{y:.3g}<extra></extra>",
+                row=1,
+                col=column,
+            )
+    logged = dataset.preparation != "none"
+    figure.update_xaxes(
+        title_text="Samples, by class", showticklabels=False, showgrid=False, ticks=""
+    )
+    figure.update_yaxes(title_text="Value" + " (log scale)" * logged, col=1)
+    figure.update_yaxes(type="log" if logged else "linear", col=1)
+    figure.update_yaxes(title_text=UNITS[dataset.preparation] if logged else "Value", col=2)
+    legend = {"y": -0.2, "yanchor": "top"}
+    return styled(
+        figure, height=HEIGHT + 30, legend=legend, uirevision=f"{dataset.name} {seen.shares}"
+    )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from efs.charts.theme import class_colours, class_symbols, new_figure, plain
+from efs.charts.theme import class_colours, class_symbols, new_figure, plain, short_names
 from efs.data.dataset import Dataset
 
 MAX_POINTS = 2000
@@ -21,7 +21,7 @@ def scatter_by_class(
     for name, colour in class_colours(labels).items():
         members = np.flatnonzero(labels == name)[:: -(-len(labels) // MAX_POINTS)]
         figure.add_scatter(
-            name=plain(name, 40),
+            name=short_names(np.unique(labels), 40)[name],
             mode="markers",
             x=values[members, 0],
             y=values[members, 1],

@@ -4,6 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
+from efs.charts.overview import UNITS
 from efs.charts.pair import scatter_by_class
 from efs.charts.theme import (
     DIVERGING,
@@ -11,6 +12,7 @@ from efs.charts.theme import (
     class_colours,
     new_figure,
     plain,
+    short_names,
     styled,
     translucent,
 )
@@ -19,7 +21,6 @@ from efs.study.tables import standardised_values
 
 MAX_NAMED_ROWS = 40  # of the heat map
 _MAX_POINTS = 300  # with more samples, only outliers are drawn beside the boxes
-_UNITS = {"counts": "log2 counts per million", "log": "log2 value", "none": "value as read"}
 
 
 def features_by_class(study: Study, places: slice, columns: int) -> go.Figure:
@@ -48,7 +49,7 @@ def features_by_class(study: Study, places: slice, columns: int) -> go.Figure:
     figure.update_xaxes(title={"text": _units(study), "font_size": 11}, tickfont_size=11, nticks=5)
     figure.update_yaxes(
         tickvals=list(range(len(classes))),
-        ticktext=[plain(name, 24) for name in classes],
+        ticktext=list(short_names(classes).values()),
         range=[len(classes) - 0.5, -0.5],
         showgrid=False,
     )
@@ -101,7 +102,7 @@ def heat_map(study: Study) -> go.Figure:
     figure.update_xaxes(
         type="category",
         tickvals=[samples[middle] for middle in ends - 1 - np.bincount(y) // 2],
-        ticktext=[plain(name, 24) for name in classes],
+        ticktext=list(short_names(classes).values()),
         showgrid=False,
     )
     figure.update_yaxes(
@@ -129,7 +130,7 @@ def _sample_names(study: Study) -> np.ndarray:
 
 
 def _units(study: Study) -> str:
-    return _UNITS[study.panel.preparation.kind]
+    return UNITS[study.panel.preparation.recipe.kind]
 
 
 def _title(study: Study, feature: int) -> str:

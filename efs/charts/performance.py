@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from efs.charts.theme import GREY, INK, SKY, class_colours, new_figure, plain
+from efs.charts.theme import GREY, INK, SKY, class_colours, new_figure, plain, short_names
 from efs.study.study import Study
 from efs.study.tables import roc_curve
 
@@ -33,7 +33,7 @@ def roc_chart(study: Study, positives: list[int]) -> go.Figure:
         figure.add_scatter(
             x=false_rate.tolist() or [None],
             y=true_rate.tolist() or [None],
-            name=f"{plain(classes[k], 24)}: {result}",
+            name=f"{short_names(classes)[classes[k]]}: {result}",
             mode="lines",
             line={"color": colours[classes[k]], "width": 2.5},
             hovertemplate="Sensitivity %{y:.0%}<br>False positives %{x:.0%}<extra></extra>",
@@ -49,7 +49,7 @@ def roc_chart(study: Study, positives: list[int]) -> go.Figure:
 def confusion_matrix(counts: pd.DataFrame) -> go.Figure:
     """`counts` is true classes × predicted classes. The colour is the share of the true class."""
     shares = counts.div(counts.sum(axis=1), axis=0).fillna(0)
-    places, names = list(range(len(counts))), [plain(name, 20) for name in counts.index]
+    places, names = list(range(len(counts))), list(short_names(counts.index, 20).values())
     numbers = counts.map(lambda count: f"{round(count, 1):g}").to_numpy()
     cells = go.Heatmap(
         z=shares.to_numpy().tolist(),

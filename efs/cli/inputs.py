@@ -17,8 +17,11 @@ OPTION_FLAGS = {
     "label": "the column or row that holds the classes",
     "group": "the column that names each sample's subject; '' if all samples are independent",
     "prepare": "how to prepare the values (default: proposed from the values)",
+    "missing": "whether a gap is unknown (mean) or not detected (low; for qPCR, a high Ct)",
+    "normalise": "whether to divide each sample by its median ratio to the others",
+    "site": "the column of sites or batches, if its heading does not say so",
     "samples_in": "whether each sample is a row or a column of DATA",
-    "worksheet": "the Excel worksheet, MATLAB variable or AnnData layer that holds the values",
+    "worksheet": "the worksheet, MATLAB variable, AnnData layer or kind of column with the values",
     "id_column": "the column that names the rows of DATA",
     "decimal": "the decimal mark, where 1,234 could be read both ways",
 }

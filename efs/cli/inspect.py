@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 from efs.cli import inputs
+from efs.errors import flag
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> None:
     from efs.data.audit import audit
     from efs.data.export import tidy_frame, to_csv
+    from efs.data.preparation.filters import FEWEST
 
     dataset = inputs.read_input(args)
     assert dataset.labels is not None
@@ -28,11 +30,27 @@ def main(args: argparse.Namespace) -> None:
     if args.tidy:
         args.tidy.write_text(to_csv(tidy_frame(dataset)), encoding="utf-8", newline="")
     if args.json:
-        summary = {"samples": samples, "features": features, "classes": classes}
+        summary: dict = {"samples": samples, "features": features, "classes": classes}
+        summary |= {"outcome": "classes", "preparation": dataset.preparation}
+        summary |= {"missing": dataset.missing, "normalise": dataset.normalise}
         print(json.dumps(summary | {"warnings": warnings}, indent=2))
         return
     print(f"{dataset.name}: {samples:,} samples, {features:,} features")
     counts = ", ".join(f"{name} ({count:,})" for name, count in classes.items())
     print(f"Classes, from '{dataset.label_name}': {counts}")
+    if (decided := dataset.decisions) and len(decided.worksheets) > 1:
+        print(
+            f"Values from '{decided.worksheet}'; --worksheet takes: {', '.join(decided.worksheets)}"
+        )
+    for option, (proposed, reason) in dataset.proposals.items():
+        chosen = getattr(dataset.options, option) or proposed
+        why = reason if chosen == proposed else f"Your choice; proposed: {proposed}. {reason}"
+        print(f"{flag(option)} {chosen}: {why}")
+    for kind, fewest in FEWEST.items():
+        if (count := len(dataset.control_values(kind))) >= fewest:
+            state = (
+                "on" if kind in dataset.options.filters else 'off; see "filters" in the settings'
+            )
+            print(f"Filter by the {kind} ({count:,}): {state}")
     for warning in warnings:
         print(f"Warning: {warning}")

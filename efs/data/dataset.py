@@ -3,17 +3,45 @@
 import hashlib
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from efs.data.controls import kinds_by_type, kinds_of
 from efs.data.design import Design
-from efs.data.options import NO_GROUP, Orientation, PreparationKind, ReadOptions
+from efs.data.options import (
+    NO_GROUP,
+    Missing,
+    NeedsChoice,
+    Normalisation,
+    Orientation,
+    PreparationKind,
+    ReadOptions,
+)
+from efs.data.preparation import Recipe
+from efs.data.preparation.filters import floor_by_controls
 from efs.data.subjects import subject_column, subject_numbers
+from efs.data.vocabulary import BATCH, find_heading
 from efs.errors import Finding
 from efs.outcomes import Classes
+from efs.wording import quoted
+
+
+@dataclass(frozen=True)
+class Assay:
+    """What the file itself says about its values."""
+
+    kind: PreparationKind | None = None
+    says_low: bool = False  # its gaps are marked as not detected
+    says_ct: bool = False
+
+
+class Proposal(NamedTuple):
+    choice: str
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -29,8 +57,7 @@ class Decisions:
     label_choices: tuple[str, ...]
     classes: dict[str, int]  # as in the file, before any was merged or dropped
     not_features: tuple[str, ...]  # numbers that were taken to describe the samples
-    proposal: PreparationKind
-    reason: str  # for the proposal
+    assay: Assay
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +79,12 @@ class Dataset:
     decisions: Decisions | None = None  # None unless it was read from a file
     repeated: tuple[str, ...] = ()  # feature names that came more than once in the file
     example: str | None = None  # which of the product's own data sets it is
+    missing: Missing = "mean"  # this and the next are chosen or proposed, as `preparation` is
+    normalise: Normalisation = "none"
+    ct: bool = False  # the values are qPCR cycles, so that less of a feature is a higher value
+    proposals: dict[str, Proposal] = field(default_factory=dict)  # by option
+    unmerged: np.ndarray | None = None  # the labels before the user merged any
+    controls: dict[str, np.ndarray] = field(default_factory=dict)  # QC values without a class
 
     @cached_property
     def descriptions(self) -> list[str]:
@@ -73,7 +106,43 @@ class Dataset:
         notes, wanted = self.sample_annotations, self.options.group
         if wanted and wanted not in notes and self.decisions and wanted == self.decisions.id_column:
             return None
-        return subject_column(notes, wanted, 1 if self.labels is None else len(set(self.labels)))
+        plain = notes.drop(columns=[*self.options.ignore, self.options.site], errors="ignore")
+        numbers = self.decisions.not_features if self.decisions else ()
+        return subject_column(notes if wanted else plain, wanted, self.labels, numbers)
+
+    @cached_property
+    def batch_columns(self) -> list[str]:
+        notes, site = self.sample_annotations.columns, self.options.site
+        if site and not (site := find_heading(site, notes)):
+            question = (
+                f"There is no column {quoted(str(self.options.site))}. Choose the one of sites"
+            )
+            raise NeedsChoice(question, "site", list(notes))
+        other = {*self.options.ignore, self.subject_column}
+        return [h for h in notes if h == site or (h in BATCH and h not in other)]
+
+    @cached_property
+    def control_kinds(self) -> np.ndarray:
+        """For each sample that is a QC pool, a blank or a calibrator, which; for the rest, ""."""
+        by_type = kinds_by_type(self.sample_annotations, len(self.samples))
+        return np.where(by_type == "", kinds_of(self.design.outcome.labels), by_type)
+
+    def control_values(self, kind: str) -> np.ndarray:
+        unlabelled = self.controls.get(kind, self.values[:0])
+        return np.vstack([self.values[self.control_kinds == kind], unlabelled])
+
+    @property
+    def options_used(self) -> ReadOptions:
+        """With the preparation spelt out, proposed or not."""
+        return replace(
+            self.options, prepare=self.preparation, missing=self.missing, normalise=self.normalise
+        )
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        controls = {kind: self.control_values(kind) for kind in self.options.filters}
+        floor = floor_by_controls(controls, self.preparation)
+        return Recipe(self.preparation, self.missing, self.normalise, self.ct, floor)
 
     @cached_property
     def design(self) -> Design:

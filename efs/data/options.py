@@ -5,21 +5,38 @@ from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta
 
+from efs.data.vocabulary import find_heading
 from efs.errors import InputError, flag
 from efs.validation import check_fields, from_json, to_json
 from efs.wording import listed, quoted
 
 PreparationKind = Literal["counts", "log", "none"]
+Missing = Literal["mean", "low"]
+Normalisation = Literal["none", "median"]
+ControlFilter = Literal["pools", "blanks"]
 Orientation = Literal["rows", "columns"]
 DecimalMark = Literal["point", "comma"]
 ClassName = Annotated[str, Meta(pattern=r"\S")]
 NO_GROUP = ""
+LETTERS = "[A-Z]{1,5}"
+CELL = rf"({LETTERS})([1-9]\d{{0,6}})"
 
 CHOICES = {
     "prepare": get_args(PreparationKind),
+    "missing": get_args(Missing),
+    "normalise": get_args(Normalisation),
     "samples_in": get_args(Orientation),
     "decimal": get_args(DecimalMark),
 }
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Where the user says that the table is, as a spreadsheet would put it."""
+
+    header: Annotated[int, Meta(ge=1)]  # the row that names the block's columns
+    ids: Annotated[str, Meta(pattern=f"^{LETTERS}$")]  # the column that names its rows
+    values: Annotated[str, Meta(pattern=f"^{CELL}:{CELL}$")]  # such as C5:Z120
 
 
 @dataclass(frozen=True)
@@ -29,21 +46,33 @@ class ReadOptions:
     label: str | None = None
     group: str | None = None  # the subject column; NO_GROUP treats all samples as independent
     prepare: PreparationKind | None = None
-    restore: tuple[str, ...] = ()  # features to analyse although the audit would set them aside
-    ignore: tuple[str, ...] = ()  # numbers that describe the samples and are not features
+    restore: tuple[str, ...] = ()  # features and classes to analyse, although they were set aside
+    ignore: tuple[str, ...] = ()  # columns that only describe the samples
     samples_in: Orientation | None = None
-    worksheet: str | None = None  # or a MATLAB variable, or an AnnData layer
+    worksheet: str | None = None  # or a MATLAB variable, an AnnData layer, a kind of column
     id_column: str | None = None  # the column that names the file's rows
     decimal: DecimalMark | None = None
     # A class's new name, or None to leave its samples out. Classes with one name are merged.
     classes: dict[str, ClassName | None] = field(default_factory=dict, hash=False)
+    site: str | None = None  # the column of sites or batches, if its heading does not say so
+    missing: Missing | None = None
+    normalise: Normalisation | None = None
+    filters: tuple[ControlFilter, ...] = ()  # the controls by which features are filtered
+    cells: Cells | None = None
 
     def __post_init__(self) -> None:
         check_fields(self)
 
     def headings(self) -> list[str]:
         """The rows or columns that the user has said are not features."""
-        return [name for name in (self.label, self.group, self.id_column, *self.ignore) if name]
+        named = self.label, self.group, self.site, self.id_column, *self.ignore
+        return [name for name in named if name]
+
+    @property
+    def for_analysis(self) -> tuple:
+        """What moves a study of the same table. Older studies name no gaps or normalisation."""
+        gaps, depth = self.missing or "mean", self.normalise or "none"
+        return self.prepare, gaps, depth, {*self.filters}, {*self.restore}
 
     def to_json(self) -> dict[str, Any]:
         return to_json(self)
@@ -69,7 +98,7 @@ def choose_worksheet(sizes: dict[str, int], worksheet: str | None) -> str:
     """The worksheet, variable or layer that the user named, or else the largest."""
     if worksheet is None:
         return max(sizes, key=sizes.__getitem__)
-    if worksheet not in sizes:
-        question = f"The file has no table called {quoted(worksheet)}. Choose one"
-        raise NeedsChoice(question, "worksheet", list(sizes))
-    return worksheet
+    if found := find_heading(worksheet, sizes):
+        return found
+    question = f"The file has no table called {quoted(worksheet)}. Choose one"
+    raise NeedsChoice(question, "worksheet", list(sizes))

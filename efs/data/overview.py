@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from sklearn.utils.extmath import randomized_svd
 
 from efs.data.audit import Audit
@@ -14,22 +15,34 @@ MOST_FEATURES = 2000
 
 
 @dataclass(frozen=True, eq=False)
-class Projection:
+class Overview:
     rows: np.ndarray
     scores: np.ndarray  # each row's first two principal components
     shares: np.ndarray  # of the variance
-    n_features: int
+    before: np.ndarray  # each row's quartiles as read
+    after: np.ndarray  # and once prepared, but for the scaling of each feature
 
 
-def project(dataset: Dataset, audited: Audit) -> Projection:
-    """PCA of the prepared values of the features that vary most."""
+def overview(dataset: Dataset, audited: Audit) -> Overview:
+    """The PCA is of the prepared values of the features that vary most."""
+    audited.require_features()
     rows = audited.rows
     if len(rows) > MOST_SAMPLES:
         rows = np.sort(np.random.default_rng(0).choice(rows, MOST_SAMPLES, replace=False))
-    preparation = fit_preparation(dataset.values, rows, audited.columns, dataset.preparation)
+    strata = dataset.design.outcome.strata[rows]
+    preparation = fit_preparation(dataset.values, rows, audited.columns, dataset.recipe, strata)
     widest = np.sort(np.argsort(-preparation.scaling.scale, kind="stable")[:MOST_FEATURES])
     X = preparation.take(widest).apply(dataset.values, rows)
     left, singular, _ = randomized_svd(X, 2, random_state=0)
     absent = (0, 2 - len(singular))  # one feature has one component
     shares = np.pad(singular**2 / np.square(X).sum(), absent)
-    return Projection(rows, np.pad(left * singular, ((0, 0), absent)), shares, len(widest))
+
+    n = len(preparation.columns)
+    some = preparation.take(np.arange(0, n, n // MOST_FEATURES + 1))
+    raw = dataset.values.take(some.columns, axis=1)
+    after = np.where(np.isnan(raw), np.nan, some.unscaled(raw, dataset.values))
+    if dataset.preparation != "none":  # they are drawn on a log axis
+        raw, after = (np.where(raw > 0, values, np.nan) for values in (raw, after))
+    quartiles = (pd.DataFrame(v[rows].T).quantile([0.25, 0.5, 0.75]).T for v in (raw, after))
+    before, after = (each.to_numpy() for each in quartiles)
+    return Overview(rows, np.pad(left * singular, ((0, 0), absent)), shares, before, after)

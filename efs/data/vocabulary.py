@@ -1,7 +1,7 @@
 """What the usual column headings mean, however they are spelled."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 LONGEST_HEADING = 80
@@ -23,6 +23,13 @@ def find_heading(wanted: str, headings: Collection[str]) -> str | None:
     return wanted if wanted in headings else alike[0] if len(alike) == 1 else None
 
 
+def look_like_ids(texts: Iterable[str]) -> bool:
+    """A few plain words, such as blood and marrow, are kinds of something."""
+    distinct = set(texts)
+    numbered = sum(len(text) < 3 or any(map(str.isdigit, text)) for text in distinct)
+    return len(distinct) > 10 or numbered > len(distinct) / 2
+
+
 class Meaning:
     """`heading in meaning` holds when the heading's words fit the pattern."""
 
@@ -37,24 +44,34 @@ class Meaning:
         return self._pattern.fullmatch(words(heading)) is not None
 
 
-_ID = r"( ?(ids?|identifier|names?|no|nr|num|number|code|barcode))?"
+_ID = r"( ?(ids?|identifi(er|cation)|names?|no|nr|num|number|code|bar ?code))?"
 _SUBJECT = r"subject|subj|patient|donor|individual|participant|person|animal|mouse|rat|volunteer"
 _FEATURE = (
-    r"gene|probe|probe ?set|protein|peptide|transcript|feature|metabolite|compound|biochemical"
+    r"gene|probe|probe ?set|protein( group)?|peptide|transcript|feature|metabolite|compound"
+    r"|biochemical|lipid( species)?|analyte|phosphosite|taxon"
     r"|otu|asv|mirna|entrez( ?gene)?|ensembl( gene)?|hugo|symbol|gene ?symbol|hugo symbol"
 )
 _CLASS = (
     r"class(es)?|labels?|group|condition|diagnosis|dx|outcome|target|phenotype|response|status"
-    r"|disease( state)?|subtype|treatment|category|genotype|tissue"
+    r"|disease( state)?|subtype|treatment|category|genotype|tissue|case control"
 )
+_OF_FEATURES = r"(?!protein group|(code|lipid|compound|chemical|metabolite|main|sub|super) class)"
+_UNIT = r"(hours?|days?|weeks?|months?|years?|yrs?)"
 
 CLASS = Meaning(r"class(es)?|class ?labels?|labels?")
-CLASS_LIKE = Meaning(rf"(\w+ )?({_CLASS})|y|gnd")
+CLASS_LIKE = Meaning(rf"{_OF_FEATURES}(\w+ )?({_CLASS})|y|gnd|factors")
 SAMPLE_ID = Meaning(rf"(samples?|specimen){_ID}")
-SUBJECT = Meaning(rf"(\w+ )?({_SUBJECT}){_ID}|case ?(id|no|number)|pair{_ID}|u?subjid|ptid")
-FEATURE_ID = Meaning(rf"({_FEATURE})s?{_ID}|id ref|(row )?m ?z")
+SAMPLE_TYPE = Meaning(r"((sample|file|injection|well) ?)?type|task|content|role")
+SUBJECT = Meaning(
+    rf"(\w+ )?({_SUBJECT}){_ID}|(case|pat|pt) ?(id|no|nr|number)|pair{_ID}|u?subjid|pid|mrn"
+)
+FEATURE_ID = Meaning(
+    rf"(pg )?({_FEATURE})s?{_ID}|id ref|(row )?m ?z|(seq|target|alignment|olink) ?id"
+    r"|modified sequence|sequence modifications"
+)
+ACCESSION = Meaning(r"(.* )?accessions?( number)?|uni ?prot( ?(id|kb))?|majority protein ids")
 ANY_ID = Meaning(
-    r"(.* )?(ids?|identifier)|(row|record|serial|case|obs)( (no|number|names?))?"
+    r"(.* )?(ids?|identifier|bar ?code)|(row|record|serial|case|obs)( (no|number|names?))?"
     r"|no|nr|number|index|idx|name|unnamed 0|index level 0"
 )
 BATCH = Meaning(
@@ -62,12 +79,27 @@ BATCH = Meaning(
     rf"|instrument|scanner|platform|operator|cohort|study|experiment|plex|date)( day)?{_ID}"
 )
 DESIGN = Meaning(rf"split|fold|(\w+ )?(replicate|rep){_ID}|(run|injection|sample) order")
-SYMBOL = Meaning(r"(.* )?(gene ?)?symbols?|(.* )?gene ?names?|genes?|hugo")
-DESCRIPTION = Meaning(r"(.* )?(description|desc|title|definition|protein names?|product)")
+SAMPLE_FACT = Meaning(
+    rf"(patient |donor |gestational )?age( .*)?|sex|gender|(fe)?male|bmi|(body )?(weight|height)"
+    rf"( [kc]?[gm])?|(.* )?{_UNIT}|{_UNIT} (to|since|from|of|after|post|until) .*"
+    r"|time( ?point| to .*)?|(tumou?r )?(stage|grade|size)|(lymph )?nodes?"
+    r"|os|pfs|dfs|rfs|dmfs|(os|pfs|dfs|rfs|dss|dmfs|efs|ttp|fu) ?(time|event|status|censor)"
+    r"|(overall )?survival( .*)?|follow ?up( .*)?|event|censor(ed)?|dead|death"
+    r"|visit|dose|rin|pmi|smok(er|ing)|library size|total reads|(sequencing|read) depth"
+)
+SYMBOL = Meaning(r"(.* )?(gene ?)?symbols?|(.* )?gene ?names?|(pg )?genes?|hugo")
+DESCRIPTION = Meaning(
+    r"(?!sample )(.* )?(descriptions?|desc|title|definition|full name)|(gene )?product"
+    r"|(.* )?(protein|metabolite|compound|chemical|biochemical) names?"
+)
+MASS = Meaning(r"(\w+ )?m ?z")
+RETENTION = Meaning(r"(\w+ )?(rt|retention time)( min)?")
 FEATURE_FACT = Meaning(
     r"chr|chrom|chromosome|start|end|stop|strand|position|(\w+ )?(length|width|biotype)|gene type"
     r"|gc( content)?|(\w+ )?(rt|ri|mass|mw|retention (time|index))( min)?|mol weight.*|charge"
     r"|(adj )?[pq] ?val(ue)?|p ?adj|fdr|log2? ?(fc|fold change)|fold change|base mean|pathway"
-    r"|(\w+ )?sort ?order|pubchem|chemspider|taxonomy"
+    r"|(\w+ )?sort ?order|pubchem|chemspider|taxonomy|score|code class|\w+ m ?z"
 )
 SUMMARY = Meaning(r"(grand )?totals?|sum|mean|average|median|st ?dev")
+# Rows that vendors put under the samples.
+ASSAY_FACT = Meaning(r"[lu]?lo[dq]( .*)?|missing (data )?freq\w*|(qc )?(cv|rsd|sd)|units?")

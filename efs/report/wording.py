@@ -43,6 +43,7 @@ OVERLAP = (
     "The share of their best features that two methods have in common. The diagonal compares one "
     "method's folds with each other: the higher it is, the steadier the list."
 )
+PINS = "Every method and every fold was given the pinned features, so they agree on those."
 ROC = "Each class against the rest, from each sample's mean held-out probability."
 CONFUSION = "Held-out samples. One that was tested several times is shared among its answers."
 MISCLASSIFIED = (
@@ -95,6 +96,12 @@ def contest_rule(study: Study) -> str:
         else "as many features as each fold's panel"
     )
     rule = f"Each rival keeps {kept}, on the same samples."
+    if points(study.evaluation.estimate) < (curve := points(study.evaluation.uncorrected)):
+        rule += (
+            f" Only the panel's score is lowered, from {curve}% on the curve, since the size was "
+            "picked to suit it."
+        )
+    rule += f" {PINS}" * bool(study.settings.pinned)
     if len(study.comparison.folds) > 1:
         rule += f" A difference is clear at p < {SIGNIFICANCE}, allowing for overlapping folds."
     rule += f" The paper's method had {paper_values(study.settings.network)}." * (PAPER in methods)

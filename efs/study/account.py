@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from efs.data.preparation.filters import MOST_RSD, OVER_BLANK
+from efs.data.preparation.gaps import OFF
 from efs.methods.gated.paper import TUNING_FOLDS
 from efs.methods.registry import NAMES, PAPER
 from efs.methods.task import NetworkSettings
@@ -14,6 +16,15 @@ _TRANSFORMS = {
     "log": "Values were log2-transformed after adding a small offset for each feature, learned "
     "from the training samples. ",
     "none": "",
+}
+_MEDIAN = (
+    "Each sample was divided by its median ratio to the training samples' profile. ",
+    "Each sample's median difference from the training samples' profile was subtracted. ",
+)
+_FILTERS = {
+    "pools": f"Features with a relative standard deviation over {MOST_RSD:.0%} in the QC pools "
+    "were left out. ",
+    "blanks": f"Features under {OVER_BLANK} times their mean in the blanks were left out. ",
 }
 
 
@@ -64,18 +75,26 @@ def _data(study: Study) -> str:
         f"We analysed {len(source.samples):,} samples ({classes}) and "
         f"{counted(len(source.features), 'feature')}, of which {len(study.panel.ranking):,} "
         "entered the final ranking."
+        + "".join(f" {text}" for text in study.warnings if text.code == "controls-left-out")
     )
 
 
 def _preparation(study: Study) -> str:
-    kind = study.panel.preparation.kind
-    unusable = "constant, mostly missing or hardly read"
-    if kind != "counts":
-        unusable = "constant or mostly missing"
+    recipe, filters = study.panel.preparation.recipe, study.source.options.filters
+    unusable, gaps = "constant or mostly missing", "the mean"
+    if recipe.missing == "low":
+        unusable = "constant, or seen in under half as many samples as the smallest class has,"
+        side = "above the highest" if recipe.ct else "below the lowest"
+        gaps = f"a value about one doubling {side} seen ({OFF} if a whole class lacked the feature)"
+    if recipe.kind == "counts":
+        unusable = "constant, mostly missing or hardly read"
+        gaps = "zero" if recipe.missing == "low" else gaps
     return (
-        f"{_TRANSFORMS[kind]}Using the training samples alone, features that were {unusable} were "
-        "left out, missing values were replaced by the mean, and each feature was scaled to zero "
-        "mean and unit variance."
+        "".join(_FILTERS[which] for which in filters)
+        + _MEDIAN[recipe.kind == "none"] * (recipe.normalise == "median")
+        + f"{_TRANSFORMS[recipe.kind]}Using the training samples alone, features that were "
+        f"{unusable} were left out, missing values were replaced by {gaps}, and each feature was "
+        "scaled to zero mean and unit variance."
     )
 
 
@@ -115,7 +134,7 @@ def _steering(study: Study) -> str:
     ) * bool(choices)
     if unusable := [name for name in study.settings.pinned if name not in pinned]:
         text += f"Also pinned, but unusable and so left out: {listed(unusable, most=50)}."
-    return text.strip()
+    return " ".join([text.strip(), *study.caveats]).strip()
 
 
 def _validation(study: Study) -> str:

@@ -8,8 +8,7 @@ import numpy as np
 from efs.data.audit import Audit
 from efs.data.dataset import Dataset
 from efs.data.design import Design
-from efs.data.options import PreparationKind
-from efs.data.preparation import Preparation, fit_preparation
+from efs.data.preparation import Preparation, Recipe, fit_preparation
 from efs.errors import InputError
 from efs.methods.task import NetworkSettings, Task
 from efs.outcomes import Classes
@@ -23,7 +22,7 @@ class Cohort:
     values: np.ndarray  # the data set's own matrix, never copied
     rows: np.ndarray  # where in it each analysed sample is
     columns: np.ndarray  # the features that may be chosen
-    kind: PreparationKind
+    recipe: Recipe
     design: Design
     pinned: tuple[int, ...] = ()  # features that the user wants in the panel, and that are usable
 
@@ -36,7 +35,8 @@ class Cohort:
         design = replace(design, outcome=Classes.of(dataset.labels[rows]))
         if design.outcome.n_outputs < 2:
             raise InputError(f"{dataset.name} needs two classes with two or more samples each.")
-        return cls(dataset.values, rows, audited.columns, dataset.preparation, design)
+        audited.require_features()
+        return cls(dataset.values, rows, audited.columns, dataset.recipe, design)
 
     def steered(self, dataset: Dataset, pinned: Sequence[str], excluded: Sequence[str]) -> "Cohort":
         column = {name: i for i, name in enumerate(dataset.features)}
@@ -44,7 +44,7 @@ class Cohort:
             raise InputError(f"{dataset.name} has no feature {listed(unknown)} to pin or exclude.")
         columns = np.setdiff1d(self.columns, [column[name] for name in excluded])
         if not columns.size:
-            raise InputError("No feature is left to analyse: each is set aside or excluded.")
+            raise InputError("No feature is left to analyse: all that can be used are excluded.")
         cohort = replace(self, columns=columns)
         if not pinned:
             return cohort
@@ -53,7 +53,7 @@ class Cohort:
 
     def usable(self) -> np.ndarray:
         """The columns that the final fit, to all samples, can rank."""
-        return fit_preparation(self.values, self.rows, self.columns, self.kind).columns
+        return self._fit(self.everyone).columns
 
     def is_pinned(self, preparation: Preparation) -> np.ndarray:
         return np.isin(preparation.columns, self.pinned)
@@ -66,10 +66,14 @@ class Cohort:
         self, training: np.ndarray, seed: int, settings: NetworkSettings
     ) -> tuple[Task, Preparation]:
         """Learn the preparation from these rows. Its `columns` say which the task's columns are."""
-        preparation = fit_preparation(self.values, self.rows[training], self.columns, self.kind)
+        preparation = self._fit(training)
         X = self.prepared(preparation, training)
         task, order = Task.arranged(X, self.design.take(training), seed, settings)
         return task, preparation.take(order)
 
     def prepared(self, preparation: Preparation, rows: np.ndarray) -> np.ndarray:
         return preparation.apply(self.values, self.rows[rows])
+
+    def _fit(self, rows: np.ndarray) -> Preparation:
+        strata = self.design.outcome.strata[rows]
+        return fit_preparation(self.values, self.rows[rows], self.columns, self.recipe, strata)

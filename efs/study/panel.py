@@ -13,6 +13,7 @@ from efs.methods.task import Model, Ranking, best_first, places
 from efs.study.cohort import Cohort
 from efs.study.procedure import Procedure
 from efs.study.settings import Settings
+from efs.wording import counted
 
 MAX_STAND_INS = 3
 MIN_CORRELATION = 0.7
@@ -69,7 +70,7 @@ def fit_panel(cohort: Cohort, settings: Settings, ranking: Ranking[Model], size:
         size=len(chosen),
         ranking=columns[ranking.order],
         scores=ranking.scores[ranking.order],
-        explanation=ranking.explanation,
+        explanation=_explanation(ranking, len(cohort.pinned), len(chosen)),
         pairs=[(int(columns[i]), int(columns[j])) for i, j in pairs],
         stand_ins=[[(int(columns[i]), r) for i, r in found] for found in stand_ins],
         copies=[sorted(columns[found].tolist()) for found in copies],
@@ -78,6 +79,13 @@ def fit_panel(cohort: Cohort, settings: Settings, ranking: Ranking[Model], size:
         shown=columns[shown],
         values=values[cohort.rows],
     )
+
+
+def _explanation(ranking: Ranking, pinned: int, size: int) -> str:
+    if pinned >= size:
+        return "The panel is what the user pinned, so the ranking chose nothing in it."
+    pins = f" The first {counted(pinned, 'place')} went to what the user pinned."
+    return ranking.explanation + pins * bool(pinned)
 
 
 def _followers(

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from efs.data.dataset import Dataset
+from efs.data.preparation.depth import MedianRatio
 from efs.errors import InputError
 from efs.outcomes import Classes
 from efs.study.panel import Panel
@@ -14,6 +15,7 @@ from efs.study.source import Source
 from efs.wording import listed, quoted
 
 MIN_PROFILE = 0.9  # share of the expressed genes that a library size needs
+MIN_REFERENCE = 0.5  # and of the features that a median ratio goes by
 FAR = 3  # standard deviations beyond the training range
 SHIFTED = 2  # standard deviations between the training mean and the new samples'
 MIN_FOR_SHIFT = 10  # fewer samples may well be of one class, which shifts every marker
@@ -43,17 +45,23 @@ def predict(panel: Panel, source: Source, classes: list[str], dataset: Dataset) 
     raw = dataset.values.take([position[name] for name in names], axis=1)
     if panel.preparation.needs_profile:
         profiles = _profiles(panel, source, dataset, position)
-        raw[~(profiles > 0).any(axis=1)] = np.nan  # a library without reads measures nothing
-        warnings.append(
-            "This panel works on counts per million, so it needs raw counts of the whole profile. "
-            "Library sizes were summed over the genes that the study's data had."
-        )
+        warnings.append(profile_note(panel))
+    low = panel.preparation.recipe.missing == "low"
+    # A marker that is not detected tells something, unless nothing else was detected either.
+    blank = np.isnan(dataset.values if low else raw).all(axis=1)
+    if panel.preparation.recipe.kind == "counts":
+        blank |= ~(profiles > 0).any(axis=1)
     values = panel.preparation.unscaled(raw, profiles)
+    values[blank] = np.nan
     seen = _seen_before(values, panel, source, dataset)
     # The study's own samples show by their values which of two namesakes is which.
     if not (seen and all(seen)) and (error := _ambiguity(names, source, dataset)):
         raise error
-    blank = np.isnan(values).all(axis=1)
+    if low and (undetected := np.isnan(raw).all(axis=0)).any() and len(raw) >= MIN_FOR_SHIFT:
+        warnings.append(
+            f"No new sample has a value for {listed(np.array(names)[undetected])}. As in the "
+            "study, that counts as not detected; if it was not measured, the answers mean little."
+        )
     warnings += _gaps(values, blank, names, dataset) + _out_of_range(values, names, panel, dataset)
 
     probabilities = panel.model.probabilities(panel.preparation.scaling.apply(values))
@@ -72,6 +80,14 @@ def predict(panel: Panel, source: Source, classes: list[str], dataset: Dataset) 
             "on them is flattering. The study's own estimate is the honest one."
         )
     return Prediction(table, (*warnings, *remarks), labels, scored, score)
+
+
+def profile_note(panel: Panel) -> str:
+    if panel.preparation.recipe.kind == "counts":
+        return (
+            "This panel works on counts per million, so it needs raw counts of the whole profile."
+        )
+    return "This panel normalises each sample by its median, so it needs the whole profile."
 
 
 def _ambiguity(names: list[str], source: Source, dataset: Dataset) -> InputError | None:
@@ -122,15 +138,19 @@ def _score(
 def _profiles(
     panel: Panel, source: Source, dataset: Dataset, position: dict[str, int]
 ) -> np.ndarray:
-    present = sum(source.features[i] in position for i in panel.ranking)
-    if present < MIN_PROFILE * len(panel.ranking):
+    """The new samples, with the study's columns."""
+    depth, needed, share = panel.preparation.depth, panel.ranking, MIN_PROFILE
+    if isinstance(depth, MedianRatio):
+        needed, share = depth.columns, MIN_REFERENCE
+    places = np.array([position.get(name, -1) for name in source.features])
+    if (present := (places[needed] >= 0).sum()) < share * len(needed):
         raise InputError(
-            "This panel works on counts per million, and library sizes need the whole profile: "
-            f"{dataset.name} has {present:,} of the {len(panel.ranking):,} genes that the study "
-            "analysed. Give the full table of raw counts."
+            f"{profile_note(panel)} {dataset.name} has {present:,} of the {len(needed):,} features "
+            "that this takes. Give the full table."
         )
-    shared = [position[name] for name in source.features if name in position]
-    return dataset.values.take(shared, axis=1)
+    profiles = dataset.values.take(places, axis=1)
+    profiles[:, places < 0] = np.nan
+    return profiles
 
 
 def _gaps(values: np.ndarray, blank: np.ndarray, names: list[str], dataset: Dataset) -> list[str]:

@@ -1,6 +1,6 @@
 """What a study remembers of its data: names, but no measurements."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from efs.data.audit import Audit
 from efs.data.dataset import Dataset
@@ -25,7 +25,7 @@ class Source:
         return cls(
             name=dataset.name,
             files=dataset.files,
-            options=replace(dataset.options, prepare=dataset.preparation),
+            options=dataset.options_used,
             checksum=dataset.checksum,
             label_name=dataset.label_name,
             samples=[dataset.samples[row] for row in audited.rows],

@@ -78,14 +78,16 @@ class Study:
             return False
         subjects = audited.subjects[pd.Index(dataset.samples).get_indexer(source.samples)]
         return (
-            dataset.preparation == source.options.prepare
-            and set(dataset.options.restore) == set(source.options.restore)
+            dataset.options_used.for_analysis == source.options.for_analysis
+            and len(audited.rows) == len(source.samples)
             and np.array_equal(pd.factorize(subjects)[0], pd.factorize(self.design.subjects)[0])
         )
 
     @property
-    def leaks(self) -> list[Finding]:
-        return [warning for warning in self.warnings if warning.code == "leak-in-panel"]
+    def caveats(self) -> list[Finding]:
+        """The warnings that go wherever the verdict goes."""
+        codes = ["leak-in-panel"] + ["depth"] * self.evaluation.signal
+        return [warning for warning in self.warnings if warning.code in codes]
 
     @property
     def classes(self) -> list[str]:
@@ -123,7 +125,7 @@ class Study:
             sentences.append(
                 f"With so few subjects, a permutation test decides: p = {self.p_value:.2g}."
             )
-        return " ".join([*sentences, *self.leaks])
+        return " ".join([*sentences, *self.caveats])
 
     def summary(self) -> dict[str, Any]:
         """What `efs run --json` prints."""
@@ -141,4 +143,4 @@ class Study:
         """Classify new samples, whose features are found by name."""
         prediction = predict(self.panel, self.source, self.classes, dataset)
         unproven = [] if self.evaluation.signal else [_UNPROVEN]
-        return replace(prediction, warnings=(*unproven, *self.leaks, *prediction.warnings))
+        return replace(prediction, warnings=(*unproven, *self.caveats, *prediction.warnings))

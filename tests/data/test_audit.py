@@ -7,7 +7,7 @@ import pytest
 from efs.data.audit import audit
 from efs.data.dataset import Dataset
 from efs.data.options import NO_GROUP, ReadOptions
-from efs.data.preparation.proposal import propose_preparation
+from efs.data.proposal import as_proposed
 from efs.data.synthetic import xor1_dataset
 from efs.errors import InputError
 
@@ -38,7 +38,7 @@ CLEAN = {
     "many samples": lambda rng: rng.normal(size=(2000, 5)).round(1),
     "coarse": lambda rng: rng.integers(0, 3, (500, 8)),
     "two hidden factors": lambda rng: rng.normal(size=(300, 2)) @ rng.normal(size=(2, 50)),
-    "far apart": lambda rng: rng.normal(size=(12, 200)) + 20 * (np.arange(12) % 2)[:, None],
+    "far apart": lambda rng: rng.normal(size=(12, 200)) + 20 * np.outer(np.arange(12) % 2, [1, -1] * 100),
     "gaps": lambda rng: np.where(rng.random((60, 300)) < 0.1, np.nan, rng.normal(size=(60, 300))),
 }
 
@@ -148,4 +148,4 @@ def test_proposed_preparation():
         ("none", rng.integers(0, 3, levels.shape)),
     ]
     for kind, values in proposals:
-        assert propose_preparation(values.astype(np.float32), "table")[0] == kind
+        assert as_proposed(dataset_of(values)).preparation == kind

@@ -4,14 +4,14 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from efs.data.preparation import fit_preparation
+from efs.data.preparation import Recipe, fit_preparation
 from efs.errors import InputError
 
 TRAIN, TEST = np.arange(20), np.arange(20, 30)
 
 
-def fitted(values, kind):
-    return fit_preparation(values, TRAIN, np.arange(values.shape[1]), kind)
+def fitted(values, kind, strata=None, **steps):
+    return fit_preparation(values, TRAIN, np.arange(values.shape[1]), Recipe(kind, **steps), strata)
 
 
 def test_imputing_and_scaling_agree_with_scikit_learn():
@@ -55,5 +55,5 @@ def test_nothing_is_learned_from_test_rows(kind):
 
 
 def test_a_table_of_constants_is_refused():
-    with pytest.raises(InputError, match="constant"):
+    with pytest.raises(InputError, match="3 with the same value"):
         fitted(np.ones((30, 3), np.float32), "none")

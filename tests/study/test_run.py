@@ -157,7 +157,7 @@ def test_the_verdict_owns_up_to_a_copy_of_the_outcome(data, how):
     study = run_study(leaky, QUICK, pinned=["g9"] * (how == "pinned"))
     assert "The panel includes 'g9', a copy of the outcome" in study.sentence
     assert "Set aside" not in " ".join(study.warnings)
-    assert study.leaks[0] in study.predict(leaky).warnings
+    assert study.caveats[0] in study.predict(leaky).warnings
 
 
 def test_xor1_on_its_own_split_gives_the_pair_with_its_copies_as_stand_ins():

@@ -9,7 +9,8 @@ from tests.ui.conftest import charts, finish, go_to, workspace_of
 
 
 def upload(page, role, content, name="mine.csv"):
-    page.file_uploader(key=f"data.upload.{role}").set_value((name, content.encode(), "text/csv"))
+    (box,) = (box for box in page.file_uploader if box.key.startswith(f"data.upload.{role}"))
+    box.set_value((name, content.encode(), "text/csv"))
     return finish(page.run())
 
 
@@ -60,16 +61,17 @@ def test_question_is_asked_and_each_decision_can_be_changed(page):
     assert len(choose(page, page.multiselect(key="data.classes"), list("abc")).samples) == 6
     page.multiselect(key="data.merge").set_value(["a", "b"])
     finish(page.button(key="data.do_merge").click().run())
-    assert choose(page, page.selectbox(key="data.id_column"), "code").samples[0] == "s"
+    assert choose(page, page.selectbox(key="data.role.code"), "id").samples[0] == "s"
     assert choose(page, page.selectbox(key="data.prepare"), "log").preparation == "log"
-    choose(page, page.selectbox(key="data.group"), "cage")
-    dataset = choose(page, page.multiselect(key="data.not_features"), ["MYC"])
+    choose(page, page.selectbox(key="data.role.cage"), "subject")
+    choose(page, page.selectbox(key="data.sought"), "MYC")
+    dataset = choose(page, page.selectbox(key="data.role.MYC"), "about")
     assert (dataset.features, set(dataset.labels)) == (GENES[:-1], {"a + b", "c"})
     assert (dataset.preparation, workspace_of(page).audit.subject_column) == ("log", "cage")
 
     assert choose(page, page.multiselect(key="data.classes"), ["c"]) is dataset
     assert "one class" in page.error[0].value
-    assert page.multiselect(key="data.classes").value == list("abc")
+    assert page.multiselect(key="data.classes").value == ["a + b", "c"]
 
 
 def test_leak_is_shown_as_text_and_can_be_restored(page):

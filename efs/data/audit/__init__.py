@@ -8,13 +8,17 @@ import numpy as np
 
 from efs.data.audit.batch import batch_findings
 from efs.data.audit.classes import class_findings
+from efs.data.audit.controls import check_controls
 from efs.data.audit.dates import date_findings
 from efs.data.audit.features import check_features
 from efs.data.audit.missingness import missingness_findings
+from efs.data.audit.preparation import preparation_findings
+from efs.data.audit.replicates import can_find_near_copies
 from efs.data.audit.subjects import find_subjects
 from efs.data.dataset import Dataset
 from efs.data.order import row_order
-from efs.errors import Finding
+from efs.data.vocabulary import SUBJECT
+from efs.errors import Finding, InputError
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,26 +30,47 @@ class Audit:
     subject_column: str | None  # None when no rows belong together
     restorable: tuple[str, ...]  # features that are set aside unless restored or pinned
     leaks: dict[str, str]  # feature → how it gives the class away
+    controls: tuple[str, ...]  # classes and samples that are left out unless restored
+    checked: dict[str, bool]  # what the audit looks for, and whether it could here
+
+    def require_features(self) -> None:
+        if not len(self.columns):
+            causes = (
+                text for text in self.findings if text.code in ("unusable", "leak", "spike-ins")
+            )
+            raise InputError(f"No feature is left to analyse. {' '.join(causes)}")
 
 
 def audit(dataset: Dataset, pinned: Sequence[str] = ()) -> Audit:
     outcome, by_name = dataset.design.outcome, np.argsort(dataset.samples)
-    labels, sizes = outcome.labels, np.bincount(outcome.y)
-    analysed = (sizes[outcome.y] > 1) | (len(sizes) == 1)
+    labels, (left_out, controls, control_findings) = outcome.labels, check_controls(dataset)
+    sizes = np.bincount(outcome.y[~left_out], minlength=outcome.n_outputs)
+    analysed = ~left_out & ((sizes[outcome.y] > 1) | (len(sizes) == 1))
     features = check_features(dataset, by_name[analysed[by_name]], pinned)
     order = row_order(dataset.values, features.sound, dataset.samples)
     rows = order[analysed[order]]
-    subjects, subject_column, repeats = find_subjects(dataset, order, features.sound)
+    subjects, subject_column, repeats = find_subjects(dataset, rows, features.sound)
     independent = rows[replace(dataset.design, subjects=subjects).take(rows).independent_rows()]
+    kept = Counter(sorted(labels[~left_out].tolist()))
     findings = (
         *features.leak_findings,
-        *batch_findings(dataset, labels, independent),
+        *control_findings,
+        *batch_findings(dataset, rows, subjects),
+        *preparation_findings(dataset, rows),
         *repeats,
         *missingness_findings(dataset, labels, independent, features.incomplete),
-        *(class_findings(Counter(sorted(labels.tolist()))) if dataset.labels is not None else ()),
+        *(class_findings(kept) if dataset.labels is not None else ()),
         *date_findings(dataset.features),
         *features.unusable,
     )
+    checked = {
+        "copy of the outcome": True,
+        "duplicates": can_find_near_copies(len(rows), len(features.sound)),
+        "repeated subjects": any(
+            h in SUBJECT or h == dataset.subject_column for h in dataset.sample_annotations
+        ),
+        "batch effect": bool(dataset.batch_columns),
+    }
     return Audit(
         findings,
         rows,
@@ -54,4 +79,6 @@ def audit(dataset: Dataset, pinned: Sequence[str] = ()) -> Audit:
         subject_column,
         features.restorable,
         features.leaks,
+        controls,
+        checked,
     )

@@ -7,7 +7,7 @@ import pandas as pd
 import scipy  # scipy.stats is slow to import, and so loads only when a file needs it
 
 from efs.data.dataset import Dataset
-from efs.data.vocabulary import BATCH, BLANKS
+from efs.data.vocabulary import BLANKS
 from efs.errors import Finding
 from efs.wording import quoted
 
@@ -16,25 +16,26 @@ STRONG = 0.3  # Cramér's V
 SHUFFLES = 1999
 
 
-def batch_findings(dataset: Dataset, labels: np.ndarray, rows: np.ndarray) -> Iterator[Finding]:
-    for heading in (name for name in dataset.sample_annotations.columns if name in BATCH):
-        batch = dataset.sample_annotations[heading].iloc[rows].fillna("").astype(str)
-        known = ~batch.str.lower().isin(BLANKS).to_numpy()
-        if not 1 < batch[known].nunique() <= known.sum() / 2:
-            continue
-        counts = pd.crosstab(batch[known].to_numpy(), labels[rows][known])
-        if counts.shape[1] < 2:
+def batch_findings(dataset: Dataset, rows: np.ndarray, subjects: np.ndarray) -> Iterator[Finding]:
+    labels = dataset.design.outcome.labels
+    for heading in dataset.batch_columns:
+        batch = dataset.sample_annotations[heading].fillna("").astype(str)
+        frame = pd.DataFrame({"batch": batch, "class": labels, "subject": subjects}).iloc[rows]
+        # A subject's further samples in the same batch are no further evidence.
+        known = frame[~frame["batch"].str.lower().isin(BLANKS)].drop_duplicates()
+        counts = pd.crosstab(known["batch"], known["class"])
+        if min(counts.shape) < 2 or len(counts) > max(len(known) / 2, counts.shape[1]):
             continue
         fully = ((counts > 0).sum(axis=1) == 1).all()
-        if (fully and len(counts) == counts.shape[1]) or _are_associated(counts.to_numpy()):
+        if fully or _are_associated(counts.to_numpy()):
             shares = counts.div(counts.sum(axis=1), axis=0)
-            excess = (shares - counts.sum() / known.sum()).mul(np.sqrt(counts.sum(axis=1)), axis=0)
+            excess = (shares - counts.sum() / len(known)).mul(np.sqrt(counts.sum(axis=1)), axis=0)
             level, name = excess.stack().idxmax()
             yield Finding(
                 "batch",
                 f"{quoted(heading)} follows the class{' exactly' if fully else ''}: "
                 f"{shares.loc[level, name]:.0%} of {quoted(str(level))} is {quoted(str(name))}, "
-                f"against {counts[name].sum() / known.sum():.0%} overall. Any marker may be a "
+                f"against {counts[name].sum() / len(known):.0%} overall. Any marker may be a "
                 "batch effect, and the accuracy may not hold elsewhere. Nothing was corrected; "
                 "confirm the panel on samples whose classes were processed together.",
             )

@@ -1,5 +1,6 @@
 """Features that cannot or must not be analysed: constant, mostly missing, or the outcome itself."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,8 +8,8 @@ import numpy as np
 from scipy.special import gammaln
 
 from efs.core.batches import batches
+from efs.data.controls import APTAMER_CONTROL, ARRAY_CONTROL, control_probes
 from efs.data.dataset import Dataset
-from efs.data.preparation import MIN_PRESENT
 from efs.errors import Finding
 from efs.wording import counted, listed, quoted
 
@@ -29,16 +30,20 @@ class Features:
 
 
 def check_features(dataset: Dataset, rows: np.ndarray, pinned: Sequence[str]) -> Features:
-    classes = dataset.design.outcome.take(rows).strata
+    # A copy of the label is still one after some of its classes have been merged.
+    labels = dataset.design.outcome.labels if dataset.unmerged is None else dataset.unmerged
+    classes = np.unique(labels[rows], return_inverse=True)[1]
+    smallest = min(Counter(dataset.design.outcome.y[rows]).values(), default=0)
     names = np.array(dataset.features, object)
     low, high, present = _class_ranges(dataset.values, rows, classes)
     total = present.sum(axis=0)
-    sparse = total < MIN_PRESENT * len(rows)
+    sparse = total < dataset.recipe.fewest_present(len(rows), smallest)
     constant = ~sparse & ~(np.fmax.reduce(high) > np.fmin.reduce(low))
     usable = ~sparse & ~constant
     recodes, discrete = _recodes(dataset.values, rows, usable, low, high, present)
     counters = _row_numbers(dataset.values) & usable & ~recodes
-    suspects = counters | (recodes & (not discrete))
+    probes = control_probes(names, dataset.feature_annotations, ARRAY_CONTROL, APTAMER_CONTROL)
+    suspects = counters | (recodes & (not discrete)) | (probes := probes & usable)
     restored = np.isin(names, dataset.options.restore) | (suspects & np.isin(names, pinned))
 
     def action(found: np.ndarray) -> str:
@@ -62,9 +67,19 @@ def check_features(dataset: Dataset, rows: np.ndarray, pinned: Sequence[str]) ->
             f"that would give the class away. {action(counters)}"
         )
         leaks.append(Finding("leak", text, "restore"))
+    if probes.any():
+        text = (
+            f"{counted(probes.sum(), 'control probe')} can measure only the assay, not the sample: "
+            f"{listed(names[probes])}. {action(probes)}"
+        )
+        unusable.append(Finding("spike-ins", text, "restore"))
     for found, fault, why in (
         (constant, "the same value in every sample", "they cannot tell classes apart"),
-        (sparse, "no value in most samples", "they would be mostly guesswork"),
+        (
+            sparse,
+            "no value in most samples" if dataset.missing == "mean" else "hardly any value",
+            "they would be mostly guesswork",
+        ),
     ):
         if (found := found & ~restored).any():
             text = (
@@ -76,6 +91,7 @@ def check_features(dataset: Dataset, rows: np.ndarray, pinned: Sequence[str]) ->
     incomplete = np.flatnonzero((total > 0) & (total < len(rows)))
     what = dict.fromkeys(names[recodes], "a copy of the outcome")
     what |= dict.fromkeys(names[counters], "a row number")
+    what |= dict.fromkeys(names[probes], "a control probe")
     columns = np.flatnonzero(sound | restored), np.flatnonzero(sound)
     return Features(*columns, incomplete, tuple(names[suspects]), what, leaks, unusable)
 

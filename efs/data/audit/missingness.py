@@ -49,7 +49,7 @@ def missingness_findings(
         yield Finding(
             "missingness",
             f"Missing values follow the class: {'; '.join(found)}. That may be biology, or come "
-            "from how the classes were handled. Gaps are filled without regard to class, but can "
+            "from how the classes were handled. Gaps are filled alike in every class, but can "
             "still give it away, so check any such feature that reaches the panel.",
         )
 

@@ -19,23 +19,23 @@ APART = "They are treated as independent at your request, so the accuracy may be
 
 
 def find_subjects(
-    dataset: Dataset, order: np.ndarray, columns: np.ndarray
+    dataset: Dataset, rows: np.ndarray, columns: np.ndarray
 ) -> tuple[np.ndarray, str | None, list[Finding]]:
     """Each sample's subject, what that goes by, and the findings."""
-    labels, alone = dataset.design.outcome.labels, np.arange(len(order))
+    labels, alone = dataset.design.outcome.labels, np.arange(len(dataset.samples))
     wanted, heading = dataset.options.group, dataset.subject_column
     done = APART if wanted == NO_GROUP else TOGETHER
     subjects = alone if heading is None else subject_numbers(dataset.sample_annotations[heading])
     findings = []
-    if heading is not None and subjects.max() + 1 < len(subjects):
+    if heading is not None and (n_subjects := len(set(subjects[rows]))) < len(rows):
         text = (
-            f"Repeated subjects: by {quoted(heading)}, the {len(subjects):,} samples come from "
-            f"{counted(subjects.max() + 1, 'subject')}. A model that has seen one sample of a "
+            f"Repeated subjects: by {quoted(heading)}, the {len(rows):,} samples come from "
+            f"{counted(n_subjects, 'subject')}. A model that has seen one sample of a "
             f"subject would find the others too easy. "
             f"{done.replace('They', 'Samples of one subject')}"
         )
         findings.append(Finding("repeated-subjects", text, "group"))
-        subjects_of = pd.Series(subjects).groupby(labels).agg(["nunique", "size"])
+        subjects_of = pd.Series(subjects[rows]).groupby(labels[rows]).agg(["nunique", "size"])
         if done == TOGETHER and len(lone := subjects_of.query("nunique == 1 and size > 1")):
             text = (
                 f"All samples of class {listed(lone.index, last='or')} come from one subject, so "
@@ -45,27 +45,33 @@ def find_subjects(
     else:
         heading = None
 
-    pairs = find_duplicates(dataset.values, order, columns, labels[order])
+    pairs = find_duplicates(dataset.values, rows, columns, labels[rows])
     pairs = pairs[subjects[pairs[:, 0]] != subjects[pairs[:, 1]]]
     if len(pairs):
-        findings.append(Finding("duplicates", _duplicates(dataset, labels, pairs, done), "group"))
         links = coo_array(
             (np.ones(len(pairs)), tuple(subjects[pairs].T)), (subjects.max() + 1,) * 2
         )
         subjects = connected_components(links, directed=False)[1].astype(int)[subjects]
+        text = _duplicates(dataset, labels, subjects, np.unique(pairs), done)
+        findings.append(Finding("duplicates", text, "group"))
         heading = heading or DUPLICATES
     if wanted == NO_GROUP:
         return alone, None, findings
     return subjects, heading, findings
 
 
-def _duplicates(dataset: Dataset, labels: np.ndarray, pairs: np.ndarray, done: str) -> str:
-    shown = "; ".join(sorted(listed(sorted(dataset.samples[i] for i in p)) for p in pairs)[:4])
-    clashes = (labels[pairs[:, 0]] != labels[pairs[:, 1]]).sum()
-    check = (
-        f" The classes differ in {counted(clashes, 'pair')}: check those labels." if clashes else ""
+def _duplicates(
+    dataset: Dataset, labels: np.ndarray, subjects: np.ndarray, rows: np.ndarray, done: str
+) -> str:
+    groups = [rows[subjects[rows] == subject] for subject in np.unique(subjects[rows])]
+    shown = sorted(listed(sorted(dataset.samples[row] for row in group), 4) for group in groups)
+    clashes = sum(len(set(labels[group])) > 1 for group in groups)
+    check = f" The classes differ in {counted(clashes, 'group')}: check those labels." * bool(
+        clashes
     )
     return (
-        f"Duplicate samples: {counted(len(pairs), 'pair')} with the same or nearly the same values "
-        f"({shown}{'; …' if len(pairs) > 4 else ''}). {WHY} {done}{check}"
+        f"Duplicates or unrecorded replicates: {len(rows):,} samples fall into "
+        f"{counted(len(groups), 'group')} with the same or nearly the same values "
+        f"({'; '.join(shown[:4])}{'; …' * (len(groups) > 4)}). {WHY} {done}{check} Noisier "
+        "replicates may have been missed: if there are any, name the subjects in a column."
     )

@@ -1,42 +1,42 @@
 """From values as read to scaled values, by steps learned from the training samples alone."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from efs.core.batches import batches
-from efs.data.options import PreparationKind
-from efs.data.preparation.counts import LogPerMillion, library_sizes
-from efs.data.preparation.log import Log
+from efs.data.preparation.counts import MIN_COUNT
+from efs.data.preparation.depth import LibrarySize, MedianRatio
+from efs.data.preparation.recipe import Recipe
 from efs.data.preparation.scaling import Scaling
-from efs.data.preparation.step import Step
+from efs.data.preparation.step import Step, column_sums
 from efs.errors import InputError
 
-MIN_PRESENT = 0.5  # share of the samples in which a feature must have a value
-# What comes before scaling.
-STEPS: dict[str, tuple[type[Step], ...]] = {"counts": (LogPerMillion,), "log": (Log,), "none": ()}
+__all__ = ["Preparation", "Recipe", "fit_preparation"]
 
 
 @dataclass(frozen=True, eq=False)
 class Preparation:
-    kind: PreparationKind
+    recipe: Recipe
     columns: np.ndarray  # of the data set; the steps' arrays go with these
+    depth: LibrarySize | MedianRatio | None
     steps: tuple[Step, ...]
     scaling: Scaling
 
     @property
     def needs_profile(self) -> bool:
-        return any(step.needs_profile for step in self.steps)
+        return self.depth is not None
 
     def take(self, positions: np.ndarray) -> "Preparation":
-        steps = tuple(step.take(positions) for step in self.steps)
-        return Preparation(self.kind, self.columns[positions], steps, self.scaling.take(positions))
+        steps, scaling = tuple(s.take(positions) for s in self.steps), self.scaling.take(positions)
+        return replace(self, columns=self.columns[positions], steps=steps, scaling=scaling)
 
     def unscaled(self, raw: np.ndarray, profiles: np.ndarray) -> np.ndarray:
-        """`raw` holds this preparation's columns of `profiles`. Missing values stay missing."""
-        libraries = library_sizes(profiles) if self.needs_profile else None
+        """`raw` holds this preparation's columns of `profiles`. Gaps that get the mean stay."""
+        depths = self.depth.of(profiles) if self.depth else None
         for step in self.steps:
-            raw = step.apply(raw, libraries)
+            raw = step.apply(raw, depths)
         return raw
 
     def apply(self, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -50,28 +50,60 @@ class Preparation:
 
 
 def fit_preparation(
-    values: np.ndarray, rows: np.ndarray, columns: np.ndarray, kind: PreparationKind
+    values: np.ndarray,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    recipe: Recipe,
+    strata: np.ndarray | None = None,
 ) -> Preparation:
-    """Learn from `rows`, leaving out columns that are constant, mostly missing or hardly read."""
-    needs_profile = any(step.needs_profile for step in STEPS[kind])
-    libraries = library_sizes(values)[rows] if needs_profile else None
-    fitted: dict[type[Step], list[Step]] = {step: [] for step in STEPS[kind]}
-    scalings, usable = [], np.empty(len(columns), bool)
+    """Learn from `rows`, whose classes are the `strata`. Useless columns are left out."""
+    smallest = len(rows) if strata is None else min(Counter(strata).values())
+    depth: LibrarySize | MedianRatio | None = LibrarySize() if recipe.kind == "counts" else None
+    if recipe.normalise == "median":
+        depth = MedianRatio.fit(values, rows, columns, recipe.kind)
+    depths = depth.of(values)[rows] if depth else None
+    fitted: dict[type[Step], list[Step]] = {step: [] for step in recipe.steps}
+    scalings, usable, faults = [], np.ones(len(columns), bool), Counter[str]()
     for part in batches(len(columns), len(rows)):
         span = slice(columns[part].min(), columns[part].max() + 1)
         block = values[rows, span].take(columns[part] - span.start, axis=1)
-        usable[part] = (~np.isnan(block)).mean(axis=0) >= MIN_PRESENT
-        usable[part] &= np.fmax.reduce(block) > np.fmin.reduce(block)
+        for fault, found in _faults(block, columns[part], recipe, smallest).items():
+            faults[fault] += (found & usable[part]).sum()
+            usable[part] &= ~found
         for step, parts in fitted.items():
-            parts.append(step.fit(block))
-            usable[part] &= parts[-1].keeps(block)
-            block = parts[-1].apply(block, libraries)
+            parts.append(step.fit(block, strata))
+            block = parts[-1].apply(block, depths)
         scalings.append(Scaling.fit(block))
-        usable[part] &= scalings[-1].keeps(block)
+        usable[part] &= scalings[-1].scale > 0
     if not usable.any():
-        raise InputError(
-            "No feature is left to analyse: each is constant, mostly missing or, for counts, "
-            "hardly read. Check the file, or choose another preparation."
-        )
+        raise no_feature_left(faults)
     steps = tuple(step.joined(parts) for step, parts in fitted.items())
-    return Preparation(kind, columns, steps, Scaling.joined(scalings)).take(np.flatnonzero(usable))
+    whole = Preparation(recipe, columns, depth, steps, Scaling.joined(scalings))
+    return whole.take(np.flatnonzero(usable))
+
+
+def no_feature_left(faults: Counter[str]) -> InputError:
+    causes = "; ".join(f"{count:,} {fault}" for fault, count in faults.most_common() if count)
+    return InputError(
+        f"No feature is left to analyse: {causes or 'the preparation makes each constant'}. "
+        "Check the file, or change the preparation."
+    )
+
+
+def _faults(
+    block: np.ndarray, columns: np.ndarray, recipe: Recipe, smallest: int
+) -> dict[str, np.ndarray]:
+    present = (~np.isnan(block)).sum(axis=0)
+    faults = {
+        "with too few values": present < recipe.fewest_present(len(block), smallest),
+        "with the same value in every sample": ~(np.fmax.reduce(block) > np.fmin.reduce(block)),
+    }
+    if recipe.kind == "counts":
+        counted = (block >= MIN_COUNT).sum(axis=0) / recipe.fewest_counted(len(block), smallest)
+        faults[f"with under {MIN_COUNT} reads in nearly every sample, taken as counts"] = (
+            counted < 1 - 1e-9
+        )
+    if recipe.floor is not None:
+        mean = np.divide(*column_sums(block))
+        faults["removed by the QC pools or blanks"] = mean < recipe.floor[columns]
+    return faults

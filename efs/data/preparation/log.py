@@ -15,9 +15,9 @@ class Log(Step):
     offset: np.ndarray
 
     @classmethod
-    def fit(cls, values: np.ndarray) -> Self:
+    def fit(cls, values: np.ndarray, strata: np.ndarray | None = None) -> Self:
         mean_size = np.divide(*column_sums(np.abs(values)))
         return cls(np.maximum(OFFSET * mean_size, 1e-30).astype(np.float32))
 
-    def apply(self, values: np.ndarray, libraries: np.ndarray | None = None) -> np.ndarray:
+    def apply(self, values: np.ndarray, depths: np.ndarray | None = None) -> np.ndarray:
         return np.log2(np.maximum(values, 0) + self.offset)

@@ -15,7 +15,7 @@ class Scaling(Step):
     scale: np.ndarray
 
     @classmethod
-    def fit(cls, values: np.ndarray) -> Self:
+    def fit(cls, values: np.ndarray, strata: np.ndarray | None = None) -> Self:
         mean = np.divide(*column_sums(values)).astype(np.float32)
         squares = column_sums(np.square(values - mean, dtype=float))[0]
         return cls(mean, np.sqrt(squares / len(values)).astype(np.float32))
@@ -30,10 +30,7 @@ class Scaling(Step):
     def none(cls, n_features: int) -> Self:
         return cls(np.zeros(n_features, np.float32), np.ones(n_features, np.float32))
 
-    def keeps(self, values: np.ndarray) -> np.ndarray:
-        return self.scale > 0
-
-    def apply(self, values: np.ndarray, libraries: np.ndarray | None = None) -> np.ndarray:
+    def apply(self, values: np.ndarray, depths: np.ndarray | None = None) -> np.ndarray:
         result = ((values - self.mean) / self.scale).astype(np.float32, copy=False)
         result[np.isnan(result)] = 0
         return result

@@ -1,27 +1,21 @@
 """One step of the preparation. Its fields are plain arrays, with an entry for each feature."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """Values are samples × features; `libraries` are the samples' total counts, in millions."""
-
-    needs_profile: ClassVar[bool] = False  # whether it uses `libraries`
+    """Values are samples × features; `depths` has an entry for each sample."""
 
     @classmethod
-    def fit(cls, values: np.ndarray) -> Self:
-        """To training samples."""
+    def fit(cls, values: np.ndarray, strata: np.ndarray | None = None) -> Self:
+        """To training samples, whose classes are the `strata`."""
         return cls()
 
-    def keeps(self, values: np.ndarray) -> np.ndarray | bool:
-        """Which features are of any use, judging by the values that it was fitted to."""
-        return True
-
-    def apply(self, values: np.ndarray, libraries: np.ndarray | None = None) -> np.ndarray:
+    def apply(self, values: np.ndarray, depths: np.ndarray | None = None) -> np.ndarray:
         raise NotImplementedError
 
     def take(self, positions: np.ndarray) -> Self:

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from efs.core.cancel import Progress
-from efs.data.dataset import Dataset, Decisions
+from efs.data.dataset import Assay, Dataset, Decisions
 from efs.data.names import made_unique, repeated
 from efs.data.options import NeedsChoice, ReadOptions
-from efs.data.preparation.proposal import propose_preparation
+from efs.data.proposal import as_proposed
 from efs.data.reading import formats
 from efs.data.reading.arranging import annotations
 from efs.data.reading.arranging import labels as labelling
@@ -23,14 +23,15 @@ from efs.data.reading.arranging.joining import (
     join_sheet,
     no_match,
 )
-from efs.data.reading.arranging.orientation import find_orientation
+from efs.data.reading.arranging.orientation import find_orientation, lists_features
 from efs.data.reading.arranging.sheet import sheets_of
 from efs.data.reading.arranging.symbols import add_symbols, described
 from efs.data.reading.files import File, OpenFile, file_name, open_file
 from efs.data.reading.formats import cls
 from efs.data.reading.limits import check_samples
+from efs.data.reading.parsing.cells import NO_CYCLE, TOO_LOW
 from efs.data.reading.parsing.grid import texts_of
-from efs.data.reading.parsing.table import Side, Table
+from efs.data.reading.parsing.table import FULL_HEADING, Side, Table
 from efs.data.vocabulary import find_heading
 from efs.errors import InputError
 from efs.wording import counted, listed
@@ -61,17 +62,23 @@ def read_dataset(
     if symbols is not None:
         with _named_in_errors(symbols) as opened:
             add_symbols(table, formats.read_grids(opened, AS_TEXT).values())
+    elif table.other_grids and not table.has_sheet:
+        add_symbols(table, table.other_grids, required=False)
+    annotations.note_controls(table)
     _drop_empty_samples(table)
 
-    heading = labelling.choose_label(table, options)
-    choices = dict.fromkeys([heading, *labelling.label_choices(table)])
-    as_read = labelling.read_labels(table, heading)
-    annotations.report_unread_samples(table, heading, as_read)
-    classes = labelling.regroup(table, as_read, options.classes)
-    labelling.check_comparable(classes, heading)
+    with _with_lost_samples(table):
+        heading = labelling.choose_label(table, options)
+        choices = dict.fromkeys([heading, *labelling.label_choices(table)])
+        as_read = labelling.read_labels(table, heading)
+        annotations.report_unread_samples(table, heading, as_read)
+        classes = labelling.regroup(table, as_read, options.classes)
+        labelling.check_comparable(classes, heading)
     files = {"data": data, "labels": labels, "symbols": symbols}
     names = {role: file_name(file) for role, file in files.items() if file is not None}
-    return _dataset(table, options, names, heading, classes, tuple(choices), Counter(as_read))
+    dataset = _dataset(table, options, names, heading, classes, tuple(choices), Counter(as_read))
+    unmerged = np.array([name for name in as_read if options.classes.get(name, name)])
+    return replace(dataset, unmerged=unmerged)
 
 
 def read_samples(
@@ -112,6 +119,18 @@ def _named_in_errors(file: File, progress: Progress | None = None) -> Iterator[O
         raise InputError(f"{file_name(file)}: {error.message}", error.option) from error
 
 
+@contextmanager
+def _with_lost_samples(table: Table) -> Iterator[None]:
+    """Too few classes may be left only because samples found no row in the sheet."""
+    try:
+        yield
+    except NeedsChoice:
+        raise
+    except InputError as error:
+        lost = [text for text in table.warnings if text.code in ("not-in-sheet", "empty-samples")]
+        raise InputError(" ".join([*lost, error.message]), error.option) from error
+
+
 def _arrange(
     table: Table, options: ReadOptions, labels: File | None = None, features: Collection[str] = ()
 ) -> None:
@@ -124,9 +143,13 @@ def _arrange(
                 grids = list(formats.read_grids(opened, AS_TEXT).values())
                 if not (link := find_in_sheets(table, grids)):
                     raise no_match(table, list(sheets_of(grids)))
-    elif table.other_grids and not features and not labelling.has_label(table, options):
-        link = find_in_sheets(table, table.other_grids)
-        link = link if link and link.share > SURE else None
+    elif table.other_grids and not features:
+        if not labelling.has_label(table, options) or lists_features(table):
+            link = find_in_sheets(table, table.other_grids)
+        sure = (
+            link and link.share > SURE and not (link.samples_in == "rows" and lists_features(table))
+        )
+        link = link if sure else None
     sheets = link.sheets if link else []
 
     if table.samples_in is None:
@@ -136,19 +159,23 @@ def _arrange(
         )
     if table.samples_in == "columns":
         table.transpose()
-    annotations.set_aside_sample_facts(table, options, kept={*options.restore, *features})
+    kept = {*options.restore, *features}
+    in_sheets = {name for sheet in sheets for column in sheet.columns for name in column}
+    annotations.set_aside_sample_facts(table, options, kept)
     if table.samples_in == "columns":
-        in_sheets = {name for sheet in sheets for column in sheet.columns for name in column}
         annotations.set_aside_feature_facts(table, samples=in_sheets)
+    else:
+        annotations.set_aside_assay_facts(table, samples=in_sheets)
+    annotations.set_aside_spike_ins(table, kept)
     for side, word in ((table.rows, "sample"), (table.columns, "feature")):
         if not side.named:
             side.names = texts_of(f"{word} {name.rpartition(' ')[2]}" for name in side.names)
     annotations.report_unread_numbers(table)
-    annotations.refuse_long_table(table)
     annotations.note_repeated_ids(table)
     if not len(table.columns) or not len(table.rows):
         raise InputError("No measurements are left: the file has ids and annotations only.")
     check_samples(len(table.rows))
+    annotations.note_controls(table)
     if in_order:
         join_by_position(table, in_order)
     elif sheets:
@@ -191,11 +218,13 @@ def _dataset(
     classes_as_read: dict[str, int],
 ) -> Dataset:
     annotations.report_text(table)
-    values = table.cut(table.grid.numbers)
-    if table.zero_is_missing:
-        values[values == 0] = np.nan
+    values, gaps = _values(table), annotations.gap_words(table)
     samples, features = _names(table, table.rows, "sample"), _names(table, table.columns, "feature")
-    proposal, reason = propose_preparation(values, table.format, table.preparation)
+    assay = Assay(
+        kind=table.preparation,
+        says_low=table.zero_is_missing or any(map(TOO_LOW.fullmatch, gaps)),
+        says_ct=table.ct or any(map(NO_CYCLE.fullmatch, gaps)),
+    )
     assert table.samples_in
     decisions = Decisions(
         format=table.format,
@@ -207,8 +236,7 @@ def _dataset(
         label_choices=label_choices,
         classes=dict(classes_as_read),
         not_features=table.not_features,
-        proposal=proposal,
-        reason=reason,
+        assay=assay,
     )
     for side in (table.rows, table.columns):
         if not repeated(side.names):
@@ -216,9 +244,9 @@ def _dataset(
     sample_notes = {
         "split" if name.lower() == "split" else name: note
         for name, note in table.rows.notes.items()
-        if name != heading
+        if name not in (heading, FULL_HEADING)
     }
-    return Dataset(
+    dataset = Dataset(
         values=values,
         samples=samples,
         features=features,
@@ -227,13 +255,28 @@ def _dataset(
         label_name=heading,
         sample_annotations=pd.DataFrame(sample_notes, index=range(len(samples)), dtype=str),
         feature_annotations=pd.DataFrame(described(table.columns), range(len(features)), dtype=str),
-        preparation=options.prepare or proposal,
         warnings=tuple(table.warnings),
         options=options,
         files=files,
         decisions=decisions,
         repeated=tuple(repeated(table.columns.names)),
+        controls=_unlabelled_controls(table),
     )
+    return as_proposed(dataset)
+
+
+def _values(table: Table) -> np.ndarray:
+    values = table.cut(table.grid.numbers)
+    if table.zero_is_missing:
+        values[values == 0] = np.nan
+    return values
+
+
+def _unlabelled_controls(table: Table) -> dict[str, np.ndarray]:
+    rows = np.setdiff1d(list(table.controls), table.rows.positions).astype(int)
+    kinds = np.array([table.controls[row] for row in rows.tolist()])
+    sides = {str(kind): Side.numbered(rows[kinds == kind], "row") for kind in set(kinds)}
+    return {kind: _values(replace(table, rows=side)) for kind, side in sides.items()}
 
 
 def _names(table: Table, side: Side, word: str) -> list[str]:

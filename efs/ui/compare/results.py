@@ -90,4 +90,4 @@ def show_shared(study: Study) -> None:
         st.caption("No feature is named, as the study did not beat chance.")
     with st.container(width=300 + 110 * len(comparison.methods)):
         show_chart(overlap_map(comparison, size), "overlap")
-        st.caption(wording.OVERLAP)
+        st.caption(wording.OVERLAP + f" {wording.PINS}" * bool(study.settings.pinned))

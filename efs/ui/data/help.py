@@ -2,8 +2,8 @@ EXAMPLE = "Published data sets to try the methods on."
 LOAD = "Make this the data of every page."
 DATA_FILE = (
     "The table as you have it, either way round, gzipped or not: CSV, TSV, Excel, GEO series "
-    "matrix, GCT, featureCounts, HTSeq, MaxQuant, MetaboAnalyst, cBioPortal, OmicLearn, ARFF, "
-    "Orange, AnnData, MATLAB or Parquet."
+    "matrix, GCT, ARFF, AnnData, MATLAB or Parquet, or the export of a counting, proteomics, "
+    "metabolomics, Olink or qPCR program."
 )
 SHEET = (
     "Needed if the classes are not in the measurements file: a table with one row for each sample, "
@@ -21,7 +21,7 @@ NOISE = "Random features that have nothing to do with the class."
 SEED = "The same seed gives the same samples."
 ANSWER = "The file can be read in more than one way, and only you can tell which is meant."
 SAMPLES_IN = "Gene tables usually have one column for each sample, and clinical tables one row."
-WORKSHEET = "The worksheet, MATLAB variable, AnnData layer or kind of intensity with the values."
+WORKSHEET = "The worksheet, MATLAB variable, AnnData layer or kind of column with the values."
 ID_COLUMN = "The column that names the rows of your file, be they samples or features."
 LABEL = "The column or row that says which class each sample belongs to."
 CLASSES = "Samples of the classes that you remove are left out of the analysis."
@@ -30,18 +30,36 @@ MERGED_NAME = "What to call the merged class."
 UNMERGE = "Go back to the classes as they are in the file."
 GROUP = (
     "If a patient or animal gave several samples, they must not be split between training and "
-    "testing, or the accuracy will be too high. Choose the column that names the subject."
+    "testing, or the accuracy will be too high."
+)
+ROLES = (
+    "Only features are analysed. A subject's samples are kept together when testing, and a site or "
+    "batch is checked for following the outcome."
+)
+PREPARATION = (
+    "Each step is learned from the training samples alone. Each feature is then standardised."
 )
 PREPARE = (
     "Counts are scaled to counts per million, cleared of genes that are hardly read, and logged. "
-    "Intensities are logged. Either way, gaps are then filled and each feature is standardised, "
-    "using the training samples alone."
+    "Intensities are logged."
 )
-NOT_FEATURES = (
-    "Numbers that describe a sample and should not be offered as markers, such as its id, batch or "
-    "age. Type a name to add any feature."
+NORMALISE = (
+    "Removes differences in depth or loading, assuming that most features do not change. New "
+    "samples then need their whole profile, not only the panel's markers."
 )
-RESTORE = "These features were set aside for giving the class away. Restore true measurements only."
+MISSING = (
+    "An unknown value becomes the feature's mean. One that was not detected becomes a low value "
+    "(in qPCR, a high Ct), so that a feature seen in one class only can be a marker."
+)
+FILTER = "Values that look logged are taken as log2 for this."
+DISTRIBUTIONS = (
+    "Samples that sit higher or lower as a whole differ in depth or loading. If that follows the "
+    "class, it will pass for biology unless it is normalised away."
+)
+RESTORE = "Restore only true measurements, and true groups of samples."
+AGAIN = "It was given with other measurements. Use it only if it describes these too."
+MARK = "See the file's raw cells, and say where its header row, its ids and its values are."
+LAYOUTS = {"rows": "One row a sample", "columns": "One column a sample"}
 MAP = (
     "Principal components of the prepared values: similar samples lie close together. Look for "
     "outliers, and for clusters that are not the classes. Classes that overlap here can still be "

@@ -1,6 +1,7 @@
 """Loading data in the background, and loading it again when a decision changes."""
 
 import io
+from collections import Counter
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field, replace
@@ -11,19 +12,22 @@ from efs.data.audit import Audit, audit
 from efs.data.dataset import Dataset
 from efs.data.examples import EXAMPLES, load_example
 from efs.data.options import ReadOptions
-from efs.data.overview import Projection, project
+from efs.data.overview import Overview, overview
+from efs.data.proposal import as_proposed
 from efs.data.reading import read_dataset
 from efs.errors import InputError
 from efs.ui.shell.jobs import Job
 from efs.ui.shell.workspace import Workspace
 
 JOB = "data.load"
+UploadedFile = tuple[str, bytes]  # name and content
 QUICK_SECONDS = 0.8  # worth waiting, to spare a progress bar that only blinks
 LARGE_BYTES = 20_000_000
 READING_SHARE = 0.85
 # A decision is void once one that it rests on changes.
 DEPENDENTS = {
-    "worksheet": ("samples_in", "id_column", "classes"),
+    "worksheet": ("samples_in", "id_column", "cells"),
+    "cells": ("id_column",),
     "samples_in": ("label", "group", "classes"),
     "label": ("classes",),
 }
@@ -31,10 +35,10 @@ DEPENDENTS = {
 
 @dataclass(frozen=True)
 class Origin:
-    """An example, or uploaded files as role → (name, content)."""
+    """An example, or uploaded files by their role."""
 
     example: str | None = None
-    files: dict[str, tuple[str, bytes]] = field(default_factory=dict)
+    files: dict[str, UploadedFile] = field(default_factory=dict)
 
     def read(self, options: ReadOptions, progress: Progress) -> Dataset:
         if self.example:
@@ -48,7 +52,7 @@ class Origin:
 class Loaded:
     dataset: Dataset
     origin: Origin | None  # None if it cannot be read again
-    projection: Projection | str  # or why there is none
+    overview: Overview | str  # or why there is none
 
 
 @dataclass(frozen=True)
@@ -64,6 +68,13 @@ class Failure:
 class DataState:
     loaded: Loaded | None = None
     failure: Failure | None = None
+    attempt: tuple[Origin | None, ReadOptions] | None = None  # the latest
+    spare: dict[str, UploadedFile] = field(default_factory=dict)  # waiting for measurements
+    earlier: dict[str, UploadedFile] = field(default_factory=dict)  # went with other measurements
+    uploads: Counter[str] = field(default_factory=Counter)  # how many, by role
+    marking: tuple[Origin, ReadOptions] | None = None  # whose cells are on view
+    merges: dict[str, str] = field(default_factory=dict)  # class → the class that it is part of
+    colour: str | None = None  # the annotation that colours the map
     deciding: bool = False  # the latest attempt came from a changed decision, not from new data
     example: str = next(iter(EXAMPLES))
     n_train: int = 1000  # this and the rest are XOR1's
@@ -83,7 +94,7 @@ def loaded(workspace: Workspace) -> Loaded:
     workspace.results.pop(JOB, None)  # it holds on to the data set before this one
     dataset, state = workspace.dataset, workspace.state(DataState)
     if not state.loaded or (state.loaded.dataset is not dataset and not workspace.running(JOB)):
-        state.loaded = Loaded(dataset, None, _projection(dataset, workspace.audit))
+        state.loaded = Loaded(dataset, None, _overview(dataset, workspace.audit))
     return state.loaded
 
 
@@ -103,9 +114,8 @@ def decide(workspace: Workspace, reread: bool = True, **changes: Any) -> None:
     if reread and now.origin:
         load(workspace, now.origin, options)
     else:
-        preparation = options.prepare or now.dataset.preparation
-        changed = replace(now.dataset, options=options, preparation=preparation)
-        _start(workspace, now.origin, options, lambda progress: changed)
+        changed = replace(now.dataset, options=options)
+        _start(workspace, now.origin, options, lambda progress: as_proposed(changed))
     workspace.state(DataState).deciding = True
 
 
@@ -130,26 +140,25 @@ def _start(
             job.report(READING_SHARE, "Checking the data")
             audited = audit(dataset)
         except InputError as error:
-            failure = Failure(
-                origin, options, copy(error)
-            )  # without the frames, which hold the table
+            # A copy is without the frames, which hold the table.
+            failure = Failure(origin, options, copy(error))
         else:
-            result = Loaded(dataset, origin, _projection(dataset, audited))
+            result = Loaded(dataset, origin, _overview(dataset, audited))
             job.report(1)
+            state.loaded, state.marking = result, None
             workspace.load(dataset, audited)
-            state.loaded = result
             return
         job.report(1)
         state.failure = failure
 
     state = workspace.state(DataState)
-    state.failure, state.deciding = None, False
+    state.failure, state.deciding, state.attempt = None, False, (origin, options)
     size = sum(len(content) for _, content in origin.files.values()) if origin else 0
     workspace.start(JOB, work, long=size > LARGE_BYTES).ended.wait(QUICK_SECONDS)
 
 
-def _projection(dataset: Dataset, audited: Audit) -> Projection | str:
+def _overview(dataset: Dataset, audited: Audit) -> Overview | str:
     try:
-        return project(dataset, audited)
+        return overview(dataset, audited)
     except InputError as error:
-        return str(error)
+        return error.message

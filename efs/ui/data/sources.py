@@ -1,36 +1,30 @@
 """The Data page's three ways to get data, and what to do when one fails."""
 
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from efs.data.examples import EXAMPLES
-from efs.data.export import template
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.synthetic import xor1_dataset
 from efs.ui.data import help as tips
 from efs.ui.data.loading import (
     JOB,
     DataState,
-    Failure,
     Origin,
     is_deciding,
     load,
     load_generated,
-    loaded,
-    revised,
 )
+from efs.ui.data.marking import offer_marking
+from efs.ui.data.uploads import dismiss, show_files, show_uploaders
 from efs.ui.shell.progress import show_progress
 from efs.ui.shell.workspace import Workspace
 from efs.ui.widgets.controls import remembered
-from efs.ui.widgets.tables import offer_csv
 from efs.ui.widgets.text import escape
 
-UPLOADS = {
-    "data": ("Measurements", tips.DATA_FILE),
-    "labels": ("Sample sheet (optional)", tips.SHEET),
-    "symbols": ("Id-to-symbol table (optional)", tips.SYMBOLS),
-}
 XOR1_SIZES = {  # label, least, most, help
     "n_train": ("Training samples", 20, 10_000, tips.TRAINING_SAMPLES),
     "n_test": ("Test samples", 20, 10_000, tips.TEST_SAMPLES),
@@ -39,16 +33,18 @@ XOR1_SIZES = {  # label, least, most, help
     "sample_seed": ("Seed", 0, 999_999, tips.SEED),
 }
 ANSWERS = {
-    "samples_in": {"rows": "One row a sample", "columns": "One column a sample"},
+    "samples_in": tips.LAYOUTS,
     "decimal": {"point": "Point: 1,234.5", "comma": "Comma: 1.234,5"},
     "group": {"": "None: all are independent"},
 }
 
 
 def choose_source(workspace: Workspace) -> None:
+    with st.container():
+        show_files(workspace)
     upload, examples, xor1 = st.tabs(["Upload", "Examples", "XOR1"])
     with upload:
-        _uploads(workspace)
+        show_uploaders(workspace)
     with examples:
         _examples(workspace)
     with xor1:
@@ -63,37 +59,15 @@ def show_attempt(workspace: Workspace) -> None:
     name = escape(workspace.dataset.name)
     still = "Nothing was changed." if is_deciding(workspace) else f"Still loaded: {name}."
     if failed.origin and isinstance(failed.error, NeedsChoice):
-        with st.container(border=True):
-            st.info(f"{escape(failed.error.message)} {still}", icon=":material/help:")
-            _ask(workspace, failed.origin, failed.options, failed.error)
-        return
-    st.error(f"{escape(failed.error.message)}\n\n{still}", icon=":material/error:")
-    if failed.origin and failed.origin.files and not is_deciding(workspace):
-        _second_try(workspace, failed.origin)
-
-
-def _uploads(workspace: Workspace) -> None:
-    for role, (label, tip) in UPLOADS.items():
-        st.file_uploader(
-            label, key=f"data.upload.{role}", help=tip, on_change=_uploaded, args=(workspace, role)
-        )
-    offer_csv("Template CSV", template, "template.csv", tips.TEMPLATE, "tertiary")
-
-
-def _uploaded(workspace: Workspace, changed: str) -> None:
-    shown = {role: st.session_state.get(f"data.upload.{role}") for role in UPLOADS}
-    files = {role: (file.name, file.getvalue()) for role, file in shown.items() if file}
-    latest = workspace.state(DataState).failure or loaded(workspace)
-    options = ReadOptions()
-    # The boxes are empty after a visit to another page, but their files are still in use.
-    if changed != "data" and latest.origin and latest.origin.files:
-        files = {role: f for role, f in latest.origin.files.items() if role != changed} | files
-        if changed == "symbols":
-            options = latest.options if isinstance(latest, Failure) else latest.dataset.options
-    if "data" in files:
-        load(workspace, Origin(files=files), options)
+        st.info(f"{escape(failed.error.message)} {still}", icon=":material/help:")
+        _ask(workspace, failed.origin, failed.options, failed.error)
     else:
-        workspace.state(DataState).failure = None
+        st.error(f"{escape(failed.error.message)}\n\n{still}", icon=":material/error:")
+    with st.container(horizontal=True):
+        st.button("Dismiss", key="data.dismiss", on_click=dismiss, args=(workspace,))
+        if failed.origin and failed.origin.files and not is_deciding(workspace):
+            _second_try(workspace, failed.origin, failed.options)
+            offer_marking(workspace, failed.origin, failed.options, "data.mark.refused")
 
 
 def _examples(workspace: Workspace) -> None:
@@ -130,7 +104,7 @@ def _ask(workspace: Workspace, origin: Origin, options: ReadOptions, error: Need
     option = str(error.option)
 
     def answer() -> None:
-        load(workspace, origin, revised(options, **{option: st.session_state[key]}))
+        load(workspace, origin, replace(options, **{option: st.session_state[key]}))
 
     key, words = f"data.answer.{option}", ANSWERS.get(option, {})
     st.selectbox(
@@ -144,15 +118,19 @@ def _ask(workspace: Workspace, origin: Origin, options: ReadOptions, error: Need
     )
 
 
-def _second_try(workspace: Workspace, origin: Origin) -> None:
+def _second_try(workspace: Workspace, origin: Origin, options: ReadOptions) -> None:
     """A wrong guess can get a file refused before there is any decision to show."""
-    with st.expander("Say how to read this file"), st.form("data.retry", border=False):
+    with st.popover("Say how to read this file"), st.form("data.retry", border=False):
         with st.container(horizontal=True):
             ways = ANSWERS["samples_in"]
             way = st.selectbox("Layout", ways, None, ways.__getitem__, help=tips.SAMPLES_IN)
             label = st.text_input("Label", key="data.retry.label", help=tips.LABEL)
             worksheet = st.text_input("Worksheet", help=tips.WORKSHEET)
         if st.form_submit_button("Read again", key="data.retry.submit", help=tips.LOAD):
-            said = {"samples_in": way, "label": label or None, "worksheet": worksheet or None}
-            load(workspace, origin, ReadOptions.from_json(said))
+            said: dict[str, Any] = {
+                "samples_in": way,
+                "label": label or None,
+                "worksheet": worksheet or None,
+            }
+            load(workspace, origin, replace(options, **said))
             st.rerun()

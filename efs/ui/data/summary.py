@@ -7,9 +7,10 @@ from efs.charts.overview import class_sizes, sample_map
 from efs.data.dataset import Dataset
 from efs.data.export import tidy_frame
 from efs.ui.data import help as tips
-from efs.ui.data.loading import Loaded
+from efs.ui.data.loading import DataState, Loaded
 from efs.ui.shell.workspace import Workspace
 from efs.ui.widgets.chart import show_chart
+from efs.ui.widgets.controls import bound
 from efs.ui.widgets.text import escape
 from efs.wording import counted
 
@@ -36,14 +37,18 @@ def show_findings(workspace: Workspace, dataset: Dataset) -> None:
     if findings := [*dataset.warnings, *workspace.audit.findings]:
         st.warning("\n".join(f"- {escape(text)}" for text in findings), icon=":material/warning:")
     else:
-        st.success(
-            "The checks found no repeated subjects, duplicates, batch that follows the class, or "
-            "copy of the outcome.",
-            icon=":material/check_circle:",
-        )
+        checked = workspace.audit.checked
+        text = f"The checks found no {_either([what for what in checked if checked[what]])}."
+        if unchecked := [what for what in checked if not checked[what]]:
+            text += f" These data do not allow a check for {_either(unchecked)}."
+        st.success(text, icon=":material/check_circle:")
 
 
-def show_charts(now: Loaded) -> None:
+def _either(things: list[str]) -> str:
+    return " or ".join(filter(None, [", ".join(things[:-1]), things[-1]]))
+
+
+def show_charts(workspace: Workspace, now: Loaded) -> None:
     if (labels := now.dataset.labels) is None:
         return
     left, right = st.columns([2, 3])
@@ -51,11 +56,27 @@ def show_charts(now: Loaded) -> None:
         st.markdown("**Class sizes**")
         show_chart(class_sizes(labels), "classes")
     with right:
-        st.markdown("**Map of the samples (PCA)**", help=tips.MAP)
-        if isinstance(now.projection, str):
-            st.error(escape(now.projection), icon=":material/error:")
-        else:
-            show_chart(sample_map(now.dataset, labels, now.projection), "pca")
+        if isinstance(now.overview, str):
+            st.error(escape(now.overview), icon=":material/error:")
+            return
+        state, notes = workspace.state(DataState), now.dataset.sample_annotations
+        choices = [None, *(h for h in notes.columns if notes[h].nunique() > 1)]
+        state.colour = state.colour if state.colour in choices else None
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown("**Map of the samples (PCA)**", help=tips.MAP, width="stretch")
+            if len(choices) > 1:
+                bound(
+                    st.selectbox,
+                    "Colour by",
+                    range(len(choices)),
+                    key="data.colour",
+                    value=choices.index(state.colour),
+                    save=lambda place: setattr(state, "colour", choices[place]),
+                    format_func=lambda place: f"By {choices[place] or now.dataset.label_name}",
+                    label_visibility="collapsed",
+                    width=200,
+                )
+        show_chart(sample_map(now.dataset, now.overview, state.colour), "pca")
 
 
 def show_preview(dataset: Dataset) -> None:

@@ -79,6 +79,8 @@ def _rerun(example: str, loaded: Dataset | None, job: Job, own_split: bool) -> C
         job.report(done, f"Splits done: {len(so_far.folds)}", so_far)
 
     job.report(0, "Starting", None)
-    dataset = loaded or replace(load_example(example), preparation="none")  # the paper only scales
+    dataset = loaded or replace(
+        load_example(example), preparation="none", normalise="none"
+    )  # the paper only scales
     settings = _TABLES[example].settings(own_split=own_split)
     return run_study(dataset, settings, report, scheduler=environment.SCHEDULER).comparison

@@ -5,7 +5,7 @@ import streamlit as st
 from efs.charts.performance import confusion_matrix
 from efs.data.dataset import Dataset
 from efs.errors import InputError
-from efs.study.prediction import Prediction
+from efs.study.prediction import Prediction, profile_note
 from efs.study.study import Study
 from efs.study.tables import answers_table, new_confusion_table
 from efs.ui.predict import help as tips
@@ -18,7 +18,7 @@ from efs.wording import counted, listed
 def show_study(study: Study) -> None:
     st.markdown(f"**The study of {escape(study.source.name)}.** {escape(study.sentence)}")
     if study.panel.preparation.needs_profile:
-        st.caption("It needs raw counts of the whole profile, from which library sizes are taken.")
+        st.caption(profile_note(study.panel))
     elif study.evaluation.signal:
         st.caption(f"It needs {escape(listed(study.names_to_give))}, in the study's units.")
 
@@ -48,7 +48,9 @@ def show_prediction(study: Study, dataset: Dataset) -> None:
 def _score(study: Study, prediction: Prediction, accuracy: float) -> None:
     score, confusion = st.columns([1, 2])
     score.metric("Balanced accuracy", f"{accuracy:.0%}", help=tips.SCORE)
-    score.caption(f"On the {counted(prediction.scored, 'sample')} with a known class.")
+    score.caption(
+        f"On the {counted(prediction.scored, 'sample')} with both a known class and an answer."
+    )
     with confusion:
         counts = new_confusion_table(prediction, study.classes)
         show_chart(confusion_matrix(counts), "new-confusion")

@@ -8,6 +8,7 @@ from streamlit.navigation.page import StreamlitPage
 
 from efs.data.examples import APP_ROOT
 from efs.errors import InputError
+from efs.study.source import Source
 from efs.ui.shell import warmup
 from efs.ui.shell.workspace import Workspace, current
 from efs.ui.widgets.chart import preload_plotly
@@ -48,28 +49,37 @@ def script_of(name: str) -> Path:
 def run_page(page: StreamlitPage) -> None:
     st.set_page_config(page_title=f"{page.title} · MLP-EFS")
     st.html(_STYLE)
+    dataset = current().dataset
     try:
         page.run()
     except InputError as error:
         st.error(escape(error.message), icon=":material/error:")
         if page.url_path != "data":
             next_step("data", "Check the data")
+    if current().dataset is not dataset:  # it arrived while the page was being drawn
+        st.rerun()
     preload_plotly()
 
 
-def header(name: str, with_warnings: bool = True) -> Workspace:
-    """The page's purpose and the data that are loaded, with their warnings one click away."""
+def header(name: str, with_warnings: bool = True, other: Source | None = None) -> Workspace:
+    """The page's purpose and its data, with their warnings one click away.
+
+    They are those loaded, unless the page shows a study of `other` data.
+    """
     workspace = current()
     dataset = workspace.dataset
     samples, features = dataset.values.shape
     warnings = (*dataset.warnings, *workspace.audit.findings)
+    shown = f"**{escape(dataset.name[:40])}** · {samples:,} samples × {features:,} features"
+    if other:
+        shown, warnings = f"Study of **{escape(other.name[:40])}** · not the data now loaded", ()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(f"{name.title()}: {PAGES[name].purpose}", anchor=False)
         st.page_link(
             script_of("data"),
-            label=f"**{escape(dataset.name[:40])}** · {samples:,} samples × {features:,} features",
+            label=shown,
             icon=PAGES["data"].icon,
-            help="The data now loaded. Change them on the Data page.",
+            help="Load or change data on the Data page.",
         )
         if warnings and with_warnings:
             label = f"{len(warnings)} warning{'s' * (len(warnings) > 1)}"

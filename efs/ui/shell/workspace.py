@@ -69,6 +69,9 @@ class Workspace:
         self.size = min(self.size, len(dataset.features))
         self.dataset, self.audit, self._cohort = dataset, audited, None
 
+    def unload(self) -> None:
+        self.load(*_first_dataset())
+
     @property
     def cohort(self) -> Cohort:
         """Raises `InputError` if the data cannot be analysed."""

@@ -26,6 +26,7 @@ from efs.ui.widgets.text import escape
 from efs.wording import counted, listed
 
 _OPENED, _REFUSAL = "study.opened", "study.refusal"
+_OF_CHOICES = ("steered", "other-size", "unusable-pin")
 
 
 def run_button(workspace: Workspace, label: str, width: Literal["content", "stretch"]) -> None:
@@ -122,7 +123,7 @@ def show_verdict(study: Study) -> None:
     claim = f"**{escape(study.sentence)}**"
     if not study.evaluation.signal:
         st.warning(f"{claim} {NO_PANEL}", icon=":material/block:")
-    elif study.leaks:
+    elif study.caveats:
         st.warning(claim, icon=":material/warning:")
     else:
         st.success(claim, icon=":material/check_circle:")
@@ -130,11 +131,10 @@ def show_verdict(study: Study) -> None:
 
 
 def show_warnings(study: Study) -> None:
-    for warning in (warning for warning in study.warnings if warning.code == "steered"):
-        st.warning(escape(warning), icon=":material/warning:")
-    if others := [
-        warning for warning in study.warnings if warning.code not in ("steered", "leak-in-panel")
-    ]:
+    others = [warning for warning in study.warnings if warning not in study.caveats]
+    if steered := [warning for warning in others if warning.code in _OF_CHOICES]:
+        st.warning(escape(" ".join(steered)), icon=":material/warning:")
+    if others := [warning for warning in others if warning not in steered]:
         label = f"{counted(len(others), 'warning')} about this study"
         with st.expander(label, expanded=len(others) <= 2, icon=":material/warning:"):
             st.markdown("\n".join(f"- {escape(warning)}" for warning in others))

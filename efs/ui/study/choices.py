@@ -85,7 +85,7 @@ def unmet_choices(workspace: Workspace) -> Iterator[str]:
         yield f"Pinned or excluded, but not in these data: {listed(absent)}."
     others = workspace.state(StudyChoices).tables[1:]
     if table == TableChoices([]) and any(t.size or t.pinned or t.excluded for t in others):
-        yield "The size, pins and exclusions that you set for other features do not apply here."
+        yield "The size, pins and exclusions of another table do not apply to the loaded data."
 
 
 def _network(workspace: Workspace) -> NetworkSettings:

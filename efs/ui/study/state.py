@@ -7,10 +7,11 @@ from efs.bundle import load_study
 from efs.study.comparison import Comparison
 from efs.study.permutation import run_permutations
 from efs.study.run import run_study
+from efs.study.source import Source
 from efs.study.study import Study
 from efs.ui.shell import environment
 from efs.ui.shell.jobs import Job
-from efs.ui.shell.workspace import Result, Workspace
+from efs.ui.shell.workspace import Result, Workspace, current
 from efs.ui.study.choices import choose_as_in, wanted_settings
 
 # The result of a permutation test is the study that it was run on, with the test.
@@ -32,7 +33,7 @@ def current_study(workspace: Workspace) -> Study | None:
 def _alike(one: Study, other: Study) -> bool:
     def procedure(study: Study) -> tuple:
         source, found = study.source, study.evaluation
-        data = source.checksum, source.options.prepare, {*source.options.restore}
+        data = source.checksum, source.options.for_analysis
         return *data, study.design.checksum, study.settings.procedure, found.rule, found.estimate
 
     return procedure(one) == procedure(other)
@@ -53,6 +54,15 @@ class Tested:
 
 def has_data_of(workspace: Workspace, study: Study) -> bool:
     return study.is_of(workspace.dataset, workspace.audit)
+
+
+def other_source() -> Source | None:
+    """The current study's, if that is on view and of another table than the one loaded."""
+    workspace = current()
+    study = None if workspace.running(STUDY) else current_study(workspace)
+    if study and study.source.name != workspace.dataset.name and not has_data_of(workspace, study):
+        return study.source
+    return None
 
 
 def start_study(workspace: Workspace) -> None:

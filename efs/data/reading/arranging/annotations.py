@@ -2,22 +2,27 @@
 
 import re
 from collections.abc import Collection
+from itertools import takewhile
 
 import numpy as np
 
+from efs.data.controls import CONTROL_PROBE, SPIKE_IN, control_probes, kinds_by_type, kinds_of
 from efs.data.names import repeated
 from efs.data.options import ReadOptions
 from efs.data.reading.parsing.cells import TEXT, UNMEASURED
 from efs.data.reading.parsing.table import Table
 from efs.data.vocabulary import (
     ANY_ID,
+    ASSAY_FACT,
     BATCH,
     BLANKS,
     CLASS,
     CLASS_LIKE,
+    DESCRIPTION,
     DESIGN,
     FEATURE_FACT,
     FEATURE_ID,
+    SAMPLE_FACT,
     SAMPLE_ID,
     SAMPLE_NAME,
     SUBJECT,
@@ -25,13 +30,14 @@ from efs.data.vocabulary import (
     Meaning,
     words,
 )
-from efs.errors import InputError
-from efs.wording import counted, listed, quoted
+from efs.wording import counted, listed
 
 RESERVED = ("sample", "class", "split", "subject")
 EDGE = 30
+FEWEST_IDS = 6
+GENE_LIKE = re.compile(r"[A-Z]+|[^ ]*\d[^ ]*")
 ABOUT_SAMPLES = Meaning.any_of(ANY_ID, BATCH, CLASS_LIKE, DESIGN, SAMPLE_ID, SUBJECT, SUMMARY)
-ABOUT_FEATURES = Meaning.any_of(ANY_ID, FEATURE_FACT, FEATURE_ID, SUMMARY)
+ABOUT_FEATURES = Meaning.any_of(ANY_ID, DESCRIPTION, FEATURE_FACT, FEATURE_ID, SUMMARY)
 NEARLY_A_NUMBER = re.compile(r"[^\w\s]{0,2} ?\d+[.,]\d+ ?[^\d\s]{0,8}")
 
 
@@ -41,7 +47,7 @@ def set_aside_sample_facts(table: Table, options: ReadOptions, kept: Collection[
     asked = {words(name) for name in (options.label, options.group) if name and name not in names}
     # OmicLearn marks its clinical columns with an underscore.
     marked = np.array([name.startswith("_") and not name.startswith("__") for name in names])
-    guessed = np.zeros(len(names), bool)
+    guessed, facts = np.zeros((2, len(names)), bool)
     if not table.only_values:
         guessed = marked if marked.mean() < 0.9 else guessed
         for column, name in enumerate(names):
@@ -49,12 +55,20 @@ def set_aside_sample_facts(table: Table, options: ReadOptions, kept: Collection[
             at_edge = min(column, len(names) - column) <= EDGE
             if name in RESERVED or (at_edge and name in ABOUT_SAMPLES):
                 guessed[column] |= _describes_samples(table, column)
-    guessed &= ~table.columns.among(kept)
+            facts[column] = (at_edge or not GENE_LIKE.fullmatch(name)) and name in SAMPLE_FACT
+        facts = (facts | _numberings(table)) & ~guessed & (facts.mean() < 0.5)
+    guessed = (guessed | facts) & ~table.columns.among(kept)
     named = table.columns.among(options.headings())
     if asked:
         named |= np.array([words(name) in asked for name in names])
     if totals := [name for name in names[guessed] if name in SUMMARY]:
         table.warn("totals", f"Left out {listed(totals)}: a summary of the other values.")
+    if (facts := facts & guessed & ~named).any():
+        table.warn(
+            "sample-facts",
+            f"Taken to describe the samples, and so not analysed as features: "
+            f"{listed(names[facts])}. Restore any that is a measurement.",
+        )
     table.columns_to_notes(guessed | named)
     table.not_features = tuple(names[guessed & ~named])
 
@@ -67,6 +81,15 @@ def set_aside_feature_facts(table: Table, samples: Collection[str]) -> None:
         facts &= np.array([text.lower() in BLANKS or text in ABOUT_FEATURES for text in note])
     if not table.only_values:
         table.rows_to_notes(facts)
+
+
+def set_aside_assay_facts(table: Table, samples: Collection[str]) -> None:
+    """Move rows such as the limit of detection out of the samples."""
+    names = table.rows.names
+    ends = {*names[:EDGE], *names[-EDGE:]} - {*samples}
+    facts = {name for name in ends if name in ASSAY_FACT or name in SUMMARY}
+    if not table.only_values and len(facts) < len(ends) / 2:
+        table.rows_to_notes(table.rows.among(facts))
 
 
 def note_repeated_ids(table: Table) -> None:
@@ -129,18 +152,50 @@ def report_unread_samples(table: Table, heading: str, labels: np.ndarray) -> Non
         )
 
 
-def refuse_long_table(table: Table) -> None:
-    """One row a measurement would pass for a table of one feature."""
+def set_aside_spike_ins(table: Table, kept: Collection[str]) -> None:
+    side = table.columns
+    found = control_probes(side.names, side.notes, SPIKE_IN, CONTROL_PROBE) & ~side.among(kept)
+    if found.any() and not found.all():
+        table.warn(
+            "spike-ins",
+            f"Left out {counted(found.sum(), 'control probe')}, which measure the assay and not "
+            f"the sample: {listed(side.names[found], most=14)}.",
+        )
+        table.not_features += tuple(side.names[found])
+        side.keep(~found)
+
+
+def note_controls(table: Table) -> None:
+    """QC pools and blanks often have no class, so this finds them while they are still there."""
     side = table.rows
-    n_samples = len(set(side.names))
-    if len(table.columns) > 1 or not 1 < n_samples < len(side):
-        return
-    for heading, note in side.notes.items():
-        if len(set(zip(side.names, note, strict=True))) == len(side) == n_samples * len(set(note)):
-            raise InputError(
-                f"This table has one row for each measurement. Pivot it, so that each value of "
-                f"{quoted(heading)} has a column of its own and each sample one row."
-            )
+    by_type = kinds_by_type(side.notes, len(side))
+    kinds = np.where(by_type == "", kinds_of(side.names), by_type)
+    table.controls |= {
+        int(at): kind for at, kind in zip(side.positions, kinds, strict=True) if kind
+    }
+
+
+def gap_words(table: Table) -> set[str]:
+    """What stands in place of numbers, such as "<LOD", in lower case."""
+    rows, columns = np.nonzero(table.cut(table.grid.kinds)[:2000, :5000] == UNMEASURED)
+    at = table.rows.positions[rows[:1000]], table.columns.positions[columns[:1000]]
+    return {text.lower() for text in table.grid.text(*at)}
+
+
+def _numberings(table: Table) -> np.ndarray:
+    """Whole numbers at either end of a table of fractions, that run as ids and bar codes do."""
+    n, found = len(table.columns), np.zeros(len(table.columns), bool)
+    sampled = np.linspace(0, n - 1, min(n, 50)).astype(int)
+    if np.mean([(table.column_numbers(at) % 1).any() for at in sampled]) < 0.75:
+        return found
+    for end in (range(min(n, EDGE)), range(n - 1, max(n - EDGE, 0), -1)):
+        for at in takewhile(lambda at: not (table.column_numbers(at) % 1).any(), end):
+            codes = np.unique(table.column_numbers(at))
+            if len(codes) >= FEWEST_IDS and codes[0] > 0:
+                counts_rows = len(codes) == len(table.rows) == np.ptp(codes) + 1  # the audit's
+                dense = np.ptp(codes) < max(2 * len(codes), codes[0] / 100)
+                found[at] = dense and not counts_rows
+    return found
 
 
 def _describes_samples(table: Table, column: int) -> bool:

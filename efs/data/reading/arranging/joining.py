@@ -2,21 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import PureWindowsPath
 
 import numpy as np
 
+from efs.data.names import repeated
 from efs.data.options import Orientation
-from efs.data.reading.arranging.sheet import Match, Sheet, best_match, sheets_of
+from efs.data.reading.arranging.matching import confusable, is_normal_tissue, match_ids
+from efs.data.reading.arranging.sheet import Match, Sheet, best_match, lists_patients, sheets_of
 from efs.data.reading.formats.cls import Labels
+from efs.data.reading.limits import MAX_SAMPLES
 from efs.data.reading.parsing.cells import is_number
 from efs.data.reading.parsing.grid import Grid
-from efs.data.reading.parsing.table import Side, Table
+from efs.data.reading.parsing.table import FULL_HEADING, Side, Table
 from efs.data.vocabulary import ANY_ID, SAMPLE_ID, SUBJECT
 from efs.errors import InputError
 from efs.wording import counted, listed, quoted
 
 MAX_ID_COLUMNS = 6
+PATIENT = "patient id"
 SURE = 0.5
+SHOWN_PAIRS = 4
 
 
 @dataclass(frozen=True)
@@ -66,7 +72,10 @@ def _match_side(side: Side, sheets: Sequence[Sheet]) -> tuple[np.ndarray, Match]
     candidates = [side.names] if side.named else []
     for heading, note in side.notes.items():
         unique_text = len(set(note)) == len(note) and not is_number(note[0])
-        if unique_text or heading in SAMPLE_ID or heading in SUBJECT or heading in ANY_ID:
+        if heading == FULL_HEADING:
+            in_full = any(note[0] in column for sheet in sheets for column in sheet.columns)
+            candidates.insert(0 if in_full else 1, note)
+        elif unique_text or heading in SAMPLE_ID or heading in SUBJECT or heading in ANY_ID:
             candidates.append(note)
     found = []
     for ids in candidates[:MAX_ID_COLUMNS]:
@@ -82,20 +91,38 @@ def join_sheet(table: Table, sheets: Sequence[Sheet]) -> None:
     if not (found := _match_side(table.rows, sheets)):
         raise no_match(table, sheets)
     ids, match = found
-    table.label = None
+    table.label, table.has_sheet = None, True
     their_ids, notes = match.read()
     rows_of: dict[str, list[int]] = {}
     for row, name in enumerate(their_ids):
         rows_of.setdefault(name, []).append(row)
     samples, pairs = table.rows, match.pairs
+    by_patient = lists_patients(match.sheet.columns[match.column])
+    # A patient's facts are about the tumour.
+    normal = np.array([by_patient and pairs.get(n, n) != n and is_normal_tissue(n) for n in ids])
+    if normal.any():
+        table.warn(
+            "normal-tissue",
+            f"The sheet lists patients, so {counted(normal.sum(), 'sample')} of normal tissue "
+            f"took no class from it, and were left out: {listed(ids[normal], most=20)}.",
+        )
+    pairs = {name: pairs[name] for name in ids[~normal] if name in pairs}
     known = np.array([name in pairs for name in ids])
     near = [name for name in dict.fromkeys(ids[known]) if pairs[name] != name]
     taken = {"", *pairs.values()}
     spare = [name for name in rows_of if name not in taken and not name.startswith("#")]
-    _report(table, near, pairs, samples.names[~known], spare)
+    _report(table, near, pairs, samples.names[~known & ~normal], spare)
 
-    if ids is samples.names:
-        samples.names = np.array([pairs.get(name, name) for name in ids], object)
+    partners = np.array([pairs.get(name, name) for name in ids], object)
+    if several := repeated(pairs.values()):
+        samples.add_note(PATIENT, partners)
+        table.warn(
+            "several-samples",
+            f"{counted(len(several), 'patient')} of the sheet gave more than one sample, and each "
+            f"got the patient's class: {listed(several)}.",
+        )
+    elif ids is samples.names or ids is samples.notes.get(FULL_HEADING):
+        samples.names = partners
     samples.keep(known)
     rows = [rows_of[pairs[name]] for name in ids[known]]
     own, samples.notes = samples.notes, {}
@@ -117,6 +144,9 @@ def no_match(table: Table, sheets: Sequence[Sheet]) -> InputError:
             "Labels are joined by sample id, never by position, and one of the two files has no "
             "ids. Add them, or put the classes in a column of the data file."
         )
+    for column in (column for sheet in sheets for column in sheet.columns[:MAX_ID_COLUMNS]):
+        if cause := _why_unmatched(table, column):
+            return InputError(cause, "labels")
     theirs = [text for text in sheets[0].columns[0] if text][1:]
     return InputError(
         f"No sample id in the sheet matches the data file, which has {', then '.join(ours)}. The "
@@ -125,15 +155,40 @@ def no_match(table: Table, sheets: Sequence[Sheet]) -> InputError:
     )
 
 
+def _why_unmatched(table: Table, theirs: np.ndarray) -> str | None:
+    """If the ids are there, but could be mistaken for each other."""
+    for side in (table.rows, table.columns):
+        for one, other in ((side.names, theirs), (theirs, side.names)):
+            twins = sorted(confusable(set(one)))
+            if any(match_ids([name], other) or match_ids(other, [name]) for name in twins[:2]):
+                return (
+                    f"Ids such as {listed(twins, most=4)} differ only in signs, which the other "
+                    "file has lost (R turns them into dots). Rename the samples in both files, "
+                    "with letters such as pos and neg."
+                )
+        if len(side) <= MAX_SAMPLES and len(pairs := match_ids(side.names, theirs, True)) > 3:
+            name = next(iter(pairs.values()))
+            fitting = sorted(ours for ours in pairs if pairs[ours] == name)
+            return (
+                f"The sheet's id {quoted(name)} fits {listed(fitting)}. "
+                "If those are samples of one patient, head the sheet's ids 'patient'. If they are "
+                "kinds of value, mark the cells of one kind."
+            )
+    return None
+
+
 def _report(
     table: Table, near: list[str], pairs: dict[str, str], unlisted: np.ndarray, spare: list[str]
 ) -> None:
     if near:
-        examples = ", ".join(f"{quoted(name)} as {quoted(pairs[name])}" for name in near[:8])
+        examples = ", ".join(
+            f"{quoted(PureWindowsPath(name).name)} as {quoted(pairs[name])}"
+            for name in near[:SHOWN_PAIRS]
+        )
         table.warn(
             "near-ids",
             f"Matched {counted(len(near), 'sample id')} spelled differently in the sheet, each to "
-            f"its only possible partner: {examples}{', …' if len(near) > 8 else '.'}",
+            f"its only possible partner: {examples}{', …' if len(near) > SHOWN_PAIRS else '.'}",
         )
     if len(unlisted):
         table.warn(

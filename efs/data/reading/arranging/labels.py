@@ -21,10 +21,12 @@ from efs.data.vocabulary import (
     DESCRIPTION,
     DESIGN,
     FEATURE_FACT,
+    SAMPLE_FACT,
     SAMPLE_ID,
     SUBJECT,
     Meaning,
     find_heading,
+    look_like_ids,
     words,
 )
 from efs.errors import InputError
@@ -39,7 +41,16 @@ OUTER = 20
 
 def label_candidates(notes: Notes) -> list[str]:
     """The annotations that could be taken for the classes without being named."""
-    return [h for h, note in notes.items() if h not in NEVER_CLASSES and could_be_classes(note)]
+    return [
+        h for h, note in notes.items() if not _never_classes(h, note) and could_be_classes(note)
+    ]
+
+
+def _never_classes(heading: str, note: np.ndarray) -> bool:
+    """A column called "Sample" holds classes, if what it holds is no ids."""
+    if words(heading) == "sample":
+        return look_like_ids(note)
+    return heading in NEVER_CLASSES
 
 
 def could_be_classes(note: np.ndarray) -> bool:
@@ -66,6 +77,10 @@ def choose_label(table: Table, options: ReadOptions) -> str:
         problem = f"There is no column or row {quoted(wanted)}."
     else:
         from_sheet = {heading: notes[heading] for heading in table.sheet_clashes}
+        # A dose or a grade among the features can be chosen, but is never taken unasked.
+        notes = {
+            h: n for h, n in notes.items() if not (h in table.not_features and h in SAMPLE_FACT)
+        }
         # The sheet comes first, unless only the data file has a heading such as "class".
         sheet_has, any_has = (any(h in CLASS_LIKE for h in among) for among in (from_sheet, notes))
         if found := _obvious_label(from_sheet if from_sheet and sheet_has == any_has else notes):
@@ -77,6 +92,12 @@ def choose_label(table: Table, options: ReadOptions) -> str:
     for column in _outer_columns(table):
         if (name := table.columns.names[column]) in CLASS_LIKE and not wanted:
             _check_are_classes(Counter(map(str, table.column_numbers(column))), name)
+    if table.has_sheet:
+        raise InputError(
+            f"{problem} The sample sheet has {listed(table.sheet_clashes) or 'ids only'}, and for "
+            f"the {counted(len(table.rows), 'sample')} that it matches, none holds two classes.",
+            "labels",
+        )
     raise InputError(
         f"{problem} Add a sample sheet that gives each sample's id and class, or put "
         "the classes in a column or row called 'class'.",
@@ -158,13 +179,15 @@ def check_comparable(labels: np.ndarray, heading: str) -> None:
     if len(sizes) == 1:
         raise InputError(
             f"Only one class is there: {quoted(heading)} is {quoted(labels[0])} in every sample, "
-            "so there is nothing to tell apart. Choose another label, or add another class."
+            "so there is nothing to tell apart. Choose another label, or add another class.",
+            "label",
         )
     if sum(size > 1 for size in sizes.values()) < 2:
         found = ", ".join(f"{quoted(name)} has {size}" for name, size in sizes.most_common(5))
         raise InputError(
             f"It takes two classes with at least two samples each, but by {quoted(heading)}, "
-            f"{found or 'no sample has a class'}. Choose another label, or add samples."
+            f"{found or 'no sample has a class'}. Choose another label, or add samples.",
+            "label",
         )
 
 
@@ -208,10 +231,12 @@ def _check_are_classes(sizes: Counter[str], heading: str) -> None:
         raise InputError(
             f"{quoted(heading)} looks like a continuous outcome: it has {len(sizes):,} different "
             "numbers. Classes are needed, so choose another label or cut this one into groups, "
-            "such as low and high."
+            "such as low and high.",
+            "label",
         )
     if len(sizes) > MAX_CLASSES:
         raise InputError(
             f"{quoted(heading)} has {len(sizes):,} different values, and the limit is "
-            f"{MAX_CLASSES} classes. If they are ids, choose another label."
+            f"{MAX_CLASSES} classes. If they are ids, choose another label.",
+            "label",
         )

@@ -1,40 +1,92 @@
 """Pair the ids of one file with those of another."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
 
-EXTENSIONS = re.compile(r"(\.(bam|sam|cram|fastq|fq|cel|raw|mzml|mzxml|txt|tsv|csv|d|gz))+$", re.I)
+from efs.data.names import repeated
+from efs.data.vocabulary import ANY_ID, SAMPLE_ID, SUBJECT, Meaning
+
+EXTENSIONS = re.compile(
+    r"(\.(bam|sam|cram|fastq|fq|cel|raw|mzml|mzxml|txt|tsv|csv|d|gz|wiff|rcc|fcs))+$", re.I
+)
 MOST_PARTS = 16
+TCGA = re.compile(r"(TCGA[-._]\w\w[-._]\w{4})[-._](\d\d)", re.IGNORECASE)
+HEADINGS = Meaning.any_of(ANY_ID, SAMPLE_ID, SUBJECT)
+Keys = Callable[[str], set]
 
 
-def match_ids(ours: Iterable[str], theirs: Iterable[str]) -> dict[str, str]:
-    """Each of our ids that has a partner: the same id, or else the only near miss on both sides."""
-    left, right = set(ours) - {""}, set(theirs) - {""}
-    pairs = {name: name for name in left & right}
-    rules: list[tuple[Callable[[str], set], Callable[[str], set]]] = [
-        (_respelled, _respelled),
-        (_pieces, _whole),
-        (_whole, _pieces),
-    ]
-    for our_keys, their_keys in rules:
-        left, right = left - set(pairs), right - set(pairs.values())
-        if not left or not right:
-            break
-        owners = defaultdict(set)
-        for name in right:
-            for key in their_keys(name):
-                owners[key].add(name)
-        partners = {name: set().union(*(owners[key] for key in our_keys(name))) for name in left}
-        suitors = defaultdict(list)
-        for name, found in partners.items():
-            for partner in found:
-                suitors[partner].append(name)
-        for partner, (name, *rivals) in suitors.items():
-            if not rivals and len(partners[name]) == 1:
-                pairs[name] = partner
+def match_ids(ours: Iterable[str], theirs: Iterable[str], patients: bool = False) -> dict[str, str]:
+    """Each of our ids that has a partner: the same id, or else the only near miss on both sides.
+
+    If theirs are `patients`, one of them may be inside several of ours.
+    """
+    ours, theirs = set(ours) - {""}, set(theirs) - {""}
+    pairs = {name: name for name in ours & theirs}
+    left, right = ours - confusable(ours), theirs - confusable(theirs)
+    right = {name for name in right if name not in HEADINGS}
+
+    def unique(our_keys: Keys, their_keys: Keys, shared: bool = False) -> dict[str, str]:
+        spare = right if shared else right - set(pairs.values())
+        return _only_partners(left - set(pairs), spare, our_keys, their_keys, shared)
+
+    for keys in (lambda name: _as_in_r(name) | _respelled(name), _file_name):
+        pairs |= unique(keys, keys)
+    # Among ids that match as they are, S11_blank is something other than S11.
+    if patients or len(pairs) <= len(ours) / 2:
+        found = unique(_pieces, _whole, patients).items()
+        pairs |= _undisputed(found, theirs)
+        found = {their: our for our, their in unique(_whole, _pieces).items()}.items()
+        pairs |= {our: their for their, our in _undisputed(found, ours).items()}
     return pairs
+
+
+def confusable(names: Collection[str]) -> set[str]:
+    """Those that R would write alike, as it does CD34+ and CD34-."""
+    twins = set(repeated(rewritten for name in names for rewritten in _as_in_r(name)))
+    return {name for name in names if _as_in_r(name) & twins} if twins else set()
+
+
+def is_normal_tissue(name: str) -> bool:
+    """By the sample type in a TCGA bar code."""
+    return (code := TCGA.match(name)) is not None and int(code[2]) >= 10
+
+
+def _only_partners(
+    left: set[str], right: set[str], our_keys: Keys, their_keys: Keys, shared: bool
+) -> dict[str, str]:
+    if not left or not right:
+        return {}
+    owners = defaultdict(set)
+    for name in right:
+        for key in their_keys(name):
+            owners[key].add(name)
+    partners = {name: set().union(*(owners[key] for key in our_keys(name))) for name in left}
+    suitors = Counter(partner for found in partners.values() for partner in found)
+    single = ((name, *found) for name, found in partners.items() if len(found) == 1)
+    return {name: partner for name, partner in single if shared or suitors[partner] == 1}
+
+
+def _undisputed(pairs: Iterable[tuple[str, str]], short: Collection[str]) -> dict[str, str]:
+    """Of long ids with the short one inside. KO_WT_1 is not WT_1, if other short ids have KO."""
+    pairs = list(pairs)
+    if not pairs:
+        return {}
+    in_use = {part for name in short if name not in HEADINGS for part in _parts(name)}
+    added = [{*_parts(long)} - {*_parts(name)} for long, name in pairs]
+    usual = set.intersection(*added) if len(pairs) > len(short) / 2 else set()
+    telling = {part for part in in_use - usual if not part.isdecimal()}
+    return dict(pair for pair, more in zip(pairs, added, strict=True) if not more & telling)
+
+
+def _as_in_r(name: str) -> set[str]:
+    """As its make.names() rewrites a column's heading."""
+    return {re.sub(r"[^\w.]", ".", name if re.match(r"[^\W\d_]|\.(?!\d)", name) else "X" + name)}
+
+
+def _file_name(name: str) -> set[tuple[str, ...]]:
+    return _respelled(re.split(r"[/\\]", name)[-1]) if EXTENSIONS.search(name) else _respelled(name)
 
 
 @lru_cache(maxsize=256)

@@ -1,5 +1,6 @@
 """Whether a table's samples are its rows or its columns."""
 
+import re
 from collections.abc import Collection, Iterator
 
 from efs.data.options import NeedsChoice, Orientation, ReadOptions
@@ -13,10 +14,14 @@ from efs.data.vocabulary import (
     SAMPLE_ID,
     SUBJECT,
     SYMBOL,
+    Meaning,
     words,
 )
+from efs.wording import quoted
 
 MANY_FEATURES = 5000
+LIPID = re.compile(r"[A-Za-z][ (_-]*[a-zOP-]{0,2}\d\d:\d\b")
+OF_SAMPLES = Meaning.any_of(SUBJECT, Meaning(r"(sample|plate|injection) .*"))
 
 
 def find_orientation(
@@ -29,9 +34,20 @@ def find_orientation(
         if rows != columns:
             return "rows" if rows > columns else "columns"
     if label_candidates(table.rows.notes) or n_labels == len(table.rows):
-        question = "Samples could be the rows or the columns. Say which they are"
-        raise NeedsChoice(question, "samples_in", ["rows", "columns"])
+        raise _question()
     return "columns" if len(table.rows) > max(MANY_FEATURES, len(table.columns)) else "rows"
+
+
+def lists_features(table: Table) -> bool:
+    """Whether the rows are named as features, so that a "Class" may be their chemistry."""
+    names = table.rows.names[:200]
+    return (table.id_column or "") in FEATURE_ID or (
+        sum(LIPID.search(name) is not None for name in names) > len(names) / 2
+    )
+
+
+def _question(why: str = "Samples could be the rows or the columns.") -> NeedsChoice:
+    return NeedsChoice(f"{why} Say which they are", "samples_in", ["rows", "columns"])
 
 
 def _evidence(
@@ -48,6 +64,14 @@ def _evidence(
     corner = table.id_column or ""
     if corner in CLASS and len(set(columns.names)) <= len(columns) / 2:
         yield False, True  # the headings themselves are the classes
+    yield _describes_samples(rows), _describes_samples(columns)
+    if lists_features(table):
+        yield False, _has_classes(columns, named=True) or any(name in CLASS for name in down)
+        if _has_classes(rows, named=True):
+            raise _question(
+                f"The rows look like features, such as {quoted(rows.names[0])}, but they have "
+                "classes as samples do. Samples could be the rows or the columns."
+            )
     if options.label:
         label = words(options.label)
         yield label in map(words, across), label in map(words, down)
@@ -58,6 +82,10 @@ def _evidence(
     yield any(n in CLASS_LIKE for n in columns.names), any(n in CLASS_LIKE for n in rows.names)
     yield corner in SAMPLE_ID or corner in SUBJECT, False
     yield False, any(heading in FEATURE_FACT or heading in SYMBOL for heading in rows.notes)
+
+
+def _describes_samples(side: Side) -> bool:
+    return sum(heading in OF_SAMPLES for heading in side.notes) > 1
 
 
 def _has_classes(side: Side, named: bool = False) -> bool:

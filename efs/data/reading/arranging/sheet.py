@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from efs.data.names import made_unique
-from efs.data.reading.arranging.matching import match_ids
+from efs.data.reading.arranging.matching import TCGA, match_ids
 from efs.data.reading.formats import geo
 from efs.data.reading.parsing.cells import EMPTY
 from efs.data.reading.parsing.grid import Grid
@@ -93,18 +93,26 @@ def best_match(ids: np.ndarray, sheets: Iterable[Sheet]) -> Match | None:
     best, most = None, 0.0
     for sheet, at in sorted(columns, key=lambda column: -exact[column]):
         theirs = sheet.columns[at]
-        weight = _trust(theirs)
-        if most >= weight * min(len(ours), len(set(theirs))):
+        weight, patients = _trust(theirs), lists_patients(theirs)
+        if most >= weight * (len(ours) if patients else min(len(ours), len(set(theirs)))):
             continue
-        near = len(match_ids(tried, theirs)) * len(ours) / len(tried)
+        near = len(match_ids(tried, theirs, patients)) * len(ours) / len(tried)
         if (found := weight * max(exact[sheet, at], near)) > most:
             best, most = (sheet, at), found
     if best is None:
         return None
     sheet, at = best
-    pairs = match_ids(ours, sheet.columns[at])
+    pairs = match_ids(ours, sheet.columns[at], lists_patients(sheet.columns[at]))
     score = len(pairs) * (ROW_NUMBER_WEIGHT if is_count(ids) else 1)
     return Match(sheet, at, pairs, score) if pairs else None
+
+
+def lists_patients(column: np.ndarray) -> bool:
+    """One row each; a column that repeats them is of a sheet of samples."""
+    cells = [text for text in column[:1000] if text]
+    headed = any(text in SUBJECT for text in cells[:10])
+    by_code = bool(cells) and TCGA.fullmatch(cells[-1] + "-01") is not None
+    return (headed or by_code) and len(set(cells[1:])) == len(cells[1:])
 
 
 def _trust(column: np.ndarray) -> float:

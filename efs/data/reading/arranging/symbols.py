@@ -2,19 +2,23 @@
 
 import re
 from collections.abc import Iterable
+from itertools import product
 
 import numpy as np
 
 from efs.data.reading.arranging.sheet import sheets_of
 from efs.data.reading.parsing.grid import Grid, texts_of
 from efs.data.reading.parsing.table import Notes, Side, Table
-from efs.data.vocabulary import BLANKS, DESCRIPTION, SYMBOL
+from efs.data.vocabulary import BLANKS, DESCRIPTION, MASS, RETENTION, SYMBOL, Meaning
 from efs.errors import InputError
 from efs.wording import listed
 
+NAME = Meaning(r"name|label|target|assay|biochemical|metabolite|compound")
+NAMELESS = BLANKS | {"---", "unknown", "no record"}
 
-def add_symbols(table: Table, grids: Iterable[Grid]) -> None:
-    """Annotate the features from the user's id-to-symbol table, ahead of the file's own notes."""
+
+def add_symbols(table: Table, grids: Iterable[Grid], required: bool = True) -> None:
+    """Annotate the features from an id-to-symbol table, ahead of the file's own notes."""
     features = table.columns
     ids = texts_of(map(_unversioned, features.names))
     ours = set(ids)
@@ -23,6 +27,8 @@ def add_symbols(table: Table, grids: Iterable[Grid]) -> None:
         for sheet in sheets_of(grids)
         for at, column in enumerate(sheet.columns)
     }
+    if not required and max(map(sum, hits.values()), default=0) <= len(ours) / 2:
+        return
     if not any(map(any, hits.values())):
         raise InputError(
             "The id-to-symbol table has none of the features' ids, such as "
@@ -32,6 +38,10 @@ def add_symbols(table: Table, grids: Iterable[Grid]) -> None:
     sheet, at = max(hits, key=lambda column: sum(hits[column]))
     their_ids, notes = sheet.read(at, hits[sheet, at].index(True))
     wanted = {h: note for h, note in notes.items() if h in SYMBOL or h in DESCRIPTION}
+    if not required:  # another worksheet
+        wanted = wanted or {h: note for h, note in notes.items() if h in NAME}
+        if not wanted:
+            return
     if not notes:
         raise InputError("The id-to-symbol table has ids only. Add a column of symbols.")
     rows = {_unversioned(name): row for row, name in reversed(list(enumerate(their_ids)))}
@@ -49,17 +59,33 @@ def add_symbols(table: Table, grids: Iterable[Grid]) -> None:
 def described(features: Side) -> Notes:
     """The features' notes, with a "description" such as "ZYX: zyxin" where anything is known."""
     parts = []
-    for meaning in (SYMBOL, DESCRIPTION):
+    for meanings in ((SYMBOL,), (DESCRIPTION, NAME)):
         part = np.full(len(features), "", object)
-        for heading, note in features.notes.items():
+        for meaning, (heading, note) in product(meanings, features.notes.items()):
             if heading.partition("__")[0] in meaning:
-                useful = np.array([text.lower() not in BLANKS | {"---"} for text in note])
+                useful = np.array([text.lower() not in NAMELESS for text in note])
                 part = np.where((part == "") & useful & (note != features.names), note, part)
         parts.append(part)
     texts = texts_of(
         ": ".join(filter(None, dict.fromkeys(pair))) for pair in zip(*parts, strict=True)
     )
+    if (texts == "").any():
+        texts = np.where(texts == "", _positions(features), texts)
     return features.notes | ({"description": texts} if (texts != "").any() else {})
+
+
+def _positions(features: Side) -> np.ndarray:
+    """An unidentified peak goes by its mass and retention time."""
+    known = {
+        word: next((note for heading, note in features.notes.items() if heading in meaning), None)
+        for word, meaning in (("m/z", MASS), ("RT", RETENTION))
+    }
+    return texts_of(
+        ", ".join(
+            f"{word} {note[at]}" for word, note in known.items() if note is not None and note[at]
+        )
+        for at in range(len(features))
+    )
 
 
 def _unversioned(name: str) -> str:

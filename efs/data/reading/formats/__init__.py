@@ -5,31 +5,37 @@ Each `read` returns None for a file that is not its own.
 
 from dataclasses import replace
 
-from efs.data.options import ReadOptions, choose_worksheet
+from efs.data.options import NeedsChoice, ReadOptions, choose_worksheet
 from efs.data.reading.files import OpenFile
 from efs.data.reading.formats import (
     anndata,
     arff,
     counts,
     excel,
+    families,
     gct,
     geo,
+    long,
     matlab,
-    maxquant,
     orange,
     parquet,
+    sections,
 )
 from efs.data.reading.parsing import delimited
 from efs.data.reading.parsing.block import find_block
 from efs.data.reading.parsing.cells import NUMBER
 from efs.data.reading.parsing.grid import Grid
+from efs.data.reading.parsing.marked import cut_marked
 from efs.data.reading.parsing.table import Table
+from efs.data.vocabulary import words
 from efs.errors import InputError
 from efs.wording import listed, quoted
 
 MATRICES = (matlab, anndata, arff)  # bytes to a table
 CONTAINERS = (excel, parquet)  # bytes to named grids of cells; anything else is taken for text
-LAYOUTS = (geo, gct, maxquant, orange, counts)  # a grid to a table; otherwise, `find_block`
+# A grid to a table; otherwise, `find_block`.
+LAYOUTS = (geo, gct, sections, orange, counts, long, families)
+WITHIN = ": "  # parts a worksheet's name, which cannot hold a colon, from a kind of column in it
 
 R_ADVICE = "This is an R data file. In R, save the table with write.csv(), and load that."
 REFUSED = {
@@ -50,11 +56,18 @@ def read_table(opened: OpenFile, options: ReadOptions) -> Table:
         if table := matrix.read(opened, options):
             return table
     grids = read_grids(opened, options)
-    sizes = {name: int((grid.kinds == NUMBER).sum()) for name, grid in grids.items()}
-    name = choose_worksheet(sizes, options.worksheet if len(grids) > 1 else None)
-    table = _read_layout(grids[name], options)
     if len(grids) == 1:
-        return table
+        ((name, grid),) = grids.items()
+        named = options.worksheet and words(options.worksheet) == words(name)
+        return _read_layout(grid, replace(options, worksheet=None) if named else options)
+    sizes, (name, within) = _sizes(grids), chosen_grid(grids, options)
+    try:
+        table = _read_layout(grids[name], replace(options, worksheet=within))
+    except NeedsChoice as error:
+        if error.option != "worksheet":
+            raise
+        choices = [name + WITHIN + choice for choice in error.choices]
+        raise NeedsChoice(error.question, "worksheet", choices) from error
     rivals = [other for other in grids if other != name and sizes[other] > sizes[name] / 2]
     if rivals and options.worksheet is None:
         table.warn(
@@ -63,7 +76,20 @@ def read_table(opened: OpenFile, options: ReadOptions) -> Table:
             f"also has {listed(rivals)}.",
         )
     others = [grid for other, grid in grids.items() if other != name]
-    return replace(table, worksheet=name, worksheets=tuple(grids), other_grids=others)
+    own = [name + WITHIN + each for each in table.worksheets] or [name]
+    chosen = name + WITHIN + table.worksheet if table.worksheet else name
+    offered = [each for sheet in grids for each in (own if sheet == name else [sheet])]
+    return replace(table, worksheet=chosen, worksheets=tuple(offered), other_grids=others)
+
+
+def chosen_grid(grids: dict[str, Grid], options: ReadOptions) -> tuple[str, str | None]:
+    """The worksheet, and the kind of column within it if the user named one."""
+    wanted, _, within = (options.worksheet or "").partition(WITHIN)
+    return choose_worksheet(_sizes(grids), (len(grids) > 1 and wanted) or None), within or None
+
+
+def _sizes(grids: dict[str, Grid]) -> dict[str, int]:
+    return {name: int((grid.kinds == NUMBER).sum()) for name, grid in grids.items()}
 
 
 def read_grids(opened: OpenFile, options: ReadOptions) -> dict[str, Grid]:
@@ -79,6 +105,8 @@ def read_grids(opened: OpenFile, options: ReadOptions) -> dict[str, Grid]:
 def _read_layout(grid: Grid, options: ReadOptions) -> Table:
     if not grid.kinds.any():
         raise InputError("The table is empty. Check that it was saved or downloaded in full.")
+    if options.cells:
+        return cut_marked(grid, options.cells, options)
     for layout in LAYOUTS:
         if table := layout.read(grid, options):
             return table

@@ -30,8 +30,8 @@ def _read(opened: OpenFile, options: ReadOptions) -> Table:
             raise InputError("This AnnData file has no matrix of values: X is empty.")
         layer = choose_worksheet(dict.fromkeys(layers, 0), options.worksheet)
         grid = Grid.of_numbers(_matrix(member(*layers[layer])))
-        rows = _side(member(file, "obs"), grid.kinds.shape[0])
-        columns = _side(member(file, "var"), grid.kinds.shape[1])
+        rows = _side(file, "obs", grid.kinds.shape[0])
+        columns = _side(file, "var", grid.kinds.shape[1])
     return Table(
         grid,
         rows,
@@ -55,16 +55,20 @@ def _matrix(stored: h5py.Group | h5py.Dataset) -> np.ndarray:
     return dense(parts, (int(rows), int(columns)), by_rows)
 
 
-def _side(frame: h5py.Group | h5py.Dataset, length: int) -> Side:
+def _side(file: h5py.File, which: str, length: int) -> Side:
     notes: Notes
+    frame = member(file, which)
     if isinstance(frame, h5py.Dataset):  # before anndata 0.7: one array of records
-        records = array_of(frame)
+        records, about = array_of(frame), member(file, "uns") if "uns" in file else ()
         notes = {name: texts_of(records[name]) for name in records.dtype.names or ()}
+        for name in (name for name in notes if f"{name}_categories" in about):
+            categories = texts_of(array_of(member(file, f"uns/{name}_categories")).ravel())
+            notes[name] = np.append(categories, "")[records[name]]
         names = notes.pop(next(iter(notes)))
     else:
         index, *order = texts_of([frame.attrs["_index"], *frame.attrs["column-order"]])
         names = _column(frame, index)
-        notes = {name: _column(frame, name) for name in order if "/" not in name}
+        notes = {name: _column(frame, name) for name in order}
     if any(len(note) != length for note in (names, *notes.values())):
         raise ValueError("the annotations do not fit the matrix")
     return Side(np.arange(length), names, notes)

@@ -8,35 +8,35 @@ import numpy as np
 
 from efs.data.options import ReadOptions
 from efs.data.reading.files import OpenFile, damaged
-from efs.data.reading.parsing.block import cut_block, filled_rows
+from efs.data.reading.parsing.block import cut_block
 from efs.data.reading.parsing.delimited import grid_of_lines, text_lines
-from efs.data.reading.parsing.grid import texts_of
+from efs.data.reading.parsing.grid import Grid, texts_of
+from efs.data.reading.parsing.rows import filled_rows
 from efs.data.reading.parsing.table import Table
-from efs.data.vocabulary import CLASS
+from efs.data.vocabulary import CLASS, CLASS_LIKE
 
 QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*" """.strip()
 ATTRIBUTE = re.compile(rf"@attribute\s+({QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)
 FIRST_VALUE = re.compile(rf"\{{\s*({QUOTED}|[^,}}]*)")
 SPARSE_CELL = re.compile(rf"(\d{{1,9}})\s+({QUOTED}|[^,}}]+)")
 ANY_QUOTED = re.compile(QUOTED)
+COMMENT = re.compile(rf"{QUOTED}|%.*")
+VALUE = re.compile(rf"{QUOTED}|[^\s,]+")
 NUMERIC = ("numeric", "real", "integer")
 
 
 def read(opened: OpenFile, options: ReadOptions) -> Table | None:
     if not re.search(rb"(?im)(^|\r|\xbf)[ \t]*@relation\s", opened.head):
         return None
-    lines = (
-        line for line in map(str.strip, text_lines(opened)) if line and not line.startswith("%")
-    )
+    lines = filter(None, map(_uncommented, text_lines(opened)))
     names, types = _declarations(lines)
     # A sparse row leaves out zeros, and the first value of a nominal attribute.
     zeros = [first[1] if (first := FIRST_VALUE.match(kind)) else "0" for kind in types]
-    rows = (_as_csv(_dense(line, zeros) if line[0] == "{" else line) for line in lines)
+    rows = (_as_csv(_dense(line, zeros) if line[0] == "{" else line, len(names)) for line in lines)
     # The headings keep their place, so that the rows are measured against them.
     grid = grid_of_lines(chain(["," * (len(names) - 1)], rows), opened, "point", ",")
 
-    nominal = [name for name, kind in zip(names, types, strict=True) if kind.startswith("{")]
-    label = next((name for name in names if name in CLASS), nominal[-1] if nominal else None)
+    label = _label(names, types, grid)
     headings = texts_of(names + [""] * (grid.kinds.shape[1] - len(names)))
     text_types = [not kind.lower().startswith((*NUMERIC, "{")) for kind in types]
     annotations = headings == label
@@ -44,6 +44,23 @@ def read(opened: OpenFile, options: ReadOptions) -> Table | None:
     table = cut_block(grid, headings, filled_rows(grid, 1), options, annotations)
     table.format, table.samples_in, table.label = "ARFF", "rows", label
     return table
+
+
+def _uncommented(line: str) -> str:
+    if "%" in line:
+        line = COMMENT.sub(lambda found: "" if found[0][0] == "%" else found[0], line)
+    return line.strip()
+
+
+def _label(names: list[str], types: list[str], grid: Grid) -> str | None:
+    """Weka takes the last attribute, even if its classes are numbers."""
+    nominal = [name for name, kind in zip(names, types, strict=True) if kind.startswith("{")]
+    last = grid.numbers[1:, len(names) - 1]
+    codes = set(last[~np.isnan(last)].tolist())
+    are_codes = 1 < len(codes) <= min(10, len(last) / 4) and not any(code % 1 for code in codes)
+    if names[-1] in CLASS_LIKE or (are_codes and not any(name in CLASS_LIKE for name in nominal)):
+        nominal.append(names[-1])
+    return next((name for name in names if name in CLASS), nominal[-1] if nominal else None)
 
 
 def _declarations(lines: Iterator[str]) -> tuple[list[str], list[str]]:
@@ -68,12 +85,13 @@ def _dense(line: str, zeros: list[str]) -> str:
     return ",".join(cells)
 
 
-def _as_csv(line: str) -> str:
+def _as_csv(line: str, width: int) -> str:
     if line.endswith("}"):  # the row's weight
         line = line.rpartition(",")[0]
-    if "'" not in line and '"' not in line:
-        return line.replace("\t", ",") if "," not in line else line
-    return ANY_QUOTED.sub(lambda text: '"' + _unquoted(text[0]).replace('"', '""') + '"', line)
+    # Any white space parts values too; but files do have spaces in names without quotes.
+    if "'" not in line and '"' not in line and line.count(",") == width - 1:
+        return line
+    return ",".join('"' + _unquoted(v).replace('"', '""') + '"' for v in VALUE.findall(line))
 
 
 def _unquoted(text: str) -> str:

@@ -9,7 +9,7 @@ from efs.data.reading.files import OpenFile
 from efs.data.reading.parsing.delimited import read_text
 from efs.errors import InputError
 
-START = re.compile(r"\s*(\d{1,9})[ \t]+\d+[ \t]+1\s*[\r\n]\s*#([^\r\n]*)(.*)", re.DOTALL)
+START = re.compile(r"\s*(\d{1,9})[ \t]+(\d{1,9})[ \t]+1\s*[\r\n]\s*#([^\r\n]*)(.*)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,12 @@ def read(opened: OpenFile) -> Labels | None:
         return None
     match = START.match(read_text(opened))
     assert match
-    names, codes = match[2].split(), match[3].split()
+    names, codes = _parted(match[3], int(match[2])), _parted(match[4], int(match[1]))
+    if len(names) != int(match[2]):
+        raise InputError(
+            f"This CLS file announces {match[2]} classes, but names {len(names)}. Put tabs between "
+            "names that have spaces in them."
+        )
     if len(codes) != int(match[1]):
         raise InputError(f"This CLS file announces {match[1]} samples, but labels {len(codes)}.")
     in_order = list(dict.fromkeys(codes))
@@ -46,3 +51,8 @@ def read(opened: OpenFile) -> Labels | None:
     else:
         raise InputError(f"This CLS file names {len(names)} classes, but uses {len(in_order)}.")
     return Labels(np.array([meaning[code] for code in codes], object), doubt)
+
+
+def _parted(text: str, count: int) -> list[str]:
+    by_tabs = [name.strip() for name in text.split("\t") if name.strip()]
+    return by_tabs if len(by_tabs) == count else text.split()

@@ -1,21 +1,30 @@
 """Excel workbooks, old and new, and their OpenDocument counterpart."""
 
 import datetime
-import re
 from collections.abc import Iterator
+from typing import Any
 from zipfile import ZipFile
 
-from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum
+import pyarrow as pa
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from efs.data.options import ReadOptions
-from efs.data.reading.files import BLOCK, OpenFile, damage_reported
+from efs.data.reading.files import OpenFile, damage_reported
 from efs.data.reading.formats.isolation import isolated
-from efs.data.reading.limits import check_bytes, check_cells
-from efs.data.reading.parsing.grid import Chunk, Grid, chunk_of, make_grid
+from efs.data.reading.formats.xlsx import Errors, inspect_archive
+from efs.data.reading.limits import check_cells
+from efs.data.reading.parsing.cells import MARKS
+from efs.data.reading.parsing.grid import Chunk, Grid, chunk_of, decimal_of, make_grid
 from efs.errors import InputError
 
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>')
+SAMPLED_ROWS = 2000
 CELLS_AT_ONCE = 500_000
 
 
@@ -23,62 +32,63 @@ def read(opened: OpenFile, options: ReadOptions) -> dict[str, Grid] | None:
     if not opened.head.startswith((ZIP, OLD_EXCEL)):
         return None
     with damage_reported("Excel"):
-        checked = opened.head.startswith(ZIP) and _check_archive(ZipFile(opened.rewound()))
-    return _read(opened, options) if checked else isolated(_read, opened, options, "Excel")
+        errors = inspect_archive(ZipFile(opened.rewound())) if opened.head.startswith(ZIP) else None
+    # Only an .xlsx file's size can be told beforehand.
+    if errors is None:
+        return isolated(_read, opened, options, "Excel")
+    return _read(opened, options, errors)
 
 
-def _read(opened: OpenFile, options: ReadOptions) -> dict[str, Grid]:
+def _read(
+    opened: OpenFile, options: ReadOptions, errors: dict[str, Errors] | None = None
+) -> dict[str, Grid]:
     with damage_reported("Excel"):
         try:
             workbook = CalamineWorkbook.from_filelike(opened.rewound())
         except PasswordError as error:
             raise InputError("This workbook has a password. Save a copy without one.") from error
-        names = [s.name for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+        sheets = [s for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+    wanted = (options.worksheet or "").partition(":")[0]
+    names = [s.name for s in sheets if s.visible == SheetVisibleEnum.Visible or s.name == wanted]
     grids, cells = {}, 0
     for name in names:
-        grids[name] = make_grid(_chunks(workbook, name, opened), options.decimal)
+        with damage_reported("Excel"):
+            rows = _rows(workbook.get_sheet_by_name(name), (errors or {}).get(name, {}))
+        some = rows[:: len(rows) // SAMPLED_ROWS + 1]
+        texts = pa.array([c for row in some for c in row if isinstance(c, str)], pa.string())
+        decimal = decimal_of(texts, options.decimal)
+        grids[name] = make_grid(_chunks(rows, MARKS[decimal][0], opened), decimal)
         check_cells(cells := cells + grids[name].kinds.size)
     return grids
 
 
-def _chunks(workbook: CalamineWorkbook, name: str, opened: OpenFile) -> Iterator[Chunk]:
-    with damage_reported("Excel"):
-        sheet = workbook.get_sheet_by_name(name)
-        check_cells((sheet.total_height + 1) * (sheet.total_width + 1))
-        rows = sheet.to_python(skip_empty_area=False)
-    step = max(CELLS_AT_ONCE // (sheet.total_width + 1), 1)
+def _rows(sheet: CalamineSheet, errors: Errors) -> list[list[Any]]:
+    check_cells((sheet.total_height + 1) * (sheet.total_width + 1))
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+    for (row, column), error in errors.items():
+        if row < len(rows) and column < len(rows[row]):
+            rows[row][column] = error
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        if top >= len(rows) or left >= len(rows[top]):
+            continue
+        # A merged cell stands for all that it covers, unless it is a title.
+        if top < bottom or sum(cell != "" for cell in rows[top]) > 1:
+            for cells in rows[top : bottom + 1]:
+                cells[left : right + 1] = [rows[top][left]] * len(cells[left : right + 1])
+    return rows
+
+
+def _chunks(rows: list[list[Any]], mark: str, opened: OpenFile) -> Iterator[Chunk]:
+    step = max(CELLS_AT_ONCE // max(map(len, rows), default=1), 1)
     for top in range(0, len(rows), step):
         opened.progress(top / len(rows))
-        yield chunk_of([[_text(cell) for cell in row] for row in rows[top : top + step]])
+        yield chunk_of([[_text(cell, mark) for cell in row] for row in rows[top : top + step]])
 
 
-def _text(cell: object) -> str:
+def _text(cell: object, mark: str) -> str:
+    """A true number gets the decimal mark of those that are stored as text."""
     if isinstance(cell, float):
-        return repr(cell).removesuffix(".0")
+        return repr(cell).removesuffix(".0").replace(".", mark)
     if isinstance(cell, bool):
         return str(cell).upper()
     return str(cell).removesuffix(" 00:00:00") if isinstance(cell, datetime.date) else str(cell)
-
-
-def _check_archive(archive: ZipFile) -> bool:
-    """Whether it is an .xlsx file, the one kind whose size can be told beforehand."""
-    members = archive.infolist()
-    if not any(m.filename.startswith("xl/") or m.filename == "content.xml" for m in members):
-        raise InputError("This is a ZIP archive, not a table. Unpack it, and load the table in it.")
-    check_bytes(sum(member.file_size for member in members))
-    # The library sets memory aside for the whole rectangle up to the farthest filled cell.
-    sheets = [m for m in members if re.fullmatch(r"xl/worksheets/[^/]+\.xml", m.filename)]
-    for member in sheets:
-        with archive.open(member) as xml:
-            corners: list[tuple[bytes, bytes]] = []
-            while block := xml.read(BLOCK):
-                cells = corners + FILLED_CELL.findall(block)
-                corners = [max(cells, key=lambda c: (len(c[0]), c[0])), cells[-1]] if cells else []
-                check_cells(_area(corners))
-    return bool(sheets)
-
-
-def _area(cells: list[tuple[bytes, bytes]]) -> int:
-    """Of the rectangle from A1 that holds the cells, each given as (letters, digits)."""
-    columns = [sum((c - 64) * 26**at for at, c in enumerate(name[::-1])) for name, _ in cells]
-    return max(columns, default=0) * max((int(row) for _, row in cells), default=0)

@@ -3,10 +3,13 @@
 import numpy as np
 
 from efs.data.options import ReadOptions
-from efs.data.reading.parsing.block import cut_block, filled_rows
+from efs.data.reading.parsing.block import cut_block
 from efs.data.reading.parsing.grid import Grid
+from efs.data.reading.parsing.rows import filled_rows
 from efs.data.reading.parsing.table import Table
 from efs.errors import InputError
+
+NO_ANNOTATION = ["-666", "-666.0"]  # as cmapPy and cmapR write it
 
 
 def read(grid: Grid, options: ReadOptions) -> Table | None:
@@ -31,5 +34,7 @@ def read(grid: Grid, options: ReadOptions) -> Table | None:
     table = cut_block(grid, headings, body, options, annotations, headings[0])
     for row in notes:
         table.columns.add_note(grid.cell(row, 0), grid.text(row, table.columns.positions))
+    for note in (*table.rows.notes.values(), *table.columns.notes.values()):
+        note[np.isin(note, NO_ANNOTATION)] = ""
     table.format, table.samples_in, table.only_values = f"GCT {version[1:]}", "columns", True
     return table

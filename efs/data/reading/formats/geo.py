@@ -5,14 +5,16 @@ import re
 import numpy as np
 
 from efs.data.options import ReadOptions
-from efs.data.reading.parsing.block import cut_block, filled_rows
+from efs.data.reading.parsing.block import cut_block
 from efs.data.reading.parsing.grid import Grid
+from efs.data.reading.parsing.rows import filled_rows
 from efs.data.reading.parsing.table import Notes, Table
 from efs.errors import InputError
 from efs.wording import listed
 
 SEARCHED_ROWS = 20_000
-KEPT_LINES = re.compile(r"!Sample_(title|source_name|platform_id|instrument_model)(_ch1)?")
+KEPT_LINES = re.compile(r"!Sample_(title|source_name|platform_id|instrument_model)(_ch\d)?")
+NEXT_TAG = re.compile(r";\s*(?=[^:;]{1,40}:)")
 
 
 def read(grid: Grid, options: ReadOptions) -> Table | None:
@@ -33,28 +35,39 @@ def read(grid: Grid, options: ReadOptions) -> Table | None:
         raise _without_values(grid, keys)
     headings = grid.row(header)
     table = cut_block(grid, headings, body, options, np.arange(len(headings)) == 0, headings[0])
-    for heading, note in _sample_notes(grid, keys[:header], table.columns.positions).items():
+    notes, twice = _sample_notes(grid, keys[:header], table.columns.positions)
+    for heading, note in notes.items():
         table.columns.add_note(heading, note)
+    if twice:
+        table.warn(
+            "tag-twice",
+            f"Some samples have more than one value of {listed(twice)}. These were joined by a "
+            "semicolon, and so make a class of their own.",
+        )
     table.format, table.samples_in, table.only_values = "GEO series matrix", "columns", True
     return table
 
 
-def _sample_notes(grid: Grid, keys: list[str], columns: np.ndarray) -> Notes:
+def _sample_notes(grid: Grid, keys: list[str], columns: np.ndarray) -> tuple[Notes, list[str]]:
+    """And the characteristics that a sample has more than once."""
     notes: Notes = {}
+    twice = []
     for row, key in enumerate(keys):
+        channel = f" ({key[-3:]})" if re.search("_ch[2-9]$", key) else ""
         if kept := KEPT_LINES.fullmatch(key):
-            notes.setdefault(kept[1].replace("_", " "), grid.text(row, columns))
+            notes.setdefault(kept[1].replace("_", " ") + channel, grid.text(row, columns))
         elif key.startswith("!Sample_characteristics"):
             # A sample that lacks one characteristic has its later ones a line higher, so each
-            # cell goes by its own tag.
-            channel = "" if key.endswith("ch1") else f" ({key.rpartition('_')[2]})"
-            for sample, cell in enumerate(grid.text(row, columns)):
-                tag, colon, value = cell.partition(":")
-                heading = (tag.strip() if colon else f"characteristic {row + 1}") + channel
-                if cell:
-                    note = notes.setdefault(heading, np.full(len(columns), "", object))
-                    note[sample] = note[sample] or (value.strip() if colon else cell)
-    return notes
+            # goes by its own tag. Older series have several in one cell.
+            cells = enumerate(grid.text(row, columns))
+            for sample, part in ((i, p) for i, cell in cells for p in NEXT_TAG.split(cell) if p):
+                tag, colon, value = map(str.strip, part.partition(":"))
+                heading, value = (tag, value) if colon else (f"characteristic {row + 1}", tag)
+                note = notes.setdefault(heading + channel, np.full(len(columns), "", object))
+                values = sorted({note[sample], value} - {""})
+                note[sample] = "; ".join(values)
+                twice += [heading + channel] * (len(values) > 1)
+    return notes, list(dict.fromkeys(twice))
 
 
 def _without_values(grid: Grid, keys: list[str]) -> InputError:
@@ -75,7 +88,7 @@ def sample_sheet(grid: Grid) -> Notes | None:
         return None
     accessions = grid.row(keys.index("!Sample_geo_accession"))
     columns = np.flatnonzero(accessions != "")[1:]
-    notes = {"sample": accessions[columns]} | _sample_notes(grid, keys, columns)
+    notes = {"sample": accessions[columns]} | _sample_notes(grid, keys, columns)[0]
     for row in (row for row, key in enumerate(keys) if key == "!Sample_description"):
         notes[f"description {row + 1}"] = grid.text(row, columns)
     return notes

@@ -14,9 +14,11 @@ OUTSIDE = "This file points to data in other files. Save it as one self-containe
 
 def member(group: h5py.Group, name: str) -> h5py.Group | h5py.Dataset:
     """Never follows a link, which could lead to any file on this computer."""
-    if "/" in name or not isinstance(group.get(name, getlink=True), h5py.HardLink | None):
-        raise InputError(OUTSIDE)
-    return group[name]
+    for part in name.split("/"):
+        if not isinstance(group.get(part, getlink=True), h5py.HardLink | None):
+            raise InputError(OUTSIDE)
+        group = group[part]
+    return group
 
 
 def array_of(stored: h5py.Dataset) -> np.ndarray:

@@ -8,6 +8,7 @@ import h5py
 import numpy as np
 import scipy.io
 from scipy import sparse
+from scipy.io.matlab import varmats_from_mat
 
 from efs.data.options import ReadOptions, choose_worksheet
 from efs.data.reading.files import OpenFile
@@ -32,8 +33,13 @@ def _read(opened: OpenFile, options: ReadOptions) -> Table:
         with h5py.File(opened.rewound(), "r") as file:
             variables = dict(_from_hdf5(file))
     else:
-        check_cells(sum(math.prod(shape) for _, shape, _ in scipy.io.whosmat(opened.rewound())))
-        variables = dict(_flattened(scipy.io.loadmat(opened.rewound(), simplify_cells=True)))
+        # Objects such as strings and tables have no name here, and scipy cannot size them.
+        parts = [
+            part for name, part in varmats_from_mat(opened.rewound()) if name not in ("None", "")
+        ]
+        check_cells(sum(math.prod(scipy.io.whosmat(part)[0][1]) for part in parts))
+        loaded = (scipy.io.loadmat(part, simplify_cells=True) for part in parts)
+        variables = dict(variable for struct in loaded for variable in _flattened(struct))
     sizes = {
         name: v.size for name, v in variables.items() if v.ndim == 2 and v.dtype.kind in "biuf"
     }
@@ -74,9 +80,10 @@ def _flattened(struct: dict[str, Any], prefix: str = "") -> Variables:
         if isinstance(value, dict):
             yield from _flattened(value, f"{prefix}{name}.")
         elif sparse.issparse(value):
-            parts = [value.data, value.indices, value.indptr]
+            by_column = value.tocsc()
+            parts = [by_column.data, by_column.indices, by_column.indptr]
             yield prefix + name, dense(parts, value.shape, by_rows=False)
-        elif isinstance(value, np.ndarray) and not name.startswith("__"):
+        elif type(value) is np.ndarray and not name.startswith("__"):
             yield prefix + name, value
 
 
@@ -90,6 +97,8 @@ def _from_hdf5(group: h5py.Group, prefix: str = "") -> Variables:
             yield prefix + name, dense(parts, shape, by_rows=False)
         elif isinstance(stored, h5py.Group):
             yield from _from_hdf5(stored, f"{prefix}{name}.")
+        elif "MATLAB_object_decode" in stored.attrs:
+            continue
         elif stored.dtype == h5py.ref_dtype:
             cells = [_hdf5_values(group.file[cell]).ravel() for cell in array_of(stored).ravel()]
             yield prefix + name, texts_of(cell[0] if len(cell) else "" for cell in cells)

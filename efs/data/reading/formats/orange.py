@@ -5,14 +5,17 @@ import re
 import numpy as np
 
 from efs.data.options import ReadOptions
-from efs.data.reading.parsing.block import cut_block, filled_rows
+from efs.data.reading.parsing.block import cut_block
 from efs.data.reading.parsing.cells import NUMBER
 from efs.data.reading.parsing.grid import Grid, texts_of
+from efs.data.reading.parsing.rows import filled_rows
 from efs.data.reading.parsing.table import Table
 
 TYPES = {"c", "continuous", "d", "discrete", "s", "string", "text", "t", "time"}
 ROLES = {"class": "c", "meta": "m", "ignore": "i", "weight": "w"}
 PREFIX = re.compile(r"([cmi][CDST]?|[CDST][cmi]?)#(.+)")
+TELLING_PREFIX = re.compile(r"([cmi][CDST]?|[CDST][cmi]|D)#[^\W\d]")  # T#1 and C#1 are samples
+FLAG = re.compile(r"(?:\\.|\S)+")  # a backslash keeps a space
 
 
 def read(grid: Grid, options: ReadOptions) -> Table | None:
@@ -20,9 +23,9 @@ def read(grid: Grid, options: ReadOptions) -> Table | None:
         return None
     headings = grid.row(0)
     if _has_three_header_rows(grid):
-        roles = [{ROLES.get(flag, flag) for flag in flags.split()} for flags in grid.row(2)]
+        roles = [{ROLES.get(flag, flag) for flag in FLAG.findall(flags)} for flags in grid.row(2)]
         body = filled_rows(grid, 3)
-    elif any(PREFIX.fullmatch(heading) for heading in headings):
+    elif any(TELLING_PREFIX.match(heading) for heading in headings):
         prefixes = [PREFIX.fullmatch(heading) for heading in headings]
         roles = [set(prefix[1]) if prefix else set() for prefix in prefixes]
         headings = texts_of(p[2] if p else name for p, name in zip(prefixes, headings, strict=True))
@@ -41,5 +44,5 @@ def _has_three_header_rows(grid: Grid) -> bool:
         return False
     # A discrete column may list its values instead of a type.
     types = [kind for kind in grid.row(1) if kind and " " not in kind]
-    flags = [flag for cell in grid.row(2) for flag in cell.split() if "=" not in flag]
+    flags = [flag for cell in grid.row(2) for flag in FLAG.findall(cell) if "=" not in flag]
     return bool(types) and set(types) <= TYPES and set(flags) <= {*ROLES, *ROLES.values()}

@@ -3,17 +3,34 @@
 from collections import Counter
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.reading.parsing.cells import EMPTY, NUMBER, TEXT, is_number
 from efs.data.reading.parsing.grid import Grid, texts_of
 from efs.data.reading.parsing.header import find_header, is_id_heading, is_values, lacks_corner
+from efs.data.reading.parsing.margins import (
+    MAX_NOTES,
+    add_banners,
+    find_banners,
+    find_margin_header,
+    indented_rows,
+    name_by_banner,
+)
+from efs.data.reading.parsing.rows import filled_rows, second_table, whole_rows
 from efs.data.reading.parsing.table import Side, Table
-from efs.data.vocabulary import BLANKS, CLASS_LIKE, DESCRIPTION, FEATURE_ID, SAMPLE_ID, SUBJECT
-from efs.errors import Finding, InputError
+from efs.data.vocabulary import (
+    BLANKS,
+    CLASS_LIKE,
+    DESCRIPTION,
+    FEATURE_ID,
+    SAMPLE_ID,
+    SUBJECT,
+    look_like_ids,
+)
+from efs.errors import InputError
 from efs.wording import counted, listed, quoted
 
-MAX_NOTES = 200
 ROW_NAMES = "row names"
 
 
@@ -25,6 +42,8 @@ def find_block(grid: Grid, options: ReadOptions) -> Table:
             "No table of numbers was found. The file needs a row of headings with the measurements "
             "below it, each in its own cell and without units."
         )
+    if found := find_margin_header(grid):
+        return _under_banners(grid, *found, options)
     value_rows = np.flatnonzero(numbers >= np.median(numbers[numbers > 0]) / 2)
     kinds = grid.kinds[value_rows[-2000:]]
     numeric = (kinds == NUMBER).any(axis=0) & _mostly_numbers(kinds, axis=0)
@@ -32,6 +51,14 @@ def find_block(grid: Grid, options: ReadOptions) -> Table:
         raise InputError("No column holds mostly numbers. Check that this is the file of values.")
     header = find_header(grid, numeric, int(value_rows[0]))
     body = filled_rows(grid, header + 1)
+    if (second := second_table(grid, header, body)) is not None:
+        table = find_block(grid.only(slice(second)), options)
+        table.warn(
+            "second-table",
+            f"Another table starts in row {second + 1:,}, and was not read. To read that one, "
+            "mark its cells.",
+        )
+        return table
     if not len(body):
         raise InputError("The table has one row only. It needs headings, with values below them.")
 
@@ -44,11 +71,21 @@ def find_block(grid: Grid, options: ReadOptions) -> Table:
     headings = grid.row(header)
     if lacks_corner(grid, header, body):
         headings = np.roll(headings, 1)
-    banners, left = _find_banners(grid, header, numeric)
+    banners, left = find_banners(grid, header, numeric)
+    indented, margin = indented_rows(grid, body)
+    annotations = np.arange(len(headings)) < max(left, margin)
+    table = cut_block(grid, headings, body, options, annotations, note_rows=indented)
+    add_banners(table, banners, left)
+    return table
+
+
+def _under_banners(
+    grid: Grid, header: int, left: int, banners: list[int], options: ReadOptions
+) -> Table:
+    headings, body = grid.row(header), filled_rows(grid, header + 1)
     table = cut_block(grid, headings, body, options, np.arange(len(headings)) < left)
-    for row in banners:
-        heading = next((text for text in grid.text(row, np.arange(left))[::-1] if text), "")
-        table.columns.add_note(heading or f"row {row + 1}", grid.text(row, table.columns.positions))
+    add_banners(table, banners, left)
+    name_by_banner(table)
     return table
 
 
@@ -60,17 +97,18 @@ def cut_block(
     annotations: np.ndarray | None = None,
     id_column: str | None = None,
     skipped: np.ndarray | None = None,
+    note_rows: ArrayLike = (),
 ) -> Table:
     """The `body` rows under known headings. `annotations` and `skipped` are masks of columns."""
     headed = headings != ""
-    body, warnings = _whole_rows(grid, body, headed)
+    body, warnings = whole_rows(grid, body, headed)
     kinds = grid.kinds[body]
     used = headed | (kinds != EMPTY).any(axis=0)
     used = used if skipped is None else used & ~skipped
     numeric = used if annotations is None else used & ~annotations
     rich = (kinds == NUMBER).any(axis=1) & _mostly_numbers(kinds[:, numeric], axis=1)
     numeric = numeric & _mostly_numbers(kinds[rich] if rich.any() else kinds, axis=0)
-    text_rows = ~_mostly_numbers(kinds[:, numeric], axis=1)
+    text_rows = ~_mostly_numbers(kinds[:, numeric], axis=1) | np.isin(body, note_rows)
     if not (kinds[~text_rows][:, numeric] == NUMBER).any():
         raise InputError("No numbers stand below the headings. Check that the file is complete.")
 
@@ -94,78 +132,8 @@ def cut_block(
     return table
 
 
-def filled_rows(grid: Grid, start: int, stop: int | None = None) -> np.ndarray:
-    return start + np.flatnonzero((grid.kinds[start:stop] != EMPTY).any(axis=1))
-
-
 def _mostly_numbers(kinds: np.ndarray, axis: int) -> np.ndarray:
     return (kinds == NUMBER).sum(axis=axis) >= (kinds == TEXT).sum(axis=axis)
-
-
-def _find_banners(grid: Grid, header: int, numeric: np.ndarray) -> tuple[list[int], int]:
-    """Rows above the header that annotate the columns, and the first column they annotate."""
-    last = np.flatnonzero(numeric)[-1]
-    starts = {}
-    for row in filled_rows(grid, max(header - MAX_NOTES, 0), header):
-        filled = np.flatnonzero(grid.kinds[row, : last + 1] != EMPTY)
-        covered = filled[numeric[filled]]
-        if len(covered) > 2 and len(covered) >= 0.8 * numeric[covered[0] :].sum():
-            starts[int(row)] = int(filled[0]), int(covered[0])
-    if not starts:
-        return [], 0
-    left = min(covered for _, covered in starts.values())
-    # A heading stands left of its row's values, possibly above a column of numbers.
-    firsts = grid.text(list(starts), left)
-    headed_here = all(filled == left for filled, _ in starts.values()) and any(
-        text in CLASS_LIKE or text in SUBJECT or is_id_heading(text) for text in firsts
-    )
-    return list(starts), left + headed_here
-
-
-def _whole_rows(
-    grid: Grid, body: np.ndarray, headed: np.ndarray
-) -> tuple[np.ndarray, list[Finding]]:
-    """Drop remarks, and catch rows whose values may have slipped under other headings."""
-    if grid.flipped or not len(body):
-        return body, []
-    lengths, kinds = grid.lengths[body], grid.kinds[body]
-    width = int(np.flatnonzero(headed)[-1]) + 1 if headed.any() else 0
-    remark = (lengths < width) & ~(kinds == NUMBER).any(axis=1)
-    remark |= (lengths == 1) & (width > 2)
-    # Footnotes: lone cells that close the table, after an empty row.
-    if len(gaps := np.flatnonzero(np.diff(body) > 1)) and width > 2:
-        remark[gaps[-1] + 1 :] |= ((kinds[gaps[-1] + 1 :] != EMPTY).sum(axis=1) == 1).all()
-    body, lengths, kinds = body[~remark], lengths[~remark], kinds[~remark]
-    if not len(body):
-        return body, []
-    usual = max(width, int(np.median(lengths)))
-    long = body[
-        (kinds[:, usual:] == NUMBER).any(axis=1) | (lengths > usual) & _number_among_text(kinds)
-    ]
-    if len(long):
-        raise InputError(
-            f"Row {long[0] + 1:,} has more cells than there are headings, so its values cannot be "
-            "placed. If a name in it contains the separator, put the name in quotation marks."
-        )
-    short = body[lengths < width]
-    if len(short) == 1 and short[0] == body[-1]:
-        raise InputError(
-            f"The last row ({short[0] + 1:,}) has {lengths[-1]:,} of {width:,} cells, so the file "
-            "seems cut short. Save or download it again, or remove that row."
-        )
-    if not len(short):
-        return body, []
-    text = (
-        f"Too few cells in {counted(len(short), 'row')}, starting with row {short[0] + 1:,}. The "
-        "last values were taken as missing; if others were left out, they are in the wrong columns."
-    )
-    return body, [Finding("short-rows", text)]
-
-
-def _number_among_text(kinds: np.ndarray) -> np.ndarray:
-    """Rows with a number in the last column of text, where a surplus cell would push one."""
-    text_columns = np.flatnonzero((kinds[:100] == TEXT).mean(axis=0) > 0.5)
-    return (kinds[:, text_columns[-1:]] == NUMBER).any(axis=1)
 
 
 def _holds_ids(table: Table, column: int) -> bool:
@@ -207,7 +175,7 @@ def _name_rows(
         return (
             (distinct > 0.5 and (not is_label or (distinct == 1 and len(ids) > 4)))
             or (heading in SAMPLE_ID and bool(ids)),
-            heading in SAMPLE_ID,
+            heading in SAMPLE_ID and (distinct > 0.5 or look_like_ids(ids)),
             heading not in DESCRIPTION and not is_label,
             distinct > 0.9,
             not all(map(is_number, ids[:100])),
@@ -219,7 +187,7 @@ def _name_rows(
     if table.id_column in notes:
         names = notes[table.id_column].copy()
         # A row of classes may have its heading in another column than the ids.
-        for note in notes.values():
+        for note in reversed(notes.values()):
             lacking = text_rows & (names == "")
             names[lacking] = note[lacking]
         table.rows.names = np.where(names == "", table.rows.names, names)

@@ -15,8 +15,11 @@ EMPTY, MISSING, UNMEASURED, NUMBER, TEXT = range(5)
 
 NOT_MEASURED = re.compile(
     r"[<>≤≥].*|#(div/0!|value!|num!|ref!|name\?|null!)|[+-]?(inf|infinity|∞)|n\.? ?[adq]\.?|n/f"
-    r"|(below )?[lu]?lo[dq]|bdl|bl[dq]|bql|oor.*|filtered|undetermined|not detected|missing"
+    r"|(below )?[lu]?lo[dq]|bdl|bl[dq]|bql|oor.*|filtered|undet(ermined|\.)?|not detected|missing"
+    r"|no c[tq]|no amp|n/d"
 )
+TOO_LOW = re.compile(r"[<≤].*|n[./]? ?[dfq]\.?|(below )?l?lo[dq]|bdl|bl[dq]|bql|filtered|not det.*")
+NO_CYCLE = re.compile(r"undet.*|no (c[tq]|amp)")
 MARKS = {"point": (".", ","), "comma": (",", ".")}
 PLAIN = r"-?(\d+\{0}?\d*|\{0}\d+)([eE][+-]?\d+)?"
 GROUPED = r"[+-]?[1-9]\d{{0,2}}([{1} '’]\d{{3}})+(\{0}\d*)?"

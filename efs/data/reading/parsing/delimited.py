@@ -122,7 +122,7 @@ def _find_separator(lines: list[str]) -> str:
     lines = [line.strip(" \n") + "\n" for line in lines if line.strip()]
     lines = [line for line in lines if line[0] not in "#!"] or lines
 
-    def fit(separator: str) -> tuple[float, int]:
+    def fit(separator: str) -> tuple[float, ...]:
         rows: list[list[str]] = []
         with suppress(csv.Error):
             rows.extend(csv.reader(lines, delimiter=separator, skipinitialspace=True))
@@ -134,7 +134,8 @@ def _find_separator(lines: list[str]) -> str:
         mostly_numbers = numbers > len(cells) * (0.5 if separator == " " else 0.25)
         if separator == " " and not mostly_numbers:
             return 1 / (len(rows) + 1), 0  # spaces between words: the last resort
-        return min(max(widths.values()) / len(rows), 0.4), numbers * mostly_numbers
+        alike = max(widths.values()) / len(rows)
+        return min(alike, 0.4), numbers * mostly_numbers, round(alike, 3)
 
     return max(SEPARATORS, key=fit)
 

@@ -40,6 +40,12 @@ class Grid:
     def transposed(self) -> "Grid":
         return replace(self, numbers=self.numbers.T, kinds=self.kinds.T, flipped=not self.flipped)
 
+    def only(self, rows: slice) -> "Grid":
+        """With the other rows blanked, so that messages still give the file's row numbers."""
+        kinds = np.full_like(self.kinds, cells.EMPTY)
+        kinds[rows] = self.kinds[rows]
+        return replace(self, kinds=kinds)
+
     def row(self, row: int) -> np.ndarray:
         return self.text(row, np.arange(self.kinds.shape[1]))
 
@@ -91,6 +97,11 @@ def make_grid(
         top = rows.stop
         progress(top / max(height, 1))
     return Grid(numbers, kinds, np.concatenate([np.zeros(0, int), *row_lengths]), texts)
+
+
+def decimal_of(texts: pa.Array, decimal: DecimalMark | None) -> DecimalMark:
+    """For formats with typed cells, where only numbers stored as text have a mark to doubt."""
+    return decimal or cells.find_decimal_mark(_sample([texts]), "")
 
 
 def chunk_of(rows: Sequence[Sequence[str]]) -> Chunk:

@@ -9,6 +9,7 @@ from efs.data.options import Orientation, PreparationKind
 from efs.data.reading.parsing.grid import Grid, texts_of
 from efs.errors import Finding
 
+FULL_HEADING = "column heading"  # the note that keeps a heading of which only part is the name
 Notes = dict[str, np.ndarray]  # annotations by heading, one text for each row or column
 
 
@@ -61,11 +62,14 @@ class Table:
     warnings: list[Finding] = field(default_factory=list)
     # For each column that came from a sample sheet, the ids that it gives several values.
     sheet_clashes: dict[str, list[str]] = field(default_factory=dict)
+    controls: dict[int, str] = field(default_factory=dict)  # a row of the grid → its kind
+    has_sheet: bool = False
     # What the format itself says:
     samples_in: Orientation | None = None
     label: str | None = None
     preparation: PreparationKind | None = None
     zero_is_missing: bool = False
+    ct: bool = False  # the values are qPCR cycles
     only_values: bool = False  # no row or column of the block is an annotation
 
     def warn(self, code: str, text: str) -> None:

@@ -1,0 +1,40 @@
+"""What each column of a data set is taken for, and the options that give it another role."""
+
+from typing import Any, Literal
+
+from efs.data.dataset import Dataset
+from efs.data.options import NO_GROUP
+
+Role = Literal["id", "outcome", "subject", "site", "about", "feature"]
+
+
+def roles(dataset: Dataset) -> dict[str, Role]:
+    """Of all but the features that nobody has doubted."""
+    decided, options = dataset.decisions, dataset.options
+    found: dict[str, Role] = {}
+    if decided and decided.samples_in == "rows" and decided.id_column:
+        found[decided.id_column] = "id"
+    found[dataset.label_name] = "outcome"
+    if dataset.subject_column and options.group != NO_GROUP:
+        found.setdefault(dataset.subject_column, "subject")
+    for heading in dataset.batch_columns:
+        found.setdefault(heading, "site")
+    for heading in (*(decided.not_features if decided else ()), *dataset.sample_annotations):
+        found.setdefault(heading, "about")
+    for name in sorted({*options.restore} & {*dataset.features}):
+        found.setdefault(name, "feature")
+    return found
+
+
+def changes_for(dataset: Dataset, heading: str, role: Role) -> dict[str, Any]:
+    options = dataset.options
+    changes: dict[str, Any] = {
+        "ignore": [name for name in options.ignore if name != heading]
+        + [heading] * (role == "about"),
+        "restore": [name for name in options.restore if name != heading],
+    }
+    changes |= {name: None for name in ("group", "site") if getattr(options, name) == heading}
+    if role == "feature":
+        changes["restore"].append(heading)
+    option = {"id": "id_column", "outcome": "label", "subject": "group", "site": "site"}.get(role)
+    return changes | ({option: heading} if option else {})

@@ -1,0 +1,72 @@
+"""The preparation: each step with the reason for its proposal, and what it does to the samples."""
+
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from efs.charts.overview import distributions
+from efs.data.dataset import Dataset
+from efs.data.depth import FEWEST_FEATURES
+from efs.data.options import ControlFilter
+from efs.data.preparation.filters import FEWEST, MOST_RSD, OVER_BLANK
+from efs.ui.data import help as tips
+from efs.ui.data.controls import select, tick
+from efs.ui.data.loading import Loaded, decide
+from efs.ui.shell.workspace import Workspace
+from efs.ui.widgets.chart import show_chart
+from efs.ui.widgets.text import escape
+
+STEPS = {  # label, help, and the choices in words
+    "prepare": (
+        "Scale",
+        tips.PREPARE,
+        {"counts": "Counts per million, then log", "log": "Log", "none": "No log"},
+    ),
+    "normalise": (
+        "Normalise samples",
+        tips.NORMALISE,
+        {"none": "No", "median": "By each sample's median"},
+    ),
+    "missing": ("A gap means", tips.MISSING, {"mean": "Unknown", "low": "Not detected"}),
+}
+FILTERS = {
+    "pools": f"Drop features that vary by over {MOST_RSD:.0%} in the {{}} QC pools",
+    "blanks": f"Drop features under {OVER_BLANK} times their level in the {{}} blanks",
+}
+
+
+def show_preparation(workspace: Workspace, now: Loaded) -> None:
+    dataset, (controls, chart) = now.dataset, st.columns([1, 1.8], gap="medium")
+    with controls:
+        st.markdown("**Preparation**", help=tips.PREPARATION)
+        for option in _called_for(dataset):
+            (label, tip, words), value = STEPS[option], getattr(dataset.options_used, option)
+            select(workspace, option, label, value, words, tip, reread=False)
+            proposed, reason = dataset.proposals[option]
+            st.caption(
+                escape(f"Proposed: {words[proposed].lower()}. " * (proposed != value) + reason)
+            )
+        for kind, fewest in FEWEST.items():
+            count, is_on = len(dataset.control_values(kind)), kind in dataset.options.filters
+            if count >= fewest or is_on:
+                save = partial(_filter, workspace, kind)
+                tick(workspace, kind, FILTERS[kind].format(count), is_on, save, tips.FILTER)
+    if not isinstance(now.overview, str):
+        with chart:
+            st.markdown("**Each sample's values: median and middle half**", help=tips.DISTRIBUTIONS)
+            show_chart(distributions(dataset, now.overview), "distributions")
+
+
+def _called_for(dataset: Dataset) -> list[str]:
+    wanted = {
+        "prepare": True,
+        "normalise": len(dataset.features) >= FEWEST_FEATURES or dataset.normalise != "none",
+        "missing": np.isnan(dataset.values.min()),
+    }
+    return [option for option in STEPS if wanted[option] and option in dataset.proposals]
+
+
+def _filter(workspace: Workspace, kind: ControlFilter, is_on: bool) -> None:
+    others = [each for each in workspace.dataset.options.filters if each != kind]
+    decide(workspace, reread=False, filters=sorted(others + [kind] * is_on))

@@ -1,0 +1,105 @@
+"""One table of the columns, each with the role that it has."""
+
+from functools import partial
+
+import streamlit as st
+
+from efs.data.dataset import Dataset, Decisions
+from efs.data.options import NO_GROUP
+from efs.data.reading.parsing.cells import is_number
+from efs.data.roles import Role, changes_for, roles
+from efs.data.vocabulary import BLANKS
+from efs.ui.data import help as tips
+from efs.ui.data.controls import tick
+from efs.ui.data.loading import JOB, decide
+from efs.ui.shell.workspace import Workspace
+from efs.ui.widgets.controls import bound
+from efs.ui.widgets.text import escape
+from efs.wording import counted
+
+WORDS: dict[Role, str] = {
+    "id": "Sample id",
+    "outcome": "Outcome",
+    "subject": "Subject",
+    "site": "Site or batch",
+    "about": "About the sample",
+    "feature": "Feature",
+}
+MOST_ROWS, ROWS_IN_VIEW = 80, 6
+OFFERED_FEATURES = 100  # from either end of the table, where annotations stand
+
+
+def show_roles(workspace: Workspace, dataset: Dataset, decided: Decisions) -> None:
+    st.markdown("**What each column is**", help=tips.ROLES)
+    found, features = dict(list(roles(dataset).items())[:MOST_ROWS]), dataset.features
+    table = st.container(
+        border=True, height=330 if len(found) > ROWS_IN_VIEW else "content", gap="xsmall"
+    )
+    ends = dict.fromkeys([*features[:OFFERED_FEATURES], *features[-OFFERED_FEATURES:]])
+    sought = st.selectbox(
+        f"The rest are features ({len(features):,} in all). To change one, pick or type its name",
+        ends,
+        None,
+        key="data.sought",
+        accept_new_options=True,
+        placeholder="Name",
+    )
+    if sought in features and sought not in found:
+        found = {str(sought): "feature", **found}
+    elif sought and sought not in found:
+        st.caption(f"No feature is called {escape(sought)}.")
+    with table:
+        for heading, role in found.items():
+            _row(workspace, dataset, decided, heading, role)
+    if workspace.audit.subject_column or dataset.options.group == NO_GROUP:
+        tick(
+            workspace,
+            "group",
+            "Keep a subject's samples, and duplicates, on one side of every split",
+            dataset.options.group != NO_GROUP,
+            lambda together: decide(workspace, False, group=None if together else NO_GROUP),
+            tips.GROUP,
+        )
+
+
+def _row(
+    workspace: Workspace, dataset: Dataset, decided: Decisions, heading: str, role: Role
+) -> None:
+    texts = list(dict.fromkeys(_texts(dataset, heading, role)))
+    numeric = all(is_number(t.replace(",", ".")) or t.lower() in BLANKS for t in texts)
+    in_block = role == "feature" or heading in (*decided.not_features, *dataset.options.headings())
+    possible = {
+        "id": decided.samples_in == "rows" and (in_block or heading in decided.id_choices),
+        "feature": numeric and in_block,
+    }
+    choices = [each for each in WORDS if possible.get(each, bool(texts)) or each in (role, "about")]
+    name, held, chosen = st.columns([1.1, 1.3, 1.2], vertical_alignment="center")
+    name.markdown(escape(heading[:40]))
+    some = ", ".join(text[:14] for text in texts[:3] if text) + ", …" * (len(texts) > 3)
+    held.caption(escape(f"{counted(len(texts), 'value')}: {some}") if texts else "A control probe")
+    bound(
+        chosen.selectbox,
+        escape(f"Role of {heading}"),
+        choices,
+        key=f"data.role.{heading}",
+        value=role,
+        save=partial(_assign, workspace, heading),
+        format_func=WORDS.get,
+        label_visibility="collapsed",
+        # There is always one of each of these: it changes when another column gets the role.
+        disabled=role in ("id", "outcome") or workspace.running(JOB),
+    )
+
+
+def _texts(dataset: Dataset, heading: str, role: Role) -> list[str]:
+    if role == "feature":
+        return [f"{value:g}" for value in dataset.values[:, dataset.features.index(heading)]]
+    if role in ("id", "outcome"):
+        return dataset.samples if role == "id" else dataset.design.outcome.labels.tolist()
+    notes = dataset.sample_annotations
+    return notes[heading].fillna("").tolist() if heading in notes else []
+
+
+def _assign(workspace: Workspace, heading: str, role: Role) -> None:
+    st.session_state["data.sought"] = None  # it is in the table from now on
+    decide(workspace, **changes_for(workspace.dataset, heading, role))
