@@ -9,32 +9,9 @@ from benchmarks.common import DATA, arrays, load, scaler, show
 from efs import EFSClassifier, EFSSelector, make_xor1
 from efs.data.synthetic import nonlinear_problem
 
-FIRST_SEED = 100  # the constants were chosen on seeds below this
-MADELON_KNOWN = np.array(
-    [
-        "29",
-        "49",
-        "65",
-        "106",
-        "129",
-        "154",
-        "242",
-        "282",
-        "319",
-        "337",
-        "339",
-        "379",
-        "434",
-        "443",
-        "452",
-        "454",
-        "456",
-        "473",
-        "476",
-        "494",
-    ],
-    int,
-)
+FIRST_SEED = 200  # the constants were chosen on seeds below this
+_MADELON = "29 49 65 106 129 154 242 282 319 337 339 379 434 443 452 454 456 473 476 494"
+MADELON_KNOWN = np.array(_MADELON.split(), int)
 
 
 def recall(name: str, n_samples: int, n_features: int) -> str:

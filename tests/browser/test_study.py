@@ -8,14 +8,14 @@ from efs.data.examples import APP_ROOT
 from tests.browser.conftest import chart
 from tests.views.studies import FORMULA, MARKUP, as_csv, awkward_data, members_of
 
-REAL_FILES = APP_ROOT.parent / "shared" / "real-files"
+REAL_FILES = APP_ROOT.parent / "shared"
 REAL_CASES = {
     "43 samples × 22,268 features": {
-        "Measurements": "geo-series-matrix/GSE14520-GPL571_series_matrix.txt.gz"
+        "Measurements": "real-files/geo-series-matrix/GSE14520-GPL571_series_matrix.txt.gz"
     },
-    "12 samples × 1,375 features": {
-        "Measurements": "maxquant/proteinGroups.txt",
-        "Sample sheet": "maxquant/exp_design_p10_0144.txt",
+    "63 samples × 436 features": {
+        "Measurements": "vendor-files/long-table/serum_npx_level.csv",
+        "Sample sheet": "vendor-files/long-table/serum_sample_level.csv",
     },
 }
 
@@ -94,8 +94,8 @@ def test_from_upload_to_verdict_download_and_prediction(visit, tmp_path):
     assert not complaints
 
 
-@pytest.mark.skipif(not REAL_FILES.is_dir(), reason="../shared/real-files is absent")
-@pytest.mark.parametrize("shape", REAL_CASES, ids=["geo", "maxquant"])
+@pytest.mark.skipif(not REAL_FILES.is_dir(), reason="../shared is absent")
+@pytest.mark.parametrize("shape", REAL_CASES, ids=["geo", "olink"])
 def test_real_files_reach_a_verdict(visit, shape):
     page = visit("/data")
     for label, file in REAL_CASES[shape].items():

@@ -38,7 +38,9 @@ CLEAN = {
     "many samples": lambda rng: rng.normal(size=(2000, 5)).round(1),
     "coarse": lambda rng: rng.integers(0, 3, (500, 8)),
     "two hidden factors": lambda rng: rng.normal(size=(300, 2)) @ rng.normal(size=(2, 50)),
-    "far apart": lambda rng: rng.normal(size=(12, 200)) + 20 * np.outer(np.arange(12) % 2, [1, -1] * 100),
+    "far apart": lambda rng: (
+        rng.normal(size=(12, 200)) + 20 * np.outer(np.arange(12) % 2, [1, -1] * 100)
+    ),
     "gaps": lambda rng: np.where(rng.random((60, 300)) < 0.1, np.nan, rng.normal(size=(60, 300))),
 }
 

@@ -26,7 +26,15 @@ def test_json_and_tidy_copy(data, tmp_path, capsys):
     assert main(["inspect", data, "--json", "--tidy", str(tmp_path / "tidy.csv")]) == 0
     summary = json.loads(capsys.readouterr().out)
     assert "Very few samples" in summary.pop("warnings")[0]
-    assert summary == {"samples": 8, "features": 5, "classes": {"ill": 4, "well": 4}}
+    assert summary == {
+        "samples": 8,
+        "features": 5,
+        "classes": {"ill": 4, "well": 4},
+        "outcome": "classes",
+        "preparation": "none",
+        "missing": "mean",
+        "normalise": "none",
+    }
     assert (tmp_path / "tidy.csv").read_text().startswith("sample,class,ACTB,CD19,CD33,LYZ,'=1+1\n")
     assert read_dataset(tmp_path / "tidy.csv").checksum == read_dataset(data).checksum
 

@@ -26,6 +26,12 @@ def sheet(**columns):
         (["S1_a", "S1_b"], ["S1"], {}),
         (["sample10", "1-11"], ["sample1", "11-1"], {}),
         (["tumour_3"], ["3"], {}),
+        (["HeLa...drug.1"], ["HeLa + drug 1", "HeLa 1"], {"HeLa...drug.1": "HeLa + drug 1"}),
+        (["CD34._1"], ["CD34+_1", "CD34-_1"], {}),
+        (["CD34._1"], ["CD34+_1", "CD34_1"], {}),
+        (["D:\\ctrl_2\\ctrl_1.raw"], ["ctrl_1", "ctrl_2"], {"D:\\ctrl_2\\ctrl_1.raw": "ctrl_1"}),
+        (["non_responder_1"], ["responder_1", "non_responder_2"], {}),
+        (["S1", "S2", "S3_blank"], ["S1", "S2", "S3"], {"S1": "S1", "S2": "S2"}),
     ],
 )
 def test_near_misses_need_a_single_partner(ours, theirs, pairs):

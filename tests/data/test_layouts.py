@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.reading import read_dataset, read_samples
 from efs.errors import InputError
-from tests.data.files import BY_GENE, GENES, LABELS, SAMPLES, TIDY, VALUES, text, tidy_rows, upload
+from tests.data.files import BY_GENE, GENES, LABELS, SAMPLES, VALUES, text, tidy_rows, upload
 
 FEATURE_NAMES = ["G{}", "{}007_s_at", "1,{}-diol", 'β "{}"; x', "{}05.25", "70{}"]
 TITLES = [
@@ -115,9 +115,11 @@ def test_numbers_about_samples_are_not_features_unless_restored():
     header, *rows = tidy_rows()
     rows = [[*row, at % 2, 500 + at, 30 + at % 5] for at, row in enumerate(rows)]
     table = text([[*header, "Batch", "patient_id", "age"], *rows])
-    assert read_dataset(upload(table)).features == [*GENES, "age"]
-    chosen = read_dataset(upload(table), options=ReadOptions(ignore=("age",), restore=("Batch",)))
-    assert chosen.features == [*GENES, "Batch"]
+    found = read_dataset(upload(table))
+    assert found.features == GENES and "'age'" in found.warnings[0]
+    options = ReadOptions(ignore=("MYC",), restore=("Batch", "age"))
+    chosen = read_dataset(upload(table), options=options)
+    assert chosen.features == [*GENES[:-1], "Batch", "age"]
     assert chosen.sample_annotations["patient_id"].tolist()[:2] == ["500", "501"]
 
 
@@ -139,11 +141,6 @@ def test_title_that_fills_a_row_and_a_footnote():
     title, footnote = "Levels in blood, 2020, 2021, a, b, c, d\n", "\n* twice,,,,,,\n"
     dataset = read_dataset(upload(title + text(tidy_rows(), ",") + footnote))
     assert (dataset.samples, dataset.features, dataset.warnings) == (SAMPLES, GENES, ())
-
-
-def test_one_row_a_measurement_is_refused():
-    with pytest.raises(InputError, match=r"Pivot.*'variable'"):
-        read_dataset(upload(TIDY.melt(["sample", "class"]).to_csv(index=False)))
 
 
 def test_table_without_headings():

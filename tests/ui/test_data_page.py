@@ -99,3 +99,52 @@ def test_cancel_leaves_the_loaded_data(page, monkeypatch):
     finish(page.button(key="cancel.data.load").click().run())
     assert "Cancelled" in page.info[0].value
     assert workspace_of(page).dataset.name == "XOR1"
+
+
+BARE = text([["gene", *SAMPLES], *BY_GENE])
+
+
+def sheet(labels=LABELS):
+    return text([["id", "kind"], *zip(SAMPLES, labels, strict=True)])
+
+
+def press(page, key):
+    return workspace_of(finish(page.button(key=key).click().run())).dataset
+
+
+def test_an_earlier_sheet_labels_a_new_file_only_when_asked(page, open_page):
+    upload(upload(page, "labels", sheet(), "first-sheet.csv"), "data", BARE, "first.csv")
+    page = open_page("data", same_browser_as=page)
+    assert "first-sheet.csv" in " ".join(each.value for each in page.markdown)
+    upload(page, "data", BARE, "second.csv")
+    assert page.error and workspace_of(page).dataset.name == "first.csv"
+    assert press(page, "data.again.labels").name == "second.csv"
+    assert press(page, "data.remove.In use.data").name == "XOR1"
+
+
+@pytest.mark.parametrize("refused", ["%PDF", BARE])
+def test_after_a_refusal_uploads_apply_to_the_loaded_data(page, refused):
+    upload(upload(page, "data", TIDY.to_csv(index=False)), "data", refused, "other")
+    if refused == BARE:  # it could be waiting for its sheet
+        press(page, "data.dismiss")
+    dataset = workspace_of(upload(page, "symbols", "id,symbol\nACTB,actin\n")).dataset
+    assert (dataset.name, dataset.descriptions[0], len(page.error)) == ("mine.csv", "actin", 0)
+
+
+def test_merges_and_preparation_outlast_a_corrected_sheet(page):
+    upload(upload(page, "data", BARE), "labels", sheet("aabbccdd"))
+    page.multiselect(key="data.merge").set_value(["a", "b"])
+    press(page, "data.do_merge")
+    choose(page, page.selectbox(key="data.prepare"), "log")
+    assert set(choose(page, page.multiselect(key="data.classes"), ["c", "d"]).labels) == set("cd")
+    choose(page, page.multiselect(key="data.classes"), ["a + b", "c"])
+    dataset = workspace_of(upload(page, "labels", sheet("abbcccdd"))).dataset
+    assert (dataset.labels.tolist(), dataset.preparation) == (["a + b"] * 3 + ["c"] * 3, "log")
+
+
+def test_long_class_names_stay_distinct(page):
+    names = [f"invasive ductal carcinoma of the breast, {label}, untreated" for label in LABELS]
+    upload(page, "data", TIDY.assign(**{"class": names}).to_csv(index=False))
+    for chart in ("pca", "distributions"):
+        shown = [trace["name"] for trace in charts(page)[chart]["data"][:2]]
+        assert "ill" in shown[0] and "well" in shown[1]

@@ -195,7 +195,10 @@ def test_size_and_exclusions_outlast_a_merge_and_are_never_dropped_unsaid(open_p
     workspace.load(replace(data, features=[MARKUP, "other", *data.features[2:]]))
     assert "not in these data" in words(page.run())
     workspace.load(noise_data())
-    assert "do not apply to the loaded" in words(page.run()) and wanted_settings(workspace).size is None
+    assert (
+        "do not apply to the loaded" in words(page.run())
+        and wanted_settings(workspace).size is None
+    )
     workspace.load(data)
     assert wanted_settings(workspace).excluded == (FORMULA,)
 

@@ -59,7 +59,9 @@ def near_copies(some: np.ndarray, labels: np.ndarray) -> set[tuple[int, int]]:
             if members.mean() > 0.25:
                 # Replicates are the rule here. To join strangers is safer than to miss some.
                 near, far = np.median(distances[members, 0]), np.median(apart[:, 0])
-                group = _groups(neighbours, close | (distances < np.sqrt(near * far)), labels, group)
+                group = _groups(
+                    neighbours, close | (distances < np.sqrt(near * far)), labels, group
+                )
             first = np.unique(group, return_index=True)[1]
             return {(int(first[g]), row) for row, g in enumerate(group) if first[g] != row}
     return set()

@@ -62,22 +62,27 @@ def _interaction(
 
 def _proven_gain(task: Task, try_pairs: bool) -> float | None:
     """By how much the interaction route wins, selection included, if that is beyond doubt."""
-    gains = []
-    for rows, held_out in stratified_folds(task.design, CHECK_FOLDS, task.seed):
-        # All columns, unless there are too many to pair, and then to copy for each fold.
-        part = task.columns(pairable(task, rows)) if try_pairs else task
-        fold, test = part.rows(rows), part.rows(held_out)
-        found = screen(fold, try_pairs)
-        if not found.fired:
-            gains.append(0.0)
-            continue
-        wide = _wide(fold)
-        together = _interaction(fold, found, wide)
-        gains.append(_accuracy(together, fold, test) - _accuracy(wide, fold, test))
-    gain = float(np.mean(gains))
-    # The error of three folds' scores is often tiny by luck; the binomial one is its floor.
-    floor = 0.5 / np.sqrt(task.design.n_subjects)
-    return gain if gain > max(standard_error(np.array(gains)), floor) else None
+    gains: list[float] = []
+    for seed in (task.seed, task.seed + 1):
+        splits = stratified_folds(task.design, CHECK_FOLDS, seed)
+        gains += [_gain(task, rows, held_out, try_pairs) for rows, held_out in splits]
+        # The error of three folds' scores is often tiny by luck; the binomial one is its floor.
+        floor = 0.5 / np.sqrt(task.design.n_subjects)
+        gain, bar = float(np.mean(gains)), max(standard_error(np.array(gains)), floor)
+        if abs(gain - bar) > bar / 2:  # a close call gets a second round of folds
+            break
+    return gain if gain > bar else None
+
+
+def _gain(task: Task, rows: np.ndarray, held_out: np.ndarray, try_pairs: bool) -> float:
+    # All columns, unless there are too many to pair, and then to copy for each fold.
+    part = task.columns(pairable(task, rows)) if try_pairs else task
+    fold, test = part.rows(rows), part.rows(held_out)
+    found = screen(fold, try_pairs)
+    if not found.fired:
+        return 0.0
+    wide = _wide(fold)
+    return _accuracy(_interaction(fold, found, wide), fold, test) - _accuracy(wide, fold, test)
 
 
 def _accuracy(ranking: Ranking, fold: Task, test: Task) -> float:
