@@ -17,8 +17,8 @@ from efs.data.options import NO_GROUP
 from efs.study.evaluation import Evaluation
 
 SHUFFLES = 200
-# Subjects in each class. Under 20 in all, a permutation test decides.
-SMALL = [(3, 3), (5, 5), (8, 8), (8, 8, 8), (4, 40)]
+# Subjects in each class. Under 20 in all, or under 40 in doubt, a permutation test decides.
+SMALL = [(3, 3), (5, 5), (8, 8), (8, 8, 8), (4, 40), (12, 12)]
 SMALL_FEATURES = 100
 FIRST_SEED = 60_000  # these seeds played no part in any choice
 
@@ -65,10 +65,11 @@ def show_shuffled() -> None:
         seeds = range(FIRST_SEED + k * SHUFFLES, FIRST_SEED + (k + 1) * SHUFFLES)
         runs = (delayed(shuffled)(cut_from(colon, sizes, s) if sizes else colon, s) for s in seeds)
         found = Parallel(n_jobs=-1)(runs)
-        means = 100 * np.mean([(each.estimate, each.chance, each.signal) for each in found], axis=0)
-        rows.append((" + ".join(map(str, sizes or (40, 22))), found[0].rule, *means))
+        figures = [(e.rule == "permutations", e.estimate, e.chance, e.signal) for e in found]
+        means = 100 * np.mean(figures, axis=0)
+        rows.append((" + ".join(map(str, sizes or (40, 22))), *means))
         print(rows[-1], file=sys.stderr, flush=True)
-    columns = ["Samples", "Decided by", "Mean estimate", "Chance", "Signal claimed"]
+    columns = ["Samples", "Decided by permutations", "Mean estimate", "Chance", "Signal claimed"]
     show(f"Shuffled labels, {SHUFFLES} runs each (%)", pd.DataFrame(rows, columns=columns), 1)
 
 

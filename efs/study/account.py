@@ -7,7 +7,7 @@ from efs.data.preparation.gaps import OFF
 from efs.methods.gated.paper import TUNING_FOLDS
 from efs.methods.registry import NAMES, PAPER
 from efs.methods.task import NetworkSettings
-from efs.study.evaluation import DRAWS, FEW_SUBJECTS
+from efs.study.evaluation import DRAWS
 from efs.study.study import Account, Study
 from efs.wording import counted, listed
 
@@ -162,7 +162,7 @@ def _estimate(study: Study, candidates: list[int]) -> str:
         text += "the panel was scored on those left out. "
     rule = "it lay above chance"
     if study.evaluation.rule == "permutations":
-        rule = f"a permutation test gave p < 0.05, as under {FEW_SUBJECTS} {units} were tested"
+        rule = f"a permutation test gave p < 0.05, as the {units} were too few for the bootstrap"
     return (
         f"{text}The 95% interval spans the 2.5th to 97.5th percentile of those scores, widened to "
         f"Wilson's interval where that is wider. A signal was claimed only if {rule}."

@@ -80,10 +80,10 @@ def choose_size(folds: list[Fold], design: Design, sizes: list[int], seed: int) 
         left_out.append(scores(1.0 * (drawn == 0))[0][np.arange(len(drawn)), scores(drawn)[1]])
     draws = np.concatenate(left_out)
     estimate = min(draws.mean(), curve[best]) if len(sizes) > 1 else curve[best]
-    ends = [
-        *np.quantile(draws, [0.025, 0.975]),
-        *wilson_interval(estimate, effective_count(design)),
-    ]
+    wilson, chance = wilson_interval(estimate, effective_count(design)), design.outcome.chance
+    ends = [*np.quantile(draws, [0.025, 0.975]), *wilson]
+    # Draws that leave out only a few subjects move in big steps, which can hide a true signal.
+    in_doubt = design.n_subjects < 2 * FEW_SUBJECTS and min(ends) <= chance < wilson[0]
     return Evaluation(
         fold=fold,
         row=row,
@@ -93,9 +93,9 @@ def choose_size(folds: list[Fold], design: Design, sizes: list[int], seed: int) 
         uncorrected=float(curve[best]),
         estimate=round(float(estimate), 12),
         interval=(float(min(ends)), float(max(ends))),
-        chance=design.outcome.chance,
-        signal=bool(min(ends) > design.outcome.chance),
-        rule="permutations" if needs_permutations(design, [entry_of]) else "interval",
+        chance=chance,
+        signal=bool(min(ends) > chance),
+        rule="permutations" if in_doubt or design.n_subjects < FEW_SUBJECTS else "interval",
     )
 
 

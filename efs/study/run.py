@@ -73,11 +73,11 @@ def run_study(
     )
     study = replace(study, warnings=warnings, account=account_of(study, sizes.candidates))
     if evaluation.rule == "permutations":
-        run = runner(
-            cohort,
-            lambda done: progress(share + (1 - share) * done, comparison),
-            scheduler,
-            threads,
-        )
+        begun = share % 1  # a test that was not foreseen starts the progress again
+
+        def shuffled(done: float) -> None:
+            progress(begun + (1 - begun) * done, comparison)
+
+        run = runner(cohort, shuffled, scheduler, threads)
         return decide_by_permutations(study, cohort, run)
     return study

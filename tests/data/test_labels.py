@@ -28,7 +28,7 @@ def sheet(**columns):
         (["tumour_3"], ["3"], {}),
         (["HeLa...drug.1"], ["HeLa + drug 1", "HeLa 1"], {"HeLa...drug.1": "HeLa + drug 1"}),
         (["CD34._1"], ["CD34+_1", "CD34-_1"], {}),
-        (["CD34._1"], ["CD34+_1", "CD34_1"], {}),
+        (["CD34._1", "x"], ["CD34+_1", "CD34_1"], {}),
         (["D:\\ctrl_2\\ctrl_1.raw"], ["ctrl_1", "ctrl_2"], {"D:\\ctrl_2\\ctrl_1.raw": "ctrl_1"}),
         (["non_responder_1"], ["responder_1", "non_responder_2"], {}),
         (["S1", "S2", "S3_blank"], ["S1", "S2", "S3"], {"S1": "S1", "S2": "S2"}),

@@ -24,15 +24,15 @@ def match_ids(ours: Iterable[str], theirs: Iterable[str], patients: bool = False
     """
     ours, theirs = set(ours) - {""}, set(theirs) - {""}
     pairs = {name: name for name in ours & theirs}
-    left, right = ours - confusable(ours), theirs - confusable(theirs)
-    right = {name for name in right if name not in HEADINGS}
+    right = {name for name in theirs if name not in HEADINGS}
+    twins = confusable(ours) | confusable(theirs)
 
     def unique(our_keys: Keys, their_keys: Keys, shared: bool = False) -> dict[str, str]:
         spare = right if shared else right - set(pairs.values())
-        return _only_partners(left - set(pairs), spare, our_keys, their_keys, shared)
+        found = _only_partners(ours - set(pairs), spare, our_keys, their_keys, shared)
+        return {our: their for our, their in found.items() if twins.isdisjoint((our, their))}
 
-    for keys in (lambda name: _as_in_r(name) | _respelled(name), _file_name):
-        pairs |= unique(keys, keys)
+    pairs |= unique(_spellings, _spellings)
     # Among ids that match as they are, S11_blank is something other than S11.
     if patients or len(pairs) <= len(ours) / 2:
         found = unique(_pieces, _whole, patients).items()
@@ -85,8 +85,10 @@ def _as_in_r(name: str) -> set[str]:
     return {re.sub(r"[^\w.]", ".", name if re.match(r"[^\W\d_]|\.(?!\d)", name) else "X" + name)}
 
 
-def _file_name(name: str) -> set[tuple[str, ...]]:
-    return _respelled(re.split(r"[/\\]", name)[-1]) if EXTENSIONS.search(name) else _respelled(name)
+def _spellings(name: str) -> set:
+    """All at once, so that an id with one partner by each has no single one."""
+    file = re.split(r"[/\\]", name)[-1] if EXTENSIONS.search(name) else name
+    return _as_in_r(name) | _respelled(name) | _respelled(file)
 
 
 @lru_cache(maxsize=256)
