@@ -22,7 +22,7 @@ with stage:
     with st.container():
         if not is_deciding(workspace):
             show_attempt(workspace)
-        show_marking(workspace)
+        show_marking(workspace, of_loaded=False)
     now = loaded(workspace)
     dataset = now.dataset
     with st.container():
@@ -42,6 +42,8 @@ if dataset.decisions:
             show_decisions(workspace, dataset, dataset.decisions, now.origin)
         with columns:
             show_roles(workspace, dataset, dataset.decisions)
+        with st.container():
+            show_marking(workspace, of_loaded=True)
     show_preparation(workspace, now)
 show_preview(dataset)
 

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from efs.charts.theme import (
+    FAINT,
     GREY,
     SEQUENTIAL,
     class_colours,
@@ -27,15 +28,15 @@ MOST_DISTRIBUTIONS = 300
 UNITS = {"counts": "log2 counts per million", "log": "log2 value", "none": "value as read"}
 
 
-def class_sizes(labels: np.ndarray) -> go.Figure:
-    colours, counts = class_colours(labels.tolist()), Counter(labels.tolist())
+def class_sizes(labels: np.ndarray, analysed: np.ndarray) -> go.Figure:
+    colours, counts = class_colours(labels[analysed].tolist()), Counter(labels.tolist())
     names, sizes = zip(*counts.most_common(MOST_BARS), strict=True)
     bars = go.Bar(
         x=sizes,
         y=list(range(len(names))),
         orientation="h",
-        marker_color=[colours[name] for name in names],
-        text=[f"{size:,}" for size in sizes],
+        marker_color=[colours.get(name, FAINT) for name in names],
+        text=[f"{counts[name]:,}" + ", left out" * (name not in colours) for name in names],
         textposition="outside",
         cliponaxis=False,
         hovertext=[plain(name) for name in names],
@@ -75,8 +76,7 @@ def sample_map(dataset: Dataset, seen: Overview, heading: str | None = None) -> 
         scale = {"colorscale": SEQUENTIAL, "colorbar": {"thickness": 12}}
         traces = [points(known, "", color=numbers[known], **scale), points(~known, "", color=GREY)]
     else:
-        every = shown if heading else labels.tolist()
-        colours, symbols, names = class_colours(every), class_symbols(every), short_names(every)
+        colours, symbols, names = class_colours(shown), class_symbols(shown), short_names(shown)
         traces = [
             points(shown == name, names[name], color=colours[name], symbol=symbols[name])
             for name in sorted(set(shown))
@@ -92,10 +92,9 @@ def sample_map(dataset: Dataset, seen: Overview, heading: str | None = None) -> 
 
 def distributions(dataset: Dataset, seen: Overview) -> go.Figure:
     """Each sample's median and middle half, as read and as prepared."""
-    every = dataset.design.outcome.labels
-    labels, samples = every[seen.rows], np.array(dataset.samples)[seen.rows]
+    labels, samples = dataset.design.outcome.labels[seen.rows], np.array(dataset.samples)[seen.rows]
     order = np.lexsort((samples, labels))[:: len(labels) // MOST_DISTRIBUTIONS + 1]
-    colours, symbols, names = class_colours(every), class_symbols(every), short_names(every)
+    colours, symbols, names = class_colours(labels), class_symbols(labels), short_names(labels)
     figure = make_subplots(1, 2, subplot_titles=["As read", "Prepared"], horizontal_spacing=0.12)
     for column, quartiles in enumerate((seen.before, seen.after), 1):
         for name in sorted(set(labels[order])):
@@ -121,7 +120,7 @@ def distributions(dataset: Dataset, seen: Overview) -> go.Figure:
         title_text="Samples, by class", showticklabels=False, showgrid=False, ticks=""
     )
     figure.update_yaxes(title_text="Value" + " (log scale)" * logged, col=1)
-    figure.update_yaxes(type="log" if logged else "linear", col=1)
+    figure.update_yaxes(type="log" if logged else "linear", minorloglabels="complete", col=1)
     figure.update_yaxes(title_text=UNITS[dataset.preparation] if logged else "Value", col=2)
     legend = {"y": -0.2, "yanchor": "top"}
     return styled(

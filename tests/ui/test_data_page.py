@@ -148,3 +148,12 @@ def test_long_class_names_stay_distinct(page):
     for chart in ("pca", "distributions"):
         shown = [trace["name"] for trace in charts(page)[chart]["data"][:2]]
         assert "ill" in shown[0] and "well" in shown[1]
+
+
+def test_marks_are_kept_and_can_be_forgotten(page):
+    upload(page, "data", TIDY.to_csv(index=False))
+    press(page, "data.mark")
+    for name, mark in {"first": "c2", "header": "1", "ids": "A", "last": "E9"}.items():
+        page.text_input(key=name).set_value(mark).run()
+    assert press(page, "marks.read").features == GENES[:3]
+    assert press(page, "data.unmark").features == GENES

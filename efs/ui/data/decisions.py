@@ -26,7 +26,11 @@ def show_decisions(
         with st.container(horizontal=True):
             offer_marking(workspace, origin, dataset.options, "data.mark")
             if dataset.options.cells:
-                st.button("Forget the marks", on_click=lambda: decide(workspace, cells=None))
+                st.button(
+                    "Forget the marks",
+                    key="data.unmark",
+                    on_click=lambda: decide(workspace, cells=None),
+                )
 
 
 def show_restore(workspace: Workspace, dataset: Dataset) -> None:

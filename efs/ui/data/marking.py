@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import pandas as pd
 import streamlit as st
 
-from efs.data.options import CELL, LETTERS, Cells, ReadOptions
+from efs.data.options import CELL, LETTERS, Cells, Orientation, ReadOptions
 from efs.data.reading.parsing.marked import block_of, column_at, letters
 from efs.data.reading.raw import RawCells, read_raw
 from efs.ui.data import help as tips
-from efs.ui.data.loading import QUICK_SECONDS, DataState, Origin, Upload, load
+from efs.ui.data.loading import QUICK_SECONDS, DataState, Origin, Upload, load, loaded
 from efs.ui.shell.jobs import Job
 from efs.ui.shell.progress import show_progress
 from efs.ui.shell.workspace import Workspace
@@ -34,7 +34,7 @@ class Marks:
     ids: str = ""
     last: str = ""
     clicking: str = "first"  # the mark that a click on a cell sets
-    samples_in: str | None = None
+    samples_in: Orientation | None = None
 
     @property
     def cells(self) -> Cells | None:
@@ -55,9 +55,10 @@ def offer_marking(workspace: Workspace, origin: Origin, options: ReadOptions, ke
     )
 
 
-def show_marking(workspace: Workspace) -> None:
+def show_marking(workspace: Workspace, of_loaded: bool) -> None:
+    """Where its button was: under the refusal, or under the decisions about the loaded data."""
     state, marks = workspace.state(DataState), workspace.state(Marks)
-    if not state.marking:
+    if not state.marking or (state.marking[0] is loaded(workspace).origin) != of_loaded:
         return
     origin, options = state.marking
     with st.container(border=True):
@@ -78,17 +79,21 @@ def show_marking(workspace: Workspace) -> None:
             _show_cells(raw.cells, marks)
             options = replace(options, worksheet=raw.worksheet or None, id_column=None)
         with st.container(horizontal=True):
-            said = {"cells": marks.cells, "samples_in": marks.samples_in}
             st.button(
                 "Read these cells",
                 key="marks.read",
                 type="primary",
                 disabled=not marks.cells,
-                on_click=lambda: load(
-                    workspace, origin, ReadOptions.from_json(options.to_json() | said)
-                ),
+                on_click=_read,
+                args=(workspace, origin, options),
             )
             st.button("Close", key="marks.close", on_click=setattr, args=(state, "marking", None))
+
+
+def _read(workspace: Workspace, origin: Origin, options: ReadOptions) -> None:
+    marks, is_loaded = workspace.state(Marks), origin is loaded(workspace).origin
+    load(workspace, origin, replace(options, cells=marks.cells, samples_in=marks.samples_in))
+    workspace.state(DataState).deciding = is_loaded
 
 
 def _open(workspace: Workspace, origin: Origin, options: ReadOptions) -> None:

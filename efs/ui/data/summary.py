@@ -54,29 +54,29 @@ def show_charts(workspace: Workspace, now: Loaded) -> None:
     left, right = st.columns([2, 3])
     with left:
         st.markdown("**Class sizes**")
-        show_chart(class_sizes(labels), "classes")
+        show_chart(class_sizes(labels, workspace.audit.rows), "classes")
     with right:
         if isinstance(now.overview, str):
             st.error(escape(now.overview), icon=":material/error:")
             return
         state, notes = workspace.state(DataState), now.dataset.sample_annotations
-        choices = [None, *(h for h in notes.columns if notes[h].nunique() > 1)]
-        state.colour = state.colour if state.colour in choices else None
+        choices = [now.dataset.label_name, *(h for h in notes.columns if notes[h].nunique() > 1)]
+        colour = state.colour if state.colour in choices[1:] else None
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown("**Map of the samples (PCA)**", help=tips.MAP, width="stretch")
             if len(choices) > 1:
                 bound(
                     st.selectbox,
                     "Colour by",
-                    range(len(choices)),
+                    choices,
                     key="data.colour",
-                    value=choices.index(state.colour),
-                    save=lambda place: setattr(state, "colour", choices[place]),
-                    format_func=lambda place: f"By {choices[place] or now.dataset.label_name}",
+                    value=colour or choices[0],
+                    save=lambda heading: setattr(state, "colour", heading),
+                    format_func="By {}".format,
                     label_visibility="collapsed",
                     width=200,
                 )
-        show_chart(sample_map(now.dataset, now.overview, state.colour), "pca")
+        show_chart(sample_map(now.dataset, now.overview, colour), "pca")
 
 
 def show_preview(dataset: Dataset) -> None:

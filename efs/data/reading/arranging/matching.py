@@ -70,7 +70,7 @@ def _only_partners(
 
 def _undisputed(pairs: Iterable[tuple[str, str]], short: Collection[str]) -> dict[str, str]:
     """Of long ids with the short one inside. KO_WT_1 is not WT_1, if other short ids have KO."""
-    pairs = list(pairs)
+    pairs = [(long, name) for long, name in pairs if _parts(long) != _parts(name)]
     if not pairs:
         return {}
     in_use = {part for name in short if name not in HEADINGS for part in _parts(name)}
