@@ -12,8 +12,8 @@ from efs.wording import counted, points
 
 PRIVACY = (
     "Of the measurements, the report and study.zip hold only the values of the panel's features "
-    "and of their stand-ins. They also hold the samples' names and classes, which samples share "
-    "a subject, and the names of all features."
+    "and of their stand-ins, and any mean profile used to normalise. They also hold the samples' "
+    "names and classes, which samples share a subject, and the names of all features."
 )
 NO_PANEL = (
     "No panel is shown: any list of features from these samples could be noise. More samples, "
