@@ -11,6 +11,7 @@ __version__ = "1.1.0"
 # Imported on first use, so that `efs --help` does not wait for Numba and scikit-learn.
 _HOMES = {
     "EFSClassifier": "efs.methods.selectors",
+    "EFSRegressor": "efs.methods.selectors",
     "EFSSelector": "efs.methods.selectors",
     "FisherSelector": "efs.methods.selectors",
     "MLPEFSClassifier": "efs.methods.classifiers",

@@ -1,6 +1,8 @@
 """Names and counts inside messages."""
 
 from collections.abc import Iterable
+from itertools import takewhile
+from operator import eq
 
 LONGEST_NAME = 60
 USUAL_NAME = 10
@@ -30,3 +32,26 @@ def points(share: float) -> int:
 
 def counted(count: int, one: str, many: str | None = None) -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def shortened(names: Iterable[str], limit: int = 24) -> dict[str, str]:
+    """Each cut to the limit, so that no two look alike."""
+    names = list(dict.fromkeys(names))
+    for head in (limit - 1, limit // 3):
+        short = [_cut(name, head, limit - 1 - head, names) for name in names]
+        if len(set(short)) == len(names):
+            return dict(zip(names, short, strict=True))
+    return {name: f"{name[: limit - 4]}… {sorted(names).index(name) + 1}" for name in names}
+
+
+def _cut(name: str, head: int, tail: int, others: list[str]) -> str:
+    """Its start, and then the word where it parts from the name most like it."""
+    if len(name) <= head + tail + 1:
+        return name
+    shared = max((_shared(name, o) for o in others if o != name), default=0)
+    start = max(name.rfind(" ", 0, shared) + 1, shared - tail // 2, head)
+    return f"{name[:head]}…{name[start : start + tail]}"
+
+
+def _shared(one: str, other: str) -> int:
+    return sum(1 for _ in takewhile(bool, map(eq, one, other)))

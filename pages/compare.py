@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from efs.report.wording import METHOD_NAMES
+from efs.report.wording import method_names
 from efs.ui.compare.results import (
     choose_measure,
     show_accuracies,
@@ -45,12 +45,12 @@ with stage:
         show_curves(study, balanced)
     elif not running:
         st.info(
-            "**Press Compare to draw each method's accuracy against the number of features.** All "
+            "**Press Compare to draw each method's score against the number of features.** All "
             "methods get the same splits of the samples. In each split they choose features and "
             "learn from one part, and are tested on the other.",
             icon=":material/play_circle:",
         )
-        st.caption(METHOD_NAMES)
+        st.caption(method_names(workspace.dataset.design.outcome))
 
 if study:
     show_accuracies(study, balanced)

@@ -47,4 +47,4 @@ if dataset.decisions:
     show_preparation(workspace, now)
 show_preview(dataset)
 
-next_step("panel", "Get a panel and its accuracy")
+next_step("panel", "Get a panel and its score")

@@ -45,7 +45,7 @@ with st.container():
     elif not running:
         st.info(
             "**Press Find the panel; there is nothing to set.** You get a short list of features, "
-            "its accuracy on samples that played no part in choosing it, and a report.",
+            "its score on samples that played no part in choosing it, and a report.",
             icon=":material/play_circle:",
         )
 
@@ -62,4 +62,4 @@ if not running:
 
 if study:
     show_evidence(workspace, study)
-    next_step("predict", "Classify new samples with this study")
+    next_step("predict", "Predict new samples with this study")

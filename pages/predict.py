@@ -34,7 +34,7 @@ with stage:
         else:
             st.info(
                 "**Upload the new samples.** They must be measured and normalised as the study's "
-                "were. You get a class and probabilities for each, and a score if the file has "
-                "their true classes.",
+                "were. You get a prediction for each, and a score if the file has their true "
+                "outcomes.",
                 icon=":material/upload:",
             )

@@ -48,7 +48,7 @@ with stage:
         st.info(
             "**Press Train to watch the network choose.** Each feature enters through a gate, its "
             "scaling factor α². All gates start open, and training closes those that the network "
-            "can do without. You see them beside the Fisher ratio (FDR), which judges each feature "
+            "can do without. You see them beside a filter, which judges each feature "
             "alone.",
             icon=":material/play_circle:",
         )

@@ -31,8 +31,8 @@ def upgraded(
 
 def _evaluation(design: Design, row: np.ndarray, predicted: np.ndarray) -> schema.Evaluation:
     rows, entry_of, times = np.unique(row, return_inverse=True, return_counts=True)
-    right = np.bincount(entry_of, predicted == design.outcome.y[row]) / times
-    y = np.unique(design.outcome.y[rows], return_inverse=True)[1]
+    right = np.bincount(entry_of, predicted == design.outcome.groups.y[row]) / times
+    y = np.unique(design.outcome.groups.y[rows], return_inverse=True)[1]
     accuracy = float(np.mean(np.bincount(y, right) / np.bincount(y)))
     subjects = np.array([len(set(design.subjects[rows][y == k])) for k in range(y.max() + 1)])
     count, chance = len(subjects) ** 2 / (1 / subjects).sum(), 1 / len(subjects)

@@ -9,14 +9,16 @@ from msgspec.structs import asdict
 from efs.bundle import format1, schema
 from efs.bundle.checks import Arrays, distinct, require, selection
 from efs.core.network import Network
+from efs.data.covariates import Covariates
 from efs.data.design import Design
 from efs.data.preparation import Preparation, Recipe
 from efs.data.preparation.depth import LibrarySize, MedianRatio
 from efs.data.preparation.scaling import Scaling
 from efs.data.preparation.step import Step
 from efs.errors import Finding
-from efs.methods.registry import GATED, PAPER, PLAIN
-from efs.outcomes import Classes, Outcome
+from efs.methods.baseline import Baseline
+from efs.methods.registry import BASELINE, GATED, PAPER, PLAIN
+from efs.outcomes import Classes, Outcome, Survival, Values
 from efs.study.comparison import Comparison
 from efs.study.evaluation import Evaluation, entries
 from efs.study.fold import Fold
@@ -32,7 +34,8 @@ def decode(saved: schema.Manifest, arrays: Arrays) -> Study:
     settings, design = Settings.from_json(saved.settings), _design(saved, arrays)
     comparison = _comparison(saved, arrays, design.outcome, settings.methods)
     fold, row = entries([fold.test for fold in comparison.folds])
-    probabilities = arrays.shares("folds/probabilities", (len(row), design.outcome.n_outputs))
+    read = arrays.shares if design.outcome.kind == "classes" else arrays.numbers
+    probabilities = read("folds/probabilities", (len(row), design.outcome.n_outputs))
     if saved.version == 1:
         saved = format1.upgraded(saved, design, row, probabilities)
     require(
@@ -41,17 +44,19 @@ def decode(saved: schema.Manifest, arrays: Arrays) -> Study:
     )
     require(len(saved.warning_codes) == len(saved.warnings), "warning_codes")
     figures, codes = asdict(cast(schema.Evaluation, saved.evaluation)), saved.warning_codes
+    require(figures["measure"] == design.outcome.measure, "evaluation")
+    require(bool(figures["baseline"]) == bool(design.covariates), "evaluation")
     study = Study(
         settings=settings,
         source=_source(saved.data),
         design=design,
         comparison=replace(comparison, pooled=figures["rule"] != "first release"),
         evaluation=Evaluation(fold, row, probabilities, [f.size for f in saved.folds], **figures),
-        panel=_panel(saved, arrays),
+        panel=_panel(saved, arrays, design),
         warnings=tuple(
             Finding(c, text, o) for text, (c, o) in zip(saved.warnings, codes, strict=True)
         ),
-        permuted=arrays.shares("permuted", (saved.permutations,)) if saved.permutations else None,
+        permuted=arrays.numbers("permuted", (saved.permutations,)) if saved.permutations else None,
         versions=saved.versions,
     )
     if saved.version == 1:
@@ -67,11 +72,25 @@ def _source(saved: schema.Data) -> Source:
 
 def _design(manifest: schema.Manifest, arrays: Arrays) -> Design:
     saved, shape = manifest.data, (len(manifest.data.samples),)
-    y = arrays.positions("data/classes", len(saved.classes), shape)
-    require(distinct(saved.classes) and len(np.unique(y)) == len(saved.classes), "classes")
     subjects = arrays.positions("data/subjects", 2**31, shape)
     test_mask = arrays.positions("data/split", 2, shape) > 0 if manifest.own_split else None
-    return Design(Classes(saved.classes, y), subjects, test_mask)
+    covariates = None
+    if levels := saved.covariates:
+        width = sum(max(len(known), 1) for known in levels.values())
+        covariates = Covariates(levels, arrays.numbers("data/covariates", (*shape, width), False))
+    return Design(_outcome(saved, arrays), subjects, test_mask, covariates)
+
+
+def _outcome(saved: schema.Data, arrays: Arrays) -> Outcome:
+    n = len(saved.samples)
+    if saved.outcome == "value":
+        return Values(saved.label_name, arrays.numbers("data/value", (n,)), saved.options.log_value)
+    if saved.outcome == "survival":
+        times, events = arrays.numbers("data/survival", (n, 2)).T
+        return Survival(saved.label_name, times, events > 0)
+    y = arrays.positions("data/classes", len(saved.classes), (n,))
+    require(distinct(saved.classes) and 1 < len(np.unique(y)) == len(saved.classes), "classes")
+    return Classes(saved.classes, y)
 
 
 def _comparison(
@@ -85,7 +104,13 @@ def _comparison(
     require(max(map(len, tests)) < n_samples, "folds")
     total = sum(map(len, tests))
     rows = dict.fromkeys(methods, len(sizes)) | ({GATED: 1, PLAIN: 1} if PAPER in methods else {})
-    predictions = {m: arrays.positions(f"folds/{m}", n_classes, (rows[m], total)) for m in rows}
+    rows |= {BASELINE: 1} if saved.data.covariates else {}
+    predictions = {
+        m: arrays.positions(f"folds/{m}", n_classes, (rows[m], total))
+        if outcome.kind == "classes"
+        else arrays.numbers(f"folds/{m}", (rows[m], total))
+        for m in rows
+    }
 
     folds, start = [], 0
     for fold, test in zip(saved.folds, tests, strict=True):
@@ -97,7 +122,7 @@ def _comparison(
     return Comparison(outcome, sizes, folds)
 
 
-def _panel(manifest: schema.Manifest, arrays: Arrays) -> Panel:
+def _panel(manifest: schema.Manifest, arrays: Arrays, design: Design) -> Panel:
     saved, model, data = manifest.panel, manifest.model, manifest.data
     ranking = arrays.selection("panel/ranking", len(data.features))
     size, pairs, stand_ins = saved.size, saved.pairs, saved.stand_ins
@@ -124,10 +149,22 @@ def _panel(manifest: schema.Manifest, arrays: Arrays) -> Panel:
         stand_ins=stand_ins,
         copies=saved.copies,
         preparation=preparation,
-        model=_network(model, arrays, size, len(data.classes)),
+        model=_network(model, arrays, size, design.outcome.n_outputs),
         shown=shown,
         values=values,
+        baseline=_baseline(arrays, design, size),
     )
+
+
+def _baseline(arrays: Arrays, design: Design, size: int) -> Baseline | None:
+    if not design.covariates:
+        return None
+    k = design.covariates.values.shape[1]
+    shapes = (k,), (k,), (design.outcome.n_outputs, k + 1), (k, size), (size,)
+    named = zip(fields(Baseline), shapes, strict=True)
+    baseline = Baseline(*(arrays.numbers(f"baseline/{f.name}", shape) for f, shape in named))
+    require(baseline.scale.min() > 0 and baseline.spread.min() > 0, "baseline")
+    return baseline
 
 
 def _preparation(model: schema.Model, arrays: Arrays, n_features: int) -> Preparation:

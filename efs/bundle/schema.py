@@ -6,12 +6,13 @@ from msgspec import Meta, Struct, field
 
 from efs.core.activations import Activation
 from efs.data.options import Missing, Normalisation, PreparationKind, ReadOptions
-from efs.study.evaluation import Rule
+from efs.outcomes.base import Kind
+from efs.study.evaluation import Gain, Rule
 
 FORMAT = "mlp-efs study"
 VERSION = 2
 Position = Annotated[int, Meta(ge=0, lt=2**31)]
-Share = Annotated[float, Meta(ge=0, le=1)]
+Score = Annotated[float, Meta(le=1)]
 
 
 class Data(Struct, kw_only=True):
@@ -21,11 +22,13 @@ class Data(Struct, kw_only=True):
     checksum: str
     label_name: str = field(name="label_column")
     subject_column: str | None
-    classes: Annotated[list[str], Meta(min_length=2)]
+    classes: list[str]
     samples: list[str]
     features: list[str]
     descriptions: list[str]
     repeated: tuple[str, ...] = ()
+    outcome: Kind = "classes"
+    covariates: dict[str, list[str]] = {}  # each one's levels; none for a number
 
 
 class Fold(Struct):
@@ -54,13 +57,14 @@ class Model(Struct):
 
 
 class Evaluation(Struct):
-    measure: Literal["balanced_accuracy"]
-    uncorrected: Share
-    estimate: Share
-    interval: tuple[Share, Share]
-    chance: Share
+    measure: Literal["balanced_accuracy", "r2", "c_index"]
+    uncorrected: Score
+    estimate: Score
+    interval: tuple[Score, Score]
+    chance: Score
     signal: bool
     rule: Rule
+    baseline: Gain | None = None
 
 
 class Manifest(Struct):

@@ -10,6 +10,7 @@ from efs.study.study import Study
 
 def encode(study: Study) -> tuple[schema.Manifest, dict[str, np.ndarray]]:
     folds, panel = study.comparison.folds, study.panel
+    outcome, covariates = study.design.outcome, study.design.covariates
     model, weights = panel.model.saved()
     recipe, depth = panel.preparation.recipe, panel.preparation.depth
     manifest = schema.Manifest(
@@ -18,7 +19,12 @@ def encode(study: Study) -> tuple[schema.Manifest, dict[str, np.ndarray]]:
         versions=study.versions,
         settings=study.settings.to_json(),
         warnings=[str(warning) for warning in study.warnings],
-        data=schema.Data(classes=study.classes, **vars(study.source)),
+        data=schema.Data(
+            classes=study.classes,
+            outcome=outcome.kind,
+            covariates=covariates.levels if covariates else {},
+            **vars(study.source),
+        ),
         sizes=study.comparison.sizes,
         folds=[
             schema.Fold(
@@ -48,7 +54,7 @@ def encode(study: Study) -> tuple[schema.Manifest, dict[str, np.ndarray]]:
     if isinstance(depth, MedianRatio):
         learned |= {"profile_features": depth.columns, "profile": depth.profile}
     arrays = {
-        "data/classes": study.design.outcome.y,
+        f"data/{outcome.kind}": outcome.numbers,
         "data/subjects": study.design.subjects,
         "folds/probabilities": study.evaluation.probabilities,
         **{
@@ -59,6 +65,9 @@ def encode(study: Study) -> tuple[schema.Manifest, dict[str, np.ndarray]]:
     }
     if study.design.test_mask is not None:
         arrays["data/split"] = study.design.test_mask.astype(np.int8)
+    if covariates and panel.baseline:
+        arrays["data/covariates"] = covariates.values
+        arrays |= {f"baseline/{name}": array for name, array in vars(panel.baseline).items()}
     if study.permuted is not None:
         arrays["permuted"] = study.permuted
     return manifest, arrays

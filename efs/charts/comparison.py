@@ -6,7 +6,8 @@ import plotly.graph_objects as go
 
 from efs.charts.performance import SHARE_CELLS
 from efs.charts.theme import GREY, INK, SYMBOLS, new_figure, translucent
-from efs.methods.registry import COLOURS, GATED, METHODS, NAMES, RECOMMENDED
+from efs.methods.registry import BASELINE, COLOURS, METHODS, NAMES, PLAIN, RECOMMENDED
+from efs.outcomes import Outcome
 from efs.study.comparison import Comparison
 from efs.study.study import Study
 
@@ -16,22 +17,26 @@ _SYMBOLS = dict(zip(METHODS, SYMBOLS, strict=False))
 
 def accuracy_curves(comparison: Comparison, balanced: bool = True) -> go.Figure:
     """With bands of one standard error, and the networks on all features as level lines."""
-    measure = "Balanced accuracy" if balanced else "Accuracy"
-    figure = new_figure("Features kept", f"{measure} on held-out samples (%)", height=420)
+    outcome, names = comparison.outcome, comparison.names
+    measure, unit = outcome.measure_title if balanced else "Accuracy", 100 if outcome.percent else 1
+    figure = new_figure(
+        "Features kept", f"{measure} on held-out samples{' (%)' * outcome.percent}", height=420
+    )
     curves = comparison.curves(balanced)
-    curves[["accuracy", "error"]] *= 100
+    curves["shown"] = curves["accuracy"].map(outcome.shown)
+    curves[["accuracy", "error"]] *= unit
     by_method = dict(list(curves.groupby("method")))
     for method in comparison.methods:
         if len(comparison.folds) > 1:
-            figure.add_trace(_band(method, by_method[method]))
+            figure.add_trace(_band(method, by_method[method], unit))
     for method in comparison.references:
-        figure.add_trace(_level(method, by_method[method]["accuracy"].iloc[0], comparison.sizes))
+        figure.add_trace(_level(method, by_method[method].iloc[0], comparison.sizes))
     for method in reversed(comparison.methods):  # so that the recommended one is drawn on top
-        figure.add_trace(_curve(method, by_method[method]))
+        figure.add_trace(_curve(method, names[method], by_method[method]))
 
-    chance = _chance(comparison, balanced)
+    chance = unit * _chance(comparison, balanced)
     lowest = (curves["accuracy"] - curves["error"].fillna(0)).min()
-    if lowest < chance + 10:
+    if lowest < chance + unit / 10:
         label = {"text": "chance", "textposition": "end", "font": {"color": GREY}}
         figure.add_hline(chance, line={"color": GREY, "width": 1}, label=label)
         lowest = min(lowest, chance)
@@ -45,7 +50,7 @@ def accuracy_curves(comparison: Comparison, balanced: bool = True) -> go.Figure:
             "ticktext": [*map("{:,}".format, ticks[:-1]), f"all {ticks[-1]:,}"],
             "hoverformat": ",d",
         },
-        yaxis_range=[max(5 * ((lowest - 1) // 5), 0), 101],
+        yaxis_range=_range(outcome, lowest, (curves["accuracy"] + curves["error"].fillna(0)).max()),
     )
 
 
@@ -54,8 +59,11 @@ def study_curves(study: Study, balanced: bool = True) -> go.Figure:
     figure, found = accuracy_curves(study.comparison, balanced), study.evaluation
     if not balanced:
         return figure
-    estimate, (low, high) = 100 * found.estimate, 100 * np.array(found.interval)
-    floor = min(figure.layout.yaxis.range[0], max(5 * ((low - 1) // 5), 0))
+    outcome, (floor, top) = study.design.outcome, figure.layout.yaxis.range
+    estimate, low, high = (100 if outcome.percent else 1) * np.array(
+        [found.estimate, *found.interval]
+    )
+    below, above = _range(outcome, low, high)
     return figure.add_scatter(
         x=[study.panel.size],
         y=[estimate],
@@ -63,30 +71,36 @@ def study_curves(study: Study, balanced: bool = True) -> go.Figure:
         mode="markers",
         marker={"symbol": "star", "size": 15, "color": INK},
         error_y={"array": [high - estimate], "arrayminus": [estimate - low], "color": INK},
-        hovertemplate=f"{round(estimate)}%",
-    ).update_yaxes(range=[floor, 101])
+        hovertemplate=outcome.shown(found.estimate),
+    ).update_yaxes(range=[min(floor, below), max(top, above)])
 
 
-def _curve(method: str, points: pd.DataFrame) -> go.Scatter:
+def _range(outcome: Outcome, lowest: float, highest: float) -> list[float]:
+    if outcome.percent:
+        return [max(5 * ((lowest - 1) // 5), 0), 101]
+    return [max(lowest - 0.02, -0.5), min(highest + 0.02, 1.01)]  # R² has no lower limit
+
+
+def _curve(method: str, name: str, points: pd.DataFrame) -> go.Scatter:
     return go.Scatter(
         x=points["size"].tolist(),
         y=points["accuracy"].tolist(),
-        name=NAMES[method],
+        name=name,
         legendgroup=method,
         legendrank=list(NAMES).index(method),
         mode="lines+markers",
         line={"color": COLOURS[method], "width": 3.5 if method == RECOMMENDED else 2},
         marker={"symbol": _SYMBOLS.get(method), "size": 8},
-        text=points["accuracy"].round().tolist(),
-        hovertemplate="%{text}%",
+        text=points["shown"].tolist(),
+        hovertemplate="%{text}",
     )
 
 
-def _band(method: str, points: pd.DataFrame) -> go.Scatter:
+def _band(method: str, points: pd.DataFrame, unit: int) -> go.Scatter:
     sizes, mean, error = (points[name].to_numpy() for name in ("size", "accuracy", "error"))
     return go.Scatter(
         x=[*sizes, *sizes[::-1]],
-        y=np.clip([*(mean + error), *(mean - error)[::-1]], 0, 100).tolist(),
+        y=np.clip([*(mean + error), *(mean - error)[::-1]], -unit, unit).tolist(),
         legendgroup=method,
         showlegend=False,
         mode="none",
@@ -96,23 +110,22 @@ def _band(method: str, points: pd.DataFrame) -> go.Scatter:
     )
 
 
-def _level(method: str, accuracy: float, sizes: list[int]) -> go.Scatter:
+def _level(method: str, point: pd.Series, sizes: list[int]) -> go.Scatter:
     return go.Scatter(
         x=sizes,
-        y=[accuracy] * len(sizes),
-        name=f"{NAMES[method]}, all features",
+        y=[point["accuracy"]] * len(sizes),
+        name=NAMES[method] + ", all features" * (method != BASELINE),
         legendrank=list(NAMES).index(method),
         mode="lines",
-        line={"color": COLOURS[method], "width": 2, "dash": "dash" if method == GATED else "dot"},
-        hovertemplate=f"{round(accuracy)}%",
+        line={"color": COLOURS[method], "width": 2, "dash": "dot" if method == PLAIN else "dash"},
+        hovertemplate=point["shown"],
     )
 
 
 def _chance(comparison: Comparison, balanced: bool) -> float:
-    """The best that one answer for every sample can score, in percent."""
-    tested = np.concatenate([comparison.outcome.y[fold.test] for fold in comparison.folds])
-    counts = np.unique(tested, return_counts=True)[1]
-    return float(100 / len(counts) if balanced else 100 * counts.max() / counts.sum())
+    """The best that one answer for every sample can score."""
+    tested = comparison.outcome.take(np.concatenate([fold.test for fold in comparison.folds]))
+    return tested.chance if balanced else np.bincount(tested.strata).max() / len(tested)
 
 
 def _spaced(sizes: list[int]) -> list[int]:
@@ -125,7 +138,7 @@ def _spaced(sizes: list[int]) -> list[int]:
 
 def overlap_map(comparison: Comparison, size: int) -> go.Figure:
     overlap = comparison.overlap(size)
-    names = [NAMES[method].replace(" (", "<br>(") for method in overlap.index]
+    names = [comparison.names[method].replace(" (", "<br>(") for method in overlap.index]
     cells = go.Heatmap(
         z=overlap.to_numpy().tolist(),
         x=names,

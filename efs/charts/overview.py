@@ -53,7 +53,7 @@ def class_sizes(labels: np.ndarray, analysed: np.ndarray) -> go.Figure:
 
 def sample_map(dataset: Dataset, seen: Overview, heading: str | None = None) -> go.Figure:
     """Coloured by the annotation with this heading, or else by class."""
-    labels = dataset.design.outcome.labels
+    labels = dataset.groups
     texts = pd.Series(labels) if heading is None else dataset.sample_annotations[heading]
     shown = texts.fillna("").astype(str).iloc[seen.rows].replace("", "not given").to_numpy()
     numbers, size = pd.to_numeric(shown, errors="coerce"), 4 if len(shown) > 500 else 8
@@ -92,7 +92,7 @@ def sample_map(dataset: Dataset, seen: Overview, heading: str | None = None) -> 
 
 def distributions(dataset: Dataset, seen: Overview) -> go.Figure:
     """Each sample's median and middle half, as read and as prepared."""
-    labels, samples = dataset.design.outcome.labels[seen.rows], np.array(dataset.samples)[seen.rows]
+    labels, samples = dataset.groups[seen.rows], np.array(dataset.samples)[seen.rows]
     order = np.lexsort((samples, labels))[:: len(labels) // MOST_DISTRIBUTIONS + 1]
     colours, symbols, names = class_colours(labels), class_symbols(labels), short_names(labels)
     figure = make_subplots(1, 2, subplot_titles=["As read", "Prepared"], horizontal_spacing=0.12)
@@ -117,7 +117,10 @@ def distributions(dataset: Dataset, seen: Overview) -> go.Figure:
             )
     logged = dataset.preparation != "none"
     figure.update_xaxes(
-        title_text="Samples, by class", showticklabels=False, showgrid=False, ticks=""
+        title_text="Samples, by class" if dataset.outcome is None else "Samples, by outcome",
+        showticklabels=False,
+        showgrid=False,
+        ticks="",
     )
     figure.update_yaxes(title_text="Value" + " (log scale)" * logged, col=1)
     figure.update_yaxes(type="log" if logged else "linear", minorloglabels="complete", col=1)

@@ -33,7 +33,6 @@ def scatter_by_class(
 
 def pair_figure(dataset: Dataset, pair: tuple[int, int], rows: np.ndarray) -> go.Figure:
     """The values as read, of these samples."""
-    assert dataset.labels is not None
     titles = [plain(dataset.features[i], 50) for i in pair]
     values = dataset.values[np.ix_(rows, np.array(pair))]
-    return scatter_by_class(values, titles, dataset.labels[rows], np.array(dataset.samples)[rows])
+    return scatter_by_class(values, titles, dataset.groups[rows], np.array(dataset.samples)[rows])

@@ -16,8 +16,8 @@ from efs.charts.theme import (
     styled,
     translucent,
 )
+from efs.study.effects import standardised_values
 from efs.study.study import Study
-from efs.study.tables import standardised_values
 
 MAX_NAMED_ROWS = 40  # of the heat map
 _MAX_POINTS = 300  # with more samples, only outliers are drawn beside the boxes
@@ -26,7 +26,8 @@ _MAX_POINTS = 300  # with more samples, only outliers are drawn beside the boxes
 def features_by_class(study: Study, places: slice, columns: int) -> go.Figure:
     """Box plots of the features at these places in the panel."""
     features = study.panel.features[places]
-    classes, y, samples = study.classes, study.design.outcome.y, _sample_names(study)
+    groups, samples = study.design.outcome.groups, _sample_names(study)
+    classes, y = groups.names, groups.y
     columns, rows = min(len(features), columns), -(-len(features) // columns)
     row_height, gap = max(120, 26 * len(classes)), 95
     height = rows * row_height + (rows - 1) * gap
@@ -77,7 +78,7 @@ def _box(values: np.ndarray, samples: np.ndarray, at: int, colour: str, points: 
 def heat_map(study: Study) -> go.Figure:
     """Samples are grouped by class, and features by the class in which they are highest."""
     features, scores = standardised_values(study)
-    classes, y = study.classes, study.design.outcome.y
+    classes, y = study.design.outcome.groups.names, study.design.outcome.groups.y
     order, ends = np.argsort(y, kind="stable"), np.cumsum(np.bincount(y))
     samples = [f"{plain(study.source.samples[row])} ({plain(classes[y[row]])})" for row in order]
     names = [study.source.features[i] for i in features]
@@ -94,7 +95,7 @@ def heat_map(study: Study) -> go.Figure:
     )
     named = len(names) <= MAX_NAMED_ROWS
     figure = new_figure(
-        "Samples, by class",
+        "Samples, by class" if study.classes else "Samples, by outcome",
         "" if named else f"The panel's {len(names):,} features",
         height=max(240, 120 + 17 * min(len(names), MAX_NAMED_ROWS)),
         margin_t=10,
@@ -121,7 +122,7 @@ def heat_map(study: Study) -> go.Figure:
 def pair_plot(study: Study, pair: tuple[int, int]) -> go.Figure:
     source, values = study.source, np.column_stack([study.panel.values_of(i) for i in pair])
     titles = [f"{plain(source.features[i], 30)} ({_units(study)})" for i in pair]
-    labels = np.array(study.classes)[study.design.outcome.y]
+    labels = study.design.outcome.groups.labels
     return scatter_by_class(values, titles, labels, np.array(source.samples))
 
 

@@ -7,8 +7,9 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from efs.charts.theme import GREY, INK, SKY, class_colours, new_figure, plain, short_names
+from efs.study.class_tables import roc_curve
 from efs.study.study import Study
-from efs.study.tables import roc_curve
+from efs.wording import shortened
 
 _MAX_NUMBERED_CLASSES = 16
 # A heat map of shares from 0 to 1, pale enough for black numbers on a light or a dark page.
@@ -62,9 +63,7 @@ def confusion_matrix(counts: pd.DataFrame) -> go.Figure:
     )
     height = min(max(380, 160 + 26 * len(counts)), 900)
     figure = new_figure("Predicted class", "True class", height=height, margin_t=10)
-    ticks = [
-        "<br>".join(map(plain, wrap(name, 12, max_lines=3, placeholder="…"))) for name in counts
-    ]
+    ticks = ["<br>".join(map(plain, wrap(name, 14))) for name in shortened(counts, 32).values()]
     axis = {
         "tickvals": places,
         "ticktext": ticks if len(counts) <= 4 else names,
@@ -77,16 +76,20 @@ def confusion_matrix(counts: pd.DataFrame) -> go.Figure:
 
 def permutation_histogram(study: Study) -> go.Figure:
     assert study.permuted is not None
-    figure = new_figure("Balanced accuracy (%)", "Shuffles", height=300, bargap=0.05)
+    outcome, real = study.design.outcome, study.evaluation.statistic
+    title = (
+        f"Gain in {outcome.measure_in_words}" if study.design.covariates else outcome.measure_title
+    )
+    unit = 100 if outcome.percent else 1
+    figure = new_figure(title + " (%)" * outcome.percent, "Shuffles", height=300, bargap=0.05)
     figure.add_histogram(
-        x=(100 * study.permuted).tolist(),
-        xbins={"start": 0, "end": 102, "size": 2},
-        name="Shuffled labels",
+        x=(unit * study.permuted).tolist(),
+        xbins={"size": unit / 50},
+        name="Shuffled outcomes",
         marker_color=GREY,
         hovertemplate="%{y} shuffles<extra></extra>",
     )
-    real = 100 * study.evaluation.estimate
-    figure.add_vline(
-        real, line={"color": INK, "width": 3}, name=f"Real labels: {real:.0f}%", showlegend=True
-    )
-    return figure.update_layout(showlegend=True, xaxis_range=[0, 102])
+    line = {"color": INK, "width": 3}
+    figure.add_vline(unit * real, line=line, name=f"Real: {outcome.shown(real)}", showlegend=True)
+    ends = unit * np.quantile([*study.permuted, real], [0, 1]) + [-unit / 20, unit / 20]
+    return figure.update_layout(showlegend=True, xaxis_range=ends.tolist())

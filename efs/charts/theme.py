@@ -8,11 +8,12 @@ names and colours in `efs.methods.registry`.
 
 import html
 from collections.abc import Iterable, Sequence
-from itertools import cycle, takewhile
-from operator import eq
+from itertools import cycle
 from typing import Any
 
 import plotly.graph_objects as go
+
+from efs.wording import shortened
 
 HEIGHT = 380
 INK = "#262730"
@@ -81,26 +82,7 @@ def plain(text: object, limit: int | None = None) -> str:
 
 
 def short_names(names: Iterable[str], limit: int = 24) -> dict[str, str]:
-    """Each as `plain` gives it, but cut so that no two look alike."""
-    names = list(dict.fromkeys(names))
-    for head in (limit - 1, limit // 3):
-        short = [_cut(name, head, limit - 1 - head, names) for name in names]
-        if len(set(short)) == len(names):
-            return dict(zip(names, map(plain, short), strict=True))
-    return {name: f"{plain(name, limit - 3)} {k}" for k, name in enumerate(sorted(names), 1)}
-
-
-def _cut(name: str, head: int, tail: int, others: list[str]) -> str:
-    """Its start, and then the word where it parts from the name most like it."""
-    if len(name) <= head + tail + 1:
-        return name
-    shared = max((_shared(name, o) for o in others if o != name), default=0)
-    start = max(name.rfind(" ", 0, shared) + 1, shared - tail // 2, head)
-    return f"{name[:head]}…{name[start : start + tail]}"
-
-
-def _shared(one: str, other: str) -> int:
-    return sum(1 for _ in takewhile(bool, map(eq, one, other)))
+    return {name: plain(short) for name, short in shortened(names, limit).items()}
 
 
 def class_colours(classes: Iterable[str]) -> dict[str, str]:

@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 
 from efs.charts.animation import Animation, Still, rounded
-from efs.charts.gates import FACTOR_TITLE, FISHER_TITLE, ROLES, roles_of
+from efs.charts.gates import FACTOR_TITLE, ROLES, roles_of
 from efs.charts.theme import BLUE, GREY, INK, VERMILION, axis, new_figure, plain
 from efs.methods.registry import PAPER
 from efs.methods.task import best_first
+from efs.outcomes import Outcome
 from efs.training.run import TrainingRun
 from efs.training.trace import Trace
 
@@ -38,7 +39,7 @@ def training_animation(run: TrainingRun) -> Animation:
         stills.append(Still(f"Step {frame.step:,} · {left}", dict(enumerate(changes)), axes))
     if as_bars and run.selection:
         stills[-1].layout["annotations"] = _bar_labels(run)
-    layout |= _curve_axes(run.trace, curves[1]["name"])
+    layout |= _curve_axes(run.trace, curves[1]["name"], run.outcome)
     return Animation(new_figure(data=[*curves, *traces], height=490, **layout), stills)
 
 
@@ -87,14 +88,14 @@ def _bars(run: TrainingRun, groups: list[Group]) -> tuple[list[dict], dict[str, 
         }
 
     traces = [bars(group, run.trace[-1].factors, "α²") for group in groups]
-    traces += [bars(group, run.fisher, "FDR", yaxis="y2", showlegend=False) for group in groups]
+    traces += [bars(group, run.fisher, "Filter", yaxis="y2", showlegend=False) for group in groups]
     return traces, {
         "barmode": "overlay",
         "xaxis": axis(
             "Feature number", _LEFT, anchor="y2", range=(0.4, len(run.dataset.features) + 0.6)
         ),
         "yaxis": _factor_axis(run.trace),
-        "yaxis2": axis(FISHER_TITLE, (0, 0.42), exponentformat="power", rangemode="tozero"),
+        "yaxis2": axis(run.filter_name, (0, 0.42), exponentformat="power", rangemode="tozero"),
     }
 
 
@@ -129,13 +130,15 @@ def _dots(run: TrainingRun, groups: list[Group]) -> tuple[list[dict], dict[str, 
             "y": rounded(np.maximum(run.trace[-1].factors[members], _CLOSED)),
             "marker": {"color": colour, "size": 5 if colour == GREY else 9, "opacity": 0.8},
             "hovertext": _names(run, members),
-            "hovertemplate": "%{hovertext}<br>α² %{y:.3g}, FDR %{x:.3g}<extra></extra>",
+            "hovertemplate": "%{hovertext}<br>α² %{y:.3g}, filter %{x:.3g}<extra></extra>",
         }
         for name, colour, members in groups
     ]
     ticks = 10.0 ** np.arange(np.log10(_CLOSED), 5)
     return traces, {
-        "xaxis": axis(f"{FISHER_TITLE}: each feature judged alone", _LEFT, exponentformat="power"),
+        "xaxis": axis(
+            f"{run.filter_name}: each feature judged alone", _LEFT, exponentformat="power"
+        ),
         "yaxis": axis(
             f"{FACTOR_TITLE}: how far the gate is open",
             (0, 1),
@@ -179,7 +182,7 @@ def _curves(run: TrainingRun) -> list[dict[str, Any]]:
     ]
 
 
-def _curve_axes(trace: Trace, left_title: str) -> dict[str, Any]:
+def _curve_axes(trace: Trace, left_title: str, outcome: Outcome) -> dict[str, Any]:
     """Fixed ranges, so that the curves grow and the axes stand still."""
     highest = max(frame.objective for frame in trace)
     lowest = min(min(frame.training, frame.validation) for frame in trace)
@@ -189,11 +192,11 @@ def _curve_axes(trace: Trace, left_title: str) -> dict[str, Any]:
         "yaxis3": axis("Objective", (0.72, 1), anchor="x3", range=(0, 1.05 * highest)),
         "yaxis4": axis(left_title, (0.4, 0.67), anchor="x3", type="log", range=counts, dtick=1),
         "yaxis5": axis(
-            "Accuracy",
+            "Accuracy" if outcome.percent else outcome.measure_title,
             (0, 0.35),
             anchor="x3",
-            range=(min(lowest, 0.5) - 0.03, 1.03),
-            tickformat=".0%",
+            range=(max(min(lowest, 0.5), -0.5) - 0.03, 1.03),
+            tickformat=".0%" if outcome.percent else ".1f",
         ),
         "legend2": {"x": 1, "xanchor": "right", "y": 0, "yanchor": "bottom", "font": {"size": 11}},
     }

@@ -4,20 +4,22 @@ import plotly.graph_objects as go
 
 from efs.charts.theme import SEQUENTIAL, VERMILION, new_figure
 from efs.methods.gated.paper import GridSearch
+from efs.outcomes import Outcome
 
 
-def grid_figure(grid: GridSearch) -> go.Figure:
+def grid_figure(grid: GridSearch, outcome: Outcome) -> go.Figure:
     lambda1, h = grid.choice
     column, row = grid.lambda1s.index(lambda1), grid.hidden_units.index(h)
     figure = new_figure("Sparsity λ1", "Hidden units h", height=260)
+    form = ".1%" if outcome.percent else ".2f"
     figure.add_heatmap(
         x=[f"{value:g}" for value in grid.lambda1s],
         y=[str(value) for value in grid.hidden_units],
         z=grid.scores.mean(axis=0).T.tolist(),
         colorscale=SEQUENTIAL,
-        colorbar={"title": "Balanced<br>accuracy", "tickformat": ".0%"},
-        texttemplate="%{z:.1%}",
-        hovertemplate="λ1 = %{x}, h = %{y}: %{z:.1%}<extra></extra>",
+        colorbar={"title": outcome.measure_title.replace(" ", "<br>"), "tickformat": form},
+        texttemplate=f"%{{z:{form}}}",
+        hovertemplate=f"λ1 = %{{x}}, h = %{{y}}: %{{z:{form}}}<extra></extra>",
         xgap=3,
         ygap=3,
     )

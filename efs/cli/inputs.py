@@ -15,6 +15,10 @@ if TYPE_CHECKING:
 
 OPTION_FLAGS = {
     "label": "the column or row that holds the classes",
+    "time": "in place of a label: the column of times to an event, or to the end of follow-up",
+    "event": "the column that says whether the event was seen",
+    "event_code": "what that column holds where it was, if that is not clear",
+    "value": "in place of a label: the column of a continuous outcome",
     "group": "the column that names each sample's subject; '' if all samples are independent",
     "prepare": "how to prepare the values (default: proposed from the values)",
     "missing": "whether a gap is unknown (mean) or not detected (low; for qPCR, a high Ct)",
@@ -37,6 +41,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         group.add_argument(
             flag(name), choices=choices, metavar=None if choices else "NAME", help=text
         )
+    group.add_argument("--log-value", action="store_true", help="predict the value's log")
+    group.add_argument(
+        "--covariates", metavar="A,B", help="clinical columns that the panel must add to"
+    )
     group.add_argument("--settings", metavar="FILE.json", help="settings saved by the dashboard")
 
 
@@ -57,5 +65,15 @@ def read_input(args: argparse.Namespace) -> Dataset:
 
     saved = ReadOptions.from_json(read_settings(args).get("read", {}))
     flags = {name: value for name in OPTION_FLAGS if (value := getattr(args, name)) is not None}
-    options = ReadOptions.from_json(saved.to_json() | flags)
+    if args.covariates is not None:
+        flags["covariates"] = [name.strip() for name in args.covariates.split(",") if name.strip()]
+    other = {
+        n: flags[n]
+        for n in ("label", "time", "event", "value")
+        if flags.get(n) != vars(saved)[n] and n in flags
+    }
+    saved = saved.revised(**other, classes=saved.classes)
+    options = ReadOptions.from_json(
+        saved.to_json() | flags | {"log_value": args.log_value or saved.log_value}
+    )
     return read_dataset(args.data, args.labels, symbols=args.symbols, options=options)

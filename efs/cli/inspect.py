@@ -23,21 +23,31 @@ def main(args: argparse.Namespace) -> None:
     from efs.data.preparation.filters import FEWEST
 
     dataset = inputs.read_input(args)
-    assert dataset.labels is not None
+    outcome = dataset.design.outcome
     samples, features = dataset.values.shape
-    classes = dict(Counter(dataset.labels.tolist()).most_common())
+    classes = dict(
+        Counter(dataset.groups.tolist() if dataset.outcome is None else ()).most_common()
+    )
     warnings = [*dataset.warnings, *audit(dataset).findings]
     if args.tidy:
         args.tidy.write_text(to_csv(tidy_frame(dataset)), encoding="utf-8", newline="")
     if args.json:
         summary: dict = {"samples": samples, "features": features, "classes": classes}
-        summary |= {"outcome": "classes", "preparation": dataset.preparation}
+        summary |= {"outcome": outcome.kind, "preparation": dataset.preparation}
         summary |= {"missing": dataset.missing, "normalise": dataset.normalise}
         print(json.dumps(summary | {"warnings": warnings}, indent=2))
         return
     print(f"{dataset.name}: {samples:,} samples, {features:,} features")
     counts = ", ".join(f"{name} ({count:,})" for name, count in classes.items())
-    print(f"Classes, from '{dataset.label_name}': {counts}")
+    if classes:
+        print(f"Classes, from '{dataset.label_name}': {counts}")
+    else:
+        print(f"Outcome: {outcome.kind}, from {' and '.join(dataset.options.outcome_headings)}")
+    covariates = dataset.design.covariates
+    for fact, figure in (
+        ({} if classes else outcome.summary()) | (covariates.summary() if covariates else {})
+    ).items():
+        print(f"{fact}: {figure}")
     if (decided := dataset.decisions) and len(decided.worksheets) > 1:
         print(
             f"Values from '{decided.worksheet}'; --worksheet takes: {', '.join(decided.worksheets)}"

@@ -1,4 +1,4 @@
-"""Classify new samples with a saved study; prints CSV."""
+"""Predict new samples with a saved study; prints CSV."""
 
 import argparse
 import sys
@@ -25,11 +25,11 @@ def main(args: argparse.Namespace) -> None:
 
     study = load_study(args.study)
     options = ReadOptions(**{name: getattr(args, name) for name in _READING_FLAGS})
-    label = args.label or study.source.label_name
-    dataset = read_samples(args.data, study.source.features, label, options=options)
+    dataset = read_samples(args.data, study.source.features, options=study.source.reading(options))
     prediction = study.predict(dataset)
     warn([*dataset.warnings, *prediction.warnings])
-    if prediction.balanced_accuracy is not None:
-        score = f"{prediction.balanced_accuracy:.0%} on {prediction.scored:,} labelled samples"
-        print(f"Balanced accuracy: {score}.", file=sys.stderr)
+    if prediction.score is not None:
+        outcome = study.design.outcome
+        score = f"{outcome.shown(prediction.score)} on {prediction.scored:,} labelled samples"
+        print(f"{outcome.measure_title}: {score}.", file=sys.stderr)
     sys.stdout.write(to_csv(prediction.table))

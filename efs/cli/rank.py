@@ -6,6 +6,7 @@ from typing import Literal
 
 from efs.cli import inputs, network_flags
 from efs.cli.terminal import progress_bar, warn
+from efs.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +28,7 @@ def main(args: argparse.Namespace) -> None:
     from efs.data.audit import audit
     from efs.data.export import to_csv
     from efs.methods.gated.paper import tuned
-    from efs.methods.registry import METHODS, PAPER
+    from efs.methods.registry import METHODS, PAPER, available
     from efs.methods.task import NetworkSettings
     from efs.study.cohort import Cohort
     from efs.study.findings import unusable_pins
@@ -47,7 +48,10 @@ def main(args: argparse.Namespace) -> None:
     cohort = Cohort.of(dataset, audited).steered(dataset, settings.pinned, settings.excluded)
     if unusable := {*settings.pinned} - {dataset.features[i] for i in cohort.pinned}:
         warn([unusable_pins(sorted(unusable))])
-    task, preparation = cohort.prepare(cohort.everyone, settings.seed, NetworkSettings(**network))
+    if args.method not in (usable := available(cohort.design.outcome)):
+        raise InputError(f"{args.method} needs classes. For this outcome use: {', '.join(usable)}.")
+    prepared = cohort.prepare(cohort.everyone, settings.seed, NetworkSettings(**network))
+    task, preparation = prepared.task, prepared.preparation
     if args.method == PAPER:
         with progress_bar("Choosing λ1 and h") as progress:
             task = replace(task, settings=tuned(task, progress))

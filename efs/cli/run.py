@@ -1,4 +1,4 @@
-"""Find a panel, and estimate honestly how well it classifies."""
+"""Find a panel, and estimate honestly how well it predicts."""
 
 from __future__ import annotations
 
@@ -70,7 +70,6 @@ def _require_writable(path: Path, args: argparse.Namespace) -> None:
 
 
 def _in_words(study: Study) -> str:
-    from efs.methods.registry import NAMES
     from efs.study.tables import panel_table
 
     lines = [study.sentence]
@@ -81,7 +80,7 @@ def _in_words(study: Study) -> str:
         lines += ["", table.to_string(index=False, float_format="{:.2f}".format), ""]
         lines.append(study.panel.explanation)
         lines += [
-            f"Against {NAMES[c.rival]}: {c.result}."
+            f"Against {study.comparison.names[c.rival]}: {c.result}."
             for c in study.comparison.contests(study.evaluation)
         ]
     return "\n".join(lines)

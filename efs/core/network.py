@@ -21,11 +21,14 @@ class Network:
     alpha: np.ndarray  # one for each of `features`
     W: np.ndarray  # hidden units × `features`
     b: np.ndarray
-    V: np.ndarray  # classes × hidden units
+    V: np.ndarray  # outputs × hidden units
     b_out: np.ndarray
     activation: str = "tanh"
     output_activation: str = "logistic"
     softens: bool = False
+    # Training sees a standardised value. These bring a linear output back to its units.
+    scale: float = 1.0
+    shift: float = 0.0
 
     @classmethod
     def random(
@@ -65,6 +68,8 @@ class Network:
     def saved(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         about = {name: vars(self)[name] for name in ("activation", "output_activation", "softens")}
         weights = {name: vars(self)[name] for name in ("alpha", "W", "b", "V", "b_out")}
+        if len(self.V) == 1:
+            weights["V"], weights["b_out"] = self._last_layer()
         return about, {"inputs": self.features, **weights}
 
     def keep(self, positions: np.ndarray) -> "Network":
@@ -83,18 +88,33 @@ class Network:
         inputs = X if X.shape[1] == len(self.features) else X.take(self.features, axis=1)
         return soften(inputs) if self.softens else inputs
 
-    def outputs(self, X: np.ndarray) -> np.ndarray:
-        """Samples × classes, in float64."""
+    def outputs(self, X: np.ndarray, offset: np.ndarray | None = None) -> np.ndarray:
+        """Samples × outputs, in float64. `offset` is what the covariates add to the last layer."""
         U = (self.W * self.alpha.astype(float) ** 2).T
         Z = np.vstack([self.inputs(X[rows]) @ U for rows in batches(*X.shape)])
-        H = FUNCTIONS[self.activation](Z + self.b)
-        return FUNCTIONS[self.output_activation](H @ self.V.T + self.b_out)
+        H, (V, b_out) = FUNCTIONS[self.activation](Z + self.b), self._last_layer()
+        return FUNCTIONS[self.output_activation](
+            H @ V.T + b_out + (0 if offset is None else offset)
+        )
 
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        return self.outputs(X).argmax(axis=1)
+    def _last_layer(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.V.astype(float) * self.scale, self.b_out.astype(float) * self.scale + self.shift
 
-    def probabilities(self, X: np.ndarray) -> np.ndarray:
-        """Squared error makes each output estimate its class's probability; these sum to 1."""
-        outputs = self.outputs(X)
+    def predict(self, X: np.ndarray, offset: np.ndarray | None = None) -> np.ndarray:
+        return answers(self.outputs(X, offset))
+
+    def probabilities(self, X: np.ndarray, offset: np.ndarray | None = None) -> np.ndarray:
+        """Squared error makes each output estimate its class's probability; these sum to 1.
+
+        A single output, be it a value or a risk, stays as it is.
+        """
+        outputs = self.outputs(X, offset)
+        if len(self.V) == 1:
+            return outputs
         outputs += 1e-9 - np.minimum(outputs.min(axis=1, keepdims=True), 0)
         return outputs / outputs.sum(axis=1, keepdims=True)
+
+
+def answers(outputs: np.ndarray) -> np.ndarray:
+    """Along the last axis: the class with the highest output, or else the only output."""
+    return outputs[..., 0] if outputs.shape[-1] == 1 else outputs.argmax(axis=-1)

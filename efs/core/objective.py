@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from efs.core.activations import activate, slopes
+from efs.core.cox import cox_curvature
 from efs.core.jit import compiled
-from efs.core.losses import Loss, loss_gradient, loss_value
+from efs.core.losses import COX, Loss, loss_gradient, loss_value
 from efs.core.products import dot, dot_rows, mix_rows
 
 _TWO = np.float32(2)
@@ -80,6 +81,10 @@ def value(problem: Problem, theta: np.ndarray, work: Buffers) -> float:
     _project(problem, U, H)
     activate(H, b, problem.hidden_activation)
     mix_rows(V, H, outputs)
+    offset = problem.loss.offset
+    for m in range(len(offset)):
+        for j in range(offset.shape[1]):
+            outputs[m, j] += offset[m, j]
     activate(outputs, b_out, problem.output_activation)
     return loss_value(problem.loss, outputs) + _penalty(problem, theta, work)
 
@@ -132,7 +137,7 @@ def curvature(problem: Problem, theta: np.ndarray, p: np.ndarray, work: Buffers)
     alpha, W, _, V, _ = _unpack(theta, work)
     p_alpha, p_W, p_b, p_V, p_b_out = _unpack(p, work)
     U_rate, H, outputs, d_outputs, d_H, d_U = work
-    Y, weights = problem.loss
+    Y, weights = problem.loss.Y, problem.loss.weights
     total = 2 * _penalty(problem, p, work)
 
     for k in range(len(W)):
@@ -154,10 +159,13 @@ def curvature(problem: Problem, theta: np.ndarray, p: np.ndarray, work: Buffers)
             H_rate[k, j] = slope * rate
         total += float(part)
 
-    from_H, from_V, from_both = np.empty((3, len(Y), len(weights)), np.float32)
+    from_H, from_V, from_both = np.empty((3, len(V), len(weights)), np.float32)
     mix_rows(V, H_rate, from_H)
     mix_rows(p_V, H, from_V)
     mix_rows(p_V, H_rate, from_both)
+    if problem.loss.kind == COX:
+        total += cox_curvature(problem.loss.risk_sets, outputs[0], from_H[0] + from_V[0])
+        return total + 2 * dot(d_outputs[0], from_both[0])
     for m in range(len(Y)):
         part = np.float32(0)
         for j in range(len(weights)):

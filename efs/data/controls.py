@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from efs.data.vocabulary import SAMPLE_TYPE, Meaning
+from efs.data.vocabulary import CLASS_LIKE, SAMPLE_TYPE, Meaning
 
 POOLS, BLANKS, CALIBRATORS = "pools", "blanks", "calibrators"
 _NUMBER = r"( ?(samples?|pool(ed)?|level|[a-z]?\d+))*"
@@ -18,8 +18,8 @@ KINDS = {
     BLANKS: Meaning(rf"(\w+ )?blanks?{_NUMBER}|ntc|no template( control)?"),
     CALIBRATORS: Meaning(rf"(calibrators?|calibration|std|standards|plate control){_NUMBER}"),
 }
-PROBE_CLASS = Meaning(r"code ?class|class name|((probe|control|feature) ?)?type")
-CONTROL_PROBE = Meaning(r"(positive|negative)( control)?|spike ?in|ligation")
+PROBE_CLASS = Meaning(r"code ?class|class name|((probe|control|feature|assay) ?)?type")
+CONTROL_PROBE = Meaning(r"(positive|negative)( control)?|spike ?in|ligation|(ext|inc|amp|det) ctrl")
 # The RNA mixes of the ERCC, and NanoString's ladder.
 SPIKE_IN = re.compile(r"ERCC[-._]\d{5}|(POS|NEG)_[A-H]([(.].*)?")
 # Arrays print these among the genes, and count them as theirs.
@@ -37,7 +37,9 @@ def kinds_of(texts: Iterable[str]) -> np.ndarray:
 def kinds_by_type(notes: Mapping[str, Any], n: int) -> np.ndarray:
     """The same for `n` samples, going by an annotation such as "Sample type"."""
     kinds = np.full(n, "", object)
-    for heading in (heading for heading in notes if heading in SAMPLE_TYPE):
+    for heading in (
+        heading for heading in notes if heading in SAMPLE_TYPE or heading in CLASS_LIKE
+    ):
         kinds = np.where(kinds == "", kinds_of(notes[heading]), kinds)
     return kinds
 

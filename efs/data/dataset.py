@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from efs.data.controls import kinds_by_type, kinds_of
+from efs.data.covariates import Covariates
 from efs.data.design import Design
 from efs.data.options import (
     NO_GROUP,
@@ -25,9 +26,9 @@ from efs.data.preparation import Recipe
 from efs.data.preparation.filters import floor_by_controls
 from efs.data.subjects import subject_column, subject_numbers
 from efs.data.vocabulary import BATCH, find_heading
-from efs.errors import Finding
-from efs.outcomes import Classes
-from efs.wording import quoted
+from efs.errors import Finding, InputError
+from efs.outcomes import Classes, Survival, Values
+from efs.wording import listed, quoted
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,8 @@ class Decisions:
     worksheet: str | None
     worksheets: tuple[str, ...]
     label_choices: tuple[str, ...]
+    survival_choices: tuple[tuple[str, str], ...]  # times, each with its event
+    value_choices: tuple[str, ...]
     classes: dict[str, int]  # as in the file, before any was merged or dropped
     not_features: tuple[str, ...]  # numbers that were taken to describe the samples
     assay: Assay
@@ -67,7 +70,7 @@ class Dataset:
     values: np.ndarray  # float32, C order; NaN is a missing value
     samples: list[str]
     features: list[str]  # unique
-    labels: np.ndarray | None  # one text a sample; None for samples to predict
+    labels: np.ndarray | None  # one text a sample; None for another outcome, or none at all
     name: str = "data"
     label_name: str = "class"
     sample_annotations: pd.DataFrame = field(default_factory=pd.DataFrame)  # rows as `samples`
@@ -79,6 +82,7 @@ class Dataset:
     decisions: Decisions | None = None  # None unless it was read from a file
     repeated: tuple[str, ...] = ()  # feature names that came more than once in the file
     example: str | None = None  # which of the product's own data sets it is
+    outcome: Values | Survival | None = None  # in place of `labels`
     missing: Missing = "mean"  # this and the next are chosen or proposed, as `preparation` is
     normalise: Normalisation = "none"
     ct: bool = False  # the values are qPCR cycles, so that less of a feature is a higher value
@@ -106,7 +110,10 @@ class Dataset:
         notes, wanted = self.sample_annotations, self.options.group
         if wanted and wanted not in notes and self.decisions and wanted == self.decisions.id_column:
             return None
-        plain = notes.drop(columns=[*self.options.ignore, self.options.site], errors="ignore")
+        plain = notes.drop(
+            columns=[*self.options.ignore, *self.options.outcome_headings, self.options.site],
+            errors="ignore",
+        )
         numbers = self.decisions.not_features if self.decisions else ()
         return subject_column(notes if wanted else plain, wanted, self.labels, numbers)
 
@@ -125,7 +132,7 @@ class Dataset:
     def control_kinds(self) -> np.ndarray:
         """For each sample that is a QC pool, a blank or a calibrator, which; for the rest, ""."""
         by_type = kinds_by_type(self.sample_annotations, len(self.samples))
-        return np.where(by_type == "", kinds_of(self.design.outcome.labels), by_type)
+        return np.where(by_type == "", kinds_of(self.groups), by_type)
 
     def control_values(self, kind: str) -> np.ndarray:
         unlabelled = self.controls.get(kind, self.values[:0])
@@ -151,7 +158,33 @@ class Dataset:
         grouped = heading is not None and self.options.group != NO_GROUP
         subjects = subject_numbers(self.sample_annotations[heading]) if grouped else np.arange(n)
         labels = np.full(n, "") if self.labels is None else self.labels
-        return Design(Classes.of(labels), subjects, self.test_mask)
+        outcome = Classes.of(labels) if self.outcome is None else self.outcome
+        names = map(self._annotation, self.options.covariates)
+        columns = {name: self.sample_annotations[name] for name in names}
+        return Design(
+            outcome, subjects, self.test_mask, Covariates.of(columns) if columns else None
+        )
+
+    def _annotation(self, covariate: str) -> str:
+        if find_heading(covariate, [self.label_name, *self.options.outcome_headings]):
+            raise InputError(
+                f"{quoted(covariate)} is the outcome, so it is no covariate.", "covariates"
+            )
+        if found := find_heading(covariate, self.sample_annotations.columns):
+            return found
+        others = listed(self.sample_annotations.columns, most=20) or "no others"
+        raise InputError(
+            f"There is no column {quoted(covariate)}. The data have {others}.", "covariates"
+        )
+
+    @property
+    def has_outcome(self) -> bool:
+        return self.labels is not None or self.outcome is not None
+
+    @property
+    def groups(self) -> np.ndarray:
+        """Each sample's class or, for another outcome, the part of its range that it is in."""
+        return self.design.outcome.groups.labels
 
     @cached_property
     def checksum(self) -> str:

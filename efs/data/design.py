@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from efs.data.covariates import Covariates
 from efs.outcomes import Classes, Outcome
 
 
@@ -16,6 +17,7 @@ class Design:
     outcome: Outcome
     subjects: np.ndarray  # samples with the same number stay on one side of every split
     test_mask: np.ndarray | None = None  # the test samples of the data's own split
+    covariates: Covariates | None = None
 
     @classmethod
     def of(cls, labels: np.ndarray, subjects: np.ndarray | None = None) -> Self:
@@ -26,7 +28,9 @@ class Design:
 
     def take(self, rows: np.ndarray) -> "Design":
         test_mask = None if self.test_mask is None else self.test_mask[rows]
-        return Design(self.outcome.take(rows), pd.factorize(self.subjects[rows])[0], test_mask)
+        covariates = self.covariates and self.covariates.take(rows)
+        subjects = pd.factorize(self.subjects[rows])[0]
+        return Design(self.outcome.take(rows), subjects, test_mask, covariates)
 
     @property
     def n_subjects(self) -> int:
@@ -34,25 +38,26 @@ class Design:
 
     @property
     def subjects_per_stratum(self) -> np.ndarray:
-        return np.bincount(self.outcome.strata[self.independent_rows()])
+        strata = self.outcome.strata
+        return np.bincount(strata[self.independent_rows()], minlength=strata.max() + 1)
 
     def independent_rows(self, seed: int = 0) -> np.ndarray:
-        """One of each subject in each stratum, at random: its others are no further evidence."""
+        """One of each subject in each class, at random: its others are no further evidence."""
         rows = np.random.default_rng(seed).permutation(len(self))
-        cells = self.subjects * len(self) + self.outcome.strata
+        cells = self.subjects * len(self) + self.outcome.strata * (self.outcome.kind == "classes")
         return np.sort(rows[np.unique(cells[rows], return_index=True)[1]])
 
     @property
     def checksum(self) -> str:
         tested = None if self.test_mask is None else self.test_mask.tolist()
-        parts = [self.outcome.labels.tolist(), self.subjects.tolist(), tested]
+        parts = [self.outcome.content, self.subjects.tolist(), tested]
+        parts += [self.covariates.content] if self.covariates else []
         return sha256(json.dumps(parts).encode()).hexdigest()
 
     @property
-    def smallest_class(self) -> tuple[str, int]:
-        """Its name, and how many subjects it has."""
-        sizes = self.subjects_per_stratum[self.outcome.strata]
-        return str(self.outcome.labels[sizes.argmin()]), int(sizes.min())
+    def scarce(self) -> tuple[str, int]:
+        """What limits the folds, such as the smallest class, and how many subjects it has."""
+        return self.outcome.take(self.independent_rows()).scarce()
 
     def subject_strata(self) -> tuple[np.ndarray, np.ndarray]:
         """Each sample's subject from 0, and each subject's rarest stratum, the rarest as 0."""

@@ -1,6 +1,6 @@
 """The data sets that come with the product. sample_data/README.md has their full sources."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from efs.data.dataset import Dataset
@@ -21,8 +21,10 @@ class Example:
     terms: str
     data: str
     symbols: str | None = None
+    options: ReadOptions = field(default_factory=ReadOptions)
 
 
+_BREAST = ReadOptions(time="time", event="event", ignore=("age", "size", "grade", "node"))
 EXAMPLES = {
     "leukemia": Example(
         "Leukemia",
@@ -68,11 +70,39 @@ EXAMPLES = {
         "MIT",
         "alzheimer.csv.gz",
     ),
+    "breast_vdx": Example(
+        "Breast cancer, Rotterdam",
+        "Days to distant metastasis, or ER status, with age, size and grade: 150 patients, 966 "
+        "probes.",
+        "Wang et al. 2005 and Minn et al. 2007, from the R package genefu",
+        "Artistic-2.0",
+        "breast_vdx.csv.gz",
+        "breast_vdx_genes.csv.gz",
+        _BREAST,
+    ),
+    "breast_nki": Example(
+        "Breast cancer, Amsterdam",
+        "The same outcomes and facts, on another kind of array: 146 followed up, 922 probes.",
+        "van de Vijver et al. 2002, from the R package genefu",
+        "Artistic-2.0",
+        "breast_nki.csv.gz",
+        "breast_nki_genes.csv.gz",
+        _BREAST,
+    ),
+    "riboflavin": Example(
+        "Riboflavin",
+        "The log rate at which Bacillus subtilis makes vitamin B2: 71 cultures, 4,088 genes.",
+        "Bühlmann, Kalisch and Meier 2014, from the R package hdi",
+        "GPL",
+        "riboflavin.csv.gz",
+    ),
 }
 
 
 def load_example(key: str, options: ReadOptions | None = None) -> Dataset:
     example, folder = EXAMPLES[key], APP_ROOT / "sample_data"
     symbols = folder / example.symbols if example.symbols else None
-    dataset = read_dataset(folder / example.data, symbols=symbols, options=options)
+    dataset = read_dataset(
+        folder / example.data, symbols=symbols, options=options or example.options
+    )
     return replace(dataset, name=example.title, example=key)

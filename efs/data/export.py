@@ -1,10 +1,13 @@
 """CSV that is safe to open in a spreadsheet."""
 
+from typing import Any
+
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from efs.data.dataset import Dataset
 from efs.data.names import escaped, made_unique
+from efs.outcomes import Survival
 
 
 def to_csv(frame: pd.DataFrame) -> str:
@@ -17,13 +20,20 @@ def to_csv(frame: pd.DataFrame) -> str:
 
 
 def tidy_frame(dataset: Dataset, most: tuple[int, int] | None = None) -> pd.DataFrame:
-    """The values as read: `sample`, `class`, then the features; at `most` so many of each."""
+    """The values as read: `sample`, the outcome, then the features; at `most` so many of each."""
     rows, columns = map(slice, most or dataset.values.shape)
-    names = made_unique(["sample", "class", *dataset.features[columns]])[2:]
+    first: dict[str, Any] = {"sample": dataset.samples}
+    if isinstance(outcome := dataset.outcome, Survival):
+        first |= {"time": outcome.times, "event": outcome.events.astype(int)}
+    elif outcome is not None:
+        first["value"] = outcome.as_read(outcome.y)
+    elif dataset.labels is not None:
+        first["class"] = dataset.labels
+    taken = [*dict.fromkeys([*first, "class"])]
+    names = made_unique([*taken, *dataset.features[columns]])[len(taken) :]
     frame = pd.DataFrame(dataset.values[rows, columns], columns=names, copy=False)
-    if dataset.labels is not None:
-        frame.insert(0, "class", dataset.labels[rows])
-    frame.insert(0, "sample", dataset.samples[rows])
+    for name, column in reversed(first.items()):
+        frame.insert(0, name, column[rows])
     return frame
 
 

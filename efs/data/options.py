@@ -1,6 +1,6 @@
 """What the user can decide about how a file is read."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta
@@ -21,6 +21,16 @@ NO_GROUP = ""
 LETTERS = "[A-Z]{1,5}"
 CELL = rf"({LETTERS})([1-9]\d{{0,6}})"
 
+_SURVIVAL, _VALUE = ("time", "event", "event_code"), ("value", "log_value")
+DEPENDENTS = {
+    "worksheet": ("samples_in", "id_column", "cells"),
+    "cells": ("id_column",),
+    "samples_in": ("label", "group", "site", "classes", "covariates", *_SURVIVAL, *_VALUE),
+    "label": ("classes", *_SURVIVAL, *_VALUE),
+    "time": ("label", "classes", *_VALUE),
+    "event": ("label", "classes", "event_code", *_VALUE),
+    "value": ("label", "classes", "log_value", *_SURVIVAL),
+}
 CHOICES = {
     "prepare": get_args(PreparationKind),
     "missing": get_args(Missing),
@@ -59,14 +69,37 @@ class ReadOptions:
     normalise: Normalisation | None = None
     filters: tuple[ControlFilter, ...] = ()  # the controls by which features are filtered
     cells: Cells | None = None
+    # In place of a label: a time with an event, or a value.
+    time: str | None = None
+    event: str | None = None
+    event_code: str | None = None  # what that column holds where the event was seen
+    value: str | None = None
+    log_value: bool = False
+    covariates: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         check_fields(self)
+        if sum(map(bool, (self.label, self.time or self.event, self.value))) > 1:
+            raise InputError("Name one outcome: a label, or a time with an event, or a value.")
+
+    @property
+    def outcome_headings(self) -> list[str]:
+        return [name for name in (self.label, self.time, self.event, self.value) if name]
+
+    def revised(self, **changes: Any) -> "ReadOptions":
+        """With these changes, and without the decisions that rested on what they replace."""
+        void = {
+            name
+            for changed in changes
+            if changes[changed] or changed == "cells"
+            for name in DEPENDENTS.get(changed, ())
+        }
+        return replace(self, **{name: getattr(ReadOptions(), name) for name in void} | changes)
 
     def headings(self) -> list[str]:
         """The rows or columns that the user has said are not features."""
-        named = self.label, self.group, self.site, self.id_column, *self.ignore
-        return [name for name in named if name]
+        named = self.group, self.site, self.id_column, *self.ignore, *self.covariates
+        return [*self.outcome_headings, *filter(None, named)]
 
     @property
     def for_analysis(self) -> tuple:

@@ -131,7 +131,7 @@ def _normalisation(
         rows = np.flatnonzero(dataset.control_kinds == "")
         if uneven := uneven_depth(dataset, rows, kind):
             return Proposal("median", f"{uneven}, which may be only depth or loading.")
-    return Proposal("none", "Without it, the panel can be used on its markers alone.")
+    return Proposal("none", "Nothing calls for it, and without it a panel needs only its markers.")
 
 
 def _gaps(

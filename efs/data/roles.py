@@ -4,8 +4,9 @@ from typing import Any, Literal
 
 from efs.data.dataset import Dataset
 from efs.data.options import NO_GROUP
+from efs.data.reading.arranging.labels import MOST_CODES
 
-Role = Literal["id", "outcome", "subject", "site", "about", "feature"]
+Role = Literal["id", "outcome", "time", "event", "covariate", "subject", "site", "about", "feature"]
 
 
 def roles(dataset: Dataset) -> dict[str, Role]:
@@ -14,7 +15,11 @@ def roles(dataset: Dataset) -> dict[str, Role]:
     found: dict[str, Role] = {}
     if decided and decided.samples_in == "rows" and decided.id_column:
         found[decided.id_column] = "id"
-    found[dataset.label_name] = "outcome"
+    found[dataset.label_name] = "time" if options.time else "outcome"
+    if options.event:
+        found[options.event] = "event"
+    for heading in options.covariates:
+        found[heading] = "covariate"
     if dataset.subject_column and options.group != NO_GROUP:
         found.setdefault(dataset.subject_column, "subject")
     for heading in dataset.batch_columns:
@@ -33,8 +38,19 @@ def changes_for(dataset: Dataset, heading: str, role: Role) -> dict[str, Any]:
         + [heading] * (role == "about"),
         "restore": [name for name in options.restore if name != heading],
     }
+    changes["covariates"] = [n for n in options.covariates if n != heading] + [heading] * (
+        role == "covariate"
+    )
     changes |= {name: None for name in ("group", "site") if getattr(options, name) == heading}
     if role == "feature":
         changes["restore"].append(heading)
-    option = {"id": "id_column", "outcome": "label", "subject": "group", "site": "site"}.get(role)
+    is_value = dataset.decisions and heading in dataset.decisions.value_choices
+    outcome = "value" if is_value or _is_continuous(dataset, heading) else "label"
+    named = {"id": "id_column", "outcome": outcome, "subject": "group"}
+    option = role if role in ("site", "time", "event") else named.get(role)
     return changes | ({option: heading} if option else {})
+
+
+def _is_continuous(dataset: Dataset, heading: str) -> bool:
+    is_feature = heading in dataset.features
+    return is_feature and len(set(dataset.values[:, dataset.features.index(heading)])) > MOST_CODES

@@ -7,6 +7,9 @@ import numpy as np
 import pandas as pd
 
 from efs.data.dataset import Dataset
+from efs.data.options import ReadOptions
+from efs.outcomes import Survival, Values
+from efs.outcomes.base import Kind
 
 Seed = int | np.random.Generator | None
 
@@ -79,3 +82,24 @@ def shifted_classes(
         values[y == k, (k - 1) * markers : k * markers] += shift
     samples, features = [f"S{i}" for i in range(len(y))], [f"g{i}" for i in range(n_features)]
     return Dataset(values, samples, features, np.array([*ascii_uppercase])[y], name="simulated")
+
+
+def with_outcome(X: np.ndarray, effect: np.ndarray, kind: Kind, seed: int) -> Dataset:
+    """The effect plus noise of variance 1, cut at 0 for classes; or else a log hazard.
+
+    About a third of survival times are censored.
+    """
+    rng, n = np.random.default_rng([seed, 2]), len(X)
+    names = [f"s{seed}-{i}" for i in range(n)], [f"g{j}" for j in range(X.shape[1])]
+    y = effect + rng.standard_normal(n)
+    if kind == "classes":
+        return Dataset(X, *names, np.where(y > 0, "case", "control"))
+    if kind == "value":
+        notes, options = pd.DataFrame({"value": y.astype(str)}), ReadOptions(value="value")
+        outcome: Values | Survival = Values("value", y)
+    else:
+        times, ends = rng.exponential(np.exp(-effect)), rng.exponential(2, n)
+        outcome = Survival("time", np.minimum(times, ends), times <= ends)
+        notes = pd.DataFrame({"time": outcome.times, "event": 1 * outcome.events}).astype(str)
+        options = ReadOptions(time="time", event="event")
+    return Dataset(X, *names, None, "data", outcome.name, notes, options=options, outcome=outcome)

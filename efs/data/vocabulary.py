@@ -6,6 +6,11 @@ from functools import lru_cache
 
 LONGEST_HEADING = 80
 BLANKS = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?", "-", "--", "."}
+UNSTATED = (BLANKS - {"-"}) | {
+    "[not available]",
+    "[not applicable]",
+    "[unknown]",
+}  # - may go with +
 SAMPLE_NAME = "sample name"  # the heading given to names that repeat
 
 
@@ -34,14 +39,14 @@ class Meaning:
     """`heading in meaning` holds when the heading's words fit the pattern."""
 
     def __init__(self, pattern: str) -> None:
-        self._pattern = re.compile(pattern)
+        self.pattern, self._compiled = pattern, re.compile(pattern)
 
     @classmethod
     def any_of(cls, *meanings: "Meaning") -> "Meaning":
-        return cls("|".join(meaning._pattern.pattern for meaning in meanings))
+        return cls("|".join(meaning.pattern for meaning in meanings))
 
     def __contains__(self, heading: str) -> bool:
-        return self._pattern.fullmatch(words(heading)) is not None
+        return self._compiled.fullmatch(words(heading)) is not None
 
 
 _ID = r"( ?(ids?|identifi(er|cation)|names?|no|nr|num|number|code|bar ?code))?"
@@ -67,7 +72,7 @@ SUBJECT = Meaning(
 )
 FEATURE_ID = Meaning(
     rf"(pg )?({_FEATURE})s?{_ID}|id ref|(row )?m ?z|(seq|target|alignment|olink) ?id"
-    r"|modified sequence|sequence modifications"
+    r"|(modified|annotated|peptide) sequence|sequence modifications"
 )
 ACCESSION = Meaning(r"(.* )?accessions?( number)?|uni ?prot( ?(id|kb))?|majority protein ids")
 ANY_ID = Meaning(
@@ -76,17 +81,30 @@ ANY_ID = Meaning(
 )
 BATCH = Meaning(
     r"(.* )?(batch|site|cent(er|re)|hospital|lab|laboratory|plate|run|lane|flow ?cell|chip|slide"
-    rf"|instrument|scanner|platform|operator|cohort|study|experiment|plex|date)( day)?{_ID}"
+    r"|instrument|scanner|platform|operator|cohort|study|experiment|plex|date|clinic|institution"
+    rf"|location|city|country)( day)?{_ID}"
 )
 DESIGN = Meaning(rf"split|fold|(\w+ )?(replicate|rep){_ID}|(run|injection|sample) order")
-SAMPLE_FACT = Meaning(
+_ENDPOINT = r"(os|pfs|pfi|dfs|dfi|rfs|dss|dmfs|drfs|mfs|efs|ttp|fu|surv)"
+TIME = Meaning(
+    rf"({_ENDPOINT} ?)?(time|{_UNIT})( {_UNIT})?|(t|time) {_ENDPOINT}|os|pfs|dfs|rfs|dmfs"
+    rf"|(\w+ ){{0,2}}(survival|follow ?up)( (time|in|{_UNIT}))*|({_UNIT}|time) (to|until) .*"
+    rf"|{_ENDPOINT} .*(time|{_UNIT})|(event|relapse|recurrence) (time|{_UNIT}).*"
+)
+STATUS = Meaning(
+    rf"(?!cell )(\w+ )?(event|censor(ed|ing)?|dead|death|died|deceased|alive)"
+    r"( ?(status|1.*|observed))?"
+    rf"|event \w+|fustat|e {_ENDPOINT}"
+    rf"|({_ENDPOINT}|vital|.*survival) ?(status|event|ind)|os|pfs|pfi|dfs|dfi|rfs|dmfs"
+)
+_FACT = Meaning(
     rf"(patient |donor |gestational )?age( .*)?|sex|gender|(fe)?male|bmi|(body )?(weight|height)"
     rf"( [kc]?[gm])?|(.* )?{_UNIT}|{_UNIT} (to|since|from|of|after|post|until) .*"
     r"|time( ?point| to .*)?|(tumou?r )?(stage|grade|size)|(lymph )?nodes?"
-    r"|os|pfs|dfs|rfs|dmfs|(os|pfs|dfs|rfs|dss|dmfs|efs|ttp|fu) ?(time|event|status|censor)"
-    r"|(overall )?survival( .*)?|follow ?up( .*)?|event|censor(ed)?|dead|death"
     r"|visit|dose|rin|pmi|smok(er|ing)|library size|total reads|(sequencing|read) depth"
+    r"|qc (deviation|warning).*|.*norm scale.*|anml.*"
 )
+SAMPLE_FACT = Meaning.any_of(_FACT, TIME, STATUS)
 SYMBOL = Meaning(r"(.* )?(gene ?)?symbols?|(.* )?gene ?names?|(pg )?genes?|hugo")
 DESCRIPTION = Meaning(
     r"(?!sample )(.* )?(descriptions?|desc|title|definition|full name)|(gene )?product"

@@ -52,7 +52,7 @@ def rank_copies(copies: int) -> CopiesRun:
         np.column_stack([*[a] * copies, b, *noise]), a + _WEIGHT_OF_B * b > 0, 0, SETTINGS
     )
     factors = [rank_as_in_paper(replace(task, seed=seed)).scores for seed in SEEDS]
-    return CopiesRun(copies, fisher_ratio(task.X, task.outcome.y), np.array(factors))
+    return CopiesRun(copies, fisher_ratio(task.X, task.y), np.array(factors))
 
 
 def copies_figure(run: CopiesRun, seed: int) -> go.Figure:

@@ -55,14 +55,14 @@ def _one_table(features: int, rng: np.random.Generator, seed: int) -> list[float
     return [
         _cross_validate(task.columns(rank_by_fisher(task).top(KEPT))),
         _cross_validate(task),
-        _cross_validate(replace(replicated, design=Design.of(replicated.outcome.y))),
+        _cross_validate(replace(replicated, design=Design.of(replicated.y))),
         _cross_validate(replicated),
     ]
 
 
 def _cross_validate(task: Task) -> float:
     """FDR+MLPs, selecting inside folds that keep each subject on one side."""
-    predicted = np.empty_like(task.outcome.y)
+    predicted = np.empty_like(task.y)
     for rows, held_out in stratified_folds(task.design, FOLDS, task.seed):
         fold = task.rows(rows)
         top = rank_by_fisher(fold).top(KEPT)

@@ -52,9 +52,7 @@ def watch_xor(noise: int, seed: int) -> XorRun:
     recorder = Recorder(task, unseen)
     train(task, watch=recorder)
     alone = max(_accuracy_alone(task, unseen, column) for column in (0, 1))
-    return XorRun(
-        task.X[:, :2] * XOR_SPREAD, task.outcome.y, xor_names(noise), alone, recorder.finish()
-    )
+    return XorRun(task.X[:, :2] * XOR_SPREAD, task.y, xor_names(noise), alone, recorder.finish())
 
 
 def _accuracy_alone(task: Task, unseen: Task, column: int) -> float:

@@ -23,9 +23,9 @@ def stratified_folds(design: Design, n_folds: int, seed: int) -> list[Split]:
     gives much the same folds for every seed when subjects differ in size, and takes 0.1 ms a
     subject, which is longer than the fits that these folds are for.
     """
-    n_folds = max(2, min(n_folds, design.subjects_per_stratum.min()))
+    n_folds = max(2, min(n_folds, design.scarce[1]))
     fold = _deal_order(design, seed)[0] % n_folds
-    return _with_every_class(design.outcome.strata, [fold == k for k in range(n_folds)])
+    return _with_every_class(design, [fold == k for k in range(n_folds)])
 
 
 def stratified_holdout(design: Design, share: float, seed: int) -> list[Split]:
@@ -34,11 +34,12 @@ def stratified_holdout(design: Design, share: float, seed: int) -> list[Split]:
     sizes = np.bincount(stratum)
     tested = np.clip(np.round(sizes * share), 1, np.maximum(sizes - 1, 1))
     place_in_class = np.arange(len(stratum)) - np.searchsorted(stratum, stratum)
-    return _with_every_class(design.outcome.strata, [(place_in_class < tested[stratum])[subject]])
+    return _with_every_class(design, [(place_in_class < tested[stratum])[subject]])
 
 
-def _with_every_class(y: np.ndarray, test_masks: list[np.ndarray]) -> list[Split]:
+def _with_every_class(design: Design, test_masks: list[np.ndarray]) -> list[Split]:
     """Leaves out a split whose training side lacks a class."""
+    y = design.outcome.strata * (design.outcome.kind == "classes")
     return [
         (np.flatnonzero(~test), np.flatnonzero(test))
         for test in test_masks

@@ -10,6 +10,7 @@ from efs.methods.rivals.fisher import rank_by_fisher
 from efs.methods.rivals.forest import rank_by_forest
 from efs.methods.rivals.svm_rfe import rank_by_svm_rfe
 from efs.methods.task import Ranking, Task
+from efs.outcomes import Outcome
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class Method:
     name: str
     colour: str  # Okabe and Ito's palette, which is safe for colour-blind readers
     rank: Callable[[Task], Ranking]
+    classes_only: bool = False
 
 
 RECOMMENDED, PAPER = "efs", "efs-paper"
@@ -24,15 +26,29 @@ METHODS = {
     RECOMMENDED: Method("EFS+MLPs (recommended)", "#0072B2", rank_automatically),
     PAPER: Method("EFS+MLPs (paper)", "#56B4E9", rank_as_in_paper),
     "fisher": Method("FDR+MLPs", "#E69F00", rank_by_fisher),
-    "svm-rfe": Method("SVM-RFE", "#009E73", rank_by_svm_rfe),
+    "svm-rfe": Method("SVM-RFE", "#009E73", rank_by_svm_rfe, classes_only=True),
     "elastic-net": Method("Elastic net", "#CC79A7", rank_by_elastic_net),
-    "forest": Method("Random forest", "#D55E00", rank_by_forest),
+    "forest": Method("Random forest", "#D55E00", rank_by_forest, classes_only=True),
 }
 
 # The paper's two networks on all features, which are drawn as reference lines.
 GATED, PLAIN = "mlps-efs", "mlps"
-NAMES = {key: method.name for key, method in METHODS.items()} | {GATED: "MLPs-EFS", PLAIN: "MLPs"}
+BASELINE = "covariates"  # and so are the covariates alone
+NAMES = {key: method.name for key, method in METHODS.items()} | {
+    GATED: "MLPs-EFS",
+    PLAIN: "MLPs",
+    BASELINE: "Covariates alone",
+}
 COLOURS = {key: method.colour for key, method in METHODS.items()} | {
     GATED: METHODS[PAPER].colour,
     PLAIN: "#8C8C8C",
+    BASELINE: "#882255",
 }
+
+
+def available(outcome: Outcome) -> list[str]:
+    return [key for key in METHODS if outcome.kind == "classes" or not METHODS[key].classes_only]
+
+
+def names_for(outcome: Outcome) -> dict[str, str]:
+    return NAMES if outcome.kind == "classes" else NAMES | {"fisher": "Filter+MLPs"}

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any, Literal, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
@@ -104,7 +104,7 @@ class _EFSRanker(_Ranker):
         return self
 
     def _retrain(self, task: Task, ranking: Ranking, scaling: Scaling, columns: np.ndarray) -> None:
-        """Only the classifier goes on after ranking."""
+        """Only a model goes on after ranking."""
 
 
 class EFSSelector(_Selector, _EFSRanker):
@@ -119,19 +119,32 @@ class EFSSelector(_Selector, _EFSRanker):
     """
 
 
-class EFSClassifier(ClassifierMixin, _EFSRanker):
-    """The paper's EFS+MLPs: select as `EFSSelector` does, then retrain on those features alone."""
-
+class _EFSModel(_EFSRanker):
     def _retrain(self, task: Task, ranking: Ranking, scaling: Scaling, columns: np.ndarray) -> None:
         kept = ranking.top(self.n_features)
         self._scaling, self._columns = scaling.take(kept), columns[kept]
-        order = task.outcome.positions(self.classes_)
-        self._network = ranking.retrain(task.columns(kept)).with_outputs(order)
+        self._network = ranking.retrain(task.columns(kept))
+        if task.classes:
+            self._network = self._network.with_outputs(task.classes.positions(self.classes_))
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def _outputs(self, X: Any) -> np.ndarray:
         X = checked_samples(self, X)
         return self._network.probabilities(self._scaling.apply(X.take(self._columns, axis=1)))
+
+
+class EFSClassifier(ClassifierMixin, _EFSModel):
+    """The paper's EFS+MLPs: select as `EFSSelector` does, then retrain on those features alone."""
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return self._outputs(X)
 
     def predict(self, X: Any) -> np.ndarray:
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
+
+
+class EFSRegressor(RegressorMixin, _EFSModel):
+    """The same for a continuous outcome: one linear output, and squared error."""
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self._outputs(X)[:, 0]

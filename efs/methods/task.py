@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Any, Generic, Literal, Protocol, Self, TypeVar
+from typing import Annotated, Any, Generic, Literal, Protocol, Self, TypeVar, cast
 
 import numpy as np
 from msgspec import Meta
@@ -12,7 +12,7 @@ from efs.core.batches import batches
 from efs.core.network import Network
 from efs.data.design import Design
 from efs.data.order import column_order, row_order
-from efs.outcomes import Outcome
+from efs.outcomes import Classes, Outcome
 from efs.validation import Count, NonNegative, check_fields
 
 DEFAULT_LAMBDA1 = 0.03
@@ -70,6 +70,30 @@ class Task:
     def outcome(self) -> Outcome:
         return self.design.outcome
 
+    def start(self, n: int, h: int, **options: Any) -> Network:
+        """Seeded first weights for n inputs, with output units that suit the outcome."""
+        shape = n, h, self.outcome.n_outputs
+        return self.outcome.fitted_to(Network.random(shape, self.seed, **options))
+
+    def predict(self, model: Any) -> np.ndarray:
+        """With covariates, only a network will do."""
+        offset = self.outcome.offset
+        return model.predict(self.X) if offset is None else model.predict(self.X, offset)
+
+    def score(self, model: "Classifier") -> float:
+        return self.outcome.score(self.predict(model))
+
+    @property
+    def y(self) -> np.ndarray:
+        """For the methods that know only classes."""
+        return cast(Classes, self.outcome).y
+
+    @property
+    def classes(self) -> Classes | None:
+        """The outcome, if it is classes without covariates."""
+        plain = isinstance(self.outcome, Classes) and self.outcome.offset is None
+        return cast(Classes, self.outcome) if plain else None
+
     def rows(self, rows: np.ndarray) -> "Task":
         return replace(self, X=self.X[rows], design=self.design.take(rows))
 
@@ -81,16 +105,6 @@ class Task:
 
 class Classifier(Protocol):
     def predict(self, X: np.ndarray) -> np.ndarray: ...
-
-
-class Model(Classifier, Protocol):
-    """A classifier that can be a study's: it gives probabilities, and is saved as plain arrays."""
-
-    def probabilities(self, X: np.ndarray) -> np.ndarray: ...
-
-    def with_outputs(self, order: np.ndarray) -> Self: ...
-
-    def saved(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]: ...
 
 
 Fitted = TypeVar("Fitted", bound=Classifier, covariant=True)

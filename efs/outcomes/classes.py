@@ -2,21 +2,27 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from efs.core.losses import Loss
+from efs.core.network import Network
+from efs.outcomes.base import RIDGE, Base, Scorer, subject_of
 from efs.wording import listed
 
 
 @dataclass(frozen=True, eq=False)
-class Classes:
+class Classes(Base):
     names: list[Any]
     y: np.ndarray  # for each sample, a position in `names`
 
+    kind = "classes"
+    filter_name = "Fisher ratio (FDR)"
+    percent = True
     measure = "balanced_accuracy"
     measure_in_words = "balanced accuracy"
 
@@ -28,8 +34,24 @@ class Classes:
     def __len__(self) -> int:
         return len(self.y)
 
-    def take(self, rows: np.ndarray) -> Self:
-        return replace(self, y=self.y[rows])
+    @property
+    def groups(self) -> Self:
+        """What charts and checks sort the samples into."""
+        return self
+
+    @property
+    def numbers(self) -> np.ndarray:
+        return self.y
+
+    @property
+    def content(self) -> list:
+        """For the checksum."""
+        return self.labels.tolist()
+
+    def scarce(self) -> tuple[str, int]:
+        """What limits the number of folds, in words, and its number of samples."""
+        sizes = np.bincount(self.strata)[self.strata]
+        return f"class {self.labels[sizes.argmin()]}", int(sizes.min())
 
     @property
     def labels(self) -> np.ndarray:
@@ -40,7 +62,9 @@ class Classes:
 
     def in_order(self, names: list[Any]) -> Self:
         """The same outcome, with the classes numbered as in `names`."""
-        return replace(self, names=names, y=np.argsort(self.positions(names))[self.y])
+        order = self.positions(names)
+        offset = None if self.offset is None else self.offset[:, order]
+        return replace(self, names=names, y=np.argsort(order)[self.y], offset=offset)
 
     def as_met(self) -> Self:
         """Numbered by their first samples, so that what they are called plays no part."""
@@ -61,13 +85,37 @@ class Classes:
 
     @property
     def residuals(self) -> np.ndarray:
-        """Contrasts × samples, against a model that knows only the class sizes."""
-        return (self.members - self.members.mean(axis=0)).T[: 1 if self.n_outputs == 2 else None]
+        """Contrasts × samples, against a model that knows only the class sizes and covariates."""
+        residuals = self.members - self.members.mean(axis=0)
+        if self.offset is not None:
+            residuals = (self.members - expit(self.offset)) * self._weights[:, None]
+            residuals = (residuals - residuals.mean(axis=0)).astype(np.float32)
+        return residuals.T[: 1 if self.n_outputs == 2 else None]
+
+    @property
+    def _weights(self) -> np.ndarray:
+        return 1 / np.bincount(self.y)[self.y]
+
+    def fitted_to(self, start: Network) -> Network:
+        return start if self.offset is None else replace(start, output_activation="logistic")
+
+    def regress(self, C: np.ndarray) -> np.ndarray:
+        """Outputs × (1 + columns): each class's log odds against the rest, all equally common."""
+        from sklearn.linear_model import LogisticRegression  # slow to import
+
+        weights = self._weights * len(self) / self.n_outputs
+        fits = (
+            LogisticRegression(C=1 / RIDGE).fit(C, self.y == k, weights)
+            for k in range(self.n_outputs)
+        )
+        return np.array([[*fit.intercept_, *fit.coef_[0]] for fit in fits])
 
     def loss(self, balanced: bool = True) -> Loss:
         """Squared error, whose mean weighs classes equally, or else samples."""
-        weights = 1 / np.bincount(self.y)[self.y] if balanced else np.ones(len(self))
-        return Loss.squared(self.members.T, weights)
+        # The covariates' part was fitted with equal classes, so the rest must be too.
+        equal = balanced or self.offset is not None
+        offset = None if self.offset is None else self.offset.T
+        return Loss.squared(self.members.T, self._weights if equal else np.ones(len(self)), offset)
 
     @property
     def chance(self) -> float:
@@ -77,6 +125,11 @@ class Classes:
         """The mean, over the classes present, of the share of their samples predicted rightly."""
         counts, right = np.bincount(self.y), np.bincount(self.y, self.y == predicted)
         return float(np.mean(right[counts > 0] / counts[counts > 0]))
+
+    def scorer(self, tests: list[np.ndarray], predictions: np.ndarray) -> Scorer:
+        """`predictions` are models × the tests end to end."""
+        tested, rows = np.unique(np.concatenate(tests), return_inverse=True)
+        return partial(self.take(tested).scores, rows, predictions)
 
     def scores(
         self, rows: np.ndarray, predictions: np.ndarray, weights: np.ndarray | None = None
@@ -94,9 +147,18 @@ class Classes:
             recalls.append(w @ (right[:, members] / times[members]).T / w.sum(axis=1)[:, None])
         return np.mean(recalls, axis=0).round(12)  # so that equal scores tie, and round alike
 
+    def in_words(self, score: float) -> str:
+        return f"{self.shown(score)} balanced accuracy"
+
+    def summary(self) -> dict[str, str]:
+        return {
+            f"Class {name}": f"{n:,} ({n / len(self):.0%})"
+            for name, n in zip(self.names, np.bincount(self.y), strict=True)
+        }
+
     def claim(self, size: int) -> str:
         """What a panel does."""
-        subject = "This feature tells" if size == 1 else f"These {size:,} features tell"
+        subject = subject_of(size, "tell")
         if self.n_outputs == 2:
             return f"{subject} {self.names[0]} from {self.names[1]}"
         names = listed(self.names) if self.n_outputs <= 4 else f"the {self.n_outputs} classes"

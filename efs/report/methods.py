@@ -11,10 +11,10 @@ def methods_paragraph(study: Study) -> str:
     text = study.account.methods
     if study.permuted is not None:
         grouped = study.design.n_subjects < len(study.design)
-        how = " (between subjects, or within those that have several classes)" * grouped
+        how = " (between subjects, or within those whose outcome varies)" * grouped
         text += (
             f" A permutation test repeated the whole procedure on "
-            f"{counted(len(study.permuted), 'shuffle')} of the labels{how}."
+            f"{counted(len(study.permuted), 'shuffle')} of the outcomes{how}."
         )
     versions = ", ".join(f"{name} {version}" for name, version in study.versions.items())
     return (

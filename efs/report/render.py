@@ -7,9 +7,9 @@ import plotly.graph_objects as go
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 from plotly.offline import get_plotlyjs
 
-from efs.charts import comparison, panel, performance
+from efs.charts import comparison, outcomes, panel, performance
 from efs.report import methods, wording
-from efs.study import tables
+from efs.study import class_tables, tables
 from efs.study.study import Study
 
 MAX_BOXED_FEATURES = 18
@@ -26,7 +26,11 @@ def render_report(study: Study) -> str:
         methods=methods.methods_paragraph(study),
         panel=tables.panel_table(study).to_dict("records"),
         accuracies=tables.accuracy_table(study),
-        misclassified=tables.misclassified_table(study).to_dict("records"),
+        misclassified=class_tables.misclassified_table(study).to_dict("records")
+        if study.classes
+        else [],
+        participants=tables.participants_table(study).to_numpy(),
+        outcome=study.design.outcome,
         max_misclassified=MAX_MISCLASSIFIED,
         max_boxed=MAX_BOXED_FEATURES,
         charts=_performance_charts(study) | (_panel_charts(study) if signal else {}),
@@ -49,14 +53,20 @@ def _panel_charts(study: Study) -> dict[str, Any]:
 
 
 def _performance_charts(study: Study) -> dict[str, Any]:
+    own = _class_charts(study) if study.classes else {"held_out": outcomes.held_out_chart(study)}
+    return own | {
+        "curves": comparison.study_curves(study),
+        "permutations": study.permuted is not None and performance.permutation_histogram(study),
+    }
+
+
+def _class_charts(study: Study) -> dict[str, Any]:
     classes = list(range(len(study.classes)))
     classes = classes[1:] if len(classes) == 2 else classes  # the two curves mirror each other
     starts = range(0, len(classes), ROC_CURVES_AT_ONCE)
     return {
-        "curves": comparison.study_curves(study),
         "roc": [performance.roc_chart(study, classes[i : i + ROC_CURVES_AT_ONCE]) for i in starts],
-        "confusion": performance.confusion_matrix(tables.confusion_table(study)),
-        "permutations": study.permuted is not None and performance.permutation_histogram(study),
+        "confusion": performance.confusion_matrix(class_tables.confusion_table(study)),
     }
 
 

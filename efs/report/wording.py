@@ -3,7 +3,8 @@
 import numpy as np
 
 from efs.charts.panel import MAX_NAMED_ROWS
-from efs.methods.registry import NAMES, PAPER, RECOMMENDED
+from efs.methods.registry import PAPER, RECOMMENDED
+from efs.outcomes import Outcome
 from efs.study.account import paper_values
 from efs.study.comparison import SIGNIFICANCE, Comparison, Contest
 from efs.study.permutation import fewest_shuffles
@@ -13,32 +14,50 @@ from efs.wording import counted, points
 PRIVACY = (
     "Of the measurements, the report and study.zip hold only the values of the panel's features "
     "and of their stand-ins, and any mean profile used to normalise. They also hold the samples' "
-    "names and classes, which samples share a subject, and the names of all features."
+    "names, outcomes and covariates, which samples share a subject, and the names of all features."
 )
 NO_PANEL = (
-    "No panel is shown: any list of features from these samples could be noise. More samples, "
-    "fewer classes or another preparation may help, but trying many until one works also finds "
+    "No panel is shown: any list of features from these samples could be noise. More samples "
+    "or another preparation may help, but trying many until one works also finds "
     "signals that are not there."
 )
-ESTIMATE = (
-    "Balanced accuracy is the mean, over the classes, of the share of samples classified rightly. "
-    "It comes from held-out samples, with the features chosen afresh without them."
-)
-PANEL = (
-    "Effect size is Cohen's d, the highest class against the rest. A feature that few folds chose "
-    "may well be replaced in another cohort; its near copies count with it. Stand-ins follow a "
-    "feature closely (r is their correlation), and could be tried in its place."
-)
+MEASURES = {
+    "classes": "Balanced accuracy is the mean, over the classes, of the share of samples "
+    "classified rightly.",
+    "value": "R² is the share of the outcome's variance that is predicted: 0 is no better than "
+    "the mean, and 1 is perfect.",
+    "survival": "The C-index is the share of pairs in which the one with the higher predicted "
+    "risk had the event first.",
+}
+EFFECTS = {  # the columns of the panel's table, and what they are
+    "classes": (
+        {"higher_in": "Higher in", "effect_size": "Effect size"},
+        "Effect size is Cohen's d, the highest class against the rest.",
+    ),
+    "value": (
+        {"correlation": "Correlation"},
+        "The correlation with the outcome is in-sample, and allows for any covariates.",
+    ),
+    "survival": (
+        {"hazard_ratio": "Hazard ratio", "hazard_ratio_low": "From", "hazard_ratio_high": "To"},
+        "Each hazard ratio, with its 95% interval, is for one standard deviation of that feature "
+        "alone, beside any covariates. It is in-sample, and so too far from 1.",
+    ),
+}
+HELD_OUT = {  # a title, and a caption
+    "value": ("Predictions", "Each sample's mean held-out prediction; the line is perfect."),
+    "survival": (
+        "Kaplan–Meier curves",
+        "Risk groups come from held-out scores, cut at each training fold's median. Ticks mark "
+        "where follow-up ended without the event.",
+    ),
+}
 NO_DIRECTION = "no clear direction"
 CURVES = (
     "Reading the best point off a curve flatters it: that point is partly luck. The verdict on "
     "the panel allows for this."
 )
 BANDS = "Bands are one standard error, allowing for the overlap between folds."
-METHOD_NAMES = (
-    "MLPs are neural networks, EFS is their embedded feature selection, FDR is the Fisher ratio "
-    "(not the false discovery rate), and SVM-RFE eliminates features with a support vector machine."
-)
 OVERLAP = (
     "The share of their best features that two methods have in common. The diagonal compares one "
     "method's folds with each other: the higher it is, the steadier the list."
@@ -54,6 +73,29 @@ NONE_MISCLASSIFIED = "No sample was wrong in half of its tests or more."
 IN_SAMPLE = "These samples chose the features, so new samples will be less well apart."
 
 
+def method_names(outcome: Outcome) -> str:
+    text = "MLPs are neural networks, EFS is their embedded feature selection, "
+    if outcome.kind != "classes":
+        return f"{text}and the filter judges each feature alone, by its {outcome.filter_name}."
+    return (
+        f"{text}FDR is the Fisher ratio (not the false discovery rate), and SVM-RFE eliminates "
+        "features with a support vector machine."
+    )
+
+
+def panel_note(study: Study) -> str:
+    return (
+        f"{EFFECTS[study.design.outcome.kind][1]} A feature that few folds chose may well be "
+        "replaced in another cohort; its near copies count with it. Stand-ins follow a feature "
+        "closely (r is their correlation), and could be tried in its place."
+    )
+
+
+def held_out_note(study: Study) -> str:
+    together = " The covariates are part of the prediction." * bool(study.design.covariates)
+    return HELD_OUT[study.design.outcome.kind][1] + together
+
+
 def heat_map_caption(study: Study) -> str:
     unnamed = study.panel.size > MAX_NAMED_ROWS
     return "Each feature is scaled by itself." + " Point at a cell for its names." * unnamed
@@ -64,7 +106,10 @@ def pair_name(study: Study, pair: tuple[int, int]) -> str:
 
 
 def estimate_note(study: Study) -> str:
-    text = f"{ESTIMATE} Tested by {study.account.splits}."
+    text = (
+        f"{MEASURES[study.design.outcome.kind]} It comes from held-out samples, with the features "
+        f"chosen afresh without them. Tested by {study.account.splits}."
+    )
     if study.evaluation.rule == "first release" and set(study.evaluation.sizes) != {
         study.panel.size
     }:
@@ -80,8 +125,10 @@ def contests(study: Study) -> list[str]:
 
 
 def _contest(study: Study, contest: Contest) -> str:
-    rival, ours = NAMES[contest.rival], points(study.evaluation.estimate)
-    figures = f"it scored {points(contest.accuracy)}%, and the panel {ours}%"
+    rival, shown = study.comparison.names[contest.rival], study.design.outcome.shown
+    figures = (
+        f"it scored {shown(contest.accuracy)}, and the panel {shown(study.evaluation.estimate)}"
+    )
     if np.isnan(contest.p_value):
         return f"Not tested against {rival}, as that needs more than one split: {figures}."
     link = "from" if contest.result == "no clear difference" else "than"
@@ -96,16 +143,17 @@ def contest_rule(study: Study) -> str:
         else "as many features as each fold's panel"
     )
     rule = f"Each rival keeps {kept}, on the same samples."
-    if points(study.evaluation.estimate) < (curve := points(study.evaluation.uncorrected)):
+    if points(study.evaluation.estimate) < points(study.evaluation.uncorrected):
+        curve = study.design.outcome.shown(study.evaluation.uncorrected)
         rule += (
-            f" Only the panel's score is lowered, from {curve}% on the curve, since the size was "
+            f" Only the panel's score is lowered, from {curve} on the curve, since the size was "
             "picked to suit it."
         )
     rule += f" {PINS}" * bool(study.settings.pinned)
     if len(study.comparison.folds) > 1:
         rule += f" A difference is clear at p < {SIGNIFICANCE}, allowing for overlapping folds."
     rule += f" The paper's method had {paper_values(study.settings.network)}." * (PAPER in methods)
-    return rule + " FDR is the Fisher ratio." * ("fisher" in methods)
+    return rule + " FDR is the Fisher ratio." * ("fisher" in methods and bool(study.classes))
 
 
 def standing(comparison: Comparison, balanced: bool = True) -> str:
@@ -117,9 +165,10 @@ def standing(comparison: Comparison, balanced: bool = True) -> str:
         return ""
     best = max(means, key=means.__getitem__)
     place = "ahead of" if ours > means[best] else "behind" if ours < means[best] else "level with"
+    shown, names = comparison.outcome.shown, comparison.names
     return (
-        f"Averaged over all sizes, {NAMES[RECOMMENDED]} scores {ours}%, {place} its best "
-        f"rival here, {NAMES[best]}, at {means[best]}%."
+        f"Averaged over all sizes, {names[RECOMMENDED]} scores {shown(ours / 100)}, {place} its "
+        f"best rival here, {names[best]}, at {shown(means[best] / 100)}."
     )
 
 
@@ -131,8 +180,8 @@ def permutation(study: Study) -> str:
     if count < fewest_shuffles(study):
         floor += ". The test stopped there, as its answer was clear"
     return (
-        f"With the labels shuffled and the whole selection repeated, {as_good:,} of "
-        f"{counted(count, 'run')} did as well as the real labels: p = {study.p_value:.2g}{floor}."
+        f"With the outcomes shuffled and the whole selection repeated, {as_good:,} of "
+        f"{counted(count, 'run')} did as well as the real ones: p = {study.p_value:.2g}{floor}."
     )
 
 

@@ -7,15 +7,33 @@ from efs.data.preparation.gaps import OFF
 from efs.methods.gated.paper import TUNING_FOLDS
 from efs.methods.registry import NAMES, PAPER
 from efs.methods.task import NetworkSettings
+from efs.outcomes import Survival, Values
 from efs.study.evaluation import DRAWS
 from efs.study.study import Account, Study
 from efs.wording import counted, listed
 
 _TRANSFORMS = {
-    "counts": "Counts were converted to log2(counts per million + 1). ",
+    "counts": "Counts were converted to log2(counts per million + 1), or + 10 reads at the depth "
+    "of the shallowest class if the classes' depths differed by half. ",
     "log": "Values were log2-transformed after adding a small offset for each feature, learned "
     "from the training samples. ",
     "none": "",
+}
+_LOSSES = {
+    "classes": "",
+    "value": ", by squared error",
+    "survival": ", by Cox's partial likelihood with Breslow's rule for ties",
+}
+_FILTER_NAMES = {
+    "classes": "the Fisher ratio",
+    "value": "each feature's correlation with the outcome",
+    "survival": "Cox's score test",
+}
+_REGRESSIONS = {"classes": "logistic", "value": "linear", "survival": "Cox"}
+_POOLING = {
+    "classes": "Each sample's correctness was averaged over its tests.",
+    "value": "Squared errors were set against those of each training set's mean.",
+    "survival": "Pairs of samples were compared only within a fold (Harrell's C).",
 }
 _MEDIAN = (
     "Each sample was divided by its median ratio to the training samples' profile. ",
@@ -34,7 +52,14 @@ def account_of(study: Study, candidates: list[int]) -> Account:
 
 def told(study: Study, size: str, estimate: str) -> Account:
     """With these sentences on the choice of size, and on the estimate."""
-    before = (_data(study), _preparation(study), _selection(study), size, _steering(study))
+    before = (
+        _data(study),
+        _preparation(study),
+        _selection(study),
+        _covariates(study),
+        size,
+        _steering(study),
+    )
     parts = (*before, _validation(study), estimate, _rivals(study))
     return Account(_splits(study), " ".join(filter(None, parts)))
 
@@ -42,13 +67,13 @@ def told(study: Study, size: str, estimate: str) -> Account:
 def _splits(study: Study) -> str:
     """Such as "stratified 5-fold cross-validation, run 3 times"."""
     settings, comparison = study.settings, study.comparison
-    tested, everyone = [len(fold.test) for fold in comparison.folds], len(comparison.outcome.y)
+    tested, everyone = [len(fold.test) for fold in comparison.folds], len(comparison.outcome)
     if settings.splits == "own":
         return f"the data's own split ({everyone - tested[0]:,} training, {tested[0]:,} test)"
     if settings.splits == "random":
         splits = counted(len(tested), "stratified random split")
         return f"{splits}, holding out {np.mean(tested) / everyone:.0%} of the samples"
-    folds = min(settings.folds, study.design.subjects_per_stratum.min())
+    folds = min(settings.folds, study.design.scarce[1])
     text = f"stratified {folds}-fold cross-validation"
     text += ", run " + {1: "once", 2: "twice"}.get(settings.repeats, f"{settings.repeats:,} times")
     if len(tested) < folds * settings.repeats:
@@ -69,8 +94,17 @@ def paper_values(network: NetworkSettings) -> str:
 
 
 def _data(study: Study) -> str:
-    source, counts = study.source, np.bincount(study.design.outcome.y)
-    classes = "; ".join(f"{name}, n = {n:,}" for name, n in zip(study.classes, counts, strict=True))
+    source, outcome = study.source, study.design.outcome
+    if isinstance(outcome, Survival):
+        classes = (
+            f"time '{outcome.name}', with {outcome.events.sum():,} events by "
+            f"'{source.options.event}'"
+        )
+    elif isinstance(outcome, Values):
+        classes = f"outcome {outcome.title}"
+    else:
+        counts = zip(outcome.names, np.bincount(outcome.y), strict=True)
+        classes = "; ".join(f"{name}, n = {n:,}" for name, n in counts)
     return (
         f"We analysed {len(source.samples):,} samples ({classes}) and "
         f"{counted(len(source.features), 'feature')}, of which {len(study.panel.ranking):,} "
@@ -99,13 +133,26 @@ def _preparation(study: Study) -> str:
 
 
 def _selection(study: Study) -> str:
-    explanation = study.panel.explanation
+    explanation, kind = study.panel.explanation, study.design.outcome.kind
+    by_filter = _FILTER_NAMES["value" if kind == "classes" and study.design.covariates else kind]
     return (
         "Features were ranked by multi-layer perceptrons with embedded feature selection (after "
         "Bo, Wang and Jiao), using the recommended strategy of MLP-EFS, and a network was "
-        "retrained on the best. That strategy takes one of two routes in each fit: gradual "
-        "elimination fused with the Fisher ratio, or a screen for interactions followed by "
+        f"retrained on the best{_LOSSES[kind]}. That strategy takes one of two routes in each "
+        "fit: gradual "
+        f"elimination fused with {by_filter}, or a screen for interactions followed by "
         f"elimination. In the final fit to all samples, {explanation[:1].lower()}{explanation[1:]}"
+    )
+
+
+def _covariates(study: Study) -> str:
+    if not study.design.covariates:
+        return ""
+    return (
+        f"In each training set a {_REGRESSIONS[study.design.outcome.kind]} regression was fitted "
+        f"to the covariates {listed(study.design.covariates.levels, most=50)}, with gaps at their "
+        "means. Their linear part was taken out of each feature, and that regression was an offset "
+        "in every network, so that features were chosen for what they add."
     )
 
 
@@ -138,10 +185,10 @@ def _steering(study: Study) -> str:
 
 
 def _validation(study: Study) -> str:
+    outcome = study.design.outcome
     text = (
-        f"Balanced accuracy was estimated by {_splits(study)}, with preparation, ranking and "
-        "training all redone on each training set alone. Each sample's correctness was averaged "
-        "over its tests."
+        f"{outcome.measure_title} was estimated by {_splits(study)}, with preparation, ranking and "
+        f"training all redone on each training set alone. {_POOLING[outcome.kind]}"
     )
     if (subjects := study.design.n_subjects) < len(study.design):
         name = f", by {study.source.subject_column}" if study.source.subject_column else ""
@@ -151,7 +198,10 @@ def _validation(study: Study) -> str:
 
 def _estimate(study: Study, candidates: list[int]) -> str:
     units = "subjects" if study.design.n_subjects < len(study.design) else "samples"
-    text = f"The {units} were drawn with replacement within classes {DRAWS:,} times, and "
+    text = (
+        f"The {units} were drawn with replacement within "
+        f"{'classes' if study.classes else 'strata'} {DRAWS:,} times, and "
+    )
     if len(candidates) > 1:
         text += (
             "each draw chose a size by the same rule, which was scored on those left out "
@@ -161,11 +211,14 @@ def _estimate(study: Study, candidates: list[int]) -> str:
     else:
         text += "the panel was scored on those left out. "
     rule = "it lay above chance"
+    if study.design.covariates:
+        rule += ", and that of the gain over the covariates, taken in the same draws, above 0"
+    wilson = ", widened to Wilson's interval where that is wider" * bool(study.classes)
     if study.evaluation.rule == "permutations":
         rule = f"a permutation test gave p < 0.05, as the {units} were too few for the bootstrap"
     return (
-        f"{text}The 95% interval spans the 2.5th to 97.5th percentile of those scores, widened to "
-        f"Wilson's interval where that is wider. A signal was claimed only if {rule}."
+        f"{text}The 95% interval spans the 2.5th to 97.5th percentile of those scores{wilson}. "
+        f"A signal was claimed only if {rule}."
     )
 
 
@@ -176,14 +229,17 @@ def _rivals(study: Study) -> str:
     test = ", by Nadeau and Bengio's corrected resampled t-test" * (len(study.comparison.folds) > 1)
     text = (
         f"The panel was compared, on the same splits and at the same size{test}, with: "
-        f"{', '.join(NAMES[rival] for rival in rivals)}."
+        f"{', '.join(study.comparison.names[rival] for rival in rivals)}."
     )
-    if "fisher" in rivals:
-        text += " FDR is the Fisher ratio."
+    text += " FDR is the Fisher ratio." * ("fisher" in rivals and bool(study.classes))
+    if study.design.covariates or not study.classes:
+        text += " Each rival's ranking was followed by a retrained network."
     if PAPER in rivals:
         network = study.settings.network
+        output = "logistic" if study.design.covariates else network.output_activation
+        output = output if study.classes else "linear"
         text += (
-            f" {NAMES[PAPER]} used {network.activation} hidden and {network.output_activation} "
+            f" {NAMES[PAPER]} used {network.activation} hidden and {output} "
             f"output units, at most {network.max_iter:,} steps, and {paper_values(network)}."
         )
     return text

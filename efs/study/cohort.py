@@ -10,6 +10,7 @@ from efs.data.dataset import Dataset
 from efs.data.design import Design
 from efs.data.preparation import Preparation, Recipe, fit_preparation
 from efs.errors import InputError
+from efs.methods.baseline import Baseline
 from efs.methods.task import NetworkSettings, Task
 from efs.outcomes import Classes
 from efs.wording import listed
@@ -28,13 +29,14 @@ class Cohort:
 
     @classmethod
     def of(cls, dataset: Dataset, audited: Audit) -> "Cohort":
-        if dataset.labels is None:
+        if not dataset.has_outcome:
             raise InputError(f"{dataset.name} has no classes. Name the label column.")
         rows = audited.rows
         design = replace(dataset.design, subjects=audited.subjects).take(rows)
-        design = replace(design, outcome=Classes.of(dataset.labels[rows]))
-        if design.outcome.n_outputs < 2:
-            raise InputError(f"{dataset.name} needs two classes with two or more samples each.")
+        if dataset.labels is not None:
+            design = replace(design, outcome=Classes.of(dataset.labels[rows]))
+            if design.outcome.n_outputs < 2:
+                raise InputError(f"{dataset.name} needs two classes with two or more samples each.")
         audited.require_features()
         return cls(dataset.values, rows, audited.columns, dataset.recipe, design)
 
@@ -62,18 +64,38 @@ class Cohort:
     def everyone(self) -> np.ndarray:
         return np.arange(len(self.rows))
 
-    def prepare(
-        self, training: np.ndarray, seed: int, settings: NetworkSettings
-    ) -> tuple[Task, Preparation]:
-        """Learn the preparation from these rows. Its `columns` say which the task's columns are."""
+    def prepare(self, training: np.ndarray, seed: int, settings: NetworkSettings) -> "Prepared":
+        """Learn the preparation, and the covariates' part, from these rows."""
         preparation = self._fit(training)
-        X = self.prepared(preparation, training)
+        X = preparation.apply(self.values, self.rows[training])
         task, order = Task.arranged(X, self.design.take(training), seed, settings)
-        return task, preparation.take(order)
-
-    def prepared(self, preparation: Preparation, rows: np.ndarray) -> np.ndarray:
-        return preparation.apply(self.values, self.rows[rows])
+        baseline = Baseline.fit(X, task.design) if task.design.covariates else None
+        if baseline:
+            task = replace(task, design=baseline.applied(X, task.design))
+        return Prepared(self, task, preparation.take(order), baseline)
 
     def _fit(self, rows: np.ndarray) -> Preparation:
         strata = self.design.outcome.strata[rows]
         return fit_preparation(self.values, self.rows[rows], self.columns, self.recipe, strata)
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """Training rows as a task. The preparation's `columns` say which the task's columns are."""
+
+    cohort: Cohort
+    task: Task
+    preparation: Preparation
+    baseline: Baseline | None
+
+    def unseen(self, rows: np.ndarray) -> Task:
+        """Other rows of the cohort, on the same terms."""
+        X, design = (
+            self.preparation.apply(self.cohort.values, self.cohort.rows[rows]),
+            self.cohort.design.take(rows),
+        )
+        if isinstance(design.outcome, Classes):
+            design = replace(
+                design, outcome=design.outcome.in_order(self.task.outcome.groups.names)
+            )
+        return Task(X, self.baseline.applied(X, design) if self.baseline else design)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
-from efs.methods.registry import GATED, METHODS, NAMES, PLAIN, RECOMMENDED
+from efs.methods.registry import BASELINE, GATED, METHODS, PLAIN, RECOMMENDED, names_for
 from efs.outcomes import Outcome
 from efs.study.evaluation import Evaluation
 from efs.study.fold import Fold
@@ -44,15 +44,20 @@ class Comparison:
 
     @property
     def references(self) -> list[str]:
-        return [key for key in (GATED, PLAIN) if self.folds and key in self.folds[0].predictions]
+        return [
+            key
+            for key in (GATED, PLAIN, BASELINE)
+            if self.folds and key in self.folds[0].predictions
+        ]
+
+    @property
+    def names(self) -> dict[str, str]:
+        return names_for(self.outcome)
 
     def scores(self, method: str, balanced: bool = True) -> np.ndarray:
-        """Folds × sizes: balanced accuracy, or plain accuracy as the paper has it."""
+        """Folds × sizes: the outcome's measure, or plain accuracy as the paper has it."""
         return np.array(
-            [
-                _scores(self.outcome.take(fold.test), fold.predictions[method], balanced)
-                for fold in self.folds
-            ]
+            [self._scores(fold.test, fold.predictions[method], balanced) for fold in self.folds]
         )
 
     def curves(self, balanced: bool = True) -> pd.DataFrame:
@@ -68,9 +73,13 @@ class Comparison:
         return pd.DataFrame(rows, columns=["method", "size", "accuracy", "error"])
 
     def table(self, balanced: bool = True, digits: int = 2) -> pd.DataFrame:
-        """Shaped like the paper's Tables 1 and 2: a row a size, a column a method, in percent."""
+        """Shaped like the paper's Tables 1 and 2: a row a size, a column a method.
+
+        Accuracies are in percent, with these digits; other measures are as precise.
+        """
         wide = self.curves(balanced).pivot(index="size", columns="method", values="accuracy")
-        wide = (100 * wide[self.methods + self.references]).round(digits).rename(columns=NAMES)
+        wide = (100 * wide[self.methods + self.references]).round(digits).rename(columns=self.names)
+        wide = wide if self.outcome.percent else (wide / 100).round(digits + 2)
         return wide.rename_axis(index="Features", columns=None).reset_index()
 
     def contests(self, evaluation: Evaluation) -> list[Contest]:
@@ -120,8 +129,15 @@ class Comparison:
         """From each fold's models × test samples, a score for each model."""
         tests = [fold.test for fold in self.folds]
         if self.pooled:
-            return self.outcome.scores(np.concatenate(tests), np.hstack(predictions))[0]
-        return np.mean([*map(_scores, map(self.outcome.take, tests), predictions)], axis=0)
+            return self.outcome.scorer(tests, np.hstack(predictions))(None)[0]
+        return np.mean([*map(self._scores, tests, predictions)], axis=0)
+
+    def _scores(
+        self, test: np.ndarray, predictions: np.ndarray, balanced: bool = True
+    ) -> np.ndarray:
+        if balanced:
+            return self.outcome.scorer([test], predictions)(None)[0]
+        return np.mean(self.outcome.groups.y[test] == predictions, axis=1)
 
     def _standard_error(self, scores: np.ndarray) -> np.ndarray:
         """Of the mean over the folds, enlarged because their training samples overlap."""
@@ -130,7 +146,3 @@ class Comparison:
         tested = np.mean([len(fold.test) for fold in self.folds])
         factor = 1 / len(scores) + tested / (len(self.outcome) - tested)
         return np.sqrt(factor * scores.var(axis=0, ddof=1))
-
-
-def _scores(truth: Outcome, predictions: np.ndarray, balanced: bool = True) -> list[float]:
-    return [truth.score(row) if balanced else np.mean(truth.y == row) for row in predictions]

@@ -7,7 +7,9 @@ import numpy as np
 from scipy.special import ndtri
 
 from efs.core.batches import batches
+from efs.core.network import answers
 from efs.data.design import Design
+from efs.methods.registry import BASELINE
 from efs.study.fold import Fold
 
 CHARGE = 0.01  # for each doubling of the size
@@ -19,13 +21,22 @@ _Z = float(ndtri(0.975))
 Rule = Literal["interval", "permutations", "first release"]
 
 
+@dataclass(frozen=True)
+class Gain:
+    """What the panel adds to the covariates."""
+
+    estimate: float  # of the covariates alone
+    gain: float
+    gain_interval: tuple[float, float]
+
+
 @dataclass(frozen=True, eq=False)
 class Evaluation:
     """The arrays have an entry for each time that a sample was tested."""
 
     fold: np.ndarray
     row: np.ndarray
-    probabilities: np.ndarray
+    probabilities: np.ndarray  # or else one column: the predicted value, or the risk
     sizes: list[int]  # of each fold's panel
     measure: str
     uncorrected: float  # the score of these predictions
@@ -34,14 +45,20 @@ class Evaluation:
     chance: float
     signal: bool
     rule: Rule
+    baseline: Gain | None = None
 
     @property
-    def balanced_accuracy(self) -> float:
-        return self.estimate
+    def balanced_accuracy(self) -> float | None:
+        return self.estimate if self.measure == "balanced_accuracy" else None
+
+    @property
+    def statistic(self) -> float:
+        """What a permutation test compares."""
+        return self.baseline.gain if self.baseline else self.estimate
 
     @property
     def predicted(self) -> np.ndarray:
-        return self.probabilities.argmax(axis=1)
+        return answers(self.probabilities)
 
     def by_sample(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The rows that were tested, and for each the mean of its entries of `values`."""
@@ -64,39 +81,52 @@ def choose_size(folds: list[Fold], design: Design, sizes: list[int], seed: int) 
     After Tsamardinos, Greasidou and Borboudakis (2018): each draw of subjects chooses a size by the
     same rule, which is scored on the subjects that it left out.
     """
-    fold, row = entries([fold.test for fold in folds])
+    tests, outcome = [fold.test for fold in folds], design.outcome
     probabilities = np.array([np.vstack([f.probabilities[d] for f in folds]) for d in sizes])
-    tested, entry_of = np.unique(row, return_inverse=True)
-    design, predictions = design.take(tested), probabilities.argmax(axis=2)
+    # The covariates alone, if there are any, come after the sizes.
+    alone = [np.hstack([f.predictions[BASELINE][0] for f in folds])] if design.covariates else []
+    scores = outcome.scorer(tests, np.array([*answers(probabilities), *alone]))
+    design = design.take(np.unique(np.concatenate(tests)))
 
-    def scores(weights: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
-        curves = design.outcome.scores(entry_of, predictions, weights)
-        return curves, (curves - CHARGE * np.log2(sizes)).round(9).argmax(axis=1)
+    def chosen(curves: np.ndarray) -> np.ndarray:
+        return (curves[:, : len(sizes)] - CHARGE * np.log2(sizes)).round(9).argmax(axis=1)
 
-    (curve,), (best,) = scores()
+    (curve,), (best,) = scores(None), chosen(scores(None))
     rng, left_out = np.random.default_rng(seed), []
     for part in batches(DRAWS, len(design)):
         drawn = _draw_subjects(design, part.stop - part.start, rng)
-        left_out.append(scores(1.0 * (drawn == 0))[0][np.arange(len(drawn)), scores(drawn)[1]])
-    draws = np.concatenate(left_out)
-    estimate = min(draws.mean(), curve[best]) if len(sizes) > 1 else curve[best]
-    wilson, chance = wilson_interval(estimate, effective_count(design)), design.outcome.chance
-    ends = [*np.quantile(draws, [0.025, 0.975]), *wilson]
+        curves = scores(1.0 * (drawn == 0))
+        left_out.append([curves[np.arange(len(drawn)), chosen(scores(drawn))], curves[:, -1]])
+    draws, baselines = np.hstack(left_out)
+    paid = curve[-1] + (draws - baselines).mean() if alone else draws.mean()
+    estimate = round(float(min(paid, curve[best]) if len(sizes) > 1 else curve[best]), 12)
+    chance, wilson = design.outcome.chance, (estimate, estimate)
+    if outcome.kind == "classes":
+        wilson = wilson_interval(estimate, effective_count(design))
+    interval, gain = _interval(draws, *wilson), None
     # Draws that leave out only a few subjects move in big steps, which can hide a true signal.
-    in_doubt = design.n_subjects < 2 * FEW_SUBJECTS and min(ends) <= chance < wilson[0]
+    in_doubt = outcome.kind == "classes" and not alone and interval[0] <= chance < wilson[0]
+    if alone:
+        added = round(estimate - float(curve[-1]), 12)
+        gain = Gain(float(curve[-1]), added, _interval(draws - baselines, added))
     return Evaluation(
-        fold=fold,
-        row=row,
+        *entries(tests),
         probabilities=probabilities[best].copy(),
         sizes=[sizes[best]] * len(folds),
-        measure=design.outcome.measure,
+        measure=outcome.measure,
         uncorrected=float(curve[best]),
-        estimate=round(float(estimate), 12),
-        interval=(float(min(ends)), float(max(ends))),
+        estimate=estimate,
+        interval=interval,
         chance=chance,
-        signal=bool(min(ends) > chance),
-        rule="permutations" if in_doubt or design.n_subjects < FEW_SUBJECTS else "interval",
+        signal=interval[0] > chance and (not gain or gain.gain_interval[0] > 1e-9),
+        rule="permutations" if design.n_subjects < FEW_SUBJECTS * (1 + in_doubt) else "interval",
+        baseline=gain,
     )
+
+
+def _interval(draws: np.ndarray, *covered: float) -> tuple[float, float]:
+    ends = [*np.quantile(draws, [0.025, 0.975]), *covered]
+    return float(min(ends)), float(max(ends))
 
 
 def _draw_subjects(design: Design, draws: int, rng: np.random.Generator) -> np.ndarray:

@@ -22,31 +22,31 @@ STEERED = (
 def study_findings(study: Study, audited: Audit) -> Iterator[Finding]:
     settings, design, size = study.settings, study.design, study.panel.size
     folds = study.comparison.folds
-    subjects = design.subjects_per_stratum
-    smallest = "{} has {} independent samples".format(*design.smallest_class)
+    scarce, fewest = design.scarce
+    smallest = f"{scarce[0].upper()}{scarce[1:]} has {fewest} independent samples"
     if leaks := [
         f"{quoted(n)}, {audited.leaks[n]}" for n in study.panel_names if n in audited.leaks
     ]:
         text = f"The panel includes {', and '.join(leaks)}"
         yield Finding("leak-in-panel", f"{text}, so its score says nothing about new samples.")
-    if settings.splits == "folds" and subjects.min() < settings.folds:
+    if settings.splits == "folds" and fewest < settings.folds:
         yield Finding(
             "few-folds",
-            f"Class {smallest}, so {subjects.min()} folds were used, not {settings.folds}.",
+            f"{smallest}, so {fewest} folds were used, not {settings.folds}.",
         )
-    if settings.splits == "own" and subjects.sum() < len(design):
+    if settings.splits == "own" and design.subjects_per_stratum.sum() < len(design):
         yield Finding(
             "own-split",
             "Test samples of subjects that are also in the training set were moved to training.",
         )
     trained = (design.take(np.delete(np.arange(len(design)), fold.test)) for fold in folds)
-    if min(each.subjects_per_stratum.min() for each in trained) < MIN_SUBJECTS_FOR_INNER_FOLDS:
+    if min(each.scarce[1] for each in trained) < MIN_SUBJECTS_FOR_INNER_FOLDS:
         yield Finding(
             "few-subjects",
-            f"Class {smallest}. Features that act together were not looked for in folds with under "
+            f"{smallest}. Features that act together were not looked for in folds with under "
             f"{MIN_SUBJECTS_FOR_INNER_FOLDS} to train on. Expect another panel from other samples.",
         )
-    if (ways := _ways_to_divide(design)) < 1 / SIGNIFICANCE:
+    if design.outcome.kind == "classes" and (ways := _ways_to_divide(design)) < 1 / SIGNIFICANCE:
         yield Finding(
             "few-ways",
             f"So few samples can be divided into such classes in only {ways} ways, so even a "

@@ -5,8 +5,9 @@ from itertools import product
 
 import numpy as np
 
+from efs.core.network import answers
 from efs.methods.folds import Split
-from efs.methods.registry import GATED, PAPER, PLAIN, RECOMMENDED
+from efs.methods.registry import BASELINE, GATED, PAPER, PLAIN, RECOMMENDED
 from efs.study.cohort import Cohort
 from efs.study.procedure import Procedure, Sizes
 from efs.study.settings import Settings
@@ -18,9 +19,9 @@ RANKS_KEPT = 256
 class Fold:
     test: np.ndarray  # rows of the cohort
     rankings: dict[str, np.ndarray]  # method → its best features, best first
-    predictions: dict[str, np.ndarray]  # method → sizes × test samples; one row for GATED and PLAIN
+    predictions: dict[str, np.ndarray]  # method → sizes × test samples; one row for a reference
     collapsed: bool = False  # every gate of the paper's network closed
-    # Size → the recommended method's, test samples × classes. Kept only until the size is chosen.
+    # Size → the recommended method's, test samples × outputs. Kept only until the size is chosen.
     probabilities: dict[int, np.ndarray] = field(default_factory=dict)
 
 
@@ -28,23 +29,31 @@ def evaluate_fold(cohort: Cohort, split: Split, settings: Settings, sizes: Sizes
     rows, test = split
     procedure = Procedure.on(cohort, rows, settings)
     ranked = {method: procedure.rank(method) for method in settings.methods}
-    X, columns = cohort.prepared(procedure.preparation, test), procedure.preparation.columns
-    answers: dict[str, list[np.ndarray]] = {method: [] for method in ranked}
+    unseen, columns = procedure.unseen(test), procedure.preparation.columns
+    offset = unseen.outcome.offset
+    offset = None if offset is None else offset[:, procedure.output_order]
+    found: dict[str, list[np.ndarray]] = {method: [] for method in ranked}
     probabilities = {}
     for (method, ranking), size in product(ranked.items(), sizes.curve):
-        inputs = X.take(ranking.top(size), axis=1)
+        inputs = unseen.columns(ranking.top(size))
         if method == RECOMMENDED:
-            probabilities[size] = procedure.model(ranking, size).probabilities(inputs)
-            answers[method].append(probabilities[size].argmax(axis=1))
+            probabilities[size] = procedure.model(ranking, size).probabilities(inputs.X, offset)
+            found[method].append(answers(probabilities[size]))
         else:
-            answers[method].append(procedure.predict(procedure.retrain(ranking, size), inputs))
+            found[method].append(
+                procedure.renumbered(inputs.predict(procedure.retrain(ranking, size)))
+            )
     if (paper := ranked.get(PAPER)) and paper.network:
-        answers |= {GATED: [procedure.predict(paper.network, X)], PLAIN: answers[PAPER][-1:]}
+        gated = procedure.renumbered(unseen.predict(paper.network))
+        found |= {GATED: [gated], PLAIN: found[PAPER][-1:]}
+    if offset is not None:
+        found[BASELINE] = [answers(offset)]
+    kind = np.int16 if unseen.outcome.kind == "classes" else float
     kept = max(RANKS_KEPT, *sizes.candidates)
     return Fold(
         test=test,
         rankings={method: columns[ranking.order[:kept]] for method, ranking in ranked.items()},
-        predictions={method: np.array(found, np.int16) for method, found in answers.items()},
+        predictions={method: np.array(each, kind) for method, each in found.items()},
         collapsed=bool(paper and paper.collapsed),
         probabilities=probabilities,
     )

@@ -1,15 +1,17 @@
 """The final panel: the procedure that the folds tested, run once on all samples."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import ndtri
 
 from efs.core.batches import batches
+from efs.core.network import Network
 from efs.data.preparation import Preparation
+from efs.methods.baseline import Baseline
 from efs.methods.registry import RECOMMENDED
-from efs.methods.task import Model, Ranking, best_first, places
+from efs.methods.task import Ranking, best_first, places
 from efs.study.cohort import Cohort
 from efs.study.procedure import Procedure
 from efs.study.settings import Settings
@@ -32,9 +34,10 @@ class Panel:
     stand_ins: list[list[tuple[int, float]]]  # for each of `features`: others, with their r
     copies: list[list[int]]  # for each of `features`: its near copies
     preparation: Preparation  # of the model's inputs
-    model: Model
+    model: Network
     shown: np.ndarray  # `features`, then their stand-ins
     values: np.ndarray  # samples × `shown`, after any log but not scaled; NaN where missing
+    baseline: Baseline | None = None  # the covariates' part of the model
 
     @property
     def features(self) -> np.ndarray:
@@ -52,11 +55,11 @@ class Panel:
         return self.values[:, self.shown.tolist().index(feature)]
 
 
-def rank_all(cohort: Cohort, settings: Settings) -> Ranking[Model]:
+def rank_all(cohort: Cohort, settings: Settings) -> Ranking[Network]:
     return Procedure.on(cohort, cohort.everyone, settings).rank(RECOMMENDED)
 
 
-def fit_panel(cohort: Cohort, settings: Settings, ranking: Ranking[Model], size: int) -> Panel:
+def fit_panel(cohort: Cohort, settings: Settings, ranking: Ranking[Network], size: int) -> Panel:
     """`ranking` is `rank_all`'s, which need not wait for the size."""
     procedure = Procedure.on(cohort, cohort.everyone, settings)
     preparation, chosen = procedure.preparation, ranking.order[:size]
@@ -64,6 +67,7 @@ def fit_panel(cohort: Cohort, settings: Settings, ranking: Ranking[Model], size:
     stand_ins, copies = zip(*_followers(procedure.task.X, chosen), strict=True)
     shown = np.array([*dict.fromkeys([*chosen, *(i for found in stand_ins for i, _ in found)])])
     values = preparation.take(shown).unscaled(cohort.values[:, columns[shown]], cohort.values)
+    baseline = procedure.baseline
     place = places(ranking.order)
     pairs = [pair for pair in ranking.pairs if place[list(pair)].max() < len(chosen)]
     return Panel(
@@ -78,6 +82,10 @@ def fit_panel(cohort: Cohort, settings: Settings, ranking: Ranking[Model], size:
         model=procedure.model(ranking, size),
         shown=columns[shown],
         values=values[cohort.rows],
+        baseline=baseline
+        and replace(
+            baseline.take(ranking.top(size)), weights=baseline.weights[procedure.output_order]
+        ),
     )
 
 

@@ -45,11 +45,21 @@ def shuffle_labels(y: np.ndarray, subjects: np.ndarray, rng: np.random.Generator
 
 
 def _shuffled(design: Design, settings: Settings, number: int) -> Design:
-    rng, y = np.random.default_rng([settings.seed, number]), design.outcome.y.copy()
+    """Covariates go with their outcome, so that only what the features add is put to the test."""
+    outcome, covariates = design.outcome, design.covariates
+    facts = np.column_stack([outcome.numbers, *([covariates.values] if covariates else [])])
+    _, first, codes = np.unique(np.nan_to_num(facts, nan=np.inf), True, True, axis=0)
+    rng, codes = np.random.default_rng([settings.seed, number]), codes.ravel()
     # The data's own split is kept, so each side keeps its mix of classes.
-    for side in split(design, settings)[0] if settings.splits == "own" else [np.arange(len(y))]:
-        y[side] = shuffle_labels(y[side], design.subjects[side], rng)
-    return replace(design, outcome=replace(design.outcome, y=y))
+    for side in split(design, settings)[0] if settings.splits == "own" else [np.arange(len(codes))]:
+        codes[side] = shuffle_labels(codes[side], design.subjects[side], rng)
+    taken = design.take(first[codes])
+    return replace(design, outcome=taken.outcome, covariates=taken.covariates)
+
+
+def _way(design: Design) -> bytes:
+    plain = design.outcome.kind == "classes" and not design.covariates
+    return design.outcome.strata.tobytes() if plain else design.checksum.encode()
 
 
 def _estimate(cohort: Cohort, design: Design, settings: Settings, sizes: list[int]) -> float:
@@ -57,7 +67,7 @@ def _estimate(cohort: Cohort, design: Design, settings: Settings, sizes: list[in
     folds = [
         evaluate_fold(cohort, s, settings, Sizes(sizes, sizes)) for s in split(design, settings)
     ]
-    return choose_size(folds, design, sizes, settings.seed).estimate
+    return choose_size(folds, design, sizes, settings.seed).statistic
 
 
 def shuffled_estimates(
@@ -69,7 +79,7 @@ def shuffled_estimates(
         numbers = range(start, min(start + at_once, count))
         designs = [_shuffled(cohort.design, settings, number) for number in numbers]
         # Few samples can be divided in few ways, and each way has one estimate.
-        ways = [design.outcome.strata.tobytes() for design in designs]
+        ways = [_way(design) for design in designs]
         new = {way: design for way, design in zip(ways, designs, strict=True) if way not in known}
         fits = [partial(_estimate, design=d, settings=settings, sizes=sizes) for d in new.values()]
         known |= zip(new, run(fits, start / count, numbers.stop / count), strict=True)
@@ -84,7 +94,7 @@ def decide_by_permutations(study: Study, cohort: Cohort, run: Runner) -> Study:
     permuted, enough = [], SIGNIFICANCE * (DEFAULT_PERMUTATIONS + 1) - 1
     for estimate in shuffled_estimates(cohort, study.settings, DEFAULT_PERMUTATIONS, run, 10):
         permuted.append(estimate)
-        as_good = sum(each >= study.evaluation.estimate for each in permuted)
+        as_good = sum(each >= study.evaluation.statistic for each in permuted)
         if as_good >= enough or (not as_good and len(permuted) == DEFAULT_PERMUTATIONS // 2):
             break
     return study.with_test(np.array(permuted))

@@ -7,9 +7,12 @@ import numpy as np
 import pandas as pd
 
 from efs.data.dataset import Dataset
+from efs.data.design import Design
 from efs.data.preparation.depth import MedianRatio
+from efs.data.proposal import Sample
 from efs.errors import InputError
-from efs.outcomes import Classes
+from efs.outcomes import Classes, Outcome, Survival, Values
+from efs.study.new_facts import new_covariates, new_outcome
 from efs.study.panel import Panel
 from efs.study.source import Source
 from efs.wording import listed, quoted
@@ -23,14 +26,17 @@ MIN_FOR_SHIFT = 10  # fewer samples may well be of one class, which shifts every
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    table: pd.DataFrame  # sample, predicted, then a probability for each class
+    table: pd.DataFrame  # sample, predicted, then any classes' probabilities
     warnings: tuple[str, ...]
     labels: np.ndarray | None  # the new file's, with the study's merges
     scored: int  # samples with an answer, whose label is one of the study's classes
     balanced_accuracy: float | None  # on those, if they are of two classes or more
+    score: float | None = None  # in the study's measure, whichever that is
+    truth: Outcome | None = None  # of the samples scored, if it is no class
+    outputs: np.ndarray | None = None  # the model's for those samples
 
 
-def predict(panel: Panel, source: Source, classes: list[str], dataset: Dataset) -> Prediction:
+def predict(panel: Panel, source: Source, design: Design, dataset: Dataset) -> Prediction:
     position = {name: i for i, name in enumerate(dataset.features)}
     position |= {
         name: position[f"{name}__1"] for name in source.repeated if f"{name}__1" in position
@@ -45,7 +51,12 @@ def predict(panel: Panel, source: Source, classes: list[str], dataset: Dataset) 
     raw = dataset.values.take([position[name] for name in names], axis=1)
     if panel.preparation.needs_profile:
         profiles = _profiles(panel, source, dataset, position)
-        warnings.append(profile_note(panel))
+        # Normalising would hide it from the check of each marker's range.
+        if panel.preparation.recipe.kind != "none" and Sample.of(profiles).looks_logged:
+            raise InputError(
+                f"The values in {dataset.name} look logged, but the study's were not. Give them "
+                "as they were before the log."
+            )
     low = panel.preparation.recipe.missing == "low"
     # A marker that is not detected tells something, unless nothing else was detected either.
     blank = np.isnan(dataset.values if low else raw).all(axis=1)
@@ -64,22 +75,72 @@ def predict(panel: Panel, source: Source, classes: list[str], dataset: Dataset) 
         )
     warnings += _gaps(values, blank, names, dataset) + _out_of_range(values, names, panel, dataset)
 
-    probabilities = panel.model.probabilities(panel.preparation.scaling.apply(values))
-    predicted = np.where(blank, "", np.array(classes)[probabilities.argmax(axis=1)])
-    probabilities[blank] = np.nan
+    X, offset = panel.preparation.scaling.apply(values), None
+    if panel.baseline and design.covariates:
+        covariates, remarks = new_covariates(design.covariates, dataset)
+        panel.baseline.adjust(X, covariates)
+        offset, warnings = panel.baseline.offset(covariates), warnings + remarks
+    outputs = panel.model.probabilities(X, offset)
+    outputs[blank] = np.nan
+    if any(seen):
+        warnings.append(
+            f"The panel was trained on {sum(seen):,} of these {len(values):,} samples, so a score "
+            "on them is flattering. The study's own estimate is the honest one."
+        )
+    if isinstance(design.outcome, Classes):
+        return _of_classes(outputs, design.outcome.names, source, dataset, warnings)
+    return _of_one_output(outputs[:, 0], design.outcome, source, dataset, warnings)
+
+
+def _of_classes(
+    probabilities: np.ndarray,
+    classes: list[str],
+    source: Source,
+    dataset: Dataset,
+    warnings: list[str],
+) -> Prediction:
+    predicted = np.array(classes)[probabilities.argmax(axis=1)]
+    predicted[np.isnan(probabilities[:, 0])] = ""
     answers = pd.DataFrame({"sample": dataset.samples, "predicted": predicted})
     table = pd.concat([answers, pd.DataFrame(probabilities, columns=classes)], axis=1)
-
     labels = dataset.labels
     if labels is not None and dataset.options.classes != source.options.classes:
         labels = np.array([source.options.classes.get(label) or label for label in labels])
     scored, score, remarks = _score(labels, predicted, classes)
-    if any(seen):
-        remarks.append(
-            f"The panel was trained on {sum(seen):,} of these {len(values):,} samples, so a score "
-            "on them is flattering. The study's own estimate is the honest one."
+    return Prediction(table, (*warnings, *remarks), labels, scored, score, score)
+
+
+def _of_one_output(
+    outputs: np.ndarray,
+    outcome: Values | Survival,
+    source: Source,
+    dataset: Dataset,
+    warnings: list[str],
+) -> Prediction:
+    predicted = outcome.as_read(outputs) if isinstance(outcome, Values) else outputs
+    table = pd.DataFrame({"sample": dataset.samples, "predicted": predicted})
+    try:
+        known, truth = new_outcome(source.options, dataset)
+    except InputError as error:
+        known, truth, warnings = (
+            np.zeros(1, bool),
+            None,
+            [*warnings, f"No score is given. {error.message}"],
         )
-    return Prediction(table, (*warnings, *remarks), labels, scored, score)
+    rows = np.flatnonzero(known & ~np.isnan(outputs))
+    if truth is None or len(rows) < 3 or truth.take(rows).scarce()[1] < 1:
+        return Prediction(table, tuple(warnings), None, 0, None)
+    truth = truth.take(rows)
+    return Prediction(
+        table,
+        tuple(warnings),
+        None,
+        len(rows),
+        None,
+        truth.score(outputs[rows]),
+        truth,
+        outputs[rows],
+    )
 
 
 def profile_note(panel: Panel) -> str:
@@ -157,7 +218,7 @@ def _gaps(values: np.ndarray, blank: np.ndarray, names: list[str], dataset: Data
     missing, samples, found = np.isnan(values), np.array(dataset.samples), []
     if blank.any():
         found.append(
-            f"No class is given for {listed(samples[blank])}: every panel value is missing."
+            f"No answer is given for {listed(samples[blank])}: every panel value is missing."
         )
     if not blank.all() and (empty := np.array(names)[missing.all(axis=0)].tolist()):
         found.append(f"No new sample has a value for {listed(empty)}; the training mean stands in.")

@@ -4,10 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from efs.data.preparation import Preparation
-from efs.methods.registry import METHODS, PAPER
-from efs.methods.task import Classifier, Fitted, Model, NetworkSettings, Ranking, Task
-from efs.study.cohort import Cohort
+from efs.core.network import Network
+from efs.methods.gated.retraining import retrain
+from efs.methods.registry import METHODS, PAPER, RECOMMENDED
+from efs.methods.task import Fitted, NetworkSettings, Ranking
+from efs.outcomes import Classes
+from efs.study.cohort import Cohort, Prepared
 from efs.study.settings import Settings
 
 
@@ -25,29 +27,42 @@ class Sizes:
 
 
 @dataclass(frozen=True, eq=False)
-class Procedure:
+class Procedure(Prepared):
     """Fitted to some of a cohort's rows. Its answers number the classes as the cohort does."""
 
-    cohort: Cohort
     settings: Settings
-    task: Task
-    preparation: Preparation
 
     @classmethod
     def on(cls, cohort: Cohort, rows: np.ndarray, settings: Settings) -> "Procedure":
-        return cls(cohort, settings, *cohort.prepare(rows, settings.seed, NetworkSettings()))
+        return cls(
+            **vars(cohort.prepare(rows, settings.seed, NetworkSettings())), settings=settings
+        )
 
     def rank(self, method: str) -> Ranking:
         task = replace(self.task, settings=self.settings.network) if method == PAPER else self.task
-        return METHODS[method].rank(task).pinning(self.cohort.is_pinned(self.preparation))
+        ranking = METHODS[method].rank(task).pinning(self.cohort.is_pinned(self.preparation))
+        if self.baseline and method not in (RECOMMENDED, PAPER):  # only a network takes an offset
+            return replace(ranking, retrain=retrain)
+        return ranking
 
     def retrain(self, ranking: Ranking[Fitted], size: int) -> Fitted:
         return ranking.retrain(self.task.columns(ranking.top(size)))
 
-    def model(self, ranking: Ranking[Model], size: int) -> Model:
-        order = self.task.outcome.positions(self.cohort.design.outcome.names)
-        return self.retrain(ranking, size).with_outputs(order)
+    def model(self, ranking: Ranking[Network], size: int) -> Network:
+        network = self.retrain(ranking, size)
+        if self.task.outcome.kind == "survival":  # so that a risk above 0 is above the median
+            risks = self.task.columns(ranking.top(size)).predict(network)
+            return replace(network, shift=-float(np.median(risks)))
+        return network.with_outputs(self.output_order)
 
-    def predict(self, classifier: Classifier, X: np.ndarray) -> np.ndarray:
-        numbers = self.cohort.design.outcome.positions(self.task.outcome.names)
-        return numbers[classifier.predict(X)].astype(np.int16)
+    @property
+    def output_order(self) -> np.ndarray:
+        """The task's output for each of the cohort's."""
+        ours, theirs = self.task.outcome, self.cohort.design.outcome
+        return (
+            ours.positions(theirs.groups.names) if isinstance(ours, Classes) else np.zeros(1, int)
+        )
+
+    def renumbered(self, predicted: np.ndarray) -> np.ndarray:
+        is_class = self.task.outcome.kind == "classes"
+        return np.argsort(self.output_order)[predicted] if is_class else predicted

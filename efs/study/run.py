@@ -48,6 +48,7 @@ def run_study(
     audited = audit(dataset, settings.pinned)
     cohort = Cohort.of(dataset, audited).steered(dataset, settings.pinned, settings.excluded)
     design = cohort.design
+    settings = settings.for_outcome(design.outcome)
     splits, sizes = split(design, settings), Sizes.of(cohort, settings)
     progress = progress or (lambda share, comparison: None)
     comparison = Comparison(design.outcome, sizes.curve, [])

@@ -6,12 +6,13 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from efs.errors import InputError
-from efs.methods.registry import METHODS, PAPER, RECOMMENDED
+from efs.methods.registry import METHODS, PAPER, RECOMMENDED, available
 from efs.methods.task import (
     DEFAULT_HIDDEN_UNITS,
     DEFAULT_LAMBDA1,
     NetworkSettings,
 )
+from efs.outcomes import Outcome
 from efs.validation import Count, check_fields, checked, from_json, to_json
 
 Splits = Literal["folds", "random", "own"]  # repeated folds, repeated random splits, the data's own
@@ -62,6 +63,10 @@ class Settings:
             pinned=tuple(sorted(self.pinned)),
             excluded=tuple(sorted(self.excluded)),
         )
+
+    def for_outcome(self, outcome: Outcome) -> "Settings":
+        """Without the rivals that do not exist for it."""
+        return replace(self, methods=tuple(m for m in self.methods if m in available(outcome)))
 
     def to_json(self) -> dict[str, Any]:
         return to_json(self)

@@ -9,12 +9,12 @@ from efs.study.settings import Settings
 
 
 def split(design: Design, settings: Settings) -> list[Split]:
-    name, subjects = design.smallest_class
+    name, subjects = design.scarce
     if subjects < 2:
         raise InputError(
-            f"All samples of class {name} come from one subject, so it cannot be both learned from "
-            "and tested. Leave that class out, or, if the rows are independent, set the subject "
-            "column to none ('').",
+            f"All samples of {name} come from one subject, so it cannot be both learned from "
+            "and tested. Leave them out or add subjects; or, if the rows are independent, set "
+            "the subject column to none ('').",
             "group",
         )
     if settings.splits == "own":
@@ -37,7 +37,18 @@ def _own_split(design: Design) -> Split:
     # A test sample whose subject is also in training joins it there.
     tested = ~np.isin(design.subjects, design.subjects[~design.test_mask])
     y = design.outcome.strata
-    if len(set(y[~tested])) < len(set(y)) or len(set(y[tested])) < 2:
+    if design.outcome.kind != "classes":
+        if (
+            min(
+                design.take(np.flatnonzero(side)).scarce[1] if side.any() else 0
+                for side in (tested, ~tested)
+            )
+            < 2
+        ):
+            raise InputError(
+                "The data's own split has too few samples or events on a side." + way_out
+            )
+    elif len(set(y[~tested])) < len(set(y)) or len(set(y[tested])) < 2:
         raise InputError(
             "The data's own split needs every class in training and two in test." + way_out
         )

@@ -13,15 +13,20 @@ from efs.data.audit import Audit
 from efs.data.dataset import Dataset
 from efs.data.design import Design
 from efs.errors import Finding
+from efs.outcomes import Classes
 from efs.study.comparison import SIGNIFICANCE, Comparison
 from efs.study.evaluation import Evaluation
 from efs.study.panel import Panel
 from efs.study.prediction import Prediction, predict
 from efs.study.settings import Settings
 from efs.study.source import Source
-from efs.wording import counted, points
+from efs.study.verdict import verdict
+from efs.validation import to_json
 
-_UNPROVEN = "This study did not beat chance, so do not rely on its answers."
+_UNPROVEN = (
+    "This study did not beat chance, so do not rely on its answers.",
+    "This panel added nothing clear to the covariates, so its answers are no better than theirs.",
+)
 
 
 def installed_versions() -> dict[str, str]:
@@ -59,7 +64,7 @@ class Study:
         """Of the permutation test. The real labels count as one of the shuffles."""
         if self.permuted is None:
             return None
-        as_good = np.sum(self.permuted >= self.evaluation.estimate - 1e-12)
+        as_good = np.sum(self.permuted >= self.evaluation.statistic - 1e-12)
         return float((1 + as_good) / (1 + len(self.permuted)))
 
     def with_test(self, permuted: np.ndarray) -> "Study":
@@ -67,7 +72,7 @@ class Study:
         if self.evaluation.rule != "permutations":
             return study
         # Folds of few samples score below chance on noise, so beating the shuffles is not enough.
-        above = self.evaluation.estimate > self.evaluation.chance
+        above = self.evaluation.estimate > self.evaluation.chance and self.evaluation.statistic > 0
         signal = above and (study.p_value or 1) < SIGNIFICANCE
         return replace(study, evaluation=replace(self.evaluation, signal=signal))
 
@@ -91,7 +96,8 @@ class Study:
 
     @property
     def classes(self) -> list[str]:
-        return self.design.outcome.names
+        outcome = self.design.outcome
+        return outcome.names if isinstance(outcome, Classes) else []
 
     @property
     def panel_names(self) -> list[str]:
@@ -105,42 +111,27 @@ class Study:
     @property
     def sentence(self) -> str:
         """The verdict in plain words."""
-        found, outcome, size = self.evaluation, self.design.outcome, self.panel.size
-        claim = f"{outcome.claim(size)} with"
-        if not found.signal:
-            claim = "Nothing here beats chance: selecting features gave"
-        estimate, curve, chance, low, high = map(
-            points, (found.estimate, found.uncorrected, found.chance, *found.interval)
+        return " ".join(
+            [*verdict(self.evaluation, self.design, self.panel.size, self.p_value), *self.caveats]
         )
-        sentences = [
-            f"{claim} {estimate}% {outcome.measure_in_words} (95% interval {low} to {high}); "
-            f"chance is {chance}%."
-        ]
-        if estimate < curve:
-            sentences.append(
-                f"The accuracy curve shows {curve}% at {counted(size, 'feature')}; the estimate is "
-                "lower to allow for having picked the best size."
-            )
-        if found.rule == "permutations":
-            sentences.append(
-                f"With so few subjects, a permutation test decides: p = {self.p_value:.2g}."
-            )
-        return " ".join([*sentences, *self.caveats])
 
     def summary(self) -> dict[str, Any]:
         """What `efs run --json` prints."""
         return {
             "verdict": self.sentence,
             "panel": self.panel_names,
-            "balanced_accuracy": self.evaluation.estimate,
+            "outcome": self.design.outcome.kind,
+            "measure": self.evaluation.measure,
+            "estimate": self.evaluation.estimate,
+            "balanced_accuracy": self.evaluation.balanced_accuracy,
             "interval": list(self.evaluation.interval),
             "signal": self.evaluation.signal,
             "p_value": self.p_value,
             "warnings": list(self.warnings),
-        }
+        } | ({"baseline": to_json(gain)} if (gain := self.evaluation.baseline) else {})
 
     def predict(self, dataset: Dataset) -> Prediction:
-        """Classify new samples, whose features are found by name."""
-        prediction = predict(self.panel, self.source, self.classes, dataset)
-        unproven = [] if self.evaluation.signal else [_UNPROVEN]
+        """Predict new samples, whose features are found by name."""
+        prediction = predict(self.panel, self.source, self.design, dataset)
+        unproven = [] if self.evaluation.signal else [_UNPROVEN[bool(self.design.covariates)]]
         return replace(prediction, warnings=(*unproven, *self.caveats, *prediction.warnings))

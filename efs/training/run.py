@@ -18,6 +18,7 @@ from efs.methods.gated.paper import GridSearch, rank_as_in_paper, tune
 from efs.methods.registry import GATED, PAPER
 from efs.methods.rivals.fisher import rank_by_fisher
 from efs.methods.task import NetworkSettings, Ranking, Task
+from efs.outcomes import Outcome, Values
 from efs.study.cohort import Cohort
 from efs.study.settings import Settings
 from efs.study.splits import split
@@ -51,7 +52,7 @@ class TrainingSettings:
 class Selection:
     kept: np.ndarray  # the data set's columns, best first
     table: pd.DataFrame  # every feature, best first
-    accuracy: dict[str, float]  # balanced, on the validation samples, by method
+    accuracy: dict[str, float]  # the outcome's measure on the validation samples, by method
     explanation: str
     collapsed: bool
     pairs: list[tuple[int, int]]  # of the data set's columns
@@ -70,6 +71,15 @@ class TrainingRun:
     selection: Selection | None = None  # None while it trains
     id: str = field(default_factory=lambda: uuid4().hex)  # the same from first frame to selection
 
+    @property
+    def outcome(self) -> Outcome:
+        return self.dataset.design.outcome
+
+    @property
+    def filter_name(self) -> str:
+        adjusted = self.dataset.design.covariates and self.outcome.kind == "classes"
+        return Values.filter_name if adjusted else self.outcome.filter_name
+
 
 # Gets the share of the work that is done, what is being done, and the run so far if there is one.
 OnFrame = Callable[[float, str, TrainingRun | None], None]
@@ -80,10 +90,8 @@ def run_training(
 ) -> TrainingRun:
     progress(0, "Preparing the data", None)
     (training, validation), own_split = _validation_split(cohort.design, request.seed)
-    task, preparation = cohort.prepare(training, request.seed, request.network)
-    truth = cohort.design.outcome.take(validation).in_order(task.outcome.names)
-    unseen = Task(cohort.prepared(preparation, validation), Design(truth, validation))
-    X, score = unseen.X, unseen.outcome.score
+    prepared = cohort.prepare(training, request.seed, request.network)
+    task, preparation, unseen = prepared.task, prepared.preparation, prepared.unseen(validation)
     by_fisher = rank_by_fisher(task)
     grid = _tune(task, progress) if request.tunes else None
     if grid:
@@ -97,10 +105,10 @@ def run_training(
     ranking, trace = _rank_watched(run, task, Recorder(task, unseen), progress)
 
     progress(0.99, "Retraining on the features that are kept", None)
-    accuracy = {GATED: score(ranking.network.predict(X))} if ranking.network else {}
+    accuracy = {GATED: unseen.score(ranking.network)} if ranking.network else {}
     for method, ranked in (request.method, ranking), ("fisher", by_fisher):
         top = ranked.top(request.size)
-        accuracy[method] = score(ranked.retrain(task.columns(top)).predict(X[:, top]))
+        accuracy[method] = unseen.columns(top).score(ranked.retrain(task.columns(top)))
     return replace(run, trace=trace, selection=_selection(run, ranking, by_fisher, accuracy))
 
 

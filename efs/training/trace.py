@@ -21,7 +21,7 @@ class Frame:
     objective: float
     factors: np.ndarray  # α² of every column
     inputs: int  # how many columns the network still reads
-    training: float  # balanced accuracy
+    training: float  # the outcome's measure
     validation: float
     network: Network | None  # kept only if it is small
 
@@ -68,7 +68,7 @@ class Recorder:
             objective,
             factors=network.scaling_factors(self._task.X.shape[1]),
             inputs=len(network.features),
-            training=self._task.outcome.score(network.predict(self._task.X)),
-            validation=self._validation.outcome.score(network.predict(self._validation.X)),
+            training=self._task.score(network),
+            validation=self._validation.score(network),
             network=network if network.W.size <= _SMALL_NETWORK else None,
         )

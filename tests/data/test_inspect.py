@@ -86,7 +86,7 @@ def test_template_is_read_without_a_warning():
 def test_example_is_what_its_description_says(key):
     dataset, example = load_example(key), EXAMPLES[key]
     assert all(f" {size:,} " in example.description for size in dataset.values.shape)
-    assert (dataset.name, dataset.warnings) == (example.title, ())
+    assert (dataset.name, len(dataset.warnings)) == (example.title, key == "breast_nki")
     assert dataset.preparation == ("log" if key in ("leukemia", "colon") else "none")
     assert any(dataset.descriptions) == bool(example.symbols)
     assert example.data in (APP_ROOT / "sample_data" / "README.md").read_text(encoding="utf-8")

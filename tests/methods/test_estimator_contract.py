@@ -12,6 +12,7 @@ import efs
         efs.EFSSelector(2),
         efs.EFSSelector(2, "paper", lambda1=0.01, hidden_units=3),
         efs.EFSClassifier(),
+        efs.EFSRegressor(),
         efs.FisherSelector(2),
         efs.SVMRFESelector(2),
     ]

@@ -75,7 +75,7 @@ def test_a_sample_without_any_marker_gets_no_class_and_no_score(study):
     prediction = study.predict(read_samples(saved(new), study.source.features))
     lines = to_csv(prediction.table).splitlines()
     assert (lines[4], lines[26], prediction.scored) == ("S3,,,", "S25,,,", 38)
-    assert "No class is given for 'S3' and 'S25'" in prediction.warnings[0]
+    assert "No answer is given for 'S3' and 'S25'" in prediction.warnings[0]
 
 
 def test_merges_apply_to_new_labels_and_one_class_gets_no_score():

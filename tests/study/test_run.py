@@ -14,7 +14,7 @@ from efs.data.design import Design
 from efs.data.options import ReadOptions
 from efs.data.synthetic import shifted_classes, xor1_dataset
 from efs.errors import InputError
-from efs.study import tables
+from efs.study import class_tables, tables
 from efs.study.cohort import Cohort
 from efs.study.findings import STEERED
 from efs.study.fold import evaluate_fold
@@ -51,8 +51,8 @@ def test_the_curve_and_roc_agree_with_scikit_learn(study):
     assert curve[study.panel.size] == study.evaluation.uncorrected == pytest.approx(expected)
     samples = tests.groupby(["sample", "class"], as_index=False)["P(B)"].mean()
     area = roc_auc_score(samples["class"], samples["P(B)"])
-    assert tables.roc_curve(study, 1)[2] == pytest.approx(area)
-    assert tables.confusion_table(study).sum(axis=1).tolist() == pytest.approx([30, 20])
+    assert class_tables.roc_curve(study, 1)[2] == pytest.approx(area)
+    assert class_tables.confusion_table(study).sum(axis=1).tolist() == pytest.approx([30, 20])
 
 
 def test_rivals_meet_the_corrected_t_test_at_the_panels_size(data):

@@ -16,7 +16,7 @@ from efs.outcomes import Classes
 from efs.report import wording
 from efs.report.methods import methods_paragraph
 from efs.report.render import render_report
-from efs.study import tables
+from efs.study import class_tables, tables
 from efs.study.account import paper_values
 from efs.study.comparison import Comparison
 from efs.study.fold import Fold
@@ -147,8 +147,8 @@ def test_tables_agree_with_the_data():
     pooled = np.sqrt((11 * inside.var(ddof=1) + 23 * outside.var(ddof=1)) / 34)
     assert row["higher_in"] == FORMULA
     assert row["effect_size"] == pytest.approx((inside.mean() - outside.mean()) / pooled, rel=1e-4)
-    assert tables.misclassified_table(study).iloc[0].tolist()[:3] == [MARKUP, MARKUP, "plain"]
-    assert tables.confusion_table(study).sum(axis=1).tolist() == [12, 12, 12]
+    assert class_tables.misclassified_table(study).iloc[0].tolist()[:3] == [MARKUP, MARKUP, "plain"]
+    assert class_tables.confusion_table(study).sum(axis=1).tolist() == [12, 12, 12]
     shared = tables.shared_table(study, 2).set_index("feature")
     assert shared.loc[FORMULA, "SVM-RFE"] == 1
     assert shared["FDR+MLPs"].sum() <= 2 + 1e-9

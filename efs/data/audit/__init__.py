@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from efs.data.audit.batch import batch_findings
+from efs.data.audit.batch import batch_findings, batch_tables
 from efs.data.audit.classes import class_findings
 from efs.data.audit.controls import check_controls
+from efs.data.audit.copies import refuse_copied_outcome
 from efs.data.audit.dates import date_findings
 from efs.data.audit.features import check_features
 from efs.data.audit.missingness import missingness_findings
@@ -42,24 +43,27 @@ class Audit:
 
 
 def audit(dataset: Dataset, pinned: Sequence[str] = ()) -> Audit:
-    outcome, by_name = dataset.design.outcome, np.argsort(dataset.samples)
+    outcome, by_name = dataset.design.outcome.groups, np.argsort(dataset.samples)
+    are_classes = dataset.labels is not None
     labels, (left_out, controls, control_findings) = outcome.labels, check_controls(dataset)
     sizes = np.bincount(outcome.y[~left_out], minlength=outcome.n_outputs)
-    analysed = ~left_out & ((sizes[outcome.y] > 1) | (len(sizes) == 1))
+    analysed = ~left_out & ((sizes[outcome.y] > 1) | (len(sizes) == 1) | (not are_classes))
+    refuse_copied_outcome(dataset.design)
     features = check_features(dataset, by_name[analysed[by_name]], pinned)
     order = row_order(dataset.values, features.sound, dataset.samples)
     rows = order[analysed[order]]
     subjects, subject_column, repeats = find_subjects(dataset, rows, features.sound)
     independent = rows[replace(dataset.design, subjects=subjects).take(rows).independent_rows()]
+    batches = batch_tables(dataset, rows, subjects)
     kept = Counter(sorted(labels[~left_out].tolist()))
     findings = (
         *features.leak_findings,
         *control_findings,
-        *batch_findings(dataset, rows, subjects),
+        *batch_findings(batches, "class" if are_classes else "outcome"),
         *preparation_findings(dataset, rows),
         *repeats,
         *missingness_findings(dataset, labels, independent, features.incomplete),
-        *(class_findings(kept) if dataset.labels is not None else ()),
+        *(class_findings(kept) if are_classes else ()),
         *date_findings(dataset.features),
         *features.unusable,
     )
@@ -69,7 +73,7 @@ def audit(dataset: Dataset, pinned: Sequence[str] = ()) -> Audit:
         "repeated subjects": any(
             h in SUBJECT or h == dataset.subject_column for h in dataset.sample_annotations
         ),
-        "batch effect": bool(dataset.batch_columns),
+        "batch that follows the outcome": bool(batches),
     }
     return Audit(
         findings,

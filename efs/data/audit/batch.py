@@ -16,28 +16,38 @@ STRONG = 0.3  # Cramér's V
 SHUFFLES = 1999
 
 
-def batch_findings(dataset: Dataset, rows: np.ndarray, subjects: np.ndarray) -> Iterator[Finding]:
-    labels = dataset.design.outcome.labels
+def batch_tables(
+    dataset: Dataset, rows: np.ndarray, subjects: np.ndarray
+) -> dict[str, pd.DataFrame]:
+    """Batches × classes, for each column of batches that can be checked."""
+    labels, tables = dataset.groups, {}
     for heading in dataset.batch_columns:
         batch = dataset.sample_annotations[heading].fillna("").astype(str)
+        batch = batch.mask(batch.str.lower().isin(BLANKS), "not given")
         frame = pd.DataFrame({"batch": batch, "class": labels, "subject": subjects}).iloc[rows]
         # A subject's further samples in the same batch are no further evidence.
-        known = frame[~frame["batch"].str.lower().isin(BLANKS)].drop_duplicates()
+        known = frame.drop_duplicates()
         counts = pd.crosstab(known["batch"], known["class"])
-        if min(counts.shape) < 2 or len(counts) > max(len(known) / 2, counts.shape[1]):
-            continue
+        if min(counts.shape) > 1 and len(counts) <= max(len(known) / 2, counts.shape[1]):
+            tables[heading] = counts
+    return tables
+
+
+def batch_findings(tables: dict[str, pd.DataFrame], word: str) -> Iterator[Finding]:
+    for heading, counts in tables.items():
+        total = counts.to_numpy().sum()
         fully = ((counts > 0).sum(axis=1) == 1).all()
         if fully or _are_associated(counts.to_numpy()):
             shares = counts.div(counts.sum(axis=1), axis=0)
-            excess = (shares - counts.sum() / len(known)).mul(np.sqrt(counts.sum(axis=1)), axis=0)
+            excess = (shares - counts.sum() / total).mul(np.sqrt(counts.sum(axis=1)), axis=0)
             level, name = excess.stack().idxmax()
             yield Finding(
                 "batch",
-                f"{quoted(heading)} follows the class{' exactly' if fully else ''}: "
+                f"{quoted(heading)} follows the {word}{' exactly' if fully else ''}: "
                 f"{shares.loc[level, name]:.0%} of {quoted(str(level))} is {quoted(str(name))}, "
-                f"against {counts[name].sum() / len(known):.0%} overall. Any marker may be a "
+                f"against {counts[name].sum() / total:.0%} overall. Any marker may be a "
                 "batch effect, and the accuracy may not hold elsewhere. Nothing was corrected; "
-                "confirm the panel on samples whose classes were processed together.",
+                "confirm the panel on samples that were processed together.",
             )
 
 

@@ -18,7 +18,7 @@ REFERENCE = Meaning(r"ref(erence)?|bridge")
 
 def check_controls(dataset: Dataset) -> tuple[np.ndarray, tuple[str, ...], list[Finding]]:
     """Which samples are left out, the classes or samples that can be restored, and the finding."""
-    labels = dataset.design.outcome.labels
+    labels = dataset.groups
     sizes = Counter(labels.tolist())
     # A reference that is as large as the other classes is their control group.
     rare = [name for name in sizes if sum(size <= sizes[name] for size in sizes.values()) == 1]

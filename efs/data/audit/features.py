@@ -8,10 +8,12 @@ import numpy as np
 from scipy.special import gammaln
 
 from efs.core.batches import batches
+from efs.data.audit.copies import copies_of
 from efs.data.controls import APTAMER_CONTROL, ARRAY_CONTROL, control_probes
 from efs.data.dataset import Dataset
 from efs.errors import Finding
-from efs.wording import counted, listed, quoted
+from efs.outcomes import Survival
+from efs.wording import counted, listed
 
 CHANCE = 0.05
 SHORTEST_COUNT, SHORTEST_SHUFFLED_COUNT = 8, 16  # fewer whole numbers can run on by chance
@@ -31,9 +33,11 @@ class Features:
 
 def check_features(dataset: Dataset, rows: np.ndarray, pinned: Sequence[str]) -> Features:
     # A copy of the label is still one after some of its classes have been merged.
-    labels = dataset.design.outcome.labels if dataset.unmerged is None else dataset.unmerged
+    labels = dataset.groups if dataset.unmerged is None else dataset.unmerged
+    if isinstance(dataset.outcome, Survival):
+        labels = dataset.outcome.events
     classes = np.unique(labels[rows], return_inverse=True)[1]
-    smallest = min(Counter(dataset.design.outcome.y[rows]).values(), default=0)
+    smallest = min(Counter(dataset.design.outcome.strata[rows]).values(), default=0)
     names = np.array(dataset.features, object)
     low, high, present = _class_ranges(dataset.values, rows, classes)
     total = present.sum(axis=0)
@@ -41,6 +45,9 @@ def check_features(dataset: Dataset, rows: np.ndarray, pinned: Sequence[str]) ->
     constant = ~sparse & ~(np.fmax.reduce(high) > np.fmin.reduce(low))
     usable = ~sparse & ~constant
     recodes, discrete = _recodes(dataset.values, rows, usable, low, high, present)
+    if dataset.outcome is not None:
+        recodes |= usable & copies_of(dataset.outcome.take(rows), dataset.values, rows)
+        discrete = False
     counters = _row_numbers(dataset.values) & usable & ~recodes
     probes = control_probes(names, dataset.feature_annotations, ARRAY_CONTROL, APTAMER_CONTROL)
     suspects = counters | (recodes & (not discrete)) | (probes := probes & usable)
@@ -55,9 +62,13 @@ def check_features(dataset: Dataset, rows: np.ndarray, pinned: Sequence[str]) ->
     leaks, unusable = [], []
     if recodes.any():
         done = "Kept, as the other features have few values too." if discrete else action(recodes)
+        how = (
+            "has one fixed value for each class of" if dataset.outcome is None else "only restates"
+        )
         text = (
-            f"A copy of the outcome: {listed(names[recodes])} has one fixed value for each class "
-            f"of {quoted(dataset.label_name)}. It would give a perfect score that says nothing "
+            f"A copy of the outcome: {listed(names[recodes])} {how} "
+            f"{listed(dataset.options.outcome_headings or [dataset.label_name], last='or')}. It "
+            "would give a perfect score that says nothing "
             f"about new samples. {done}"
         )
         leaks.append(Finding("leak", text, "restore"))

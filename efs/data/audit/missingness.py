@@ -48,7 +48,8 @@ def missingness_findings(
     if found:
         yield Finding(
             "missingness",
-            f"Missing values follow the class: {'; '.join(found)}. That may be biology, or come "
+            f"Missing values follow the {'class' if dataset.outcome is None else 'outcome'}: "
+            f"{'; '.join(found)}. That may be biology, or come "
             "from how the classes were handled. Gaps are filled alike in every class, but can "
             "still give it away, so check any such feature that reaches the panel.",
         )

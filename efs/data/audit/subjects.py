@@ -22,7 +22,7 @@ def find_subjects(
     dataset: Dataset, rows: np.ndarray, columns: np.ndarray
 ) -> tuple[np.ndarray, str | None, list[Finding]]:
     """Each sample's subject, what that goes by, and the findings."""
-    labels, alone = dataset.design.outcome.labels, np.arange(len(dataset.samples))
+    labels, alone = dataset.groups, np.arange(len(dataset.samples))
     wanted, heading = dataset.options.group, dataset.subject_column
     done = APART if wanted == NO_GROUP else TOGETHER
     subjects = alone if heading is None else subject_numbers(dataset.sample_annotations[heading])
@@ -36,7 +36,11 @@ def find_subjects(
         )
         findings.append(Finding("repeated-subjects", text, "group"))
         subjects_of = pd.Series(subjects[rows]).groupby(labels[rows]).agg(["nunique", "size"])
-        if done == TOGETHER and len(lone := subjects_of.query("nunique == 1 and size > 1")):
+        if (
+            dataset.outcome is None
+            and done == TOGETHER
+            and len(lone := subjects_of.query("nunique == 1 and size > 1"))
+        ):
             text = (
                 f"All samples of class {listed(lone.index, last='or')} come from one subject, so "
                 "the class cannot be both learned and tested. Drop or merge it, or add subjects."
@@ -66,6 +70,7 @@ def _duplicates(
     groups = [rows[subjects[rows] == subject] for subject in np.unique(subjects[rows])]
     shown = sorted(listed(sorted(dataset.samples[row] for row in group), 4) for group in groups)
     clashes = sum(len(set(labels[group])) > 1 for group in groups)
+    clashes *= dataset.outcome is None
     check = f" The classes differ in {counted(clashes, 'group')}: check those labels." * bool(
         clashes
     )

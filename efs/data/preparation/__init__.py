@@ -10,7 +10,7 @@ from efs.data.preparation.counts import MIN_COUNT
 from efs.data.preparation.depth import LibrarySize, MedianRatio
 from efs.data.preparation.recipe import Recipe
 from efs.data.preparation.scaling import Scaling
-from efs.data.preparation.step import Step, column_sums
+from efs.data.preparation.step import Samples, Step, column_sums
 from efs.errors import InputError
 
 __all__ = ["Preparation", "Recipe", "fit_preparation"]
@@ -57,7 +57,8 @@ def fit_preparation(
     strata: np.ndarray | None = None,
 ) -> Preparation:
     """Learn from `rows`, whose classes are the `strata`. Useless columns are left out."""
-    smallest = len(rows) if strata is None else min(Counter(strata).values())
+    strata = np.zeros(len(rows)) if strata is None else strata
+    smallest = min(Counter(strata).values())
     depth: LibrarySize | MedianRatio | None = LibrarySize() if recipe.kind == "counts" else None
     if recipe.normalise == "median":
         depth = MedianRatio.fit(values, rows, columns, recipe.kind)
@@ -71,7 +72,7 @@ def fit_preparation(
             faults[fault] += (found & usable[part]).sum()
             usable[part] &= ~found
         for step, parts in fitted.items():
-            parts.append(step.fit(block, strata))
+            parts.append(step.fit(block, Samples(strata, depths)))
             block = parts[-1].apply(block, depths)
         scalings.append(Scaling.fit(block))
         usable[part] &= scalings[-1].scale > 0

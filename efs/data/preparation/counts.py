@@ -1,13 +1,28 @@
 """Sequencing counts become log2(counts per million + 1)."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 
-from efs.data.preparation.step import Step
+from efs.data.preparation.step import Samples, Step
 
 MIN_COUNT = 10  # reads that a gene must reach in enough samples
+UNEVEN = 1.5  # ratio of two classes' depths
 
 
+@dataclass(frozen=True, eq=False)
 class LogPerMillion(Step):
+    offset: np.ndarray
+
+    @classmethod
+    def fit(cls, values: np.ndarray, samples: Samples | None = None) -> Self:
+        """A shallow class has more zeros, which give it away unless a few reads are added."""
+        assert samples and samples.depths is not None
+        depths = [np.median(samples.depths[samples.strata == k]) for k in set(samples.strata)]
+        offset = MIN_COUNT / min(depths) if max(depths) > UNEVEN * min(depths) else 1
+        return cls(np.full(values.shape[1], max(offset, 1), np.float32))
+
     def apply(self, values: np.ndarray, depths: np.ndarray | None = None) -> np.ndarray:
         assert depths is not None
-        return np.log2(np.maximum(values / depths[:, None], 0) + 1)
+        return np.log2(np.maximum(values / depths[:, None], 0) + self.offset)

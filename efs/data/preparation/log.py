@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from efs.data.preparation.step import Step, column_sums
+from efs.data.preparation.step import Samples, Step, column_sums
 
 OFFSET = 0.1  # times a feature's mean size, added before the log so that zeros stay near
 
@@ -15,7 +15,7 @@ class Log(Step):
     offset: np.ndarray
 
     @classmethod
-    def fit(cls, values: np.ndarray, strata: np.ndarray | None = None) -> Self:
+    def fit(cls, values: np.ndarray, samples: Samples | None = None) -> Self:
         mean_size = np.divide(*column_sums(np.abs(values)))
         return cls(np.maximum(OFFSET * mean_size, 1e-30).astype(np.float32))
 

@@ -28,7 +28,7 @@ class Recipe:
         """Those before scaling."""
         low, median = self.missing == "low", self.normalise == "median"
         if self.kind == "counts":
-            return [LogPerMillion, ZeroFill] if low else [LogPerMillion]
+            return [ZeroFill, LogPerMillion] if low else [LogPerMillion]
         logs = self.kind == "log"
         wanted: dict[type[Step], bool] = {Divide if logs else Subtract: median, Log: logs}
         wanted[HighFill if self.ct else LowFill] = low

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from efs.core.batches import batches
-from efs.data.preparation.step import Step, column_sums
+from efs.data.preparation.step import Samples, Step, column_sums
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,7 +15,7 @@ class Scaling(Step):
     scale: np.ndarray
 
     @classmethod
-    def fit(cls, values: np.ndarray, strata: np.ndarray | None = None) -> Self:
+    def fit(cls, values: np.ndarray, samples: Samples | None = None) -> Self:
         mean = np.divide(*column_sums(values)).astype(np.float32)
         squares = column_sums(np.square(values - mean, dtype=float))[0]
         return cls(mean, np.sqrt(squares / len(values)).astype(np.float32))

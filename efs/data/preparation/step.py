@@ -1,9 +1,16 @@
 """One step of the preparation. Its fields are plain arrays, with an entry for each feature."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
+
+
+class Samples(NamedTuple):
+    """What else is known of the training samples."""
+
+    strata: np.ndarray
+    depths: np.ndarray | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -11,8 +18,8 @@ class Step:
     """Values are samples × features; `depths` has an entry for each sample."""
 
     @classmethod
-    def fit(cls, values: np.ndarray, strata: np.ndarray | None = None) -> Self:
-        """To training samples, whose classes are the `strata`."""
+    def fit(cls, values: np.ndarray, samples: Samples | None = None) -> Self:
+        """To training samples."""
         return cls()
 
     def apply(self, values: np.ndarray, depths: np.ndarray | None = None) -> np.ndarray:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from efs.data.names import made_unique, repeated
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.proposal import as_proposed
 from efs.data.reading import formats
-from efs.data.reading.arranging import annotations
+from efs.data.reading.arranging import annotations, outcomes
 from efs.data.reading.arranging import labels as labelling
 from efs.data.reading.arranging.joining import (
     SURE,
@@ -48,14 +49,16 @@ def read_dataset(
     symbols: File | None = None,
     options: ReadOptions | None = None,
     progress: Progress | None = None,
+    **roles: Any,
 ) -> Dataset:
-    """Read measurements and their classes, in any of the formats in docs/formats.md.
+    """Read measurements and their outcome, in any of the formats in docs/formats.md.
 
     `data`, `labels` (a sample sheet) and `symbols` (an id-to-symbol table) are paths or binary
-    files. `label` names the column or row of classes. Bad input raises a `ValueError`.
+    files. `label` names the column or row of classes. Any other reading option can be given by
+    name, as in `time="os_months"`. Bad input raises a `ValueError`.
     """
-    options = options or ReadOptions()
-    options = replace(options, label=label) if label else options
+    options = ReadOptions.from_json((options or ReadOptions()).to_json() | roles)
+    options = options.revised(label=label, classes=options.classes) if label else options
     with _named_in_errors(data, progress) as opened:
         table = formats.read_table(opened, options)
     _arrange(table, options, labels)
@@ -67,18 +70,21 @@ def read_dataset(
     annotations.note_controls(table)
     _drop_empty_samples(table)
 
-    with _with_lost_samples(table):
-        heading = labelling.choose_label(table, options)
-        choices = dict.fromkeys([heading, *labelling.label_choices(table)])
-        as_read = labelling.read_labels(table, heading)
-        annotations.report_unread_samples(table, heading, as_read)
-        classes = labelling.regroup(table, as_read, options.classes)
-        labelling.check_comparable(classes, heading)
     files = {"data": data, "labels": labels, "symbols": symbols}
     names = {role: file_name(file) for role, file in files.items() if file is not None}
-    dataset = _dataset(table, options, names, heading, classes, tuple(choices), Counter(as_read))
+    with _with_lost_samples(table):
+        options = outcomes.with_outcome(table, options)
+        if heading := options.time or options.value:
+            outcome = outcomes.read_outcome(table, options)
+            return _dataset(table, options, names, {}, label_name=heading, outcome=outcome)
+        heading = labelling.choose_label(table, options)
+        as_read = labelling.read_labels(table, heading)
+        annotations.report_unread_samples(table, heading, as_read)
+        classes = labelling.regroup(table, as_read, options.classes).astype(str)
+        labelling.check_comparable(classes, heading)
     unmerged = np.array([name for name in as_read if options.classes.get(name, name)])
-    return replace(dataset, unmerged=unmerged)
+    sizes = dict(Counter(as_read))
+    return _dataset(table, options, names, sizes, classes, heading, unmerged=unmerged)
 
 
 def read_samples(
@@ -91,20 +97,22 @@ def read_samples(
 ) -> Dataset:
     """Read samples to predict. Known `features` settle which way round the table is.
 
-    Labels are kept if the column `label`, or else `class`, is there; a missing one is "".
+    Labels are kept if the column `label`, or else `class`, is there; a missing one is "". Any
+    other outcome, and the covariates, stay among the annotations.
     """
-    options = replace(options or ReadOptions(), label=label)
+    options = (options or ReadOptions()).revised(label=label) if label else options or ReadOptions()
     with _named_in_errors(data, progress) as opened:
         table = formats.read_table(opened, options)
     _arrange(table, options, features=features)
     _measured(table)  # a sample with no values stays, to be shown without an answer
-    notes = table.rows.notes
-    found = (find_heading(name, notes) for name in (label, table.label, "class") if name)
-    heading = next(filter(None, found), None)
-    classes = labelling.cleaned(notes[heading], rescue_na=False) if heading else None
+    table.warnings = [text for text in table.warnings if text.code != "sample-facts"]
+    notes, files = table.rows.notes, {"data": file_name(data)}
+    wanted = () if options.time or options.value else (options.label, table.label, "class")
+    heading = next(filter(None, (find_heading(name, notes) for name in wanted if name)), None)
+    classes = labelling.cleaned(notes[heading], rescue_na=False).astype(str) if heading else None
     if classes is not None and not any(classes):
         classes = None
-    return _dataset(table, options, {"data": file_name(data)}, heading or "class", classes, (), {})
+    return _dataset(table, replace(options, covariates=()), files, {}, classes, heading or "class")
 
 
 @contextmanager
@@ -212,14 +220,16 @@ def _dataset(
     table: Table,
     options: ReadOptions,
     files: dict[str, str],
-    heading: str,
-    classes: np.ndarray | None,
-    label_choices: tuple[str, ...],
     classes_as_read: dict[str, int],
+    labels: np.ndarray | None = None,
+    label_name: str = "class",
+    **more: Any,
 ) -> Dataset:
     annotations.report_text(table)
     values, gaps = _values(table), annotations.gap_words(table)
     samples, features = _names(table, table.rows, "sample"), _names(table, table.columns, "feature")
+    if annotations.drop_failed_cycles(table, values):
+        table.ct = True
     assay = Assay(
         kind=table.preparation,
         says_low=table.zero_is_missing or any(map(TOO_LOW.fullmatch, gaps)),
@@ -233,8 +243,12 @@ def _dataset(
         id_choices=table.id_choices,
         worksheet=table.worksheet,
         worksheets=table.worksheets,
-        label_choices=label_choices,
-        classes=dict(classes_as_read),
+        label_choices=tuple(
+            dict.fromkeys([label_name] * (labels is not None) + labelling.label_choices(table))
+        ),
+        survival_choices=tuple(outcomes.survival_pairs(table.rows.notes)),
+        value_choices=tuple(outcomes.value_choices(table.rows.notes)),
+        classes=classes_as_read,
         not_features=table.not_features,
         assay=assay,
     )
@@ -244,15 +258,15 @@ def _dataset(
     sample_notes = {
         "split" if name.lower() == "split" else name: note
         for name, note in table.rows.notes.items()
-        if name not in (heading, FULL_HEADING)
+        if name != FULL_HEADING and (name != label_name or labels is None)
     }
     dataset = Dataset(
         values=values,
         samples=samples,
         features=features,
-        labels=None if classes is None else classes.astype(str),
+        labels=labels,
         name=files["data"],
-        label_name=heading,
+        label_name=label_name,
         sample_annotations=pd.DataFrame(sample_notes, index=range(len(samples)), dtype=str),
         feature_annotations=pd.DataFrame(described(table.columns), range(len(features)), dtype=str),
         warnings=tuple(table.warnings),
@@ -261,6 +275,7 @@ def _dataset(
         decisions=decisions,
         repeated=tuple(repeated(table.columns.names)),
         controls=_unlabelled_controls(table),
+        **more,
     )
     return as_proposed(dataset)
 

@@ -22,13 +22,15 @@ MAX_PAIRS = 5
 _WIDE = "Features were eliminated gradually (the wide route), because "
 _INTERACTION = (
     "Features were chosen for how they act together (the interaction route), because that "
-    "classified {gain:.0f} points better than the wide route in inner folds."
+    "predicted {gain:.0f} points better than the wide route in inner folds."
 )
 
 
 def rank_automatically(task: Task, watch: Watcher | None = None) -> Ranking[Network]:
-    if task.design.subjects_per_stratum.min() < MIN_SUBJECTS_FOR_INNER_FOLDS:
-        reason = "a class is too small to test whether features act together."
+    if task.design.scarce[1] < MIN_SUBJECTS_FOR_INNER_FOLDS:
+        reason = (
+            f"{task.design.scarce[0]} has too few samples to test whether features act together."
+        )
         return _wide(task, watch, _WIDE + reason)
     in_each_check = task.design.subjects_per_stratum.sum() * (1 - 1 / CHECK_FOLDS)
     found = screen(task, pairs_can_stand_out(in_each_check, task.X.shape[1]))
@@ -36,7 +38,7 @@ def rank_automatically(task: Task, watch: Watcher | None = None) -> Ranking[Netw
         reason = "there was no sign of features that act only together."
         ranking = _wide(task, watch, _WIDE + reason)
     elif (gain := _proven_gain(task, found.paired.size > 0)) is None:
-        reason = "letting features act together did not classify better in inner folds."
+        reason = "letting features act together did not predict better in inner folds."
         ranking = _wide(task, watch, _WIDE + reason)
     else:
         ranking = _interaction(task, found, _wide(task), watch)
@@ -86,11 +88,10 @@ def _gain(task: Task, rows: np.ndarray, held_out: np.ndarray, try_pairs: bool) -
 
 
 def _accuracy(ranking: Ranking, fold: Task, test: Task) -> float:
-    scores = []
-    for columns in map(ranking.top, CHECK_SIZES):
-        predicted = ranking.retrain(fold.columns(columns)).predict(test.X[:, columns])
-        scores.append(test.outcome.score(predicted))
-    return float(np.mean(scores))
+    tops = map(ranking.top, CHECK_SIZES)
+    return float(
+        np.mean([test.columns(top).score(ranking.retrain(fold.columns(top))) for top in tops])
+    )
 
 
 def _distinct_pairs(

@@ -8,19 +8,18 @@ import numpy as np
 from efs.core.network import Network
 from efs.core.training import Penalty, Trainer
 from efs.methods.gated.paper import run_watched
-from efs.methods.gated.retraining import FEW_SAMPLES, train_flexible
+from efs.methods.gated.penalties import FEW_SAMPLES, strengths
+from efs.methods.gated.retraining import train_flexible
 from efs.methods.gated.screen import Screen
-from efs.methods.rivals.fisher import fisher_ratio
+from efs.methods.rivals.fisher import filter_scores
 from efs.methods.task import Task, Watcher, best_first, places
 
 WIDE_HIDDEN_UNITS = 4
 WIDE_LAMBDA1 = 0.01
-WIDE_DECAY = 120.0  # on W, ÷ (samples × classes); V gets a hundredth of it
 # On few or weak features the full decay flattens the network, whose ranking would then be noise.
 DECAY_SHARES = (1, 0.3, 0.1, 0.03)
 FIRST_STEPS = 20
-WIDE_CANDIDATES = 2048  # the best by Fisher ratio; four a sample if that is more
-FISHER_WEIGHT = 0.7
+WIDE_CANDIDATES = 2048  # the best by the filter; four a sample if that is more
 
 INTERACTION_HIDDEN_UNITS = 16
 FULL_TRUST = 10  # evidence from the screen beyond which features count alike
@@ -58,35 +57,39 @@ def _any_effect(network: Network) -> np.ndarray:
 
 
 def wide_scores(task: Task, watch: Watcher | None = None) -> np.ndarray:
-    """Gradual elimination under strong weight decay, fused with the steadier Fisher ranking."""
-    by_fisher = best_first(fisher_ratio(task.X, task.outcome.y, robust=True))
-    columns = np.sort(by_fisher[: max(WIDE_CANDIDATES, 4 * len(task.X))])
-    n, c, given = len(columns), task.outcome.n_outputs, task.settings
-    h = given.hidden_units or max(WIDE_HIDDEN_UNITS, c)
-    start = Network.random((n, h, c), task.seed, input_range=0.01 / n**0.5)
+    """Gradual elimination under strong weight decay, fused with the filter's steadier ranking."""
+    by_filter, given = best_first(filter_scores(task, robust=True)), task.settings
+    columns = np.sort(by_filter[: max(WIDE_CANDIDATES, 4 * len(task.X))])
+    n, h = len(columns), given.hidden_units or max(WIDE_HIDDEN_UNITS, task.outcome.n_outputs)
+    start = task.start(n, h, input_range=0.01 / n**0.5)
     start = replace(start, features=columns, b=np.zeros_like(start.b), softens=True)
     lambda1 = WIDE_LAMBDA1 if given.lambda1 is None else given.lambda1
-    decay = WIDE_DECAY / (max(len(task.X), FEW_SAMPLES) * c)
-    flat = 0.99 * (c - 1) / c**2  # just under the error of a network that ignores its inputs
+    strength, loss = strengths(task.outcome), task.outcome.loss()
+    decay, flat = strength.ranking / max(len(task.X), FEW_SAMPLES), _flat(task, start)
     for share in DECAY_SHARES:
         penalty = Penalty(lambda1 / n, share * decay, share * decay / 100)
-        if (
-            trainer := Trainer(task.X, task.outcome.loss(), start, penalty).run(FIRST_STEPS)
-        ).objective < flat:
+        if (trainer := Trainer(task.X, loss, start, penalty).run(FIRST_STEPS)).objective < flat:
             break
     if watch:  # only the run that counts
-        run_watched(
-            trainer := Trainer(task.X, task.outcome.loss(), start, penalty), FIRST_STEPS, watch
-        )
-    order = np.concatenate([_eliminate(trainer, _linear_effect, 10, watch), by_fisher[n:]])
-    return reciprocal_rank(order) + FISHER_WEIGHT * reciprocal_rank(by_fisher)
+        run_watched(trainer := Trainer(task.X, loss, start, penalty), FIRST_STEPS, watch)
+    order = np.concatenate([_eliminate(trainer, _linear_effect, 10, watch), by_filter[n:]])
+    return reciprocal_rank(order) + strength.filter_weight * reciprocal_rank(by_filter)
+
+
+def _flat(task: Task, start: Network) -> float:
+    """Just under the loss of a network that ignores its inputs."""
+    if task.classes:
+        return 0.99 * (len(start.V) - 1) / len(start.V) ** 2
+    blind = replace(start.keep(np.arange(1)), V=np.zeros_like(start.V))
+    loss = Trainer(task.X, task.outcome.loss(), blind, Penalty(None, 0)).objective
+    return loss - 0.01 * min(loss, 1)
 
 
 def interaction_order(task: Task, found: Screen, watch: Watcher | None = None) -> np.ndarray:
     """The shortlist, best first, by a network that is free to bend."""
     n, given = len(found.shortlist), task.settings
     h = given.hidden_units or INTERACTION_HIDDEN_UNITS
-    start = Network.random((n, h, task.outcome.n_outputs), task.seed, input_range=0.5)
+    start = task.start(n, h, input_range=0.5)
     gates = None if given.lambda1 is None else given.lambda1 / n
     trainer = train_flexible(task, replace(start, features=found.shortlist), gates, watch)
     # A false hit barely passes the screen, and the network can overfit it: weigh by evidence.

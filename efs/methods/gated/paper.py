@@ -40,18 +40,16 @@ def train(task: Task, gated: bool = True, watch: Watcher | None = None) -> Fit:
     settings, n = task.settings, task.X.shape[1]
     h = settings.hidden_units or DEFAULT_HIDDEN_UNITS
     lambda1 = DEFAULT_LAMBDA1 if settings.lambda1 is None else settings.lambda1
-    start = Network.random(
-        (n, h, task.outcome.n_outputs),
-        task.seed,
+    start = task.start(
+        n,
+        h,
         input_range=h**-0.5 if settings.init == "paper" else None,
         activation=settings.activation,
         output_activation=settings.output_activation,
     )
     penalty = Penalty.of_paper(lambda1 if gated else None, settings.lambda2, n, h)
-    trainer, openness = (
-        Trainer(task.X, task.outcome.loss(balanced=False), start, penalty),
-        np.zeros(n),
-    )
+    trainer = Trainer(task.X, task.outcome.loss(balanced=False), start, penalty)
+    openness = np.zeros(n)
     if watch:
         watch(0, trainer.objective, start)
     for done in range(0, settings.max_iter, _CHECK_EVERY):
@@ -93,12 +91,12 @@ def is_open(factors: np.ndarray) -> np.ndarray:
 
 def has_collapsed(network: Network, X: np.ndarray) -> bool:
     """Whether every gate has closed, so that all samples get much the same answer."""
-    return bool(network.outputs(X).std(axis=0).max() < _DEAD_OUTPUT)
+    return bool(network.outputs(X).std(axis=0).max() < _DEAD_OUTPUT * network.scale)
 
 
 @dataclass(frozen=True, eq=False)
 class GridSearch:
-    """Cross-validated balanced accuracy of each pair of λ1 and h."""
+    """The cross-validated score of each pair of λ1 and h."""
 
     lambda1s: tuple[float, ...]
     hidden_units: tuple[int, ...]
@@ -126,8 +124,7 @@ def tune(task: Task, progress: Progress | None = None) -> GridSearch:
         fold = task.rows(rows)
         for (i, lambda1), (j, h) in product(enumerate(lambda1s), enumerate(sizes)):
             fit = train(replace(fold, settings=replace(given, lambda1=lambda1, hidden_units=h)))
-            predicted = fit.network.predict(task.X[held_out])
-            scores[k, i, j] = task.outcome.take(held_out).score(predicted)
+            scores[k, i, j] = task.rows(held_out).score(fit.network)
             if progress:
                 progress((np.ravel_multi_index((k, i, j), scores.shape) + 1) / scores.size)
     return GridSearch(lambda1s, sizes, scores)

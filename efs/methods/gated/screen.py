@@ -1,14 +1,15 @@
-"""A quick search for features that tell the classes apart only in pairs, or through a bend."""
+"""A quick search for features that tell about the outcome only in pairs, or through a bend."""
 
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.special import chdtrc, chdtri
 
 from efs.core.batches import batches
 from efs.core.jit import compiled
 from efs.methods.task import Task, best_first
-from efs.outcomes import Outcome
+from efs.outcomes import Classes, Outcome
 
 PERFECT_XOR = 0.65  # the χ² that it reaches, with some luck, for each sample
 PAIR_BUDGET = 2.5e10  # pairs × samples × classes tried: a few seconds at most
@@ -57,17 +58,30 @@ def _ranks(X: np.ndarray) -> np.ndarray:
     return _ranks_of_rows(np.ascontiguousarray(X.T))
 
 
+def _contrasts(outcome: Outcome) -> tuple[np.ndarray, np.ndarray]:
+    """Orthogonal columns that span the outcome, and the rows that a product may follow."""
+    if isinstance(outcome, Classes) and outcome.offset is None:
+        return outcome.members, outcome.residuals
+    # Ranks, since a few large residuals would make chance look like evidence.
+    ranks = pd.DataFrame(outcome.residuals.T).rank()
+    contrasts = (ranks - ranks.mean()).to_numpy(np.float32)
+    return np.linalg.qr(contrasts)[0][:, : max(outcome.n_outputs - 1, 1)], contrasts.T + np.float32(
+        1e-9
+    )
+
+
 def _class_difference(Z: np.ndarray, members: np.ndarray) -> np.ndarray:
-    """χ², with classes − 1 degrees of freedom, for each row of Z having equal class means."""
+    """χ² for each row of Z being unrelated to the `members`, whose columns are orthogonal."""
     Z = Z - Z.mean(axis=1, keepdims=True)
-    between = ((Z @ members) ** 2 / members.sum(axis=0)).sum(axis=1)
+    between = ((Z @ members) ** 2 / np.square(members).sum(axis=0)).sum(axis=1)
     return between * Z.shape[1] / (np.einsum("ij,ij->i", Z, Z) + 1e-6)
 
 
 def _single_p_values(
-    X: np.ndarray, rows: np.ndarray, members: np.ndarray
+    X: np.ndarray, rows: np.ndarray, outcome: Outcome
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For a plain difference between classes, and for one in a bend."""
+    """For a plain relation to the outcome, and for one in a bend."""
+    members = _contrasts(outcome)[0]
     plain, bent = np.empty((2, X.shape[1]))
     for part in batches(X.shape[1], 4 * len(X)):
         Z = _ranks(X[rows, part])
@@ -75,7 +89,7 @@ def _single_p_values(
         plain[part] = _class_difference(Z, members)
         second, fourth = square, square * (7 * square - 6)  # Legendre's, but for scale and shift
         bent[part] = _class_difference(second, members) + _class_difference(fourth, members)
-    freedom = members.shape[1] - 1
+    freedom = max(outcome.n_outputs - 1, 1)
     return _p_values(plain, freedom), _p_values(bent, 2 * freedom)
 
 
@@ -110,14 +124,14 @@ def _screen_pairs(
     X: np.ndarray, rows: np.ndarray, outcome: Outcome, columns: np.ndarray
 ) -> list[tuple[float, tuple[int, int]]]:
     """Pairs, each with the number of false hits expected to be as strong, where that is under 1."""
-    members, contrasts = outcome.members, outcome.residuals
+    members, contrasts = _contrasts(outcome)
     tests = len(contrasts) * len(columns) * (len(columns) - 1) / 2
     if not tests:
         return []
     Z = np.empty((len(columns), len(rows)), np.float32)
     for part in batches(len(columns), len(X)):
         ranks = _ranks(X.take(columns[part], axis=1)[rows])
-        ranks -= (ranks @ members / members.sum(axis=0)) @ members.T
+        ranks -= (ranks @ members / np.square(members).sum(axis=0)) @ members.T
         Z[part] = ranks / (ranks.std(axis=1, keepdims=True) + 1e-6)
     bar = chdtri(1, min(1 / tests, SIGNIFICANCE))
     return [
@@ -143,14 +157,14 @@ def pairable(task: Task, rows: np.ndarray) -> np.ndarray:
     outcome, n = task.outcome.take(rows), task.X.shape[1]
     if n <= _affordable(outcome):
         return np.arange(n)
-    p_values = np.minimum(*_single_p_values(task.X, rows, outcome.members))
+    p_values = np.minimum(*_single_p_values(task.X, rows, outcome))
     return np.sort(best_first(-p_values)[: _affordable(outcome)])
 
 
 def screen(task: Task, try_pairs: bool = True) -> Screen:
     X, n, rows = task.X, task.X.shape[1], task.design.independent_rows(task.seed)
     outcome = task.outcome.take(rows)
-    plain, bent = _single_p_values(X, rows, outcome.members)
+    plain, bent = _single_p_values(X, rows, outcome)
     paired = np.sort(best_first(-np.minimum(plain, bent))[: _affordable(outcome) * try_pairs])
     hits: list[tuple[float, tuple[int, ...]]] = [*_screen_pairs(X, rows, outcome, paired)]
     # A plain difference between classes of unequal size also looks like a bend, but a weaker one.

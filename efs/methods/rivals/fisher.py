@@ -1,4 +1,4 @@
-"""The Fisher discriminant ratio (FDR), which judges each feature alone."""
+"""The filter, which judges each feature alone. For classes it is the Fisher ratio (FDR)."""
 
 import numpy as np
 
@@ -30,6 +30,18 @@ def fisher_ratio(X: np.ndarray, y: np.ndarray, robust: bool = False) -> np.ndarr
     return np.concatenate(ratios)
 
 
+def filter_scores(task: Task, robust: bool = False) -> np.ndarray:
+    """Otherwise the squared correlation with the outcome's residuals: for Cox, the score test."""
+    if task.classes:
+        return fisher_ratio(task.X, task.classes.y, robust)
+    residuals, scores = task.outcome.residuals, []
+    residuals = residuals / (np.linalg.norm(residuals, axis=1, keepdims=True) + 1e-30)
+    for part in batches(task.X.shape[1], len(task.X)):
+        Z = soften(task.X[:, part]) if robust else task.X[:, part]
+        scores.append(np.square(residuals @ Z).mean(axis=0) / (len(Z) * Z.var(axis=0) + 1e-30))
+    return np.concatenate(scores).astype(float)
+
+
 def rank_by_fisher(task: Task) -> Ranking:
-    scores = fisher_ratio(task.X, task.outcome.y)
+    scores = filter_scores(task)
     return Ranking(best_first(scores), scores, retrain)

@@ -11,12 +11,12 @@ _TREES_BETWEEN_CHECKS = 25
 
 
 def train_forest(task: Task, trees: int = CLASSIFYING_TREES) -> RandomForestClassifier:
-    sizes = [(task.outcome.y == k).sum() for k in range(task.outcome.n_outputs)]
+    sizes = [(task.y == k).sum() for k in range(task.outcome.n_outputs)]
     weights = {k: max(sizes) / size for k, size in enumerate(sizes)}
     forest = RandomForestClassifier(class_weight=weights, warm_start=True, random_state=task.seed)
     for grown in range(_TREES_BETWEEN_CHECKS, trees + 1, _TREES_BETWEEN_CHECKS):
         check_cancelled()
-        forest.set_params(n_estimators=grown).fit(task.X, task.outcome.y)
+        forest.set_params(n_estimators=grown).fit(task.X, task.y)
     return forest
 
 

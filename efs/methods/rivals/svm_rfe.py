@@ -35,7 +35,7 @@ class LinearSVM:
 
 
 def train_svm(task: Task) -> LinearSVM:
-    return LinearSVM(_fit(task.X, task.outcome.y, np.arange(task.X.shape[1])), task.X)
+    return LinearSVM(_fit(task.X, task.y, np.arange(task.X.shape[1])), task.X)
 
 
 def _squared_weights(svm: SVC, X: np.ndarray, columns: np.ndarray) -> np.ndarray:
@@ -60,7 +60,7 @@ def rank_by_svm_rfe(task: Task) -> Ranking:
     order, size = np.arange(task.X.shape[1]), task.X.shape[1]
     while size > 1:
         columns = np.sort(order[:size])
-        svm = _fit(task.X, task.outcome.y, columns)
+        svm = _fit(task.X, task.y, columns)
         order[:size] = columns[best_first(_squared_weights(svm, task.X, columns))]
         size = _next_size(size)
     return Ranking(order, 1 / (1 + places(order)), train_svm)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from efs.charts.comparison import accuracy_curves, overlap_map, study_curves
-from efs.methods.registry import NAMES, PAPER
+from efs.methods.registry import PAPER
 from efs.report import wording
 from efs.study.account import paper_values
 from efs.study.comparison import Comparison
@@ -14,6 +14,7 @@ from efs.ui.shell.workspace import Workspace
 from efs.ui.study import help as tips
 from efs.ui.study.actions import show_verdict, show_warnings
 from efs.ui.study.choices import StudyChoices
+from efs.ui.study.state import current_study
 from efs.ui.widgets.chart import show_chart
 from efs.ui.widgets.controls import remembered
 from efs.ui.widgets.tables import offer_csv, share_column, show_table
@@ -23,7 +24,10 @@ _MEASURES = {True: "Balanced accuracy", False: "Accuracy"}
 
 
 def choose_measure(workspace: Workspace) -> bool:
-    """Whether accuracy is to be balanced."""
+    """Whether accuracy is to be balanced. Other outcomes have one measure."""
+    study = current_study(workspace)
+    if workspace.dataset.outcome is not None or (study and not study.classes):
+        return True
     return remembered(
         st.radio,
         "Measure",
@@ -56,15 +60,19 @@ def show_so_far(comparison: Comparison, balanced: bool) -> None:
 
 
 def show_accuracies(study: Study, balanced: bool) -> None:
-    table = accuracy_table(study, balanced)
+    table, outcome = accuracy_table(study, balanced), study.design.outcome
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"**{_MEASURES[balanced]} (%)**")
+        st.markdown(
+            f"**{_MEASURES[balanced]} (%)**" if study.classes else f"**{outcome.measure_title}**"
+        )
         offer_csv("Download the table", table.copy, "accuracy.csv", tips.TABLE)
-    percent = st.column_config.NumberColumn(format="%.0f", alignment="left")
+    percent = st.column_config.NumberColumn(
+        format="%.0f" if outcome.percent else "%.2f", alignment="left"
+    )
     columns = dict.fromkeys(table.columns, percent)
     columns["Features"] = st.column_config.NumberColumn(format="localized", alignment="left")
     show_table(table, columns, rows=len(table))
-    st.caption(wording.METHOD_NAMES)
+    st.caption(wording.method_names(outcome))
 
 
 def show_shared(study: Study) -> None:
@@ -82,12 +90,15 @@ def show_shared(study: Study) -> None:
         width=220,
     )
     if study.evaluation.signal:
-        shares = {NAMES[m]: share_column(NAMES[m]) for m in comparison.methods}
+        shares = {
+            name: share_column(name)
+            for name in map(comparison.names.__getitem__, comparison.methods)
+        }
         columns = {"feature": "Feature", **shares, "description": "Description"}
         show_table(shared_table(study, size).round(2), columns, rows=8)
         st.caption("The share of the folds in which each method chose a feature or its near copy.")
     else:
-        st.caption("No feature is named, as the study did not beat chance.")
+        st.caption("No feature is named, as the study found no signal.")
     with st.container(width=300 + 110 * len(comparison.methods)):
         show_chart(overlap_map(comparison, size), "overlap")
         st.caption(wording.OVERLAP + f" {wording.PINS}" * bool(study.settings.pinned))

@@ -7,7 +7,9 @@ from efs.ui.data import help as tips
 from efs.ui.data.controls import pick, select
 from efs.ui.data.loading import DataState, Origin, decide
 from efs.ui.data.marking import offer_marking
+from efs.ui.data.outcome import choose_covariates, choose_outcome
 from efs.ui.shell.workspace import Workspace
+from efs.wording import shortened
 
 WITHOUT_CELLS = ("AnnData", "ARFF", "MATLAB")
 
@@ -15,8 +17,10 @@ WITHOUT_CELLS = ("AnnData", "ARFF", "MATLAB")
 def show_decisions(
     workspace: Workspace, dataset: Dataset, decided: Decisions, origin: Origin
 ) -> None:
-    select(workspace, "label", "Label", dataset.label_name, decided.label_choices, tips.LABEL)
-    _classes(workspace, dataset, decided)
+    choose_outcome(workspace, dataset, decided)
+    if dataset.labels is not None:
+        _classes(workspace, dataset, decided)
+    choose_covariates(workspace, dataset)
     select(workspace, "samples_in", "Layout", decided.samples_in, tips.LAYOUTS, tips.SAMPLES_IN)
     if decided.samples_in == "columns" and len(ids := decided.id_choices) > 1:
         select(workspace, "id_column", "Feature ids", decided.id_column, ids, tips.ID_COLUMN)
@@ -85,6 +89,7 @@ def _classes(workspace: Workspace, dataset: Dataset, decided: Decisions) -> None
             every,
             keep,
             help=tips.CLASSES,
+            format_func=lambda name: shortened(every, 16).get(name, name),
             wrap=True,
         )
         with st.popover("Merge", help=tips.MERGE):

@@ -23,7 +23,13 @@ ANSWER = "The file can be read in more than one way, and only you can tell which
 SAMPLES_IN = "Gene tables usually have one column for each sample, and clinical tables one row."
 WORKSHEET = "The worksheet, MATLAB variable, AnnData layer or kind of column with the values."
 ID_COLUMN = "The column that names the rows of your file, be they samples or features."
-LABEL = "The column or row that says which class each sample belongs to."
+LABEL = "What to predict: each sample's class, a survival time with its status, or a value."
+EVENT = "The status that means that the event was seen. Any other means that follow-up ended first."
+LOG_VALUE = "Otherwise the few highest samples decide the panel and its score."
+COVARIATES = (
+    "Clinical facts that you have anyway, such as age and stage. Features are then chosen for what "
+    "they add to these, and the verdict is on the gain."
+)
 CLASSES = "Samples of the classes that you remove are left out of the analysis."
 MERGE = "Classes to treat as one, such as two spellings of a name or two stages of a disease."
 MERGED_NAME = "What to call the merged class."

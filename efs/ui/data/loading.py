@@ -24,13 +24,6 @@ UploadedFile = tuple[str, bytes]  # name and content
 QUICK_SECONDS = 0.8  # worth waiting, to spare a progress bar that only blinks
 LARGE_BYTES = 20_000_000
 READING_SHARE = 0.85
-# A decision is void once one that it rests on changes.
-DEPENDENTS = {
-    "worksheet": ("samples_in", "id_column", "cells"),
-    "cells": ("id_column",),
-    "samples_in": ("label", "group", "classes"),
-    "label": ("classes",),
-}
 
 
 @dataclass(frozen=True)
@@ -73,6 +66,8 @@ class DataState:
     earlier: dict[str, UploadedFile] = field(default_factory=dict)  # went with other measurements
     uploads: Counter[str] = field(default_factory=Counter)  # how many, by role
     marking: tuple[Origin, ReadOptions] | None = None  # whose cells are on view
+    # The merges and drops of each file and label, for when the user comes back to it.
+    classes: dict[tuple[str, str], dict[str, str | None]] = field(default_factory=dict)
     merges: dict[str, str] = field(default_factory=dict)  # class → the class that it is part of
     colour: str | None = None  # the annotation that colours the map
     deciding: bool = False  # the latest attempt came from a changed decision, not from new data
@@ -110,7 +105,14 @@ def load_generated(workspace: Workspace, make: Callable[[], Dataset]) -> None:
 def decide(workspace: Workspace, reread: bool = True, **changes: Any) -> None:
     """Change how the loaded data are read. Some decisions need no second reading."""
     now = loaded(workspace)
-    options = revised(now.dataset.options, **changes)
+    if becoming := {changes.get(name) for name in ("label", "time", "event", "value")} - {None}:
+        covariates = changes.get("covariates", now.dataset.options.covariates)
+        changes["covariates"] = [name for name in covariates if name not in becoming]
+    by_label = workspace.state(DataState).classes
+    by_label[now.dataset.name, now.dataset.label_name] = now.dataset.options.classes
+    if label := changes.get("label"):
+        changes["classes"] = by_label.get((now.dataset.name, label), {})
+    options = now.dataset.options.revised(**changes)
     if reread and now.origin:
         load(workspace, now.origin, options)
     else:
@@ -121,11 +123,6 @@ def decide(workspace: Workspace, reread: bool = True, **changes: Any) -> None:
 
 def is_deciding(workspace: Workspace) -> bool:
     return workspace.state(DataState).deciding and workspace.dataset.decisions is not None
-
-
-def revised(options: ReadOptions, **changes: Any) -> ReadOptions:
-    void = {name for changed in changes for name in DEPENDENTS.get(changed, ())}
-    return replace(options, **{name: getattr(ReadOptions(), name) for name in void} | changes)
 
 
 def _start(

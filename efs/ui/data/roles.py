@@ -15,11 +15,14 @@ from efs.ui.data.loading import JOB, decide
 from efs.ui.shell.workspace import Workspace
 from efs.ui.widgets.controls import bound
 from efs.ui.widgets.text import escape
-from efs.wording import counted
+from efs.wording import counted, shortened
 
 WORDS: dict[Role, str] = {
     "id": "Sample id",
     "outcome": "Outcome",
+    "time": "Outcome: time",
+    "event": "Outcome: event",
+    "covariate": "Covariate",
     "subject": "Subject",
     "site": "Site or batch",
     "about": "About the sample",
@@ -65,18 +68,20 @@ def show_roles(workspace: Workspace, dataset: Dataset, decided: Decisions) -> No
 def _row(
     workspace: Workspace, dataset: Dataset, decided: Decisions, heading: str, role: Role
 ) -> None:
-    texts = list(dict.fromkeys(_texts(dataset, heading, role)))
+    texts = list(filter(None, dict.fromkeys(_texts(dataset, heading, role))))
     numeric = all(is_number(t.replace(",", ".")) or t.lower() in BLANKS for t in texts)
     in_block = role == "feature" or heading in (*decided.not_features, *dataset.options.headings())
     possible = {
         "id": decided.samples_in == "rows" and (in_block or heading in decided.id_choices),
         "feature": numeric and in_block,
+        "time": numeric and len(texts) > 2,
+        "event": 0 < len(texts) < 6,
     }
     choices = [each for each in WORDS if possible.get(each, bool(texts)) or each in (role, "about")]
     name, held, chosen = st.columns([1.1, 1.3, 1.2], vertical_alignment="center")
     name.markdown(escape(heading[:40]))
-    some = ", ".join(text[:14] for text in texts[:3] if text) + ", …" * (len(texts) > 3)
-    held.caption(escape(f"{counted(len(texts), 'value')}: {some}") if texts else "A control probe")
+    some = ", ".join(shortened(texts[:3], 14).values()) + ", …" * (len(texts) > 3)
+    held.caption(escape(f"{counted(len(texts), 'value')}: {some}") if texts else "Left out")
     bound(
         chosen.selectbox,
         escape(f"Role of {heading}"),
@@ -87,15 +92,15 @@ def _row(
         format_func=WORDS.get,
         label_visibility="collapsed",
         # There is always one of each of these: it changes when another column gets the role.
-        disabled=role in ("id", "outcome") or workspace.running(JOB),
+        disabled=role in ("id", "outcome", "time", "event") or workspace.running(JOB),
     )
 
 
 def _texts(dataset: Dataset, heading: str, role: Role) -> list[str]:
     if role == "feature":
         return [f"{value:g}" for value in dataset.values[:, dataset.features.index(heading)]]
-    if role in ("id", "outcome"):
-        return dataset.samples if role == "id" else dataset.design.outcome.labels.tolist()
+    if role == "id" or (role == "outcome" and dataset.labels is not None):
+        return dataset.samples if role == "id" else dataset.groups.tolist()
     notes = dataset.sample_annotations
     return notes[heading].fillna("").tolist() if heading in notes else []
 

@@ -32,6 +32,7 @@ XOR1_SIZES = {  # label, least, most, help
     "noise": ("Noise features", 0, 2000, tips.NOISE),
     "sample_seed": ("Seed", 0, 999_999, tips.SEED),
 }
+_OUTCOMES = ("label", "value")
 ANSWERS = {
     "samples_in": tips.LAYOUTS,
     "decimal": {"point": "Point: 1,234.5", "comma": "Comma: 1.234,5"},
@@ -83,7 +84,7 @@ def _examples(workspace: Workspace) -> None:
     example = EXAMPLES[key]
     st.markdown(example.description)
     if st.button("Load", key="data.load", type="primary", width="stretch", help=tips.LOAD):
-        load(workspace, Origin(example=key))
+        load(workspace, Origin(example=key), example.options)
         st.rerun()
     st.caption(f"Source: {example.citation}. Terms: {example.terms}.")
 
@@ -104,7 +105,14 @@ def _ask(workspace: Workspace, origin: Origin, options: ReadOptions, error: Need
     option = str(error.option)
 
     def answer() -> None:
-        load(workspace, origin, replace(options, **{option: st.session_state[key]}))
+        answered = {option: st.session_state[key]}
+        kept = {} if option == "value" else {"classes": options.classes}
+        changed = (
+            options.revised(**answered, **kept)
+            if option in _OUTCOMES
+            else replace(options, **answered)
+        )
+        load(workspace, origin, changed)
 
     key, words = f"data.answer.{option}", ANSWERS.get(option, {})
     st.selectbox(
@@ -132,5 +140,5 @@ def _second_try(workspace: Workspace, origin: Origin, options: ReadOptions) -> N
                 "label": label or None,
                 "worksheet": worksheet or None,
             }
-            load(workspace, origin, replace(options, **said))
+            load(workspace, origin, replace(options.revised(label=label or None), **said))
             st.rerun()

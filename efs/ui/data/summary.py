@@ -3,9 +3,11 @@
 import pandas as pd
 import streamlit as st
 
-from efs.charts.overview import class_sizes, sample_map
+from efs.charts.outcomes import kaplan_meier, value_histogram
+from efs.charts.overview import HEIGHT, class_sizes, sample_map
 from efs.data.dataset import Dataset
 from efs.data.export import tidy_frame
+from efs.outcomes import Survival
 from efs.ui.data import help as tips
 from efs.ui.data.loading import DataState, Loaded
 from efs.ui.shell.workspace import Workspace
@@ -24,6 +26,8 @@ def show_shape(workspace: Workspace, dataset: Dataset) -> None:
     facts = [counted(samples, "sample"), counted(features, "feature")]
     if dataset.labels is not None:
         facts.append(counted(len(set(dataset.labels)), "class", "classes"))
+    if isinstance(dataset.outcome, Survival):
+        facts.append(counted(dataset.outcome.events.sum(), "event"))
     if dataset.decisions and dataset.decisions.format != "table":
         facts.append(f"read as {dataset.decisions.format}")
     line = f"**{escape(dataset.name)}**: {', '.join(facts)}"
@@ -40,7 +44,7 @@ def show_findings(workspace: Workspace, dataset: Dataset) -> None:
         checked = workspace.audit.checked
         text = f"The checks found no {_either([what for what in checked if checked[what]])}."
         if unchecked := [what for what in checked if not checked[what]]:
-            text += f" These data do not allow a check for {_either(unchecked)}."
+            text += f" Not checked, for lack of a column or of samples: {', '.join(unchecked)}."
         st.success(text, icon=":material/check_circle:")
 
 
@@ -49,18 +53,27 @@ def _either(things: list[str]) -> str:
 
 
 def show_charts(workspace: Workspace, now: Loaded) -> None:
-    if (labels := now.dataset.labels) is None:
+    if not now.dataset.has_outcome:
         return
-    left, right = st.columns([2, 3])
+    outcome = now.dataset.outcome
+    left, right = st.columns([2, 3] if outcome is None else 2)
     with left:
-        st.markdown("**Class sizes**")
-        show_chart(class_sizes(labels, workspace.audit.rows), "classes")
+        if isinstance(outcome, Survival):
+            st.markdown("**Kaplan–Meier curve**")
+            show_chart(kaplan_meier({"All": outcome}, HEIGHT + 20), "survival")
+        elif outcome is not None:
+            st.markdown("**The outcome's values**")
+            show_chart(value_histogram(outcome, HEIGHT), "values")
+        else:
+            st.markdown("**Class sizes**")
+            show_chart(class_sizes(now.dataset.groups, workspace.audit.rows), "classes")
     with right:
         if isinstance(now.overview, str):
             st.error(escape(now.overview), icon=":material/error:")
             return
         state, notes = workspace.state(DataState), now.dataset.sample_annotations
-        choices = [now.dataset.label_name, *(h for h in notes.columns if notes[h].nunique() > 1)]
+        choices = ["outcome" if outcome else now.dataset.label_name]
+        choices += [h for h in notes.columns if notes[h].nunique() > 1 and h not in choices]
         colour = state.colour if state.colour in choices[1:] else None
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown("**Map of the samples (PCA)**", help=tips.MAP, width="stretch")
@@ -83,6 +96,8 @@ def show_preview(dataset: Dataset) -> None:
     values, samples, features = st.tabs(["Values", "About samples", "About features"])
     with values:
         frame = tidy_frame(dataset, PREVIEW)
+        numbers = frame.select_dtypes("float32").columns  # without digits that the file lacks
+        frame[numbers] = frame[numbers].astype(str).astype(float)
         st.dataframe(frame, hide_index=True, height=TABLE_HEIGHT, placeholder="missing")
         st.caption(f"As read, up to {PREVIEW[0]} samples and {PREVIEW[1]} features.")
     with samples:

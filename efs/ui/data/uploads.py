@@ -67,7 +67,8 @@ def add_file(workspace: Workspace, role: str, file: UploadedFile) -> None:
         files = state.spare | fresh | {"data": file}
         state.earlier |= {r: f for r, f in (used | tried).items() if r != "data"}
         state.spare, state.marking = {}, None
-        load(workspace, Origin(files=files))
+        corrected = "data" in used and used["data"][0] == file[0] and "labels" not in used
+        load(workspace, Origin(files=files), workspace.dataset.options if corrected else None)
     elif pending := _pending(workspace):
         load(workspace, Origin(files=pending[0] | {role: file}), pending[1])
     elif used:

@@ -5,11 +5,12 @@ from functools import partial
 
 import streamlit as st
 
+from efs.charts.outcomes import MOST_HAZARDS, hazard_ratios, held_out_chart
 from efs.charts.panel import features_by_class, heat_map, pair_plot
 from efs.charts.performance import confusion_matrix, permutation_histogram, roc_chart
 from efs.report import wording
 from efs.report.methods import methods_paragraph, rerun_command
-from efs.study import tables
+from efs.study import class_tables, tables
 from efs.study.permutation import FIRST_RELEASE, fewest_shuffles
 from efs.study.study import Study
 from efs.ui.shell.progress import show_progress
@@ -22,6 +23,7 @@ from efs.ui.widgets.chart import show_chart
 from efs.ui.widgets.controls import remembered
 from efs.ui.widgets.tables import offer_csv, share_column, show_table
 from efs.ui.widgets.text import escape
+from efs.wording import shortened
 
 _BOXES_AT_ONCE, _BOX_COLUMNS = 8, 4
 _FEWEST_SHUFFLES, _MOST_SHUFFLES = 19, 9999  # with fewer, p cannot reach 0.05
@@ -32,19 +34,21 @@ _OTHER_TEST = (
 
 
 def show_panel(study: Study) -> None:
-    column = st.column_config
+    column, effects = st.column_config, wording.EFFECTS[study.design.outcome.kind][0]
     columns = {
         "rank": column.NumberColumn("Rank", width=50),
         "feature": "Feature",
         "description": column.TextColumn("Description", width=280),
+        **{name: column.NumberColumn(title, format="%.2f") for name, title in effects.items()},
         "higher_in": column.TextColumn("Higher in", help=tips.HIGHER_IN),
-        "effect_size": column.NumberColumn("Effect size", format="%.2f", help=tips.EFFECT),
         "chosen_by_folds": share_column("Chosen by folds", tips.CHOSEN),
         "stand_ins": column.TextColumn("Stand-ins", help=tips.STAND_INS),
     }
-    table = tables.panel_table(study).replace({"higher_in": {"": wording.NO_DIRECTION}})
+    table = tables.panel_table(study).replace(
+        {"higher_in": {"": wording.NO_DIRECTION} | shortened(study.classes)}
+    )
     show_table(table.round({"chosen_by_folds": 2}), columns, rows=8)
-    st.caption(wording.PANEL)
+    st.caption(wording.panel_note(study))
     route, rivals = st.columns([2, 3], gap="medium")
     with route:
         _route(study)
@@ -76,18 +80,34 @@ def _contests(study: Study) -> None:
 
 def show_evidence(workspace: Workspace, study: Study) -> None:
     tabs: dict[str, Callable[[Study], None]] = {}
+    kind = study.design.outcome.kind
+    tabs |= {} if study.classes else {wording.HELD_OUT[kind][0]: _held_out}
     if study.evaluation.signal:
+        tabs |= {"Hazard ratios": _hazard_ratios} if kind == "survival" else {}
         tabs |= {"Pairs": _pairs} if study.panel.pairs else {}
         tabs |= {"Each feature": _each_feature, "Heat map": _heat_map}
+    if study.classes:
+        tabs |= {"ROC and confusion": _roc_and_confusion, "Misclassified samples": _misclassified}
     tabs |= {
-        "ROC and confusion": _roc_and_confusion,
-        "Misclassified samples": _misclassified,
         "Permutation test": partial(_permutations, workspace),
         "Methods paragraph": _methods,
     }
     for tab, show in zip(st.tabs(list(tabs)), tabs.values(), strict=True):
         with tab:
             show(study)
+
+
+def _held_out(study: Study) -> None:
+    with st.container(width=760):
+        show_chart(held_out_chart(study), "held-out")
+    st.caption(wording.held_out_note(study))
+
+
+def _hazard_ratios(study: Study) -> None:
+    with st.container(width=760):
+        show_chart(hazard_ratios(tables.panel_table(study)), "hazard-ratios")
+    first = f" These are the first {MOST_HAZARDS}." * (study.panel.size > MOST_HAZARDS)
+    st.caption(wording.EFFECTS["survival"][1] + first)
 
 
 def _pairs(study: Study) -> None:
@@ -120,18 +140,25 @@ def _heat_map(study: Study) -> None:
 
 def _roc_and_confusion(study: Study) -> None:
     classes = study.classes
-    positive = st.selectbox("Positive class", classes, 1, help=tips.POSITIVE, width=300)
+    positive = st.selectbox(
+        "Positive class",
+        classes,
+        1,
+        shortened(classes, 32).__getitem__,
+        help=tips.POSITIVE,
+        width=300,
+    )
     roc, confusion = st.columns([2, 2 if len(classes) <= 4 else 3], gap="large")
     with roc:
         show_chart(roc_chart(study, [classes.index(positive)]), "roc")
         st.caption(wording.ROC)
     with confusion:
-        show_chart(confusion_matrix(tables.confusion_table(study)), "confusion")
+        show_chart(confusion_matrix(class_tables.confusion_table(study)), "confusion")
         st.caption(wording.CONFUSION)
 
 
 def _misclassified(study: Study) -> None:
-    table = tables.misclassified_table(study)
+    table = class_tables.misclassified_table(study)
     if table.empty:
         st.markdown(wording.NONE_MISCLASSIFIED)
         return

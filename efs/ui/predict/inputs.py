@@ -44,13 +44,15 @@ class PredictState:
 
 
 def choose_samples(workspace: Workspace, study: Study) -> None:
-    state = workspace.state(PredictState)
+    state, covariates = workspace.state(PredictState), study.design.covariates
     st.file_uploader("New samples", key=_UPLOAD, help=tips.FILE, on_change=_uploaded, args=(state,))
     with st.container(horizontal=True):
         if st.button("Use the loaded data", key="predict.loaded", help=tips.LOADED):
             state.samples, state.read_for = workspace.dataset, None
         if study.evaluation.signal and not study.panel.preparation.needs_profile:
-            template = pd.DataFrame(columns=["sample", *study.names_to_give])
+            template = pd.DataFrame(
+                columns=["sample", *(covariates.levels if covariates else ()), *study.names_to_give]
+            )
             offer_csv("Template", template.copy, "new-samples.csv", tips.TEMPLATE)
     if isinstance(state.samples, tuple):
         _reading_options(state)
@@ -92,11 +94,9 @@ def _read(
 ) -> Dataset:
     job.report(0, "Reading")
     if isinstance(samples, tuple):
-        label, features = options.label or study.source.label_name, study.source.features
+        features, asked = study.source.features, study.source.reading(options)
         try:
-            samples = read_samples(
-                Upload(*samples), features, label, options=options, progress=job.report
-            )
+            samples = read_samples(Upload(*samples), features, options=asked, progress=job.report)
         except NeedsChoice as error:
             choices = listed(error.choices, most=20, last="or")
             raise InputError(

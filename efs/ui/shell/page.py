@@ -25,7 +25,7 @@ PAGES = {
     "train": Page(":material/neurology:", "Which features does the network keep?"),
     "compare": Page(
         ":material/stacked_line_chart:",
-        "How does accuracy change with the number of features, for each method?",
+        "How does the score change with the number of features, for each method?",
     ),
     "panel": Page(
         ":material/labs:", "Which features should I take to the bench, and can I trust them?"

@@ -143,7 +143,7 @@ def show_warnings(study: Study) -> None:
 def ask_for_data(study: Study, task: str) -> None:
     st.info(
         f"{task} needs the original data, which a saved study does not hold. Load "
-        f"**{escape(study.source.name)}** on the Data page, with the label "
+        f"**{escape(study.source.name)}** on the Data page, with the outcome "
         f"**{escape(study.source.label_name)}** and prepared as it was then.",
         icon=":material/table:",
     )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from efs.methods.registry import available
 from efs.methods.task import NetworkSettings
 from efs.study.settings import Settings, Splits
 from efs.study.study import Study
@@ -71,7 +72,7 @@ def wanted_settings(workspace: Workspace) -> Settings:
         repeats=choices.random_splits if splits == "random" else repeats,
         test_share=choices.test_share,
         network=_network(workspace),
-    )
+    ).for_outcome(workspace.dataset.design.outcome)
 
 
 def unmet_choices(workspace: Workspace) -> Iterator[str]:
@@ -108,6 +109,7 @@ def choose_as_in(workspace: Workspace, study: Study) -> None:
     else:
         table.repeats = had.repeats
     choices.tables.insert(0, table)
-    choices.methods, choices.sizes, choices.folds = [*had.methods], [*had.sizes], had.folds
+    others = [m for m in choices.methods if m not in available(study.design.outcome)]
+    choices.methods, choices.sizes, choices.folds = [*had.methods, *others], [*had.sizes], had.folds
     choices.test_share, choices.tune = had.test_share, had.network.lambda1 is None
     workspace.seed = had.seed

@@ -6,7 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from efs.methods.registry import METHODS, NAMES, PAPER, RECOMMENDED
+from efs.methods.registry import PAPER, RECOMMENDED, available, names_for
+from efs.outcomes import Outcome
 from efs.study.account import paper_values
 from efs.study.settings import MAX_REPEATS, MAX_SEED, Settings
 from efs.study.study import Study
@@ -27,7 +28,7 @@ _SIZES = [2**power for power in range(13)]
 def comparison_controls(workspace: Workspace) -> None:
     choices, table = workspace.state(StudyChoices), table_choices(workspace)
     control, wanted = partial(remembered, state=choices), wanted_settings(workspace)
-    _rivals(choices)
+    _rivals(choices, workspace.dataset.design.outcome)
     splits = [key for key in SPLITS if key != "own" or workspace.dataset.test_mask is not None]
     _of(
         table,
@@ -55,15 +56,15 @@ def comparison_controls(workspace: Workspace) -> None:
         st.caption(f"From Train, the paper's method will get {paper_values(wanted.network)}.")
 
 
-def _rivals(choices: StudyChoices) -> None:
+def _rivals(choices: StudyChoices, outcome: Outcome) -> None:
     def save(method: str, wanted: bool) -> None:
         choices.methods = [key for key in choices.methods if key != method] + [method] * wanted
 
     with st.container(gap="xxsmall"):
-        for method in METHODS:
+        for method in available(outcome):
             bound(
                 st.checkbox,
-                NAMES[method],
+                names_for(outcome)[method],
                 key=f"study.method.{method}",
                 value=method in choices.methods,
                 save=partial(save, method),

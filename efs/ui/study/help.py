@@ -13,9 +13,11 @@ METHODS = {
         "One network is trained with Train's settings, and its gates rank the features. Its two "
         "level lines are networks on all features, with gates (MLPs-EFS) and without (MLPs)."
     ),
-    "fisher": "The Fisher ratio (FDR) judges each feature alone; a network then classifies.",
+    "fisher": (
+        "A filter, such as the Fisher ratio (FDR), judges each feature alone. A network follows."
+    ),
     "svm-rfe": "A linear support vector machine drops its weakest features, again and again.",
-    "elastic-net": "Logistic regression with a penalty that keeps few features. It is slower.",
+    "elastic-net": "Regression with a penalty that keeps few features. It is slower.",
     "forest": "Features are ranked by their importance in a random forest. It is slower.",
 }
 SPLITS = (
@@ -48,16 +50,16 @@ CHOOSING_AFTER_LOOKING = (
 )
 
 HIGHER_IN = "The class with the highest mean, if it is clearly higher. Pairs often have none."
-EFFECT = "Cohen's d: that class's mean less the other samples', in standard deviations."
 CHOSEN = "The share of the folds whose panel of this size had this feature, or a near copy of it."
 STAND_INS = "Features outside the panel that follow this one closely, with their correlation r."
 PANEL_CSV = "The panel as a table that a spreadsheet opens."
 RANKING_CSV = "Every feature, best first, as a table that a spreadsheet opens."
-PAIR = "Two features that tell the classes apart together better than either does alone."
+PAIR = "Two features that tell more together than either does alone."
 RANKS = "Which of the panel's features to draw."
 POSITIVE = "The class that you want to detect. All other samples count as negative."
 PERMUTATIONS = (
-    "Shuffle the labels and repeat the whole selection, many times, to see how often luck does as "
+    "Shuffle the outcomes and repeat the whole selection, many times, to see how often luck does "
+    "as "
     "well. Each shuffle costs about as much as the recommended method's part of the study."
 )
 SHUFFLES = "With 99 shuffles the smallest possible p is 0.01; with 999 it is 0.001."

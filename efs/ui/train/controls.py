@@ -66,7 +66,8 @@ def _paper_controls(workspace: Workspace) -> None:
 def _advanced_controls() -> None:
     choose = partial(_network_control, st.selectbox)
     choose("activation", "Hidden activation", ACTIVATIONS, help=tips.ACTIVATION)
-    choose("output_activation", "Output activation", ACTIVATIONS, help=tips.OUTPUT_ACTIVATION)
+    if current().dataset.outcome is None and not current().dataset.options.covariates:
+        choose("output_activation", "Output activation", ACTIVATIONS, help=tips.OUTPUT_ACTIVATION)
     choose("init", "First weights", list(_INITS), format_func=_INITS.get, help=tips.INIT)
     most = max(_MAX_STEPS, current().network.max_iter)
     _network_control(st.number_input, "max_iter", "Steps, at most", 1, most, help=tips.STEPS)

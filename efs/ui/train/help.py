@@ -25,10 +25,10 @@ STEPS = "Training stops after this many steps, or sooner once the objective no l
 SEED = "Sets the first weights and the validation samples. The same seed gives the same result."
 SEARCH = "Show only the features whose name or description contains this text."
 DOWNLOAD = "Every feature with its rank and scores, as a table that a spreadsheet opens."
-PAIR = "Two features that tell the classes apart together better than either does alone."
+PAIR = "Two features that tell more together than either does alone."
 GATED = "The network that was just trained, with all features behind their gates."
 RETRAINED = "A plain network, trained afresh on the d features that this strategy kept."
 FISHER = (
-    "A plain network on the d features with the highest Fisher ratio (FDR), which judges each "
-    "feature alone. FDR is not the false discovery rate here."
+    "A plain network on the d features that look best when each is judged alone. For classes that "
+    "is by the Fisher ratio (FDR), which is not the false discovery rate here."
 )

@@ -6,12 +6,12 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from efs.charts.gates import FACTOR_TITLE, FISHER_TITLE
+from efs.charts.gates import FACTOR_TITLE
 from efs.charts.pair import pair_figure
 from efs.charts.training import training_animation
 from efs.charts.tuning import grid_figure
 from efs.methods.gated.paper import GridSearch
-from efs.methods.registry import GATED, NAMES, PAPER
+from efs.methods.registry import GATED, NAMES, PAPER, names_for
 from efs.training.run import Selection, TrainingRun
 from efs.ui.train import help as tips
 from efs.ui.widgets.chart import show_animation, show_chart
@@ -31,10 +31,14 @@ def show_accuracy(run: TrainingRun, selection: Selection) -> None:
     for place, (method, accuracy) in zip(st.columns(3), selection.accuracy.items(), strict=False):
         features = "all features" if method == GATED else f"d = {len(selection.kept):,}"
         tip = _ACCURACY_TIPS.get(method, tips.RETRAINED)
-        place.metric(f"{NAMES[method]}, {features}", f"{accuracy:.1%}", help=tip)
+        place.metric(
+            f"{names_for(run.outcome)[method]}, {features}", _score(run, accuracy), help=tip
+        )
+    with_covariates = ", with the covariates," * bool(run.dataset.design.covariates)
     held_out = "the data's own test set" if run.own_split else "held out at random"
     st.caption(
-        f"Balanced accuracy on {len(run.rows[1]):,} validation samples ({held_out}), after "
+        f"{run.outcome.measure_title}{with_covariates} on {len(run.rows[1]):,} validation samples "
+        f"({held_out}), after "
         f"training on {len(run.rows[0]):,}. Tuning the settings by eye flatters it: for a figure "
         "to publish, use Compare and Panel."
     )
@@ -49,11 +53,15 @@ def show_details(run: TrainingRun, selection: Selection, other: TrainingRun | No
     if selection.pairs:
         tabs["Features that act together"] = partial(_pairs, run, selection)
     if run.grid:
-        tabs["Cross-validation grid"] = partial(_grid, run.grid)
+        tabs["Cross-validation grid"] = partial(_grid, run, run.grid)
     tabs["Both strategies"] = partial(_both, run, other)
     for tab, show in zip(st.tabs(list(tabs)), tabs.values(), strict=True):
         with tab:
             show()
+
+
+def _score(run: TrainingRun, score: float) -> str:
+    return f"{score:.1%}" if run.outcome.percent else run.outcome.shown(score)
 
 
 def _first(names: list[str]) -> str:
@@ -81,8 +89,8 @@ def _ranking(run: TrainingRun, selection: Selection) -> None:
             "feature": "Feature",
             "description": "Description",
             "score": st.column_config.NumberColumn(score, format="%.3g"),
-            "fisher_ratio": st.column_config.NumberColumn(FISHER_TITLE, format="%.3g"),
-            "fisher_rank": "Rank by FDR",
+            "fisher_ratio": st.column_config.NumberColumn(run.filter_name, format="%.3g"),
+            "fisher_rank": "Rank by the filter",
         },
     )
     if len(found) > _MAX_ROWS:
@@ -101,9 +109,9 @@ def _pairs(run: TrainingRun, selection: Selection) -> None:
     st.caption("The training samples, with their values as read.")
 
 
-def _grid(grid: GridSearch) -> None:
+def _grid(run: TrainingRun, grid: GridSearch) -> None:
     lambda1, h = grid.choice
-    show_chart(grid_figure(grid), "cross-validation")
+    show_chart(grid_figure(grid, run.outcome), "cross-validation")
     st.caption(
         f"Means over {len(grid.scores)} folds of the training samples. λ1 = {lambda1:g} and "
         f"h = {h} (framed) were chosen: the largest λ1 within one standard error of the best."
@@ -118,9 +126,9 @@ def _both(run: TrainingRun, other: TrainingRun | None) -> None:
     for each in run, other:
         assert each.selection is not None
         method, names = each.request.method, [run.dataset.features[i] for i in each.selection.kept]
-        accuracy = f"{each.selection.accuracy[method]:.1%}"
+        accuracy = _score(each, each.selection.accuracy[method])
         rows.append((NAMES[method], each.request.seed, len(names), accuracy, _first(names)))
         kept.append(set(names))
-    columns = ["Method", "Seed", "d", "Validation accuracy", "Features kept"]
+    columns = ["Method", "Seed", "d", f"Validation {run.outcome.measure_in_words}", "Features kept"]
     st.dataframe(pd.DataFrame(rows, columns=columns), hide_index=True)
     st.markdown(f"Kept by both: {escape(_first(sorted(kept[0] & kept[1]))) or 'none'}.")

@@ -9,7 +9,7 @@ import numpy as np
 from efs.data.controls import CONTROL_PROBE, SPIKE_IN, control_probes, kinds_by_type, kinds_of
 from efs.data.names import repeated
 from efs.data.options import ReadOptions
-from efs.data.reading.parsing.cells import TEXT, UNMEASURED
+from efs.data.reading.parsing.cells import FAILED_CT, TEXT, UNMEASURED
 from efs.data.reading.parsing.table import Table
 from efs.data.vocabulary import (
     ANY_ID,
@@ -44,7 +44,7 @@ NEARLY_A_NUMBER = re.compile(r"[^\w\s]{0,2} ?\d+[.,]\d+ ?[^\d\s]{0,8}")
 def set_aside_sample_facts(table: Table, options: ReadOptions, kept: Collection[str]) -> None:
     """Move ids, class codes, batches and the like out of the features."""
     names = table.columns.names
-    asked = {words(name) for name in (options.label, options.group) if name and name not in names}
+    asked = {words(name) for name in {*options.headings()} - {*names} - {*options.ignore}}
     # OmicLearn marks its clinical columns with an underscore.
     marked = np.array([name.startswith("_") and not name.startswith("__") for name in names])
     guessed, facts = np.zeros((2, len(names)), bool)
@@ -173,6 +173,16 @@ def note_controls(table: Table) -> None:
     table.controls |= {
         int(at): kind for at, kind in zip(side.positions, kinds, strict=True) if kind
     }
+
+
+def drop_failed_cycles(table: Table, values: np.ndarray) -> bool:
+    """Whether there were any, among values that are otherwise all as small as a Ct."""
+    if np.fmax.reduce(values, axis=None) != FAILED_CT or (values[values != FAILED_CT] > 50).any():
+        return False
+    failed = values == FAILED_CT
+    table.warn("failed-ct", f"{counted(failed.sum(), 'value')} of 999 were taken for a failed Ct.")
+    values[failed] = np.nan
+    return True
 
 
 def gap_words(table: Table) -> set[str]:

@@ -15,7 +15,6 @@ from efs.data.reading.parsing.table import Notes, Table
 from efs.data.vocabulary import (
     ANY_ID,
     BATCH,
-    BLANKS,
     CLASS,
     CLASS_LIKE,
     DESCRIPTION,
@@ -24,6 +23,7 @@ from efs.data.vocabulary import (
     SAMPLE_FACT,
     SAMPLE_ID,
     SUBJECT,
+    UNSTATED,
     Meaning,
     find_heading,
     look_like_ids,
@@ -32,8 +32,6 @@ from efs.data.vocabulary import (
 from efs.errors import InputError
 from efs.wording import counted, listed, quoted
 
-# A lone minus is a class, as in + and -.
-NO_LABEL = (BLANKS - {"-"}) | {"[not available]", "[not applicable]", "[unknown]"}
 NEVER_CLASSES = Meaning.any_of(ANY_ID, BATCH, DESCRIPTION, DESIGN, FEATURE_FACT, SAMPLE_ID, SUBJECT)
 MOST_CODES = 10
 OUTER = 20
@@ -64,8 +62,8 @@ def has_label(table: Table, options: ReadOptions) -> bool:
     """Whether the table holds classes itself, whichever way round it is."""
     sides = table.rows, table.columns
     headings = [heading for side in sides for heading in (*side.notes, *side.names)]
-    if options.label:
-        return words(options.label) in map(words, headings)
+    if named := options.outcome_headings:
+        return words(named[0]) in map(words, headings)
     return any(label_candidates(side.notes) for side in sides) or any(h in CLASS for h in headings)
 
 
@@ -76,15 +74,9 @@ def choose_label(table: Table, options: ReadOptions) -> str:
             return found
         problem = f"There is no column or row {quoted(wanted)}."
     else:
-        from_sheet = {heading: notes[heading] for heading in table.sheet_clashes}
-        # A dose or a grade among the features can be chosen, but is never taken unasked.
-        notes = {
-            h: n for h, n in notes.items() if not (h in table.not_features and h in SAMPLE_FACT)
-        }
-        # The sheet comes first, unless only the data file has a heading such as "class".
-        sheet_has, any_has = (any(h in CLASS_LIKE for h in among) for among in (from_sheet, notes))
-        if found := _obvious_label(from_sheet if from_sheet and sheet_has == any_has else notes):
+        if found := obvious_label(table):
             return found
+        notes = _unasked(table)
         unclear = "It is not clear which column is the label."
         problem = unclear if label_candidates(notes) else "No label column was found."
     if choices := (not wanted and label_candidates(notes)) or label_choices(table):
@@ -103,6 +95,20 @@ def choose_label(table: Table, options: ReadOptions) -> str:
         "the classes in a column or row called 'class'.",
         "labels",
     )
+
+
+def obvious_label(table: Table) -> str | None:
+    notes = _unasked(table)
+    from_sheet = {heading: notes[heading] for heading in table.sheet_clashes if heading in notes}
+    # The sheet comes first, unless only the data file has a heading such as "class".
+    sheet_has, any_has = (any(h in CLASS_LIKE for h in among) for among in (from_sheet, notes))
+    return _obvious_label(from_sheet if from_sheet and sheet_has == any_has else notes)
+
+
+def _unasked(table: Table) -> Notes:
+    """A dose or a grade among the features can be chosen, but is never taken unasked."""
+    facts = {heading for heading in table.not_features if heading in SAMPLE_FACT}
+    return {heading: note for heading, note in table.rows.notes.items() if heading not in facts}
 
 
 def label_choices(table: Table) -> list[str]:
@@ -127,13 +133,17 @@ def cleaned(note: np.ndarray, rescue_na: bool = True) -> np.ndarray:
     return np.array([spelling[text] for text in note], object)
 
 
-def read_labels(table: Table, heading: str) -> np.ndarray:
-    """Drops the samples that have no class."""
+def refuse_clashes(table: Table, heading: str) -> None:
     if clashes := table.sheet_clashes.get(heading):
         raise InputError(
             f"The sample sheet lists {listed(clashes)} more than once, with different values of "
             f"{quoted(heading)}. Keep one row for each sample."
         )
+
+
+def read_labels(table: Table, heading: str) -> np.ndarray:
+    """Drops the samples that have no class."""
+    refuse_clashes(table, heading)
     labels = cleaned(table.rows.notes[heading])
     sizes = Counter(labels[labels != ""])
     _check_are_classes(sizes, heading)
@@ -167,7 +177,8 @@ def regroup(table: Table, labels: np.ndarray, classes: dict[str, str | None]) ->
     """Rename, merge and drop classes as the user asked."""
     if unknown := sorted(set(classes) - set(labels)):
         table.warn(
-            "absent-classes", f"The settings name classes that are not here: {listed(unknown)}."
+            "absent-classes",
+            f"Merged or dropped earlier, but no class of these data: {listed(unknown)}.",
         )
     labels = np.array([classes.get(label, label) or "" for label in labels], object)
     table.rows.keep(labels != "")
@@ -214,7 +225,7 @@ def _outer_columns(table: Table) -> list[int]:
 
 
 def _spelled(text: str) -> str:
-    return "" if text.lower() in NO_LABEL else re.sub(r"^(-?\d+)[.,]0+$", r"\1", text)
+    return "" if text.lower() in UNSTATED else re.sub(r"^(-?\d+)[.,]0+$", r"\1", text)
 
 
 def _is_continuous(sizes: Counter[str]) -> bool:
@@ -228,12 +239,11 @@ def _is_continuous(sizes: Counter[str]) -> bool:
 
 def _check_are_classes(sizes: Counter[str], heading: str) -> None:
     if _is_continuous(sizes):
-        raise InputError(
-            f"{quoted(heading)} looks like a continuous outcome: it has {len(sizes):,} different "
-            "numbers. Classes are needed, so choose another label or cut this one into groups, "
-            "such as low and high.",
-            "label",
+        question = (
+            f"{quoted(heading)} has {len(sizes):,} different numbers, so it is no label but a "
+            "continuous outcome. To predict it as a value, choose it"
         )
+        raise NeedsChoice(question, "value", [heading])
     if len(sizes) > MAX_CLASSES:
         raise InputError(
             f"{quoted(heading)} has {len(sizes):,} different values, and the limit is "

@@ -12,8 +12,10 @@ from efs.data.vocabulary import (
     FEATURE_FACT,
     FEATURE_ID,
     SAMPLE_ID,
+    STATUS,
     SUBJECT,
     SYMBOL,
+    TIME,
     Meaning,
     words,
 )
@@ -72,16 +74,22 @@ def _evidence(
                 f"The rows look like features, such as {quoted(rows.names[0])}, but they have "
                 "classes as samples do. Samples could be the rows or the columns."
             )
-    if options.label:
-        label = words(options.label)
+    if options.outcome_headings:
+        label = words(options.outcome_headings[0])
         yield label in map(words, across), label in map(words, down)
     yield any(name in CLASS for name in across), any(name in CLASS for name in down)
     yield _has_classes(rows, named=True), _has_classes(columns, named=True)
     yield False, corner in FEATURE_ID
+    yield _has_survival(across), _has_survival(down)
     yield _has_classes(rows), _has_classes(columns)
     yield any(n in CLASS_LIKE for n in columns.names), any(n in CLASS_LIKE for n in rows.names)
     yield corner in SAMPLE_ID or corner in SUBJECT, False
     yield False, any(heading in FEATURE_FACT or heading in SYMBOL for heading in rows.notes)
+
+
+def _has_survival(headings: list[str]) -> bool:
+    ends = headings[:30] + headings[-30:]
+    return any(h in TIME for h in ends) and any(h in STATUS or h == "status" for h in ends)
 
 
 def _describes_samples(side: Side) -> bool:

@@ -72,8 +72,7 @@ def read_table(opened: OpenFile, options: ReadOptions) -> Table:
     if rivals and options.worksheet is None:
         table.warn(
             "worksheets",
-            f"The worksheet {quoted(name)} was read, as it has the most numbers. The workbook "
-            f"also has {listed(rivals)}.",
+            f"The worksheet {quoted(name)} was read. The workbook also has {listed(rivals)}.",
         )
     others = [grid for other, grid in grids.items() if other != name]
     own = [name + WITHIN + each for each in table.worksheets] or [name]

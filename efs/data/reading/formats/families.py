@@ -35,38 +35,59 @@ Families = dict[str, dict[int, str]]  # quantity → column → sample
 
 _INTENSITY = r"intensit(?:y|ies)|abundances?|quantity|area|height|ibaq|lfq"
 _ABOUT_VALUES = (
-    r"score|peptides|psms|coverage|[pq].?val(?:ue)?|detection|stderr|stdev|n?beads|narrays"
+    r"score|peptides|psms|coverage|[pq].?val(?:ue)?|detection|stderr|cov|stdev|n?beads|narrays"
 )
-_QUANTITY = rf"{_INTENSITY}|signal|beta|counts?|reads|tpm|[fr]pkm|ratio|{_ABOUT_VALUES}"
+_QUANTITY = (
+    rf"{_INTENSITY}|signal|avg.beta|counts?|reads|tpm|[fr]pkm|ratio(?:.[HM].[LM])?|{_ABOUT_VALUES}"
+)
 _BEFORE = (
     r"(?:max)?lfq|reporter|unique|razor|total|combined|spectral|ms|peak|avg|min|max|normali[sz]ed"
-    r"|raw|pg|number|of|sequence|bead|array|log2?|detection"
+    r"|norm|raw|pg|number|of|sequence|bead|array|log2?|detection"
 )
-_AFTER = r"corrected|normali[sz]ed|grouped|scaled|counts?|peptides|ratio|cv"
+_AFTER = (
+    r"corrected|normali[sz]ed|grouped|scaled|counts?|peptides|ratio|cv|variability|iso.count|type"
+)
 _PHRASE = rf"(?:(?:{_BEFORE})[\W_]+){{0,4}}(?:{_QUANTITY})(?:[\W_]+(?:{_AFTER})){{0,2}}"
 HEADINGS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         rf"(?P<quantity>{_PHRASE})\W*(?P<sample>)",
-        rf"(?P<quantity>{_PHRASE})(?:[)\]]*[ ._:-]+)(?P<sample>.+?)(?:\W+Sample)?",
+        rf"(?P<quantity>{_PHRASE})(?:[ .]\W%\W)?[)\]]*[ ._:-]+(?P<sample>.+?)(?:\W+Sample)?",
         rf"(?P<sample>.+?)[ ._:(-]+(?P<quantity>{_PHRASE})\W*",
     )
 ]
 ANY_QUANTITY = re.compile(_QUANTITY)
-NO_VALUES = re.compile(rf"{_ABOUT_VALUES}|ratio|cv|grouped|({_INTENSITY}) count|(min|max) signal")
+NO_VALUES = re.compile(
+    rf"{_ABOUT_VALUES}|ratio(?! [hm] [lm]( normali[sz]ed)?$)|cv|grouped"
+    rf"|({_INTENSITY}) count|(min|max) signal"
+)
 BEST_FIRST = (
+    "beta",
+    "ratio.*norm",
+    "ratio",
     "lfq",
-    "normali",
+    "norm",
     "corrected",
     "ibaq",
     "intensit|abundance|quantity|area",
     "height",
-    "signal|beta",
+    "signal",
     "count|reads",
 )
-IDS = ("protein ids", "majority protein ids", "protein id", "accession", "protein group")
+IDS = (
+    "protein ids",
+    "majority protein ids",
+    "protein id",
+    "accession",
+    "protein group",
+    "annotated sequence",
+    "modified sequence",
+    "peptide sequence",
+    "sequence",
+    "id",
+)
 FLAGS = ("reverse", "decoy", "potential contaminant", "contaminant", "only identified by site")
-NAMES = Meaning.any_of(ACCESSION, FEATURE_ID, SYMBOL)
+NAMES = Meaning.any_of(ACCESSION, FEATURE_ID, SYMBOL, Meaning("sequence"))
 KEPT = Meaning.any_of(NAMES, DESCRIPTION, FEATURE_FACT)
 OF_SAMPLES = Meaning.any_of(CLASS_LIKE, SAMPLE_ID, SUBJECT)
 SEARCHED_ROWS = 30
@@ -114,6 +135,9 @@ def _read(
         return None
     if headings[0] in SAMPLE_ID or headings[0] in SUBJECT:
         return None
+    texts = (grid.text(body[:200], at) for at in np.flatnonzero(~in_family & ~numeric)[:10])
+    if not names_features and any(1 < len(set(each)) <= len(each) / 2 for each in texts):
+        return None  # its rows have classes, so they are the samples
     plain = [words(heading) for heading in headings]
     others = sum(h not in KEPT for h in headings[numeric & ~in_family])
     if not (offered := _offered(families)):
@@ -130,7 +154,8 @@ def _read(
         len(samples & {*family.values()}) > len(samples) / 2 for family in families.values()
     )
     several = alike > 1 and (names_features or len(samples) > 3)
-    beside_facts = names_features and (numeric & ~in_family).sum() > 0 and others <= len(members)
+    beside_facts = names_features and (numeric & ~in_family).any() and others <= len(members)
+    beside_facts &= not all(map(str.isdecimal, samples))  # Area_1 is a sample's whole name
     if not (several or beside_facts or by_maxquant):
         return None
 
@@ -138,9 +163,12 @@ def _read(
     for column in (column for column, name in enumerate(plain) if name in FLAGS):
         flagged |= grid.text(body, column) == "+"
     chosen = np.isin(columns, list(members))
-    kept = np.array([h in KEPT or h == options.id_column for h in headings]) & ~in_family
+    kept = np.array([h in KEPT or h in ("id", options.id_column) for h in headings]) & ~in_family
     kept[0] |= not in_family[0]
-    ids = next((headings[plain.index(name)] for name in IDS if name in plain), None)
+    named = [plain.index(name) for name in IDS if name in plain]
+    ids = next(
+        (headings[at] for at in named if len(set(grid.text(body, at))) > 0.9 * len(body)), None
+    )
     table = cut_block(grid, headings, body[~flagged], options, ~chosen, ids, ~(kept | chosen))
     side = table.columns
     add_banners(
@@ -161,6 +189,8 @@ def _read(
         table.preparation, table.zero_is_missing = "log", True
     elif re.search("count|reads", quantity.lower()):
         table.preparation = "counts"
+    elif "ratio" in quantity.lower():
+        table.preparation = "log"
     return table
 
 
@@ -174,6 +204,6 @@ def _offered(families: Families) -> list[str]:
 
     def place(quantity: str) -> tuple[bool, int, int]:
         fits = [bool(re.search(kind, quantity.lower())) for kind in BEST_FIRST]
-        return sizes[quantity] < max(sizes.values()) / 3, [*fits, True].index(True), len(quantity)
+        return sizes[quantity] < max(sizes.values()) / 3.9, [*fits, True].index(True), len(quantity)
 
     return sorted(sizes, key=place)

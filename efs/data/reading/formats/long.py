@@ -7,7 +7,7 @@ import pyarrow as pa
 from efs.data.names import made_unique
 from efs.data.options import NeedsChoice, ReadOptions, choose_worksheet
 from efs.data.reading.limits import check_shape
-from efs.data.reading.parsing.cells import EMPTY, NUMBER, TEXT
+from efs.data.reading.parsing.cells import EMPTY, FAILED_CT, NUMBER, TEXT, UNMEASURED
 from efs.data.reading.parsing.grid import Grid
 from efs.data.reading.parsing.rows import filled_rows, whole_rows
 from efs.data.reading.parsing.table import Side, Table
@@ -21,6 +21,7 @@ from efs.data.vocabulary import (
     SUBJECT,
     SYMBOL,
     Meaning,
+    find_heading,
 )
 from efs.wording import counted, listed, quoted
 
@@ -64,8 +65,7 @@ def read(grid: Grid, options: ReadOptions) -> Table | None:
     body = body[(kinds[:, [at[sample], at[feature]]] != EMPTY).all(axis=1)]
     numeric = [heading for heading in numeric if heading not in keys]
     proposed = _best(numeric, VALUES)
-    # "target" may just as well be the class, beside a few features.
-    if not numeric or (not proposed and len(numeric) > 1 and feature in CLASS_LIKE):
+    if not numeric or feature == find_heading(options.label or "", at):
         return None
     frame = pd.DataFrame({heading: grid.text(body, at[heading]) for heading in (sample, feature)})
     (n_samples, n_features), pairs = frame.nunique(), len(frame.drop_duplicates())
@@ -77,12 +77,19 @@ def read(grid: Grid, options: ReadOptions) -> Table | None:
         h for h in numeric if not any(_goes_with(frame, h, key) for key in (sample, feature))
     ]
     offered = offered or numeric
+    # "Target" or "Gene" may just as well be a class, beside a few features.
+    if len(offered) > 1 and n_features <= max(len(offered), 4) and not _best(offered, VALUES[:3]):
+        return None
     if not (value := options.worksheet or proposed) and len(offered) > 1:
         question = "This table has one row a measurement. Choose the column that holds the values"
         raise NeedsChoice(question, "worksheet", offered)
     value = choose_worksheet(dict.fromkeys(numeric, 0), value or offered[0])
-    cells = grid.numbers[body, at[value]], grid.kinds[body, at[value]]
-    table = _pivot(frame, sample, feature, value, *cells, numeric)
+    numbers, kinds = grid.numbers[body, at[value]], grid.kinds[body, at[value]]
+    failed = (numbers == FAILED_CT) & (value in CYCLES)
+    if omit := find_heading("omit", at):  # the operator's verdict on a well
+        failed |= frame[omit].str.lower().eq("true").to_numpy()
+    numbers[failed], kinds[failed] = np.nan, UNMEASURED
+    table = _pivot(frame, sample, feature, value, numbers, kinds, numeric)
     table.worksheet, table.worksheets = value, tuple(dict.fromkeys([value, *offered]))
     table.format, table.ct = f"one row a measurement of {value}", value in CYCLES
     table.only_values, table.samples_in = True, "rows" if known else None
@@ -106,9 +113,12 @@ def _told_apart(frame: pd.DataFrame, names: list[pd.Series], others: list[str]) 
     used = []
     for heading in others:
         repeats = frame[heading].groupby(names).transform("nunique") > 1
-        if repeats.any():
-            side = int(heading in OF_FEATURES)
-            unclear = names[side].isin(names[side][repeats])
+        side = int(
+            heading in OF_FEATURES or _goes_with(frame.assign(key=names[1]), "key", frame[heading])
+        )
+        unclear = names[side].isin(names[side][repeats])
+        # A flag on the odd well parts few of its sample's measurements; a visit parts most.
+        if repeats.sum() > unclear.sum() / 2:
             names[side] = names[side].mask(unclear, names[side] + " " + frame[heading])
             used.append(heading)
     return used
@@ -129,8 +139,11 @@ def _pivot(
         for h in frame.columns.drop([sample, feature, value])
         if h not in REPLICATES and (h not in numeric or h in SAMPLE_FACT or h in BATCH)
     ]
-    repeated = frame.duplicated([sample, feature]).any()
-    used = _told_apart(frame, names, others) if repeated else []
+    # A protein's value may be copied to the row of each of its peptides.
+    differ = len(frame.drop_duplicates([sample, feature, value])) > len(
+        frame.drop_duplicates([sample, feature])
+    )
+    used = _told_apart(frame, names, others) if differ else []
     (row, samples), (column, features) = (pd.factorize(each) for each in names)
     shape = len(samples), len(features)
     check_shape(*shape)
@@ -156,7 +169,7 @@ def _pivot(
             f"Some pairs of {quoted(sample)} and {quoted(feature)} come more than once. They were "
             f"told apart by {listed(used)}, which was added to their names.",
         )
-    if len(means) < len(cell):
+    if differ and len(means) < len(cell):
         table.warn(
             "averaged",
             f"{counted((np.bincount(cell) > 1).sum(), 'measurement')} came more than once, and "

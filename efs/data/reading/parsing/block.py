@@ -12,10 +12,12 @@ from efs.data.reading.parsing.header import find_header, is_id_heading, is_value
 from efs.data.reading.parsing.margins import (
     MAX_NOTES,
     add_banners,
+    add_spans,
     find_banners,
     find_margin_header,
     indented_rows,
     name_by_banner,
+    spanning_rows,
 )
 from efs.data.reading.parsing.rows import filled_rows, second_table, whole_rows
 from efs.data.reading.parsing.table import Side, Table
@@ -73,8 +75,11 @@ def find_block(grid: Grid, options: ReadOptions) -> Table:
         headings = np.roll(headings, 1)
     banners, left = find_banners(grid, header, numeric)
     indented, margin = indented_rows(grid, body)
+    spans = {} if banners else spanning_rows(grid, header, numeric)
+    left = max([left, *(int((heads < 0).sum()) for heads in spans.values())])
     annotations = np.arange(len(headings)) < max(left, margin)
     table = cut_block(grid, headings, body, options, annotations, note_rows=indented)
+    add_spans(table, spans, left)
     add_banners(table, banners, left)
     return table
 

@@ -19,6 +19,7 @@ NOT_MEASURED = re.compile(
     r"|no c[tq]|no amp|n/d"
 )
 TOO_LOW = re.compile(r"[<≤].*|n[./]? ?[dfq]\.?|(below )?l?lo[dq]|bdl|bl[dq]|bql|filtered|not det.*")
+FAILED_CT = 999  # as Fluidigm writes it
 NO_CYCLE = re.compile(r"undet.*|no (c[tq]|amp)")
 MARKS = {"point": (".", ","), "comma": (",", ".")}
 PLAIN = r"-?(\d+\{0}?\d*|\{0}\d+)([eE][+-]?\d+)?"

@@ -8,6 +8,7 @@ from efs.data.reading.parsing.header import is_id_heading
 from efs.data.reading.parsing.rows import filled_rows
 from efs.data.reading.parsing.table import Table
 from efs.data.vocabulary import CLASS_LIKE, FEATURE_ID, SAMPLE_ID, SUBJECT
+from efs.wording import listed, quoted
 
 MAX_NOTES = 200
 
@@ -32,6 +33,42 @@ def find_banners(grid: Grid, header: int, numeric: np.ndarray) -> tuple[list[int
     return list(starts), left + headed_here
 
 
+def spanning_rows(grid: Grid, header: int, numeric: np.ndarray) -> dict[int, np.ndarray]:
+    """Rows just above the header whose cells each head several columns, as merged cells did.
+
+    For each, the column of the cell that heads each column, or -1.
+    """
+    spans, columns = {}, np.arange(len(numeric))
+    for row in range(header - 1, max(header - 4, -1), -1):
+        cells = np.flatnonzero((grid.kinds[row] == TEXT) & numeric)
+        if (
+            len(cells) < 2
+            or np.diff([*cells, len(numeric)]).min() < 2
+            or (grid.kinds[row] == NUMBER).any()
+        ):
+            break
+        spans[row] = np.maximum.accumulate(np.where(np.isin(columns, cells), columns, -1))
+    return spans
+
+
+def add_spans(table: Table, spans: dict[int, np.ndarray], left: int) -> None:
+    """Where the samples' names come again under another heading, only the first block is read."""
+    for row, heads in sorted(spans.items()):
+        side, texts = table.columns, table.grid.text(row, heads[table.columns.positions])
+        first = texts == texts[0]
+        if not first.all() and {*side.names[first]} <= {*side.names[~first]} and len(spans) > 1:
+            others = listed(dict.fromkeys(texts[~first]))
+            text = f"The columns under {quoted(texts[0])} were read. For {others}, mark the cells."
+            table.warn("blocks", text)
+            side.keep(first)
+        else:
+            side.add_note(_heading(table.grid, row, left), texts)
+
+
+def _heading(grid: Grid, row: int, left: int) -> str:
+    return next((text for text in grid.text(row, np.arange(left))[::-1] if text), f"row {row + 1}")
+
+
 def covering_rows(grid: Grid, rows: np.ndarray, columns: np.ndarray) -> list[int]:
     return rows[(grid.kinds[np.ix_(rows, columns)] != EMPTY).mean(axis=1) > 0.5].tolist()
 
@@ -40,8 +77,7 @@ def add_banners(table: Table, rows: list[int], left: int) -> None:
     """Each is headed by its last cell before the column `left`."""
     grid = table.grid
     for row in rows:
-        heading = next((text for text in grid.text(row, np.arange(left))[::-1] if text), "")
-        table.columns.add_note(heading or f"row {row + 1}", grid.text(row, table.columns.positions))
+        table.columns.add_note(_heading(grid, row, left), grid.text(row, table.columns.positions))
 
 
 def find_margin_header(grid: Grid) -> tuple[int, int, list[int]] | None:

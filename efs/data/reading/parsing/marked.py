@@ -6,7 +6,7 @@ import numpy as np
 
 from efs.data.options import CELL, Cells, ReadOptions
 from efs.data.reading.parsing.block import cut_block
-from efs.data.reading.parsing.cells import EMPTY, NUMBER
+from efs.data.reading.parsing.cells import EMPTY, NUMBER, TEXT
 from efs.data.reading.parsing.grid import Grid
 from efs.data.reading.parsing.margins import MAX_NOTES, add_banners, covering_rows
 from efs.data.reading.parsing.rows import filled_rows
@@ -44,8 +44,11 @@ def cut_marked(grid: Grid, cells: Cells, options: ReadOptions) -> Table:
     if not (grid.kinds[body][:, inside] == NUMBER).any():
         raise InputError(f"There are no numbers in {cells.values}. Mark the block of values.")
     headings = grid.row(header)
-    if rows.start:  # the margin's own headings often stand right above it
-        headings = np.where(inside | (headings != ""), headings, grid.row(rows.start - 1))
+    # The margin's own headings may stand right above it, in a row that does not annotate the block.
+    if rows.start and not (grid.kinds[rows.start - 1, inside] == TEXT).any():
+        above = grid.row(rows.start - 1)
+        is_header = (above[~inside] != "").sum() > 1
+        headings = np.where(inside | (headings != "") | (not is_header), headings, above)
     if (headings == headings[ids]).sum() > 1 or not headings[ids]:
         headings[ids] = f"column {cells.ids}"
     table = cut_block(grid, headings, body, options, ~inside, headings[ids])

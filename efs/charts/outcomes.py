@@ -1,0 +1,148 @@
+"""Charts of a survival time, or of a value."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import scipy  # scipy.stats is slow to import
+
+from efs.charts.theme import BLUE, GREY, VERMILION, axis, new_figure, plain
+from efs.outcomes import Survival, Values
+from efs.study.study import Study
+
+MOST_HAZARDS = 32
+_ROW = 22  # pixels, in the table of those at risk
+
+
+def kaplan_meier(groups: dict[str, Survival], height: int = 420) -> go.Figure:
+    """With a tick for each censored sample, and the numbers at risk below."""
+    groups = {name: group for name, group in groups.items() if len(group)}
+    longest = max(group.times.max() for group in groups.values())
+    marks = _round_times(longest)
+    figure, table = new_figure(height=height), (len(groups) + 0.6) * _ROW / height
+    for row, ((name, group), colour) in enumerate(
+        zip(groups.items(), (BLUE, VERMILION), strict=False)
+    ):
+        data = scipy.stats.CensoredData.right_censored(group.times, ~group.events)
+        curve, censored = scipy.stats.ecdf(data).sf, np.unique(group.times[~group.events])
+        times = np.r_[0, curve.quantiles]
+        figure.add_scatter(
+            x=times,
+            y=np.r_[1, curve.probabilities],
+            name=f"{name}: {group.events.sum():,} events in {len(group):,}",
+            mode="lines",
+            line={"color": colour, "shape": "hv", "width": 2.5, "dash": "dash" if row else "solid"},
+            hovertemplate="%{y:.0%} at %{x:.4g}<extra></extra>",
+        )
+        bare = {"showlegend": False, "hoverinfo": "skip"}
+        tick = {"symbol": "line-ns-open", "color": colour, "size": 7}
+        figure.add_scatter(
+            x=censored, y=curve.evaluate(censored), mode="markers", marker=tick, **bare
+        )
+        at_risk = [f"{(group.times >= mark).sum():,}" for mark in marks]
+        figure.add_scatter(
+            x=marks,
+            y=[row] * len(marks),
+            text=at_risk,
+            mode="text",
+            yaxis="y2",
+            cliponaxis=False,
+            **bare,
+        )
+    name = plain(next(iter(groups.values())).name, 50)
+    return figure.update_layout(
+        showlegend=True,
+        xaxis=axis(
+            f"Follow-up: {name}",
+            anchor="y2",
+            tickvals=marks,
+            range=(-0.04 * longest, 1.03 * longest),
+        ),
+        yaxis=axis("Still without the event", (table + 0.06, 1), range=(0, 1.02), tickformat=".0%"),
+        yaxis2=axis(
+            "",
+            (0, table),
+            range=(len(groups) - 0.4, -0.6),
+            tickvals=list(range(len(groups))),
+            ticktext=[
+                f"At risk: {name.lower()}" if len(groups) > 1 else "At risk" for name in groups
+            ],
+            showgrid=False,
+            showline=False,
+            ticks="",
+        ),
+    )
+
+
+def risk_groups(truth: Survival, risks: np.ndarray) -> go.Figure:
+    """A risk of 0 is the median of the samples that the model was trained on."""
+    sides = {"Low risk": risks <= 0, "High risk": risks > 0}
+    return kaplan_meier({name: truth.take(np.flatnonzero(side)) for name, side in sides.items()})
+
+
+def against_truth(truth: Values, predicted: np.ndarray, samples: Sequence[str] = ()) -> go.Figure:
+    title, ends = plain(truth.title, 40), [truth.y.min(), truth.y.max()]
+    figure = new_figure(f"Measured {title}", f"Predicted {title}", height=420, showlegend=False)
+    figure.add_scatter(
+        x=ends, y=ends, mode="lines", line={"color": GREY, "dash": "dot"}, hoverinfo="skip"
+    )
+    return figure.add_scatter(
+        x=truth.y,
+        y=predicted,
+        mode="markers",
+        marker={"color": BLUE, "size": 8 if len(truth) < 500 else 4, "opacity": 0.75},
+        hovertext=[plain(sample) for sample in samples] or "",
+        hovertemplate="%{hovertext}<br>measured %{x:.4g}, predicted %{y:.4g}<extra></extra>",
+    )
+
+
+def held_out_chart(study: Study) -> go.Figure:
+    """Each sample with the mean of its held-out predictions."""
+    rows, predicted = study.evaluation.by_sample(study.evaluation.predicted)
+    truth = study.design.outcome.take(rows)
+    if isinstance(truth, Values):
+        return against_truth(truth, predicted, [study.source.samples[row] for row in rows])
+    assert isinstance(truth, Survival)
+    return risk_groups(truth, predicted)
+
+
+def hazard_ratios(panel: pd.DataFrame) -> go.Figure:
+    panel = panel.head(MOST_HAZARDS)
+    ratio, low, high = (panel[f"hazard_ratio{end}"].to_numpy() for end in ("", "_low", "_high"))
+    places, title = (
+        list(range(len(panel))),
+        "Hazard ratio for one standard deviation, with 95% interval",
+    )
+    figure = new_figure(title, height=130 + 24 * len(panel), showlegend=False, margin_t=10)
+    figure.add_scatter(
+        x=ratio,
+        y=places,
+        mode="markers",
+        marker={"color": BLUE, "size": 9, "symbol": "square"},
+        error_x={"array": high - ratio, "arrayminus": ratio - low, "width": 0},
+        hovertemplate="%{x:.2f}<extra></extra>",
+    )
+    figure.add_scatter(
+        x=[1, 1],
+        y=[-1, len(panel)],
+        mode="lines",
+        line={"color": GREY, "dash": "dot"},
+        hoverinfo="skip",
+    )
+    names = [plain(name, 30) for name in panel["feature"]]
+    figure.update_yaxes(
+        tickvals=places, ticktext=names, range=[len(panel) - 0.4, -0.6], showgrid=False
+    )
+    return figure.update_xaxes(type="log", minorloglabels="complete")
+
+
+def value_histogram(values: Values, height: int) -> go.Figure:
+    bars = go.Histogram(x=values.y, marker_color=BLUE, hovertemplate="%{y} samples<extra></extra>")
+    return new_figure(plain(values.title, 40), "Samples", [bars], height=height, bargap=0.05)
+
+
+def _round_times(longest: float) -> np.ndarray:
+    unit = 10 ** np.floor(np.log10(longest / 5))
+    step = next(unit * k for k in (1, 2, 5, 10) if longest / (unit * k) <= 6)
+    return np.arange(0, longest * 1.0001, step)

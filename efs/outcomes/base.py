@@ -1,0 +1,65 @@
+"""What every kind of outcome has."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields, replace
+from typing import ClassVar, Literal, Self
+
+import numpy as np
+
+from efs.core.network import Network
+from efs.wording import points
+
+Kind = Literal["classes", "value", "survival"]
+# From draws × tested samples, which weigh those, to draws × models. Without weights, one draw.
+Scorer = Callable[[np.ndarray | None], np.ndarray]
+RIDGE = 1.0  # on the standardised covariates: only enough to keep a rare level finite
+
+
+@dataclass(frozen=True, eq=False)
+class Base:
+    """Each array has an entry for each sample."""
+
+    # Samples × outputs: what the covariates alone predict, before the output units.
+    offset: np.ndarray | None = field(default=None, kw_only=True)
+
+    kind: ClassVar[Kind]
+    measure: ClassVar[str]
+    measure_in_words: ClassVar[str]
+    filter_name: ClassVar[str]
+    percent: ClassVar[bool] = False  # whether its scores are shown so
+
+    def take(self, rows: np.ndarray) -> Self:
+        held = {each.name: getattr(self, each.name) for each in fields(self)}
+        return replace(self, **{k: v[rows] for k, v in held.items() if isinstance(v, np.ndarray)})
+
+    def as_met(self) -> Self:
+        return self
+
+    @property
+    def n_outputs(self) -> int:
+        return 1
+
+    def fitted_to(self, start: Network) -> Network:
+        """With output units that suit it."""
+        return replace(start, output_activation="linear")
+
+    def shown(self, score: float, unit: bool = True) -> str:
+        """Every page, the report and the command give a score as this does."""
+        whole = points(score)
+        text = f"{whole}{'%' * unit}" if self.percent else f"{whole / 100:.2f}"
+        return text.replace("-", "−")
+
+    @property
+    def measure_title(self) -> str:
+        return self.measure_in_words[0].upper() + self.measure_in_words[1:]
+
+
+def subject_of(size: int, verb: str) -> str:
+    return f"This feature {verb}s" if size == 1 else f"These {size:,} features {verb}"
+
+
+def quartiles_in_words(values: np.ndarray) -> str:
+    low, middle, high = (
+        f"{q:,.4g}" if abs(q) < 1e4 else f"{q:,.0f}" for q in np.quantile(values, [0.25, 0.5, 0.75])
+    )
+    return f"{middle} ({low} to {high})"

@@ -1,0 +1,129 @@
+"""A time to an event, or to the end of follow-up, scored by the C-index."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from efs.core.cox import RiskSets, cox_gradient, cox_value
+from efs.core.losses import Loss
+from efs.outcomes.base import RIDGE, Base, Scorer, quartiles_in_words, subject_of
+from efs.outcomes.classes import Classes
+from efs.outcomes.concordance import concordant_pairs
+
+NEWTON_STEPS = 25
+
+
+@dataclass(frozen=True, eq=False)
+class Survival(Base):
+    name: str  # of the times
+    times: np.ndarray
+    events: np.ndarray  # False where follow-up ended first
+
+    kind = "survival"
+    filter_name = "Cox score (r²)"
+    measure = "c_index"
+    measure_in_words = "C-index"
+    chance = 0.5
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    @cached_property
+    def groups(self) -> Classes:
+        """As things stood when half of the events had happened."""
+        half = np.median(self.times[self.events]) if self.events.any() else 0
+        codes = np.where(self.times > half, 2, ~self.events)
+        met, y = np.unique(codes, return_inverse=True)
+        names = ("event by", "censored by", "no event by")
+        return Classes([f"{names[k]} {half:.4g}" for k in met], y)
+
+    @property
+    def numbers(self) -> np.ndarray:
+        return np.column_stack([self.times, self.events])
+
+    @property
+    def content(self) -> list:
+        return [self.times.tolist(), self.events.tolist()]
+
+    @cached_property
+    def strata(self) -> np.ndarray:
+        return (self.events != self.events[:1]).astype(int)
+
+    def scarce(self) -> tuple[str, int]:
+        return "the event", int(self.events.sum())
+
+    @property
+    def residuals(self) -> np.ndarray:
+        """Martingale residuals: each sample's events, less those expected of it."""
+        return self.martingale(np.zeros(len(self)) if self.offset is None else self.offset[:, 0])[
+            None
+        ]
+
+    def martingale(self, risks: np.ndarray) -> np.ndarray:
+        weights, slopes = self.events.astype(np.float32), np.empty(len(self), np.float32)
+        cox_gradient(RiskSets.of(self.times, weights), weights, risks.astype(np.float32), slopes)
+        return -slopes
+
+    def loss(self, balanced: bool = True) -> Loss:
+        return Loss.cox(self.times, self.events, None if self.offset is None else self.offset.T)
+
+    def regress(self, C: np.ndarray) -> np.ndarray:
+        return np.r_[0, self.cox(C, RIDGE)[0]][None]
+
+    def cox(self, C: np.ndarray, ridge: float) -> tuple[np.ndarray, np.ndarray]:
+        """The coefficients of a few columns and their standard errors, by Newton's method."""
+        weights = self.events.astype(np.float32)
+        sets, beta = RiskSets.of(self.times, weights), np.zeros(C.shape[1])
+
+        def objective(beta: np.ndarray) -> float:
+            return cox_value(sets, weights, (C @ beta).astype(np.float32)) + ridge * beta @ beta / 2
+
+        for _ in range(NEWTON_STEPS):
+            risks = C @ beta
+            residuals, hazards = self.martingale(risks), np.exp(risks - risks.max())[sets.order]
+            means = np.cumsum(hazards[:, None] * C[sets.order], axis=0) / (
+                np.cumsum(hazards)[:, None] + 1e-300
+            )
+            information = (C.T * (weights - residuals)) @ C - (means.T * sets.events) @ means
+            inverse = np.linalg.pinv(information + ridge * np.eye(len(beta)))
+            step = inverse @ (C.T @ residuals - ridge * beta)
+            while np.abs(step).max() > 1e-5 and objective(beta + step) > objective(beta) + 1e-4:
+                step /= 2
+            beta = beta + step
+            if np.abs(step).max() <= 1e-5:
+                break
+        return beta, np.sqrt(np.diag(inverse))
+
+    def score(self, predicted: np.ndarray) -> float:
+        return float(self.scorer([np.arange(len(self))], predicted[None])(None)[0, 0])
+
+    def scorer(self, tests: list[np.ndarray], predictions: np.ndarray) -> Scorer:
+        """Pairs are compared only within a fold, as two models' risks are not on one scale."""
+        tested = np.unique(np.concatenate(tests))
+        parts = np.split(predictions, np.cumsum([len(test) for test in tests])[:-1], axis=1)
+
+        def scores(weights: np.ndarray | None = None) -> np.ndarray:
+            weights = np.ones((1, len(tested))) if weights is None else weights
+            sums = np.zeros((len(predictions), 2, len(weights)))
+            for test, part in zip(tests, parts, strict=True):
+                own = weights.T[np.searchsorted(tested, test)]
+                sums += [
+                    concordant_pairs(self.times[test], self.events[test], risks, own)
+                    for risks in part
+                ]
+            return ((sums[:, 0] + 0.5e-9) / (sums[:, 1] + 1e-9)).T.round(9)
+
+        return scores
+
+    def in_words(self, score: float) -> str:
+        return f"a C-index of {self.shown(score)}"
+
+    def summary(self) -> dict[str, str]:
+        return {
+            "Events": f"{self.events.sum():,} ({self.events.mean():.0%})",
+            f"{self.name} observed, median (middle half)": quartiles_in_words(self.times),
+        }
+
+    def claim(self, size: int) -> str:
+        return f"{subject_of(size, 'tell')} who has the event sooner"

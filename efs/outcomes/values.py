@@ -1,0 +1,107 @@
+"""A number for each sample, scored by R²."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from efs.core.losses import Loss
+from efs.core.network import Network
+from efs.outcomes.base import RIDGE, Base, Scorer, quartiles_in_words, subject_of
+from efs.outcomes.classes import Classes
+
+STRATUM, MOST_STRATA = 20, 5  # samples in a quantile, at least; and quantiles
+
+
+@dataclass(frozen=True, eq=False)
+class Values(Base):
+    name: str
+    y: np.ndarray  # log10 of the values as read, if `logged`
+    logged: bool = False
+
+    kind = "value"
+    filter_name = "Squared correlation"
+    measure = "r2"
+    measure_in_words = "R²"
+    chance = 0.0
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    @property
+    def title(self) -> str:
+        return f"log10 {self.name}" if self.logged else self.name
+
+    def as_read(self, values: np.ndarray) -> np.ndarray:
+        return 10**values if self.logged else values
+
+    @cached_property
+    def groups(self) -> Classes:
+        thirds = np.searchsorted(np.quantile(self.y, [1 / 3, 2 / 3]), self.y)
+        met, y = np.unique(thirds, return_inverse=True)
+        return Classes([f"{('low', 'middling', 'high')[k]} {self.name}" for k in met], y)
+
+    @property
+    def numbers(self) -> np.ndarray:
+        return self.y
+
+    @property
+    def content(self) -> list:
+        return self.y.tolist()
+
+    @cached_property
+    def strata(self) -> np.ndarray:
+        count = np.clip(len(self) // STRATUM, 1, MOST_STRATA)
+        return np.argsort(np.argsort(self.y, kind="stable")) * count // len(self)
+
+    def scarce(self) -> tuple[str, int]:
+        return "each half of the values", len(self) // 2
+
+    @property
+    def _left(self) -> np.ndarray:
+        """What the covariates leave to be explained."""
+        return self.y if self.offset is None else self.y - self.offset[:, 0]
+
+    @property
+    def residuals(self) -> np.ndarray:
+        return ((self._left - self._left.mean()) / (self._left.std() or 1))[None].astype(np.float32)
+
+    def loss(self, balanced: bool = True) -> Loss:
+        return Loss.squared(self.residuals, np.ones(len(self)))
+
+    def fitted_to(self, start: Network) -> Network:
+        scale, shift = float(self._left.std()), float(self._left.mean())
+        return replace(super().fitted_to(start), scale=scale, shift=shift)
+
+    def regress(self, C: np.ndarray) -> np.ndarray:
+        """The columns of C have mean 0."""
+        slopes = np.linalg.solve(
+            C.T @ C + RIDGE * np.eye(C.shape[1]), C.T @ (self.y - self.y.mean())
+        )
+        return np.r_[self.y.mean(), slopes][None]
+
+    def score(self, predicted: np.ndarray) -> float:
+        return float(1 - np.mean((self.y - predicted) ** 2) / (self.y.var() or np.inf))
+
+    def scorer(self, tests: list[np.ndarray], predictions: np.ndarray) -> Scorer:
+        """Against each fold's training mean. A sample counts once, however often it was tested."""
+        rows = np.concatenate(tests)
+        means = np.concatenate([np.full(len(t), np.delete(self.y, t).mean()) for t in tests])
+        sample = np.unique(rows, return_inverse=True)[1]
+        squares = (np.vstack([predictions, means]) - self.y[rows]) ** 2
+        errors = np.array([np.bincount(sample, each) for each in squares]) / np.bincount(sample)
+
+        def scores(weights: np.ndarray | None = None) -> np.ndarray:
+            sums = (np.ones((1, errors.shape[1])) if weights is None else weights) @ errors.T
+            return ((sums[:, -1:] - sums[:, :-1]) / np.maximum(sums[:, -1:], 1e-300)).round(12)
+
+        return scores
+
+    def in_words(self, score: float) -> str:
+        return f"R² = {self.shown(score)}"
+
+    def summary(self) -> dict[str, str]:
+        return {f"{self.name}, median (middle half)": quartiles_in_words(self.as_read(self.y))}
+
+    def claim(self, size: int) -> str:
+        return f"{subject_of(size, 'predict')} {self.title}"

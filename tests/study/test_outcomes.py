@@ -1,0 +1,127 @@
+"""Values, survival times and covariates, from the study to its saved file and new samples."""
+
+import io
+import json
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from efs import load_study, run_study
+from efs.bundle import study_bytes
+from efs.cli import main
+from efs.data.export import tidy_frame
+from efs.data.synthetic import with_outcome
+from efs.errors import InputError
+from efs.study.permutation import run_permutations
+from efs.study.tables import panel_table
+from tests.views.studies import QUICK, members_of
+
+KINDS = ["classes", "value", "survival"]
+
+
+def cohort(kind, marker=1.5, covariates=(), seed=0, n=150):
+    """Half of the features follow age, and the last is the only true marker."""
+    rng = np.random.default_rng(seed)
+    age, X = rng.normal(size=n), rng.standard_normal((n, 20), np.float32)
+    X[:, :10] += 2 * age[:, None]
+    data = with_outcome(X, age + marker * X[:, -1], kind, seed)
+    facts = {"age": (60 + 9 * age).astype(str), "sex": np.resize(["F", "m", "", "M"], n)}
+    notes = data.sample_annotations.assign(**facts)
+    return replace(
+        data, sample_annotations=notes, options=replace(data.options, covariates=covariates)
+    )
+
+
+@cache
+def study_of(kind, covariates):
+    methods = ["efs-paper", "fisher", "svm-rfe", "elastic-net"]
+    return run_study(
+        cohort(kind, covariates=covariates), QUICK, methods=methods, network={"max_iter": 30}
+    )
+
+
+@pytest.mark.parametrize("covariates", [(), ("age", "sex")])
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_estimate_holds_for_new_samples_also_once_saved(kind, covariates):
+    study, new = study_of(kind, covariates), cohort(kind, seed=1, n=2000)
+    low, high = study.evaluation.interval
+    assert study.evaluation.signal and low < study.predict(new).score < high
+    content = study_bytes(study)
+    again = load_study(io.BytesIO(content))
+    assert again.summary() == study.summary()
+    pd.testing.assert_frame_equal(again.predict(new).table, study.predict(new).table, atol=1e-5)
+    assert members_of(study_bytes(again))["curves.csv"] == members_of(content)["curves.csv"]
+    curves = study.comparison.curves().groupby("method")["accuracy"].max()
+    # The paper's network has no decay to speak of, and overfits a value.
+    assert (curves[study.comparison.methods].drop("efs-paper") > low).all()
+    assert (kind == "classes") == ("ccuracy" in study.sentence + study.account.methods)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_features_are_chosen_for_what_they_add(kind):
+    study = study_of(kind, ("age", "sex"))
+    gain = study.summary()["baseline"]
+    assert study.panel_names[0] == "g19"
+    assert gain["estimate"] + gain["gain"] == pytest.approx(study.evaluation.estimate)
+    idle = run_study(cohort(kind, 0, ("age",)), QUICK, methods=[])
+    assert "No panel clearly adds to 'age'" in idle.sentence and panel_table(idle).empty
+    new = cohort(kind, seed=1)
+    with pytest.raises(InputError, match="lacks the covariate 'sex'"):
+        study.predict(replace(new, sample_annotations=new.sample_annotations.drop(columns="sex")))
+
+
+@pytest.mark.parametrize("kind", KINDS[1:])
+def test_shuffles_do_worse_and_row_order_plays_no_part(kind):
+    data, study = cohort(kind, covariates=("age", "sex")), study_of(kind, ("age", "sex"))
+    assert run_permutations(study, data, 3).permuted.max() < study.evaluation.baseline.gain / 2
+    rows = np.arange(150)[::-1]
+    notes, outcome = data.sample_annotations.iloc[rows], data.outcome.take(rows)
+    turned = replace(
+        data,
+        values=data.values[rows],
+        samples=data.samples[::-1],
+        sample_annotations=notes,
+        outcome=outcome,
+    )
+    assert run_study(turned, QUICK, methods=[]).summary() == study.summary()
+
+
+@pytest.mark.parametrize("kind", KINDS[1:])
+def test_a_product_of_two_features_is_found(kind):
+    X = np.random.default_rng(0).standard_normal((400, 100), np.float32)
+    study = run_study(with_outcome(X, X[:, 0] * X[:, 1], kind, 0), QUICK, methods=[], size=2)
+    assert (sorted(study.panel_names), study.evaluation.signal) == (["g0", "g1"], True)
+
+
+def test_hazard_ratios_recover_the_truth():
+    X = np.random.default_rng(0).standard_normal((600, 3), np.float32)
+    table = panel_table(
+        run_study(with_outcome(X, -X[:, 2], "survival", 0), QUICK, methods=[], size=1)
+    )
+    assert table["hazard_ratio_low"][0] < np.exp(-1) < table["hazard_ratio_high"][0] < 0.5
+
+
+def test_the_command_predicts_a_logged_value_in_its_own_units(tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    data = cohort("value")
+    frame = tidy_frame(data).assign(
+        alt=10 ** (data.outcome.y / 4 + 2), age=data.sample_annotations["age"]
+    )
+    frame.drop(columns="value").to_csv("data.csv", index=False)
+    (tmp_path / "quick.json").write_text(json.dumps(QUICK | {"methods": []}))
+    flags = "--value alt --log-value --covariates age --json --out s.zip --settings quick.json"
+    main(["run", "data.csv", *flags.split()])
+    summary = json.loads(capsys.readouterr().out)
+    assert (summary["outcome"], summary["measure"], summary["balanced_accuracy"]) == (
+        "value",
+        "r2",
+        None,
+    )
+    main(["predict", "s.zip", "data.csv"])
+    output = capsys.readouterr()
+    table = pd.read_csv(io.StringIO(output.out))
+    assert table.columns.tolist() == ["sample", "predicted"] and "R²: 0.7" in output.err
+    assert table["predicted"].median() == pytest.approx(100, rel=0.3)

@@ -1,0 +1,35 @@
+import pytest
+
+from efs.ui.study.choices import table_choices
+from tests.study.test_outcomes import cohort
+from tests.ui.conftest import charts, finish, go_to, workspace_of
+
+
+@pytest.mark.parametrize(
+    ("kind", "measure", "new_chart"),
+    [("value", "R²", "new-values"), ("survival", "C-index", "new-risk-groups")],
+)
+def test_every_page_speaks_the_outcomes_language(open_page, kind, measure, new_chart):
+    page = open_page("train", cohort(kind, covariates=("age",), n=80))
+    finish(page.button(key="train").click().run())
+    assert any(caption.value.startswith(measure) for caption in page.caption)
+    table_choices(workspace_of(page)).repeats = 1
+    finish(go_to(page, "compare").button(key="study.run").click().run())
+    curves = charts(page)["curves"]
+    assert curves["layout"]["yaxis"]["title"]["text"].startswith(measure) and not page.warning
+    assert {"Covariates alone", "Filter+MLPs"} < {trace.get("name") for trace in curves["data"]}
+    assert "held-out" in charts(go_to(page, "panel")) and "a gain of" in page.success[0].value
+    finish(go_to(page, "predict").button(key="predict.loaded").click().run())
+    assert new_chart in charts(page) and page.metric[0].label == measure
+
+
+def test_the_outcome_and_covariates_can_be_changed(open_page):
+    page = open_page("data")
+    page.radio(key="example").set_value("breast_vdx")
+    finish(page.button(key="data.load").click().run())
+    assert "survival" in charts(page)
+    finish(page.multiselect(key="data.covariates").set_value(["age", "grade"]).run())
+    for choice, kind in ("class", "classes"), ("Value: age", "value"):
+        finish(page.selectbox(key="data.label").set_value(choice).run())
+        design = workspace_of(page).dataset.design
+        assert (design.outcome.kind, "age" in design.covariates.levels) == (kind, kind == "classes")
