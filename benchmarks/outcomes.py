@@ -110,7 +110,7 @@ def accuracy() -> None:
             data = load(name)
             folds = [f for k in range(3) for f in stratified_folds(data.design, 5, FIRST_SEED + k)]
             means[name] = pd.DataFrame(
-                Parallel(-1)(delayed(one_fold)(data, *f) for f in folds)
+                Parallel(-1, max_nbytes=None)(delayed(one_fold)(data, *f) for f in folds)
             ).mean()
         table = pd.DataFrame(means)
         table.insert(0, "Mean", table.mean(axis=1))

@@ -71,6 +71,7 @@ def kaplan_meier(groups: dict[str, Survival], height: int = 420) -> go.Figure:
             showgrid=False,
             showline=False,
             ticks="",
+            ticklabelstandoff=10,
         ),
     )
 

@@ -12,8 +12,10 @@ from efs.data.synthetic import shifted_classes
 from efs.errors import InputError
 from efs.study import parallel
 from efs.study.permutation import run_permutations
+from tests.study.test_outcomes import cohort
 
 DATA = shifted_classes([25, 25], 200, shift=1)
+SURVIVAL = cohort("survival", covariates=("age",), n=60)
 SETTINGS = {"repeats": 2, "sizes": [1, 2, 4]}
 
 
@@ -33,6 +35,8 @@ def test_a_cluster_gives_the_local_numbers_even_when_a_worker_is_killed():
         remote = run_study(DATA, SETTINGS, kill_a_worker, scheduler=address)
         permuted = run_permutations(remote, DATA, 2, scheduler=address).permuted
         assert not psutil.pid_exists(victim)
+        survival = run_study(SURVIVAL, SETTINGS, repeats=1, methods=[], scheduler=address)
+    assert survival.summary() == run_study(SURVIVAL, SETTINGS, repeats=1, methods=[]).summary()
     assert remote.summary() == local.summary()
     assert remote.comparison.table().equals(local.comparison.table())
     np.testing.assert_array_equal(remote.evaluation.probabilities, local.evaluation.probabilities)

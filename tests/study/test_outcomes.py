@@ -26,7 +26,7 @@ def cohort(kind, marker=1.5, covariates=(), seed=0, n=150):
     """Half of the features follow age, and the last is the only true marker."""
     rng = np.random.default_rng(seed)
     age, X = rng.normal(size=n), rng.standard_normal((n, 20), np.float32)
-    X[:, :10] += 2 * age[:, None]
+    X[:, :10] += np.outer(age, [2, -2] * 5)
     data = with_outcome(X, age + marker * X[:, -1], kind, seed)
     facts = {"age": (60 + 9 * age).astype(str), "sex": np.resize(["F", "m", "", "M"], n)}
     notes = data.sample_annotations.assign(**facts)

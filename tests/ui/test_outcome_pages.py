@@ -10,7 +10,7 @@ from tests.ui.conftest import charts, finish, go_to, workspace_of
     [("value", "R²", "new-values"), ("survival", "C-index", "new-risk-groups")],
 )
 def test_every_page_speaks_the_outcomes_language(open_page, kind, measure, new_chart):
-    page = open_page("train", cohort(kind, covariates=("age",), n=80))
+    page = open_page("train", cohort(kind, covariates=("age",)))
     finish(page.button(key="train").click().run())
     assert any(caption.value.startswith(measure) for caption in page.caption)
     table_choices(workspace_of(page)).repeats = 1

@@ -74,6 +74,7 @@ def read_dataset(
     names = {role: file_name(file) for role, file in files.items() if file is not None}
     with _with_lost_samples(table):
         options = outcomes.with_outcome(table, options)
+        annotations.report_sample_facts(table, options)
         if heading := options.time or options.value:
             outcome = outcomes.read_outcome(table, options)
             return _dataset(table, options, names, {}, label_name=heading, outcome=outcome)
@@ -105,7 +106,6 @@ def read_samples(
         table = formats.read_table(opened, options)
     _arrange(table, options, features=features)
     _measured(table)  # a sample with no values stays, to be shown without an answer
-    table.warnings = [text for text in table.warnings if text.code != "sample-facts"]
     notes, files = table.rows.notes, {"data": file_name(data)}
     wanted = () if options.time or options.value else (options.label, table.label, "class")
     heading = next(filter(None, (find_heading(name, notes) for name in wanted if name)), None)

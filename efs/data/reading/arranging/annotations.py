@@ -63,14 +63,18 @@ def set_aside_sample_facts(table: Table, options: ReadOptions, kept: Collection[
         named |= np.array([words(name) in asked for name in names])
     if totals := [name for name in names[guessed] if name in SUMMARY]:
         table.warn("totals", f"Left out {listed(totals)}: a summary of the other values.")
-    if (facts := facts & guessed & ~named).any():
-        table.warn(
-            "sample-facts",
-            f"Taken to describe the samples, and so not analysed as features: "
-            f"{listed(names[facts])}. Restore any that is a measurement.",
-        )
     table.columns_to_notes(guessed | named)
     table.not_features = tuple(names[guessed & ~named])
+    table.facts = tuple(names[facts & guessed & ~named])
+
+
+def report_sample_facts(table: Table, options: ReadOptions) -> None:
+    if facts := [name for name in table.facts if name not in options.outcome_headings]:
+        table.warn(
+            "sample-facts",
+            f"Taken to describe the samples, and so not analysed as features: {listed(facts)}. "
+            "Restore any that is a measurement, or name it as a covariate.",
+        )
 
 
 def set_aside_feature_facts(table: Table, samples: Collection[str]) -> None:
