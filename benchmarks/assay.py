@@ -13,7 +13,7 @@ from joblib import Parallel, delayed
 from benchmarks.common import show
 from efs import read_dataset, run_study
 
-RUNS, FIRST_SEED = 100, 70_000  # these seeds played no part in any choice
+RUNS, FIRST_SEED = 200, 70_000  # these seeds played no part in any choice
 SAMPLES, FEATURES = 40, 300
 Table = tuple[np.ndarray, np.ndarray]
 LABELS = np.resize(["A", "B"], SAMPLES)
