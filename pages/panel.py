@@ -2,16 +2,18 @@
 
 import streamlit as st
 
-from efs.ui.panel.results import show_evidence, show_panel
+from efs.ui.panel.results import show_evidence, show_panel, show_sites
 from efs.ui.shell.page import header, next_step
 from efs.ui.study.actions import (
     ask_for_data,
+    offer_sites,
     open_button,
     run_button,
     save_button,
     show_choices,
     show_refusal,
     show_study_progress,
+    show_validations,
     show_verdict,
     show_warnings,
     warn_if_outdated,
@@ -35,11 +37,15 @@ with actions:
     open_button()
     if study:
         save_button(study)
+        offer_sites(workspace, study)
 
 with st.container():
     if study:
         show_verdict(study)
+        show_validations(study)
         show_warnings(study)
+        if study.sites:
+            show_sites(study)
         if study.evaluation.signal:
             show_panel(study)
     elif not running:
@@ -51,7 +57,7 @@ with st.container():
 
 if not running:
     # Filled only while it is open: its lists hold every feature.
-    label = "Set the size, or pin and exclude features"
+    label = "Set the size or the model, or pin and exclude features"
     steering = st.expander(label, key="panel.steering", on_change="rerun", icon=":material/tune:")
     if steering.open:
         with steering:

@@ -1,9 +1,10 @@
-"""What does the panel say about new samples?"""
+"""What does the panel say about new samples, and does it hold in another cohort?"""
 
 import streamlit as st
 
-from efs.ui.predict.inputs import SAMPLES, choose_samples
-from efs.ui.predict.results import show_prediction, show_study
+from efs.ui.predict.inputs import ask, choose_samples
+from efs.ui.predict.results import show_answer, show_study
+from efs.ui.predict.state import SAMPLES, PredictState, keep_up
 from efs.ui.shell.page import header, next_step
 from efs.ui.shell.progress import show_progress
 from efs.ui.study.actions import open_button, show_refusal
@@ -19,6 +20,8 @@ with inputs:
     open_button("stretch")
     if study:
         choose_samples(workspace, study)
+        keep_up(workspace, study)
+        study = current_study(workspace)  # a validation may have joined it
 
 with stage:
     show_refusal()
@@ -29,12 +32,14 @@ with stage:
         )
         next_step("panel", "Find a panel")
     elif not show_progress(SAMPLES):
-        if samples := workspace.results.get(SAMPLES):
-            show_prediction(study, samples.value)
-        else:
+        state = workspace.state(PredictState)
+        if state.question:
+            ask(state, state.question)
+        if answer := workspace.results.get(SAMPLES):
+            show_answer(state, study, answer.value)
+        elif state.samples is None:
             st.info(
-                "**Upload the new samples.** They must be measured and normalised as the study's "
-                "were. You get a prediction for each, and a score if the file has their true "
-                "outcomes.",
+                "**Upload the new samples.** You get a prediction for each. With their true "
+                "outcomes you also get an external validation, which joins the study's report.",
                 icon=":material/upload:",
             )

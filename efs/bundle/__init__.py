@@ -50,8 +50,8 @@ def study_bytes(study: Study) -> bytes:
     stated = json.dumps(msgspec.to_builtins(manifest, enc_hook=lambda value: value.item()))
     buffer = io.BytesIO()
     with ZipFile(buffer, "w", ZIP_DEFLATED) as archive:
-        for name, text in (documents(study) | {MANIFEST: stated}).items():
-            archive.writestr(name, text.encode(errors="replace"))
+        for name, content in (documents(study) | {MANIFEST: stated.encode()}).items():
+            archive.writestr(name, content)
         for name, array in arrays.items():
             np.save(member := io.BytesIO(), array, allow_pickle=False)
             archive.writestr(f"arrays/{name}.npy", member.getvalue())

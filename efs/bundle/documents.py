@@ -2,15 +2,16 @@
 
 import json
 
+from efs.bundle.calculator import MOST_MARKERS, calculator
 from efs.data.export import to_csv
 from efs.report.render import render_readme, render_report
 from efs.study import tables
 from efs.study.study import Study
 
 
-def documents(study: Study) -> dict[str, str]:
+def documents(study: Study) -> dict[str, bytes]:
     settings = study.settings.to_json() | {"read": study.source.options.to_json()}
-    return {
+    texts = {
         "report.html": render_report(study),
         "README.txt": render_readme(study),
         "panel.csv": to_csv(tables.panel_table(study)),
@@ -19,3 +20,7 @@ def documents(study: Study) -> dict[str, str]:
         "predictions.csv": to_csv(tables.predictions_table(study)),
         "settings.json": json.dumps(settings, indent=2) + "\n",
     }
+    files = {name: text.encode(errors="replace") for name, text in texts.items()}
+    if study.evaluation.signal and study.panel.size <= MOST_MARKERS:
+        files["calculator.xlsx"] = calculator(study)
+    return files

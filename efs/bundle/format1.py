@@ -1,5 +1,7 @@
 """Format 1 holds no verdict, so this works it out as the first release did. Do not improve it."""
 
+import re
+
 import numpy as np
 from msgspec.structs import replace
 from scipy.special import ndtri
@@ -12,6 +14,8 @@ from efs.study.findings import STEERED
 from efs.study.panel import NEAR_COPY
 from efs.study.study import Account, Study
 
+_SYMBOL = re.compile(r"^[A-Z][\w.-]*(?=: |$)")  # as in "ZYX: zyxin"
+
 
 def upgraded(
     saved: schema.Manifest, design: Design, row: np.ndarray, probabilities: np.ndarray
@@ -19,10 +23,11 @@ def upgraded(
     features, stand_ins = saved.data.features, saved.panel.stand_ins
     repeats = any("feature name" in w and "came more than once" in w for w in saved.warnings)
     repeated = tuple(name[:-3] for name in features if repeats and name.endswith("__2"))
+    symbols = ["".join(_SYMBOL.findall(text)) for text in saved.data.descriptions]
     copies = [[i for i, r in found if abs(r) >= NEAR_COPY] for found in stand_ins]
     return replace(
         saved,
-        data=replace(saved.data, repeated=repeated),
+        data=replace(saved.data, repeated=repeated, symbols=symbols),
         panel=replace(saved.panel, copies=copies),
         evaluation=_evaluation(design, row, probabilities.argmax(axis=1)),
         warning_codes=[("steered" if text == STEERED else "", None) for text in saved.warnings],

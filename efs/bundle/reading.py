@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import asdict
 
 from efs.bundle import format1, schema
-from efs.bundle.checks import Arrays, distinct, require, selection
+from efs.bundle.checks import Arrays, Shape, distinct, require, selection
 from efs.core.network import Network
 from efs.data.covariates import Covariates
 from efs.data.design import Design
@@ -26,13 +26,14 @@ from efs.study.panel import Panel
 from efs.study.settings import Settings
 from efs.study.source import Source
 from efs.study.study import Account, Study
+from efs.study.validation import Validation
 
 S = TypeVar("S", bound=Step)
 
 
 def decode(saved: schema.Manifest, arrays: Arrays) -> Study:
-    settings, design = Settings.from_json(saved.settings), _design(saved, arrays)
-    comparison = _comparison(saved, arrays, design.outcome, settings.methods)
+    settings, design = Settings.from_json(saved.settings), _study_design(saved, arrays)
+    comparison = _comparison(saved, arrays, design.outcome, settings)
     fold, row = entries([fold.test for fold in comparison.folds])
     read = arrays.shares if design.outcome.kind == "classes" else arrays.numbers
     probabilities = read("folds/probabilities", (len(row), design.outcome.n_outputs))
@@ -58,45 +59,86 @@ def decode(saved: schema.Manifest, arrays: Arrays) -> Study:
         ),
         permuted=arrays.numbers("permuted", (saved.permutations,)) if saved.permutations else None,
         versions=saved.versions,
+        diagnosis=saved.diagnosis,
+        sites=saved.sites,
+        validations=tuple(_validation(saved, arrays, k) for k in range(len(saved.validations))),
     )
     if saved.version == 1:
-        return replace(study, account=format1.account(study))
+        return replace(study, account=format1.account(study)).as_test()
+    if test := saved.diagnosis:
+        wanted = bool(settings.specificity or settings.sensitivity)
+        require(len(study.classes) == 2 and test.positive in study.classes, "diagnosis")
+        require(wanted == (test.threshold is not None), "diagnosis")
+    require(bool(saved.sites) == settings.by_sites, "sites")
     require(saved.account.keys() == set(Account._fields), "account")
     return replace(study, account=Account(**saved.account))
 
 
 def _source(saved: schema.Data) -> Source:
     require(distinct(saved.features) and len(saved.descriptions) == len(saved.features), "features")
+    require(len(saved.symbols) == len(saved.features), "symbols")
     return Source(**{field.name: getattr(saved, field.name) for field in fields(Source)})
 
 
-def _design(manifest: schema.Manifest, arrays: Arrays) -> Design:
-    saved, shape = manifest.data, (len(manifest.data.samples),)
-    subjects = arrays.positions("data/subjects", 2**31, shape)
-    test_mask = arrays.positions("data/split", 2, shape) > 0 if manifest.own_split else None
-    covariates = None
+def _study_design(manifest: schema.Manifest, arrays: Arrays) -> Design:
+    saved, n = manifest.data, len(manifest.data.samples)
+    design = _design(saved, arrays, "data", n)
+    if saved.outcome == "classes":
+        present = len(np.unique(design.outcome.numbers))
+        require(distinct(saved.classes) and 1 < present == len(saved.classes), "classes")
+    require(len(saved.sites) == (0 if saved.site_column is None else n), "sites")
+    test_mask = arrays.positions("data/split", 2, (n,)) > 0 if manifest.own_split else None
+    return replace(
+        design, test_mask=test_mask, sites=np.array(saved.sites) if saved.sites else None
+    )
+
+
+def _design(saved: schema.Data, arrays: Arrays, folder: str, n: int) -> Design:
+    name, covariates = f"{folder}/{saved.outcome}", None
     if levels := saved.covariates:
         width = sum(max(len(known), 1) for known in levels.values())
-        covariates = Covariates(levels, arrays.numbers("data/covariates", (*shape, width), False))
-    return Design(_outcome(saved, arrays), subjects, test_mask, covariates)
-
-
-def _outcome(saved: schema.Data, arrays: Arrays) -> Outcome:
-    n = len(saved.samples)
+        covariates = Covariates(levels, arrays.numbers(f"{folder}/covariates", (n, width), False))
     if saved.outcome == "value":
-        return Values(saved.label_name, arrays.numbers("data/value", (n,)), saved.options.log_value)
-    if saved.outcome == "survival":
-        times, events = arrays.numbers("data/survival", (n, 2)).T
-        return Survival(saved.label_name, times, events > 0)
-    y = arrays.positions("data/classes", len(saved.classes), (n,))
-    require(distinct(saved.classes) and 1 < len(np.unique(y)) == len(saved.classes), "classes")
-    return Classes(saved.classes, y)
+        outcome: Outcome = Values(
+            saved.label_name, arrays.numbers(name, (n,)), saved.options.log_value
+        )
+    elif saved.outcome == "survival":
+        times, events = arrays.numbers(name, (n, 2)).T
+        outcome = Survival(saved.label_name, times, events > 0)
+    else:
+        outcome = Classes(saved.classes, arrays.positions(name, len(saved.classes), (n,)))
+    return Design(outcome, arrays.positions(f"{folder}/subjects", 2**31, (n,)), None, covariates)
+
+
+def _validation(manifest: schema.Manifest, arrays: Arrays, number: int) -> Validation:
+    saved, folder = manifest.validations[number], f"validation/{number}"
+    n, found = len(saved.sample_names), sum(marker.by != "absent" for marker in saved.markers)
+    design = _design(manifest.data, arrays, folder, n)
+    require(design.outcome.varies and len(saved.markers) == manifest.panel.size, folder)
+    require(all((m.by == "absent") != bool(m.found_as) for m in saved.markers), "markers")
+    require(not saved.diagnosis or saved.diagnosis.positive in manifest.data.classes, folder)
+    outputs = arrays.numbers(f"{folder}/outputs", (n, design.outcome.n_outputs))
+    alone = None
+    if design.covariates:
+        alone = _predictions(arrays, f"{folder}/alone", design.outcome, (n,))
+    stated = asdict(saved)
+    stated["evaluation"] = Evaluation(
+        *entries([np.arange(n)]), outputs, [1], **asdict(saved.evaluation)
+    )
+    values = arrays.numbers(f"{folder}/values", (n, found), finite=False)
+    return Validation(**stated, design=design, values=values, alone=alone)
+
+
+def _predictions(arrays: Arrays, name: str, outcome: Outcome, shape: Shape) -> np.ndarray:
+    if outcome.kind == "classes":
+        return arrays.positions(name, outcome.n_outputs, shape)
+    return arrays.numbers(name, shape)
 
 
 def _comparison(
-    saved: schema.Manifest, arrays: Arrays, outcome: Outcome, methods: tuple[str, ...]
+    saved: schema.Manifest, arrays: Arrays, outcome: Outcome, settings: Settings
 ) -> Comparison:
-    n_samples, n_features, n_classes = len(outcome), len(saved.data.features), outcome.n_outputs
+    n_samples, n_features, methods = len(outcome), len(saved.data.features), settings.methods
     sizes = selection(saved.sizes, n_features + 1, "sizes").tolist()
     require(sizes == sorted(sizes), "sizes")
 
@@ -105,12 +147,12 @@ def _comparison(
     total = sum(map(len, tests))
     rows = dict.fromkeys(methods, len(sizes)) | ({GATED: 1, PLAIN: 1} if PAPER in methods else {})
     rows |= {BASELINE: 1} if saved.data.covariates else {}
-    predictions = {
-        m: arrays.positions(f"folds/{m}", n_classes, (rows[m], total))
-        if outcome.kind == "classes"
-        else arrays.numbers(f"folds/{m}", (rows[m], total))
-        for m in rows
-    }
+    predictions = {m: _predictions(arrays, f"folds/{m}", outcome, (rows[m], total)) for m in rows}
+    outputs = {}
+    if candidates := saved.evaluation and saved.evaluation.candidates:
+        require({*candidates} <= {*sizes} and saved.panel.size in candidates, "candidates")
+        shape = len(sizes), total, outcome.n_outputs
+        outputs = dict(zip(sizes, arrays.numbers("folds/outputs", shape), strict=True))
 
     folds, start = [], 0
     for fold, test in zip(saved.folds, tests, strict=True):
@@ -118,8 +160,16 @@ def _comparison(
         span = slice(start, start := start + len(test))
         rankings = {m: selection(fold.rankings[m], n_features, "rankings") for m in methods}
         answers = {m: predicted[:, span] for m, predicted in predictions.items()}
-        folds.append(Fold(test, rankings, answers, fold.collapsed))
-    return Comparison(outcome, sizes, folds)
+        folds.append(
+            Fold(
+                test,
+                rankings,
+                answers,
+                fold.collapsed,
+                {size: o[span] for size, o in outputs.items()},
+            )
+        )
+    return Comparison(outcome, sizes, folds, True, settings.by_sites, settings.model == "linear")
 
 
 def _panel(manifest: schema.Manifest, arrays: Arrays, design: Design) -> Panel:
@@ -153,6 +203,7 @@ def _panel(manifest: schema.Manifest, arrays: Arrays, design: Design) -> Panel:
         shown=shown,
         values=values,
         baseline=_baseline(arrays, design, size),
+        power=model.power,
     )
 
 

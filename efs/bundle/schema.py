@@ -7,12 +7,14 @@ from msgspec import Meta, Struct, field
 from efs.core.activations import Activation
 from efs.data.options import Missing, Normalisation, PreparationKind, ReadOptions
 from efs.outcomes.base import Kind
-from efs.study.evaluation import Gain, Rule
+from efs.study.diagnosis import Diagnosis
+from efs.study.evaluation import Gain, Rule, Score
+from efs.study.markers import Marker
+from efs.study.sites import SiteScore
 
 FORMAT = "mlp-efs study"
 VERSION = 2
 Position = Annotated[int, Meta(ge=0, lt=2**31)]
-Score = Annotated[float, Meta(le=1)]
 
 
 class Data(Struct, kw_only=True):
@@ -29,6 +31,9 @@ class Data(Struct, kw_only=True):
     repeated: tuple[str, ...] = ()
     outcome: Kind = "classes"
     covariates: dict[str, list[str]] = {}  # each one's levels; none for a number
+    symbols: list[str] = []
+    site_column: str | None = None
+    sites: list[str] = []  # each sample's
 
 
 class Fold(Struct):
@@ -54,6 +59,7 @@ class Model(Struct):
     missing: Missing = "mean"
     normalise: Normalisation = "none"
     ct: bool = False
+    power: Annotated[float, Meta(gt=0, le=1000)] | None = None
 
 
 class Evaluation(Struct):
@@ -65,6 +71,18 @@ class Evaluation(Struct):
     signal: bool
     rule: Rule
     baseline: Gain | None = None
+    candidates: tuple[int, ...] = ()
+
+
+class Validation(Struct):
+    name: str
+    sample_names: list[str] = field(name="samples")
+    markers: list[Marker]
+    adjustments: tuple[str, ...]
+    remarks: tuple[str, ...]
+    other_scale: bool
+    evaluation: Evaluation
+    diagnosis: Diagnosis | None
 
 
 class Manifest(Struct):
@@ -85,3 +103,6 @@ class Manifest(Struct):
     account: dict[str, str] = {}
     warning_codes: list[tuple[str, str | None]] = []
     own_split: bool = False
+    diagnosis: Diagnosis | None = None
+    sites: tuple[SiteScore, ...] = ()
+    validations: list[Validation] = []

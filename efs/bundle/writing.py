@@ -4,6 +4,7 @@ import msgspec
 import numpy as np
 
 from efs.bundle import schema
+from efs.data.design import Design
 from efs.data.preparation.depth import MedianRatio
 from efs.study.study import Study
 
@@ -23,6 +24,7 @@ def encode(study: Study) -> tuple[schema.Manifest, dict[str, np.ndarray]]:
             classes=study.classes,
             outcome=outcome.kind,
             covariates=covariates.levels if covariates else {},
+            sites=[] if study.design.sites is None else study.design.sites.tolist(),
             **vars(study.source),
         ),
         sizes=study.comparison.sizes,
@@ -39,13 +41,25 @@ def encode(study: Study) -> tuple[schema.Manifest, dict[str, np.ndarray]]:
             panel.size, panel.explanation, panel.pairs, panel.stand_ins, panel.copies
         ),
         model=schema.Model(
-            recipe.kind, **model, missing=recipe.missing, normalise=recipe.normalise, ct=recipe.ct
+            recipe.kind,
+            **model,
+            missing=recipe.missing,
+            normalise=recipe.normalise,
+            ct=recipe.ct,
+            power=panel.power,
         ),
         permutations=0 if study.permuted is None else len(study.permuted),
         evaluation=msgspec.convert(study.evaluation, schema.Evaluation, from_attributes=True),
         account=study.account._asdict(),
         warning_codes=[(warning.code, warning.option) for warning in study.warnings],
         own_split=study.design.test_mask is not None,
+        diagnosis=study.diagnosis,
+        sites=study.sites,
+        validations=msgspec.convert(
+            [vars(each) | {"samples": each.sample_names} for each in study.validations],
+            list[schema.Validation],
+            from_attributes=True,
+        ),
     )
     # The documented recipe has an offset for every kind of preparation.
     learned = {"features": panel.preparation.columns, "offset": np.ones(panel.size, np.float32)}
@@ -54,8 +68,7 @@ def encode(study: Study) -> tuple[schema.Manifest, dict[str, np.ndarray]]:
     if isinstance(depth, MedianRatio):
         learned |= {"profile_features": depth.columns, "profile": depth.profile}
     arrays = {
-        f"data/{outcome.kind}": outcome.numbers,
-        "data/subjects": study.design.subjects,
+        **_design(study.design, "data"),
         "folds/probabilities": study.evaluation.probabilities,
         **{
             f"folds/{m}": np.hstack([f.predictions[m] for f in folds]) for m in folds[0].predictions
@@ -63,11 +76,22 @@ def encode(study: Study) -> tuple[schema.Manifest, dict[str, np.ndarray]]:
         **{f"panel/{name}": vars(panel)[name] for name in ("ranking", "scores", "shown", "values")},
         **{f"model/{name}": array for name, array in (learned | weights).items()},
     }
-    if study.design.test_mask is not None:
-        arrays["data/split"] = study.design.test_mask.astype(np.int8)
-    if covariates and panel.baseline:
-        arrays["data/covariates"] = covariates.values
+    if sizes := list(folds[0].probabilities):
+        outputs = [np.vstack([fold.probabilities[size] for fold in folds]) for size in sizes]
+        arrays["folds/outputs"] = np.array(outputs)
+    for number, each in enumerate(study.validations):
+        own = {"outputs": each.evaluation.probabilities, "values": each.values, "alone": each.alone}
+        arrays |= {f"validation/{number}/{name}": a for name, a in own.items() if a is not None}
+        arrays |= _design(each.design, f"validation/{number}")
+    if panel.baseline:
         arrays |= {f"baseline/{name}": array for name, array in vars(panel.baseline).items()}
     if study.permuted is not None:
         arrays["permuted"] = study.permuted
     return manifest, arrays
+
+
+def _design(design: Design, folder: str) -> dict[str, np.ndarray]:
+    arrays = {design.outcome.kind: design.outcome.numbers, "subjects": design.subjects}
+    arrays |= {} if design.test_mask is None else {"split": design.test_mask.astype(np.int8)}
+    arrays |= {"covariates": design.covariates.values} if design.covariates else {}
+    return {f"{folder}/{name}": array for name, array in arrays.items()}

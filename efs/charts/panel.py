@@ -16,6 +16,7 @@ from efs.charts.theme import (
     styled,
     translucent,
 )
+from efs.outcomes import Classes
 from efs.study.effects import standardised_values
 from efs.study.study import Study
 
@@ -25,29 +26,44 @@ _MAX_POINTS = 300  # with more samples, only outliers are drawn beside the boxes
 
 def features_by_class(study: Study, places: slice, columns: int) -> go.Figure:
     """Box plots of the features at these places in the panel."""
-    features = study.panel.features[places]
-    groups, samples = study.design.outcome.groups, _sample_names(study)
-    classes, y = groups.names, groups.y
-    columns, rows = min(len(features), columns), -(-len(features) // columns)
+    features, source = study.panel.features[places], study.source
+    values = np.column_stack([study.panel.values_of(i) for i in features])
+    titles = [(source.features[i], source.descriptions[i]) for i in features]
+    return boxes(
+        values, titles, study.design.outcome.groups, source.samples, _units(study), columns
+    )
+
+
+def boxes(
+    values: np.ndarray,
+    titles: list[tuple[str, str]],
+    groups: Classes,
+    sample_names: list[str],
+    units: str,
+    columns: int,
+) -> go.Figure:
+    """A plot for each column of `values`, under its name and description."""
+    classes, y, samples = groups.names, groups.y, np.array([*map(plain, sample_names)])
+    columns, rows = min(len(titles), columns), -(-len(titles) // columns)
     row_height, gap = max(120, 26 * len(classes)), 95
     height = rows * row_height + (rows - 1) * gap
     figure = make_subplots(
         rows,
         columns,
         shared_yaxes=True,
-        subplot_titles=[_title(study, feature) for feature in features],
+        subplot_titles=[_title(*title) for title in titles],
         horizontal_spacing=0.03,
         vertical_spacing=gap / height,
         figure=new_figure(),
     )
     colours = class_colours(classes)
-    for place, feature in enumerate(features):
-        values, cell = study.panel.values_of(feature), divmod(place, columns)
+    for place, column in enumerate(values.T):
+        cell = divmod(place, columns)
         for k, name in enumerate(classes):
-            box = _box(values[y == k], samples[y == k], k, colours[name], len(y) <= _MAX_POINTS)
+            box = _box(column[y == k], samples[y == k], k, colours[name], len(y) <= _MAX_POINTS)
             figure.add_trace(box, cell[0] + 1, cell[1] + 1)
     figure.update_annotations(font_size=12)
-    figure.update_xaxes(title={"text": _units(study), "font_size": 11}, tickfont_size=11, nticks=5)
+    figure.update_xaxes(title={"text": units, "font_size": 11}, tickfont_size=11, nticks=5)
     figure.update_yaxes(
         tickvals=list(range(len(classes))),
         ticktext=list(short_names(classes).values()),
@@ -89,7 +105,7 @@ def heat_map(study: Study) -> go.Figure:
         colorscale=DIVERGING,
         zmin=-2.5,
         zmax=2.5,
-        colorbar={"title": {"text": "SDs from the mean", "side": "right"}, "thickness": 12},
+        colorbar={"title": {"text": "z-score", "side": "right"}, "thickness": 12},
         hoverongaps=False,
         hovertemplate="%{y}<br>%{x}<br>%{z:.1f} SDs from the mean<extra></extra>",
     )
@@ -126,15 +142,10 @@ def pair_plot(study: Study, pair: tuple[int, int]) -> go.Figure:
     return scatter_by_class(values, titles, labels, np.array(source.samples))
 
 
-def _sample_names(study: Study) -> np.ndarray:
-    return np.array([plain(name) for name in study.source.samples])
-
-
 def _units(study: Study) -> str:
     return UNITS[study.panel.preparation.recipe.kind]
 
 
-def _title(study: Study, feature: int) -> str:
-    name = f"<b>{plain(study.source.features[feature], 20)}</b>"
-    description = plain(study.source.descriptions[feature], 25)
+def _title(name: str, description: str) -> str:
+    name, description = f"<b>{plain(name, 20)}</b>", plain(description, 25)
     return f'{name}<br><span style="font-size:11px">{description}</span>' if description else name

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from efs.charts.theme import GREY, INK, SKY, class_colours, new_figure, plain, short_names
-from efs.study.class_tables import roc_curve
+from efs.charts.theme import GREY, INK, SKY, new_figure, plain, short_names
 from efs.study.study import Study
 from efs.wording import shortened
 
@@ -22,29 +21,6 @@ SHARE_CELLS = {
     "xgap": 2,
     "ygap": 2,
 }
-
-
-def roc_chart(study: Study, positives: list[int]) -> go.Figure:
-    """A curve for each of these classes, against all other samples."""
-    classes, colours = study.classes, class_colours(study.classes)
-    figure = new_figure("False positive rate (1 − specificity)", "True positive rate (sensitivity)")
-    for k in positives:
-        false_rate, true_rate, area = roc_curve(study, k)
-        result = "never tested" if np.isnan(area) else f"AUC {area:.2f}"
-        figure.add_scatter(
-            x=false_rate.tolist() or [None],
-            y=true_rate.tolist() or [None],
-            name=f"{short_names(classes)[classes[k]]}: {result}",
-            mode="lines",
-            line={"color": colours[classes[k]], "width": 2.5},
-            hovertemplate="Sensitivity %{y:.0%}<br>False positives %{x:.0%}<extra></extra>",
-        )
-    figure.add_shape(type="line", x0=0, y0=0, x1=1, y1=1, line={"color": GREY, "dash": "dot"})
-    legend = {"orientation": "v", "x": 0.99, "xanchor": "right", "y": 0.03}
-    limits = [-0.02, 1.02]
-    return figure.update_layout(
-        showlegend=True, legend=legend, margin_t=10, xaxis_range=limits, yaxis_range=limits
-    )
 
 
 def confusion_matrix(counts: pd.DataFrame) -> go.Figure:

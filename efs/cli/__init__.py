@@ -11,10 +11,17 @@ import sys
 from collections.abc import Sequence
 
 from efs import __version__
-from efs.cli import app, inspect, predict, rank, run
+from efs.cli import app, inspect, predict, rank, run, validate
 from efs.errors import OUT_OF_MEMORY, InputError
 
-COMMANDS = {"app": app, "inspect": inspect, "rank": rank, "run": run, "predict": predict}
+COMMANDS = {
+    "app": app,
+    "inspect": inspect,
+    "rank": rank,
+    "run": run,
+    "predict": predict,
+    "validate": validate,
+}
 BAD_INPUT = 2
 INTERRUPTED = 130
 

@@ -23,7 +23,8 @@ OPTION_FLAGS = {
     "prepare": "how to prepare the values (default: proposed from the values)",
     "missing": "whether a gap is unknown (mean) or not detected (low; for qPCR, a high Ct)",
     "normalise": "whether to divide each sample by its median ratio to the others",
-    "site": "the column of sites or batches, if its heading does not say so",
+    "ct": "whether the values are qPCR cycles, where higher means less",
+    "site": "the column of sites, batches or studies, if its heading does not say so",
     "samples_in": "whether each sample is a row or a column of DATA",
     "worksheet": "the worksheet, MATLAB variable, AnnData layer or kind of column with the values",
     "id_column": "the column that names the rows of DATA",
@@ -63,6 +64,13 @@ def read_settings(args: argparse.Namespace) -> dict[str, Any]:
 def read_input(args: argparse.Namespace) -> Dataset:
     from efs.data.reading import read_dataset
 
+    options = read_options(args)
+    return read_dataset(
+        args.data, args.labels, symbols=args.symbols, options=options, needs_outcome=True
+    )
+
+
+def read_options(args: argparse.Namespace) -> ReadOptions:
     saved = ReadOptions.from_json(read_settings(args).get("read", {}))
     flags = {name: value for name in OPTION_FLAGS if (value := getattr(args, name)) is not None}
     if args.covariates is not None:
@@ -73,7 +81,5 @@ def read_input(args: argparse.Namespace) -> Dataset:
         if flags.get(n) != vars(saved)[n] and n in flags
     }
     saved = saved.revised(**other, classes=saved.classes)
-    options = ReadOptions.from_json(
-        saved.to_json() | flags | {"log_value": args.log_value or saved.log_value}
-    )
-    return read_dataset(args.data, args.labels, symbols=args.symbols, options=options)
+    flags["log_value"] = args.log_value or saved.log_value
+    return ReadOptions.from_json(saved.to_json() | flags)

@@ -43,6 +43,8 @@ def main(args: argparse.Namespace) -> None:
         print(f"Classes, from '{dataset.label_name}': {counts}")
     else:
         print(f"Outcome: {outcome.kind}, from {' and '.join(dataset.options.outcome_headings)}")
+    if code := dataset.options.event_code:
+        print(f"The event is: {code}")
     covariates = dataset.design.covariates
     for fact, figure in (
         ({} if classes else outcome.summary()) | (covariates.summary() if covariates else {})

@@ -1,32 +1,57 @@
 """Predict new samples with a saved study; prints CSV."""
 
+from __future__ import annotations
+
 import argparse
 import sys
+from typing import TYPE_CHECKING, Any
 
 from efs.cli import inputs
 from efs.cli.terminal import warn
 from efs.errors import flag
 
-_READING_FLAGS = ("label", "samples_in", "worksheet", "id_column", "decimal")
+if TYPE_CHECKING:
+    from efs.data.dataset import Dataset
+    from efs.study.study import Study
+
+_CHOICES = {
+    "rescale": "standardise each marker within these samples, if they are on another scale",
+    "drop_absent": "refit the model without the markers that these samples lack",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_new_samples(parser)
+    parser.add_argument(
+        "--prevalence", type=float, metavar="P", help="the positive class's share, such as 0.05"
+    )
+
+
+def add_new_samples(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("study", metavar="STUDY.zip", help="from `efs run --out` or the dashboard")
-    parser.add_argument("data", metavar="DATA", help="the new samples")
-    for name in _READING_FLAGS:
-        parser.add_argument(flag(name), help=inputs.OPTION_FLAGS[name])
+    inputs.add_arguments(parser)
+    for name, text in _CHOICES.items():
+        parser.add_argument(flag(name), action="store_true", help=text)
+
+
+def read_new_samples(args: argparse.Namespace) -> tuple[Study, Dataset, dict[str, Any]]:
+    from efs.bundle import load_study
+    from efs.study.new_facts import read_for
+    from efs.validation import checked
+
+    study, saved = load_study(args.study), inputs.read_settings(args)
+    choices = {n: getattr(args, n) or checked(n, saved.get(n, False), bool) for n in _CHOICES}
+    files = {"labels": args.labels, "symbols": args.symbols}
+    return study, read_for(study.source, args.data, inputs.read_options(args), **files), choices
 
 
 def main(args: argparse.Namespace) -> None:
-    from efs.bundle import load_study
     from efs.data.export import to_csv
-    from efs.data.options import ReadOptions
-    from efs.data.reading import read_samples
 
-    study = load_study(args.study)
-    options = ReadOptions(**{name: getattr(args, name) for name in _READING_FLAGS})
-    dataset = read_samples(args.data, study.source.features, options=study.source.reading(options))
-    prediction = study.predict(dataset)
+    study, dataset, choices = read_new_samples(args)
+    saved = inputs.read_settings(args).get("prevalence")
+    prevalence = saved if args.prevalence is None else args.prevalence
+    prediction = study.predict(dataset, prevalence=prevalence, **choices)
     warn([*dataset.warnings, *prediction.warnings])
     if prediction.score is not None:
         outcome = study.design.outcome

@@ -20,6 +20,20 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     inputs.add_arguments(parser)
     parser.add_argument("--size", type=int, metavar="D", help="the panel's size (default: chosen)")
+    parser.add_argument(
+        "--splits",
+        choices=["folds", "random", "own", "sites"],
+        help="how samples are held out (default: folds); sites leaves out one site at a time",
+    )
+    parser.add_argument(
+        "--model", choices=["network", "linear"], help="linear is a weighted sum (default: network)"
+    )
+    parser.add_argument("--positive", metavar="CLASS", help="of two, the one to detect")
+    wanted = parser.add_mutually_exclusive_group()
+    for name in ("specificity", "sensitivity"):
+        text = f"set the threshold for this {name}, such as 0.9"
+        wanted.add_argument(f"--{name}", type=float, metavar="S", help=text)
+    parser.add_argument("--prevalence", type=float, metavar="P", help="for predictive values")
     parser.add_argument("--out", metavar="STUDY.zip", help="save the report, tables and model")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parser.add_argument("--permutations", type=int, metavar="N", help="add a permutation test")
@@ -31,15 +45,16 @@ def main(args: argparse.Namespace) -> None:
     from efs.bundle import save_study
     from efs.study.permutation import fewest_shuffles, require_count, run_permutations
     from efs.study.run import run_study
-    from efs.study.settings import Settings
+    from efs.study.settings import TEST, Settings
 
     # Everything that can be refused is refused before the long part.
-    given = network_flags.settings_json(args) | network_flags.given(size=args.size)
-    settings = Settings.from_json(given)
+    flags = network_flags.given(**{n: getattr(args, n) for n in ("size", "splits", "model", *TEST)})
+    if {"specificity", "sensitivity"} & {*flags}:  # either flag replaces the file's threshold
+        flags = {"specificity": None, "sensitivity": None} | flags
+    settings = Settings.from_json(network_flags.settings_json(args) | flags)
     if args.permutations is not None:
         require_count(args.permutations)
-    if args.out is not None:
-        _require_writable(Path(args.out), args)
+    require_writable(args)
     dataset = inputs.read_input(args)
 
     with progress_bar("Folds") as progress:
@@ -61,7 +76,10 @@ def main(args: argparse.Namespace) -> None:
         print(f"Saved {args.out}; unzip it and open report.html.", file=sys.stderr)
 
 
-def _require_writable(path: Path, args: argparse.Namespace) -> None:
+def require_writable(args: argparse.Namespace) -> None:
+    if args.out is None:
+        return
+    path = Path(args.out)
     if path.is_dir() or not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
         raise InputError(f"Cannot write {path}. Give --out a file in a folder you can write to.")
     given = (args.data, args.labels, args.symbols, args.settings)
@@ -70,12 +88,17 @@ def _require_writable(path: Path, args: argparse.Namespace) -> None:
 
 
 def _in_words(study: Study) -> str:
-    from efs.study.tables import panel_table
+    from efs.study.tables import diagnosis_table, panel_table
 
     lines = [study.sentence]
     if study.p_value is not None and study.evaluation.rule != "permutations":
         lines.append(f"Permutation test: p = {study.p_value:.2g}.")
+    shown = study.design.outcome.shown
+    lines += [f"{s.name}: {shown(s.score)}{' (one class)' * (not s.counts)}" for s in study.sites]
     if study.evaluation.signal:
+        if test := study.diagnosis:
+            figures = diagnosis_table(test, study.settings.prevalence).to_numpy()
+            lines += [f"Positive class: {test.positive}", *map(": ".join, figures)]
         table = panel_table(study).drop(columns=["description", "stand_ins"])
         lines += ["", table.to_string(index=False, float_format="{:.2f}".format), ""]
         lines.append(study.panel.explanation)

@@ -4,6 +4,8 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
+from efs.errors import Finding, flag
+
 
 @contextmanager
 def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
@@ -17,4 +19,15 @@ def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
 
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
-        print(f"Warning: {warning}", file=sys.stderr)
+        print(f"Warning: {warning}{_pointer(warning)}", file=sys.stderr)
+
+
+def _pointer(warning: str) -> str:
+    found = Finding.of(warning)
+    has_flag = found.option and found.code in (
+        "scale",
+        "no-score",
+        "try-sites",
+        "sites-as-subjects",
+    )
+    return f" See {flag(str(found.option))}." if has_flag else ""

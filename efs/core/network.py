@@ -69,7 +69,7 @@ class Network:
         about = {name: vars(self)[name] for name in ("activation", "output_activation", "softens")}
         weights = {name: vars(self)[name] for name in ("alpha", "W", "b", "V", "b_out")}
         if len(self.V) == 1:
-            weights["V"], weights["b_out"] = self._last_layer()
+            weights["V"], weights["b_out"] = self.last_layer()
         return about, {"inputs": self.features, **weights}
 
     def keep(self, positions: np.ndarray) -> "Network":
@@ -92,12 +92,12 @@ class Network:
         """Samples × outputs, in float64. `offset` is what the covariates add to the last layer."""
         U = (self.W * self.alpha.astype(float) ** 2).T
         Z = np.vstack([self.inputs(X[rows]) @ U for rows in batches(*X.shape)])
-        H, (V, b_out) = FUNCTIONS[self.activation](Z + self.b), self._last_layer()
+        H, (V, b_out) = FUNCTIONS[self.activation](Z + self.b), self.last_layer()
         return FUNCTIONS[self.output_activation](
             H @ V.T + b_out + (0 if offset is None else offset)
         )
 
-    def _last_layer(self) -> tuple[np.ndarray, np.ndarray]:
+    def last_layer(self) -> tuple[np.ndarray, np.ndarray]:
         return self.V.astype(float) * self.scale, self.b_out.astype(float) * self.scale + self.shift
 
     def predict(self, X: np.ndarray, offset: np.ndarray | None = None) -> np.ndarray:

@@ -24,10 +24,11 @@ from efs.data.options import (
 )
 from efs.data.preparation import Recipe
 from efs.data.preparation.filters import floor_by_controls
+from efs.data.sites import MOST_SITES, association, sites_of
 from efs.data.subjects import subject_column, subject_numbers
-from efs.data.vocabulary import BATCH, find_heading
+from efs.data.vocabulary import BATCH, NAME, NAMELESS, SYMBOL, find_heading
 from efs.errors import Finding, InputError
-from efs.outcomes import Classes, Survival, Values
+from efs.outcomes import Classes, Outcome, Survival, Values
 from efs.wording import listed, quoted
 
 
@@ -129,6 +130,37 @@ class Dataset:
         return [h for h in notes if h == site or (h in BATCH and h not in other)]
 
     @cached_property
+    def site_choices(self) -> dict[str, np.ndarray]:
+        """The columns whose sites could be left out one at a time, with each sample's."""
+        found = {
+            heading: sites_of(self.sample_annotations[heading]) for heading in self.batch_columns
+        }
+        most = min(MOST_SITES, len(self.samples) / 3)
+        return {heading: sites for heading, sites in found.items() if 1 < len(set(sites)) <= most}
+
+    @cached_property
+    def site_column(self) -> str | None:
+        """The user's, or else the one that follows the outcome most."""
+        if self.options.site:
+            return find_heading(self.options.site, self.site_choices)
+        if len(self.site_choices) < 2:
+            return next(iter(self.site_choices), None)
+        groups = self._outcome.groups.y
+        return max(
+            sorted(self.site_choices), key=lambda h: association(self.site_choices[h], groups)
+        )
+
+    @cached_property
+    def symbols(self) -> list[str]:
+        """Each feature's gene symbol or usual name; empty where it has none."""
+        notes, found = self.feature_annotations, pd.Series("", range(len(self.features)))
+        for meaning in (SYMBOL, NAME):
+            for heading in (h for h in notes if h.partition("__")[0] in meaning):
+                texts = notes[heading].fillna("").astype(str)
+                found = found.where((found != "") | texts.str.lower().isin(NAMELESS), texts)
+        return found.tolist()
+
+    @cached_property
     def control_kinds(self) -> np.ndarray:
         """For each sample that is a QC pool, a blank or a calibrator, which; for the rest, ""."""
         by_type = kinds_by_type(self.sample_annotations, len(self.samples))
@@ -157,13 +189,16 @@ class Dataset:
         n, heading = len(self.samples), self.subject_column
         grouped = heading is not None and self.options.group != NO_GROUP
         subjects = subject_numbers(self.sample_annotations[heading]) if grouped else np.arange(n)
-        labels = np.full(n, "") if self.labels is None else self.labels
-        outcome = Classes.of(labels) if self.outcome is None else self.outcome
         names = map(self._annotation, self.options.covariates)
         columns = {name: self.sample_annotations[name] for name in names}
-        return Design(
-            outcome, subjects, self.test_mask, Covariates.of(columns) if columns else None
-        )
+        covariates = Covariates.of(columns) if columns else None
+        sites = self.site_choices[self.site_column] if self.site_column else None
+        return Design(self._outcome, subjects, self.test_mask, covariates, sites)
+
+    @cached_property
+    def _outcome(self) -> Outcome:
+        labels = np.full(len(self.samples), "") if self.labels is None else self.labels
+        return Classes.of(labels) if self.outcome is None else self.outcome
 
     def _annotation(self, covariate: str) -> str:
         if find_heading(covariate, [self.label_name, *self.options.outcome_headings]):

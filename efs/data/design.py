@@ -18,6 +18,7 @@ class Design:
     subjects: np.ndarray  # samples with the same number stay on one side of every split
     test_mask: np.ndarray | None = None  # the test samples of the data's own split
     covariates: Covariates | None = None
+    sites: np.ndarray | None = None  # each sample's, by name
 
     @classmethod
     def of(cls, labels: np.ndarray, subjects: np.ndarray | None = None) -> Self:
@@ -30,7 +31,15 @@ class Design:
         test_mask = None if self.test_mask is None else self.test_mask[rows]
         covariates = self.covariates and self.covariates.take(rows)
         subjects = pd.factorize(self.subjects[rows])[0]
-        return Design(self.outcome.take(rows), subjects, test_mask, covariates)
+        sites = None if self.sites is None else self.sites[rows]
+        return Design(self.outcome.take(rows), subjects, test_mask, covariates, sites)
+
+    @property
+    def site_rows(self) -> list[np.ndarray]:
+        """In the order of their first samples, so that what sites are called plays no part."""
+        if self.sites is None:
+            return []
+        return [np.flatnonzero(self.sites == site) for site in pd.unique(self.sites)]
 
     @property
     def n_subjects(self) -> int:
@@ -52,6 +61,7 @@ class Design:
         tested = None if self.test_mask is None else self.test_mask.tolist()
         parts = [self.outcome.content, self.subjects.tolist(), tested]
         parts += [self.covariates.content] if self.covariates else []
+        parts += [] if self.sites is None else [self.sites.tolist()]
         return sha256(json.dumps(parts).encode()).hexdigest()
 
     @property

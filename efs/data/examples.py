@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from efs.data.dataset import Dataset
 from efs.data.options import ReadOptions
@@ -22,6 +23,11 @@ class Example:
     data: str
     symbols: str | None = None
     options: ReadOptions = field(default_factory=ReadOptions)
+
+    @property
+    def files(self) -> dict[str, Any]:
+        names = {"data": self.data, "symbols": self.symbols}
+        return {role: APP_ROOT / "sample_data" / name for role, name in names.items() if name}
 
 
 _BREAST = ReadOptions(time="time", event="event", ignore=("age", "size", "grade", "node"))
@@ -100,9 +106,6 @@ EXAMPLES = {
 
 
 def load_example(key: str, options: ReadOptions | None = None) -> Dataset:
-    example, folder = EXAMPLES[key], APP_ROOT / "sample_data"
-    symbols = folder / example.symbols if example.symbols else None
-    dataset = read_dataset(
-        folder / example.data, symbols=symbols, options=options or example.options
-    )
+    example = EXAMPLES[key]
+    dataset = read_dataset(**example.files, options=options or example.options)
     return replace(dataset, name=example.title, example=key)

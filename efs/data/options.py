@@ -16,6 +16,7 @@ Normalisation = Literal["none", "median"]
 ControlFilter = Literal["pools", "blanks"]
 Orientation = Literal["rows", "columns"]
 DecimalMark = Literal["point", "comma"]
+Answer = Literal["yes", "no"]
 ClassName = Annotated[str, Meta(pattern=r"\S")]
 NO_GROUP = ""
 LETTERS = "[A-Z]{1,5}"
@@ -37,6 +38,7 @@ CHOICES = {
     "normalise": get_args(Normalisation),
     "samples_in": get_args(Orientation),
     "decimal": get_args(DecimalMark),
+    "ct": get_args(Answer),
 }
 
 
@@ -76,6 +78,7 @@ class ReadOptions:
     value: str | None = None
     log_value: bool = False
     covariates: tuple[str, ...] = ()
+    ct: Answer | None = None  # whether the values are qPCR cycles
 
     def __post_init__(self) -> None:
         check_fields(self)
@@ -105,7 +108,7 @@ class ReadOptions:
     def for_analysis(self) -> tuple:
         """What moves a study of the same table. Older studies name no gaps or normalisation."""
         gaps, depth = self.missing or "mean", self.normalise or "none"
-        return self.prepare, gaps, depth, {*self.filters}, {*self.restore}
+        return self.prepare, gaps, depth, {*self.filters}, {*self.restore}, self.ct
 
     def to_json(self) -> dict[str, Any]:
         return to_json(self)

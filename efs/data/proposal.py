@@ -86,6 +86,7 @@ def as_proposed(dataset: Dataset) -> Dataset:
     trend = sample.gaps_by_level() if has_gaps else 0
     in_range = CYCLES[0] < sample.middle and sample.highest <= CYCLES[1]
     ct = kind == "none" and (assay.says_ct or (in_range and trend > 3))
+    ct = options.ct == "yes" if options.ct else ct
     proposals["normalise"] = _normalisation(dataset, sample, kind, assay)
     proposals["missing"] = _gaps(sample, kind, assay, has_gaps, ct, trend)
     chosen: dict[str, Any] = {

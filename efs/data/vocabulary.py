@@ -6,11 +6,8 @@ from functools import lru_cache
 
 LONGEST_HEADING = 80
 BLANKS = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?", "-", "--", "."}
-UNSTATED = (BLANKS - {"-"}) | {
-    "[not available]",
-    "[not applicable]",
-    "[unknown]",
-}  # - may go with +
+# A class "-" may go with "+".
+UNSTATED = (BLANKS - {"-"}) | {"[not available]", "[not applicable]", "[unknown]"}
 SAMPLE_NAME = "sample name"  # the heading given to names that repeat
 
 
@@ -92,7 +89,7 @@ TIME = Meaning(
     rf"|{_ENDPOINT} .*(time|{_UNIT})|(event|relapse|recurrence) (time|{_UNIT}).*"
 )
 STATUS = Meaning(
-    rf"(?!cell )(\w+ )?(event|censor(ed|ing)?|dead|death|died|deceased|alive)"
+    rf"(?!cell )(\w+ )?(event|cens(or(ed|ing)?)?|cnsr|survived|dead|death|died|deceased|alive)"
     r"( ?(status|1.*|observed))?"
     rf"|event \w+|fustat|e {_ENDPOINT}"
     rf"|({_ENDPOINT}|vital|.*survival) ?(status|event|ind)|os|pfs|pfi|dfs|dfi|rfs|dmfs"
@@ -102,6 +99,7 @@ _FACT = Meaning(
     rf"( [kc]?[gm])?|(.* )?{_UNIT}|{_UNIT} (to|since|from|of|after|post|until) .*"
     r"|time( ?point| to .*)?|(tumou?r )?(stage|grade|size)|(lymph )?nodes?"
     r"|visit|dose|rin|pmi|smok(er|ing)|library size|total reads|(sequencing|read) depth"
+    r"|((log|ln|log10) ?)?(ic|ec|gi|ld) ?[59]0( .*)?|viability"
     r"|qc (deviation|warning).*|.*norm scale.*|anml.*"
 )
 SAMPLE_FACT = Meaning.any_of(_FACT, TIME, STATUS)
@@ -110,6 +108,8 @@ DESCRIPTION = Meaning(
     r"(?!sample )(.* )?(descriptions?|desc|title|definition|full name)|(gene )?product"
     r"|(.* )?(protein|metabolite|compound|chemical|biochemical) names?"
 )
+NAME = Meaning(r"name|label|target|assay|biochemical|metabolite|compound")
+NAMELESS = BLANKS | {"---", "unknown", "no record"}
 MASS = Meaning(r"(\w+ )?m ?z")
 RETENTION = Meaning(r"(\w+ )?(rt|retention time)( min)?")
 FEATURE_FACT = Meaning(

@@ -31,6 +31,8 @@ METHODS = {
     "forest": Method("Random forest", "#D55E00", rank_by_forest, classes_only=True),
 }
 
+WEIGHTED_SUM = "EFS+weighted sum"  # the recommended method, with that model
+
 # The paper's two networks on all features, which are drawn as reference lines.
 GATED, PLAIN = "mlps-efs", "mlps"
 BASELINE = "covariates"  # and so are the covariates alone

@@ -58,8 +58,9 @@ def subject_of(size: int, verb: str) -> str:
     return f"This feature {verb}s" if size == 1 else f"These {size:,} features {verb}"
 
 
-def quartiles_in_words(values: np.ndarray) -> str:
+def quartiles_in_words(values: np.ndarray, digits: int = 4) -> str:
     low, middle, high = (
-        f"{q:,.4g}" if abs(q) < 1e4 else f"{q:,.0f}" for q in np.quantile(values, [0.25, 0.5, 0.75])
+        f"{q:,.{digits}g}" if abs(q) < 10**digits - 1 else f"{q:,.0f}"
+        for q in np.quantile(values, [0.25, 0.5, 0.75])
     )
     return f"{middle} ({low} to {high})"

@@ -117,6 +117,18 @@ class Classes(Base):
         offset = None if self.offset is None else self.offset.T
         return Loss.squared(self.members.T, self._weights if equal else np.ones(len(self)), offset)
 
+    def deviance(self, sums: np.ndarray) -> tuple[float, np.ndarray]:
+        """For a regression: half of it, and its slopes. Each class is set against the rest."""
+        sums = sums if self.offset is None else sums + self.offset
+        weights = self._weights[:, None] * len(self) / self.n_outputs
+        loss = np.sum(weights * (np.logaddexp(0, sums) - self.members * sums))
+        return float(loss), weights * (expit(sums) - self.members)
+
+    @property
+    def varies(self) -> bool:
+        """Enough for a score to show skill."""
+        return len(np.unique(self.y)) > 1
+
     @property
     def chance(self) -> float:
         return 1 / len(np.unique(self.y))
@@ -153,7 +165,9 @@ class Classes(Base):
     def summary(self) -> dict[str, str]:
         return {
             f"Class {name}": f"{n:,} ({n / len(self):.0%})"
-            for name, n in zip(self.names, np.bincount(self.y), strict=True)
+            for name, n in zip(
+                self.names, np.bincount(self.y, minlength=self.n_outputs), strict=True
+            )
         }
 
     def claim(self, size: int) -> str:

@@ -68,6 +68,16 @@ class Survival(Base):
     def loss(self, balanced: bool = True) -> Loss:
         return Loss.cox(self.times, self.events, None if self.offset is None else self.offset.T)
 
+    def deviance(self, sums: np.ndarray) -> tuple[float, np.ndarray]:
+        risks = (sums if self.offset is None else sums + self.offset)[:, 0].astype(np.float32)
+        weights = self.events.astype(np.float32)
+        loss = cox_value(RiskSets.of(self.times, weights), weights, risks)
+        return loss, -self.martingale(risks)[:, None].astype(float)
+
+    @property
+    def varies(self) -> bool:
+        return bool(self.events.sum() > 1 and self.times[self.events].min() < self.times.max())
+
     def regress(self, C: np.ndarray) -> np.ndarray:
         return np.r_[0, self.cox(C, RIDGE)[0]][None]
 

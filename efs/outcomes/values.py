@@ -73,6 +73,14 @@ class Values(Base):
         scale, shift = float(self._left.std()), float(self._left.mean())
         return replace(super().fitted_to(start), scale=scale, shift=shift)
 
+    def deviance(self, sums: np.ndarray) -> tuple[float, np.ndarray]:
+        errors = sums - self.residuals.T
+        return float(np.sum(errors**2) / 2), errors
+
+    @property
+    def varies(self) -> bool:
+        return len(self) > 3 and bool(np.ptp(self.y))
+
     def regress(self, C: np.ndarray) -> np.ndarray:
         """The columns of C have mean 0."""
         slopes = np.linalg.solve(
@@ -84,16 +92,23 @@ class Values(Base):
         return float(1 - np.mean((self.y - predicted) ** 2) / (self.y.var() or np.inf))
 
     def scorer(self, tests: list[np.ndarray], predictions: np.ndarray) -> Scorer:
-        """Against each fold's training mean. A sample counts once, however often it was tested."""
-        rows = np.concatenate(tests)
-        means = np.concatenate([np.full(len(t), np.delete(self.y, t).mean()) for t in tests])
+        """Against each fold's training mean or, if all samples are tested at once, their own.
+
+        A sample counts once, however often it was tested.
+        """
+        rows, whole = np.concatenate(tests), len(tests[0]) == len(self)
+        trained = [self.y if whole else np.delete(self.y, test) for test in tests]
+        means = np.repeat([y.mean() for y in trained], [len(test) for test in tests])
         sample = np.unique(rows, return_inverse=True)[1]
         squares = (np.vstack([predictions, means]) - self.y[rows]) ** 2
         errors = np.array([np.bincount(sample, each) for each in squares]) / np.bincount(sample)
 
         def scores(weights: np.ndarray | None = None) -> np.ndarray:
-            sums = (np.ones((1, errors.shape[1])) if weights is None else weights) @ errors.T
-            return ((sums[:, -1:] - sums[:, :-1]) / np.maximum(sums[:, -1:], 1e-300)).round(12)
+            weights = np.ones((1, errors.shape[1])) if weights is None else weights
+            sums = weights @ errors.T
+            # A draw from a small site may hold only samples that lie near its mean.
+            least = whole * weights.sum(axis=1, keepdims=True) * errors[-1].mean() / 2 + 1e-300
+            return ((sums[:, -1:] - sums[:, :-1]) / np.maximum(sums[:, -1:], least)).round(12)
 
         return scores
 

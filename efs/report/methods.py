@@ -16,6 +16,16 @@ def methods_paragraph(study: Study) -> str:
             f" A permutation test repeated the whole procedure on "
             f"{counted(len(study.permuted), 'shuffle')} of the outcomes{how}."
         )
+    if (test := study.diagnosis) and test.threshold is not None:
+        text += (
+            " The threshold was set on the held-out outputs, and set afresh in each bootstrap draw "
+            "before sensitivity and specificity were scored on those left out."
+        )
+    for validation in study.validations:
+        text += (
+            f" The final model was then applied to {counted(validation.samples, 'sample')} of "
+            f"{validation.name}. {' '.join(validation.adjustments) or 'Nothing was adjusted.'}"
+        )
     versions = ", ".join(f"{name} {version}" for name, version in study.versions.items())
     return (
         f"{text} The seed was {study.settings.seed}. Software: {versions}. SHA-256 of the data as "

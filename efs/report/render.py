@@ -7,9 +7,9 @@ import plotly.graph_objects as go
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 from plotly.offline import get_plotlyjs
 
-from efs.charts import comparison, outcomes, panel, performance
-from efs.report import methods, wording
-from efs.study import class_tables, tables
+from efs.charts import cohorts, comparison, diagnosis, outcomes, panel, performance
+from efs.report import checklist, methods, wording
+from efs.study import class_tables, equation, tables
 from efs.study.study import Study
 
 MAX_BOXED_FEATURES = 18
@@ -29,7 +29,13 @@ def render_report(study: Study) -> str:
         misclassified=class_tables.misclassified_table(study).to_dict("records")
         if study.classes
         else [],
-        participants=tables.participants_table(study).to_numpy(),
+        tables=tables,
+        equation=(equation.equation(study), equation.equation_table(study))
+        if signal and study.settings.model == "linear"
+        else None,
+        checklist=checklist.checklist(study),
+        for_the_authors=checklist.FOR_THE_AUTHORS,
+        validations=[(each, cohorts.validation_charts(each)) for each in study.validations],
         outcome=study.design.outcome,
         max_misclassified=MAX_MISCLASSIFIED,
         max_boxed=MAX_BOXED_FEATURES,
@@ -56,17 +62,22 @@ def _performance_charts(study: Study) -> dict[str, Any]:
     own = _class_charts(study) if study.classes else {"held_out": outcomes.held_out_chart(study)}
     return own | {
         "curves": comparison.study_curves(study),
+        "sites": study.sites and diagnosis.forest_plot(study),
         "permutations": study.permuted is not None and performance.permutation_histogram(study),
     }
 
 
 def _class_charts(study: Study) -> dict[str, Any]:
-    classes = list(range(len(study.classes)))
-    classes = classes[1:] if len(classes) == 2 else classes  # the two curves mirror each other
-    starts = range(0, len(classes), ROC_CURVES_AT_ONCE)
+    held, test = study.held_out, study.diagnosis
+    classes = [study.classes.index(test.positive)] if test else list(range(len(study.classes)))
+    parts = (
+        classes[i : i + ROC_CURVES_AT_ONCE] for i in range(0, len(classes), ROC_CURVES_AT_ONCE)
+    )
     return {
-        "roc": [performance.roc_chart(study, classes[i : i + ROC_CURVES_AT_ONCE]) for i in starts],
-        "confusion": performance.confusion_matrix(class_tables.confusion_table(study)),
+        "roc": [diagnosis.roc_chart(held, part, test) for part in parts],
+        "confusion": performance.confusion_matrix(class_tables.study_confusion(study)),
+        "calibration": test
+        and diagnosis.calibration_chart(held, study.evaluation.probabilities, test.positive),
     }
 
 

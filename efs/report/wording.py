@@ -9,12 +9,13 @@ from efs.study.account import paper_values
 from efs.study.comparison import SIGNIFICANCE, Comparison, Contest
 from efs.study.permutation import fewest_shuffles
 from efs.study.study import Study
-from efs.wording import counted, points
+from efs.wording import counted, points, quoted
 
 PRIVACY = (
     "Of the measurements, the report and study.zip hold only the values of the panel's features "
     "and of their stand-ins, and any mean profile used to normalise. They also hold the samples' "
-    "names, outcomes and covariates, which samples share a subject, and the names of all features."
+    "names, outcomes, covariates and sites, which samples share a subject, and the names of all "
+    "features. The same goes for any validation cohort."
 )
 NO_PANEL = (
     "No panel is shown: any list of features from these samples could be noise. More samples "
@@ -63,14 +64,64 @@ OVERLAP = (
     "method's folds with each other: the higher it is, the steadier the list."
 )
 PINS = "Every method and every fold was given the pinned features, so they agree on those."
-ROC = "Each class against the rest, from each sample's mean held-out probability."
-CONFUSION = "Held-out samples. One that was tested several times is shared among its answers."
+ROC = "From every held-out test, with each sample counted once."
+CONFUSION = (
+    "Held-out samples, each called as its likeliest class. One that was tested several times is "
+    "shared among its answers."
+)
+CALIBRATION = (
+    "On the dotted line, a probability means what it says. Both classes are weighed equally."
+)
+SITES = (
+    "Each site is predicted by a panel that was chosen and trained on the others. The verdict's "
+    "interval holds for these sites; their spread shows what another might give."
+)
+VALIDATION = (
+    "The new cohort's outcomes played no part in the model or in any adjustment. Intervals are "
+    "from 1,000 draws of its subjects; a share's is widened to Wilson's where that is wider."
+)
 MISCLASSIFIED = (
     "Wrong in at least half of their tests. Check their labels and quality, but do not drop a "
     "sample only because it is listed here."
 )
 NONE_MISCLASSIFIED = "No sample was wrong in half of its tests or more."
 IN_SAMPLE = "These samples chose the features, so new samples will be less well apart."
+
+
+def answers_note(study: Study, prevalence: float | None = None) -> str:
+    """How to read the predictions."""
+    if study.design.outcome.kind == "value":
+        return "Predictions are in the study's units, and lean towards its mean."
+    if not study.classes:
+        return (
+            "A higher score means that the event is expected sooner; 0 is the study's median. It "
+            "orders samples, and is no probability."
+        )
+    text = "The probabilities take all classes to be equally common, so they are no patient's risk."
+    if prevalence:
+        text = f"The probabilities are for a prevalence of {100 * prevalence:g}%; the calls stay."
+    text += " In this older study they are not calibrated." * (study.panel.power is None)
+    return f"{text} {threshold_note(study)}".strip()
+
+
+def threshold_note(study: Study) -> str:
+    if not (test := study.diagnosis) or test.threshold is None:
+        return ""
+    return (
+        f"A sample is called {quoted(test.positive)} if that has a probability over "
+        f"{test.threshold:.1%} with both classes equally common."
+    )
+
+
+def diagnosis_note(study: Study) -> str:
+    assert study.diagnosis
+    paid = [
+        *["the size"] * (len(study.evaluation.candidates) > 1),
+        *["the threshold"] * (study.diagnosis.threshold is not None),
+    ]
+    text = f"For {quoted(study.diagnosis.positive)}, on held-out samples, with 95% intervals."
+    text += f" They allow for having picked {' and '.join(paid)}." * bool(paid)
+    return f"{text} {threshold_note(study)}".strip()
 
 
 def method_names(outcome: Outcome) -> str:

@@ -7,10 +7,11 @@ from efs.data.preparation.gaps import OFF
 from efs.methods.gated.paper import TUNING_FOLDS
 from efs.methods.registry import NAMES, PAPER
 from efs.methods.task import NetworkSettings
+from efs.methods.weighted_sum import RIDGE
 from efs.outcomes import Survival, Values
-from efs.study.evaluation import DRAWS
+from efs.study.held_out import DRAWS
 from efs.study.study import Account, Study
-from efs.wording import counted, listed
+from efs.wording import counted, listed, quoted
 
 _TRANSFORMS = {
     "counts": "Counts were converted to log2(counts per million + 1), or + 10 reads at the depth "
@@ -35,6 +36,14 @@ _POOLING = {
     "value": "Squared errors were set against those of each training set's mean.",
     "survival": "Pairs of samples were compared only within a fold (Harrell's C).",
 }
+_BY_SITES = (
+    "Each site was scored by itself, and the scores of those whose outcome varied were averaged; "
+    "draws and shuffles were made within sites."
+)
+_CALIBRATION = (
+    " Classes were weighed equally in training, and probabilities were calibrated by one "
+    "temperature, fitted likewise to the held-out outputs."
+)
 _MEDIAN = (
     "Each sample was divided by its median ratio to the training samples' profile. ",
     "Each sample's median difference from the training samples' profile was subtracted. ",
@@ -46,7 +55,8 @@ _FILTERS = {
 }
 
 
-def account_of(study: Study, candidates: list[int]) -> Account:
+def account_of(study: Study) -> Account:
+    candidates = list(study.evaluation.candidates)
     return told(study, _size(study, candidates), _estimate(study, candidates))
 
 
@@ -70,6 +80,9 @@ def _splits(study: Study) -> str:
     tested, everyone = [len(fold.test) for fold in comparison.folds], len(comparison.outcome)
     if settings.splits == "own":
         return f"the data's own split ({everyone - tested[0]:,} training, {tested[0]:,} test)"
+    if settings.splits == "sites":
+        column = quoted(str(study.source.site_column))
+        return f"leaving out each of the {len(tested):,} sites in {column} in turn"
     if settings.splits == "random":
         splits = counted(len(tested), "stratified random split")
         return f"{splits}, holding out {np.mean(tested) / everyone:.0%} of the samples"
@@ -99,6 +112,7 @@ def _data(study: Study) -> str:
         classes = (
             f"time '{outcome.name}', with {outcome.events.sum():,} events by "
             f"'{source.options.event}'"
+            + (f" = '{code}'" if (code := source.options.event_code) else "")
         )
     elif isinstance(outcome, Values):
         classes = f"outcome {outcome.title}"
@@ -135,6 +149,13 @@ def _preparation(study: Study) -> str:
 def _selection(study: Study) -> str:
     explanation, kind = study.panel.explanation, study.design.outcome.kind
     by_filter = _FILTER_NAMES["value" if kind == "classes" and study.design.covariates else kind]
+    if study.settings.model == "linear":
+        return (
+            "Features were ranked by multi-layer perceptrons with embedded feature selection "
+            f"(after Bo, Wang and Jiao), by gradual elimination fused with {by_filter}. The model "
+            f"was a {_REGRESSIONS[kind]} ridge regression (penalty {RIDGE[kind]:g}) on the best, "
+            "each softened as 2 tanh(z/2)."
+        )
     return (
         "Features were ranked by multi-layer perceptrons with embedded feature selection (after "
         "Bo, Wang and Jiao), using the recommended strategy of MLP-EFS, and a network was "
@@ -152,7 +173,7 @@ def _covariates(study: Study) -> str:
         f"In each training set a {_REGRESSIONS[study.design.outcome.kind]} regression was fitted "
         f"to the covariates {listed(study.design.covariates.levels, most=50)}, with gaps at their "
         "means. Their linear part was taken out of each feature, and that regression was an offset "
-        "in every network, so that features were chosen for what they add."
+        "in every model, so that features were chosen for what they add."
     )
 
 
@@ -188,8 +209,10 @@ def _validation(study: Study) -> str:
     outcome = study.design.outcome
     text = (
         f"{outcome.measure_title} was estimated by {_splits(study)}, with preparation, ranking and "
-        f"training all redone on each training set alone. {_POOLING[outcome.kind]}"
+        "training all redone on each training set alone. "
     )
+    text += _BY_SITES if study.comparison.apart else _POOLING[outcome.kind]
+    text += _CALIBRATION * (study.panel.power is not None)
     if (subjects := study.design.n_subjects) < len(study.design):
         name = f", by {study.source.subject_column}" if study.source.subject_column else ""
         text += f" Samples of one subject stayed together ({subjects:,} subjects{name})."

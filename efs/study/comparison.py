@@ -7,10 +7,19 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
-from efs.methods.registry import BASELINE, GATED, METHODS, PLAIN, RECOMMENDED, names_for
+from efs.methods.registry import (
+    BASELINE,
+    GATED,
+    METHODS,
+    PLAIN,
+    RECOMMENDED,
+    WEIGHTED_SUM,
+    names_for,
+)
 from efs.outcomes import Outcome
 from efs.study.evaluation import Evaluation
 from efs.study.fold import Fold
+from efs.study.held_out import counted, scorer
 
 SIGNIFICANCE = 0.05
 
@@ -37,6 +46,14 @@ class Comparison:
     sizes: list[int]  # the last is all features
     folds: list[Fold]  # while a study runs, those finished so far
     pooled: bool = True  # as the verdict is; the first release's curves were means over the folds
+    apart: bool = False  # each fold is a site
+    linear: bool = False  # the panel's model is a weighted sum
+
+    @property
+    def scored(self) -> list[int]:
+        """The folds that count."""
+        tests = [fold.test for fold in self.folds]
+        return counted(self.outcome, tests) if self.apart else list(range(len(tests)))
 
     @property
     def methods(self) -> list[str]:
@@ -52,13 +69,12 @@ class Comparison:
 
     @property
     def names(self) -> dict[str, str]:
-        return names_for(self.outcome)
+        return names_for(self.outcome) | ({RECOMMENDED: WEIGHTED_SUM} if self.linear else {})
 
     def scores(self, method: str, balanced: bool = True) -> np.ndarray:
         """Folds × sizes: the outcome's measure, or plain accuracy as the paper has it."""
-        return np.array(
-            [self._scores(fold.test, fold.predictions[method], balanced) for fold in self.folds]
-        )
+        folds = (self.folds[k] for k in self.scored)
+        return np.array([self._scores(f.test, f.predictions[method], balanced) for f in folds])
 
     def curves(self, balanced: bool = True) -> pd.DataFrame:
         """Columns `method`, `size`, `accuracy` and `error`, a standard error."""
@@ -78,6 +94,8 @@ class Comparison:
         Accuracies are in percent, with these digits; other measures are as precise.
         """
         wide = self.curves(balanced).pivot(index="size", columns="method", values="accuracy")
+        if BASELINE in wide:  # they are the same whatever the size
+            wide[BASELINE] = wide[BASELINE].bfill()
         wide = (100 * wide[self.methods + self.references]).round(digits).rename(columns=self.names)
         wide = wide if self.outcome.percent else (wide / 100).round(digits + 2)
         return wide.rename_axis(index="Features", columns=None).reset_index()
@@ -91,11 +109,12 @@ class Comparison:
         for rival in self.methods[1:]:
             theirs = [f.predictions[rival][[i]] for f, i in zip(self.folds, at, strict=True)]
             accuracy = float(self._overall(theirs)[0])
-            gaps = (self.scores(RECOMMENDED) - self.scores(rival))[np.arange(len(at)), at]
+            gaps = self.scores(RECOMMENDED) - self.scores(rival)
+            gaps = gaps[np.arange(len(gaps)), np.take(at, self.scored)]
             difference, error = evaluation.estimate - accuracy, self._standard_error(gaps)
             # The correction can take a lead away, but is no evidence of a loss.
             shown = min(abs(difference), abs(gaps.mean()))
-            p_value = 2 * stdtr(len(at) - 1, -shown / (error + 1e-12))
+            p_value = 2 * stdtr(len(gaps) - 1, -shown / (error + 1e-12))
             contests.append(Contest(rival, accuracy, difference, float(p_value)))
         return contests
 
@@ -129,14 +148,14 @@ class Comparison:
         """From each fold's models × test samples, a score for each model."""
         tests = [fold.test for fold in self.folds]
         if self.pooled:
-            return self.outcome.scorer(tests, np.hstack(predictions))(None)[0]
+            return scorer(self.outcome, tests, np.hstack(predictions), self.apart)(None)[0]
         return np.mean([*map(self._scores, tests, predictions)], axis=0)
 
     def _scores(
         self, test: np.ndarray, predictions: np.ndarray, balanced: bool = True
     ) -> np.ndarray:
         if balanced:
-            return self.outcome.scorer([test], predictions)(None)[0]
+            return scorer(self.outcome, [test], predictions, self.apart)(None)[0]
         return np.mean(self.outcome.groups.y[test] == predictions, axis=1)
 
     def _standard_error(self, scores: np.ndarray) -> np.ndarray:

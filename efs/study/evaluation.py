@@ -1,19 +1,18 @@
 """How well a panel predicts samples that played no part in it, and whether that beats chance."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
+from msgspec import Meta
 from scipy.special import ndtri
 
-from efs.core.batches import batches
 from efs.core.network import answers
 from efs.data.design import Design
-from efs.methods.registry import BASELINE
-from efs.study.fold import Fold
+from efs.study.held_out import HeldOut
 
-CHARGE = 0.01  # for each doubling of the size
-DRAWS = 1000
+Score = Annotated[float, Meta(le=1)]
 FEW_SUBJECTS = 20  # under it the bootstrap is too coarse to decide the signal
 _Z = float(ndtri(0.975))
 
@@ -46,6 +45,7 @@ class Evaluation:
     signal: bool
     rule: Rule
     baseline: Gain | None = None
+    candidates: tuple[int, ...] = ()  # the sizes chosen among; none in the first release
 
     @property
     def balanced_accuracy(self) -> float | None:
@@ -75,76 +75,52 @@ def needs_permutations(design: Design, tests: list[np.ndarray]) -> bool:
     return design.take(np.concatenate(tests)).n_subjects < FEW_SUBJECTS
 
 
-def choose_size(folds: list[Fold], design: Design, sizes: list[int], seed: int) -> Evaluation:
-    """Take the best size on the curve, and pay for that by bootstrap.
-
-    After Tsamardinos, Greasidou and Borboudakis (2018): each draw of subjects chooses a size by the
-    same rule, which is scored on the subjects that it left out.
-    """
-    tests, outcome = [fold.test for fold in folds], design.outcome
-    probabilities = np.array([np.vstack([f.probabilities[d] for f in folds]) for d in sizes])
-    # The covariates alone, if there are any, come after the sizes.
-    alone = [np.hstack([f.predictions[BASELINE][0] for f in folds])] if design.covariates else []
-    scores = outcome.scorer(tests, np.array([*answers(probabilities), *alone]))
-    design = design.take(np.unique(np.concatenate(tests)))
-
-    def chosen(curves: np.ndarray) -> np.ndarray:
-        return (curves[:, : len(sizes)] - CHARGE * np.log2(sizes)).round(9).argmax(axis=1)
-
-    (curve,), (best,) = scores(None), chosen(scores(None))
-    rng, left_out = np.random.default_rng(seed), []
-    for part in batches(DRAWS, len(design)):
-        drawn = _draw_subjects(design, part.stop - part.start, rng)
-        curves = scores(1.0 * (drawn == 0))
-        left_out.append([curves[np.arange(len(drawn)), chosen(scores(drawn))], curves[:, -1]])
+def evaluate(held: HeldOut) -> Evaluation:
+    """Take the best size on the curve, and pay for that by bootstrap."""
+    outcome, sizes, alone = held.design.outcome, held.sizes, len(held.predicted) > len(held.sizes)
+    (curve,), (best,), left_out = held.scores(None), held.chosen(), []
+    for drawn in held.draws():
+        curves = held.scores(drawn.scoring)
+        left_out.append([curves[np.arange(len(curves)), drawn.size], curves[:, -1]])
     draws, baselines = np.hstack(left_out)
     paid = curve[-1] + (draws - baselines).mean() if alone else draws.mean()
     estimate = round(float(min(paid, curve[best]) if len(sizes) > 1 else curve[best]), 12)
-    chance, wilson = design.outcome.chance, (estimate, estimate)
+    chance = float(np.mean([design.outcome.chance for design in held.designs]))
+    wilson = estimate, estimate
     if outcome.kind == "classes":
-        wilson = wilson_interval(estimate, effective_count(design))
-    interval, gain = _interval(draws, *wilson), None
+        counts = [pooled_count(design.subjects_per_stratum) for design in held.designs]
+        wilson = wilson_interval(estimate, pooled_count(counts))
+    interval, gain = spanning(draws, *wilson), None
     # Draws that leave out only a few subjects move in big steps, which can hide a true signal.
     in_doubt = outcome.kind == "classes" and not alone and interval[0] <= chance < wilson[0]
+    few = not held.external and held.tested.n_subjects < FEW_SUBJECTS * (1 + in_doubt)
     if alone:
         added = round(estimate - float(curve[-1]), 12)
-        gain = Gain(float(curve[-1]), added, _interval(draws - baselines, added))
+        gain = Gain(float(curve[-1]), added, spanning(draws - baselines, added))
     return Evaluation(
-        *entries(tests),
-        probabilities=probabilities[best].copy(),
-        sizes=[sizes[best]] * len(folds),
+        *entries(held.tests),
+        probabilities=held.outputs[best].copy(),
+        sizes=[sizes[best]] * len(held.tests),
         measure=outcome.measure,
         uncorrected=float(curve[best]),
         estimate=estimate,
         interval=interval,
         chance=chance,
         signal=interval[0] > chance and (not gain or gain.gain_interval[0] > 1e-9),
-        rule="permutations" if design.n_subjects < FEW_SUBJECTS * (1 + in_doubt) else "interval",
+        rule="permutations" if few else "interval",
         baseline=gain,
+        candidates=tuple(sizes),
     )
 
 
-def _interval(draws: np.ndarray, *covered: float) -> tuple[float, float]:
+def spanning(draws: np.ndarray, *covered: float) -> tuple[float, float]:
     ends = [*np.quantile(draws, [0.025, 0.975]), *covered]
     return float(min(ends)), float(max(ends))
 
 
-def _draw_subjects(design: Design, draws: int, rng: np.random.Generator) -> np.ndarray:
-    """Draws × samples: how often the sample's subject was drawn, with replacement within strata."""
-    subject, stratum = design.subject_strata()
-    counts = np.ones((draws, len(stratum)))
-    for members in (np.flatnonzero(stratum == k) for k in np.unique(stratum)):
-        n = len(members)
-        # A draw that leaves nobody out has nothing to be scored on.
-        while n > 1 and (again := np.flatnonzero(counts[:, members].all(axis=1))).size:
-            counts[np.ix_(again, members)] = rng.multinomial(n, np.full(n, 1 / n), len(again))
-    return counts[:, subject]
-
-
-def effective_count(design: Design) -> float:
-    """How many subjects a plain accuracy would need, to be as precise as the balanced one."""
-    subjects = design.subjects_per_stratum
-    return float(len(subjects) ** 2 / (1 / subjects).sum())
+def pooled_count(counts: Sequence[float] | np.ndarray) -> float:
+    """How many subjects one share would need, to be as precise as the mean of shares of these."""
+    return float(len(counts) ** 2 / (1 / np.array(counts)).sum())
 
 
 def wilson_interval(share: float, count: float) -> tuple[float, float]:

@@ -7,9 +7,11 @@ import numpy as np
 
 from efs.data.audit import Audit
 from efs.data.design import Design
+from efs.data.vocabulary import BATCH
 from efs.errors import Finding
 from efs.methods.folds import MIN_SUBJECTS_FOR_INNER_FOLDS
 from efs.study.comparison import SIGNIFICANCE
+from efs.study.evaluation import FEW_SUBJECTS
 from efs.study.study import Study
 from efs.wording import listed, quoted
 
@@ -39,6 +41,7 @@ def study_findings(study: Study, audited: Audit) -> Iterator[Finding]:
             "own-split",
             "Test samples of subjects that are also in the training set were moved to training.",
         )
+    yield from _site_findings(study, audited)
     trained = (design.take(np.delete(np.arange(len(design)), fold.test)) for fold in folds)
     if min(each.scarce[1] for each in trained) < MIN_SUBJECTS_FOR_INNER_FOLDS:
         yield Finding(
@@ -65,6 +68,35 @@ def study_findings(study: Study, audited: Audit) -> Iterator[Finding]:
             "collapsed",
             f"Every gate of the paper's network closed in {collapsed} of {len(folds)} folds, so "
             "its curve understates it. Try a smaller Sparsity λ1. The panel is not affected.",
+        )
+
+
+def _site_findings(study: Study, audited: Audit) -> Iterator[Finding]:
+    design, column, subjects = study.design, study.source.site_column, study.source.subject_column
+    if subjects and subjects in BATCH and design.n_subjects < FEW_SUBJECTS:
+        yield Finding(
+            "sites-as-subjects",
+            f"{quoted(subjects)} is taken to name the subjects, of which there are then only "
+            f"{design.n_subjects}. If those are sites, make it the site instead, and leave one "
+            "site out at a time.",
+            "site",
+        )
+    if design.sites is None:
+        return
+    follows = (text for text in audited.findings if text.code == "batch")
+    if not study.settings.by_sites:
+        if any(text.startswith(quoted(str(column))) for text in follows):
+            yield Finding(
+                "try-sites",
+                f"But {quoted(str(column))} follows the outcome, so this may not hold at another "
+                "site: leave one site out at a time to find out.",
+                "splits",
+            )
+    elif rest := sorted({*design.sites} - {site.name for site in study.sites if site.counts}):
+        yield Finding(
+            "sites-left-out",
+            f"The verdict leaves out {listed(rest, most=50)}: a site counts only if its own "
+            "outcomes differ, and the other sites have every outcome to learn from.",
         )
 
 

@@ -21,7 +21,7 @@ class Fold:
     rankings: dict[str, np.ndarray]  # method → its best features, best first
     predictions: dict[str, np.ndarray]  # method → sizes × test samples; one row for a reference
     collapsed: bool = False  # every gate of the paper's network closed
-    # Size → the recommended method's, test samples × outputs. Kept only until the size is chosen.
+    # Size → the recommended method's, test samples × outputs, before calibration.
     probabilities: dict[int, np.ndarray] = field(default_factory=dict)
 
 

@@ -8,12 +8,15 @@ from scipy.special import ndtri
 
 from efs.core.batches import batches
 from efs.core.network import Network
+from efs.data.design import Design
 from efs.data.preparation import Preparation
 from efs.methods.baseline import Baseline
+from efs.methods.gated.retraining import FLEXIBLE_HIDDEN_UNITS, retrain, retrain_flexible
 from efs.methods.registry import RECOMMENDED
-from efs.methods.task import Ranking, best_first, places
+from efs.methods.task import Ranking, Task, best_first, places
+from efs.methods.weighted_sum import fit_weighted_sum
 from efs.study.cohort import Cohort
-from efs.study.procedure import Procedure
+from efs.study.procedure import Procedure, centred
 from efs.study.settings import Settings
 from efs.wording import counted
 
@@ -38,6 +41,7 @@ class Panel:
     shown: np.ndarray  # `features`, then their stand-ins
     values: np.ndarray  # samples × `shown`, after any log but not scaled; NaN where missing
     baseline: Baseline | None = None  # the covariates' part of the model
+    power: float | None = None  # that calibrates classes' probabilities
 
     @property
     def features(self) -> np.ndarray:
@@ -50,6 +54,11 @@ class Panel:
             new = [i for i in (feature, *copies) if result[i] < 0]
             result[new] = feature if result[feature] < 0 else result[feature]
         return np.where(result < 0, np.arange(n_features), result)
+
+    @property
+    def training_values(self) -> np.ndarray:
+        """Samples × the model's inputs."""
+        return np.column_stack([self.values_of(i) for i in self.preparation.columns])
 
     def values_of(self, feature: int) -> np.ndarray:
         return self.values[:, self.shown.tolist().index(feature)]
@@ -89,10 +98,23 @@ def fit_panel(cohort: Cohort, settings: Settings, ranking: Ranking[Network], siz
     )
 
 
+def refitted(panel: Panel, design: Design, kept: np.ndarray, settings: Settings) -> Panel:
+    """With a model of only these inputs, trained on the stored values."""
+    preparation, baseline = (
+        panel.preparation.take(kept),
+        panel.baseline and panel.baseline.take(kept),
+    )
+    X = preparation.scaling.apply(panel.training_values[:, kept])
+    task = Task(X, baseline.applied(X, design) if baseline else design, settings.seed)
+    train = retrain_flexible if len(panel.model.b) == FLEXIBLE_HIDDEN_UNITS else retrain
+    model = (fit_weighted_sum if settings.model == "linear" else train)(task)
+    return replace(panel, preparation=preparation, baseline=baseline, model=centred(model, task))
+
+
 def _explanation(ranking: Ranking, pinned: int, size: int) -> str:
     if pinned >= size:
         return "The panel is what the user pinned, so the ranking chose nothing in it."
-    pins = f" The first {counted(pinned, 'place')} went to what the user pinned."
+    pins = f" The user pinned {counted(pinned, 'feature')}, which come{'s' * (pinned == 1)} first."
     return ranking.explanation + pins * bool(pinned)
 
 

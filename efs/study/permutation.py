@@ -15,8 +15,9 @@ from efs.data.design import Design
 from efs.errors import InputError
 from efs.study.cohort import Cohort
 from efs.study.comparison import SIGNIFICANCE
-from efs.study.evaluation import choose_size
+from efs.study.evaluation import evaluate
 from efs.study.fold import evaluate_fold
+from efs.study.held_out import HeldOut
 from efs.study.parallel import run_all
 from efs.study.procedure import Sizes
 from efs.study.settings import Settings
@@ -50,8 +51,9 @@ def _shuffled(design: Design, settings: Settings, number: int) -> Design:
     facts = np.column_stack([outcome.numbers, *([covariates.values] if covariates else [])])
     _, first, codes = np.unique(np.nan_to_num(facts, nan=np.inf), True, True, axis=0)
     rng, codes = np.random.default_rng([settings.seed, number]), codes.ravel()
-    # The data's own split is kept, so each side keeps its mix of classes.
-    for side in split(design, settings)[0] if settings.splits == "own" else [np.arange(len(codes))]:
+    # Each site, and each side of the data's own split, keeps its mix of classes.
+    sides = [*split(design, settings)[0]] if settings.splits == "own" else [np.arange(len(codes))]
+    for side in design.site_rows if settings.by_sites else sides:
         codes[side] = shuffle_labels(codes[side], design.subjects[side], rng)
     taken = design.take(first[codes])
     return replace(design, outcome=taken.outcome, covariates=taken.covariates)
@@ -67,7 +69,7 @@ def _estimate(cohort: Cohort, design: Design, settings: Settings, sizes: list[in
     folds = [
         evaluate_fold(cohort, s, settings, Sizes(sizes, sizes)) for s in split(design, settings)
     ]
-    return choose_size(folds, design, sizes, settings.seed).statistic
+    return evaluate(HeldOut.of(folds, design, sizes, settings.seed, settings.by_sites)).statistic
 
 
 def shuffled_estimates(

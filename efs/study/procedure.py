@@ -7,10 +7,18 @@ import numpy as np
 from efs.core.network import Network
 from efs.methods.gated.retraining import retrain
 from efs.methods.registry import METHODS, PAPER, RECOMMENDED
-from efs.methods.task import Fitted, NetworkSettings, Ranking
+from efs.methods.task import Fitted, NetworkSettings, Ranking, Task
+from efs.methods.weighted_sum import rank_for_weighted_sum
 from efs.outcomes import Classes
 from efs.study.cohort import Cohort, Prepared
 from efs.study.settings import Settings
+
+
+def centred(network: Network, task: Task) -> Network:
+    """So that a risk above 0 is above the training samples' median."""
+    if task.outcome.kind != "survival":
+        return network
+    return replace(network, shift=-float(np.median(task.predict(network))))
 
 
 @dataclass(frozen=True)
@@ -40,7 +48,9 @@ class Procedure(Prepared):
 
     def rank(self, method: str) -> Ranking:
         task = replace(self.task, settings=self.settings.network) if method == PAPER else self.task
-        ranking = METHODS[method].rank(task).pinning(self.cohort.is_pinned(self.preparation))
+        linear = method == RECOMMENDED and self.settings.model == "linear"
+        ranking = (rank_for_weighted_sum if linear else METHODS[method].rank)(task)
+        ranking = ranking.pinning(self.cohort.is_pinned(self.preparation))
         if self.baseline and method not in (RECOMMENDED, PAPER):  # only a network takes an offset
             return replace(ranking, retrain=retrain)
         return ranking
@@ -49,11 +59,8 @@ class Procedure(Prepared):
         return ranking.retrain(self.task.columns(ranking.top(size)))
 
     def model(self, ranking: Ranking[Network], size: int) -> Network:
-        network = self.retrain(ranking, size)
-        if self.task.outcome.kind == "survival":  # so that a risk above 0 is above the median
-            risks = self.task.columns(ranking.top(size)).predict(network)
-            return replace(network, shift=-float(np.median(risks)))
-        return network.with_outputs(self.output_order)
+        task = self.task.columns(ranking.top(size))
+        return centred(ranking.retrain(task), task).with_outputs(self.output_order)
 
     @property
     def output_order(self) -> np.ndarray:

@@ -9,16 +9,20 @@ from efs.data.audit import audit
 from efs.data.dataset import Dataset
 from efs.errors import Finding
 from efs.study.account import account_of
+from efs.study.calibration import calibrate
 from efs.study.cohort import Cohort
 from efs.study.comparison import Comparison
-from efs.study.evaluation import choose_size, needs_permutations
+from efs.study.diagnosis import positive_class
+from efs.study.evaluation import evaluate, needs_permutations
 from efs.study.findings import study_findings
 from efs.study.fold import evaluate_fold
+from efs.study.held_out import HeldOut
 from efs.study.panel import fit_panel, rank_all
 from efs.study.parallel import one_blas_thread, run_all
 from efs.study.permutation import decide_by_permutations, runner
 from efs.study.procedure import Sizes
 from efs.study.settings import Settings
+from efs.study.sites import site_scores
 from efs.study.source import Source
 from efs.study.splits import split
 from efs.study.study import Study
@@ -49,9 +53,12 @@ def run_study(
     cohort = Cohort.of(dataset, audited).steered(dataset, settings.pinned, settings.excluded)
     design = cohort.design
     settings = settings.for_outcome(design.outcome)
+    positive_class(design.outcome, settings)  # refuses before the long part
     splits, sizes = split(design, settings), Sizes.of(cohort, settings)
     progress = progress or (lambda share, comparison: None)
-    comparison = Comparison(design.outcome, sizes.curve, [])
+    comparison = Comparison(
+        design.outcome, sizes.curve, [], True, settings.by_sites, settings.model == "linear"
+    )
     share = _FOLDS_SHARE if needs_permutations(design, [test for _, test in splits]) else 1
 
     def report(results: dict[int, Any]) -> None:
@@ -62,17 +69,18 @@ def run_study(
     fits += [partial(evaluate_fold, split=rows, settings=settings, sizes=sizes) for rows in splits]
     with one_blas_thread():
         ranking, *folds = run_all(fits, cohort, report, scheduler, threads)
-        evaluation = choose_size(folds, design, sizes.candidates, settings.seed)
+        held = HeldOut.of(folds, design, sizes.candidates, settings.seed, settings.by_sites)
+        evaluation = evaluate(held)
         panel = fit_panel(cohort, settings, ranking, evaluation.sizes[0])
-    comparison = replace(comparison, folds=[replace(fold, probabilities={}) for fold in folds])
-    source = Source.of(dataset, audited)
-    study = Study(settings, source, design, comparison, evaluation, panel)
+    comparison = replace(comparison, folds=folds)
+    study = Study(settings, Source.of(dataset, audited), design, comparison, evaluation, panel)
+    study = completed(study, held)
     warnings = (
         *map(Finding.of, dataset.warnings),
         *audited.findings,
         *study_findings(study, audited),
     )
-    study = replace(study, warnings=warnings, account=account_of(study, sizes.candidates))
+    study = replace(study, warnings=warnings, account=account_of(study))
     if evaluation.rule == "permutations":
         begun = share % 1  # a test that was not foreseen starts the progress again
 
@@ -82,3 +90,13 @@ def run_study(
         run = runner(cohort, shuffled, scheduler, threads)
         return decide_by_permutations(study, cohort, run)
     return study
+
+
+def completed(study: Study, held: HeldOut) -> Study:
+    """With calibration, a diagnostic test's figures and the sites' scores, where those apply."""
+    size = study.evaluation.sizes[0]
+    if study.classes:
+        power, probabilities = calibrate(held, size)
+        evaluation = replace(study.evaluation, probabilities=probabilities)
+        study = replace(study, evaluation=evaluation, panel=replace(study.panel, power=power))
+    return replace(study, sites=tuple(site_scores(held, size)) if held.apart else ()).as_test()

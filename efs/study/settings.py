@@ -15,7 +15,11 @@ from efs.methods.task import (
 from efs.outcomes import Outcome
 from efs.validation import Count, check_fields, checked, from_json, to_json
 
-Splits = Literal["folds", "random", "own"]  # repeated folds, repeated random splits, the data's own
+# Repeated folds, repeated random splits, the data's own split, or one site at a time.
+Splits = Literal["folds", "random", "own", "sites"]
+Model = Literal["network", "linear"]
+Proportion = Annotated[float, Meta(gt=0, lt=1)]
+TEST = ("positive", "specificity", "sensitivity", "prevalence")
 MAX_SEED, MAX_REPEATS = 2**31 - 1, 1000
 
 
@@ -36,6 +40,12 @@ class Settings:
     network: NetworkSettings = field(
         default_factory=lambda: NetworkSettings(DEFAULT_LAMBDA1, hidden_units=DEFAULT_HIDDEN_UNITS)
     )
+    model: Model = "network"
+    # A diagnostic test's. They can be changed without running the study again.
+    positive: str | None = None
+    specificity: Proportion | None = None
+    sensitivity: Proportion | None = None
+    prevalence: Proportion | None = None
 
     def __post_init__(self) -> None:
         check_fields(self)
@@ -43,9 +53,19 @@ class Settings:
             checked("A method", method, Literal[*METHODS])
         if both := sorted(set(self.pinned) & set(self.excluded)):
             raise InputError(f"{both[0]} is both pinned and excluded. Choose one.")
+        if self.specificity and self.sensitivity:
+            raise InputError("A threshold is set for a specificity or a sensitivity. Choose one.")
         # The recommended method makes the panel, so every study has it.
         methods = tuple(key for key in METHODS if key == RECOMMENDED or key in self.methods)
         object.__setattr__(self, "methods", methods)
+
+    @property
+    def test(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in TEST}
+
+    @property
+    def by_sites(self) -> bool:
+        return self.splits == "sites"
 
     @property
     def procedure(self) -> "Settings":
@@ -53,11 +73,10 @@ class Settings:
         unused = {
             "folds": ["test_share"],
             "random": ["folds"],
-            "own": ["folds", "repeats", "test_share"],
-        }
+        }.get(self.splits, ["folds", "repeats", "test_share"])
         return replace(
             self,
-            **{name: getattr(Settings(), name) for name in ("network", *unused[self.splits])},
+            **{name: getattr(Settings(), name) for name in ("network", *TEST, *unused)},
             methods=(),
             sizes=(self.size,) if self.size else tuple(sorted(set(self.sizes))),
             pinned=tuple(sorted(self.pinned)),
@@ -73,7 +92,8 @@ class Settings:
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Settings":
-        """What is left out keeps its default. The reader's key, "read", is passed over."""
-        given = {key: value for key, value in saved.items() if key != "read"}
+        """What is left out keeps its default. Keys for reading and predicting are passed over."""
+        others = "read", "rescale", "drop_absent"
+        given = {key: value for key, value in saved.items() if key not in others}
         network = from_json(NetworkSettings, given.pop("network", {}), **vars(cls().network))
         return from_json(cls, given, network=network)

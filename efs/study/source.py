@@ -1,6 +1,6 @@
 """What a study remembers of its data: names, but no measurements."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from efs.data.audit import Audit
 from efs.data.dataset import Dataset
@@ -19,15 +19,8 @@ class Source:
     features: list[str]  # all of the data set's
     descriptions: list[str]
     repeated: tuple[str, ...]  # feature names that the file had more than once
-
-    def reading(self, said: ReadOptions) -> ReadOptions:
-        """For new samples: what the user said, and otherwise the study's outcome and covariates."""
-        had = self.options
-        if not said.outcome_headings:
-            label = None if had.time or had.value else self.label_name
-            said = replace(said, label=label, time=had.time, event=had.event, value=had.value)
-            said = replace(said, event_code=said.event_code or had.event_code)
-        return replace(said, covariates=had.covariates, log_value=had.log_value)
+    symbols: list[str]  # one a feature, or empty
+    site_column: str | None
 
     @classmethod
     def of(cls, dataset: Dataset, audited: Audit) -> "Source":
@@ -42,4 +35,6 @@ class Source:
             features=dataset.features,
             descriptions=dataset.descriptions,
             repeated=dataset.repeated,
+            symbols=dataset.symbols,
+            site_column=dataset.site_column,
         )

@@ -9,6 +9,8 @@ from efs.study.settings import Settings
 
 
 def split(design: Design, settings: Settings) -> list[Split]:
+    if settings.by_sites:
+        return _by_sites(design)
     name, subjects = design.scarce
     if subjects < 2:
         raise InputError(
@@ -27,6 +29,29 @@ def split(design: Design, settings: Settings) -> list[Split]:
             splits += stratified_holdout(design, settings.test_share, seed)
     if not splits:
         raise InputError("No split leaves every class in training. Merge or drop small classes.")
+    return splits
+
+
+def _by_sites(design: Design) -> list[Split]:
+    if design.sites is None:
+        raise InputError(
+            "The data have no column of sites, batches or studies. Name one, as the site and not "
+            "as the subject, or use repeated folds.",
+            "site",
+        )
+    splits = []
+    for test in design.site_rows:
+        # A subject who was also seen elsewhere is not learned from.
+        rows = np.flatnonzero(~np.isin(design.subjects, design.subjects[test]))
+        if len(rows) and (rest := design.take(rows)).outcome.varies and rest.scarce[1] > 1:
+            splits += [(rows, test)] * (rest.outcome.chance == design.outcome.chance)  # every class
+    if not any(design.outcome.take(test).varies for _, test in splits):
+        raise InputError(
+            "No site can be tested: that takes a site whose own outcomes differ, and enough other "
+            "subjects with every outcome. Where each site has one class, a marker cannot be told "
+            "from a difference between sites.",
+            "site",
+        )
     return splits
 
 

@@ -1,6 +1,7 @@
 """The one value of which Compare, Panel, the report and the CLI are views."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from importlib.metadata import version
 from platform import python_version
 from typing import Any, NamedTuple
@@ -14,19 +15,19 @@ from efs.data.dataset import Dataset
 from efs.data.design import Design
 from efs.errors import Finding
 from efs.outcomes import Classes
+from efs.study.calibration import calibrated
 from efs.study.comparison import SIGNIFICANCE, Comparison
+from efs.study.diagnosis import Diagnosis, diagnose, positive_class
 from efs.study.evaluation import Evaluation
+from efs.study.held_out import HeldOut
 from efs.study.panel import Panel
 from efs.study.prediction import Prediction, predict
 from efs.study.settings import Settings
+from efs.study.sites import SiteScore
 from efs.study.source import Source
+from efs.study.validation import Validation, validate
 from efs.study.verdict import verdict
 from efs.validation import to_json
-
-_UNPROVEN = (
-    "This study did not beat chance, so do not rely on its answers.",
-    "This panel added nothing clear to the covariates, so its answers are no better than theirs.",
-)
 
 
 def installed_versions() -> dict[str, str]:
@@ -53,6 +54,9 @@ class Study:
     account: Account = field(default_factory=Account)
     permuted: np.ndarray | None = None  # the estimates with shuffled labels
     versions: dict[str, str] = field(default_factory=installed_versions)  # that ran the study
+    diagnosis: Diagnosis | None = None
+    sites: tuple[SiteScore, ...] = ()
+    validations: tuple[Validation, ...] = ()
 
     @property
     def verdict(self) -> Evaluation:
@@ -91,7 +95,10 @@ class Study:
     @property
     def caveats(self) -> list[Finding]:
         """The warnings that go wherever the verdict goes."""
-        codes = ["leak-in-panel"] + ["depth"] * self.evaluation.signal
+        codes = ["leak-in-panel", "sites-as-subjects"] + [
+            "depth",
+            "try-sites",
+        ] * self.evaluation.signal
         return [warning for warning in self.warnings if warning.code in codes]
 
     @property
@@ -111,12 +118,16 @@ class Study:
     @property
     def sentence(self) -> str:
         """The verdict in plain words."""
-        return " ".join(
-            [*verdict(self.evaluation, self.design, self.panel.size, self.p_value), *self.caveats]
-        )
+        return " ".join([*verdict(self), *self.caveats])
 
     def summary(self) -> dict[str, Any]:
         """What `efs run --json` prints."""
+        gain, test = self.evaluation.baseline, self.diagnosis
+        more = {
+            "baseline": gain and to_json(gain),
+            "sites": {site.name: site.score for site in self.sites},
+            "test": test and to_json(test),
+        }
         return {
             "verdict": self.sentence,
             "panel": self.panel_names,
@@ -125,13 +136,55 @@ class Study:
             "estimate": self.evaluation.estimate,
             "balanced_accuracy": self.evaluation.balanced_accuracy,
             "interval": list(self.evaluation.interval),
+            "auc": test.auc.value if test else None,
             "signal": self.evaluation.signal,
             "p_value": self.p_value,
             "warnings": list(self.warnings),
-        } | ({"baseline": to_json(gain)} if (gain := self.evaluation.baseline) else {})
+        } | {key: value for key, value in more.items() if value}
 
-    def predict(self, dataset: Dataset) -> Prediction:
-        """Predict new samples, whose features are found by name."""
-        prediction = predict(self.panel, self.source, self.design, dataset)
-        unproven = [] if self.evaluation.signal else [_UNPROVEN[bool(self.design.covariates)]]
-        return replace(prediction, warnings=(*unproven, *self.caveats, *prediction.warnings))
+    def predict(
+        self,
+        dataset: Dataset,
+        *,
+        rescale: bool = False,
+        drop_absent: bool = False,
+        prevalence: float | None = None,
+    ) -> Prediction:
+        """Predict new samples, whose features are found by id or by symbol.
+
+        `rescale` standardises each marker within the new cohort, and `drop_absent` refits the
+        model without those that it lacks. `prevalence` shifts the probabilities, not the calls.
+        """
+        return predict(self, dataset, rescale, drop_absent, prevalence)
+
+    def validate(
+        self, dataset: Dataset, *, rescale: bool = False, drop_absent: bool = False
+    ) -> Validation:
+        """Score the panel in another cohort. `with_validation` joins the result to the study."""
+        return validate(self, dataset, predict(self, dataset, rescale, drop_absent, None))
+
+    def with_validation(self, validation: Validation) -> "Study":
+        """In place of any earlier one of that name."""
+        others = (each for each in self.validations if each.name != validation.name)
+        return replace(self, validations=(*others, validation))
+
+    @cached_property
+    def held_out(self) -> HeldOut:
+        found, folds, seed = self.evaluation, self.comparison.folds, self.settings.seed
+        if found.candidates:
+            return HeldOut.of(folds, self.design, [*found.candidates], seed, self.comparison.apart)
+        outputs, tests = found.probabilities[None], [fold.test for fold in folds]
+        return HeldOut(self.design, tests, [self.panel.size], outputs, found.predicted[None], seed)
+
+    def as_test(self, **changes: Any) -> "Study":
+        """With another positive class, threshold or prevalence. Nothing is trained again."""
+        settings = replace(self.settings, **changes)
+        positive, held = positive_class(self.design.outcome, settings), self.held_out
+        if positive is None or not all(design.outcome.varies for design in held.designs):
+            return self
+        found = diagnose(held, positive, settings, self.evaluation.estimate)
+        if (cut := found.threshold) is not None:
+            chance = calibrated(np.array([cut, 1 - cut]), self.panel.power)[0]
+            found = replace(found, threshold=float(chance))
+        study = replace(self, settings=settings, diagnosis=found)
+        return replace(study, validations=tuple(v.judged_as(study) for v in self.validations))

@@ -5,13 +5,19 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
+from efs.data.design import Design
 from efs.methods.registry import RECOMMENDED
 from efs.outcomes import Survival, Values
+from efs.outcomes.base import quartiles_in_words
 from efs.study.comparison import Comparison
+from efs.study.diagnosis import Diagnosis
 from efs.study.effects import effects
+from efs.study.markers import Marker
 from efs.study.prediction import Prediction
 from efs.study.study import Study
+from efs.study.verdict import decimal, percent
 
+MOST_SITES_LISTED = 20
 NO_FINDING = "not a finding: the study did not beat chance"
 
 
@@ -99,12 +105,49 @@ def predictions_table(study: Study) -> pd.DataFrame:
     return pd.DataFrame(columns).sort_values(["fold", "sample"])
 
 
-def participants_table(study: Study) -> pd.DataFrame:
-    design = study.design
+def participants_table(design: Design) -> pd.DataFrame:
     rows = {"Samples": f"{len(design):,}"}
     rows |= {"Subjects": f"{design.n_subjects:,}"} if design.n_subjects < len(design) else {}
     rows |= design.outcome.summary() | (design.covariates.summary() if design.covariates else {})
+    for site in sorted({*design.sites} if design.sites is not None else ())[:MOST_SITES_LISTED]:
+        rows[f"Site {site}"] = f"{np.sum(design.sites == site):,}"
     return pd.DataFrame(rows.items(), columns=["fact", "figure"])
+
+
+def diagnosis_table(test: Diagnosis, prevalence: float | None) -> pd.DataFrame:
+    rows = {"AUC": decimal(test.auc)}
+    rows |= {"Sensitivity": percent(test.sensitivity), "Specificity": percent(test.specificity)}
+    if prevalence:
+        for sign, value in zip(
+            ("Positive", "Negative"), test.predictive_values(prevalence), strict=True
+        ):
+            rows[f"{sign} predictive value at {100 * prevalence:g}%"] = percent(value)
+    return pd.DataFrame(rows.items(), columns=["fact", "figure"])
+
+
+def matches_table(study: Study, markers: list[Marker], values: np.ndarray) -> pd.DataFrame:
+    """Each marker in both cohorts, prepared but not rescaled. `values` are of those found."""
+
+    def described(column: np.ndarray) -> str:
+        seen = column[~np.isnan(column)]
+        return quartiles_in_words(seen, digits=3) if len(seen) else ""
+
+    new = iter(values.T)
+    rows = [
+        (
+            m.name,
+            m.symbol,
+            m.found_as,
+            m.by,
+            described(known),
+            described(next(new)) if m.found_as else "",
+        )
+        for m, known in zip(markers, study.panel.training_values.T, strict=True)
+    ]
+    headings = ["Marker", "Symbol", "Found as", "By", "Study: median (middle half)", "New samples"]
+    table = pd.DataFrame(rows, columns=headings)
+    table = table.iloc[pd.Index(study.panel.preparation.columns).get_indexer(study.panel.features)]
+    return table if any(table["Symbol"]) else table.drop(columns="Symbol")
 
 
 def answers_table(prediction: Prediction) -> pd.DataFrame:

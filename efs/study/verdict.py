@@ -1,15 +1,27 @@
 """An evaluation in plain words."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from efs.data.design import Design
-from efs.outcomes import Outcome
+from efs.outcomes import Outcome, Values
+from efs.study.diagnosis import Diagnosis, Estimate
 from efs.study.evaluation import Evaluation, Gain
-from efs.wording import counted, listed, points
+from efs.wording import counted, listed, points, quoted
+
+if TYPE_CHECKING:
+    from efs.study.study import Study
 
 
-def verdict(found: Evaluation, design: Design, size: int, p_value: float | None) -> Iterator[str]:
-    outcome = design.outcome
+def verdict(study: Study) -> Iterator[str]:
+    found, design, size, outcome = (
+        study.evaluation,
+        study.design,
+        study.panel.size,
+        study.design.outcome,
+    )
     figure = f"{outcome.in_words(found.estimate)} ({interval_in_words(outcome, found.interval)})"
     if found.baseline and design.covariates:
         yield _of_the_gain(found, found.baseline, design, size, figure)
@@ -17,6 +29,12 @@ def verdict(found: Evaluation, design: Design, size: int, p_value: float | None)
         claim = f"{outcome.claim(size)} with"
         claim = claim if found.signal else "Nothing here beats chance: selecting features gave"
         yield f"{claim} {figure}; chance is {outcome.shown(found.chance)}."
+    if scores := [site.score for site in study.sites if site.counts]:
+        yield (
+            f"That is the mean over {counted(len(scores), 'site')} in "
+            f"{quoted(str(study.source.site_column))}, each left out in turn, which scored from "
+            f"{outcome.shown(min(scores))} to {outcome.shown(max(scores))}."
+        )
     if points(found.estimate) < points(found.uncorrected):
         yield (
             f"The {'accuracy ' * outcome.percent}curve shows {outcome.shown(found.uncorrected)} at "
@@ -24,7 +42,30 @@ def verdict(found: Evaluation, design: Design, size: int, p_value: float | None)
             "best size."
         )
     if found.rule == "permutations":
-        yield f"With so few subjects, a permutation test decides: p = {p_value:.2g}."
+        yield f"With so few subjects, a permutation test decides: p = {study.p_value:.2g}."
+    if (test := study.diagnosis) and test.threshold is not None and found.signal:
+        wanted = next(n for n in ("specificity", "sensitivity") if study.settings.test[n])
+        yield (
+            f"That is at even odds. Set for {100 * study.settings.test[wanted]:g}% {wanted}, the "
+            f"test has sensitivity {percent(test.sensitivity)} and specificity "
+            f"{percent(test.specificity)} for {quoted(test.positive)}."
+        )
+
+
+def percent(found: Estimate) -> str:
+    return "{}% ({} to {})".format(*map(points, found))
+
+
+def decimal(found: Estimate) -> str:
+    return "{:.2f} ({:.2f} to {:.2f})".format(*(points(each) / 100 for each in found))
+
+
+def diagnosis_in_words(test: Diagnosis) -> str:
+    at = "" if test.threshold is None else " at the study's threshold"
+    return (
+        f"For {quoted(test.positive)}, the AUC is {decimal(test.auc)}, with sensitivity "
+        f"{percent(test.sensitivity)} and specificity {percent(test.specificity)}{at}."
+    )
 
 
 def interval_in_words(outcome: Outcome, interval: tuple[float, float]) -> str:
@@ -34,6 +75,7 @@ def interval_in_words(outcome: Outcome, interval: tuple[float, float]) -> str:
 def _of_the_gain(found: Evaluation, gain: Gain, design: Design, size: int, figure: str) -> str:
     assert design.covariates
     outcome, names = design.outcome, listed(design.covariates.levels)
+    names += f" in predicting {outcome.title}" if isinstance(outcome, Values) else ""
     # From the rounded figures, so that they add up.
     added = (points(found.estimate) - points(gain.estimate)) / 100
     amount = outcome.shown(added, unit=False) + " points" * outcome.percent

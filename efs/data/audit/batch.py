@@ -7,7 +7,7 @@ import pandas as pd
 import scipy  # scipy.stats is slow to import, and so loads only when a file needs it
 
 from efs.data.dataset import Dataset
-from efs.data.vocabulary import BLANKS
+from efs.data.sites import sites_of
 from efs.errors import Finding
 from efs.wording import quoted
 
@@ -22,8 +22,7 @@ def batch_tables(
     """Batches × classes, for each column of batches that can be checked."""
     labels, tables = dataset.groups, {}
     for heading in dataset.batch_columns:
-        batch = dataset.sample_annotations[heading].fillna("").astype(str)
-        batch = batch.mask(batch.str.lower().isin(BLANKS), "not given")
+        batch = sites_of(dataset.sample_annotations[heading])
         frame = pd.DataFrame({"batch": batch, "class": labels, "subject": subjects}).iloc[rows]
         # A subject's further samples in the same batch are no further evidence.
         known = frame.drop_duplicates()
@@ -48,6 +47,7 @@ def batch_findings(tables: dict[str, pd.DataFrame], word: str) -> Iterator[Findi
                 f"against {counts[name].sum() / total:.0%} overall. Any marker may be a "
                 "batch effect, and the accuracy may not hold elsewhere. Nothing was corrected; "
                 "confirm the panel on samples that were processed together.",
+                "site",
             )
 
 

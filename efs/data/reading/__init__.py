@@ -33,7 +33,7 @@ from efs.data.reading.limits import check_samples
 from efs.data.reading.parsing.cells import NO_CYCLE, TOO_LOW
 from efs.data.reading.parsing.grid import texts_of
 from efs.data.reading.parsing.table import FULL_HEADING, Side, Table
-from efs.data.vocabulary import find_heading
+from efs.data.vocabulary import CLASS_LIKE, find_heading
 from efs.errors import InputError
 from efs.wording import counted, listed
 
@@ -49,36 +49,32 @@ def read_dataset(
     symbols: File | None = None,
     options: ReadOptions | None = None,
     progress: Progress | None = None,
+    needs_outcome: bool = False,
     **roles: Any,
 ) -> Dataset:
     """Read measurements and their outcome, in any of the formats in docs/formats.md.
 
     `data`, `labels` (a sample sheet) and `symbols` (an id-to-symbol table) are paths or binary
     files. `label` names the column or row of classes. Any other reading option can be given by
-    name, as in `time="os_months"`. Bad input raises a `ValueError`.
+    name, as in `time="os_months"`. A table with no outcome at all is read as samples to predict,
+    unless it `needs_outcome`. Bad input raises a `ValueError`.
     """
     options = ReadOptions.from_json((options or ReadOptions()).to_json() | roles)
     options = options.revised(label=label, classes=options.classes) if label else options
-    with _named_in_errors(data, progress) as opened:
-        table = formats.read_table(opened, options)
-    _arrange(table, options, labels)
-    if symbols is not None:
-        with _named_in_errors(symbols) as opened:
-            add_symbols(table, formats.read_grids(opened, AS_TEXT).values())
-    elif table.other_grids and not table.has_sheet:
-        add_symbols(table, table.other_grids, required=False)
-    annotations.note_controls(table)
+    table, names = _table(data, labels, symbols, options, progress)
     _drop_empty_samples(table)
-
-    files = {"data": data, "labels": labels, "symbols": symbols}
-    names = {role: file_name(file) for role, file in files.items() if file is not None}
     with _with_lost_samples(table):
         options = outcomes.with_outcome(table, options)
         annotations.report_sample_facts(table, options)
         if heading := options.time or options.value:
             outcome = outcomes.read_outcome(table, options)
             return _dataset(table, options, names, {}, label_name=heading, outcome=outcome)
-        heading = labelling.choose_label(table, options)
+        try:
+            heading = labelling.choose_label(table, options)
+        except labelling.NoOutcome:
+            if needs_outcome:
+                raise
+            return _dataset(table, options, names, {})
         as_read = labelling.read_labels(table, heading)
         annotations.report_unread_samples(table, heading, as_read)
         classes = labelling.regroup(table, as_read, options.classes).astype(str)
@@ -93,6 +89,8 @@ def read_samples(
     features: Collection[str] = (),
     label: str | None = None,
     *,
+    labels: File | None = None,
+    symbols: File | None = None,
     options: ReadOptions | None = None,
     progress: Progress | None = None,
 ) -> Dataset:
@@ -102,17 +100,39 @@ def read_samples(
     other outcome, and the covariates, stay among the annotations.
     """
     options = (options or ReadOptions()).revised(label=label) if label else options or ReadOptions()
-    with _named_in_errors(data, progress) as opened:
-        table = formats.read_table(opened, options)
-    _arrange(table, options, features=features)
+    table, files = _table(data, labels, symbols, options, progress, features)
     _measured(table)  # a sample with no values stays, to be shown without an answer
-    notes, files = table.rows.notes, {"data": file_name(data)}
-    wanted = () if options.time or options.value else (options.label, table.label, "class")
+    notes, obvious = table.rows.notes, labelling.obvious_label(table) or ""
+    wanted = [options.label, table.label, "class", obvious if obvious in CLASS_LIKE else None]
+    wanted *= not (options.time or options.value)
     heading = next(filter(None, (find_heading(name, notes) for name in wanted if name)), None)
     classes = labelling.cleaned(notes[heading], rescue_na=False).astype(str) if heading else None
-    if classes is not None and not any(classes):
-        classes = None
+    if classes is not None:
+        classes = np.array([options.classes.get(name, name) or "" for name in classes])
+        classes = classes if any(classes) else None
     return _dataset(table, replace(options, covariates=()), files, {}, classes, heading or "class")
+
+
+def _table(
+    data: File,
+    labels: File | None,
+    symbols: File | None,
+    options: ReadOptions,
+    progress: Progress | None,
+    features: Collection[str] = (),
+) -> tuple[Table, dict[str, str]]:
+    """With its sheet and symbols; and the files' names."""
+    with _named_in_errors(data, progress) as opened:
+        table = formats.read_table(opened, options)
+    _arrange(table, options, labels, features)
+    if symbols is not None:
+        with _named_in_errors(symbols) as opened:
+            add_symbols(table, formats.read_grids(opened, AS_TEXT).values())
+    elif table.other_grids and not table.has_sheet:
+        add_symbols(table, table.other_grids, required=False)
+    annotations.note_controls(table)
+    files = {"data": data, "labels": labels, "symbols": symbols}
+    return table, {role: file_name(file) for role, file in files.items() if file is not None}
 
 
 @contextmanager
@@ -151,7 +171,7 @@ def _arrange(
                 grids = list(formats.read_grids(opened, AS_TEXT).values())
                 if not (link := find_in_sheets(table, grids)):
                     raise no_match(table, list(sheets_of(grids)))
-    elif table.other_grids and not features:
+    elif table.other_grids:
         if not labelling.has_label(table, options) or lists_features(table):
             link = find_in_sheets(table, table.other_grids)
         sure = (

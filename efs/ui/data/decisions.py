@@ -21,6 +21,8 @@ def show_decisions(
     if dataset.labels is not None:
         _classes(workspace, dataset, decided)
     choose_covariates(workspace, dataset)
+    if len(sites := list(dataset.site_choices)) > 1:
+        select(workspace, "site", "Sites to leave out", dataset.site_column, sites, tips.SITE)
     select(workspace, "samples_in", "Layout", decided.samples_in, tips.LAYOUTS, tips.SAMPLES_IN)
     if decided.samples_in == "columns" and len(ids := decided.id_choices) > 1:
         select(workspace, "id_column", "Feature ids", decided.id_column, ids, tips.ID_COLUMN)

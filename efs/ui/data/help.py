@@ -71,3 +71,4 @@ MAP = (
     "outliers, and for clusters that are not the classes. Classes that overlap here can still be "
     "told apart by a few features."
 )
+SITE = "The column whose sites or batches a study can leave out one at a time."

@@ -33,12 +33,24 @@ class Origin:
     example: str | None = None
     files: dict[str, UploadedFile] = field(default_factory=dict)
 
+    @property
+    def title(self) -> str:
+        return EXAMPLES[self.example].title if self.example else self.files["data"][0]
+
+    @property
+    def size(self) -> int:
+        return sum(len(content) for _, content in self.files.values())
+
+    def opened(self) -> dict[str, Any]:
+        """By the reader's names for them."""
+        if self.example:
+            return EXAMPLES[self.example].files
+        return {role: Upload(*file) for role, file in self.files.items()}
+
     def read(self, options: ReadOptions, progress: Progress) -> Dataset:
         if self.example:
             return load_example(self.example, options)
-        files = {role: Upload(*file) for role, file in self.files.items()}
-        data, labels, symbols = files["data"], files.get("labels"), files.get("symbols")
-        return read_dataset(data, labels, symbols=symbols, options=options, progress=progress)
+        return read_dataset(**self.opened(), options=options, progress=progress, needs_outcome=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,8 +162,9 @@ def _start(
 
     state = workspace.state(DataState)
     state.failure, state.deciding, state.attempt = None, False, (origin, options)
-    size = sum(len(content) for _, content in origin.files.values()) if origin else 0
-    workspace.start(JOB, work, long=size > LARGE_BYTES).ended.wait(QUICK_SECONDS)
+    workspace.start(JOB, work, long=bool(origin and origin.size > LARGE_BYTES)).ended.wait(
+        QUICK_SECONDS
+    )
 
 
 def _overview(dataset: Dataset, audited: Audit) -> Overview | str:

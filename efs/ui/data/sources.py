@@ -37,6 +37,7 @@ ANSWERS = {
     "samples_in": tips.LAYOUTS,
     "decimal": {"point": "Point: 1,234.5", "comma": "Comma: 1.234,5"},
     "group": {"": "None: all are independent"},
+    "ct": {"yes": "Yes: higher means less", "no": "No: higher means more"},
 }
 
 
@@ -133,12 +134,10 @@ def _second_try(workspace: Workspace, origin: Origin, options: ReadOptions) -> N
             ways = ANSWERS["samples_in"]
             way = st.selectbox("Layout", ways, None, ways.__getitem__, help=tips.SAMPLES_IN)
             label = st.text_input("Label", key="data.retry.label", help=tips.LABEL)
+            value = st.text_input("Or a value", key="data.retry.value", help=tips.LABEL)
             worksheet = st.text_input("Worksheet", help=tips.WORKSHEET)
         if st.form_submit_button("Read again", key="data.retry.submit", help=tips.LOAD):
-            said: dict[str, Any] = {
-                "samples_in": way,
-                "label": label or None,
-                "worksheet": worksheet or None,
-            }
-            load(workspace, origin, replace(options.revised(label=label or None), **said))
+            said: dict[str, Any] = {"samples_in": way, "worksheet": worksheet or None}
+            outcome = {"value": value} if value and not label else {"label": label or None}
+            load(workspace, origin, replace(options.revised(**outcome), **said))
             st.rerun()

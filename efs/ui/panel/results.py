@@ -5,14 +5,17 @@ from functools import partial
 
 import streamlit as st
 
+from efs.charts.diagnosis import forest_plot
 from efs.charts.outcomes import MOST_HAZARDS, hazard_ratios, held_out_chart
 from efs.charts.panel import features_by_class, heat_map, pair_plot
-from efs.charts.performance import confusion_matrix, permutation_histogram, roc_chart
+from efs.charts.performance import permutation_histogram
 from efs.report import wording
 from efs.report.methods import methods_paragraph, rerun_command
 from efs.study import class_tables, tables
+from efs.study.equation import equation, equation_table
 from efs.study.permutation import FIRST_RELEASE, fewest_shuffles
 from efs.study.study import Study
+from efs.ui.panel.diagnosis import show_roc_and_confusion, show_test
 from efs.ui.shell.progress import show_progress
 from efs.ui.shell.workspace import Workspace, current
 from efs.ui.study import help as tips
@@ -86,8 +89,12 @@ def show_evidence(workspace: Workspace, study: Study) -> None:
         tabs |= {"Hazard ratios": _hazard_ratios} if kind == "survival" else {}
         tabs |= {"Pairs": _pairs} if study.panel.pairs else {}
         tabs |= {"Each feature": _each_feature, "Heat map": _heat_map}
-    if study.classes:
-        tabs |= {"ROC and confusion": _roc_and_confusion, "Misclassified samples": _misclassified}
+        tabs |= {"Equation": _equation} if study.settings.model == "linear" else {}
+    if study.diagnosis:
+        tabs |= {"Sensitivity and specificity": show_test}
+    elif study.classes:
+        tabs |= {"ROC and confusion": show_roc_and_confusion}
+    tabs |= {"Misclassified samples": _misclassified} if study.classes else {}
     tabs |= {
         "Permutation test": partial(_permutations, workspace),
         "Methods paragraph": _methods,
@@ -138,23 +145,15 @@ def _heat_map(study: Study) -> None:
     st.caption(f"{wording.heat_map_caption(study)} {wording.IN_SAMPLE}")
 
 
-def _roc_and_confusion(study: Study) -> None:
-    classes = study.classes
-    positive = st.selectbox(
-        "Positive class",
-        classes,
-        1,
-        shortened(classes, 32).__getitem__,
-        help=tips.POSITIVE,
-        width=300,
-    )
-    roc, confusion = st.columns([2, 2 if len(classes) <= 4 else 3], gap="large")
-    with roc:
-        show_chart(roc_chart(study, [classes.index(positive)]), "roc")
-        st.caption(wording.ROC)
-    with confusion:
-        show_chart(confusion_matrix(class_tables.confusion_table(study)), "confusion")
-        st.caption(wording.CONFUSION)
+def show_sites(study: Study) -> None:
+    with st.container(width=760):
+        show_chart(forest_plot(study), "sites")
+    st.caption(wording.SITES)
+
+
+def _equation(study: Study) -> None:
+    st.markdown(escape(equation(study)))
+    show_table(equation_table(study), {})
 
 
 def _misclassified(study: Study) -> None:

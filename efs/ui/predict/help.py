@@ -1,17 +1,23 @@
 FILE = (
-    "A table of new samples, in any format that the Data page reads. Features are found by name, "
-    "in any order, and others are ignored. With the outcome in it, you also get a score."
+    "A table of new samples, in any format that the Data page reads. Features are found by id or "
+    "symbol, and others are ignored. With the samples' outcomes, you also get a validation."
 )
-LOADED = "Predict the samples that are loaded on the Data page."
+LOADED = "Predict the samples that are loaded on the Data page, with their sheet and symbols."
 TEMPLATE = "An empty table with the features that the panel needs. Add one row for each sample."
-LABEL = "The column or row with the known classes, if its name is not the one in the study's data."
+OUTCOME = (
+    "The column or row with the known outcome, if its name is not the one in the study's data."
+)
+SUBJECT = "The column that says which samples come from one patient, if its heading does not."
 DECIMAL = "Needed only where a number such as 1,234 could be read both ways."
 AGAIN = "Read the same file with these choices. What you leave empty is worked out from the file."
 DOWNLOAD = "Each sample's prediction, as a table that a spreadsheet opens."
-ANSWERS = {
-    "classes": "The probabilities treat all classes as equally common, and are not calibrated: "
-    "read them as how clear the call is, not as a patient's risk.",
-    "value": "Predictions are in the study's units, and lean towards its mean.",
-    "survival": "A higher score means that the event is expected sooner; 0 is the study's median. "
-    "It orders samples, and is no probability.",
-}
+DROP = "The model is trained again on the study's stored values, with the markers that are there."
+RESCALE = (
+    "Give each marker the mean and spread that it had in the study, without looking at the "
+    "outcomes. Decide by what you know of the cohort, and not by which score is higher."
+)
+CYCLES = "A higher Ct means less of a marker, so the direction is turned round."
+TRANSLATE = "If this is one of the study's classes under another name, say which."
+PREVALENCE = (
+    "How common it is among those you would test. It shifts the probabilities, not the calls."
+)

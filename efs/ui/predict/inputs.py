@@ -1,30 +1,26 @@
-"""Getting the samples to predict, in the background."""
+"""Giving the samples to predict, and saying how to read them."""
 
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from efs.data.dataset import Dataset
-from efs.data.options import CHOICES, NeedsChoice, ReadOptions
-from efs.data.reading import read_samples
-from efs.errors import InputError
-from efs.study.panel import Panel
+from efs.data.options import CHOICES, NeedsChoice
 from efs.study.study import Study
 from efs.ui.data import help as data_tips
-from efs.ui.data.loading import LARGE_BYTES, QUICK_SECONDS, Upload
+from efs.ui.data.loading import Origin
 from efs.ui.data.sources import ANSWERS
+from efs.ui.data.uploads import ROLES
 from efs.ui.predict import help as tips
-from efs.ui.shell.jobs import Job
+from efs.ui.predict.state import PredictState, take_loaded
 from efs.ui.shell.workspace import Workspace
 from efs.ui.widgets.tables import offer_csv
-from efs.wording import listed, quoted
+from efs.ui.widgets.text import escape
 
-SAMPLES = "predict.samples"
-_UPLOAD = "predict.upload"
+_OUTCOMES = {"classes": ["label"], "value": ["value"], "survival": ["time", "event"]}
 _NAMED = {  # reading options that are typed
-    "label": ("Label", tips.LABEL),
+    "group": ("Subject column", tips.SUBJECT),
     "id_column": ("Id column", data_tips.ID_COLUMN),
     "worksheet": ("Worksheet", data_tips.WORKSHEET),
 }
@@ -34,77 +30,81 @@ _PICKED = {
 }
 
 
-@dataclass
-class PredictState:
-    samples: tuple[str, bytes] | Dataset | None = (
-        None  # the latest given: an upload, or loaded data
-    )
-    options: ReadOptions = field(default_factory=ReadOptions)
-    read_for: Panel | None = None
-
-
 def choose_samples(workspace: Workspace, study: Study) -> None:
     state, covariates = workspace.state(PredictState), study.design.covariates
-    st.file_uploader("New samples", key=_UPLOAD, help=tips.FILE, on_change=_uploaded, args=(state,))
+    _uploader(state, "data", "New samples", tips.FILE)
     with st.container(horizontal=True):
-        if st.button("Use the loaded data", key="predict.loaded", help=tips.LOADED):
-            state.samples, state.read_for = workspace.dataset, None
+        label, key = "Use the loaded data", "predict.loaded"
+        st.button(label, key=key, help=tips.LOADED, on_click=take_loaded, args=(workspace,))
         if study.evaluation.signal and not study.panel.preparation.needs_profile:
             template = pd.DataFrame(
                 columns=["sample", *(covariates.levels if covariates else ()), *study.names_to_give]
             )
             offer_csv("Template", template.copy, "new-samples.csv", tips.TEMPLATE)
-    if isinstance(state.samples, tuple):
-        _reading_options(state)
-    if state.samples and state.read_for is not study.panel:
-        state.read_for = study.panel
-        long = isinstance(state.samples, tuple) and len(state.samples[1]) > LARGE_BYTES
-        work = partial(_read, study, state.samples, state.options)
-        workspace.start(SAMPLES, work, long=long).ended.wait(QUICK_SECONDS)
+    files = state.samples.files if isinstance(state.samples, Origin) else {}
+    for role, (name, _) in (files | state.spare).items():
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.caption(f"{ROLES[role][0]}: {escape(name)}", width="stretch")
+            if role != "data":
+                key = f"predict.remove.{role}"
+                st.button("Remove", key, type="tertiary", on_click=_remove, args=(state, role))
+    with st.expander("Add a sample sheet or symbols"):
+        for role in ("labels", "symbols"):
+            _uploader(state, role, *ROLES[role])
+    if isinstance(state.samples, Origin):
+        _reading_options(state, study)
 
 
-def _uploaded(state: PredictState) -> None:
-    if file := st.session_state[_UPLOAD]:
-        state.samples, state.options, state.read_for = (
-            (file.name, file.getvalue()),
-            ReadOptions(),
-            None,
-        )
-        for name in _PICKED | _NAMED:  # they were said of another file
-            st.session_state.pop(f"predict.{name}", None)
+def ask(state: PredictState, question: NeedsChoice) -> None:
+    option, key = str(question.option), f"predict.answer.{question.option}.{state.uploads}"
+    st.selectbox(
+        "Your choice",
+        question.choices,
+        index=None,
+        format_func=lambda choice: ANSWERS.get(option, {}).get(choice, choice),
+        key=key,
+        help=data_tips.ANSWER,
+        on_change=lambda: state.say(**{option: st.session_state[key]}),
+        width=320,
+    )
 
 
-def _reading_options(state: PredictState) -> None:
-    with st.expander("Say how to read this file"), st.form("predict.options", border=False):
-        said = {
-            name: st.selectbox(
-                label, CHOICES[name], None, ANSWERS[name].__getitem__, f"predict.{name}", tip
-            )
-            for name, (label, tip) in _PICKED.items()
-        } | {
-            name: st.text_input(label, key=f"predict.{name}", help=tip).strip() or None
-            for name, (label, tip) in _NAMED.items()
-        }
+def _uploader(state: PredictState, role: str, label: str, tip: str) -> None:
+    # A new key empties the box: it would forget its file on a reload, while the list does not.
+    key = f"predict.upload.{role}.{state.uploads}"
+
+    def uploaded() -> None:
+        if not (file := st.session_state[key]):
+            return
+        state.uploads += 1
+        new, before = {role: (file.name, file.getvalue())}, state.samples
+        if role == "data":
+            state.take(Origin(files=new | state.spare))
+        elif isinstance(before, Origin) and before.files:
+            state.samples = Origin(files=before.files | new)
+        else:
+            state.spare |= new
+
+    st.file_uploader(label, key=key, help=tip, on_change=uploaded)
+
+
+def _remove(state: PredictState, role: str) -> None:
+    if not state.spare.pop(role, None) and isinstance(state.samples, Origin):
+        state.samples = Origin(files={r: f for r, f in state.samples.files.items() if r != role})
+
+
+def _reading_options(state: PredictState, study: Study) -> None:
+    named = {name: (name.title(), tips.OUTCOME) for name in _OUTCOMES[study.design.outcome.kind]}
+    had, said = state.options.to_json(), dict[str, Any]()
+    form = f"predict.options.{state.uploads}"
+    with st.expander("Say how to read this file"), st.form(form, border=False):
+        for name, (label, tip) in (named | _NAMED).items():
+            text = st.text_input(label, had[name] or "", key=f"{form}.{name}", help=tip)
+            said[name] = text.strip() or None
+        for name, (label, tip) in _PICKED.items():
+            at = CHOICES[name].index(had[name]) if had[name] else None
+            words = ANSWERS[name].__getitem__
+            said[name] = st.selectbox(label, CHOICES[name], at, words, f"{form}.{name}", tip)
         if st.form_submit_button("Read again", key="predict.again", help=tips.AGAIN):
-            state.options, state.read_for = ReadOptions.from_json(said), None
-
-
-def _read(
-    study: Study, samples: tuple[str, bytes] | Dataset, options: ReadOptions, job: Job
-) -> Dataset:
-    job.report(0, "Reading")
-    if isinstance(samples, tuple):
-        features, asked = study.source.features, study.source.reading(options)
-        try:
-            samples = read_samples(Upload(*samples), features, options=asked, progress=job.report)
-        except NeedsChoice as error:
-            choices = listed(error.choices, most=20, last="or")
-            raise InputError(
-                f"{error.question} under “Say how to read this file”: {choices}."
-            ) from error
-        if options.label and samples.labels is None:
-            raise InputError(
-                f"{samples.name} has no classes under {quoted(options.label)}. Check the Label."
-            )
-    study.predict(samples)  # samples that it refuses must not replace those that it has classified
-    return samples
+            blank = dict.fromkeys(name for names in _OUTCOMES.values() for name in names)
+            state.options, state.asked = replace(state.options, **blank | said), ()

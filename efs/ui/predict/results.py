@@ -1,22 +1,33 @@
 """What Predict shows."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
 import streamlit as st
 
-from efs.charts.outcomes import against_truth, risk_groups
-from efs.charts.performance import confusion_matrix
-from efs.data.dataset import Dataset
-from efs.errors import InputError
-from efs.outcomes import Survival, Values
-from efs.report.wording import MEASURES
-from efs.study.class_tables import new_confusion_table
-from efs.study.prediction import Prediction, profile_note
+from efs.charts.cohorts import MOST_MARKERS, markers_by_outcome, markers_in_both, validation_charts
+from efs.data.options import NeedsChoice
+from efs.errors import Finding
+from efs.report import wording
+from efs.study.prediction import Prediction
 from efs.study.study import Study
-from efs.study.tables import answers_table
+from efs.study.tables import answers_table, matches_table
+from efs.study.transfer import RESCALING, may_be_cycles, profile_note
+from efs.study.validation import Validation
+from efs.ui.data.loading import Origin
 from efs.ui.predict import help as tips
+from efs.ui.predict.inputs import ask
+from efs.ui.predict.state import Answer, PredictState
+from efs.ui.study.actions import save_button
 from efs.ui.widgets.chart import show_chart
+from efs.ui.widgets.controls import bound, remembered
 from efs.ui.widgets.tables import offer_csv, share_column, show_table
 from efs.ui.widgets.text import escape
 from efs.wording import counted, listed
+
+_MOST_UNKNOWN = 8
 
 
 def show_study(study: Study) -> None:
@@ -31,47 +42,141 @@ def show_study(study: Study) -> None:
         )
 
 
-def show_prediction(study: Study, dataset: Dataset) -> None:
-    try:
-        prediction = study.predict(dataset)
-    except InputError:  # they were read for another study, and the refusal is already shown
+def show_answer(state: PredictState, study: Study, answer: Answer) -> None:
+    if answer.study.panel is not study.panel:  # the refusal for this study is already shown
         return
-    for warning in (*prediction.warnings, *dataset.warnings):
-        st.warning(escape(warning), icon=":material/warning:")
+    prediction, validation, refusal = answer.prediction, answer.validation, answer.refusal
+    said = [] if prediction is None else [*prediction.warnings, *answer.dataset.warnings]
+    said = [Finding.of(text) for text in (validation.warnings if validation else said)]
+    if prediction is None and refusal:
+        st.warning(escape(refusal.message), icon=":material/help:")
+    scale = [
+        text
+        for text in (prediction.warnings if prediction else ())
+        if Finding.of(text).code == "scale"
+    ]
+    for text in scale:
+        st.warning(escape(text), icon=":material/straighten:")
+    _choices(state, study, answer, bool(scale))
+    if prediction is None:
+        return
+    if validation:
+        holds = validation.evaluation.signal and not validation.other_scale
+        (st.success if holds else st.warning)(f"**{escape(validation.sentence)}**")
+    if said := [text for text in said if text not in scale]:
+        st.warning("\n".join(f"- {escape(text)}" for text in said), icon=":material/warning:")
     with st.container(horizontal=True, vertical_alignment="center"):
+        dataset = answer.dataset
         st.markdown(f"**{counted(len(dataset.samples), 'sample')} from {escape(dataset.name)}**")
         offer_csv(
             "Download the predictions", prediction.table.copy, "predictions.csv", tips.DOWNLOAD
         )
+        if validation:
+            save_button(study)
+    tabs: dict[str, Callable[[], None]] = {}
+    tabs |= {"Validation": partial(_validation, validation)} if validation else {}
+    tabs |= {"Predictions": partial(_predictions, state, study, prediction)}
+    tabs |= {"Markers": partial(_markers, study, answer)} if study.evaluation.signal else {}
+    for tab, show in zip(st.tabs(list(tabs)), tabs.values(), strict=True):
+        with tab:
+            show()
+    if refusal and prediction.score is None:
+        st.caption(escape(refusal.message))
+
+
+def _choices(state: PredictState, study: Study, answer: Answer, other_scale: bool) -> None:
+    """Each appears only where these samples call for it."""
+    option, prediction = answer.refusal and answer.refusal.option, answer.prediction
+    tick = partial(remembered, st.checkbox, state=state)
+    if state.drop_absent or option == "drop_absent":
+        tick("Refit the model without the absent markers", name="drop_absent", help=tips.DROP)
+    elsewhere = prediction and any(m.by == "symbol" for m in prediction.transfer.markers)
+    if state.rescale or other_scale or elsewhere or option == "rescale":
+        tick("Rescale each marker within the new cohort", name="rescale", help=tips.RESCALE)
+        if not state.rescale:
+            st.caption(RESCALING)
+    if isinstance(answer.refusal, NeedsChoice):
+        ask(state, answer.refusal)
+    elif state.options.ct and state.rescale and may_be_cycles(answer.dataset):
+        bound(
+            st.checkbox,
+            "The values are qPCR cycles (Ct)",
+            key="predict.ct",
+            value=state.options.ct == "yes",
+            save=lambda on: state.say(ct="yes" if on else "no"),
+            help=tips.CYCLES,
+        )
+    if prediction and prediction.labels is not None and isinstance(state.samples, Origin):
+        _translations(state, study.classes, prediction.labels)
+
+
+def _translations(state: PredictState, classes: list[str], labels: np.ndarray) -> None:
+    def save(name: str, meaning: str | None) -> None:
+        others = {old: new for old, new in state.options.classes.items() if old != name}
+        state.say(classes=others | ({name: meaning} if meaning else {}))
+
+    own = {old: new for old, new in state.options.classes.items() if new in classes}
+    unknown = sorted({*map(str, labels), *own} - {*classes, ""})
+    with st.container(horizontal=True):
+        for name in unknown if len(unknown) <= _MOST_UNKNOWN else ():
+            bound(
+                partial(st.selectbox, index=None),
+                f"'{escape(name[:30])}' is the study's",
+                classes,
+                key=f"predict.class.{name}",
+                value=own.get(name),
+                save=partial(save, name),
+                placeholder="None of them",
+                help=tips.TRANSLATE,
+                width=220,
+            )
+
+
+def _validation(validation: Validation) -> None:
+    charts = validation_charts(validation)
+    columns = st.columns([1, 1] if len(charts) > 1 else [5, 1], gap="medium")
+    for place, (name, figure) in enumerate(charts.items()):
+        with columns[place % 2]:
+            show_chart(figure, f"new-{name}")
+    st.caption(wording.VALIDATION)
+
+
+def _predictions(state: PredictState, study: Study, prediction: Prediction) -> None:
     table = answers_table(prediction)
     outcome, at = study.design.outcome, len(table.columns) - len(study.classes)
-    chances = {name: share_column(name) for name in table.columns[at:]}
-    if not study.classes:
-        title = (
-            "Risk score" if outcome.kind == "survival" else f"Predicted {study.source.label_name}"
+    columns: dict[str, Any] = {"sample": "Sample", "class": "Known class", "predicted": "Predicted"}
+    columns |= {name: share_column(name) for name in table.columns[at:]}
+    if outcome.kind == "survival":
+        columns["predicted"] = st.column_config.NumberColumn("Risk score", format="%.3f")
+        table["Risk group"] = np.select(
+            [table["predicted"] > 0, table["predicted"] <= 0], ["high", "low"], ""
         )
-        chances["predicted"] = st.column_config.NumberColumn(title, format="%.4g")
-    show_table(
-        table, {"sample": "Sample", "class": "Known class", "predicted": "Predicted"} | chances
-    )
-    st.caption(tips.ANSWERS[outcome.kind])
-    if prediction.score is not None:
-        _score(study, prediction, prediction.score)
+    elif outcome.kind == "value":
+        title = f"Predicted {study.source.label_name}"
+        columns["predicted"] = st.column_config.NumberColumn(title, format="%.4g")
+    show_table(table, columns)
+    share = state.prevalence / 100 if state.prevalence and study.diagnosis else None
+    st.caption(escape(wording.answers_note(study, share)))
+    if study.diagnosis:
+        remembered(
+            partial(st.number_input, value=None, placeholder="Equally common", format="%g"),
+            f"Prevalence of {escape(study.diagnosis.positive[:30])} (%)",
+            0.001,
+            99.999,
+            state=state,
+            name="prevalence",
+            help=tips.PREVALENCE,
+            width=260,
+        )
 
 
-def _score(study: Study, prediction: Prediction, accuracy: float) -> None:
-    score, confusion = st.columns([1, 2])
-    outcome, truth, outputs = study.design.outcome, prediction.truth, prediction.outputs
-    score.metric(outcome.measure_title, outcome.shown(accuracy), help=MEASURES[outcome.kind])
-    score.caption(
-        f"On the {counted(prediction.scored, 'sample')} with both a known outcome and an answer."
-    )
-    with confusion:
-        if isinstance(truth, Survival) and outputs is not None:
-            show_chart(risk_groups(truth, outputs), "new-risk-groups")
-        elif isinstance(truth, Values) and outputs is not None:
-            show_chart(against_truth(truth, outputs), "new-values")
-        else:
-            show_chart(
-                confusion_matrix(new_confusion_table(prediction, study.classes)), "new-confusion"
-            )
+def _markers(study: Study, answer: Answer) -> None:
+    assert answer.prediction
+    new = answer.prediction.transfer
+    show_table(matches_table(study, new.markers, new.given), {})
+    first = f" The first {MOST_MARKERS} are drawn." * (len(new.found) > MOST_MARKERS)
+    st.caption(f"Values are after any log, and before any rescaling.{first}")
+    show_chart(markers_in_both(study, new.markers, new.given, answer.dataset.samples, 4), "cohorts")
+    if answer.validation:
+        st.markdown("**By outcome, in the new cohort**")
+        show_chart(markers_by_outcome(answer.validation, 4), "new-markers")

@@ -30,7 +30,10 @@ PAGES = {
     "panel": Page(
         ":material/labs:", "Which features should I take to the bench, and can I trust them?"
     ),
-    "predict": Page(":material/online_prediction:", "What does the panel say about new samples?"),
+    "predict": Page(
+        ":material/online_prediction:",
+        "What does the panel say about new samples, and does it hold?",
+    ),
     "learn": Page(":material/school:", "Why does this work, and how do people fool themselves?"),
 }
 

@@ -1,6 +1,7 @@
 """Running, opening and saving the study, and the notices that go with it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
@@ -8,15 +9,17 @@ import streamlit as st
 
 from efs.bundle import study_bytes
 from efs.report.wording import NO_PANEL, PRIVACY, estimate_note
+from efs.study.settings import Splits
 from efs.study.study import Study
 from efs.ui.shell.jobs import explain
 from efs.ui.shell.progress import show_progress
 from efs.ui.shell.workspace import Workspace, current
 from efs.ui.study import help as tips
-from efs.ui.study.choices import unmet_choices, wanted_settings
+from efs.ui.study.choices import table_choices, unmet_choices, wanted_settings
 from efs.ui.study.state import (
     PERMUTATIONS,
     STUDY,
+    amend_study,
     current_study,
     has_data_of,
     open_study,
@@ -114,6 +117,8 @@ def show_choices(workspace: Workspace) -> None:
     wanted = wanted_settings(workspace)
     names = {"pinned": wanted.pinned, "excluded": wanted.excluded}
     made = [f"{wanted.size:,} as the size"] if wanted.size else []
+    made += ["a weighted sum as the model"] * (wanted.model == "linear")
+    made += ["one site left out at a time"] * wanted.by_sites
     made += [f"{listed(names)} {verb}" for verb, names in names.items() if names]
     if texts := [f"Set by you: {'; '.join(made)}."] * bool(made) + [*unmet_choices(workspace)]:
         st.caption(escape(" ".join(texts)))
@@ -127,7 +132,33 @@ def show_verdict(study: Study) -> None:
         st.warning(claim, icon=":material/warning:")
     else:
         st.success(claim, icon=":material/check_circle:")
-    st.caption(estimate_note(study))
+    st.caption(escape(estimate_note(study)))
+
+
+def offer_sites(workspace: Workspace, study: Study) -> None:
+    def run(splits: Splits) -> None:
+        table_choices(current()).splits = splits
+        start_study(current())
+
+    if has_data_of(workspace, study) and (column := workspace.dataset.site_column):
+        label, splits = f"Leave one '{escape(column[:24])}' out at a time", "sites"
+        if study.settings.by_sites:
+            label, splits = "Use ordinary folds", "folds"
+        st.button(label, key="study.sites", help=tips.SITES, on_click=run, args=(splits,))
+
+
+def show_validations(study: Study) -> None:
+    def remove(name: str) -> None:
+        others = tuple(each for each in study.validations if each.name != name)
+        amend_study(current(), study, lambda now: replace(now, validations=others))
+
+    for each in study.validations:
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            adjusted = " The report names what was adjusted." * bool(each.adjustments)
+            text = f"**External validation.** {escape(each.sentence)}{adjusted}"
+            st.markdown(text, width="stretch")
+            key = f"study.remove.{each.name}"
+            st.button("Remove", key, type="tertiary", on_click=remove, args=(each.name,))
 
 
 def show_warnings(study: Study) -> None:
@@ -150,4 +181,5 @@ def ask_for_data(study: Study, task: str) -> None:
 
 
 def _is_outdated(workspace: Workspace, study: Study) -> bool:
-    return has_data_of(workspace, study) and wanted_settings(workspace) != study.settings
+    wanted = replace(wanted_settings(workspace), **study.settings.test)
+    return has_data_of(workspace, study) and wanted != study.settings

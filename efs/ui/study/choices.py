@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from typing import Any, get_args
 
 from efs.methods.registry import available
 from efs.methods.task import NetworkSettings
-from efs.study.settings import Settings, Splits
+from efs.study.settings import Model, Settings, Splits
 from efs.study.study import Study
 from efs.ui.shell.presets import preset
 from efs.ui.shell.workspace import Workspace
@@ -24,6 +25,7 @@ class TableChoices:
     excluded: list[str] = field(default_factory=list)
     splits: Splits = _DEFAULT.splits
     repeats: int | None = None  # None until the user sets it
+    test: dict[str, Any] = field(default_factory=dict)  # a diagnostic test's settings
 
     def fit(self, features: list[str]) -> bool:
         fewer = min(len(features), len(self.features))
@@ -38,6 +40,7 @@ class StudyChoices:
     random_splits: int = 15
     test_share: float = _DEFAULT.test_share
     tune: bool = False
+    model: Model = _DEFAULT.model
     balanced: bool = True  # the measure that Compare shows
     shuffles: int = 99
     tables: list[TableChoices] = field(default_factory=list)  # the latest first
@@ -56,8 +59,7 @@ def table_choices(workspace: Workspace) -> TableChoices:
 def wanted_settings(workspace: Workspace) -> Settings:
     """Those that a study would get if it were started now."""
     choices, table = workspace.state(StudyChoices), table_choices(workspace)
-    lacks_split = table.splits == "own" and workspace.dataset.test_mask is None
-    splits = _DEFAULT.splits if lacks_split else table.splits
+    splits = table.splits if table.splits in possible_splits(workspace) else _DEFAULT.splits
     repeats = table.repeats or preset(workspace.dataset).repeats
     present = set(table.features) if table.pinned or table.excluded else set()
     return Settings(
@@ -72,14 +74,31 @@ def wanted_settings(workspace: Workspace) -> Settings:
         repeats=choices.random_splits if splits == "random" else repeats,
         test_share=choices.test_share,
         network=_network(workspace),
+        model=choices.model,
+        **_test(workspace, table),
     ).for_outcome(workspace.dataset.design.outcome)
+
+
+def possible_splits(workspace: Workspace) -> list[Splits]:
+    dataset = workspace.dataset
+    lacking = {"own": dataset.test_mask is None, "sites": not dataset.site_column}
+    return [splits for splits in get_args(Splits) if not lacking.get(splits)]
+
+
+def _test(workspace: Workspace, table: TableChoices) -> dict[str, Any]:
+    """As far as it fits the classes now compared."""
+    labels = workspace.dataset.labels
+    if not table.test or labels is None or len(classes := {*labels[workspace.audit.rows]}) != 2:
+        return {}
+    return table.test if table.test.get("positive") in {None, *classes} else {}
 
 
 def unmet_choices(workspace: Workspace) -> Iterator[str]:
     """What the user has chosen that a study of the loaded data would not get."""
     table, wanted = table_choices(workspace), wanted_settings(workspace)
     if table.splits != wanted.splits:
-        yield "These data have no split of their own, so folds are used."
+        lacking = "sites" if table.splits == "sites" else "split of their own"
+        yield f"These data have no {lacking}, so folds are used."
     if both := sorted({*table.pinned} & {*wanted.excluded}):
         yield f"Both pinned and excluded, and so left out: {listed(both)}."
     if absent := sorted({*table.pinned, *table.excluded} - {*wanted.pinned, *wanted.excluded}):
@@ -108,6 +127,7 @@ def choose_as_in(workspace: Workspace, study: Study) -> None:
         choices.random_splits = had.repeats
     else:
         table.repeats = had.repeats
+    table.test, choices.model = {k: v for k, v in had.test.items() if v}, had.model
     choices.tables.insert(0, table)
     others = [m for m in choices.methods if m not in available(study.design.outcome)]
     choices.methods, choices.sizes, choices.folds = [*had.methods, *others], [*had.sizes], had.folds

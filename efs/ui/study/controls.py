@@ -13,7 +13,13 @@ from efs.study.settings import MAX_REPEATS, MAX_SEED, Settings
 from efs.study.study import Study
 from efs.ui.shell.workspace import Workspace, current
 from efs.ui.study import help as tips
-from efs.ui.study.choices import StudyChoices, TableChoices, table_choices, wanted_settings
+from efs.ui.study.choices import (
+    StudyChoices,
+    TableChoices,
+    possible_splits,
+    table_choices,
+    wanted_settings,
+)
 from efs.ui.study.state import start_study
 from efs.ui.widgets.controls import bound, remembered
 
@@ -21,7 +27,9 @@ SPLITS = {
     "folds": "Repeated stratified folds",
     "random": "Repeated random splits",
     "own": "The data's own split",
+    "sites": "One site at a time",
 }
+MODELS = {"network": "Network", "linear": "Weighted sum"}
 _SIZES = [2**power for power in range(13)]
 
 
@@ -29,7 +37,7 @@ def comparison_controls(workspace: Workspace) -> None:
     choices, table = workspace.state(StudyChoices), table_choices(workspace)
     control, wanted = partial(remembered, state=choices), wanted_settings(workspace)
     _rivals(choices, workspace.dataset.design.outcome)
-    splits = [key for key in SPLITS if key != "own" or workspace.dataset.test_mask is not None]
+    splits = possible_splits(workspace)
     _of(
         table,
         "splits",
@@ -82,7 +90,16 @@ def steering_controls(workspace: Workspace, study: Study | None) -> None:
         for i in order
     }
     table, wanted = table_choices(workspace), wanted_settings(workspace)
-    size, pins, exclusions = st.columns([1, 2, 2])
+    size, model, pins, exclusions = st.columns([1, 1, 2, 2])
+    remembered(
+        model.selectbox,
+        "Model",
+        list(MODELS),
+        state=workspace.state(StudyChoices),
+        name="model",
+        format_func=MODELS.get,
+        help=tips.MODEL,
+    )
     may_be_empty = partial(size.number_input, value=None, placeholder="Automatic")
     _of(table, "size", wanted, may_be_empty, "Features to keep d", 1, help=tips.SIZE)
     pick = {

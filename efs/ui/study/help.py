@@ -22,7 +22,8 @@ METHODS = {
 }
 SPLITS = (
     "How samples are held out for testing. Folds test every sample once in each repeat. Random "
-    "splits are what the paper used. The data's own split is offered if they have a column 'split'."
+    "splits are what the paper used. The data's own split is offered if they have a column "
+    "'split', and one site at a time if they have sites or batches."
 )
 FOLDS = "Each part is held out in turn. There will be fewer if the smallest class needs it."
 REPEATS = "How often the samples are dealt out afresh. More is steadier, and slower."
@@ -41,6 +42,16 @@ TABLE = "This table as a file that a spreadsheet opens."
 SHARED_SIZE = "How far down each method's ranking to look."
 
 SIZE = "Leave it empty for the best size on Compare's curve. Each doubling must gain a point."
+MODEL = (
+    "A weighted sum has an equation that the report prints, and is about as accurate, unless "
+    "features act only together. All figures are those of the model chosen."
+)
+SITES = "Test each site with a panel from the others. It shows whether the panel travels."
+THRESHOLD = (
+    "Where a sample starts to be called positive. It is set on held-out samples, and applies in "
+    "Predict and the calculator. With few samples, a high aim cannot be met."
+)
+PREVALENCE = "How common the positive class is among those you would test, not in this study."
 PIN = "Features that must be in the panel, such as ones that you already measure."
 EXCLUDE = "Features that must not be in it, such as ones with no good assay. This overrules a pin."
 REFIT = "Run the whole study again with these choices."
@@ -59,7 +70,6 @@ RANKS = "Which of the panel's features to draw."
 POSITIVE = "The class that you want to detect. All other samples count as negative."
 PERMUTATIONS = (
     "Shuffle the outcomes and repeat the whole selection, many times, to see how often luck does "
-    "as "
-    "well. Each shuffle costs about as much as the recommended method's part of the study."
+    "as well. Each shuffle costs about as much as the recommended method's part of the study."
 )
 SHUFFLES = "With 99 shuffles the smallest possible p is 0.01; with 999 it is 0.001."

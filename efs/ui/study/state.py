@@ -1,7 +1,8 @@
 """The one study that Compare, Panel and Predict show: running it and opening it."""
 
-from dataclasses import dataclass
-from typing import IO
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import IO, Any
 
 from efs.bundle import load_study
 from efs.study.comparison import Comparison
@@ -12,7 +13,7 @@ from efs.study.study import Study
 from efs.ui.shell import environment
 from efs.ui.shell.jobs import Job
 from efs.ui.shell.workspace import Result, Workspace, current
-from efs.ui.study.choices import choose_as_in, wanted_settings
+from efs.ui.study.choices import choose_as_in, table_choices, wanted_settings
 
 # The result of a permutation test is the study that it was run on, with the test.
 STUDY, PERMUTATIONS = "study", "permutations"
@@ -75,7 +76,10 @@ def start_study(workspace: Workspace) -> None:
             job.report(share, text, so_far if so_far.folds else None)
 
         job.report(0, "Selecting features and testing them, fold by fold")
-        return run_study(dataset, settings, report, scheduler=environment.SCHEDULER)
+        study = run_study(dataset, settings, report, scheduler=environment.SCHEDULER)
+        if (before := current_study(workspace)) and _alike(study, before) and before.validations:
+            return replace(study, validations=before.validations).as_test()
+        return study
 
     tested = workspace.state(Tested).study
     if not (
@@ -85,6 +89,18 @@ def start_study(workspace: Workspace) -> None:
     ):
         workspace.cancel(PERMUTATIONS)
     workspace.start(STUDY, work, long=True)
+
+
+def amend_study(workspace: Workspace, study: Study, change: Callable[[Study], Study]) -> None:
+    """Unless another has taken its place meanwhile."""
+    if (result := workspace.results.get(STUDY)) and result.value.panel is study.panel:
+        workspace.results[STUDY] = replace(result, value=change(result.value))
+
+
+def change_test(workspace: Workspace, study: Study, **changes: Any) -> None:
+    amend_study(workspace, study, lambda now: now.as_test(**changes))
+    if has_data_of(workspace, study):
+        table_choices(workspace).test |= changes
 
 
 def start_permutations(workspace: Workspace, study: Study, count: int) -> None:

@@ -37,6 +37,10 @@ MOST_CODES = 10
 OUTER = 20
 
 
+class NoOutcome(InputError):
+    """None was named, and nothing in the table could be one."""
+
+
 def label_candidates(notes: Notes) -> list[str]:
     """The annotations that could be taken for the classes without being named."""
     return [
@@ -90,9 +94,10 @@ def choose_label(table: Table, options: ReadOptions) -> str:
             f"the {counted(len(table.rows), 'sample')} that it matches, none holds two classes.",
             "labels",
         )
-    raise InputError(
+    raise (InputError if wanted else NoOutcome)(
         f"{problem} Add a sample sheet that gives each sample's id and class, or put "
-        "the classes in a column or row called 'class'.",
+        "the classes in a column or row called 'class'. For a continuous outcome, name its "
+        "column as the value.",
         "labels",
     )
 

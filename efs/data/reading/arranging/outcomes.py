@@ -21,7 +21,9 @@ HAPPENED = Meaning(
 )
 DID_NOT = Meaning(r"(\d )?(alive|living|censored|ned|awd|lost|(no|non|not) .*|.* free)( .*)?")
 YES, NO = Meaning("1|yes|y|true"), Meaning("0|no|n|false")
-BACKWARDS = Meaning(r"(.* )?(censor\w*|alive|free)|survival")  # yes may then mean no event
+BACKWARDS = Meaning(
+    r"(.* )?(cens\w*|cnsr|alive|living|free|surviv(ed|or|ing))|survival"
+)  # yes may then mean no event
 ENDPOINTS = Meaning(r"status|outcome|relapse|recurrence|progression|metastasis")
 FILLER = {"time", "status", "event", "days", "months", "years", "weeks", "to", "t", "e", "survival"}
 
@@ -56,11 +58,13 @@ def with_outcome(table: Table, options: ReadOptions) -> ReadOptions:
         codes = [
             h for h in notes if h != time and 0 < len(set(labelling.cleaned(notes[h])) - {""}) < 6
         ]
-        return replace(options, time=time, event=_heading(event, notes, "event", codes))
+        return _coded(
+            notes, replace(options, time=time, event=_heading(event, notes, "event", codes))
+        )
     label = labelling.obvious_label(table)
     is_other = label and label in CLASS_LIKE and label not in dict(pairs).values()
     if pairs and (pairs[0] == ("time", "event") or not is_other):
-        return replace(options, time=pairs[0][0], event=pairs[0][1])
+        return _coded(notes, replace(options, time=pairs[0][0], event=pairs[0][1]))
     if "value" in table.columns.names and not (label and label in CLASS_LIKE):
         table.columns_to_notes(table.columns.names == "value")
         return replace(options, value="value")
@@ -79,10 +83,25 @@ def read_outcome(table: Table, options: ReadOptions) -> Values | Survival:
         _complete_times(table, options.time)
     known, outcome = outcome_of(table.rows.notes, options, table.rows.names)
     if not known.all():
+        texts = sorted({*table.rows.notes[outcome.name][~known]})
+        bounds = [text for text in texts if text.lstrip().startswith(tuple("<>≤≥"))]
         table.warn(
             "no-outcome",
             f"Left out {counted((~known).sum(), 'sample')} with no "
-            f"{listed(options.outcome_headings, last='or')}: {listed(table.rows.names[~known])}.",
+            f"{listed(options.outcome_headings, last='or')}: {listed(table.rows.names[~known])}."
+            + f" {listed(bounds)} is no number. Leaving out the extremes biases the study, so "
+            "consider writing the limit itself." * bool(bounds),
+        )
+    if options.value and options.value in dict(survival_pairs(table.rows.notes)):
+        table.warn(
+            "time-as-value",
+            f"{quoted(options.value)} is a follow-up time. As a plain value, a short follow-up "
+            "counts as an early event: choose it with its status, as a survival outcome.",
+        )
+    if options.event_code and options.event_code in DID_NOT:
+        table.warn(
+            "event-code",
+            f"The event is taken to be {quoted(options.event_code)}, which reads as no event.",
         )
     table.rows.keep(known)
     outcome = outcome.take(np.flatnonzero(known))
@@ -120,8 +139,7 @@ def outcome_of(
             "the start of follow-up, so correct or blank those.",
             "time",
         )
-    codes = labelling.cleaned(notes[str(options.event)], rescue_na=False)
-    codes[np.isin([code.lower() for code in codes], ["unknown", "not reported"])] = ""
+    codes = _codes(notes[str(options.event)])
     events = np.isin(codes, event_codes(str(options.event), codes, options.event_code))
     return ~np.isnan(numbers) & (codes != ""), Survival(heading, numbers, events)
 
@@ -138,6 +156,18 @@ def event_codes(heading: str, codes: np.ndarray, said: str | None) -> list[str]:
         f"It is not clear which code in {quoted(heading)} means that the event was seen. Say which"
     )
     raise NeedsChoice(question, "event_code", found)
+
+
+def _codes(note: np.ndarray) -> np.ndarray:
+    codes = labelling.cleaned(note, rescue_na=False)
+    codes[np.isin([code.lower() for code in codes], ["unknown", "not reported"])] = ""
+    return codes
+
+
+def _coded(notes: Notes, options: ReadOptions) -> ReadOptions:
+    """With the event's code spelt out if it has just one, so that the study can state it."""
+    codes = event_codes(str(options.event), _codes(notes[str(options.event)]), options.event_code)
+    return replace(options, event_code=codes[0] if len(codes) == 1 else None)
 
 
 def _check_survival(outcome: Survival, options: ReadOptions) -> None:
@@ -202,12 +232,7 @@ def _distinct_numbers(note: np.ndarray) -> set[float]:
 
 
 def _is_status(heading: str, note: np.ndarray) -> bool:
-    codes = set(labelling.cleaned(note, rescue_na=False)) - {
-        "",
-        "Unknown",
-        "unknown",
-        "Not Reported",
-    }
+    codes = set(_codes(note)) - {""}
     if not 0 < len(codes) < 6:
         return False
     if len(codes) > 1 and all(code in HAPPENED or code in DID_NOT for code in codes):

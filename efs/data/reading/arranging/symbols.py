@@ -9,12 +9,9 @@ import numpy as np
 from efs.data.reading.arranging.sheet import sheets_of
 from efs.data.reading.parsing.grid import Grid, texts_of
 from efs.data.reading.parsing.table import Notes, Side, Table
-from efs.data.vocabulary import BLANKS, DESCRIPTION, MASS, RETENTION, SYMBOL, Meaning
+from efs.data.vocabulary import DESCRIPTION, MASS, NAME, NAMELESS, RETENTION, SYMBOL
 from efs.errors import InputError
 from efs.wording import listed
-
-NAME = Meaning(r"name|label|target|assay|biochemical|metabolite|compound")
-NAMELESS = BLANKS | {"---", "unknown", "no record"}
 
 
 def add_symbols(table: Table, grids: Iterable[Grid], required: bool = True) -> None:

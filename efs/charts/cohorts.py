@@ -1,0 +1,53 @@
+"""A panel in a second cohort."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from efs.charts.diagnosis import calibration_chart, roc_chart
+from efs.charts.outcomes import against_truth, risk_groups
+from efs.charts.panel import boxes
+from efs.charts.performance import confusion_matrix
+from efs.outcomes import Classes, Survival, Values
+from efs.study.class_tables import confusion_table
+from efs.study.markers import Marker
+from efs.study.study import Study
+from efs.study.validation import Validation
+
+MOST_MARKERS = 16
+
+
+def validation_charts(validation: Validation) -> dict[str, go.Figure]:
+    held, truth, test = validation.held_out, validation.design.outcome, validation.diagnosis
+    if isinstance(truth, Survival):
+        return {"risk-groups": risk_groups(truth, held.predicted[0])}
+    if isinstance(truth, Values):
+        return {"values": against_truth(truth, held.predicted[0], validation.sample_names)}
+    positives = [truth.names.index(test.positive)] if test else np.unique(truth.y)[:6].tolist()
+    charts = {"roc": roc_chart(held, positives, test)}
+    charts["confusion"] = confusion_matrix(confusion_table(truth, held.rows, held.predicted[0]))
+    if test:
+        charts["calibration"] = calibration_chart(held, held.outputs[0], test.positive)
+    return charts
+
+
+def markers_in_both(
+    study: Study, markers: list[Marker], values: np.ndarray, samples: list[str], columns: int
+) -> go.Figure:
+    """`values` are those of the markers that were found."""
+    found = np.array([marker.by != "absent" for marker in markers])
+    both = np.vstack([study.panel.training_values[:, found], values])
+    cohorts = Classes(["Study", "New"], np.repeat([0, 1], [len(study.design), len(values)]))
+    names = [*study.source.samples, *samples]
+    return _boxes(markers, both, cohorts, names, columns)
+
+
+def markers_by_outcome(validation: Validation, columns: int) -> go.Figure:
+    groups = Classes.of(validation.design.outcome.groups.labels)
+    return _boxes(validation.markers, validation.values, groups, validation.sample_names, columns)
+
+
+def _boxes(
+    markers: list[Marker], values: np.ndarray, groups: Classes, samples: list[str], columns: int
+) -> go.Figure:
+    titles = [(m.name, m.symbol) for m in markers if m.by != "absent"][:MOST_MARKERS]
+    return boxes(values[:, :MOST_MARKERS], titles, groups, samples, "before any rescaling", columns)

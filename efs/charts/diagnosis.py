@@ -1,0 +1,111 @@
+"""A test's ROC curve and calibration, and its score at each site."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from efs.charts.theme import BLUE, GREY, INK, class_colours, new_figure, plain, short_names
+from efs.study.class_tables import calibration_table, roc_curve
+from efs.study.diagnosis import Diagnosis
+from efs.study.held_out import HeldOut
+from efs.study.study import Study
+from efs.wording import points
+
+_DIAGONAL = {
+    "type": "line",
+    "x0": 0,
+    "y0": 0,
+    "x1": 1,
+    "y1": 1,
+    "line": {"color": GREY, "dash": "dot"},
+}
+_SHARES = {"range": [-0.02, 1.02], "tickformat": ".0%"}
+
+
+def roc_chart(held: HeldOut, positives: list[int], test: Diagnosis | None) -> go.Figure:
+    """A curve for each of these classes, against all other samples."""
+    classes = held.design.outcome.groups.names
+    figure = new_figure("False positive rate (1 − specificity)", "True positive rate (sensitivity)")
+    for k in positives:
+        false_rate, true_rate, area = roc_curve(held, k)
+        area = test.auc.value if test else area
+        result = "never tested" if np.isnan(area) else f"AUC {points(area) / 100:.2f}"
+        figure.add_scatter(
+            x=false_rate.tolist() or [None],
+            y=true_rate.tolist() or [None],
+            name=f"{short_names(classes)[classes[k]]}: {result}",
+            mode="lines",
+            line={"color": class_colours(classes)[classes[k]], "width": 2.5},
+            hovertemplate="Sensitivity %{y:.0%}<br>False positives %{x:.0%}<extra></extra>",
+        )
+    if test:
+        figure.add_scatter(
+            x=[1 - test.specificity.value],
+            y=[test.sensitivity.value],
+            name="The test, as estimated",
+            mode="markers",
+            marker={"symbol": "star", "size": 14, "color": INK},
+            hoverinfo="skip",
+        )
+    legend = {"orientation": "v", "x": 0.99, "xanchor": "right", "y": 0.03}
+    layout = {"showlegend": True, "legend": legend, "xaxis": _SHARES, "yaxis": _SHARES}
+    return figure.add_shape(**_DIAGONAL).update_layout(layout, margin_t=10)
+
+
+def calibration_chart(held: HeldOut, probabilities: np.ndarray, positive: str) -> go.Figure:
+    table, name = calibration_table(held, probabilities, positive), plain(positive, 20)
+    figure = new_figure(f"Predicted probability of {name}", f"Share that are {name}", margin_t=10)
+    figure.add_scatter(
+        x=table["predicted"],
+        y=table["seen"],
+        mode="lines+markers",
+        line={"color": BLUE},
+        marker={"size": 9},
+        error_y=_bars(table["seen"], table["low"], table["high"]),
+        hovertemplate="Predicted %{x:.0%}, seen %{y:.0%}<extra></extra>",
+    )
+    return figure.add_shape(**_DIAGONAL).update_layout(xaxis=_SHARES, yaxis=_SHARES)
+
+
+def forest_plot(study: Study) -> go.Figure:
+    outcome, found = study.design.outcome, study.evaluation
+    sites = sorted(study.sites, key=lambda site: (not site.counts, site.name))
+    names, unit = short_names(site.name for site in sites), 100 if outcome.percent else 1
+    labels = [
+        f"{names[site.name]} (n = {site.samples:,}{', one class' * (not site.counts)})"
+        for site in sites
+    ]
+    rows = [(site.score, *site.interval) for site in sites] + [(found.estimate, *found.interval)]
+    score, low, high = unit * np.array(rows).T
+    title = f"{outcome.measure_title}{' (%)' * outcome.percent}, with 95% interval"
+    figure = new_figure(title, height=130 + 30 * len(rows), showlegend=False, margin_t=24)
+    figure.add_scatter(
+        x=score,
+        y=list(range(len(rows))),
+        mode="markers",
+        marker={
+            "color": [BLUE if site.counts else GREY for site in sites] + [INK],
+            "symbol": ["square" if site.counts else "square-open" for site in sites] + ["diamond"],
+            "size": [10] * len(sites) + [15],
+        },
+        error_x=_bars(score, low, high),
+        text=[outcome.shown(row[0]) for row in rows],
+        hovertemplate="%{text}<extra></extra>",
+    )
+    chance = unit * found.chance
+    figure.add_vline(
+        chance,
+        line={"color": GREY, "dash": "dot"},
+        annotation_text="chance",
+        annotation_position="top",
+    )
+    ends = [min(low.min(), chance) - unit / 30, max(high.max(), chance) + unit / 30]
+    return figure.update_xaxes(range=ends).update_yaxes(
+        tickvals=list(range(len(rows))),
+        ticktext=[*labels, "<b>The verdict</b>"],
+        range=[len(rows) - 0.4, -0.6],
+        showgrid=False,
+    )
+
+
+def _bars(middle: np.ndarray, low: np.ndarray, high: np.ndarray) -> dict:
+    return {"array": high - middle, "arrayminus": middle - low, "width": 0, "color": GREY}

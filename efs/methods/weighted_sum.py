@@ -1,0 +1,41 @@
+"""A weighted sum of the panel's softened values: logistic, linear or Cox ridge regression."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import minimize
+
+from efs.core.cancel import check_cancelled
+from efs.core.network import Network
+from efs.methods.gated.elimination import wide_scores
+from efs.methods.gated.retraining import MAX_SOFTENED
+from efs.methods.task import Ranking, Task, best_first
+
+RIDGE = {"classes": 5.0, "value": 10.0, "survival": 50.0}  # against a loss summed over the samples
+_EXPLANATION = (
+    "Features were eliminated gradually (the wide route), because a weighted sum cannot use "
+    "features that act only together."
+)
+
+
+def rank_for_weighted_sum(task: Task) -> Ranking[Network]:
+    scores = wide_scores(task)
+    return Ranking(best_first(scores), scores, fit_weighted_sum, _EXPLANATION)
+
+
+def fit_weighted_sum(task: Task) -> Network:
+    """As a network whose hidden units pass their sums straight on, so that it is saved as one."""
+    n, c, ridge = task.X.shape[1], task.outcome.n_outputs, RIDGE[task.outcome.kind]
+    start = replace(task.start(n, c, activation="linear"), softens=n <= MAX_SOFTENED)
+    X = start.inputs(task.X)
+
+    def objective(theta: np.ndarray) -> tuple[float, np.ndarray]:
+        check_cancelled()
+        W, b = theta[:-c].reshape(n, c), theta[-c:]
+        loss, slopes = task.outcome.deviance(X @ W.astype(np.float32) + b)
+        gradient = X.T @ slopes.astype(np.float32) + ridge * W
+        return loss + ridge * np.sum(W**2) / 2, np.r_[gradient.ravel(), slopes.sum(axis=0)]
+
+    theta = minimize(objective, np.zeros((n + 1) * c), method="L-BFGS-B", jac=True, tol=1e-7).x
+    W, b = theta[:-c].reshape(n, c).T.astype(np.float32), theta[-c:].astype(np.float32)
+    return replace(start, W=W, b=np.zeros_like(b), V=np.eye(c, dtype=np.float32), b_out=b)

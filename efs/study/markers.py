@@ -1,0 +1,91 @@
+"""Which of a new table's features each of the study's is."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from efs.data.dataset import Dataset
+from efs.errors import InputError
+from efs.study.source import Source
+from efs.wording import quoted
+
+Way = Literal["id", "spelling", "symbol", "absent"]
+_VERSION = re.compile(r"^((?:ens[a-z]*|[nx][mpr]_|[a-z]{1,2}(?=\d{5}))\d+)\.\d+$")
+
+
+@dataclass(frozen=True)
+class Marker:
+    name: str
+    symbol: str
+    found_as: str  # empty if it is absent
+    by: Way
+
+
+def match_features(source: Source, dataset: Dataset) -> tuple[np.ndarray, list[Way]]:
+    """For each of the study's features its column in the new table, or −1; and how it was found."""
+    position = {name: i for i, name in enumerate(dataset.features)}
+    position |= {
+        name: position[f"{name}__1"] for name in source.repeated if f"{name}__1" in position
+    }
+    places = np.array([position.get(name, -1) for name in source.features])
+    ways: list[Way] = ["absent" if place < 0 else "id" for place in places]
+    if places.min() >= 0:
+        return places, ways
+    ours, theirs = (_index(map(_spelling, names)) for names in (source.features, dataset.features))
+    by_symbol, spread = _index(map(_spelling, dataset.symbols)), _spread(dataset)
+    for i in np.flatnonzero(places < 0):
+        name, symbol = _spelling(source.features[i]), _spelling(source.symbols[i])
+        unique = len(ours[name]) == 1
+        if unique and len(theirs[name]) == 1:
+            places[i], ways[i] = theirs[name][0], "spelling"
+        elif probes := by_symbol[symbol] + theirs[symbol] + by_symbol[name] * unique:
+            places[i], ways[i] = max(sorted(probes), key=spread.__getitem__), "symbol"
+    return places, ways
+
+
+def ambiguity(names: list[str], source: Source, dataset: Dataset) -> InputError | None:
+    """Columns with one name can only be told apart by their place, which proves nothing."""
+    has = set(dataset.features)
+    unclear = {*dataset.repeated} | {
+        name for name in source.repeated if name in has and f"{name}__2" not in has
+    }
+    stems = (stem for name in names for stem in (name, re.sub(r"__\d+$", "", name)))
+    if (name := next((stem for stem in stems if stem in unclear), None)) is None:
+        return None
+    if name not in source.repeated:
+        return InputError(
+            f"{dataset.name} has more than one feature called {quoted(name)}, which is in the "
+            "panel. Keep the one that the study measured, and remove or rename the others."
+        )
+    return InputError(
+        f"The study's data had more than one feature called {quoted(name)}, and it is not clear "
+        f"which is which in {dataset.name}. Name them {quoted(name + '__1')}, "
+        f"{quoted(name + '__2')} and so on, in the order that the study's file had."
+    )
+
+
+def _spelling(name: str) -> str:
+    """Whatever the case, a version suffix, or R's X and dots. CD34+ is still not CD34-."""
+    name = _VERSION.sub(r"\1", re.sub(r"^X(?=[\d._])", "", name.strip()).casefold())
+    return re.sub(r"[^\w+]", ".", name)
+
+
+def _index(keys: Iterable[str]) -> defaultdict[str, list[int]]:
+    found = defaultdict(list)
+    for place, key in enumerate(keys):
+        if key:
+            found[key].append(place)
+    return found
+
+
+def _spread(dataset: Dataset) -> np.ndarray:
+    """Of several probes for a gene, the most variable is taken."""
+    values = dataset.values
+    values = values if dataset.preparation == "none" else np.log1p(np.maximum(values, 0))
+    frame = pd.DataFrame(values, copy=False)
+    return (frame.var() * frame.count()).fillna(-1).to_numpy()

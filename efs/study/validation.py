@@ -1,0 +1,166 @@
+"""A panel's score in another cohort."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from efs.data.audit.subjects import find_subjects
+from efs.data.dataset import Dataset
+from efs.data.design import Design
+from efs.errors import Finding, InputError
+from efs.study.diagnosis import Diagnosis, diagnose
+from efs.study.evaluation import FEW_SUBJECTS, Evaluation, evaluate
+from efs.study.held_out import HeldOut
+from efs.study.markers import Marker
+from efs.study.new_facts import new_outcome
+from efs.study.prediction import Prediction, calls
+from efs.study.verdict import diagnosis_in_words, interval_in_words
+from efs.validation import to_json
+from efs.wording import counted, listed, points
+
+if TYPE_CHECKING:
+    from efs.study.study import Study
+
+
+@dataclass(frozen=True, eq=False)
+class Validation:
+    name: str
+    sample_names: list[str]  # of those that were scored
+    design: Design
+    markers: list[Marker]
+    values: np.ndarray  # samples × the markers found: prepared, but not rescaled
+    alone: np.ndarray | None  # what the covariates alone predict
+    adjustments: tuple[str, ...]
+    remarks: tuple[str, ...]  # the other warnings
+    other_scale: bool  # the markers were on another scale, and were left so
+    evaluation: Evaluation
+    diagnosis: Diagnosis | None
+
+    @property
+    def estimate(self) -> float:
+        return self.evaluation.estimate
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return self.evaluation.interval
+
+    @property
+    def auc(self) -> float | None:
+        return self.diagnosis.auc.value if self.diagnosis else None
+
+    @property
+    def samples(self) -> int:
+        return len(self.sample_names)
+
+    @property
+    def absent(self) -> list[str]:
+        return [marker.name for marker in self.markers if marker.by == "absent"]
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return *self.remarks, *self.adjustments
+
+    @property
+    def held_out(self) -> HeldOut:
+        outputs, classes = self.evaluation.probabilities, self.design.outcome.groups.names
+        return HeldOut.alone(self.design, outputs, calls(outputs, classes, self.diagnosis)[None], 0)
+
+    @property
+    def sentence(self) -> str:
+        outcome, found = self.design.outcome, self.evaluation
+        text = "The scales differ and were left so, which may be what this measures. "
+        text = text * self.other_scale + (
+            f"In {counted(self.samples, 'sample')} of {self.name}, the panel gave "
+            f"{outcome.in_words(found.estimate)} ({interval_in_words(outcome, found.interval)})"
+        )
+        if found.interval[0] <= found.chance:
+            text += f", which does not beat chance, {outcome.shown(found.chance)}"
+        if gain := found.baseline:
+            added = (points(found.estimate) - points(gain.estimate)) / 100
+            text += (
+                f". The covariates alone gave {outcome.shown(gain.estimate)}: a gain of "
+                f"{outcome.shown(added, False)} ({interval_in_words(outcome, gain.gain_interval)})"
+            )
+        return f"{text}. {diagnosis_in_words(self.diagnosis) if self.diagnosis else ''}".strip()
+
+    def summary(self) -> dict[str, Any]:
+        """What `efs validate --json` prints."""
+        names = "estimate", "interval", "auc", "samples", "absent"
+        found = {"verdict": self.sentence, "measure": self.evaluation.measure}
+        found |= to_json({name: getattr(self, name) for name in names})
+        gain = self.evaluation.baseline
+        return (
+            found | {"warnings": [*self.warnings]} | ({"baseline": to_json(gain)} if gain else {})
+        )
+
+    def judged_as(self, study: Study) -> Validation:
+        """By this study's positive class and threshold."""
+        figures = _judge(study, self.design, self.evaluation.probabilities, self.alone)
+        return replace(self, evaluation=figures[0], diagnosis=figures[1])
+
+
+def validate(study: Study, dataset: Dataset, prediction: Prediction) -> Validation:
+    new, truth = prediction.transfer, prediction.truth
+    fresh = np.flatnonzero(~new.seen[prediction.rows])
+    if truth is None or not len(fresh) or not truth.take(fresh).varies:
+        raise _refusal(study, dataset, prediction)
+    rows = prediction.rows[fresh]
+    varies = np.fmax.reduce(dataset.values[rows]) > np.fmin.reduce(dataset.values[rows])
+    subjects, column, _ = find_subjects(dataset, rows, np.flatnonzero(varies))
+    covariates = prediction.covariates and prediction.covariates.take(rows)
+    design = Design(truth.take(fresh), subjects[rows], None, covariates).take(np.arange(len(rows)))
+    alone = None if prediction.alone is None else prediction.alone[rows]
+    said = [text for text in prediction.warnings if text not in prediction.adjustments]
+    codes = {Finding.of(text).code: text for text in said}
+    remarks = [text for text in (*said, *dataset.warnings) if text != codes.get("seen")]
+    if new.seen.any():
+        remarks.append(
+            f"Left out {counted(new.seen.sum(), 'sample')} that the panel was trained on."
+        )
+    if column:
+        count = counted(design.n_subjects, "subject")
+        remarks.append(f"By {column}, the samples come from {count}, which the intervals count.")
+    if design.n_subjects < FEW_SUBJECTS:
+        remarks.append(f"With only {design.n_subjects} subjects, the interval is rough.")
+    return Validation(
+        dataset.name,
+        [dataset.samples[row] for row in rows],
+        design,
+        new.markers,
+        new.given[rows],
+        alone,
+        prediction.adjustments,
+        tuple(map(str, remarks)),
+        "scale" in codes,
+        *_judge(study, design, prediction.outputs[rows], alone),
+    )
+
+
+def _judge(
+    study: Study, design: Design, outputs: np.ndarray, alone: np.ndarray | None
+) -> tuple[Evaluation, Diagnosis | None]:
+    test, settings = study.diagnosis, study.settings
+    predicted = np.array([calls(outputs, study.classes, test), *([] if alone is None else [alone])])
+    found = evaluate(held := HeldOut.alone(design, outputs, predicted, settings.seed))
+    return found, test and diagnose(held, test.positive, settings, found.estimate, test.threshold)
+
+
+def _refusal(study: Study, dataset: Dataset, prediction: Prediction) -> InputError:
+    if prediction.score is not None:
+        return InputError(
+            f"The panel was trained on these samples of {dataset.name}, so they are no validation. "
+            "Give another cohort."
+        )
+    if not study.classes:
+        new_outcome(study.source, dataset)  # raises its own question or refusal, if it has one
+    causes = [text for text in prediction.warnings if Finding.of(text).code == "no-score"]
+    if study.classes:
+        wanted, option = f"two of the classes {listed(study.classes)}", "label"
+    else:
+        wanted = listed(study.source.options.outcome_headings)
+        option = "value" if study.source.options.value else "time"
+    text = f"A validation needs the samples' outcomes, and {dataset.name} does not give {wanted}."
+    return InputError(" ".join([text, *causes, "Name the column, or add a sample sheet."]), option)

@@ -1,0 +1,118 @@
+"""A diagnostic test's figures, with the choices that need no new study."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from efs.charts.diagnosis import calibration_chart, roc_chart
+from efs.charts.performance import confusion_matrix
+from efs.report import wording
+from efs.study.class_tables import study_confusion
+from efs.study.study import Study
+from efs.study.tables import diagnosis_table
+from efs.ui.shell.workspace import current
+from efs.ui.study import help as tips
+from efs.ui.study.state import change_test
+from efs.ui.widgets.chart import show_chart
+from efs.ui.widgets.controls import bound
+from efs.ui.widgets.text import escape
+from efs.wording import shortened
+
+_THRESHOLDS = {
+    "": "At even odds",
+    "specificity": "For a specificity",
+    "sensitivity": "For a sensitivity",
+}
+_USUAL_AIM = 0.9
+
+
+def show_test(study: Study) -> None:
+    test = study.diagnosis
+    assert test
+    _controls(study, test.positive)
+    table = diagnosis_table(test, study.settings.prevalence)
+    with st.container(horizontal=True):
+        for fact, figure in table.to_numpy():
+            value, _, interval = figure.partition(" ")
+            st.metric(fact, value, interval.strip("()"), "off", delta_arrow="off")
+    st.caption(escape(wording.diagnosis_note(study)))
+    roc, calibration, confusion = st.columns(3, gap="medium")
+    with roc:
+        show_chart(roc_chart(study.held_out, [study.classes.index(test.positive)], test), "roc")
+        st.caption(wording.ROC)
+    with calibration:
+        figure = calibration_chart(study.held_out, study.evaluation.probabilities, test.positive)
+        show_chart(figure, "calibration")
+        st.caption(wording.CALIBRATION)
+    with confusion:
+        _confusion(study)
+
+
+def show_roc_and_confusion(study: Study) -> None:
+    classes = study.classes
+    names = shortened(classes, 32).__getitem__
+    positive = st.selectbox("Against the rest", classes, 0, names, help=tips.POSITIVE, width=300)
+    roc, confusion = st.columns([2, 2 if len(classes) <= 4 else 3], gap="large")
+    with roc:
+        show_chart(roc_chart(study.held_out, [classes.index(positive)], None), "roc")
+        st.caption(wording.ROC)
+    with confusion:
+        _confusion(study)
+
+
+def _confusion(study: Study) -> None:
+    show_chart(confusion_matrix(study_confusion(study)), "confusion")
+    st.caption(wording.CONFUSION)
+
+
+def _controls(study: Study, positive: str) -> None:
+    settings = study.settings
+    wanted = next((name for name in _THRESHOLDS if settings.test.get(name)), "")
+    aim = settings.test.get(wanted) or _USUAL_AIM
+
+    def control(widget: Any, *args: Any, name: str, value: Any, changes: Any, **more: Any) -> None:
+        def save(new: Any) -> None:
+            change_test(current(), study, **changes(new))
+
+        bound(widget, *args, key=f"test.{name}", value=value, save=save, width=210, **more)
+
+    with st.container(horizontal=True):
+        control(
+            st.selectbox,
+            "Positive class",
+            study.classes,
+            name="positive",
+            value=positive,
+            changes=lambda name: {"positive": name},
+            format_func=shortened(study.classes, 24).get,
+            help=tips.POSITIVE,
+        )
+        control(
+            st.selectbox,
+            "Threshold",
+            list(_THRESHOLDS),
+            name="threshold",
+            value=wanted,
+            changes=lambda new: {n: aim if n == new else None for n in _THRESHOLDS if n},
+            format_func=_THRESHOLDS.get,
+            help=tips.THRESHOLD,
+        )
+        percent = partial(st.number_input, min_value=0.001, max_value=99.999, step=1.0, format="%g")
+        if wanted:
+            control(
+                percent,
+                f"Wanted {wanted} (%)",
+                name="aim",
+                value=round(100 * aim, 6),
+                changes=lambda new: {wanted: new / 100},
+                help=tips.THRESHOLD,
+            )
+        control(
+            partial(percent, value=None, placeholder="For predictive values"),
+            "Prevalence (%)",
+            name="prevalence",
+            value=settings.prevalence and round(100 * settings.prevalence, 6),
+            changes=lambda new: {"prevalence": new and new / 100},
+            help=tips.PREVALENCE,
+        )

@@ -1,0 +1,131 @@
+"""The samples to predict and what the user said of them. The work runs in the background."""
+
+from copy import copy
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+from efs.data.dataset import Dataset
+from efs.data.options import NeedsChoice, ReadOptions
+from efs.data.vocabulary import find_heading
+from efs.errors import InputError
+from efs.study.new_facts import read_for
+from efs.study.prediction import Prediction
+from efs.study.study import Study
+from efs.study.validation import Validation, validate
+from efs.ui.data.loading import LARGE_BYTES, QUICK_SECONDS, Origin, UploadedFile, loaded
+from efs.ui.shell.jobs import Job
+from efs.ui.shell.workspace import Workspace
+from efs.ui.study.state import amend_study
+
+SAMPLES = "predict.samples"
+_SETTLED_HERE = ("rescale", "drop_absent", "ct")
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    study: Study
+    dataset: Dataset
+    prediction: Prediction | None = None
+    validation: Validation | None = None
+    refusal: InputError | None = None  # of the prediction, or else of the validation
+
+
+@dataclass
+class PredictState:
+    samples: Origin | Dataset | None = None  # the latest given
+    spare: dict[str, UploadedFile] = field(default_factory=dict)  # waiting for the measurements
+    uploads: int = 0
+    options: ReadOptions = field(default_factory=ReadOptions)
+    from_loaded: Dataset | None = None  # whose outcome serves, if the study's is not in the file
+    rescale: bool = False
+    drop_absent: bool = False
+    prevalence: float | None = None  # in percent
+    question: NeedsChoice | None = None
+    asked: tuple = ()  # what the latest job was given
+    read: tuple[tuple, Dataset] | None = None  # the same for the latest reading, and its result
+
+    def take(self, samples: Origin | Dataset, options: ReadOptions | None = None) -> None:
+        """What was said of other samples does not hold for these."""
+        self.samples, self.options, self.from_loaded = samples, options or ReadOptions(), None
+        self.rescale, self.drop_absent, self.asked, self.spare = False, False, (), {}
+
+    def say(self, **changes: Any) -> None:
+        self.options = self.options.revised(**changes)
+
+
+def take_loaded(workspace: Workspace) -> None:
+    now, state = loaded(workspace), workspace.state(PredictState)
+    blank: dict[str, Any] = dict.fromkeys(("label", "time", "event", "event_code", "value"))
+    state.take(now.origin or now.dataset, replace(now.dataset.options, **blank))
+    state.from_loaded = now.dataset
+
+
+def keep_up(workspace: Workspace, study: Study) -> None:
+    """Start the work again if the study, the samples or any choice has changed."""
+    state = workspace.state(PredictState)
+    choices = state.rescale, state.drop_absent, state.prevalence
+    asked = study.panel, study.diagnosis, state.samples, state.options, choices
+    if state.samples is None or state.asked == asked:
+        return
+    state.asked, state.question = asked, None
+    long = isinstance(state.samples, Origin) and state.samples.size > LARGE_BYTES
+    work = partial(_answer, workspace, study, copy(state))
+    workspace.start(SAMPLES, work, long=long).ended.wait(QUICK_SECONDS)
+
+
+def _answer(workspace: Workspace, study: Study, given: PredictState, job: Job) -> Answer:
+    state = workspace.state(PredictState)
+    job.report(0, "Reading")
+    try:
+        dataset = _read(study, given, job)
+    except NeedsChoice as error:
+        state.question = copy(error)
+        raise
+    state.read = (study.source, given.samples, given.options), dataset
+    share = given.prevalence / 100 if given.prevalence and study.diagnosis else None
+    try:
+        choices = {"rescale": given.rescale, "drop_absent": given.drop_absent}
+        prediction = study.predict(dataset, prevalence=share, **choices)
+    except InputError as error:
+        if error.option not in _SETTLED_HERE:
+            raise  # so that samples that cannot be predicted do not replace those that were
+        return Answer(study, dataset, refusal=copy(error))
+    job.report(0.9, "Scoring")
+    try:
+        validation = validate(study, dataset, prediction)
+    except InputError as error:
+        return Answer(study, dataset, prediction, refusal=copy(error))
+    job.report(1)
+    amend_study(workspace, study, lambda now: now.with_validation(validation))
+    return Answer(study, dataset, prediction, validation)
+
+
+def _read(study: Study, given: PredictState, job: Job) -> Dataset:
+    if not isinstance(origin := given.samples, Origin):
+        assert origin
+        return replace(origin, options=replace(origin.options, ct=given.options.ct))
+    if given.read and given.read[0] == (study.source, origin, given.options):
+        return given.read[1]
+    files, options = origin.opened(), given.options
+    if given.from_loaded and not options.outcome_headings:
+        options = _with_outcome_of(given.from_loaded, study, options)
+    dataset = read_for(study.source, files.pop("data"), options, progress=job.report, **files)
+    return replace(dataset, name=origin.title)
+
+
+def _with_outcome_of(dataset: Dataset, study: Study, options: ReadOptions) -> ReadOptions:
+    """Only if it is of the study's kind, and the study's own headings are not there."""
+    own, there = (
+        dataset.options,
+        [*dataset.sample_annotations, dataset.label_name, *dataset.features],
+    )
+    if find_heading(study.source.label_name, [dataset.label_name]) or (
+        not find_heading(study.source.label_name, there)
+        and dataset.design.outcome.kind == study.design.outcome.kind
+    ):
+        if dataset.labels is not None:
+            return replace(options, label=dataset.label_name)
+        code = options.event_code or own.event_code
+        return replace(options, time=own.time, event=own.event, event_code=code, value=own.value)
+    return options
