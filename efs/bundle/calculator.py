@@ -131,7 +131,10 @@ class _Calculator:
         )
         shown = [f'IF({lacking},"",{formula})' for formula in self._verdicts(outputs)]
         shown.append(f'IF({lacking},"needs the whole profile: see above",{check})')
-        return [f'IF(COUNT({given})=0,"",{formula})' for formula in shown]
+        empty = f"COUNT({given})=0"
+        if self.panel.preparation.recipe.missing == "low" and self.panel.preparation.depth:
+            empty = f"AND({empty},{lacking})"  # a profile without the markers tells something
+        return [f'IF({empty},"",{formula})' for formula in shown]
 
     def _depth(self, facts: Span) -> tuple[str, str]:
         """The sample's, and the condition under which it is not known."""
@@ -174,8 +177,8 @@ class _Calculator:
                 formulas.append(f'IF(ISNUMBER({cell}),{cell},"")')
                 continue
             known, text = self.constant(f"categories of {name}", levels), f"LOWER(TRIM({cell}))"
-            anywhere = f"SUMPRODUCT(1*(LOWER({known})={text}))>0"
-            formulas += [f'IF({anywhere},1*(LOWER({level})={text}),"")' for level in known.cells]
+            matches = [f"LOWER({level})={text}" for level in known.cells]
+            formulas += [f'IF(OR({",".join(matches)}),1*({match}),"")' for match in matches]
         cells = self.step("covariates", formulas)
         return cells, f"{len(firsts)}-COUNT({','.join(cells[first] for first in firsts)})"
 
@@ -235,7 +238,7 @@ class _Calculator:
         raised = (f"(({o}+1E-9)/(MAX({outputs})+1E-9))^{power[0]}" for o in outputs.cells)
         odds = self.step("odds", raised)
         chances = [f"{each}/SUM({odds})" for each in odds.cells]
-        call = f"INDEX({names},MATCH(MAX({odds}),{odds},0))"
+        call = f"INDEX({names},1,MATCH(MAX({odds}),{odds},0))"
         if test and test.threshold is not None:
             k, cut = classes.index(test.positive), self.constant("threshold", [test.threshold])
             call = f"IF({chances[k]}>{cut[0]},{names[k]},{names[1 - k]})"

@@ -69,7 +69,7 @@ def main(args: argparse.Namespace) -> None:
         with progress_bar("Permutations") as progress:
             study = run_permutations(study, dataset, args.permutations, progress, args.scheduler)
 
-    warn(study.warnings)
+    warn(text for text in study.warnings if args.json or text not in study.caveats)
     print(json.dumps(study.summary(), indent=2) if args.json else _in_words(study))
     if args.out is not None:
         save_study(study, args.out)

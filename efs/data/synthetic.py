@@ -1,6 +1,7 @@
 """Problems whose true features are known."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from string import ascii_uppercase
 
 import numpy as np
@@ -82,6 +83,17 @@ def shifted_classes(
         values[y == k, (k - 1) * markers : k * markers] += shift
     samples, features = [f"S{i}" for i in range(len(y))], [f"g{i}" for i in range(n_features)]
     return Dataset(values, samples, features, np.array([*ascii_uppercase])[y], name="simulated")
+
+
+def with_sites(seed: int, shift: float = 0, sites: int = 4, each: int = 30) -> Dataset:
+    """Sites differ in every feature's level, and a fifth to four fifths of each are of class B."""
+    cases = np.linspace(0.2, 0.8, sites) * each
+    sizes = np.r_[each - cases.round(), cases.round()].astype(int)
+    site = np.tile(np.arange(sites), 2).repeat(sizes)
+    data = shifted_classes(sizes.reshape(2, -1).sum(axis=1).tolist(), 200, shift, seed=seed)
+    levels = np.random.default_rng([seed, 3]).standard_normal((sites, 200), np.float32)
+    notes = pd.DataFrame({"site": [f"site {k + 1}" for k in site]})
+    return replace(data, values=data.values + levels[site], sample_annotations=notes)
 
 
 def with_outcome(X: np.ndarray, effect: np.ndarray, kind: Kind, seed: int) -> Dataset:

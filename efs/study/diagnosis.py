@@ -10,7 +10,7 @@ from efs.data.vocabulary import Meaning
 from efs.errors import InputError
 from efs.outcomes import Classes, Outcome
 from efs.outcomes.concordance import concordant_pairs
-from efs.study.evaluation import pooled_count, spanning, wilson_interval
+from efs.study.evaluation import pooled_count, wilson_interval
 from efs.study.held_out import HeldOut
 from efs.study.settings import Settings
 from efs.wording import listed, quoted
@@ -116,7 +116,7 @@ def diagnose(
     # An AUC is at least as precise as a share of all the subjects.
     counts = 4 / (1 / cases + 1 / controls), cases, controls
     auc, sensitivity, specificity = (
-        Estimate(value, *spanning(drawn, *wilson_interval(value, count)))
+        Estimate(value, *held.interval(drawn, *wilson_interval(value, count)))
         for value, drawn, count in zip(
             paid.round(12).tolist(), draws.round(12), counts, strict=True
         )

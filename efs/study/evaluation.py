@@ -90,13 +90,13 @@ def evaluate(held: HeldOut) -> Evaluation:
     if outcome.kind == "classes":
         counts = [pooled_count(design.subjects_per_stratum) for design in held.designs]
         wilson = wilson_interval(estimate, pooled_count(counts))
-    interval, gain = spanning(draws, *wilson), None
+    interval, gain = held.interval(draws, *wilson), None
     # Draws that leave out only a few subjects move in big steps, which can hide a true signal.
     in_doubt = outcome.kind == "classes" and not alone and interval[0] <= chance < wilson[0]
     few = not held.external and held.tested.n_subjects < FEW_SUBJECTS * (1 + in_doubt)
     if alone:
         added = round(estimate - float(curve[-1]), 12)
-        gain = Gain(float(curve[-1]), added, spanning(draws - baselines, added))
+        gain = Gain(float(curve[-1]), added, held.interval(draws - baselines, added))
     return Evaluation(
         *entries(held.tests),
         probabilities=held.outputs[best].copy(),
@@ -111,11 +111,6 @@ def evaluate(held: HeldOut) -> Evaluation:
         baseline=gain,
         candidates=tuple(sizes),
     )
-
-
-def spanning(draws: np.ndarray, *covered: float) -> tuple[float, float]:
-    ends = [*np.quantile(draws, [0.025, 0.975]), *covered]
-    return float(min(ends)), float(max(ends))
 
 
 def pooled_count(counts: Sequence[float] | np.ndarray) -> float:

@@ -119,6 +119,17 @@ class HeldOut:
         _, sample, times = np.unique(self.rows, return_inverse=True, return_counts=True)
         return (np.ones((1, len(times))) if weights is None else weights)[:, sample] / times[sample]
 
+    def interval(self, draws: np.ndarray, *covered: float) -> tuple[float, float]:
+        """The middle 95% of the draws, widened to hold these values.
+
+        The draws take subjects to be independent, but each was in the others' training folds. So
+        their variance is enlarged as by Nadeau and Bengio (2003).
+        """
+        share = len(self.rows) / len(self.tests) / len(self.design) * (len(self.tests) > 1)
+        reach = (np.quantile(draws, [0.025, 0.975]) - draws.mean()) / np.sqrt(1 - share)
+        low, high = np.clip(draws.mean() + reach, 0 if draws.min() >= 0 else None, 1).round(12)
+        return float(min(low, *covered)), float(max(high, *covered))
+
     def draws(self) -> Iterator[Draws]:
         """After Tsamardinos, Greasidou and Borboudakis (2018).
 

@@ -99,4 +99,5 @@ def completed(study: Study, held: HeldOut) -> Study:
         power, probabilities = calibrate(held, size)
         evaluation = replace(study.evaluation, probabilities=probabilities)
         study = replace(study, evaluation=evaluation, panel=replace(study.panel, power=power))
-    return replace(study, sites=tuple(site_scores(held, size)) if held.apart else ()).as_test()
+    sites = tuple(sorted(site_scores(held, size), key=lambda site: site.name)) if held.apart else ()
+    return replace(study, sites=sites).as_test()

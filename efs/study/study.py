@@ -95,10 +95,8 @@ class Study:
     @property
     def caveats(self) -> list[Finding]:
         """The warnings that go wherever the verdict goes."""
-        codes = ["leak-in-panel", "sites-as-subjects"] + [
-            "depth",
-            "try-sites",
-        ] * self.evaluation.signal
+        codes = ["leak-in-panel", "sites-as-subjects"]
+        codes += ["depth", "try-sites"] * self.evaluation.signal
         return [warning for warning in self.warnings if warning.code in codes]
 
     @property

@@ -1,5 +1,6 @@
 import pytest
 
+from efs import run_study
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.reading import read_dataset
 from efs.data.reading.arranging.matching import match_ids
@@ -109,7 +110,7 @@ def test_na_is_missing_unless_it_is_the_second_class():
 )
 def test_without_usable_classes(notes, cause):
     with pytest.raises(InputError, match=cause):
-        read_dataset(table(**notes))
+        run_study(read_dataset(table(**notes)))
 
 
 def test_named_label():

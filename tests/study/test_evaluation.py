@@ -5,8 +5,9 @@ import pytest
 from scipy import stats
 
 from efs.data.design import Design
-from efs.study.evaluation import choose_size, wilson_interval
+from efs.study.evaluation import evaluate, wilson_interval
 from efs.study.fold import Fold
+from efs.study.held_out import HeldOut
 
 SIZES = [1, 2, 4, 8, 16, 32, 64, 128, 256]
 
@@ -17,7 +18,7 @@ def evaluated(right, sizes=SIZES, rows_each=1):
     y = subjects % 2
     answers = np.eye(2)[np.where(right[:, subjects], y, 1 - y)]
     fold = Fold(np.arange(len(y)), {}, {}, probabilities=dict(zip(sizes, answers, strict=True)))
-    return choose_size([fold], Design.of(y, subjects), sizes, seed=0)
+    return evaluate(HeldOut.of([fold], Design.of(y, subjects), sizes, seed=0))
 
 
 def guesses(accuracy, seed, shape=(9, 60)):

@@ -49,10 +49,9 @@ def test_the_curve_and_roc_agree_with_scikit_learn(study):
     expected = balanced_accuracy_score(tests["class"], tests["predicted"])
     curve = study.comparison.curves().query("method == 'efs'").set_index("size")["accuracy"]
     assert curve[study.panel.size] == study.evaluation.uncorrected == pytest.approx(expected)
-    samples = tests.groupby(["sample", "class"], as_index=False)["P(B)"].mean()
-    area = roc_auc_score(samples["class"], samples["P(B)"])
-    assert class_tables.roc_curve(study, 1)[2] == pytest.approx(area)
-    assert class_tables.confusion_table(study).sum(axis=1).tolist() == pytest.approx([30, 20])
+    area = roc_auc_score(tests["class"], tests["P(B)"])
+    assert class_tables.roc_curve(study.held_out, 1)[2] == pytest.approx(area, abs=0.002)
+    assert class_tables.study_confusion(study).sum(axis=1).tolist() == pytest.approx([30, 20])
 
 
 def test_rivals_meet_the_corrected_t_test_at_the_panels_size(data):

@@ -20,7 +20,10 @@ def test_every_page_speaks_the_outcomes_language(open_page, kind, measure, new_c
     assert {"Covariates alone", "Filter+MLPs"} < {trace.get("name") for trace in curves["data"]}
     assert "held-out" in charts(go_to(page, "panel")) and "a gain of" in page.success[0].value
     finish(go_to(page, "predict").button(key="predict.loaded").click().run())
-    assert new_chart in charts(page) and page.metric[0].label == measure
+    assert new_chart not in charts(page) and "trained on 150 of these" in page.warning[0].value
+    workspace_of(page).load(cohort(kind, seed=1))
+    finish(page.button(key="predict.loaded").click().run())
+    assert new_chart in charts(page) and measure in page.success[0].value
 
 
 def test_the_outcome_and_covariates_can_be_changed(open_page):

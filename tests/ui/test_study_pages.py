@@ -144,7 +144,7 @@ def test_a_saved_study_needs_its_data_only_to_refit(open_page):
         "confusion",
         "permutations",
     }
-    next(box for box in page.selectbox if box.label == "Positive class").select("plain").run()
+    next(box for box in page.selectbox if box.label == "Against the rest").select("plain").run()
     assert charts(page)["roc"]["data"][0]["name"].startswith("plain: AUC")
     assert "Refitting this study needs the original data" in words(open_steering(page))
     assert "curves" in charts(go_to(page, "compare"))
@@ -233,7 +233,7 @@ def test_a_permutation_test_is_kept_while_the_procedure_is_the_same(
 def test_a_refused_file_is_read_again_for_the_next_study(open_page):
     page = with_study(open_page("predict", awkward_data()), awkward_study())
     new = as_csv(awkward_data(1)).replace(f"class,{MARKUP},".encode(), b"class,other,")
-    assert "lacks 1" in upload(page, "New samples", "new.csv", new).error[0].value
+    assert "lacks 1" in upload(page, "New samples", "new.csv", new).warning[0].value
     table_choices(workspace_of(page)).excluded = [MARKUP]
     run(go_to(page, "panel"))
     assert not finish(go_to(page, "predict")).error and len(page.dataframe[0].value) == 36
@@ -255,25 +255,33 @@ def test_predict(open_page):
     table = page.dataframe[0].value
     assert table["predicted"].tolist() == ["plain", *new.labels[1:]]
     assert np.allclose(table.iloc[:, 3:].sum(axis=1), 1)
-    assert page.metric[0].value == "97%"
+    assert "gave 97% balanced accuracy" in page.success[0].value
 
-    upload(page, "New samples", "few.csv", f"sample,{MARKUP},g1\ns1,1,2\ns2,2,3\n".encode())
-    assert f"few.csv lacks 1 of the panel's 2 features: '{FORMULA}'" in page.error[0].value
+    upload(page, "New samples", "none.csv", b"sample,g0,g1\ns1,1,2\ns2,2,3\n")
+    assert "none.csv lacks 2 of the panel's 2 features" in page.error[0].value
     pd.testing.assert_frame_equal(page.dataframe[0].value, table)
+
+    upload(page, "New samples", "few.csv", f"sample,{MARKUP},g1\ns1,7,2\ns2,0,3\n".encode())
+    assert "lacks 1 of" in page.warning[0].value and not page.dataframe
+    finish(page.checkbox(key="drop_absent").check().run())
+    assert page.dataframe[0].value["predicted"][0] == MARKUP and "refitted" in words(page)
 
     workspace_of(page).load(replace(new, values=1000 * new.values, labels=None))
     finish(page.button(key="predict.loaded").click().run())
-    assert "far from the training range" in page.warning[0].value and not page.metric
+    assert "far from the training range" in page.warning[0].value and not page.success
+    finish(page.checkbox(key="rescale").check().run())
+    assert page.dataframe[0].value["predicted"].equals(table["predicted"])
+    assert [validation.name for validation in study_of(page).validations] == ["new.csv"]
 
 
 def test_predict_can_be_told_the_label(open_page):
     page = with_study(open_page("predict"), awkward_study())
     upload(page, "New samples", "new.csv", as_csv(awkward_data(1)).replace(b"class", b"truth"))
-    assert not page.metric
+    assert not page.success
     for label, errors, scores in (("truht", 1, 0), ("truth", 0, 1)):
-        page.text_input(key="predict.label").set_value(label)
+        next(box for box in page.text_input if box.label == "Label").set_value(label)
         finish(page.button(key="predict.again").click().run())
-        assert (len(page.error), len(page.metric)) == (errors, scores)
+        assert (len(page.error), len(page.success)) == (errors, scores)
 
 
 @pytest.mark.parametrize("name", ["compare", "panel", "predict"])

@@ -106,5 +106,5 @@ def _reading_options(state: PredictState, study: Study) -> None:
             words = ANSWERS[name].__getitem__
             said[name] = st.selectbox(label, CHOICES[name], at, words, f"{form}.{name}", tip)
         if st.form_submit_button("Read again", key="predict.again", help=tips.AGAIN):
-            blank = dict.fromkeys(name for names in _OUTCOMES.values() for name in names)
+            blank: dict[str, Any] = {n: None for names in _OUTCOMES.values() for n in names}
             state.options, state.asked = replace(state.options, **blank | said), ()

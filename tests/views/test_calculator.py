@@ -1,0 +1,96 @@
+"""The spreadsheet, filled in and recalculated by Gnumeric, against `efs predict`."""
+
+import io
+import os
+import shutil
+import subprocess
+from dataclasses import replace
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from efs import run_study, save_study
+from efs.bundle.calculator import FIRST_ROW, TOTAL
+from efs.cli import main
+from efs.data.export import tidy_frame
+from efs.data.synthetic import shifted_classes
+from tests.study.test_outcomes import cohort
+from tests.study.test_prediction import as_counts
+from tests.views.studies import FORMULA, MARKUP, QUICK, awkward_data, members_of, zipped
+
+SAMPLES = 12
+
+
+def counts(seed):
+    return as_counts(shifted_classes([20, 20], 40, shift=1.5, seed=seed))
+
+
+def intensities(seed):
+    data, rng = shifted_classes([20, 20], 40, shift=1.5, seed=seed), np.random.default_rng(seed)
+    values = 1e4 * 2**data.values * rng.lognormal(0, 0.5, (40, 1))
+    values[data.values < -0.8] = np.nan
+    return replace(
+        data, values=values.astype(np.float32), preparation="log", normalise="median", missing="low"
+    )
+
+
+def with_gaps(seed, kind, **more):
+    data = cohort(kind, seed=seed, marker=2.5, **more)
+    data.values[1::15, -1] = np.nan
+    return data
+
+
+CASES = {
+    "awkward names": (awkward_data, {}),
+    "counts, with a threshold": (counts, {"model": "linear", "specificity": 0.95}),
+    "median and not detected": (intensities, {}),
+    "value": (lambda seed: with_gaps(seed, "value"), {"model": "linear"}),
+    "survival": (lambda seed: with_gaps(seed, "survival", covariates=("age", "sex")), {}),
+    "covariates": (lambda seed: with_gaps(seed, "classes", covariates=("age", "sex")), {}),
+}
+
+
+def filled(book, new):
+    known = pd.DataFrame(new.values.astype(float), columns=new.features)
+    facts = new.sample_annotations.reindex(columns=["age", "sex"]).astype({"age": float})
+    known = known.join(facts).assign(**{TOTAL: known.sum(axis=1)})[:SAMPLES]
+    for heading in (sheet := book["Calculator"])[FIRST_ROW]:
+        for row, value in known.get(heading.value, pd.Series()).dropna().items():
+            sheet.cell(FIRST_ROW + 1 + row, heading.column, value)
+    for name, _, *cells in book["Profile"].iter_rows(2) if "Profile" in book else ():
+        for row, value in known[name.value].dropna().items():
+            cells[row].value = value
+    return book
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_formulas_give_the_answers_of_efs_predict(case, tmp_path, capsys, monkeypatch):
+    if not shutil.which("ssconvert"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Gnumeric's ssconvert is absent")
+    monkeypatch.chdir(tmp_path)
+    make, settings = CASES[case]
+    save_study(run_study(make(0), QUICK, methods=[], size=3, **settings), "study.zip")
+    facts = (new := make(1)).sample_annotations.filter(["age", "sex"])
+    tidy_frame(new).join(facts).to_csv("new.csv", index=False)
+    assert main(["predict", "study.zip", "new.csv"]) == 0
+    expected = pd.read_csv(io.StringIO(capsys.readouterr().out), index_col=0)[:SAMPLES]
+
+    sheet = members_of((tmp_path / "study.zip").read_bytes())["calculator.xlsx"]
+    filled(openpyxl.load_workbook(io.BytesIO(sheet)), new).save("filled.xlsx")
+    subprocess.run(["ssconvert", "--recalc", "filled.xlsx", "done.xlsx"], check=True)
+    found = pd.read_excel("done.xlsx", header=FIRST_ROW - 1, engine="calamine")
+    assert found["predicted"][SAMPLES:].isna().all()
+    found = found.iloc[:SAMPLES, : expected.shape[1]]
+    if expected.shape[1] > 1:
+        assert found.pop("predicted").tolist() == expected.pop("predicted").str.lstrip("'").tolist()
+    np.testing.assert_allclose(found.to_numpy(float), expected, atol=2e-4)
+
+
+def test_names_stay_text():
+    study = run_study(awkward_data(), QUICK, methods=[], size=2)
+    book = openpyxl.load_workbook(io.BytesIO(members_of(zipped(study))["calculator.xlsx"]))
+    cells = [cell for sheet in book for row in sheet for cell in row]
+    named = [cell for cell in cells if FORMULA in str(cell.value) or MARKUP in str(cell.value)]
+    assert len(named) > 5 and {cell.data_type for cell in named} == {"s"}
