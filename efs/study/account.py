@@ -236,11 +236,13 @@ def _estimate(study: Study, candidates: list[int]) -> str:
     rule = "it lay above chance"
     if study.design.covariates:
         rule += ", and that of the gain over the covariates, taken in the same draws, above 0"
-    wilson = ", widened to Wilson's interval where that is wider" * bool(study.classes)
+    wilson = ", and widened to Wilson's interval where that is wider" * bool(study.classes)
+    overlap = ", enlarged for overlapping training sets (Nadeau and Bengio 2003)"
+    wider = overlap * (len(study.comparison.folds) > 1) + wilson
     if study.evaluation.rule == "permutations":
         rule = f"a permutation test gave p < 0.05, as the {units} were too few for the bootstrap"
     return (
-        f"{text}The 95% interval spans the 2.5th to 97.5th percentile of those scores{wilson}. "
+        f"{text}The 95% interval spans the 2.5th to 97.5th percentile of those scores{wider}. "
         f"A signal was claimed only if {rule}."
     )
 

@@ -16,7 +16,7 @@ from efs.errors import InputError
 from efs.study.markers import Marker, Way, ambiguity, match_features
 from efs.study.panel import Panel
 from efs.study.source import Source
-from efs.wording import counted, listed
+from efs.wording import counted, listed, quoted
 
 MIN_PROFILE = 0.9  # share of the expressed genes that a library size needs
 MIN_REFERENCE = 0.5  # and of the features that a median ratio goes by
@@ -132,10 +132,11 @@ def _refusal(
 def _matches(markers: list[Marker], dataset: Dataset) -> list[str]:
     ways = {"spelling": "under a slightly different id", "symbol": "by symbol"}
     return [
-        f"Found in {dataset.name} {words}: {listed(pairs, most=12)}."
+        f"Found in {dataset.name} {words}: {', '.join(pairs[:12])}"
+        + (f" and {len(pairs) - 12:,} more." if pairs[12:] else ".")
         + " Of several features for one symbol, the most variable is taken." * (way == "symbol")
         for way, words in ways.items()
-        if (pairs := [f"{m.name} as {m.found_as}" for m in markers if m.by == way])
+        if (pairs := [f"{quoted(m.name)} as {quoted(m.found_as)}" for m in markers if m.by == way])
     ]
 
 

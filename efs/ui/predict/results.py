@@ -63,8 +63,10 @@ def show_answer(state: PredictState, study: Study, answer: Answer) -> None:
     if validation:
         holds = validation.evaluation.signal and not validation.other_scale
         (st.success if holds else st.warning)(f"**{escape(validation.sentence)}**")
-    if said := [text for text in said if text not in scale]:
+    if said := [text for text in said if text not in (*scale, *prediction.adjustments)]:
         st.warning("\n".join(f"- {escape(text)}" for text in said), icon=":material/warning:")
+    if prediction.adjustments:
+        st.caption("\n".join(f"- {escape(text)}" for text in prediction.adjustments))
     with st.container(horizontal=True, vertical_alignment="center"):
         dataset = answer.dataset
         st.markdown(f"**{counted(len(dataset.samples), 'sample')} from {escape(dataset.name)}**")
