@@ -246,3 +246,8 @@ def test_progress_rises_and_can_cancel():
     for name in ("csv", "xlsx", "parquet", "anndata"):
         with pytest.raises(TimeoutError):
             read_dataset(upload(FORMATS[name]()), progress=cancel)
+
+
+def test_utf8_in_several_scripts_keeps_its_spelling():
+    content = FORMATS["csv"]().replace("MYC", name := "IL-1β崇焊秤抵Köln").encode()
+    assert name in read_dataset(upload(content)).features

@@ -76,7 +76,9 @@ def grid_of_lines(
 
 
 def read_text(opened: OpenFile) -> str:
-    match = from_bytes(opened.rewound().read(), cp_isolation=ENCODINGS, threshold=100).best()
+    matches = from_bytes(opened.rewound().read(), cp_isolation=ENCODINGS, threshold=100)
+    # Names in two scripts look messy to it, but bytes are hardly ever UTF-8 by chance.
+    match = min(matches, key=lambda each: each.encoding != "utf_8", default=None)
     if match is None or len(re.findall(r"[\x01-\x08\x0e-\x19]", str(match)[:4096])) > 8:
         raise InputError(NOT_A_TABLE)
     return str(match)
