@@ -17,6 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="efs (the default), efs-paper, fisher, svm-rfe, elastic-net or forest",
     )
     parser.add_argument("--top", type=int, metavar="N", help="print only the best N")
+    parser.add_argument("--stats", action="store_true", help="add each feature's effect, p and q")
+    parser.add_argument("--positive", metavar="CLASS", help="of two, the one whose effect is given")
     network_flags.add_arguments(parser, "(default: chosen)")
 
 
@@ -27,6 +29,7 @@ def main(args: argparse.Namespace) -> None:
 
     from efs.data.audit import audit
     from efs.data.export import to_csv
+    from efs.explore.statistics import feature_statistics
     from efs.methods.gated.paper import tuned
     from efs.methods.registry import METHODS, PAPER, available
     from efs.methods.task import NetworkSettings
@@ -38,7 +41,7 @@ def main(args: argparse.Namespace) -> None:
     checked("--method", args.method, Literal[*METHODS])
     checked("--top", args.top, Count | None)
     saved = network_flags.settings_json(args)
-    settings = Settings.from_json(saved)
+    settings = Settings.from_json(saved | network_flags.given(positive=args.positive))
     # As in a study, the file's "network" is for the paper's method. What is not given is chosen.
     network = saved["network"] if args.method == PAPER else network_flags.network_flags(args)
 
@@ -67,4 +70,10 @@ def main(args: argparse.Namespace) -> None:
         "feature": [dataset.features[i] for i in preparation.columns[order]],
         "score": [float(f"{score:.6g}") for score in ranking.scores[order]],
     }
+    if args.stats:
+        # Of the whole table, as Explore has them: an exclusion must not lower the others' q.
+        found = feature_statistics(dataset, Cohort.of(dataset, audited), settings.positive)
+        print(f"{found.sentence} {found.account} Effect: {found.effect_title}.", file=sys.stderr)
+        for name in ("effect", "p", "q"):
+            table[name] = [float(f"{v:.6g}") for v in found.table[name][preparation.columns[order]]]
     sys.stdout.write(to_csv(pd.DataFrame(table)))

@@ -55,7 +55,7 @@ class Cohort:
 
     def usable(self) -> np.ndarray:
         """The columns that the final fit, to all samples, can rank."""
-        return self._fit(self.everyone).columns
+        return self.preparation_of(self.everyone).columns
 
     def is_pinned(self, preparation: Preparation) -> np.ndarray:
         return np.isin(preparation.columns, self.pinned)
@@ -66,7 +66,7 @@ class Cohort:
 
     def prepare(self, training: np.ndarray, seed: int, settings: NetworkSettings) -> "Prepared":
         """Learn the preparation, and the covariates' part, from these rows."""
-        preparation = self._fit(training)
+        preparation = self.preparation_of(training)
         X = preparation.apply(self.values, self.rows[training])
         task, order = Task.arranged(X, self.design.take(training), seed, settings)
         baseline = Baseline.fit(X, task.design) if task.design.covariates else None
@@ -74,7 +74,7 @@ class Cohort:
             task = replace(task, design=baseline.applied(X, task.design))
         return Prepared(self, task, preparation.take(order), baseline)
 
-    def _fit(self, rows: np.ndarray) -> Preparation:
+    def preparation_of(self, rows: np.ndarray) -> Preparation:
         strata = self.design.outcome.strata[rows]
         return fit_preparation(self.values, self.rows[rows], self.columns, self.recipe, strata)
 

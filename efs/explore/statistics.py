@@ -1,0 +1,199 @@
+"""Each feature judged alone, on all samples: its effect, p and q. No study depends on this."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from efs.core.batches import batches
+from efs.core.cancel import Progress
+from efs.data.dataset import Dataset
+from efs.data.preparation import Preparation
+from efs.data.preparation.log import Log
+from efs.data.preparation.scaling import Scaling
+from efs.data.proposal import Sample
+from efs.explore.cox import cox_tests
+from efs.explore.linear import Fit, fit, moderated_p, q_values
+from efs.explore.units import Units
+from efs.outcomes import Classes, Survival, Values
+from efs.study.cohort import Cohort
+from efs.study.diagnosis import positive_class
+from efs.study.settings import Settings
+from efs.wording import counted, listed
+
+DISCOVERY = 0.05  # of q
+SKETCHED, SHORTLIST = 200, 60  # units in which correlates are sought, and how many are checked
+
+
+@dataclass(frozen=True, eq=False)
+class Unscaled:
+    """Any features' values in the analysed samples, after any log but not scaled."""
+
+    cohort: Cohort
+    preparation: Preparation
+    depths: np.ndarray | None
+
+    def at(self, places: np.ndarray) -> np.ndarray:
+        """`places` are among the preparation's columns, and ascend."""
+        columns, rows = self.preparation.columns[places], self.cohort.rows
+        if len(columns) > 1 and np.ptp(columns) == len(columns) - 1:
+            values = self.cohort.values[rows, columns[0] : columns[-1] + 1]  # far quicker
+        else:
+            values = self.cohort.values[np.ix_(rows, columns)]
+        for step in self.preparation.steps:
+            values = step.take(places).apply(values, self.depths)
+        return values
+
+
+@dataclass(frozen=True, eq=False)
+class Statistics:
+    dataset: Dataset
+    prepared: Unscaled
+    units: Units
+    # A row for each of the data set's features: effect, p, q and, for classes, higher_in.
+    table: pd.DataFrame
+    effect_title: str
+    sketch: np.ndarray  # some units × the tested features, standardised
+
+    @cached_property
+    def order(self) -> np.ndarray:
+        """The features by their p, with those that were not tested last."""
+        return np.lexsort((-self.table["effect"].abs(), self.table["p"]))
+
+    @property
+    def sentence(self) -> str:
+        tested, found = self.table["q"].count(), int((self.table["q"] < DISCOVERY).sum())
+        outcome, covariates = self.units.outcome, self.prepared.cohort.design.covariates
+        what = "survival" if isinstance(outcome, Survival) else self.dataset.label_name
+        verb = f"go{'es' * (found == 1)} with {what}"
+        if isinstance(outcome, Classes):
+            verb = f"differ{'s' * (found == 1)} between the classes"
+        beyond = f", allowing for {listed(covariates.levels)}" if covariates else ""
+        count = f"{found:,}" if found else "None"
+        return f"{count} of {counted(tested, 'feature')} {verb} at q < {DISCOVERY}{beyond}."
+
+    @property
+    def account(self) -> str:
+        units, n = self.units, len(self.prepared.cohort.rows)
+        test = "A moderated t-test, which borrows strength across features,"
+        if isinstance(units.outcome, Survival):
+            test = "A likelihood-ratio test in Cox's model"
+        elif units.outcome.n_outputs > 2:
+            test = test.replace("t-test", "F-test")
+        among = f"on {counted(len(units), 'sample' if len(units) == n else 'subject')}"
+        if units.paired:
+            among = (
+                f"within each of {counted(units.blocks.max() + 1, 'subject')}, as they are paired"
+            )
+        text = f"{test} {among}."
+        text += " Replicates are averaged." * bool(len(units) + units.left_out < n)
+        if units.left_out:
+            why = "without a partner" if units.paired else "of subjects that count once already"
+            text += f" Left out: {counted(units.left_out, 'sample')} {why}."
+        if untested := self.table["p"].isna().sum():
+            text += f" Not tested: {untested:,}, as constant, seldom seen or set aside."
+        return f"{text} Of the features under a q, about that share are expected to be false."
+
+    def values_of(self, feature: int) -> np.ndarray | None:
+        """None if the preparation leaves it out."""
+        places = np.flatnonzero(self.prepared.preparation.columns == feature)
+        return self.prepared.at(places)[:, 0] if places.size else None
+
+    def correlates(self, feature: int, count: int = 5) -> pd.Series:
+        """Feature → its correlation over the units, the closest first."""
+        columns = self.prepared.preparation.columns
+        if not (place := np.flatnonzero(columns == feature)).size:
+            return pd.Series(dtype=float)
+        closeness = np.abs(self.sketch[:, place[0]] @ self.sketch)
+        places = np.union1d(np.argsort(-closeness)[:SHORTLIST], place)
+        values = pd.DataFrame(self.units.means(self.prepared.at(places)), columns=columns[places])
+        r = values.astype(float).corr(min_periods=max(3, len(values) // 4))[feature].drop(feature)
+        return r.dropna().sort_values(key=np.abs, ascending=False, kind="stable").head(count)
+
+
+def feature_statistics(
+    dataset: Dataset,
+    cohort: Cohort,
+    positive: str | None = None,
+    progress: Progress = lambda _: None,
+) -> Statistics:
+    """With two classes, an effect is of the `positive` one against the other."""
+    preparation, units = cohort.preparation_of(cohort.everyone), Units.of(cohort.design)
+    depth, outcome, n = preparation.depth, units.outcome, len(preparation.columns)
+    prepared = Unscaled(
+        cohort, preparation, depth.of(cohort.values)[cohort.rows] if depth else None
+    )
+    positive = positive_class(cohort.design.outcome, Settings(positive=positive))
+    sign = -1 if dataset.recipe.ct else 1  # so that higher means more of it
+    sketched, parts = np.arange(0, len(units), -(-len(units) // SKETCHED)), []
+    sketch = np.empty((len(sketched), n), np.float32)
+    for part in batches(n, len(cohort.rows)):
+        progress(part.start / n)
+        Y = sign * units.means(prepared.at(np.arange(part.start, part.stop)))
+        sketch[:, part] = Scaling.of(Y[sketched]).apply(Y[sketched])
+        parts.append(_fitted(Y, units, positive))
+    found, more = np.hstack(parts), {}
+    if isinstance(outcome, Survival):
+        (effect, p), title = found, "log2 hazard ratio for one standard deviation"
+    else:
+        fits = Fit(*found[:6])
+        p = moderated_p(fits, trend=dataset.preparation == "counts")
+        if isinstance(outcome, Values):
+            share = fits.explained / np.maximum(fits.explained + fits.residual, 1e-300)
+            effect, title = (
+                np.sign(fits.slope) * np.sqrt(share),
+                f"Correlation with {outcome.title}",
+            )
+        else:
+            effect, title, more["higher_in"] = _of_classes(
+                fits, found[6:], prepared, units, positive
+            )
+    table = pd.DataFrame({"effect": effect, "p": p, "q": q_values(p), **more}, preparation.columns)
+    table = table.dropna(subset="p").reindex(range(len(dataset.features)))
+    return Statistics(dataset, prepared, units, table, title, sketch)
+
+
+def _fitted(Y: np.ndarray, units: Units, positive: str | None) -> np.ndarray:
+    """A column for each feature. A `Fit`'s rows are followed by the means of over two classes."""
+    outcome = units.outcome
+    if isinstance(outcome, Survival):
+        return cox_tests(Y, units.covariates, outcome)
+    if isinstance(outcome, Values):
+        return np.array(fit(Y, units.covariates, outcome.residuals.T, units.blocks))
+    if positive:
+        return np.array(
+            fit(Y, units.covariates, (outcome.labels == positive)[:, None] * 1.0, units.blocks)
+        )
+    means = pd.DataFrame(Y).groupby(outcome.y).mean().reindex(range(outcome.n_outputs))
+    return np.vstack([*fit(Y, units.covariates, outcome.members[:, 1:], units.blocks), means])
+
+
+def _of_classes(
+    fits: Fit, means: np.ndarray, prepared: Unscaled, units: Units, positive: str | None
+) -> tuple[np.ndarray, str, np.ndarray]:
+    """The effects, their title, and the class in which each feature is highest."""
+    names, recipe = units.outcome.groups.names, prepared.preparation.recipe
+    if positive:
+        other, share = (
+            next(n for n in names if n != positive),
+            np.mean(units.outcome.groups.labels == positive),
+        )
+        high, low = fits.mean + (1 - share) * fits.slope, fits.mean - share * fits.slope
+        contrast, higher = f"{positive} against {other}", np.where(high > low, positive, other)
+    else:
+        high, low = np.fmax.reduce(means), np.fmin.reduce(means)
+        contrast = "highest class against lowest"
+        higher = np.array(names)[np.nan_to_num(means, nan=-np.inf).argmax(axis=0)]
+    for step in prepared.preparation.steps:
+        if isinstance(step, Log):  # its offset would draw a fold change in
+            high, low = (
+                np.log2(np.maximum(2**m - step.offset, step.offset / 20)) for m in (high, low)
+            )
+    if recipe.kind != "none" or recipe.ct:
+        return high - low, f"log2 fold change, {contrast}", higher
+    if Sample.of(prepared.cohort.values).looks_logged:
+        return high - low, f"Difference (log fold change, if logged), {contrast}", higher
+    spread = np.sqrt(fits.residual / np.maximum(fits.freedom, 1))
+    effect = (high - low) / np.maximum(spread, np.abs(high - low) / 100 + 1e-300)
+    return effect, f"Difference in standard deviations, {contrast}", higher

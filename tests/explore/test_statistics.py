@@ -1,0 +1,150 @@
+import io
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from sksurv.linear_model import CoxPHSurvivalAnalysis
+from sksurv.util import Surv
+
+from efs.cli import main
+from efs.data.audit import audit
+from efs.data.dataset import Dataset
+from efs.data.options import ReadOptions
+from efs.data.synthetic import shifted_classes, with_outcome
+from efs.explore.search import Finder
+from efs.explore.statistics import feature_statistics
+from efs.study.cohort import Cohort
+from tests.study.test_outcomes import KINDS, cohort
+from tests.views.studies import as_csv
+
+
+def statistics(dataset, **more):
+    return feature_statistics(dataset, Cohort.of(dataset, audit(dataset)), **more)
+
+
+def experiment(design, seed, features=400, changed=0):
+    """Twelve subjects with levels of their own. The first features are higher in B, or in C."""
+    rng = np.random.default_rng(seed)
+    subject = np.arange(12).repeat({"replicates": 3, "paired": 2}.get(design, 1))
+    y = np.arange(24) % 2 if design == "paired" else subject % (3 if design == "three" else 2)
+    X = rng.normal(size=(12, features))[subject] + 0.5 * rng.normal(size=(len(y), features))
+    X[:, :changed] += 2.5 * (y == y.max())[:, None]
+    age = 60 + 8 * y + 5 * rng.normal(size=len(y))
+    X += np.outer(age, rng.normal(size=features)) / 10 * (design == "covariate")
+    X *= np.sqrt(6 / rng.chisquare(6, features))
+    X[rng.random(X.shape) < 0.05 * (design == "gaps")] = np.nan
+    return Dataset(
+        (X - np.nanmean(X, axis=0)).astype(np.float32),
+        [f"s{i}" for i in range(len(y))],
+        [f"g{j}" for j in range(features)],
+        np.array(["A", "B", "C"])[y],
+        sample_annotations=pd.DataFrame({"patient": subject, "age": age}).astype(str),
+        options=ReadOptions(covariates=("age",) * (design == "covariate")),
+    )
+
+
+# The first three p of limma 3.54's eBayes(lmFit(...)) on experiment(design, 0, changed=1), with
+# replicates averaged, and with the patient or the age in the design where they belong.
+LIMMA = {
+    "plain": [0.03536, 0.33319, 0.79966],
+    "three": [0.016697, 0.4225, 0.10008],
+    "gaps": [0.035322, 0.50721, 0.79962],
+    "replicates": [0.075934, 0.31812, 0.93027],
+    "paired": [2.8841e-09, 0.30805, 0.83428],
+    "covariate": [0.0048995, 0.29233, 0.54733],
+}
+
+
+@pytest.mark.parametrize("design", LIMMA)
+def test_p_and_q_agree_with_limma_and_scipy(design):
+    table = statistics(experiment(design, 0, changed=1)).table
+    np.testing.assert_allclose(table["p"][:3], LIMMA[design], rtol=2e-3)
+    np.testing.assert_allclose(table["q"], stats.false_discovery_control(table["p"]))
+
+
+@pytest.mark.parametrize("design", ["plain", "replicates", "paired", "covariate"])
+def test_false_discoveries_keep_to_their_share(design):
+    """Counting rows, or ignoring the pairs or the age, fails one of these."""
+    tables = [statistics(experiment(design, seed, changed=100)).table for seed in range(8)]
+    found = np.array([table["q"] < 0.1 for table in tables])
+    assert found[:, 100:].sum() < 0.11 * found.sum() and found[:, :100].mean() > 0.3
+    assert np.mean([table["p"][100:] < 0.05 for table in tables]) == pytest.approx(0.05, abs=0.015)
+
+
+def test_a_few_pairs_among_single_samples_count_once_each():
+    data = shifted_classes([20, 20], 50, 2)
+    patients = pd.DataFrame({"patient": [f"p{i % 37}" for i in range(40)]})
+    found = statistics(replace(data, sample_annotations=patients))
+    assert "on 37 subjects" in found.account and set(found.order[:3]) == {0, 1, 2}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_features_that_only_follow_a_covariate_are_not_found(kind):
+    plain, adjusted = (
+        statistics(cohort(kind, covariates=c, n=300)).table["q"] for c in ((), ("age",))
+    )
+    assert (plain[:10] < 0.05).all() and np.flatnonzero(adjusted < 0.01).tolist() == [19]
+
+
+def test_correlations_and_hazard_ratios_agree_with_scipy_and_scikit_survival():
+    X = np.random.default_rng(0).standard_normal((90, 5), np.float32)
+    data = with_outcome(X, -X[:, 0], "value", 0)
+    expected = stats.pearsonr(X, data.outcome.y[:, None], axis=0).statistic
+    np.testing.assert_allclose(statistics(data).table["effect"], expected, atol=1e-5)
+
+    data = with_outcome(X, -X[:, 0], "survival", 0)
+    times, events, table = data.outcome.times, data.outcome.events, statistics(data).table
+    at_risk = times >= times[events, None]
+    for z, (effect, p, _) in zip(stats.zscore(X).T, table.to_numpy(), strict=True):
+        [beta] = CoxPHSurvivalAnalysis().fit(z[:, None], Surv.from_arrays(events, times)).coef_
+        gain = np.sum(beta * z[events] - np.log(at_risk @ np.exp(beta * z) / at_risk.sum(axis=1)))
+        assert (effect, p) == pytest.approx((beta / np.log(2), stats.chi2.sf(2 * gain, 1)), 1e-3)
+
+
+def test_fold_changes_are_the_planted_ones():
+    data = shifted_classes([200, 200], 20, 9)
+    logs = data.values / 3
+    intensities = replace(data, values=1e5 * 2**logs, preparation="log")
+    for each, sign in (intensities, 1), (replace(data, values=25 + logs, ct=True), -1):
+        found = statistics(each, positive="B")
+        assert found.effect_title == "log2 fold change, B against A"
+        assert found.table["effect"][0] == pytest.approx(3 * sign, abs=0.15)
+
+
+def test_correlates_are_the_closest_also_among_many_samples():
+    data = shifted_classes([250, 250], 300, 0)
+    data.values[:, 7] += data.values[:, 100] - 0.6 * data.values[:, 200]
+    expected = np.corrcoef(data.values.T)[7, [100, 200]]
+    found = statistics(data).correlates(7, 2)
+    assert found.index.tolist() == [100, 200] and found.tolist() == pytest.approx(expected)
+
+
+def test_efs_rank_gives_the_same(tmp_path, capsys):
+    data = shifted_classes([10, 10], 30, 2)
+    (tmp_path / "data.csv").write_bytes(as_csv(data))
+    assert main(["rank", str(tmp_path / "data.csv"), "--stats", "--top", "5"]) == 0
+    table = pd.read_csv(io.StringIO(capsys.readouterr().out))
+    assert list(table) == ["rank", "feature", "score", "effect", "p", "q"]
+    expected = (
+        statistics(data).table.set_axis(data.features).loc[table["feature"], ["effect", "p", "q"]]
+    )
+    np.testing.assert_allclose(table.iloc[:, 3:], expected, rtol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("text", "found", "unknown"),
+    [
+        ("tp53", [1, 0], []),
+        ("(", [], ["("]),
+        ("TP53, p3 nope", [1, 2], ["nope"]),
+        ("citric acid\r\n2,3-BPG\nno such\n", [3, 4], ["no such"]),
+    ],
+)
+def test_names_symbols_and_pasted_lists_are_found(text, found, unknown):
+    notes = pd.DataFrame({"symbol": ["TP53BP1", "TP53", "", "", ""]})
+    features = ["p1", "p2", "p3", "citric acid", "2,3-BPG"]
+    data = Dataset(np.zeros((1, 5)), ["s"], features, None, feature_annotations=notes)
+    columns, missed = Finder(data).find(text, np.arange(5))
+    assert (columns.tolist(), missed) == (found, unknown)
