@@ -88,7 +88,9 @@ def _as_a_test(name: str, model: str, seed: int) -> dict[str, float]:
 
 def test() -> None:
     names = [name for name, (sizes, _) in SIMULATED.items() if len(sizes) == 2] * RUNS_EACH
-    runs = (delayed(_as_a_test)(n, m, s) for s, n in enumerate(names, FIRST_SEED) for m in MODELS)
+    runs = (
+        delayed(_as_a_test)(n, m, s) for s, n in enumerate(names, FIRST_SEED + 1000) for m in MODELS
+    )
     found = pd.DataFrame(Parallel(-1)(runs))
     groups = pd.concat([found, found.assign(Problem="All")]).groupby(["Model", "Problem"])
     table = groups.mean().assign(**{"Median slope": groups["Slope"].median()})

@@ -35,6 +35,7 @@ def _fit(held: HeldOut, outputs: np.ndarray, entries: np.ndarray) -> float:
     """By likelihood, with classes weighed equally.
 
     Platt's targets, a little short of certainty, keep the power finite where no sample was wrong.
+    A flat prior on it keeps it from 0 where few were right, which would make every answer 50%.
     """
     y, weights = held.design.outcome.groups.y[held.rows[entries]], held.by_entry()[0, entries]
     weights /= np.bincount(y, weights)[y]
@@ -44,6 +45,7 @@ def _fit(held: HeldOut, outputs: np.ndarray, entries: np.ndarray) -> float:
     logs = np.log(outputs[entries])
 
     def loss(log_power: float) -> float:
-        return -np.sum(targets * log_softmax(np.exp(log_power) * logs, axis=1))
+        fit = np.sum(targets * log_softmax(np.exp(log_power) * logs, axis=1))
+        return -subjects / c * fit - log_power
 
     return float(np.exp(minimize_scalar(loss, bounds=np.log(LIMITS), method="bounded").x))
