@@ -12,6 +12,7 @@ from efs.ui.compare.results import (
     show_shared,
     show_so_far,
 )
+from efs.ui.explore.feature import show_drawer
 from efs.ui.shell.page import header, next_step
 from efs.ui.study.actions import (
     open_button,
@@ -42,7 +43,7 @@ with stage:
         if study:
             warn_if_outdated(workspace, study)
     if study:
-        show_curves(study, balanced)
+        show_curves(workspace, study, balanced)
     elif not running:
         st.info(
             "**Press Compare to draw each method's score against the number of features.** All "
@@ -57,3 +58,4 @@ if study:
     show_shared(study)
 
 next_step("panel", "See which features to take to the bench")
+show_drawer()

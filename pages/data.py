@@ -1,7 +1,10 @@
 """What did I load, and is anything wrong with it?"""
 
+from contextlib import suppress
+
 import streamlit as st
 
+from efs.errors import InputError
 from efs.ui.data.decisions import show_decisions, show_restore
 from efs.ui.data.loading import is_deciding, loaded
 from efs.ui.data.marking import show_marking
@@ -9,6 +12,7 @@ from efs.ui.data.preparation import show_preparation
 from efs.ui.data.roles import show_roles
 from efs.ui.data.sources import choose_source, show_attempt
 from efs.ui.data.summary import show_charts, show_findings, show_preview, show_shape
+from efs.ui.explore.state import prepare
 from efs.ui.shell.page import header, next_step
 
 workspace = header("data", with_warnings=False)
@@ -16,7 +20,7 @@ sources, stage = st.columns([1, 2.8], gap="medium")
 
 with sources:
     choose_source(workspace)
-    next_step("train", "Train a network")
+    next_step("explore", "Explore the features")
 
 with stage:
     with st.container():
@@ -46,5 +50,8 @@ if dataset.decisions:
             show_marking(workspace, of_loaded=True)
     show_preparation(workspace, now)
 show_preview(dataset)
+
+with suppress(InputError):  # Explore says why, if it is opened
+    prepare(workspace)
 
 next_step("panel", "Get a panel and its score")

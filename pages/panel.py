@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from efs.ui.explore.feature import show_drawer
 from efs.ui.panel.results import show_evidence, show_panel, show_sites
 from efs.ui.shell.page import header, next_step
 from efs.ui.study.actions import (
@@ -69,3 +70,4 @@ if not running:
 if study:
     show_evidence(workspace, study)
     next_step("predict", "Predict new samples with this study")
+show_drawer()

@@ -123,10 +123,11 @@ class _Calculator:
         known, reach = self.panel.training_values, FAR * self.panel.preparation.scaling.scale
         low = self.constant("lowest expected", np.nanmin(known, axis=0) - reach)
         high = self.constant("highest expected", np.nanmax(known, axis=0) + reach)
-        far = f"SUMPRODUCT(ISNUMBER({prepared})*(({prepared}<{low})+({prepared}>{high})))"
+        ends = zip(prepared.cells, low.cells, high.cells, strict=True)
+        far = self.step("far", (f"IF(ISNUMBER({x}),({x}<{a})+({x}>{b}),0)" for x, a, b in ends))
         gaps += f"+{len(self.markers)}-COUNT({given})"
         check = (
-            f'IF({far}>0,"far from the study: check units",'
+            f'IF(SUM({far})>0,"far from the study: check units",'
             f'IF({gaps}>0,({gaps})&" missing or not understood","ok"))'
         )
         shown = [f'IF({lacking},"",{formula})' for formula in self._verdicts(outputs)]

@@ -26,3 +26,14 @@ class Animation:
 def rounded(values: ArrayLike) -> list[float]:
     """To four significant digits, which keeps a long animation quick to send."""
     return [float(f"{value:.4g}") for value in np.asarray(values).tolist()]
+
+
+def unanswered(picture: go.Figure | Animation) -> go.Figure:
+    """An animation's first moment, or a figure's bare axes."""
+    if isinstance(picture, go.Figure):
+        figure = go.Figure(picture).update_traces(opacity=0, hoverinfo="skip", hovertemplate=None)
+        return figure.update_layout(showlegend=False)
+    figure = go.Figure(picture.figure)
+    for position, changes in picture.stills[0].traces.items():
+        figure.data[position].update(changes)
+    return figure

@@ -43,6 +43,7 @@ def accuracy_curves(comparison: Comparison, balanced: bool = True) -> go.Figure:
     ticks = _spaced(comparison.sizes)
     return figure.update_layout(
         hovermode="x unified",
+        hoverdistance=-1,
         legend_traceorder="normal",
         xaxis={
             "type": "log",
@@ -92,6 +93,7 @@ def _curve(method: str, name: str, points: pd.DataFrame) -> go.Scatter:
         line={"color": COLOURS[method], "width": 3.5 if method == RECOMMENDED else 2},
         marker={"symbol": _SYMBOLS.get(method), "size": 8},
         text=points["shown"].tolist(),
+        customdata=points["size"].tolist(),
         hovertemplate="%{text}",
     )
 

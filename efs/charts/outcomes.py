@@ -122,6 +122,7 @@ def hazard_ratios(panel: pd.DataFrame) -> go.Figure:
         mode="markers",
         marker={"color": BLUE, "size": 9, "symbol": "square"},
         error_x={"array": high - ratio, "arrayminus": ratio - low, "width": 0},
+        customdata=panel["feature"].tolist(),
         hovertemplate="%{x:.2f}<extra></extra>",
     )
     figure.add_scatter(

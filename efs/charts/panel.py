@@ -29,9 +29,11 @@ def features_by_class(study: Study, places: slice, columns: int) -> go.Figure:
     features, source = study.panel.features[places], study.source
     values = np.column_stack([study.panel.values_of(i) for i in features])
     titles = [(source.features[i], source.descriptions[i]) for i in features]
-    return boxes(
-        values, titles, study.design.outcome.groups, source.samples, _units(study), columns
-    )
+    groups = study.design.outcome.groups
+    figure = boxes(values, titles, groups, source.samples, _units(study), columns)
+    for trace, feature in zip(figure.data, features.repeat(groups.n_outputs), strict=True):
+        trace.meta = [int(feature)]
+    return figure
 
 
 def boxes(
@@ -60,8 +62,8 @@ def boxes(
     for place, column in enumerate(values.T):
         cell = divmod(place, columns)
         for k, name in enumerate(classes):
-            box = _box(column[y == k], samples[y == k], k, colours[name], len(y) <= _MAX_POINTS)
-            figure.add_trace(box, cell[0] + 1, cell[1] + 1)
+            one = box(column[y == k], samples[y == k], k, colours[name], len(y) <= _MAX_POINTS)
+            figure.add_trace(one, cell[0] + 1, cell[1] + 1)
     figure.update_annotations(font_size=12)
     figure.update_xaxes(title={"text": units, "font_size": 11}, tickfont_size=11, nticks=5)
     figure.update_yaxes(
@@ -73,7 +75,7 @@ def boxes(
     return styled(figure, height=height + 100, showlegend=False, margin={"t": 48, "b": 52})
 
 
-def _box(values: np.ndarray, samples: np.ndarray, at: int, colour: str, points: bool) -> go.Box:
+def box(values: np.ndarray, samples: np.ndarray, at: int, colour: str, points: bool) -> go.Box:
     return go.Box(
         x=values,
         y0=at,
@@ -102,6 +104,7 @@ def heat_map(study: Study) -> go.Figure:
         z=scores[order].T,
         x=samples,
         y=[plain(name) for name in names],
+        meta=features.tolist(),
         colorscale=DIVERGING,
         zmin=-2.5,
         zmax=2.5,

@@ -3,9 +3,19 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from efs.charts.animation import Animation, Still, rounded
-from efs.charts.gates import FACTOR_TITLE, ROLES, roles_of
+from efs.charts.gates import (
+    FACTOR_TITLE,
+    MOST_NAMED,
+    ROLES,
+    drawn_factors,
+    factor_axis,
+    name_tags,
+    roles_of,
+    short_name,
+)
 from efs.charts.theme import BLUE, GREY, INK, VERMILION, axis, new_figure, plain
 from efs.methods.registry import PAPER
 from efs.methods.task import best_first
@@ -14,33 +24,46 @@ from efs.training.run import TrainingRun
 from efs.training.trace import Trace
 
 MAX_BARS = 120  # more features than this are drawn as dots
-NAMED_BARS = 2
+LEVEL_NAMES = 2
 DOTS_OF_A_KIND = 150  # the widest gates, the highest Fisher ratios, and a sample of the rest
-_CLOSED = 1e-4  # where the logarithmic axis ends
+_ROUNDS = "Rounds survived"
+_UPRIGHT = {"textangle": -90, "font": {"size": 11}}
 _LEAST_RANGE = 0.3  # of α², so that closed gates look closed
 _LEFT, _RIGHT = (0, 0.6), (0.74, 1)
 
 Group = tuple[str, str, np.ndarray]  # name, colour, positions among the run's columns
+Picture = tuple[list[dict], dict[str, Any], list[dict]]  # traces, layout, the kept ones' names
 
 
 def training_animation(run: TrainingRun) -> Animation:
     as_bars = len(run.dataset.features) <= MAX_BARS
-    groups = _groups(run)
-    traces, layout = _bars(run, groups) if as_bars else _dots(run, groups)
-    curves = _curves(run)
+    groups, heights, curves = _groups(run), _heights(run, as_bars), _curves(run)
+    traces, layout, names = (_bars if as_bars else _dots)(run, groups, heights)
     steps = [frame.step for frame in run.trace]
     stills = []
-    for count, frame in enumerate(run.trace, 1):
-        factors = frame.factors if as_bars else np.maximum(frame.factors, _CLOSED)
+    for count, (frame, drawn) in enumerate(zip(run.trace, heights, strict=True), 1):
         changes = [{"x": steps[:count], "y": curve["y"][:count]} for curve in curves]
-        changes += [{"y": rounded(factors[members])} for _, _, members in groups]
-        left = f"{curves[1]['y'][count - 1]:,} of {len(factors):,} {curves[1]['name'].lower()}"
-        axes = {"yaxis": _factor_axis(run.trace[count - 1 :])} if as_bars else {}
+        changes += [{"y": rounded(drawn[members])} for _, _, members in groups]
+        left = f"{curves[1]['y'][count - 1]:,} of {len(drawn):,} {curves[1]['name'].lower()}"
+        axes = {"yaxis": _bar_axis(run, heights[count - 1 :])} if as_bars else {}
         stills.append(Still(f"Step {frame.step:,} · {left}", dict(enumerate(changes)), axes))
-    if as_bars and run.selection:
-        stills[-1].layout["annotations"] = _bar_labels(run)
+    stills[-1].layout["annotations"] = names
     layout |= _curve_axes(run.trace, curves[1]["name"], run.outcome)
     return Animation(new_figure(data=[*curves, *traces], height=490, **layout), stills)
+
+
+def _heights(run: TrainingRun, as_bars: bool) -> np.ndarray:
+    """Frames × features: what ranks them. The recommended strategy's is how long they last."""
+    factors = [frame.factors for frame in run.trace]
+    if run.request.method == PAPER:
+        return np.array(factors if as_bars else [*map(drawn_factors, factors)])
+    is_cut = np.diff([0, *(frame.inputs for frame in run.trace)]) != 0
+    return np.cumsum((np.array(factors) > 0) * is_cut[:, None], axis=0)
+
+
+def _kept(run: TrainingRun) -> np.ndarray:
+    """Their positions among the run's columns, best first."""
+    return pd.Index(run.columns).get_indexer(run.selection.kept if run.selection else [])
 
 
 def _groups(run: TrainingRun) -> list[Group]:
@@ -71,87 +94,78 @@ def _names(run: TrainingRun, members: np.ndarray) -> list[str]:
     ]
 
 
-def _bars(run: TrainingRun, groups: list[Group]) -> tuple[list[dict], dict[str, Any]]:
-    def bars(group: Group, heights: np.ndarray, symbol: str, **more: Any) -> dict[str, Any]:
-        name, colour, members = group
-        return {
-            "type": "bar",
-            "name": name,
-            "legendgroup": name,
-            "x": (run.columns[members] + 1).tolist(),
-            "y": rounded(heights[members]),
-            "width": 0.8,
-            "marker": {"color": colour},
-            "hovertext": _names(run, members),
-            "hovertemplate": f"%{{hovertext}}<br>{symbol} %{{y:.3g}}<extra></extra>",
-            **more,
-        }
+def _marks(run: TrainingRun, group: Group, heights: np.ndarray, **more: Any) -> dict[str, Any]:
+    name, _, members = group
+    return {
+        "name": name,
+        "legendgroup": name,
+        "y": rounded(heights[members]),
+        "customdata": run.columns[members].tolist(),
+        "hovertext": _names(run, members),
+        "hovertemplate": "%{hovertext}<br>%{y:.3g}<extra></extra>",
+        **more,
+    }
 
-    traces = [bars(group, run.trace[-1].factors, "α²") for group in groups]
-    traces += [bars(group, run.fisher, "Filter", yaxis="y2", showlegend=False) for group in groups]
-    return traces, {
+
+def _bars(run: TrainingRun, groups: list[Group], heights: np.ndarray) -> Picture:
+    def bars(group: Group, heights: np.ndarray, **more: Any) -> dict[str, Any]:
+        x, marker = (run.columns[group[2]] + 1).tolist(), {"color": group[1]}
+        return _marks(run, group, heights, type="bar", x=x, width=0.8, marker=marker, **more)
+
+    traces = [bars(group, heights[-1]) for group in groups]
+    traces += [bars(group, run.fisher, yaxis="y2", showlegend=False) for group in groups]
+    n = len(run.dataset.features)
+    layout = {
         "barmode": "overlay",
-        "xaxis": axis(
-            "Feature number", _LEFT, anchor="y2", range=(0.4, len(run.dataset.features) + 0.6)
-        ),
-        "yaxis": _factor_axis(run.trace),
+        "xaxis": axis("Feature number", _LEFT, anchor="y2", range=(0.4, n + 0.6)),
+        "yaxis": _bar_axis(run, heights),
         "yaxis2": axis(run.filter_name, (0, 0.42), exponentformat="power", rangemode="tozero"),
     }
+    return traces, layout, _bar_labels(run, heights[-1])
 
 
-def _factor_axis(frames: Trace) -> dict[str, Any]:
-    return axis(FACTOR_TITLE, (0.48, 1), range=(0, 1.2 * max(_widest_gate(frames), _LEAST_RANGE)))
+def _bar_axis(run: TrainingRun, heights: np.ndarray) -> dict[str, Any]:
+    room = 1.25 if run.request.size <= LEVEL_NAMES else 1.7
+    title = FACTOR_TITLE if run.request.method == PAPER else _ROUNDS
+    return axis(title, (0.48, 1), range=(0, room * max(float(heights.max()), _LEAST_RANGE)))
 
 
-def _bar_labels(run: TrainingRun) -> list[dict[str, Any]]:
-    """The widest gates by name, each lifted clear of the next."""
-    factors = run.trace[-1].factors
-    widest = best_first(factors)[: min(run.request.size, run.trace[-1].open_gates, NAMED_BARS)]
-    return [
-        {
-            "text": plain(run.dataset.features[run.columns[i]], 20),
-            "x": int(run.columns[i]) + 1,
-            "y": float(factors[i]),
-            "showarrow": False,
-            "xanchor": "left" if run.columns[i] < 0.8 * len(run.dataset.features) else "right",
-            "yanchor": "bottom",
-            "yshift": 12 * lift,
-        }
-        for lift, i in enumerate(widest[::-1])
-    ]
+def _bar_labels(run: TrainingRun, heights: np.ndarray) -> list[dict[str, Any]]:
+    """A few names lie level, each lifted clear of the next. More stand upright."""
+    kept, labels = _kept(run)[:MOST_NAMED], []
+    for lift, i in enumerate(kept[::-1]):
+        column, level = int(run.columns[i]), len(kept) <= LEVEL_NAMES
+        side = "left" if column < 0.8 * len(run.dataset.features) else "right"
+        look = {"xanchor": side, "yshift": 14 * lift} if level else _UPRIGHT
+        text = plain(run.dataset.features[column], 20 if level else 10)
+        place = {"x": column + 1, "y": float(heights[i]), "yanchor": "bottom", "showarrow": False}
+        labels.append({"text": text, **place, **look})
+    return labels
 
 
-def _dots(run: TrainingRun, groups: list[Group]) -> tuple[list[dict], dict[str, Any]]:
+def _dots(run: TrainingRun, groups: list[Group], heights: np.ndarray) -> Picture:
     traces = [
-        {
-            "name": name,
-            "mode": "markers",
-            "x": rounded(run.fisher[members]),
-            "y": rounded(np.maximum(run.trace[-1].factors[members], _CLOSED)),
-            "marker": {"color": colour, "size": 5 if colour == GREY else 9, "opacity": 0.8},
-            "hovertext": _names(run, members),
-            "hovertemplate": "%{hovertext}<br>α² %{y:.3g}, filter %{x:.3g}<extra></extra>",
-        }
+        _marks(
+            run,
+            (name, colour, members),
+            heights[-1],
+            mode="markers",
+            x=rounded(run.fisher[members]),
+            marker={"color": colour, "size": 5 if colour == GREY else 9, "opacity": 0.8},
+        )
         for name, colour, members in groups
     ]
-    ticks = 10.0 ** np.arange(np.log10(_CLOSED), 5)
-    return traces, {
-        "xaxis": axis(
-            f"{run.filter_name}: each feature judged alone", _LEFT, exponentformat="power"
-        ),
-        "yaxis": axis(
-            f"{FACTOR_TITLE}: how far the gate is open",
-            (0, 1),
-            type="log",
-            range=np.log10([_CLOSED / 1.5, 2 * _widest_gate(run.trace)]).tolist(),
-            tickvals=ticks.tolist(),
-            ticktext=["closed", *(f"{tick:g}" for tick in ticks[1:])],
-        ),
-    }
-
-
-def _widest_gate(trace: Trace) -> float:
-    return float(max(frame.factors.max() for frame in trace))
+    kept, top = _kept(run), float(heights.max())
+    if run.request.method == PAPER:
+        y, y_axis = np.log10(heights[-1, kept]), factor_axis(2 * top)
+    else:
+        y, y_axis = heights[-1, kept], axis(_ROUNDS, range=(-0.04 * top, 1.08 * top))
+    right, span = float(run.fisher.max()), np.array(y_axis["range"])
+    named = [short_name(run.dataset, i) for i in run.columns[kept[:MOST_NAMED]]]
+    names, reach = name_tags(named, run.fisher[kept], y, right, span)
+    title = f"{run.filter_name}: each feature alone"
+    x_axis = axis(title, _LEFT, exponentformat="power", range=reach)
+    return traces, {"xaxis": x_axis, "yaxis": y_axis}, names
 
 
 def _curves(run: TrainingRun) -> list[dict[str, Any]]:
@@ -167,7 +181,7 @@ def _curves(run: TrainingRun) -> list[dict[str, Any]]:
             "yaxis": panel,
             "line": {"color": INK, "width": 2, **line},
             "showlegend": panel == "y5",
-            "legend": "legend2",
+            "legendrank": 2000,
         }
 
     if run.request.method == PAPER:
@@ -198,5 +212,4 @@ def _curve_axes(trace: Trace, left_title: str, outcome: Outcome) -> dict[str, An
             range=(max(min(lowest, 0.5), -0.5) - 0.03, 1.03),
             tickformat=".0%" if outcome.percent else ".1f",
         ),
-        "legend2": {"x": 1, "xanchor": "right", "y": 0, "yanchor": "bottom", "font": {"size": 11}},
     }

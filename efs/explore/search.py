@@ -17,15 +17,9 @@ class Finder:
     @cached_property
     def _named(self) -> dict[str, list[int]]:
         found, dataset = defaultdict(list), self._dataset
-        for column, (name, symbols) in enumerate(
-            zip(dataset.features, dataset.symbols, strict=True)
-        ):
-            names = [
-                name,
-                re.sub(r"__\d+$", "", name),
-                symbols,
-                *re.split(r"\s*(?:;|///)\s*", symbols),
-            ]
+        for column, name in enumerate(dataset.features):
+            symbols = dataset.symbols[column] or dataset.descriptions[column].partition(" ")[0]
+            names = [name, re.sub(r"__\d+$", "", name), *re.split(r"\s*(?:;|///)\s*", symbols)]
             for key in {each.casefold() for each in names if each}:
                 found[key].append(column)
         return dict(found)

@@ -91,6 +91,8 @@ class Statistics:
         if units.left_out:
             why = "without a partner" if units.paired else "of subjects that count once already"
             text += f" Left out: {counted(units.left_out, 'sample')} {why}."
+        if self.dataset.preparation == "log" and isinstance(units.outcome, Classes):
+            text += " Plotted values have an offset added before the log; fold changes do not."
         if untested := self.table["p"].isna().sum():
             text += f" Not tested: {untested:,}, as constant, seldom seen or set aside."
         return f"{text} Of the features under a q, about that share are expected to be false."
@@ -191,9 +193,9 @@ def _of_classes(
                 np.log2(np.maximum(2**m - step.offset, step.offset / 20)) for m in (high, low)
             )
     if recipe.kind != "none" or recipe.ct:
-        return high - low, f"log2 fold change, {contrast}", higher
+        return high - low, f"log2 fold change: {contrast}", higher
     if Sample.of(prepared.cohort.values).looks_logged:
-        return high - low, f"Difference (log fold change, if logged), {contrast}", higher
+        return high - low, f"Difference (log fold change, if logged): {contrast}", higher
     spread = np.sqrt(fits.residual / np.maximum(fits.freedom, 1))
     effect = (high - low) / np.maximum(spread, np.abs(high - low) / 100 + 1e-300)
-    return effect, f"Difference in standard deviations, {contrast}", higher
+    return effect, f"Difference in standard deviations: {contrast}", higher

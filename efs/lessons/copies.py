@@ -96,6 +96,7 @@ LESSON = Lesson(
     "Which of several identical features is kept?",
     "Genes that rise and fall together can stand in for each other. So a gene that is missing "
     "from a list may matter as much as one that is on it, and two good lists may share little.",
+    "The copies are exactly alike. Will the network keep all, one or none? And will the filter?",
     Slider("copies", "Copies of gene A", COPY_COUNTS, 10, "Like several probes for one gene."),
     _show,
     "Another seed draws other first weights. The samples stay the same.",

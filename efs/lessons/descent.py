@@ -92,6 +92,7 @@ LESSON = Lesson(
     "Why train with scaled conjugate gradient?",
     "Both start from the same weights on XOR. Gradient descent knows only the slope; SCG also "
     "measures how the slope bends, and from that works out how far to step.",
+    "Both get the same amount of work. Which gets lower, and by how much?",
     Slider("rate", "Learning rate of gradient descent", LEARNING_RATES, 1.0, _RATE_HELP),
     _show,
 )

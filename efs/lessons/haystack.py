@@ -85,6 +85,7 @@ LESSON = Lesson(
     "How much noise does it take to hide XOR?",
     "Every method loses the needle in the end: among enough noise, some pair looks as good by "
     "luck. More samples put that point off.",
+    "With 90 samples, among how many noise features can each method still find x1 and x2?",
     Slider("noise", "Noise features", NOISE_COUNTS, 100, NOISE_HELP),
     _show,
 )

@@ -111,6 +111,7 @@ LESSON = Lesson(
     "Can pure noise score 90%?",
     "Test samples must play no part in any choice, and neither may their replicates. Compare "
     "and Panel select inside each fold, and keep each subject on one side.",
+    "The features are pure noise. What accuracy will each of these four ways report?",
     Slider("features", "Noise features", FEATURE_COUNTS, 2000, "With more, more fit by luck."),
     _show,
 )

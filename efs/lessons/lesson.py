@@ -24,6 +24,7 @@ class Lesson(NamedTuple):
     title: str
     question: str
     moral: str
+    prompt: str  # what the class guesses, while the answer is held back
     slider: Slider
     # From the slider's value and a seed, the picture and its sentence.
     show: Callable[[Cached, Any, int], tuple[go.Figure | Animation, str]]

@@ -117,8 +117,9 @@ def _show(cached: Cached, lambda1: float, seed: int) -> tuple[go.Figure, str]:
 LESSON = Lesson(
     "Sparsity",
     "What does λ1 do?",
-    "λ1 is the belief, before any data, that gates should be closed (left). Too little leaves "
-    "noise in; too much closes the gates before the network has found what they are good for.",
+    "λ1 is the belief, before any data, that gates should be closed (the prior). Too little "
+    "leaves noise in; too much closes the gates before the network has found their use.",
+    "As λ1 grows, which gates close first? And does the accuracy fall gently, or all at once?",
     Slider("lambda1", "Sparsity λ1", LAMBDA1S, 0.03, "The price of keeping a gate open."),
     _show,
 )

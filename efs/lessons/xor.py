@@ -203,6 +203,7 @@ LESSON = Lesson(
     "Why does a filter miss XOR?",
     "The class says whether x1 and x2 have the same sign. A filter, such as the Fisher ratio "
     "or a t-test, sees one histogram at a time, and in each the classes overlap.",
+    "Look at the two histograms. Can x1 or x2 tell the classes apart? Will the network keep them?",
     Slider("noise", "Noise features", NOISE_COUNTS, 4, NOISE_HELP),
     _show,
 )

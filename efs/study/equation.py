@@ -62,6 +62,7 @@ def equation(study: Study) -> str:
             else ". A gap has z = 0. "
         )
     )
+    text += "The tanh keeps an outlying value from deciding alone. " * study.panel.model.softens
     if study.design.covariates:
         text += (
             "Each covariate (a category is 0 or 1) is scaled likewise, adds weight × z to the "

@@ -19,6 +19,7 @@ STEERED = (
     "Features were pinned or excluded. If they were chosen after looking at results from these "
     "samples, the accuracy is optimistic: confirm it on new samples."
 )
+BY_EYE = "A size chosen by eye flatters the score, since a high point of the curve is partly luck."
 
 
 def study_findings(study: Study, audited: Audit) -> Iterator[Finding]:
@@ -86,12 +87,13 @@ def _site_findings(study: Study, audited: Audit) -> Iterator[Finding]:
     follows = (text for text in audited.findings if text.code == "batch")
     if not study.settings.by_sites:
         if any(text.startswith(quoted(str(column))) for text in follows):
-            yield Finding(
-                "try-sites",
-                f"But {quoted(str(column))} follows the outcome, so this may not hold at another "
-                "site: leave one site out at a time to find out.",
-                "splits",
-            )
+            text = f"But {quoted(str(column))} follows the outcome, so this may not hold elsewhere"
+            if any(design.outcome.take(rows).varies for rows in design.site_rows):
+                yield Finding(
+                    "try-sites", f"{text}: leave one site out at a time to find out.", "splits"
+                )
+            else:
+                yield Finding("try-sites", f"{text}. With one class a site, it cannot be tested.")
     elif rest := sorted({*design.sites} - {site.name for site in study.sites if site.counts}):
         yield Finding(
             "sites-left-out",

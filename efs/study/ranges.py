@@ -13,6 +13,7 @@ from efs.wording import listed
 
 FAR = 3  # standard deviations beyond the training range
 SHIFTED = 0.5  # standard deviations beyond what any mix of the study's outcomes would give
+MANY = 0.1  # share of the markers
 STRETCHED = 3  # ratio of two spreads
 
 
@@ -27,16 +28,17 @@ def range_findings(
     far = (values.lt(known.min() - FAR) | values.gt(known.max() + FAR)).to_numpy()
     odd, counts, groups = far.any(axis=0), values.count(), known.groupby(design.outcome.groups.y)
     # Values in smaller units, or logged, can sit inside the range and still be all alike.
-    slack, means, spreads = SHIFTED + 3 / np.sqrt(counts), values.mean(), values.std()
+    slack = np.maximum(SHIFTED, 3 * np.sqrt(1 / counts + 1 / groups.size().min()))
+    means, spreads = values.mean(), values.std()
     shifted = (means < groups.mean().min() - slack) | (means > groups.mean().max() + slack)
     stretched = (spreads > STRETCHED) | (spreads < groups.std().min() / STRETCHED)
     differs = ((shifted | stretched) & (counts >= FEWEST_TO_RESCALE)).to_numpy()
-    if differs.mean() >= 1 / 3 or far.any(axis=1).mean() > 0.5:
+    if differs.mean() >= MANY or far.any(axis=1).mean() > 0.5:
         yield Finding(
             "scale",
             f"The scales differ: values of {listed(names[odd | differs])} lie far from the "
-            "training range, or spread otherwise, in most samples. As they stand, the predictions "
-            "mean little. Give the study's units, or rescale within the new cohort.",
+            "training range, or are shifted or spread otherwise. As they stand, the predictions "
+            "may mean little. Give the study's units, or rescale within the new cohort.",
             "rescale",
         )
     elif odd.any():

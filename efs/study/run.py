@@ -5,16 +5,18 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from efs.data.audit import audit
+from efs.core.cancel import Progress
+from efs.data.audit import Audit, audit
 from efs.data.dataset import Dataset
-from efs.errors import Finding
+from efs.errors import Finding, InputError
+from efs.methods.task import Ranking
 from efs.study.account import account_of
 from efs.study.calibration import calibrate
 from efs.study.cohort import Cohort
 from efs.study.comparison import Comparison
 from efs.study.diagnosis import positive_class
 from efs.study.evaluation import evaluate, needs_permutations
-from efs.study.findings import study_findings
+from efs.study.findings import BY_EYE, study_findings
 from efs.study.fold import evaluate_fold
 from efs.study.held_out import HeldOut
 from efs.study.panel import fit_panel, rank_all
@@ -69,19 +71,11 @@ def run_study(
     fits += [partial(evaluate_fold, split=rows, settings=settings, sizes=sizes) for rows in splits]
     with one_blas_thread():
         ranking, *folds = run_all(fits, cohort, report, scheduler, threads)
-        held = HeldOut.of(folds, design, sizes.candidates, settings.seed, settings.by_sites)
-        evaluation = evaluate(held)
-        panel = fit_panel(cohort, settings, ranking, evaluation.sizes[0])
-    comparison = replace(comparison, folds=folds)
-    study = Study(settings, Source.of(dataset, audited), design, comparison, evaluation, panel)
-    study = completed(study, held)
-    warnings = (
-        *map(Finding.of, dataset.warnings),
-        *audited.findings,
-        *study_findings(study, audited),
-    )
-    study = replace(study, warnings=warnings, account=account_of(study))
-    if evaluation.rule == "permutations":
+        comparison = replace(comparison, folds=folds)
+        study = _concluded(
+            dataset, audited, cohort, settings, comparison, ranking, sizes.candidates
+        )
+    if study.evaluation.rule == "permutations":
         begun = share % 1  # a test that was not foreseen starts the progress again
 
         def shuffled(done: float) -> None:
@@ -90,6 +84,41 @@ def run_study(
         run = runner(cohort, shuffled, scheduler, threads)
         return decide_by_permutations(study, cohort, run)
     return study
+
+
+def resized(study: Study, dataset: Dataset, size: int, progress: Progress) -> Study:
+    """With the panel at another size on its curves. `dataset` must be the one it was run on."""
+    settings = replace(study.settings, size=size)
+    audited = audit(dataset, settings.pinned)
+    cohort = Cohort.of(dataset, audited).steered(dataset, settings.pinned, settings.excluded)
+    if size < len(cohort.pinned):
+        raise InputError(f"{len(cohort.pinned):,} features are pinned: choose a larger size.")
+    with one_blas_thread():
+        ranking = rank_all(cohort, settings)
+        study = _concluded(dataset, audited, cohort, settings, study.comparison, ranking, [size])
+    study = replace(study, warnings=(*study.warnings, Finding("by-eye", BY_EYE)))
+    if study.evaluation.rule == "permutations":
+        return decide_by_permutations(study, cohort, runner(cohort, progress, None))
+    return study
+
+
+def _concluded(
+    dataset: Dataset,
+    audited: Audit,
+    cohort: Cohort,
+    settings: Settings,
+    comparison: Comparison,
+    ranking: Ranking,
+    sizes: list[int],
+) -> Study:
+    held = HeldOut.of(comparison.folds, cohort.design, sizes, settings.seed, settings.by_sites)
+    evaluation, source = evaluate(held), Source.of(dataset, audited)
+    panel = fit_panel(cohort, settings, ranking, evaluation.sizes[0])
+    study = completed(Study(settings, source, cohort.design, comparison, evaluation, panel), held)
+    read = *map(Finding.of, dataset.warnings), *audited.findings
+    return replace(
+        study, warnings=(*read, *study_findings(study, audited)), account=account_of(study)
+    )
 
 
 def completed(study: Study, held: HeldOut) -> Study:

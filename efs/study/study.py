@@ -95,7 +95,7 @@ class Study:
     @property
     def caveats(self) -> list[Finding]:
         """The warnings that go wherever the verdict goes."""
-        codes = ["leak-in-panel", "sites-as-subjects"]
+        codes = ["leak-in-panel", "sites-as-subjects", "by-eye"]
         codes += ["depth", "try-sites"] * self.evaluation.signal
         return [warning for warning in self.warnings if warning.code in codes]
 
@@ -163,8 +163,11 @@ class Study:
 
     def with_validation(self, validation: Validation) -> "Study":
         """In place of any earlier one of that name."""
-        others = (each for each in self.validations if each.name != validation.name)
+        others = self.without_validation(validation.name).validations
         return replace(self, validations=(*others, validation))
+
+    def without_validation(self, name: str | None) -> "Study":
+        return replace(self, validations=tuple(v for v in self.validations if v.name != name))
 
     @cached_property
     def held_out(self) -> HeldOut:

@@ -26,9 +26,9 @@ def by_copies(study: Study) -> Comparison:
     return study.comparison.counting_as(study.panel.representatives(len(study.source.features)))
 
 
-def _ranked(study: Study, count: int | None = None) -> pd.DataFrame:
+def _ranked(study: Study, count: int | None = None, size: int | None = None) -> pd.DataFrame:
     ranking, source = study.panel.ranking[:count], study.source
-    shares = by_copies(study).chosen_shares(RECOMMENDED, study.evaluation.sizes)
+    shares = by_copies(study).chosen_shares(RECOMMENDED, size or study.evaluation.sizes)
     counted_as = study.panel.representatives(len(source.features))[ranking]
     return pd.DataFrame(
         {
@@ -43,6 +43,12 @@ def _ranked(study: Study, count: int | None = None) -> pd.DataFrame:
 
 def ranking_table(study: Study) -> pd.DataFrame:
     return _ranked(study) if study.evaluation.signal else _ranked(study).assign(note=NO_FINDING)
+
+
+def panel_at(study: Study, size: int) -> pd.DataFrame:
+    """At another size. It lacks the folds' choices if they did not keep so many ranks."""
+    table, kept = _ranked(study, size, size), len(study.comparison.folds[0].rankings[RECOMMENDED])
+    return table.drop(columns=["score"] + ["chosen_by_folds"] * (size > kept))
 
 
 def panel_table(study: Study) -> pd.DataFrame:

@@ -38,6 +38,7 @@ class Transfer:
     undetected: list[str]  # markers whose every value is a gap, and was filled
     seen: np.ndarray  # which samples the panel was trained on
     adjustments: list[str]
+    cycles: bool  # rescaling took a higher value to mean less
 
 
 def transfer(
@@ -77,12 +78,13 @@ def transfer(
     if used.recipe.kind == "counts":
         blank |= ~(dataset.values > 0).any(axis=1)
     given[blank] = np.nan
-    values, adjustments = given, _matches(markers, dataset)
+    values, adjustments, cycles = given, _matches(markers, dataset), None
     if own:
-        values, said = _rescaled(given, used, study_way, dataset)
+        cycles = _are_cycles(used, study_way, dataset)
+        values, said = _rescaled(given, used, study_way, cycles, dataset.name)
         adjustments.append(said)
     undetected = np.array(names)[np.isnan(raw).all(axis=0) & low].tolist()
-    return Transfer(markers, found, given, values, undetected, seen, adjustments)
+    return Transfer(markers, found, given, values, undetected, seen, adjustments, bool(cycles))
 
 
 def markers_of(
@@ -104,7 +106,7 @@ def profile_note(panel: Panel) -> str:
     return "This panel normalises each sample by its median, so it needs the whole profile."
 
 
-def may_be_cycles(dataset: Dataset) -> bool:
+def _may_be_cycles(dataset: Dataset) -> bool:
     sample = Sample.of(dataset.values)
     in_range = CYCLES[0] < sample.middle < CYCLES[1] and sample.seen.min() > 0 and sample.high <= 45
     return bool(in_range) and len(dataset.features) <= MOST_ASSAYS
@@ -154,9 +156,8 @@ def _own_preparation(dataset: Dataset) -> Preparation:
 
 
 def _rescaled(
-    given: np.ndarray, own: Preparation, study: Preparation, dataset: Dataset
+    given: np.ndarray, own: Preparation, study: Preparation, cycles: bool | None, name: str
 ) -> tuple[np.ndarray, str]:
-    cycles = _are_cycles(own, study, dataset)
     sign = 1 if cycles in (None, study.recipe.ct) else -1
     standard = sign * (given - own.scaling.mean) / own.scaling.scale
     steps = "as qPCR cycles, where higher means less" if cycles else _STEPS[own.recipe.kind]
@@ -164,7 +165,7 @@ def _rescaled(
     steps += ", with gaps as not detected" * (own.recipe.missing == "low")
     return standard * study.scaling.scale + study.scaling.mean, (
         f"Each marker was taken {steps}, and rescaled to the study's mean and spread within the "
-        f"{counted(len(given), 'sample')} of {dataset.name}. {RESCALING}"
+        f"{counted(len(given), 'sample')} of {name}. {RESCALING}"
     )
 
 
@@ -172,7 +173,7 @@ def _are_cycles(own: Preparation, study: Preparation, dataset: Dataset) -> bool 
     """None if they are on the study's kind of scale, whichever that is."""
     if dataset.options.ct or own.recipe.ct:
         return own.recipe.ct
-    if own.recipe.kind != "none" or not may_be_cycles(dataset):
+    if own.recipe.kind != "none" or not _may_be_cycles(dataset):
         return False
     if study.recipe.kind == "none" and CYCLES[0] < np.median(study.scaling.mean) < CYCLES[1]:
         return None

@@ -19,10 +19,16 @@ from efs.study.new_facts import new_outcome
 from efs.study.prediction import Prediction, calls
 from efs.study.verdict import diagnosis_in_words, interval_in_words
 from efs.validation import to_json
-from efs.wording import counted, listed, points
+from efs.wording import counted, listed, points, quoted
 
 if TYPE_CHECKING:
     from efs.study.study import Study
+
+_SUSPECTS = {
+    "classes": "check whether the class names, or the values' direction, are reversed",
+    "survival": "check whether the event's code, or the values' direction, is reversed",
+    "value": "check the outcome's units, and the values' direction",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +82,12 @@ class Validation:
             f"In {counted(self.samples, 'sample')} of {self.name}, the panel gave "
             f"{outcome.in_words(found.estimate)} ({interval_in_words(outcome, found.interval)})"
         )
-        if found.interval[0] <= found.chance:
+        test = self.diagnosis
+        if test and test.threshold is not None:
+            text += " at the study's threshold"
+        if found.interval[1] < found.chance:
+            text += f", which is worse than chance: {_SUSPECTS[outcome.kind]}"
+        elif found.interval[0] <= found.chance and not (test and test.auc.low > 0.5):
             text += f", which does not beat chance, {outcome.shown(found.chance)}"
         if gain := found.baseline:
             added = (points(found.estimate) - points(gain.estimate)) / 100
@@ -125,6 +136,10 @@ def validate(study: Study, dataset: Dataset, prediction: Prediction) -> Validati
         remarks.append(f"By {column}, the samples come from {count}, which the intervals count.")
     if design.n_subjects < FEW_SUBJECTS:
         remarks.append(f"With only {design.n_subjects} subjects, the interval is rough.")
+    names = [
+        f"{quoted(old)} as {quoted(new)}" for old, new in dataset.options.classes.items() if new
+    ]
+    renamed = [f"The cohort's classes were read so: {', '.join(names)}."] * bool(names)
     return Validation(
         dataset.name,
         [dataset.samples[row] for row in rows],
@@ -132,7 +147,7 @@ def validate(study: Study, dataset: Dataset, prediction: Prediction) -> Validati
         new.markers,
         new.given[rows],
         alone,
-        prediction.adjustments,
+        (*prediction.adjustments, *renamed),
         tuple(map(str, remarks)),
         "scale" in codes,
         *_judge(study, design, prediction.outputs[rows], alone),
@@ -163,4 +178,13 @@ def _refusal(study: Study, dataset: Dataset, prediction: Prediction) -> InputErr
         wanted = listed(study.source.options.outcome_headings)
         option = "value" if study.source.options.value else "time"
     text = f"A validation needs the samples' outcomes, and {dataset.name} does not give {wanted}."
-    return InputError(" ".join([text, *causes, "Name the column, or add a sample sheet."]), option)
+    if prediction.labels is None:
+        return InputError(
+            " ".join([text, *causes, "Name the column, or add a sample sheet."]), option
+        )
+    if {*prediction.labels} - {*study.classes, ""}:
+        causes.append(
+            "If those are the study's classes under other names, say so on Predict, or with "
+            "'classes' under 'read' in a settings file."
+        )
+    return InputError(" ".join([text, *causes]))

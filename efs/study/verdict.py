@@ -31,9 +31,11 @@ def verdict(study: Study) -> Iterator[str]:
         yield f"{claim} {figure}; chance is {outcome.shown(found.chance)}."
     if scores := [site.score for site in study.sites if site.counts]:
         yield (
-            f"That is the mean over {counted(len(scores), 'site')} in "
+            f"That is over {counted(len(scores), 'site')} in "
             f"{quoted(str(study.source.site_column))}, each left out in turn, which scored from "
             f"{outcome.shown(min(scores))} to {outcome.shown(max(scores))}."
+            + " If ordinary folds show a signal, it may be the sites'."
+            * (not found.signal)
         )
     if points(found.estimate) < points(found.uncorrected):
         yield (
@@ -46,8 +48,8 @@ def verdict(study: Study) -> Iterator[str]:
     if (test := study.diagnosis) and test.threshold is not None and found.signal:
         wanted = next(n for n in ("specificity", "sensitivity") if study.settings.test[n])
         yield (
-            f"That is at even odds. Set for {100 * study.settings.test[wanted]:g}% {wanted}, the "
-            f"test has sensitivity {percent(test.sensitivity)} and specificity "
+            f"With the threshold set for {100 * study.settings.test[wanted]:g}% {wanted} "
+            f"instead of even odds, the test has sensitivity {percent(test.sensitivity)} and specificity "
             f"{percent(test.specificity)} for {quoted(test.positive)}."
         )
 
@@ -61,10 +63,9 @@ def decimal(found: Estimate) -> str:
 
 
 def diagnosis_in_words(test: Diagnosis) -> str:
-    at = "" if test.threshold is None else " at the study's threshold"
     return (
         f"For {quoted(test.positive)}, the AUC is {decimal(test.auc)}, with sensitivity "
-        f"{percent(test.sensitivity)} and specificity {percent(test.specificity)}{at}."
+        f"{percent(test.sensitivity)} and specificity {percent(test.specificity)}."
     )
 
 

@@ -26,6 +26,14 @@ from efs.training.trace import Recorder, Trace
 
 _TUNING_SHARE = 0.95  # of the work, when λ1 and h are chosen by cross-validation
 _LARGE_TABLE = 2_000_000  # cells
+_QUICK_WORK = 3e9  # cells × hidden units × steps: about a second
+_OTHER_SETTINGS = {
+    "lambda2": "λ2 = {:g}",
+    "activation": "{} units",
+    "output_activation": "{} outputs",
+    "init": "{} first weights",
+    "max_iter": "{:,} steps",
+}
 
 
 @dataclass(frozen=True)
@@ -46,6 +54,10 @@ class TrainingSettings:
 
     def takes_long(self, dataset: Dataset) -> bool:
         return self.tunes or dataset.values.size > _LARGE_TABLE
+
+    def is_quick(self, dataset: Dataset) -> bool:
+        work = dataset.values.size * (self.network.hidden_units or 10) * self.network.max_iter
+        return not self.takes_long(dataset) and work <= _QUICK_WORK
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +88,30 @@ class TrainingRun:
         return self.dataset.design.outcome
 
     @property
+    def title(self) -> str:
+        return f"{self.settings_in_words}, d = {self.request.size:,}"
+
+    @property
+    def settings_in_words(self) -> str:
+        """Without d, and without those that are as usual."""
+        request, usual = self.request, NetworkSettings()
+        parts = ["recommended strategy"]
+        if request.method == PAPER:
+            given = request.network
+            lambda1, h = self.grid.choice if self.grid else (given.lambda1, given.hidden_units)
+            parts = [f"λ1 = {lambda1:g}", f"h = {h}" + " (cross-validated)" * bool(self.grid)]
+            parts += [
+                words.format(getattr(given, name))
+                for name, words in _OTHER_SETTINGS.items()
+                if getattr(given, name) != getattr(usual, name)
+            ]
+        return ", ".join(parts + [f"seed {request.seed}"] * bool(request.seed))
+
+    @property
+    def kept_names(self) -> list[str]:
+        return [self.dataset.features[i] for i in self.selection.kept] if self.selection else []
+
+    @property
     def filter_name(self) -> str:
         adjusted = self.dataset.design.covariates and self.outcome.kind == "classes"
         return Values.filter_name if adjusted else self.outcome.filter_name
@@ -89,7 +125,7 @@ def run_training(
     dataset: Dataset, cohort: Cohort, request: TrainingSettings, progress: OnFrame = lambda *_: None
 ) -> TrainingRun:
     progress(0, "Preparing the data", None)
-    (training, validation), own_split = _validation_split(cohort.design, request.seed)
+    (training, validation), own_split = validation_split(cohort.design, request.seed)
     prepared = cohort.prepare(training, request.seed, request.network)
     task, preparation, unseen = prepared.task, prepared.preparation, prepared.unseen(validation)
     by_fisher = rank_by_fisher(task)
@@ -107,12 +143,13 @@ def run_training(
     progress(0.99, "Retraining on the features that are kept", None)
     accuracy = {GATED: unseen.score(ranking.network)} if ranking.network else {}
     for method, ranked in (request.method, ranking), ("fisher", by_fisher):
-        top = ranked.top(request.size)
-        accuracy[method] = unseen.columns(top).score(ranked.retrain(task.columns(top)))
+        if not ranked.collapsed:  # then it keeps nothing
+            top = ranked.top(request.size)
+            accuracy[method] = unseen.columns(top).score(ranked.retrain(task.columns(top)))
     return replace(run, trace=trace, selection=_selection(run, ranking, by_fisher, accuracy))
 
 
-def _validation_split(design: Design, seed: int) -> tuple[Split, bool]:
+def validation_split(design: Design, seed: int) -> tuple[Split, bool]:
     """The data's own split if it has a sound one, and whether it has."""
     with suppress(InputError):
         return split(design, Settings(splits="own"))[0], True
@@ -150,7 +187,7 @@ def _selection(
     dataset, n = run.dataset, len(run.dataset.features)
     order, scores = ranking.among(run.columns, n)
     fisher_order, fisher = by_fisher.among(run.columns, n)
-    kept = run.columns[ranking.order[: run.request.size]]
+    kept = run.columns[ranking.order[: run.request.size * (not ranking.collapsed)]]
     table = pd.DataFrame(
         {
             "rank": np.arange(1, n + 1),
@@ -164,5 +201,15 @@ def _selection(
     )
     if not any(dataset.descriptions):
         del table["description"]
+    explanation = ranking.explanation
+    if ranking.collapsed:
+        explanation, table["note"] = (
+            f"No feature is kept. {explanation}",
+            "the network learned nothing",
+        )
+    elif closed := np.sum(scores[kept] == 0):
+        explanation += (
+            f" The last {closed:,} of those kept had closed: they are those that closed last."
+        )
     pairs = [(int(run.columns[i]), int(run.columns[j])) for i, j in ranking.pairs]
-    return Selection(kept, table, accuracy, ranking.explanation, ranking.collapsed, pairs)
+    return Selection(kept, table, accuracy, explanation, ranking.collapsed, pairs)

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from efs.core.network import Network
-from efs.methods.gated.paper import is_open
+from efs.methods.gated.paper import gates_of, is_open
 from efs.methods.task import Task
 
 # Gates move most at the start, so each frame is this many times later than the one before.
 _SPACING, _WIDE_SPACING = 1.08, 1.25
 _WIDE = 10_000  # features from which a frame costs more than the steps between frames
 _SMALL_NETWORK = 2_000  # input weights
-_SHUT = 1e-6  # α² of a gate that is closed even if no other is wider
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +26,7 @@ class Frame:
 
     @property
     def is_open(self) -> np.ndarray:
-        return is_open(self.factors) & (self.factors > _SHUT)
+        return is_open(self.factors)
 
     @property
     def open_gates(self) -> int:
@@ -66,7 +65,7 @@ class Recorder:
         return Frame(
             step,
             objective,
-            factors=network.scaling_factors(self._task.X.shape[1]),
+            factors=gates_of(network, self._task.X),
             inputs=len(network.features),
             training=self._task.score(network),
             validation=self._validation.score(network),

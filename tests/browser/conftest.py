@@ -44,9 +44,9 @@ def visit(chromium, server):
         if request.url.startswith("http") and not request.url.startswith(server):
             faults.append(request.url)
 
-    def visit(path, motion="reduce"):
-        laptop = {"width": 1366, "height": 768}
-        users.append(chromium.new_context(viewport=laptop, reduced_motion=motion))
+    def visit(path, motion="reduce", **device):
+        device = device or {"viewport": {"width": 1366, "height": 768}}
+        users.append(chromium.new_context(reduced_motion=motion, **device))
         page = users[-1].new_page()
         page.set_default_timeout(TIMEOUT)
         page.on("pageerror", faults.append)

@@ -109,7 +109,7 @@ def test_fold_changes_are_the_planted_ones():
     intensities = replace(data, values=1e5 * 2**logs, preparation="log")
     for each, sign in (intensities, 1), (replace(data, values=25 + logs, ct=True), -1):
         found = statistics(each, positive="B")
-        assert found.effect_title == "log2 fold change, B against A"
+        assert found.effect_title == "log2 fold change: B against A"
         assert found.table["effect"][0] == pytest.approx(3 * sign, abs=0.15)
 
 

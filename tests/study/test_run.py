@@ -20,6 +20,7 @@ from efs.study.findings import STEERED
 from efs.study.fold import evaluate_fold
 from efs.study.permutation import run_permutations, shuffle_labels
 from efs.study.procedure import Sizes
+from efs.study.run import resized
 from efs.study.settings import Settings
 from efs.study.splits import split
 
@@ -225,3 +226,10 @@ def test_labels_are_shuffled_within_pairs_and_otherwise_between_subjects():
 def test_a_bad_setting_is_named(data, bad, named):
     with pytest.raises(InputError, match=named):
         run_study(data, bad)
+
+
+def test_another_size_needs_no_new_folds_and_says_that_it_flatters(data, study):
+    found, expected = resized(study, data, 2, print), run_study(data, study.settings, size=2)
+    assert found.comparison is study.comparison and "by eye" in found.sentence
+    assert found.summary() | {"verdict": "", "warnings": []} == expected.summary() | {"verdict": ""}
+    assert found.predict(data).table.equals(expected.predict(data).table)

@@ -79,6 +79,20 @@ def test_another_scale_is_named_and_rescaling_ignores_the_outcomes(study):
     assert with_outcomes.equals(without)
 
 
+def test_one_shifted_marker_is_named_but_another_mix_of_classes_is_not(study):
+    (new := cohort(1)).values[:, 2] -= 2.5
+    assert study.validate(new).warnings[0].startswith("The scales differ: values of 'Hla-A' lie")
+    assert not study.validate(
+        replace(shifted_classes([3, 57], 40, 1.6, seed=2), features=IDS)
+    ).other_scale
+
+
+def test_renamed_classes_are_named_and_a_reversal_is_suspected(study):
+    new = replace(cohort(1), labels=cohort(1).labels[::-1], options=ReadOptions(classes={"0": "B"}))
+    found = study.validate(new)
+    assert "'0' as 'B'" in found.adjustments[0] and "reversed" in found.sentence
+
+
 def test_a_panel_from_counts_meets_qpcr_of_just_its_markers():
     study = run_study(as_counts(shifted_classes([30, 30], 40, 2)), QUICK)
     new = with_columns(shifted_classes([30, 30], 40, 2, seed=1), [0, 1, 2])

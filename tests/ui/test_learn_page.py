@@ -17,7 +17,32 @@ def test_a_link_holds_the_lesson_and_its_settings(open_page):
 def test_a_broken_link_opens_the_defaults(open_page, query):
     page = open_page("learn", query=query)
     assert [slider.value for slider in page.select_slider] == [4, 0]
-    assert "xor" in charts(page)
+    assert "xor" in charts(page) and "not understood" in page.warning[0].value
+
+
+@pytest.mark.parametrize(
+    ("lesson", "name", "text", "value"),
+    [
+        ("scg", "rate", "10", 10),
+        ("sparsity", "lambda1", "0,30", 0.3),
+        ("haystack", "noise", "1e1", 10),
+    ],
+)
+def test_links_take_numbers_as_typed_and_keep_them_to_their_lesson(
+    open_page, lesson, name, text, value
+):
+    page = open_page("learn", query={"lesson": lesson, name: text})
+    assert page.select_slider[0].value == value and not page.warning
+    page.segmented_control[0].set_value("xor").run()
+    assert name not in page.query_params and not page.warning
+    assert not any("XOR1" in link.proto.label for link in page.get("page_link"))
+
+
+def test_the_answer_is_held_back_until_it_is_asked_for(open_page):
+    page = open_page("learn", query={"lesson": "copies", "guess": "1"})
+    assert {trace["opacity"] for trace in charts(page)["copies"]["data"]} == {0}
+    assert page.info[0].value.endswith("?")
+    assert page.button(key="learn.answer").click().run().info[0].value.startswith("With seed 0")
 
 
 def test_the_tables_rerun_on_loaded_data_beside_the_published_figures(open_page):

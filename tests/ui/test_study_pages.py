@@ -1,5 +1,6 @@
 """Compare, Panel and Predict."""
 
+import io
 import json
 import threading
 from dataclasses import replace
@@ -255,7 +256,7 @@ def test_predict(open_page):
     table = page.dataframe[0].value
     assert table["predicted"].tolist() == ["plain", *new.labels[1:]]
     assert np.allclose(table.iloc[:, 3:].sum(axis=1), 1)
-    assert "gave 97% balanced accuracy" in page.success[0].value
+    assert "In 35 samples of new.csv, the panel gave 100%" in page.success[0].value  # one is known
 
     upload(page, "New samples", "none.csv", b"sample,g0,g1\ns1,1,2\ns2,2,3\n")
     assert "none.csv lacks 2 of the panel's 2 features" in page.error[0].value
@@ -274,9 +275,26 @@ def test_predict(open_page):
     assert [validation.name for validation in study_of(page).validations] == ["new.csv"]
 
 
+def test_a_validation_goes_with_its_choices_and_comes_back_with_its_panel(open_page):
+    page = quickly(open_page("panel", awkward_data()))
+    table_choices(workspace_of(page)).size = 2
+    new = as_csv(awkward_data(1)).replace(f"class,{MARKUP},".encode(), b"class,other,")
+    upload(go_to(run(page), "predict"), "New samples", "new.csv", new)
+    for ticked in (True, False, True):
+        finish(page.checkbox(key="drop_absent").set_value(ticked).run())
+        assert len(study_of(page).validations) == ticked
+    for size in (4, 2):
+        table_choices(workspace_of(page)).size = size
+        assert len(study_of(run(go_to(page, "panel"))).validations) == (size == 2)
+        assert ("was of another panel" in words(page)) == (size == 4)
+
+
 def test_predict_can_be_told_the_label(open_page):
     page = with_study(open_page("predict"), awkward_study())
-    upload(page, "New samples", "new.csv", as_csv(awkward_data(1)).replace(b"class", b"truth"))
+    new = pd.read_csv(io.BytesIO(as_csv(awkward_data(1)))).rename(columns={"class": "truth"})
+    upload(
+        page, "New samples", "new.csv", new.assign(guess=new["truth"]).to_csv(index=False).encode()
+    )
     assert not page.success
     for label, errors, scores in (("truht", 1, 0), ("truth", 0, 1)):
         next(box for box in page.text_input if box.label == "Label").set_value(label)

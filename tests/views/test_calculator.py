@@ -82,6 +82,7 @@ def test_the_formulas_give_the_answers_of_efs_predict(case, tmp_path, capsys, mo
     subprocess.run(["ssconvert", "--recalc", "filled.xlsx", "done.xlsx"], check=True)
     found = pd.read_excel("done.xlsx", header=FIRST_ROW - 1, engine="calamine")
     assert found["predicted"][SAMPLES:].isna().all()
+    assert found["check"][:SAMPLES].str.match("ok|. missing").all()
     found = found.iloc[:SAMPLES, : expected.shape[1]]
     if expected.shape[1] > 1:
         assert found.pop("predicted").tolist() == expected.pop("predicted").str.lstrip("'").tolist()

@@ -34,6 +34,9 @@ def rank_automatically(task: Task, watch: Watcher | None = None) -> Ranking[Netw
         return _wide(task, watch, _WIDE + reason)
     in_each_check = task.design.subjects_per_stratum.sum() * (1 - 1 / CHECK_FOLDS)
     found = screen(task, pairs_can_stand_out(in_each_check, task.X.shape[1]))
+    if not found.fired and not found.paired.size:
+        few = f"{task.design.n_subjects:,} independent samples are too few"
+        return _wide(task, watch, f"{_WIDE}{few} to try pairs among {task.X.shape[1]:,} features.")
     if not found.fired:
         reason = "there was no sign of features that act only together."
         ranking = _wide(task, watch, _WIDE + reason)

@@ -23,6 +23,7 @@ LAMBDA1_GRID = (0.01, 0.03, 0.1, 0.3)
 HIDDEN_UNITS_GRID = (5, 10)
 TUNING_FOLDS = 10
 CLOSED_GATE = 1e-3  # as a share of the largest α²
+_NARROW = 0.05  # α², which starts at 1
 _CHECK_EVERY = 10  # steps
 _PATIENCE = 20  # steps over which the objective must fall by `tol`
 _DEAD_OUTPUT = 0.02  # spread over the samples of an output that ignores its inputs
@@ -90,8 +91,26 @@ def is_open(factors: np.ndarray) -> np.ndarray:
 
 
 def has_collapsed(network: Network, X: np.ndarray) -> bool:
-    """Whether every gate has closed, so that all samples get much the same answer."""
+    """Whether all samples get much the same answer."""
     return bool(network.outputs(X).std(axis=0).max() < _DEAD_OUTPUT * network.scale)
+
+
+def gates_of(network: Network, X: np.ndarray) -> np.ndarray:
+    """Each column's α². Small ones count while large weights make up for them, and not after."""
+    factors = network.scaling_factors(X.shape[1])
+    return factors * (factors.max() >= _NARROW or not has_collapsed(network, X))
+
+
+def _way_out(settings: NetworkSettings) -> str:
+    ways = {
+        "more steps": settings.max_iter < 2 * _PATIENCE,
+        "more hidden units": (settings.hidden_units or 0) <= 2,
+        "a hidden activation that bends": settings.activation == "linear",
+        "a smaller λ2": settings.lambda2 >= 0.1,
+    }
+    likely = [way for way, applies in ways.items() if applies]
+    too_large = (settings.lambda1 or 0) > (max(LAMBDA1_GRID) if likely else 0)
+    return " or ".join(likely + ["a smaller λ1"] * too_large) or "another seed"
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,7 +164,7 @@ def tuned(task: Task, progress: Progress | None = None) -> NetworkSettings:
 def rank_as_in_paper(task: Task, watch: Watcher | None = None) -> Ranking:
     settings = tuned(task)
     fit = train(replace(task, settings=settings), watch=watch)
-    factors = fit.network.scaling_factors(task.X.shape[1])
+    factors = gates_of(fit.network, task.X)
     scores = np.where(is_open(factors), factors, 0)
     explanation = (
         f"Features were ranked by their scaling factors α², with λ1 = {settings.lambda1:g} and "
@@ -153,9 +172,10 @@ def rank_as_in_paper(task: Task, watch: Watcher | None = None) -> Ranking:
         "stayed open."
     )
     if collapsed := has_collapsed(fit.network, task.X):
+        gates = "Gates stayed open, but" if scores.any() else "Every gate closed, so"
         explanation = (
-            f"Every gate closed at λ1 = {settings.lambda1:g}, so the network ignores the data "
-            "and the ranking means little. Try a smaller λ1."
+            f"{gates} the network gives all samples the same answer, and its ranking means little. "
+            f"Try {_way_out(settings)}."
         )
     # What is left in a closed gate is rounding noise; how long it stayed open is not.
     order = np.lexsort((-fit.openness, -scores))

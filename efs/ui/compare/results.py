@@ -10,6 +10,8 @@ from efs.study.comparison import Comparison
 from efs.study.fold import RANKS_KEPT
 from efs.study.study import Study
 from efs.study.tables import accuracy_table, by_copies, shared_table
+from efs.ui.compare.size import pick_size, show_picked
+from efs.ui.explore.feature import opener_of
 from efs.ui.shell.workspace import Workspace
 from efs.ui.study import help as tips
 from efs.ui.study.actions import show_verdict, show_warnings
@@ -39,12 +41,16 @@ def choose_measure(workspace: Workspace) -> bool:
     )
 
 
-def show_curves(study: Study, balanced: bool) -> None:
+def show_curves(workspace: Workspace, study: Study, balanced: bool) -> None:
     show_verdict(study)
-    show_chart(study_curves(study, balanced), "curves")
+    show_chart(study_curves(study, balanced), "curves", pick_size)
+    with st.container():
+        show_picked(workspace, study)
     paper = f"The paper's method had {paper_values(study.settings.network)}."
     bands = wording.BANDS * (len(study.comparison.folds) > 1)
-    st.caption(f"{bands} {paper * (PAPER in study.settings.methods)}")
+    st.caption(
+        f"Click a size to see that panel. {bands} {paper * (PAPER in study.settings.methods)}"
+    )
     st.markdown(f"{wording.standing(study.comparison, balanced)} {wording.CURVES}")
     show_warnings(study)
 
@@ -95,7 +101,7 @@ def show_shared(study: Study) -> None:
             for name in map(comparison.names.__getitem__, comparison.methods)
         }
         columns = {"feature": "Feature", **shares, "description": "Description"}
-        show_table(shared_table(study, size).round(2), columns, rows=8)
+        show_table(shared_table(study, size).round(2), columns, 8, opener_of(study))
         st.caption("The share of the folds in which each method chose a feature or its near copy.")
     else:
         st.caption("No feature is named, as the study found no signal.")

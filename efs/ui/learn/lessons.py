@@ -1,21 +1,26 @@
 """A lesson's controls, picture and sentence."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from efs.charts.animation import Animation
+from efs.charts.animation import Animation, unanswered
 from efs.lessons import LESSONS, paper_tables
 from efs.lessons.toy import SEEDS
-from efs.ui.learn.tables import show_tables
-from efs.ui.widgets.chart import show_animation, show_chart
-from efs.ui.widgets.controls import linked
+from efs.ui.learn import help as tips
+from efs.ui.learn.tables import show_tables, table_settings
+from efs.ui.widgets.chart import describe_charts, show_animation, show_chart
+from efs.ui.widgets.controls import bound, from_link, linked
 
 # Title, question and moral.
 WORDS = {key: lesson[:3] for key, lesson in LESSONS.items()} | {
     "tables": (paper_tables.TITLE, paper_tables.QUESTION, paper_tables.MORAL)
 }
+SETTINGS = ["table", "on", *(lesson.slider.name for lesson in LESSONS.values())]  # each one's own
+_ANSWERED = "learn.answered"
+_LEFT_TO_THE_PAGE = 375  # pixels, for the question above a picture and its sentence below
 
 
 @st.cache_resource(max_entries=200, show_spinner="Training…")
@@ -24,19 +29,53 @@ def _shared(name: str, _experiment: Callable[..., Any], *settings: float) -> Any
     return _experiment(*settings)
 
 
-def show_lesson(key: str) -> None:
+def settings_of(key: str) -> dict[str, Sequence[Any]]:
+    """What a link to this lesson may hold."""
     if key not in LESSONS:
+        return {"guess": (0, 1), "seed": SEEDS, **table_settings()}
+    slider = LESSONS[key].slider
+    return {"guess": (0, 1), "seed": SEEDS, slider.name: slider.choices}
+
+
+def show_lesson(key: str) -> None:
+    _, question, moral = WORDS[key]
+    if key not in LESSONS:
+        st.subheader(question, anchor=False, help=tips.LESSON)
         show_tables()
+        st.markdown(moral)
         return
-    lesson, (left, right) = LESSONS[key], st.columns([2, 1], gap="large")
-    setting = linked(left.select_slider, format_func="{:,g}".format, **lesson.slider._asdict())
-    seed = linked(right.select_slider, "Seed", SEEDS, name="seed", default=0, help=lesson.seed_help)
+    lesson = LESSONS[key]
+    first, second, third = st.columns([2.6, 2, 1], gap="medium", vertical_alignment="center")
+    with first, st.container(gap=None):
+        st.subheader(question, anchor=False, help=tips.LESSON)
+        held = _is_held_back(key)
+    setting = linked(second.select_slider, format_func="{:,g}".format, **lesson.slider._asdict())
+    seed = linked(third.select_slider, "Seed", SEEDS, name="seed", default=0, help=lesson.seed_help)
     with st.container(gap=None):  # keeps the spinner's place, so that the picture stays where it is
         picture, sentence = lesson.show(
             lambda f, *args: _shared(f.__name__, f, *args), setting, seed
         )
-    if isinstance(picture, Animation):
-        show_animation(picture, key, run=f"{setting} {seed}")
+    describe_charts(
+        f"{lesson.title}, on made-up data · {lesson.slider.name} = {setting:g}, seed {seed}"
+    )
+    if isinstance(picture, Animation) and not held:
+        show_animation(picture, key, f"{setting} {seed}", leave=_LEFT_TO_THE_PAGE)
     else:
-        show_chart(picture, key)
-    st.info(sentence)
+        show_chart(unanswered(picture) if held else picture, key, leave=_LEFT_TO_THE_PAGE)
+    if held:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.info(lesson.prompt, icon=":material/front_hand:")
+            shown = partial(st.session_state.__setitem__, _ANSWERED, key)
+            st.button("Show the answer", "learn.answer", on_click=shown, type="primary")
+    else:
+        st.info(sentence)
+        st.markdown(moral)
+
+
+def _is_held_back(key: str) -> bool:
+    def save(wanted: bool) -> None:
+        st.query_params["guess"], st.session_state[_ANSWERED] = str(int(wanted)), None
+
+    wanted = bool(from_link("guess", (0, 1)))
+    bound(st.toggle, "Let the class guess first", key="learn.guess", value=wanted, save=save)
+    return wanted and st.session_state.get(_ANSWERED) != key

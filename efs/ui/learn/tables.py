@@ -16,8 +16,8 @@ from efs.ui.shell import environment
 from efs.ui.shell.jobs import Job
 from efs.ui.shell.progress import mark_if_outdated, show_progress
 from efs.ui.shell.workspace import current
-from efs.ui.widgets.chart import show_chart
-from efs.ui.widgets.controls import linked
+from efs.ui.widgets.chart import describe_charts, show_chart
+from efs.ui.widgets.controls import from_link, linked
 
 _TABLES = {"leukemia": LEUKEMIA, "lymphoma": LYMPHOMA}  # by the example that stands in
 _SOURCES = {
@@ -25,6 +25,12 @@ _SOURCES = {
     "split": "The shipped set, its own 38/34 split",
     "loaded": f"The loaded data, {SPLITS} random splits",
 }
+
+
+def table_settings() -> dict[str, list[str]]:
+    example = from_link("table", list(_TABLES)) or "leukemia"
+    sources = [key for key in _SOURCES if key != "split" or example == "leukemia"]
+    return {"table": list(_TABLES), "on": sources}
 
 
 def show_tables() -> None:
@@ -35,14 +41,14 @@ def show_tables() -> None:
             "Table",
             list(_TABLES),
             name="table",
+            drops=["on"],
             default="leukemia",
             format_func=lambda key: _TABLES[key].title,
             help=tips.TABLE,
         )
-        sources = [key for key in _SOURCES if key != "split" or example == "leukemia"]
         source = choose(
             "Rerun on",
-            sources,
+            table_settings()["on"],
             name="on",
             default="shipped",
             format_func=_SOURCES.get,
@@ -50,6 +56,8 @@ def show_tables() -> None:
         )
         pressed = st.button("Rerun the table", key="rerun", type="primary", help=tips.RERUN)
     name, table = f"learn.{example}.{source}", _TABLES[example]
+    data = workspace.dataset.name if source == "loaded" else f"the {example} example"
+    describe_charts(f"{table.title}, rerun on {data}" + ", its own split" * (source == "split"))
     if pressed:
         loaded = workspace.dataset if source == "loaded" else None
         work = partial(_rerun, example, loaded, own_split=source == "split")
@@ -71,7 +79,7 @@ def show_tables() -> None:
 
 def _draw(table: PaperTable, comparison: Comparison | None) -> None:
     ours = rerun_table(comparison) if comparison and comparison.folds else None
-    show_chart(paper_tables.tables_figure(table.published(), ours), "tables")
+    show_chart(paper_tables.tables_figure(table.published(), ours), "tables", leave=420)
 
 
 def _rerun(example: str, loaded: Dataset | None, job: Job, own_split: bool) -> Comparison:

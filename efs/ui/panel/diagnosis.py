@@ -63,7 +63,8 @@ def show_roc_and_confusion(study: Study) -> None:
 
 def _confusion(study: Study) -> None:
     show_chart(confusion_matrix(study_confusion(study)), "confusion")
-    st.caption(wording.CONFUSION)
+    moved = study.diagnosis and study.diagnosis.threshold is not None
+    st.caption("At even odds, not at your threshold. " * bool(moved) + wording.CONFUSION)
 
 
 def _controls(study: Study, positive: str) -> None:
@@ -84,7 +85,7 @@ def _controls(study: Study, positive: str) -> None:
             study.classes,
             name="positive",
             value=positive,
-            changes=lambda name: {"positive": name},
+            changes=lambda name: {"positive": name, "prevalence": None},
             format_func=shortened(study.classes, 24).get,
             help=tips.POSITIVE,
         )

@@ -15,6 +15,7 @@ from efs.study import class_tables, tables
 from efs.study.equation import equation, equation_table
 from efs.study.permutation import FIRST_RELEASE, fewest_shuffles
 from efs.study.study import Study
+from efs.ui.explore.feature import opener_of
 from efs.ui.panel.diagnosis import show_roc_and_confusion, show_test
 from efs.ui.shell.progress import show_progress
 from efs.ui.shell.workspace import Workspace, current
@@ -50,8 +51,8 @@ def show_panel(study: Study) -> None:
     table = tables.panel_table(study).replace(
         {"higher_in": {"": wording.NO_DIRECTION} | shortened(study.classes)}
     )
-    show_table(table.round({"chosen_by_folds": 2}), columns, rows=8)
-    st.caption(wording.panel_note(study))
+    show_table(table.round({"chosen_by_folds": 2}), columns, 8, opener_of(study))
+    st.caption(f"Click a feature to see it. {wording.panel_note(study)}")
     route, rivals = st.columns([2, 3], gap="medium")
     with route:
         _route(study)
@@ -112,7 +113,7 @@ def _held_out(study: Study) -> None:
 
 def _hazard_ratios(study: Study) -> None:
     with st.container(width=760):
-        show_chart(hazard_ratios(tables.panel_table(study)), "hazard-ratios")
+        show_chart(hazard_ratios(tables.panel_table(study)), "hazard-ratios", opener_of(study))
     first = f" These are the first {MOST_HAZARDS}." * (study.panel.size > MOST_HAZARDS)
     st.caption(wording.EFFECTS["survival"][1] + first)
 
@@ -136,12 +137,12 @@ def _each_feature(study: Study) -> None:
             width=200,
         )
     figure = features_by_class(study, slice(start, start + _BOXES_AT_ONCE), _BOX_COLUMNS)
-    show_chart(figure.update_layout(uirevision=start + 1), "features-by-class")
+    show_chart(figure.update_layout(uirevision=start + 1), "features-by-class", opener_of(study))
     st.caption(wording.IN_SAMPLE)
 
 
 def _heat_map(study: Study) -> None:
-    show_chart(heat_map(study), "heat-map")
+    show_chart(heat_map(study), "heat-map", opener_of(study))
     st.caption(f"{wording.heat_map_caption(study)} {wording.IN_SAMPLE}")
 
 

@@ -14,7 +14,7 @@ from efs.report import wording
 from efs.study.prediction import Prediction
 from efs.study.study import Study
 from efs.study.tables import answers_table, matches_table
-from efs.study.transfer import RESCALING, may_be_cycles, profile_note
+from efs.study.transfer import RESCALING, profile_note
 from efs.study.validation import Validation
 from efs.ui.data.loading import Origin
 from efs.ui.predict import help as tips
@@ -63,10 +63,11 @@ def show_answer(state: PredictState, study: Study, answer: Answer) -> None:
     if validation:
         holds = validation.evaluation.signal and not validation.other_scale
         (st.success if holds else st.warning)(f"**{escape(validation.sentence)}**")
-    if said := [text for text in said if text not in (*scale, *prediction.adjustments)]:
+    adjustments = (validation or prediction).adjustments
+    if said := [text for text in said if text not in (*scale, *adjustments)]:
         st.warning("\n".join(f"- {escape(text)}" for text in said), icon=":material/warning:")
-    if prediction.adjustments:
-        st.caption("\n".join(f"- {escape(text)}" for text in prediction.adjustments))
+    if adjustments:
+        st.caption("\n".join(f"- {escape(text)}" for text in adjustments))
     with st.container(horizontal=True, vertical_alignment="center"):
         dataset = answer.dataset
         st.markdown(f"**{counted(len(dataset.samples), 'sample')} from {escape(dataset.name)}**")
@@ -99,12 +100,12 @@ def _choices(state: PredictState, study: Study, answer: Answer, other_scale: boo
             st.caption(RESCALING)
     if isinstance(answer.refusal, NeedsChoice):
         ask(state, answer.refusal)
-    elif state.options.ct and state.rescale and may_be_cycles(answer.dataset):
+    elif state.rescale and answer.dataset.preparation == "none":
         bound(
             st.checkbox,
-            "The values are qPCR cycles (Ct)",
+            "Higher values mean less, as with Ct or ΔCt",
             key="predict.ct",
-            value=state.options.ct == "yes",
+            value=bool(prediction and prediction.transfer.cycles),
             save=lambda on: state.say(ct="yes" if on else "no"),
             help=tips.CYCLES,
         )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
+from efs.core.cancel import check_cancelled
 from efs.data.dataset import Dataset
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.vocabulary import find_heading
@@ -41,6 +42,7 @@ class PredictState:
     rescale: bool = False
     drop_absent: bool = False
     prevalence: float | None = None  # in percent
+    joined: str | None = None  # the validation that these samples gave the study
     question: NeedsChoice | None = None
     asked: tuple = ()  # what the latest job was given
     read: tuple[tuple, Dataset] | None = None  # the same for the latest reading, and its result
@@ -49,6 +51,7 @@ class PredictState:
         """What was said of other samples does not hold for these."""
         self.samples, self.options, self.from_loaded = samples, options or ReadOptions(), None
         self.rescale, self.drop_absent, self.asked, self.spare = False, False, (), {}
+        self.joined = None
 
     def say(self, **changes: Any) -> None:
         self.options = self.options.revised(**changes)
@@ -90,15 +93,24 @@ def _answer(workspace: Workspace, study: Study, given: PredictState, job: Job) -
     except InputError as error:
         if error.option not in _SETTLED_HERE:
             raise  # so that samples that cannot be predicted do not replace those that were
-        return Answer(study, dataset, refusal=copy(error))
+        return _joined(workspace, Answer(study, dataset, refusal=copy(error)))
     job.report(0.9, "Scoring")
     try:
         validation = validate(study, dataset, prediction)
     except InputError as error:
-        return Answer(study, dataset, prediction, refusal=copy(error))
-    job.report(1)
-    amend_study(workspace, study, lambda now: now.with_validation(validation))
-    return Answer(study, dataset, prediction, validation)
+        return _joined(workspace, Answer(study, dataset, prediction, refusal=copy(error)))
+    return _joined(workspace, Answer(study, dataset, prediction, validation))
+
+
+def _joined(workspace: Workspace, answer: Answer) -> Answer:
+    """A validation joins the study, and leaves it when the choices behind it are taken back."""
+    state, new = workspace.state(PredictState), answer.validation
+    check_cancelled()
+    amend_study(workspace, answer.study, lambda now: now.without_validation(state.joined))
+    if new:
+        amend_study(workspace, answer.study, lambda now: now.with_validation(new))
+    state.joined = new.name if new else None
+    return answer
 
 
 def _read(study: Study, given: PredictState, job: Job) -> Dataset:

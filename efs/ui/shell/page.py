@@ -11,7 +11,7 @@ from efs.errors import InputError
 from efs.study.source import Source
 from efs.ui.shell import warmup
 from efs.ui.shell.workspace import Workspace, current
-from efs.ui.widgets.chart import preload_plotly
+from efs.ui.widgets.chart import describe_charts, preload_plotly
 from efs.ui.widgets.text import escape
 
 
@@ -22,6 +22,9 @@ class Page(NamedTuple):
 
 PAGES = {
     "data": Page(":material/table:", "What did I load, and is anything wrong with it?"),
+    "explore": Page(
+        ":material/search:", "Which features differ, and what does this one look like?"
+    ),
     "train": Page(":material/neurology:", "Which features does the network keep?"),
     "compare": Page(
         ":material/stacked_line_chart:",
@@ -52,6 +55,7 @@ def script_of(name: str) -> Path:
 def run_page(page: StreamlitPage) -> None:
     st.set_page_config(page_title=f"{page.title} · MLP-EFS")
     st.html(_STYLE)
+    st.session_state["page"] = page.url_path
     dataset = current().dataset
     try:
         page.run()
@@ -64,7 +68,9 @@ def run_page(page: StreamlitPage) -> None:
     preload_plotly()
 
 
-def header(name: str, with_warnings: bool = True, other: Source | None = None) -> Workspace:
+def header(
+    name: str, with_warnings: bool = True, other: Source | None = None, with_data: bool = True
+) -> Workspace:
     """The page's purpose and its data, with their warnings one click away.
 
     They are those loaded, unless the page shows a study of `other` data.
@@ -76,15 +82,14 @@ def header(name: str, with_warnings: bool = True, other: Source | None = None) -
     shown = f"**{escape(dataset.name[:40])}** · {samples:,} samples × {features:,} features"
     if other:
         shown, warnings = f"Study of **{escape(other.name[:40])}** · not the data now loaded", ()
+    source = other or dataset
+    describe_charts(f"{source.name}, outcome {source.label_name}" * with_data)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(f"{name.title()}: {PAGES[name].purpose}", anchor=False)
-        st.page_link(
-            script_of("data"),
-            label=shown,
-            icon=PAGES["data"].icon,
-            help="Load or change data on the Data page.",
-        )
-        if warnings and with_warnings:
+        if with_data:
+            tip = "Load or change data on the Data page."
+            st.page_link(script_of("data"), label=shown, icon=PAGES["data"].icon, help=tip)
+        if warnings and with_warnings and with_data:
             label = f"{len(warnings)} warning{'s' * (len(warnings) > 1)}"
             with st.popover(label, icon=":material/warning:"):
                 st.markdown("\n".join(f"- {escape(warning)}" for warning in warnings))

@@ -47,6 +47,7 @@ class Workspace:
         # Train's settings, which Compare also reads. λ1 and h are None if cross-validation chooses.
         self.network, self.size = preset(self.dataset).network, preset(self.dataset).size
         self.by_hand = self.network  # as they were before cross-validation was turned on
+        self.cross_validated: tuple[float, int] | None = None  # the λ1 and h that it last chose
         self.seed = 0
         self._states: dict[type, Any] = {}
         self.jobs: dict[str, Job] = {}  # the latest of each name

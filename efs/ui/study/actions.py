@@ -19,12 +19,14 @@ from efs.ui.study.choices import table_choices, unmet_choices, wanted_settings
 from efs.ui.study.state import (
     PERMUTATIONS,
     STUDY,
+    Validated,
     amend_study,
     current_study,
     has_data_of,
     open_study,
     start_study,
 )
+from efs.ui.widgets.chart import describe_charts
 from efs.ui.widgets.text import escape
 from efs.wording import counted, listed
 
@@ -125,6 +127,12 @@ def show_choices(workspace: Workspace) -> None:
 
 
 def show_verdict(study: Study) -> None:
+    source, settings = study.source, study.settings
+    model = "weighted sum, " * (settings.model == "linear")
+    tested = f"{study.account.splits}, seed {settings.seed}"
+    describe_charts(
+        f"{source.name}, outcome {source.label_name} · {model}d = {study.panel.size}, {tested}"
+    )
     claim = f"**{escape(study.sentence)}**"
     if not study.evaluation.signal:
         st.warning(f"{claim} {NO_PANEL}", icon=":material/block:")
@@ -142,16 +150,23 @@ def offer_sites(workspace: Workspace, study: Study) -> None:
 
     if has_data_of(workspace, study) and (column := workspace.dataset.site_column):
         label, splits = f"Leave one '{escape(column[:24])}' out at a time", "sites"
+        tip = f"{tips.SITES} The size is chosen afresh by those scores, unless you set it."
         if study.settings.by_sites:
-            label, splits = "Use ordinary folds", "folds"
-        st.button(label, key="study.sites", help=tips.SITES, on_click=run, args=(splits,))
+            label, splits, tip = "Use ordinary folds", "folds", "Mix the sites in every fold."
+        st.button(label, key="study.sites", help=tip, on_click=run, args=(splits,))
 
 
 def show_validations(study: Study) -> None:
     def remove(name: str) -> None:
-        others = tuple(each for each in study.validations if each.name != name)
-        amend_study(current(), study, lambda now: replace(now, validations=others))
+        amend_study(current(), study, lambda now: now.without_validation(name))
 
+    earlier = current().state(Validated).study
+    if earlier and not study.validations and earlier.source.name == study.source.name:
+        names = escape(listed(each.name for each in earlier.validations))
+        st.caption(
+            f"The validation in {names} was of another panel. It comes back with that panel's "
+            "settings; for this one, give the cohort to Predict again."
+        )
     for each in study.validations:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             adjusted = " The report names what was adjusted." * bool(each.adjustments)

@@ -109,12 +109,18 @@ def unmet_choices(workspace: Workspace) -> Iterator[str]:
 
 
 def _network(workspace: Workspace) -> NetworkSettings:
-    """Train's. What its cross-validation chose has seen the test samples, so that is never used."""
-    network = workspace.network
     if workspace.state(StudyChoices).tune:
-        return replace(network, lambda1=None, hidden_units=None)
-    by_hand = workspace.by_hand if None in (network.lambda1, network.hidden_units) else network
-    return replace(network, lambda1=by_hand.lambda1, hidden_units=by_hand.hidden_units)
+        return replace(workspace.network, lambda1=None, hidden_units=None)
+    return untuned_network(workspace)
+
+
+def untuned_network(workspace: Workspace) -> NetworkSettings:
+    """Train's. What its cross-validation chose has seen the test samples, so that is never used."""
+    network, by_hand = workspace.network, workspace.by_hand
+    chosen = network.lambda1, network.hidden_units
+    if None in chosen or chosen == workspace.cross_validated:
+        return replace(network, lambda1=by_hand.lambda1, hidden_units=by_hand.hidden_units)
+    return network
 
 
 def choose_as_in(workspace: Workspace, study: Study) -> None:

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from typing import IO, Any
 
 from efs.bundle import load_study
+from efs.core.cancel import check_cancelled
 from efs.study.comparison import Comparison
 from efs.study.permutation import run_permutations
-from efs.study.run import run_study
+from efs.study.run import resized, run_study
 from efs.study.source import Source
 from efs.study.study import Study
 from efs.ui.shell import environment
@@ -77,9 +78,7 @@ def start_study(workspace: Workspace) -> None:
 
         job.report(0, "Selecting features and testing them, fold by fold")
         study = run_study(dataset, settings, report, scheduler=environment.SCHEDULER)
-        if (before := current_study(workspace)) and _alike(study, before) and before.validations:
-            return replace(study, validations=before.validations).as_test()
-        return study
+        return _with_validations(workspace, study)
 
     tested = workspace.state(Tested).study
     if not (
@@ -88,6 +87,34 @@ def start_study(workspace: Workspace) -> None:
         and tested.settings.procedure == settings.procedure
     ):
         workspace.cancel(PERMUTATIONS)
+    workspace.start(STUDY, work, long=True)
+
+
+@dataclass
+class Validated:
+    """The latest study with validations that another panel took the place of."""
+
+    study: Study | None = None
+
+
+def _with_validations(workspace: Workspace, study: Study) -> Study:
+    state, before = workspace.state(Validated), current_study(workspace)
+    check_cancelled()
+    candidates = [each for each in (before, state.study) if each and each.validations]
+    same = next((each for each in candidates if _alike(study, each)), None)
+    state.study = next((each for each in candidates if not _alike(study, each)), None)
+    return replace(study, validations=same.validations).as_test() if same else study
+
+
+def start_resizing(workspace: Workspace, study: Study, size: int) -> None:
+    dataset = workspace.dataset
+
+    def work(job: Job) -> Study:
+        job.report(0, "Fitting the panel")
+        return _with_validations(workspace, resized(study, dataset, size, job.report))
+
+    table_choices(workspace).size = size
+    workspace.cancel(PERMUTATIONS)
     workspace.start(STUDY, work, long=True)
 
 

@@ -1,7 +1,7 @@
 """Train's controls. Their values live in the workspace, where Compare also reads them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,22 +11,19 @@ import streamlit as st
 from efs.core.activations import ACTIVATIONS
 from efs.methods.registry import PAPER, RECOMMENDED
 from efs.study.settings import MAX_SEED
+from efs.training.path import LAMBDA1S
 from efs.training.run import TrainingSettings
 from efs.ui.shell.workspace import Workspace, current
+from efs.ui.study.choices import untuned_network
 from efs.ui.train import help as tips
+from efs.ui.train.state import TRAIN, TrainState
 from efs.ui.widgets.controls import bound, remembered
 
 STRATEGIES = {PAPER: "The paper's", RECOMMENDED: "Recommended"}
-_LAMBDA1S = (0, 0.001, 0.003, 0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5, 1, 3)
 _LAMBDA2S = (0, 1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.1, 1)
 _HIDDEN_UNITS = (1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50)
 _INITS = {"scaled": "±1/√n", "paper": "±1/√h, as in the paper"}
 _MAX_STEPS = 10_000
-
-
-@dataclass
-class TrainState:
-    strategy: str = PAPER
 
 
 def train_controls(workspace: Workspace) -> TrainingSettings:
@@ -58,7 +55,7 @@ def _paper_controls(workspace: Workspace) -> None:
     toggle = partial(st.toggle, wrap=True)
     bound(toggle, label, key="train.tune", value=tuned, save=_set_tuning, help=tips.TUNE)
     if not tuned:
-        _slider("lambda1", "Sparsity λ1", _LAMBDA1S, tips.LAMBDA1)
+        _slider("lambda1", "Sparsity λ1", (0, *LAMBDA1S), tips.LAMBDA1)
         _slider("hidden_units", "Hidden units h", _HIDDEN_UNITS, tips.HIDDEN_UNITS)
     _slider("lambda2", "Weight decay λ2", _LAMBDA2S, tips.LAMBDA2)
 
@@ -74,9 +71,14 @@ def _advanced_controls() -> None:
 
 
 def _set_tuning(tuned: bool) -> None:
+    """Turning it off leaves the sliders at what it chose."""
     workspace = current()
-    by_hand = workspace.by_hand = workspace.network if tuned else workspace.by_hand
+    by_hand = workspace.by_hand = untuned_network(workspace)
+    result = workspace.results.get(TRAIN)
+    grid = result.value.grid if result and result.dataset is workspace.dataset else None
     lambda1, h = (None, None) if tuned else (by_hand.lambda1, by_hand.hidden_units)
+    if grid and not tuned:
+        lambda1, h = workspace.cross_validated = grid.choice
     workspace.network = replace(workspace.network, lambda1=lambda1, hidden_units=h)
 
 

@@ -1,4 +1,7 @@
-TRAIN = "Train one network on part of the samples, and check it on the rest."
+TRAIN = (
+    "Train one network on part of the samples, and check it on the rest. After that, a new "
+    "setting trains again by itself, if that is quick."
+)
 STRATEGY = (
     "The paper's method trains once with the settings below, and ranks features by their gates. "
     "The recommended one needs no settings: it drops the weakest features a few at a time, and "
@@ -32,3 +35,15 @@ FISHER = (
     "A plain network on the d features that look best when each is judged alone. For classes that "
     "is by the Fisher ratio (FDR), which is not the false discovery rate here."
 )
+WELCOME = (
+    "**Press Train to watch the network choose.** Each feature enters through a gate, its scaling "
+    "factor α². All gates start open, and training closes those that the network can do without. "
+    "You see them beside a filter, which judges each feature alone."
+)
+XOR1 = (
+    "In XOR1, the class says whether x1 and x2 have the same sign, so neither tells anything "
+    "alone. The other features are copies of those two, or noise."
+)
+FUSED = "The rank joins the rounds that a feature survived with the filter's verdict on it."
+BY_EYE = "Tuning by eye flatters a score: for a figure to publish, use Compare and Panel."
+RECALL = "Bring back that run, with its settings."

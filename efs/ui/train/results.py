@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from efs.charts.gates import FACTOR_TITLE
@@ -11,60 +10,86 @@ from efs.charts.pair import pair_figure
 from efs.charts.training import training_animation
 from efs.charts.tuning import grid_figure
 from efs.methods.gated.paper import GridSearch
-from efs.methods.registry import GATED, NAMES, PAPER, names_for
-from efs.training.run import Selection, TrainingRun
+from efs.methods.registry import GATED, PAPER, names_for
+from efs.training.run import Selection, TrainingRun, TrainingSettings
+from efs.ui.explore.feature import opener
+from efs.ui.shell.progress import mark_if_outdated, show_progress
+from efs.ui.shell.workspace import Workspace
 from efs.ui.train import help as tips
-from efs.ui.widgets.chart import show_animation, show_chart
-from efs.ui.widgets.tables import offer_csv
+from efs.ui.train.state import TRAIN
+from efs.ui.widgets.chart import describe_charts, show_animation, show_chart
+from efs.ui.widgets.tables import MOST_ROWS, offer_csv, show_table
 from efs.ui.widgets.text import escape
 
-_MAX_ROWS = 500
 _MAX_NAMES = 8
 _ACCURACY_TIPS = {GATED: tips.GATED, "fisher": tips.FISHER}
+_PRESSED = "train.pressed"  # the settings with which Train was last pressed
 
 
-def show_training(run: TrainingRun) -> None:
-    show_animation(training_animation(run), "training", run.id)
+def show_run(workspace: Workspace, request: TrainingSettings, pressed: bool) -> None:
+    if pressed:
+        st.session_state[_PRESSED] = request
+    with st.container():
+        running = show_progress(TRAIN, _show_training)
+        result = None if running else workspace.results.get(TRAIN)
+        if result:
+            mark_if_outdated(result, request)
+    if result:
+        _show_training(result.value)
+        _show_accuracy(result.value, result.value.selection)
+        _show_details(result.value, result.value.selection)
+    elif not running:
+        st.info(tips.WELCOME, icon=":material/play_circle:")
+        if workspace.dataset.example == "xor1":
+            st.markdown(tips.XOR1)
 
 
-def show_accuracy(run: TrainingRun, selection: Selection) -> None:
-    for place, (method, accuracy) in zip(st.columns(3), selection.accuracy.items(), strict=False):
-        features = "all features" if method == GATED else f"d = {len(selection.kept):,}"
+def _show_training(run: TrainingRun) -> None:
+    describe_charts(f"{run.dataset.name}, outcome {run.dataset.label_name} · {run.title}")
+    on_pick = opener(run.dataset.features, run.dataset.name)
+    reveal = st.session_state.get(_PRESSED) == run.request
+    show_animation(training_animation(run), "training", run.id, on_pick, leave=330, reveal=reveal)
+
+
+def _show_accuracy(run: TrainingRun, selection: Selection) -> None:
+    places = st.columns([1, 1, 2.6 if selection.collapsed else 1])
+    if selection.collapsed:
+        places[2].warning(escape(selection.explanation), icon=":material/lock:")
+    for place, (method, accuracy) in zip(places, selection.accuracy.items(), strict=False):
+        size = min(run.request.size, len(run.columns))
+        features = "all features" if method == GATED else f"d = {size:,}"
         tip = _ACCURACY_TIPS.get(method, tips.RETRAINED)
         place.metric(
-            f"{names_for(run.outcome)[method]}, {features}", _score(run, accuracy), help=tip
+            f"{names_for(run.outcome)[method]}, {features}", score_of(run, accuracy), help=tip
         )
     with_covariates = ", with the covariates," * bool(run.dataset.design.covariates)
     held_out = "the data's own test set" if run.own_split else "held out at random"
     st.caption(
         f"{run.outcome.measure_title}{with_covariates} on {len(run.rows[1]):,} validation samples "
-        f"({held_out}), after "
-        f"training on {len(run.rows[0]):,}. Tuning the settings by eye flatters it: for a figure "
-        "to publish, use Compare and Panel."
+        f"({held_out}), after training on {len(run.rows[0]):,}. {tips.BY_EYE}"
     )
 
 
-def show_details(run: TrainingRun, selection: Selection, other: TrainingRun | None) -> None:
-    """`other` is the other strategy's run on the same data, if there is one."""
-    names = escape(_first(selection.table["feature"][: len(selection.kept)].tolist()))
+def _show_details(run: TrainingRun, selection: Selection) -> None:
     if not selection.collapsed:
-        st.markdown(f"**Kept: {names}.** {escape(selection.explanation)}")
+        fused = f" {tips.FUSED}" * (run.request.method != PAPER and not selection.pairs)
+        names = escape(first_names(run.kept_names))
+        st.markdown(f"**Kept: {names}.** {escape(selection.explanation)}{fused}")
     tabs: dict[str, Callable[[], None]] = {"Ranking": partial(_ranking, run, selection)}
     if selection.pairs:
         tabs["Features that act together"] = partial(_pairs, run, selection)
     if run.grid:
         tabs["Cross-validation grid"] = partial(_grid, run, run.grid)
-    tabs["Both strategies"] = partial(_both, run, other)
     for tab, show in zip(st.tabs(list(tabs)), tabs.values(), strict=True):
         with tab:
             show()
 
 
-def _score(run: TrainingRun, score: float) -> str:
+def score_of(run: TrainingRun, score: float) -> str:
     return f"{score:.1%}" if run.outcome.percent else run.outcome.shown(score)
 
 
-def _first(names: list[str]) -> str:
+def first_names(names: list[str]) -> str:
     more = f" and {len(names) - _MAX_NAMES:,} more" if len(names) > _MAX_NAMES else ""
     return ", ".join(names[:_MAX_NAMES]) + more
 
@@ -79,22 +104,23 @@ def _ranking(run: TrainingRun, selection: Selection) -> None:
         matches = words.apply(lambda column: column.str.contains(text, case=False, regex=False))
         found = table[matches.any(axis=1)]
     score = FACTOR_TITLE if run.request.method == PAPER else "Score"
-    st.dataframe(
-        found.head(_MAX_ROWS),
-        hide_index=True,
-        height=min(35 * len(found) + 38, 318),
-        column_config={
-            "rank": "Rank",
-            "kept": "Kept",
-            "feature": "Feature",
-            "description": "Description",
-            "score": st.column_config.NumberColumn(score, format="%.3g"),
-            "fisher_ratio": st.column_config.NumberColumn(run.filter_name, format="%.3g"),
-            "fisher_rank": "Rank by the filter",
-        },
+    columns = {
+        "rank": "Rank",
+        "kept": "Kept",
+        "feature": "Feature",
+        "description": "Description",
+        "score": st.column_config.NumberColumn(score, format="%.3g"),
+        "fisher_ratio": st.column_config.NumberColumn(run.filter_name, format="%.3g"),
+        "fisher_rank": "Rank by the filter",
+        "note": None,
+    }
+    show_table(found.head(MOST_ROWS), columns, 8, opener(run.dataset.features, run.dataset.name))
+    first = (
+        f" These are the first {MOST_ROWS:,} of {len(found):,}; search or download for the rest."
     )
-    if len(found) > _MAX_ROWS:
-        st.caption(f"The first {_MAX_ROWS} of {len(found):,}. Search or download to see the rest.")
+    st.caption(
+        "Click a feature, here or in the picture, to see it." + first * (len(found) > MOST_ROWS)
+    )
 
 
 def _pairs(run: TrainingRun, selection: Selection) -> None:
@@ -116,19 +142,3 @@ def _grid(run: TrainingRun, grid: GridSearch) -> None:
         f"Means over {len(grid.scores)} folds of the training samples. λ1 = {lambda1:g} and "
         f"h = {h} (framed) were chosen: the largest λ1 within one standard error of the best."
     )
-
-
-def _both(run: TrainingRun, other: TrainingRun | None) -> None:
-    if other is None:
-        st.info("Choose the other strategy and press Train, to see the two side by side.")
-        return
-    rows, kept = [], []
-    for each in run, other:
-        assert each.selection is not None
-        method, names = each.request.method, [run.dataset.features[i] for i in each.selection.kept]
-        accuracy = _score(each, each.selection.accuracy[method])
-        rows.append((NAMES[method], each.request.seed, len(names), accuracy, _first(names)))
-        kept.append(set(names))
-    columns = ["Method", "Seed", "d", f"Validation {run.outcome.measure_in_words}", "Features kept"]
-    st.dataframe(pd.DataFrame(rows, columns=columns), hide_index=True)
-    st.markdown(f"Kept by both: {escape(_first(sorted(kept[0] & kept[1]))) or 'none'}.")

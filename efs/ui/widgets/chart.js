@@ -2,6 +2,9 @@
 
 const STILL_MILLISECONDS = 80;
 const PNG_SCALE = 3; // about 300 dots an inch across a page
+const SLIDE = { width: 960, height: 540 };
+const PHONE = 640; // pixels, under which Streamlit stacks its columns
+const LEAST_HEIGHT = 300;
 const MARKUP = `
   <div class="efs-plot"></div>
   <div class="efs-tools">
@@ -47,20 +50,24 @@ class Chart {
     this.root.onclick = (event) => actions[event.target.dataset?.do]?.();
     this.slider.oninput = () => this.seek(Number(this.slider.value));
     new ResizeObserver(() => this.plot.clientWidth !== this.width && this.draw()).observe(this.plot);
+    addEventListener("resize", () => this.given.leave && this.draw());
   }
 
   get last() { return this.stills.length - 1; }
 
   update(data) {
-    if (data.figure === this.given?.figure && data.stills === this.given.stills && data.run === this.given.run) {
-      return this.draw();
-    }
-    const isNewRun = data.run !== this.given?.run;
-    const wasAtEnd = this.position >= this.last;
+    const before = this.given ?? {};
     this.given = data;
+    this.root.classList.toggle("efs-picks", data.picks);
+    if (["figure", "stills", "run"].every((part) => data[part] === before[part])) {
+      return this.plot.clientWidth === this.width || this.draw();
+    }
+    const isNewRun = data.run !== before.run;
+    const wasAtEnd = this.position >= this.last;
+    this.toReveal ||= isNewRun && data.reveal;
     this.figure = JSON.parse(data.figure);
     this.stills = JSON.parse(data.stills ?? "[]");
-    this.plot.style.height = `${this.figure.layout.height ?? 380}px`;
+    this.plot.style.height ||= `${this.figure.layout.height ?? 380}px`;
     this.player.hidden = !this.stills.length;
     this.slider.max = this.last;
     if (isNewRun || wasAtEnd) {
@@ -93,12 +100,15 @@ class Chart {
     this.slider.value = this.position;
     this.caption.value = still.caption;
     this.button.textContent = this.playing ? "Pause" : "Play";
-    // Plotly writes the user's zoom into what it is given, so it gets copies.
     const traces = this.figure.data.map((trace, i) => ({ ...trace, ...still.traces[i] }));
-    const layout = structuredClone({
-      uirevision: this.given.run ?? this.name, ...this.figure.layout, ...still.layout, width: this.width,
-    });
+    this.layout = { uirevision: this.given.run ?? this.name, height: 380, ...this.figure.layout, ...still.layout };
+    const layout = this.fitted(traces);
+    this.plot.style.height = `${layout.height}px`;
     Plotly.react(this.plot, traces, layout, { displayModeBar: false });
+    this.plot.removeAllListeners("plotly_click");
+    this.plot.on("plotly_click", ({ points }) => this.pick(points));
+    if (this.toReveal && innerWidth < PHONE) this.root.scrollIntoView();
+    this.toReveal = false;
 
     clearTimeout(this.timer);
     if (!this.playing) return;
@@ -112,18 +122,44 @@ class Chart {
     }, Math.max(stride * STILL_MILLISECONDS - spent, 0));
   }
 
+  // A copy, since Plotly writes the user's zoom into what it is given.
+  fitted(traces) {
+    const layout = { ...structuredClone(this.layout), width: this.width };
+    const narrow = innerWidth < PHONE;
+    if (narrow || matchMedia("(pointer: coarse)").matches) layout.dragmode = false; // so a swipe scrolls
+    if (narrow) stack(layout, traces);
+    else if (this.given.leave) {
+      layout.height = Math.min(layout.height, Math.max(innerHeight - this.given.leave, LEAST_HEIGHT));
+    }
+    return layout;
+  }
+
+  pick(points) {
+    const picks = points.map((point) => point.customdata ?? point.data.meta?.[point.pointIndex?.[0] ?? 0]);
+    const pick = picks.find((each) => each !== undefined);
+    if (this.given.picks && pick !== undefined) this.send("pick", pick);
+  }
+
   save(format, scale) {
-    const layout = { ...structuredClone(this.plot.layout), paper_bgcolor: "white" };
-    const size = { width: this.width, height: this.plot.clientHeight };
-    window.Plotly.downloadImage({ data: this.plot.data, layout }, { format, scale, filename: this.name, ...size });
+    const layout = { ...structuredClone(this.layout), ...SLIDE, paper_bgcolor: "white" };
+    for (const [name, axis] of Object.entries(this.plot.layout)) {
+      if (/^[xy]axis/.test(name) && axis.autorange === false) {
+        layout[name] = { ...layout[name], range: axis.range, autorange: false };
+      }
+    }
+    const place = { x: 0.01, y: 0.985, yref: "container", yanchor: "top", automargin: true };
+    layout.title = { text: this.given.caption, font: { size: 13 }, pad: { t: 4, b: 12 }, ...place };
+    const options = { format, scale, filename: this.given.file, ...SLIDE };
+    window.Plotly.downloadImage({ data: this.plot.data, layout }, options);
   }
 }
 
-export default function ({ data, parentElement }) {
+export default function ({ data, parentElement, setTriggerValue }) {
   loadPlotly(data.plotly);
   if (!data.figure) return;
   if (!shared.charts.has(data.name)) shared.charts.set(data.name, new Chart(data.name));
   const chart = shared.charts.get(data.name);
   if (chart.root.parentNode !== parentElement) parentElement.append(chart.root);
+  chart.send = setTriggerValue;
   chart.update(data);
 }

@@ -1,6 +1,9 @@
 """The one way that charts are shown: they update without blinking, and save as SVG or PNG."""
 
+import re
+from collections.abc import Callable
 from importlib.resources import files
+from textwrap import wrap
 from typing import Any
 
 import plotly
@@ -9,29 +12,50 @@ import streamlit as st
 from plotly.io.json import to_json_plotly
 
 from efs.charts.animation import Animation
+from efs.charts.theme import plain
 
 PLOTLY_PATH = f"efs/plotly-{plotly.__version__}.js"
-_SCRIPT = (files("efs.ui.widgets") / "chart.js").read_text(encoding="utf-8")
-_STYLE = (files("efs.ui.widgets") / "chart.css").read_text(encoding="utf-8")
+_HERE = files("efs.ui.widgets")
+_SCRIPT = "".join((_HERE / name).read_text(encoding="utf-8") for name in ("stack.js", "chart.js"))
+_STYLE = (_HERE / "chart.css").read_text(encoding="utf-8")
+_ABOUT, _CAPTION_WIDTH = "chart.about", 130
+OnPick = Callable[[Any], None]
 
 
-def show_chart(figure: go.Figure, name: str) -> None:
-    """`name` is unique on the page, and names the saved file.
+def describe_charts(about: str) -> None:
+    """The data and settings behind the page's charts, for the caption and name of a saved one."""
+    st.session_state[_ABOUT] = about
 
-    The user's zoom outlasts updates, until the figure's `uirevision` changes.
+
+def show_chart(
+    figure: go.Figure, name: str, on_pick: OnPick | None = None, about: str = "", leave: int = 0
+) -> None:
+    """`name` is unique on the page. `about` adds to the page's description.
+
+    `on_pick` gets the `customdata` of a point that is clicked, or else its row's entry in its
+    trace's `meta`. The chart shrinks to `leave` so many pixels of the window to the page. The
+    user's zoom outlasts updates, until the figure's `uirevision` changes.
     """
-    _mount(name, figure=figure.to_json(validate=False))
+    _mount(name, on_pick, about, figure=figure.to_json(validate=False), leave=leave)
 
 
-def show_animation(animation: Animation, name: str, run: str) -> None:
+def show_animation(
+    animation: Animation,
+    name: str,
+    run: str,
+    on_pick: OnPick | None = None,
+    about: str = "",
+    leave: int = 0,
+    reveal: bool = False,
+) -> None:
     """With play, pause, step and a slider, all of which work in the browser.
 
     It plays from the start whenever `run` changes, unless the user's system asks for less motion.
-    Until then, stills may be added while it plays.
+    Until then, stills may be added while it plays. `reveal` scrolls a phone to a new run.
     """
     stills = to_json_plotly([vars(still) for still in animation.stills])
     figure = animation.figure.to_json(validate=False)
-    _mount(name, figure=figure, stills=stills, run=run)
+    _mount(name, on_pick, about, figure=figure, stills=stills, run=run, leave=leave, reveal=reveal)
 
 
 def preload_plotly() -> None:
@@ -40,7 +64,15 @@ def preload_plotly() -> None:
         _mount("preload")
 
 
-def _mount(name: str, **data: Any) -> None:
+def _mount(name: str, on_pick: OnPick | None = None, about: str = "", **data: Any) -> None:
+    def picked() -> None:
+        if on_pick and (pick := st.session_state[key].get("pick")) is not None:
+            on_pick(pick)
+
+    key, caption = f"chart-{name}", " · ".join(filter(None, [st.session_state.get(_ABOUT), about]))
+    file = re.sub(r"[^\w.=+]+", "-", f"{name} {caption.replace(' = ', '=')}")[:120].strip("-.")
+    data |= {"name": name, "plotly": PLOTLY_PATH, "picks": bool(on_pick), "file": file}
+    data["caption"] = "<br>".join(map(plain, wrap(caption, _CAPTION_WIDTH, max_lines=2)))
     # Registered on each use, which costs nothing: the registry belongs to the running server.
     component = st.components.v2.component("chart", js=_SCRIPT, css=_STYLE, isolate_styles=False)
-    component(key=f"chart-{name}", data={"name": name, "plotly": PLOTLY_PATH, **data})
+    component(key=key, data=data, on_pick_change=picked)

@@ -1,10 +1,15 @@
 """Controls whose values outlast page switches and reloads."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
+from inspect import signature
 from typing import Any
 
+import pandas as pd
 import streamlit as st
+
+from efs.ui.widgets.text import escape
 
 
 def bound(
@@ -16,9 +21,20 @@ def bound(
     **options: Any,
 ) -> Any:
     """A widget that shows `value`, and passes what the user makes of it to `save`."""
-    if key not in st.session_state or st.session_state[key] != value:
+    # A control that the browser mounts late misses the value set here, and sends its default
+    # instead. So that is the value too, unless the default has to be None for it to be cleared.
+    clearable = isinstance(widget, partial) and {"value", "index"} & set(widget.keywords)
+    if clearable or key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
+    options |= {} if clearable else _default(widget, args, value)
     return widget(*args, key=key, on_change=lambda: save(st.session_state[key]), **options)
+
+
+def _default(widget: Callable[..., Any], args: tuple, value: Any) -> dict[str, Any]:
+    parameters = signature(widget).parameters
+    if "index" in parameters:
+        return {"index": list(args[1]).index(value)} if value in args[1] else {}
+    return {"default" if "default" in parameters else "value": value}
 
 
 def remembered(
@@ -36,13 +52,45 @@ def linked(
     *,
     name: str,
     default: Any,
+    drops: Sequence[str] = (),
     **options: Any,
 ) -> Any:
-    """A choice that is held in the page's address as `name`, so that a link can share it."""
+    """A choice that is held in the page's address as `name`, so that a link can share it.
+
+    Changing it `drops` other names from the address.
+    """
 
     def save(value: Any) -> None:
-        st.query_params[name] = str(value)
+        kept = {key: text for key, text in st.query_params.items() if key not in drops}
+        st.query_params.from_dict(kept | {name: str(value)})
 
     key = f"link.{name}.{choices[-1]}"  # one name may serve controls with other choices
-    value = {str(choice): choice for choice in choices}.get(st.query_params.get(name, ""), default)
+    value = default if (meant := from_link(name, choices)) is None else meant
     return bound(widget, label, choices, key=key, value=value, save=save, **options)
+
+
+def from_link(name: str, choices: Sequence[Any]) -> Any:
+    """The choice that the address names, however it is spelt; None if it names none."""
+    text = st.query_params.get(name, "").strip().casefold()
+    numbers = pd.to_numeric([text.replace(",", mark) for mark in (".", "")], errors="coerce")
+    if re.fullmatch(r"[1-9]\d*,\d{3}", text):
+        numbers = numbers[::-1]
+    return next((c for each in (text, *numbers) for c in choices if each in (c, str(c))), None)
+
+
+def warn_of_link(known: dict[str, Sequence[Any]]) -> None:
+    """Say which of the address's settings are not among these."""
+    faults = [
+        f"{name}={text[:30]} is not one of {', '.join(map(_plainly, known[name]))}"
+        if name in known
+        else f"there is no setting {name[:30]} here"
+        for name, text in st.query_params.items()
+        if name not in known or from_link(name, known[name]) is None
+    ]
+    if faults:
+        text = f"Part of the link was not understood, and is ignored: {'; '.join(faults[:5])}."
+        st.warning(escape(text), icon=":material/link_off:")
+
+
+def _plainly(choice: Any) -> str:
+    return f"{choice:g}" if isinstance(choice, float) else str(choice)

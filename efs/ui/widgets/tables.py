@@ -8,23 +8,41 @@ import streamlit as st
 
 from efs.data.export import to_csv
 
+MOST_ROWS = 1000  # of a table of features; more are slow to send at every click
 _ROW_PIXELS = 35
 
 
-def show_table(table: pd.DataFrame, columns: dict[str, Any], rows: int = 10) -> None:
-    """`columns` configures Streamlit's columns. One of descriptions is hidden if it is empty."""
-    if "description" in columns and not any(table["description"]):
-        table = table.drop(columns="description")
+def show_table(
+    table: pd.DataFrame,
+    columns: dict[str, Any],
+    rows: int = 10,
+    on_pick: Callable[[str], None] | None = None,
+) -> None:
+    """`columns` configures Streamlit's columns. One of descriptions is hidden if it is empty.
+
+    `on_pick` gets the `feature` of a row that is clicked.
+    """
+
+    def picked() -> None:
+        if on_pick and (cells := st.session_state[key]["selection"]["cells"]):
+            on_pick(table["feature"].iloc[cells[0][0]])
+            st.session_state[key] = {"selection": {"cells": []}}  # so it can be clicked again
+
+    if "description" in columns and not any(table.get("description", ())):
+        table = table.drop(columns="description", errors="ignore")
     shown = min(len(table), rows + 0.6)  # a row cut short shows that there are more
+    # Under one key, a new table would keep the old one's column widths.
+    key = f"table.{hash(table.head(rows).to_csv())}"
     st.dataframe(
         table,
-        # Under one key, a new table would keep the old one's column widths.
-        key=f"table.{hash(table.head(rows).to_csv())}",
+        key=key,
         hide_index=True,
         column_config=columns,
         height=int(_ROW_PIXELS * (shown + 1)) + 3,
         row_height=_ROW_PIXELS,
         placeholder="",
+        on_select=picked if on_pick else "ignore",
+        selection_mode="single-cell",
     )
 
 

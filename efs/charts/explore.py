@@ -1,0 +1,171 @@
+"""All features at a glance, and one or two of them closely."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from efs.charts.animation import rounded
+from efs.charts.gates import CLOSED, drawn_factors, factor_axis, name_tags, short_name
+from efs.charts.outcomes import kaplan_meier
+from efs.charts.overview import UNITS
+from efs.charts.pair import scatter_by_class
+from efs.charts.panel import box
+from efs.charts.theme import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    VERMILION,
+    axis,
+    class_colours,
+    new_figure,
+    plain,
+    short_names,
+)
+from efs.data.dataset import Dataset
+from efs.explore.statistics import DISCOVERY, Statistics
+from efs.methods.task import best_first
+from efs.outcomes import Survival, Values
+from efs.training.run import TrainingRun
+
+ALL_DRAWN, GRID = 600, (70, 45)  # beyond so many dots, one is drawn for each cell of a grid
+HEIGHT, CLOSE_HEIGHT = 400, 240
+
+
+def volcano(found: Statistics, marked: np.ndarray) -> go.Figure:
+    """The `marked` features are ringed."""
+    table = found.table.iloc[found.order].dropna(subset="p")
+    x, y = table["effect"].to_numpy(), -np.log10(np.maximum(table["p"].to_numpy(), 1e-300))
+    columns, differs = table.index.to_numpy(), table["q"].to_numpy() < DISCOVERY
+    shown, ringed = _thinned(x, y), np.isin(columns, marked[:ALL_DRAWN])
+    groups = [
+        (f"q ≥ {DISCOVERY}" + " (thinned)" * (not shown.all()), shown & ~differs, _dot(GREY, 5)),
+        (f"q < {DISCOVERY}", shown & differs, _dot(VERMILION, 7, "diamond")),
+        ("Found", ringed, _dot(INK, 11, "circle-open")),
+    ]
+    traces = [
+        _dots(found.dataset, name, columns[at], x[at], y[at], marker)
+        for name, at, marker in groups
+        if at.any()
+    ]
+    title = plain(found.effect_title, 90).replace(": ", ":<br>", 1)
+    return new_figure(
+        title, "−log10 p", traces, height=HEIGHT, showlegend=True, uirevision=id(found)
+    )
+
+
+def pointer(found: Statistics, feature: int) -> list[dict[str, Any]]:
+    """The volcano's annotations that name one feature."""
+    effect, p = found.table.iloc[feature][["effect", "p"]]
+    place = {"x": effect, "y": -np.log10(max(p, 1e-300)), "ax": -45 * np.sign(effect), "ay": -22}
+    name = {"text": f"<b>{plain(short_name(found.dataset, feature), 20)}</b>", "arrowcolor": INK}
+    return [] if np.isnan(p) else [place | name | {"arrowwidth": 1.5, "arrowhead": 0}]
+
+
+def gate_map(run: TrainingRun, found: Statistics) -> go.Figure:
+    """The paper's Fig. 3 as a map."""
+    frame, columns = run.trace[-1], run.columns
+    x, y, is_open = run.fisher, drawn_factors(frame.factors), frame.is_open
+    differs = found.table["q"].to_numpy()[columns] < DISCOVERY
+    by_filter = best_first(x)
+    shown = is_open.copy() if is_open.sum() <= ALL_DRAWN else np.zeros(len(x), bool)
+    shown[by_filter] |= _thinned(x[by_filter], np.log10(y[by_filter]))
+    groups = [
+        ("Neither", ~is_open & ~differs, _dot(GREY, 5)),
+        ("Differs, but dropped", ~is_open & differs, _dot(ORANGE, 7, "square")),
+        ("Only the network sees it", is_open & ~differs, _dot(BLUE, 10, "diamond")),
+        ("Both see it", is_open & differs, _dot(GREEN, 9)),
+    ]
+    traces = [
+        _dots(run.dataset, name, columns[at & shown], x[at & shown], y[at & shown], marker)
+        for name, at, marker in groups
+        if at.any()
+    ]
+    top, widest = max(2 * y.max(), 100 * CLOSED), best_first(frame.factors)[: frame.open_gates]
+    names = [short_name(run.dataset, i) for i in columns[widest]]
+    span = np.log10([CLOSED, top])
+    tags, reach = name_tags(names, x[widest], np.log10(y[widest]), x.max(), span)
+    return new_figure(
+        data=traces,
+        height=HEIGHT,
+        showlegend=True,
+        annotations=tags,
+        xaxis=axis(f"{run.filter_name}: each feature alone", range=reach, exponentformat="power"),
+        yaxis=factor_axis(top),
+        uirevision=run.id,
+    )
+
+
+def by_outcome(found: Statistics, values: np.ndarray) -> go.Figure:
+    """One feature's values in the analysed samples."""
+    outcome, samples, units = found.prepared.cohort.design.outcome, _samples(found), _units(found)
+    look: dict[str, Any] = {"height": CLOSE_HEIGHT, "margin": {"t": 6}, "showlegend": False}
+    if isinstance(outcome, Values):
+        dots = {"x": values, "y": outcome.y, "mode": "markers", "marker": _dot(BLUE, 6)}
+        dots["hovertext"] = [plain(sample, 60) for sample in samples]
+        return new_figure(units, plain(outcome.title, 30), [dots], **look)
+    groups = outcome.groups
+    colours, samples = class_colours(groups.names), np.array([plain(s, 60) for s in samples])
+    boxes = [
+        box(values[groups.y == k], samples[groups.y == k], k, colours[name], True)
+        for k, name in enumerate(groups.names)
+    ]
+    look["height"] = max(CLOSE_HEIGHT - 40, 60 + 28 * len(boxes))
+    names = {"tickvals": list(range(len(boxes))), "ticktext": [*short_names(groups.names).values()]}
+    return new_figure(units, "", boxes, yaxis=names | {"range": [len(boxes) - 0.5, -0.5]}, **look)
+
+
+def survival_by_half(outcome: Survival, values: np.ndarray) -> go.Figure:
+    middle = np.nanmedian(values)
+    halves = {"Low": values <= middle, "High": values > middle}
+    return kaplan_meier(
+        {name: outcome.take(np.flatnonzero(at)) for name, at in halves.items()}, 340
+    )
+
+
+def two_features(found: Statistics, values: dict[int, np.ndarray]) -> go.Figure:
+    titles = [f"{plain(found.dataset.features[i], 22)} ({_units(found)})" for i in values]
+    labels = found.prepared.cohort.design.outcome.groups.labels
+    figure = scatter_by_class(np.column_stack([*values.values()]), titles, labels, _samples(found))
+    return figure.update_layout(height=340)
+
+
+def _samples(found: Statistics) -> np.ndarray:
+    return np.array(found.dataset.samples)[found.prepared.cohort.rows]
+
+
+def _units(found: Statistics) -> str:
+    return "Ct" if found.dataset.ct else UNITS[found.dataset.preparation]
+
+
+def _dot(colour: str, size: int, symbol: str = "circle") -> dict[str, Any]:
+    return {"color": colour, "size": size, "symbol": symbol, "opacity": 0.8}
+
+
+def _dots(
+    dataset: Dataset, name: str, columns: Sequence[int] | np.ndarray, x: Any, y: Any, marker: dict
+) -> dict[str, Any]:
+    return {
+        "name": name,
+        "mode": "markers",
+        "x": rounded(x),
+        "y": rounded(y),
+        "marker": marker,
+        "customdata": list(map(int, columns)),
+        "hovertext": [
+            plain(f"{dataset.features[i]} {dataset.descriptions[i]}", 60) for i in columns
+        ],
+        "hovertemplate": "%{hovertext}<extra></extra>",
+    }
+
+
+def _thinned(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Which to draw, of dots that come best first: all that stand apart."""
+    if len(x) <= ALL_DRAWN:
+        return np.ones(len(x), bool)
+    cells = {k: (v - v.min()) / (np.ptp(v) or 1) * GRID[k] // 1 for k, v in enumerate((x, y))}
+    return ~pd.DataFrame(cells).duplicated().to_numpy() | (np.arange(len(x)) < ALL_DRAWN / 4)

@@ -1,0 +1,36 @@
+"""The paper's network at each λ1, on Train's split and from the same first weights."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from efs.core.cancel import Progress
+from efs.methods.gated.paper import gates_of, train
+from efs.methods.task import NetworkSettings
+from efs.study.cohort import Cohort
+from efs.training.run import validation_split
+
+LAMBDA1S = (0.001, 0.003, 0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5, 1, 3)
+
+
+@dataclass(frozen=True, eq=False)
+class SparsityPath:
+    lambda1s: tuple[float, ...]
+    columns: np.ndarray  # the data set's, for each of `factors`
+    factors: list[np.ndarray]  # α² at each λ1
+    validation: list[float]
+
+
+def sparsity_path(
+    cohort: Cohort, network: NetworkSettings, seed: int, progress: Progress = lambda _: None
+) -> SparsityPath:
+    (training, validation), _ = validation_split(cohort.design, seed)
+    prepared = cohort.prepare(training, seed, network)
+    task, unseen = prepared.task, prepared.unseen(validation)
+    path = SparsityPath(LAMBDA1S, prepared.preparation.columns, [], [])
+    for done, lambda1 in enumerate(LAMBDA1S):
+        progress(done / len(LAMBDA1S))
+        fitted = train(replace(task, settings=replace(network, lambda1=lambda1))).network
+        path.factors.append(gates_of(fitted, task.X))
+        path.validation.append(unseen.score(fitted))
+    return path

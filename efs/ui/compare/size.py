@@ -1,0 +1,54 @@
+"""The panel at a size that was clicked on the curves."""
+
+from functools import partial
+
+import streamlit as st
+
+from efs.methods.registry import RECOMMENDED
+from efs.study.findings import BY_EYE
+from efs.study.study import Study
+from efs.study.tables import panel_at
+from efs.ui.explore.feature import opener_of
+from efs.ui.shell.page import script_of
+from efs.ui.shell.workspace import Workspace
+from efs.ui.study.actions import ask_for_data
+from efs.ui.study.state import has_data_of, start_resizing
+from efs.ui.widgets.tables import MOST_ROWS, share_column, show_table
+from efs.wording import counted
+
+_PICKED = "compare.size"
+
+
+def pick_size(size: int | None) -> None:
+    st.session_state[_PICKED] = size
+
+
+def show_picked(workspace: Workspace, study: Study) -> None:
+    if (size := st.session_state.get(_PICKED)) not in study.comparison.sizes:
+        return
+    curve = study.comparison.curves().set_index(["method", "size"])["accuracy"]
+    score = study.design.outcome.in_words(curve[RECOMMENDED, size])
+    with st.container(border=True):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            text = f"**At {counted(size, 'feature')}, the curve shows {score}.** {BY_EYE}"
+            st.markdown(text, width="stretch")
+            st.button("Close", "compare.close", on_click=partial(pick_size, None), type="tertiary")
+        if not study.evaluation.signal:
+            st.caption("No feature is named, as the study found no signal.")
+            return
+        table = panel_at(study, size)
+        columns = {"rank": "Rank", "feature": "Feature", "description": "Description"}
+        columns["chosen_by_folds"] = share_column("Chosen by folds")
+        show_table(table.head(MOST_ROWS), columns, 6, opener_of(study))
+        if (
+            size == study.panel.size
+            or "chosen_by_folds" not in table
+            or not study.evaluation.candidates
+        ):
+            return
+        if not has_data_of(workspace, study):
+            ask_for_data(study, "Making this the panel")
+        elif st.button("Make this the panel", "compare.resize", "The folds are not run again."):
+            start_resizing(workspace, study, size)
+            pick_size(None)
+            st.switch_page(script_of("panel"))

@@ -1,0 +1,177 @@
+"""One feature, closely: on Explore itself, and in a drawer wherever else one is clicked."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from efs.charts.explore import by_outcome, survival_by_half, two_features
+from efs.explore.statistics import DISCOVERY, Statistics
+from efs.outcomes import Survival
+from efs.study.study import Study
+from efs.ui.explore import help as tips
+from efs.ui.explore.state import STATISTICS, ExploreState, finder, ranks, statistics
+from efs.ui.shell.progress import show_progress
+from efs.ui.shell.workspace import Workspace, current
+from efs.ui.study.choices import table_choices
+from efs.ui.widgets.chart import show_chart
+from efs.ui.widgets.controls import bound
+from efs.ui.widgets.text import escape
+from efs.wording import points
+
+_OPEN = "feature.drawer"
+
+
+def opener(features: Sequence[str], data_name: str) -> Callable[[Any], None]:
+    """What a click on one of these features does, given its position or its name."""
+
+    def open_drawer(which: Any) -> None:
+        name = which if isinstance(which, str) else features[int(which)]
+        current().state(ExploreState).look_at(name)
+        st.session_state[_OPEN] = st.session_state.get("page"), data_name
+
+    return open_drawer
+
+
+def opener_of(study: Study) -> Callable[[Any], None]:
+    return opener(study.source.features, study.source.name)
+
+
+def show_drawer() -> None:
+    """At the end of a page whose features can be clicked."""
+    page, data_name = st.session_state.get(_OPEN, (None, None))
+    if page and page == st.session_state.get("page"):
+        _drawer(data_name)
+
+
+@st.dialog("Feature", width=560, position="right", on_dismiss=lambda: st.session_state.pop(_OPEN))
+def _drawer(data_name: str) -> None:
+    workspace = current()
+    name = workspace.state(ExploreState).seen[0]
+    if workspace.dataset.name != data_name or name not in workspace.dataset.features:
+        st.info(f"To see {escape(name)} closely, load **{escape(data_name)}** on the Data page.")
+    elif found := wait_for_statistics(workspace):
+        show_feature(workspace, found, workspace.dataset.features.index(name))
+
+
+def wait_for_statistics(workspace: Workspace) -> Statistics | None:
+    def again() -> None:
+        workspace.state(ExploreState).asked = ()
+
+    if not (found := statistics(workspace)) and not show_progress(STATISTICS):
+        st.button("Test the features", on_click=again)
+    return found
+
+
+def show_feature(workspace: Workspace, found: Statistics, feature: int) -> None:
+    state, dataset = workspace.state(ExploreState), found.dataset
+    name, values = dataset.features[feature], found.values_of(feature)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        text = f"**{escape(name[:80])}** {escape(dataset.descriptions[feature][:120])}"
+        st.markdown(text, width="stretch")
+        steer(workspace, [name], "feature")
+    if values is None:
+        st.caption(
+            "It is not analysed, being constant, seldom seen or set aside. These are as read."
+        )
+        as_read = dataset.values[found.prepared.cohort.rows, feature]
+        figure = by_outcome(found, as_read).update_xaxes(title_text="value as read")
+        show_chart(figure, "feature", about=name)
+        return
+    st.caption(escape(_figures(found, ranks(workspace), feature)))
+    place = st.container()
+    partner = _choose_partner(workspace, found, feature)
+    with place:
+        if partner is not None and (other := found.values_of(partner)) is not None:
+            show_chart(two_features(found, {feature: values, partner: other}), "feature-pair")
+            label = f"Go to {escape(dataset.features[partner][:40])}"
+            st.button(
+                label, "feature.go", on_click=state.look_at, args=(dataset.features[partner],)
+            )
+            return
+        figure = by_outcome(found, values).update_layout(uirevision=name)
+        show_chart(figure, "feature", about=name)
+    if isinstance(outcome := found.prepared.cohort.design.outcome, Survival):
+        show_chart(
+            survival_by_half(outcome, values), "feature-survival", about=f"{name} at its median"
+        )
+
+
+def steer(workspace: Workspace, names: list[str], key: str) -> None:
+    """Pinning a feature ends its exclusion, and the other way round."""
+
+    def change(verb: str, wanted: bool) -> None:
+        table = table_choices(workspace)
+        for each in ("pinned", "excluded") if wanted else (verb,):
+            setattr(table, each, [n for n in getattr(table, each) if n not in names])
+        getattr(table, verb).extend(names * wanted)
+
+    table, every = table_choices(workspace), f" all {len(names):,}" * (len(names) > 1)
+    for verb, label, tip in ("pinned", "Pin", tips.PIN), ("excluded", "Exclude", tips.EXCLUDE):
+        done = {*names} <= {*getattr(table, verb)}
+        st.button(
+            verb.title() if done else label + every,
+            f"{key}.{verb}",
+            "Press to undo. Find the panel again for it to take effect." if done else tip,
+            partial(change, verb, not done),
+            type="primary" if done else "secondary",
+        )
+
+
+def _figures(found: Statistics, ranked: pd.DataFrame | None, feature: int) -> str:
+    row, text = found.table.iloc[feature], "It could not be tested."
+    if not np.isnan(row["p"]):
+        text = f"{found.effect_title}, {row['effect']:.2f}; p = {row['p']:.2g}, q = {row['q']:.2g}."
+        text += (
+            f" Higher in {row['higher_in']}." if "higher_in" in row and row["q"] < DISCOVERY else ""
+        )
+    if ranked is not None and pd.notna(rank := ranked.iloc[feature, 0]):
+        chosen = points(ranked["chosen_by_folds"][feature])
+        text += f" Rank {rank:,} in the study; chosen by {chosen}% of its folds."
+    return text
+
+
+def _choose_partner(workspace: Workspace, found: Statistics, feature: int) -> int | None:
+    state, names = workspace.state(ExploreState), found.dataset.features
+    labels = {
+        names[i]: f"{escape(names[i][:18])} (r = {r:.2f})"
+        for i, r in found.correlates(feature).items()
+    }
+    for name in (*state.seen, state.partner):
+        if name != names[feature] and name in names:
+            labels.setdefault(name, escape(name[:18]))
+
+    def search(text: str) -> None:
+        columns = finder(workspace, found.dataset).find(text, found.order)[0]
+        others = [
+            names[i]
+            for i in columns[:2]
+            if text and i != feature and found.values_of(i) is not None
+        ]
+        state.partner = others[0] if others else None
+        if text and not others:
+            st.toast(f"No other feature that is analysed matches {escape(text[:40])}.")
+
+    partner = bound(
+        st.pills,
+        "Plot it against",
+        list(labels),
+        key=f"feature.partner.{feature}",
+        value=state.partner if state.partner in labels else None,
+        save=partial(setattr, state, "partner"),
+        format_func=labels.get,
+        help=tips.PAIR,
+    )
+    bound(
+        st.text_input,
+        "Or against",
+        key="feature.other",
+        value="",
+        save=search,
+        placeholder="Or against any feature: type its name",
+        label_visibility="collapsed",
+    )
+    return None if partner is None else names.index(partner)

@@ -1,0 +1,75 @@
+"""The loaded data's statistics, and which features the user is looking at."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from efs.data.dataset import Dataset
+from efs.explore.ranks import study_ranks
+from efs.explore.search import Finder
+from efs.explore.statistics import Statistics, feature_statistics
+from efs.ui.shell.jobs import Job
+from efs.ui.shell.workspace import Workspace
+from efs.ui.study.choices import wanted_settings
+from efs.ui.study.state import current_study, has_data_of
+
+STATISTICS = "explore.statistics"
+QUICK_SECONDS, RECENT = 2, 3
+
+
+@dataclass
+class ExploreState:
+    query: str = ""
+    seen: list[str] = field(default_factory=list)  # the one on view first
+    partner: str | None = None
+    asked: tuple = ()  # what the latest job was given
+    kept: dict[str, tuple[Any, Any]] = field(default_factory=dict)
+
+    def look_at(self, name: str) -> None:
+        self.seen, self.partner = [*dict.fromkeys([name, *self.seen])][:RECENT], None
+
+    def cached(self, name: str, given: tuple, make: Callable[[], Any]) -> Any:
+        """So that a click redraws only what it changes."""
+        if name not in self.kept or self.kept[name][0] != given:
+            self.kept[name] = given, make()
+        return self.kept[name][1]
+
+
+def prepare(workspace: Workspace) -> None:
+    """Start on the statistics of the loaded data, unless that was done."""
+    state, dataset, cohort = workspace.state(ExploreState), workspace.dataset, workspace.cohort
+    positive = wanted_settings(workspace).positive
+
+    def work(job: Job) -> Statistics:
+        job.report(0, "Testing each feature")
+        return feature_statistics(dataset, cohort, positive, job.report)
+
+    if state.asked != (dataset, positive):
+        state.asked, state.kept = (dataset, positive), {}
+        workspace.results.pop(STATISTICS, None)
+        workspace.start(STATISTICS, work)
+
+
+def statistics(workspace: Workspace) -> Statistics | None:
+    """None while they are being worked out."""
+    prepare(workspace)
+    workspace.jobs[STATISTICS].ended.wait(QUICK_SECONDS)
+    result = workspace.results.get(STATISTICS)
+    return result.value if result and result.dataset is workspace.dataset else None
+
+
+def finder(workspace: Workspace, dataset: Dataset) -> Finder:
+    return workspace.state(ExploreState).cached("finder", (dataset,), lambda: Finder(dataset))
+
+
+def ranks(workspace: Workspace) -> pd.DataFrame | None:
+    """By the current study, if that is of the loaded data."""
+    if (study := current_study(workspace)) is None:
+        return None
+    return workspace.state(ExploreState).cached(
+        "ranks",
+        (study.panel, workspace.dataset),
+        lambda: study_ranks(study) if has_data_of(workspace, study) else None,
+    )

@@ -1,0 +1,90 @@
+"""The runs that Train remembers, and when it starts another."""
+
+from dataclasses import dataclass, field, replace
+
+from efs.methods.registry import PAPER
+from efs.methods.task import NetworkSettings
+from efs.training.path import SparsityPath, sparsity_path
+from efs.training.run import TrainingRun, TrainingSettings, run_training
+from efs.ui.shell.jobs import Job
+from efs.ui.shell.workspace import Result, Workspace
+from efs.ui.study.choices import untuned_network
+
+TRAIN, PATH = "train", "train.path"
+MOST_RUNS = 8
+FIRST_FRAMES_SECONDS = 0.06  # worth waiting, to draw them with this rerun and not the next
+
+
+@dataclass
+class TrainState:
+    strategy: str = PAPER
+    runs: dict[int, TrainingRun] = field(default_factory=dict)  # of one data set, by number
+    other: int | None = None  # the run that is laid over the one on view
+    asked: TrainingSettings | None = None  # of the latest job
+    asked_path: tuple = ()
+
+    def forget_path(self) -> None:
+        self.asked_path = ()
+
+    def remember(self, run: TrainingRun) -> None:
+        """In place of an earlier one with the same settings."""
+        own = {k: each for k, each in self.runs.items() if each.dataset is run.dataset}
+        same = (k for k, each in own.items() if each.request == run.request)
+        own[next(same, max(own, default=0) + 1)] = run
+        self.runs = dict(sorted(own.items())[-MOST_RUNS:])
+
+
+def start(workspace: Workspace, request: TrainingSettings) -> None:
+    state, dataset, cohort = workspace.state(TrainState), workspace.dataset, workspace.cohort
+
+    def work(job: Job) -> TrainingRun:
+        run = run_training(dataset, cohort, request, job.report)
+        job.report(1)
+        state.remember(run)
+        return run
+
+    state.asked = request
+    job = workspace.start(TRAIN, work, request, long=request.takes_long(dataset))
+    job.ended.wait(FIRST_FRAMES_SECONDS)
+
+
+def keep_up(workspace: Workspace, request: TrainingSettings) -> None:
+    """Once the user has trained on these data, new settings show their run if that is quick."""
+    state, dataset = workspace.state(TrainState), workspace.dataset
+    runs = [run for run in state.runs.values() if run.dataset is dataset]
+    if not runs or request == state.asked:
+        return
+    if run := next((run for run in runs if run.request == request), None):
+        workspace.cancel(TRAIN)
+        workspace.jobs.pop(TRAIN, None)
+        state.asked, workspace.results[TRAIN] = request, Result(run, dataset, request)
+    elif request.is_quick(dataset):
+        start(workspace, request)
+
+
+def recall(workspace: Workspace, number: int) -> None:
+    """Set the controls as that run had them, which brings it back."""
+    state = workspace.state(TrainState)
+    request = state.runs[number].request
+    state.strategy, workspace.size, workspace.seed = request.method, request.size, request.seed
+    if request.method == PAPER:
+        workspace.by_hand = untuned_network(workspace)
+        workspace.network = request.network
+
+
+def start_path(workspace: Workspace) -> NetworkSettings:
+    """Unless it was started for these data and settings. Gives the settings but for λ1."""
+    state, dataset, cohort = workspace.state(TrainState), workspace.dataset, workspace.cohort
+    h = workspace.network.hidden_units or untuned_network(workspace).hidden_units
+    network, seed = replace(workspace.network, lambda1=None, hidden_units=h), workspace.seed
+
+    def work(job: Job) -> SparsityPath:
+        job.report(0, "Training at each λ1")
+        return sparsity_path(cohort, network, seed, job.report)
+
+    if state.asked_path != (dataset, network, seed):
+        state.asked_path = dataset, network, seed
+        workspace.results.pop(PATH, None)
+        quick = TrainingSettings(PAPER, replace(network, lambda1=0), 1, seed).is_quick(dataset)
+        workspace.start(PATH, work, network, long=not quick)
+    return network
