@@ -104,7 +104,7 @@ def large_table(folder: Path) -> Path:
 
 
 async def time_pages(page: Page, when: str) -> None:
-    names = ("compare", "train", "panel", "predict", "learn", "data")
+    names = ("explore", "compare", "train", "panel", "predict", "learn", "data")
     times = [f"{name} {await open_page(page, name):.2f} s" for name in names]
     print(f"  {SAMPLES:,} × {FEATURES:,}, {when}: {', '.join(times)}")
 

@@ -12,6 +12,7 @@ from efs.ui.train.results import show_run
 from efs.ui.train.state import keep_up, start
 
 workspace = header("train")
+cohort = workspace.cohort
 controls, stage = st.columns([1, 3.4], gap="medium")
 
 with controls:
@@ -25,7 +26,7 @@ with controls:
     )
     request = train_controls(workspace)
 
-(start if pressed else keep_up)(workspace, request)
+(start if pressed else keep_up)(workspace, cohort, request)
 
 views = {"This run": lambda w: show_run(w, request, pressed), "Runs side by side": show_runs}
 views |= {"λ1 path": show_path} if request.method == PAPER else {}

@@ -48,8 +48,8 @@ def verdict(study: Study) -> Iterator[str]:
     if (test := study.diagnosis) and test.threshold is not None and found.signal:
         wanted = next(n for n in ("specificity", "sensitivity") if study.settings.test[n])
         yield (
-            f"With the threshold set for {100 * study.settings.test[wanted]:g}% {wanted} "
-            f"instead of even odds, the test has sensitivity {percent(test.sensitivity)} and specificity "
+            f"With the threshold set for {100 * study.settings.test[wanted]:g}% {wanted} instead "
+            f"of even odds, the test has sensitivity {percent(test.sensitivity)} and specificity "
             f"{percent(test.specificity)} for {quoted(test.positive)}."
         )
 

@@ -150,7 +150,8 @@ def test_the_smallest_table_trains(open_page):
 def test_data_that_cannot_be_split_get_a_message(open_page):
     dataset = xor1_dataset(20, 20)
     page = open_page("train", replace(dataset, labels=np.array(["a"] * 39 + ["b"])))
-    assert "two classes" in train(page).error[0].value
+    assert not page.exception
+    assert "two classes" in page.error[0].value
 
 
 def test_an_expired_workspace_says_so(open_page):

@@ -130,8 +130,8 @@ def show_features(workspace: Workspace, found: Statistics, columns: np.ndarray |
         "description": "Description",
         "effect": number("Effect", format="%.2f", help=escape(found.effect_title)),
         "higher_in": "Higher in",
-        "p": number(format="%.2g"),
-        "q": number(format="%.2g", help=tips.Q),
+        "p": number(format="%.2g", width=85),
+        "q": number(format="%.2g", width=85, help=tips.Q),
         "chosen_by_folds": share_column("Chosen by folds"),
     }
     for place, name in enumerate(() if ranked is None else ranked.columns[:-1]):

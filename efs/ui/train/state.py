@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from efs.methods.registry import PAPER
 from efs.methods.task import NetworkSettings
+from efs.study.cohort import Cohort
 from efs.training.path import SparsityPath, sparsity_path
 from efs.training.run import TrainingRun, TrainingSettings, run_training
 from efs.ui.shell.jobs import Job
@@ -34,8 +35,8 @@ class TrainState:
         self.runs = dict(sorted(own.items())[-MOST_RUNS:])
 
 
-def start(workspace: Workspace, request: TrainingSettings) -> None:
-    state, dataset, cohort = workspace.state(TrainState), workspace.dataset, workspace.cohort
+def start(workspace: Workspace, cohort: Cohort, request: TrainingSettings) -> None:
+    state, dataset = workspace.state(TrainState), workspace.dataset
 
     def work(job: Job) -> TrainingRun:
         run = run_training(dataset, cohort, request, job.report)
@@ -48,7 +49,7 @@ def start(workspace: Workspace, request: TrainingSettings) -> None:
     job.ended.wait(FIRST_FRAMES_SECONDS)
 
 
-def keep_up(workspace: Workspace, request: TrainingSettings) -> None:
+def keep_up(workspace: Workspace, cohort: Cohort, request: TrainingSettings) -> None:
     """Once the user has trained on these data, new settings show their run if that is quick."""
     state, dataset = workspace.state(TrainState), workspace.dataset
     runs = [run for run in state.runs.values() if run.dataset is dataset]
@@ -59,7 +60,7 @@ def keep_up(workspace: Workspace, request: TrainingSettings) -> None:
         workspace.jobs.pop(TRAIN, None)
         state.asked, workspace.results[TRAIN] = request, Result(run, dataset, request)
     elif request.is_quick(dataset):
-        start(workspace, request)
+        start(workspace, cohort, request)
 
 
 def recall(workspace: Workspace, number: int) -> None:
