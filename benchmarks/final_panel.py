@@ -22,7 +22,7 @@ from efs.data.preparation import fit_preparation
 def lasso(data: Dataset, fresh: Dataset, seed: int) -> tuple[float, int]:
     """With our preparation, and the penalty of least deviance in five folds."""
     rows, columns = map(np.arange, data.values.shape)
-    preparation = fit_preparation(data.values, rows, columns, data.preparation)
+    preparation = fit_preparation(data.values, rows, columns, data.recipe, data.labels)
     model = LogisticRegression(
         l1_ratio=1,
         solver="liblinear",
