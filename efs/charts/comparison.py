@@ -72,7 +72,7 @@ def study_curves(study: Study, balanced: bool = True) -> go.Figure:
         mode="markers",
         marker={"symbol": "star", "size": 15, "color": INK},
         error_y={"array": [high - estimate], "arrayminus": [estimate - low], "color": INK},
-        hovertemplate=outcome.shown(found.estimate),
+        hoverinfo="skip",
     ).update_yaxes(range=[min(floor, below), max(top, above)])
 
 

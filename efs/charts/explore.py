@@ -85,6 +85,7 @@ def gate_map(run: TrainingRun, found: Statistics) -> go.Figure:
         for name, at, marker in groups
         if at.any()
     ]
+    name = run.filter_name.removesuffix(" (FDR)")  # beside q, that would be misread
     top, widest = max(2 * y.max(), 100 * CLOSED), best_first(frame.factors)[: frame.open_gates]
     names = [short_name(run.dataset, i) for i in columns[widest]]
     span = np.log10([CLOSED, top])
@@ -94,7 +95,7 @@ def gate_map(run: TrainingRun, found: Statistics) -> go.Figure:
         height=HEIGHT,
         showlegend=True,
         annotations=tags,
-        xaxis=axis(f"{run.filter_name}: each feature alone", range=reach, exponentformat="power"),
+        xaxis=axis(f"{name}: each feature alone", range=reach, exponentformat="power"),
         yaxis=factor_axis(top),
         uirevision=run.id,
     )

@@ -13,7 +13,6 @@ FEWEST_FOR_A_TREND = 100  # features
 class Fit(NamedTuple):
     """Each array has an entry for each feature."""
 
-    slope: np.ndarray  # of the last column that is tested
     explained: np.ndarray  # sums of squares: by the tested columns, and left
     residual: np.ndarray
     tested: np.ndarray  # their degrees of freedom
@@ -21,8 +20,10 @@ class Fit(NamedTuple):
     mean: np.ndarray
 
 
-def fit(Y: np.ndarray, covariates: np.ndarray, tested: np.ndarray, blocks: np.ndarray) -> Fit:
-    """Each feature on the units where it has a value, with an intercept for each block.
+def fit(
+    Y: np.ndarray, covariates: np.ndarray, tested: np.ndarray, blocks: np.ndarray
+) -> tuple[Fit, np.ndarray]:
+    """Each feature where it has values, with an intercept a block. Also the tested columns' slopes.
 
     By Gram–Schmidt, so that a column that gaps or the other columns make useless just drops out.
     """
@@ -37,20 +38,26 @@ def fit(Y: np.ndarray, covariates: np.ndarray, tested: np.ndarray, blocks: np.nd
 
     Y = np.where(seen, Y, np.float64(0))
     mean, Y = Y.sum(axis=0) / np.maximum(seen.sum(axis=0), 1), centred(Y)
-    basis: list[np.ndarray] = []
+    basis, lengths, overlaps = list[np.ndarray](), [], {}
     for column in (*covariates.T, *tested.T):
         new = centred(column[:, None] * seen)
-        for each in basis:
-            new -= each * _dot(each, new)
+        for i, each in enumerate(basis):
+            overlaps[i, len(basis)] = _dot(each, new)
+            new -= each * overlaps[i, len(basis)]
         length = np.sqrt(_dot(new, new))
         length[length <= 1e-4 * np.linalg.norm(column)] = np.inf
         basis.append(new / length)
+        lengths.append(length)
     parts, k = np.array([_dot(each, Y) for each in basis]), covariates.shape[1]
     used = np.array([each.any(axis=0) for each in basis]) * np.ones_like(parts)
     residual = np.maximum(_dot(Y, Y) - np.sum(parts**2, axis=0), 0)
     freedom = seen.sum(axis=0) - (counts > 0).sum(axis=0) - used.sum(axis=0)
     explained = np.sum(parts[k:] ** 2, axis=0)
-    return Fit(parts[-1] / length, explained, residual, used[k:].sum(axis=0), freedom, mean)
+    slopes = np.zeros_like(parts)
+    for i in reversed(range(k, len(basis))):
+        later = sum(overlaps[i, j] * slopes[j] for j in range(i + 1, len(basis)))
+        slopes[i] = (parts[i] - later) / lengths[i]
+    return Fit(explained, residual, used[k:].sum(axis=0), freedom, mean), slopes[k:]
 
 
 def _dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -62,7 +69,7 @@ def moderated_p(found: Fit, trend: bool = False) -> np.ndarray:
     p, usable = np.full(len(found.mean), np.nan), (found.tested > 0) & (found.freedom > 0)
     if not usable.any():
         return p
-    _, explained, residual, tested, freedom, mean = (each[usable] for each in found)
+    explained, residual, tested, freedom, mean = (each[usable] for each in found)
     prior, weight = _prior(residual / freedom, freedom, mean if trend else None)
     variance = (weight * prior + residual) / (weight + freedom)
     total = np.minimum(weight + freedom, freedom.sum())

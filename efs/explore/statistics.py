@@ -10,6 +10,7 @@ from efs.core.batches import batches
 from efs.core.cancel import Progress
 from efs.data.dataset import Dataset
 from efs.data.preparation import Preparation
+from efs.data.preparation.counts import LogPerMillion
 from efs.data.preparation.log import Log
 from efs.data.preparation.scaling import Scaling
 from efs.data.proposal import Sample
@@ -71,7 +72,11 @@ class Statistics:
             verb = f"differ{'s' * (found == 1)} between the classes"
         beyond = f", allowing for {listed(covariates.levels)}" if covariates else ""
         count = f"{found:,}" if found else "None"
-        return f"{count} of {counted(tested, 'feature')} {verb} at q < {DISCOVERY}{beyond}."
+        text = f"{count} of {counted(tested, 'feature')} {verb} at q < {DISCOVERY}{beyond}."
+        if left_out := self.units.left_out:
+            why = "without a partner" if self.units.paired else "so that each subject counts once"
+            text += f" That leaves out {counted(left_out, 'sample')} {why}."
+        return text
 
     @property
     def account(self) -> str:
@@ -88,14 +93,11 @@ class Statistics:
             )
         text = f"{test} {among}."
         text += " Replicates are averaged." * bool(len(units) + units.left_out < n)
-        if units.left_out:
-            why = "without a partner" if units.paired else "of subjects that count once already"
-            text += f" Left out: {counted(units.left_out, 'sample')} {why}."
-        if self.dataset.preparation == "log" and isinstance(units.outcome, Classes):
+        if self.dataset.preparation != "none" and isinstance(units.outcome, Classes):
             text += " Plotted values have an offset added before the log; fold changes do not."
         if untested := self.table["p"].isna().sum():
-            text += f" Not tested: {untested:,}, as constant, seldom seen or set aside."
-        return f"{text} Of the features under a q, about that share are expected to be false."
+            text += f" Not tested: {untested:,}, as constant, set aside or too seldom seen."
+        return f"{text} At q < {DISCOVERY}, expect one finding in twenty to be false."
 
     def values_of(self, feature: int) -> np.ndarray | None:
         """None if the preparation leaves it out."""
@@ -134,64 +136,55 @@ def feature_statistics(
         progress(part.start / n)
         Y = sign * units.means(prepared.at(np.arange(part.start, part.stop)))
         sketch[:, part] = Scaling.of(Y[sketched]).apply(Y[sketched])
-        parts.append(_fitted(Y, units, positive))
+        parts.append(_fitted(Y, units))
     found, more = np.hstack(parts), {}
     if isinstance(outcome, Survival):
         (effect, p), title = found, "log2 hazard ratio for one standard deviation"
     else:
-        fits = Fit(*found[:6])
+        fits = Fit(*found[:5])
         p = moderated_p(fits, trend=dataset.preparation == "counts")
         if isinstance(outcome, Values):
             share = fits.explained / np.maximum(fits.explained + fits.residual, 1e-300)
             effect, title = (
-                np.sign(fits.slope) * np.sqrt(share),
+                np.sign(found[5]) * np.sqrt(share),
                 f"Correlation with {outcome.title}",
             )
         else:
-            effect, title, more["higher_in"] = _of_classes(
-                fits, found[6:], prepared, units, positive
-            )
+            effect, title, more["higher_in"] = _of_classes(fits, found[5:], prepared, positive)
     table = pd.DataFrame({"effect": effect, "p": p, "q": q_values(p), **more}, preparation.columns)
     table = table.dropna(subset="p").reindex(range(len(dataset.features)))
     return Statistics(dataset, prepared, units, table, title, sketch)
 
 
-def _fitted(Y: np.ndarray, units: Units, positive: str | None) -> np.ndarray:
-    """A column for each feature. A `Fit`'s rows are followed by the means of over two classes."""
+def _fitted(Y: np.ndarray, units: Units) -> np.ndarray:
+    """A column a feature. A `Fit`'s rows are followed by the slope, or by each class's level."""
     outcome = units.outcome
     if isinstance(outcome, Survival):
         return cox_tests(Y, units.covariates, outcome)
     if isinstance(outcome, Values):
-        return np.array(fit(Y, units.covariates, outcome.residuals.T, units.blocks))
-    if positive:
-        return np.array(
-            fit(Y, units.covariates, (outcome.labels == positive)[:, None] * 1.0, units.blocks)
-        )
-    means = pd.DataFrame(Y).groupby(outcome.y).mean().reindex(range(outcome.n_outputs))
-    return np.vstack([*fit(Y, units.covariates, outcome.members[:, 1:], units.blocks), means])
+        found, slopes = fit(Y, units.covariates, outcome.residuals.T, units.blocks)
+        return np.vstack([*found, slopes])
+    found, slopes = fit(Y, units.covariates, outcome.members[:, 1:], units.blocks)
+    levels, seen = np.vstack([0 * found.mean, slopes]), outcome.members.T @ ~np.isnan(Y)
+    levels += found.mean - (seen * levels).sum(axis=0) / np.maximum(seen.sum(axis=0), 1)
+    return np.vstack([*found, np.where(seen, levels, np.nan)])
 
 
 def _of_classes(
-    fits: Fit, means: np.ndarray, prepared: Unscaled, units: Units, positive: str | None
+    fits: Fit, levels: np.ndarray, prepared: Unscaled, positive: str | None
 ) -> tuple[np.ndarray, str, np.ndarray]:
     """The effects, their title, and the class in which each feature is highest."""
-    names, recipe = units.outcome.groups.names, prepared.preparation.recipe
-    if positive:
-        other, share = (
-            next(n for n in names if n != positive),
-            np.mean(units.outcome.groups.labels == positive),
-        )
-        high, low = fits.mean + (1 - share) * fits.slope, fits.mean - share * fits.slope
-        contrast, higher = f"{positive} against {other}", np.where(high > low, positive, other)
-    else:
-        high, low = np.fmax.reduce(means), np.fmin.reduce(means)
-        contrast = "highest class against lowest"
-        higher = np.array(names)[np.nan_to_num(means, nan=-np.inf).argmax(axis=0)]
+    names, recipe = prepared.cohort.design.outcome.groups.names, prepared.preparation.recipe
+    higher = np.array(names)[np.nan_to_num(levels, nan=-np.inf).argmax(axis=0)]
     for step in prepared.preparation.steps:
-        if isinstance(step, Log):  # its offset would draw a fold change in
-            high, low = (
-                np.log2(np.maximum(2**m - step.offset, step.offset / 20)) for m in (high, low)
-            )
+        if isinstance(step, Log | LogPerMillion):  # its offset would draw a fold change in
+            least = step.offset / 20 if isinstance(step, Log) else np.maximum(step.offset / 20, 1)
+            levels = np.log2(np.maximum(2**levels - step.offset, least))
+    high, low = np.fmax.reduce(levels), np.fmin.reduce(levels)
+    contrast = "highest class against lowest"
+    if positive:
+        k = names.index(positive)
+        high, low, contrast = levels[k], levels[1 - k], f"{positive} against {names[1 - k]}"
     if recipe.kind != "none" or recipe.ct:
         return high - low, f"log2 fold change: {contrast}", higher
     if Sample.of(prepared.cohort.values).looks_logged:

@@ -11,6 +11,8 @@ from efs.data.design import Design
 from efs.data.preparation.scaling import Scaling
 from efs.outcomes import Classes, Outcome, Values
 
+FEWEST_PAIRS = 5  # that are worth more than any number of single samples of one class
+
 
 @dataclass(frozen=True, eq=False)
 class Units:
@@ -60,7 +62,11 @@ def _is_paired(outcome: Outcome, subjects: np.ndarray) -> bool:
     if isinstance(outcome, Values):
         means = pd.Series(outcome.y).groupby(subjects).transform("mean")
         return bool(np.var(outcome.y - means) > outcome.y.var() / 3)
-    if not isinstance(outcome, Classes) or np.mean(np.bincount(subjects) > 1) < 0.5:
+    if not isinstance(outcome, Classes):
+        return False
+    states = np.bincount(subjects)
+    singles = np.bincount(outcome.y[states[subjects] == 1], minlength=outcome.n_outputs)
+    if np.sum(states > 1) < min(max(singles.min(), FEWEST_PAIRS), len(states) / 2):
         return False
     within = outcome.members - pd.DataFrame(outcome.members).groupby(subjects).transform("mean")
     return bool(np.linalg.matrix_rank(within, 1e-3) == outcome.n_outputs - 1)

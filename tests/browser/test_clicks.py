@@ -15,6 +15,7 @@ PHONE = {"viewport": {"width": 390, "height": 760}, "has_touch": True, "is_mobil
 
 def click(mark):
     """Plotly lays a clear sheet over its marks, and answers a click only after a hover."""
+    mark.evaluate("mark => mark.scrollIntoView({ block: 'center' })")
     mark.hover(force=True)
     expect(mark.page.locator(".hoverlayer > g").first).to_be_attached()
     mark.click(force=True)
@@ -39,6 +40,8 @@ def test_a_feature_or_a_size_is_one_click_away(visit):
     expect(chart(page, "feature-pair").locator(".ytitle")).to_contain_text(MARKUP)
     click_first_row(page.get_by_test_id("stDataFrame"))
     expect(page.locator("strong", has_text=FORMULA)).to_be_visible()
+    click(chart(page, "volcano").locator(".trace").last.locator(".point").last)
+    expect(page.locator("strong", has_text="echo")).to_be_visible()
 
     go_to(page, "Compare")
     page.get_by_role("spinbutton", name="Repeats").fill("1")
@@ -52,6 +55,10 @@ def test_a_feature_or_a_size_is_one_click_away(visit):
     click_first_row(page.get_by_test_id("stDataFrame").first)
     drawer = page.get_by_role("dialog")
     expect(drawer).to_contain_text("Rank 1 in the study")
+    page.keyboard.press("Escape")
+    page.wait_for_timeout(1000)  # in which it must not come back
+    expect(drawer).to_have_count(0)
+    click_first_row(page.get_by_test_id("stDataFrame").first)
     drawer.get_by_role("button", name="Exclude").click()
     expect(drawer.get_by_role("button", name="Excluded")).to_be_visible()
     page.keyboard.press("Escape")

@@ -148,3 +148,36 @@ def test_names_symbols_and_pasted_lists_are_found(text, found, unknown):
     data = Dataset(np.zeros((1, 5)), ["s"], features, None, feature_annotations=notes)
     columns, missed = Finder(data).find(text, np.arange(5))
     assert (columns.tolist(), missed) == (found, unknown)
+
+
+def test_pairs_are_used_beside_more_single_samples_of_one_class():
+    rng, subject = np.random.default_rng(0), np.r_[np.arange(8), np.arange(30)]
+    data = shifted_classes([8, 30], 50, 3)
+    values = data.values + 5 * rng.standard_normal((30, 50), np.float32)[subject]
+    found = statistics(
+        replace(
+            data, values=values, sample_annotations=pd.DataFrame({"patient": subject.astype(str)})
+        )
+    )
+    assert set(found.order[:3]) == {0, 1, 2} and "22 samples without a partner" in found.sentence
+
+
+def test_the_direction_among_three_classes_allows_for_the_covariate():
+    data = experiment("three", 0, features=20)
+    age, y = data.sample_annotations["age"].astype(float), np.arange(12) % 3
+    data.values[:, 0] = data.values[:, 0] / 20 + (age - 68) / 2 - y
+    found = statistics(replace(data, options=ReadOptions(covariates=("age",))))
+    columns = np.column_stack([np.eye(3)[y], age])
+    levels = np.linalg.lstsq(columns, data.values[:, 0], rcond=None)[0][:3]
+    assert found.table["higher_in"][0] == "A" and statistics(data).table["higher_in"][0] == "C"
+    assert found.table["effect"][0] == pytest.approx(np.ptp(levels), rel=1e-3)
+
+
+def test_uneven_depth_does_not_shrink_a_fold_change():
+    data = shifted_classes([30, 30], 300, 0)
+    means = (
+        np.where((data.labels == "B")[:, None], 2 * np.r_[8, [1] * 299], 1) * np.r_[5, [100] * 299]
+    )
+    counts = np.random.default_rng(0).poisson(means).astype(np.float32)
+    found = statistics(replace(data, values=counts, preparation="counts"), positive="B")
+    assert found.table["effect"][0] == pytest.approx(3, abs=0.3)

@@ -6,12 +6,14 @@ import streamlit as st
 
 from efs.methods.registry import RECOMMENDED
 from efs.study.findings import BY_EYE
+from efs.study.settings import Settings
 from efs.study.study import Study
 from efs.study.tables import panel_at
 from efs.ui.explore.feature import opener_of
 from efs.ui.shell.page import script_of
 from efs.ui.shell.workspace import Workspace
 from efs.ui.study.actions import ask_for_data
+from efs.ui.study.choices import wanted_settings
 from efs.ui.study.state import has_data_of, start_resizing
 from efs.ui.widgets.tables import MOST_ROWS, share_column, show_table
 from efs.wording import counted
@@ -21,6 +23,10 @@ _PICKED = "compare.size"
 
 def pick_size(size: int | None) -> None:
     st.session_state[_PICKED] = size
+
+
+def _steering(settings: Settings) -> tuple[set[str], set[str]]:
+    return {*settings.pinned}, {*settings.excluded}
 
 
 def show_picked(workspace: Workspace, study: Study) -> None:
@@ -48,6 +54,8 @@ def show_picked(workspace: Workspace, study: Study) -> None:
             return
         if not has_data_of(workspace, study):
             ask_for_data(study, "Making this the panel")
+        elif _steering(wanted_settings(workspace)) != _steering(study.settings):
+            st.caption("Your pins or exclusions have changed: press Compare to apply them first.")
         elif st.button("Make this the panel", "compare.resize", "The folds are not run again."):
             start_resizing(workspace, study, size)
             pick_size(None)

@@ -1,6 +1,6 @@
 """One feature, closely: on Explore itself, and in a drawer wherever else one is clicked."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -9,8 +9,10 @@ import pandas as pd
 import streamlit as st
 
 from efs.charts.explore import by_outcome, survival_by_half, two_features
+from efs.data.dataset import Dataset
 from efs.explore.statistics import DISCOVERY, Statistics
 from efs.outcomes import Survival
+from efs.study.source import Source
 from efs.study.study import Study
 from efs.ui.explore import help as tips
 from efs.ui.explore.state import STATISTICS, ExploreState, finder, ranks, statistics
@@ -25,35 +27,37 @@ from efs.wording import points
 _OPEN = "feature.drawer"
 
 
-def opener(features: Sequence[str], data_name: str) -> Callable[[Any], None]:
-    """What a click on one of these features does, given its position or its name."""
+def opener(data: Dataset | Source) -> Callable[[Any], None]:
+    """What a click on one of its features does, given its position or its name."""
 
     def open_drawer(which: Any) -> None:
-        name = which if isinstance(which, str) else features[int(which)]
+        name = which if isinstance(which, str) else data.features[int(which)]
         current().state(ExploreState).look_at(name)
-        st.session_state[_OPEN] = st.session_state.get("page"), data_name
+        st.session_state[_OPEN] = st.session_state.get("page"), data.name, data.label_name
 
     return open_drawer
 
 
 def opener_of(study: Study) -> Callable[[Any], None]:
-    return opener(study.source.features, study.source.name)
+    return opener(study.source)
 
 
 def show_drawer() -> None:
     """At the end of a page whose features can be clicked."""
-    page, data_name = st.session_state.get(_OPEN, (None, None))
+    page, *of = st.session_state.get(_OPEN, (None,))
     if page and page == st.session_state.get("page"):
-        _drawer(data_name)
+        _drawer(*of)
 
 
 @st.dialog("Feature", width=560, position="right", on_dismiss=lambda: st.session_state.pop(_OPEN))
-def _drawer(data_name: str) -> None:
+def _drawer(data_name: str, outcome: str) -> None:
     workspace = current()
     name = workspace.state(ExploreState).seen[0]
     if workspace.dataset.name != data_name or name not in workspace.dataset.features:
         st.info(f"To see {escape(name)} closely, load **{escape(data_name)}** on the Data page.")
     elif found := wait_for_statistics(workspace):
+        if (now := workspace.dataset.label_name) != outcome:
+            st.info(escape(f"This is for the outcome now loaded, {now}, and not for {outcome}."))
         show_feature(workspace, found, workspace.dataset.features.index(name))
 
 
@@ -81,7 +85,7 @@ def show_feature(workspace: Workspace, found: Statistics, feature: int) -> None:
         figure = by_outcome(found, as_read).update_xaxes(title_text="value as read")
         show_chart(figure, "feature", about=name)
         return
-    st.caption(escape(_figures(found, ranks(workspace), feature)))
+    st.caption(escape(_figures(found, ranks(workspace), feature, values)))
     place = st.container()
     partner = _choose_partner(workspace, found, feature)
     with place:
@@ -121,13 +125,21 @@ def steer(workspace: Workspace, names: list[str], key: str) -> None:
         )
 
 
-def _figures(found: Statistics, ranked: pd.DataFrame | None, feature: int) -> str:
-    row, text = found.table.iloc[feature], "It could not be tested."
+def _figures(
+    found: Statistics, ranked: pd.DataFrame | None, feature: int, values: np.ndarray
+) -> str:
+    row, outcome = found.table.iloc[feature], found.prepared.cohort.design.outcome
+    seen = pd.Series(values).groupby(outcome.groups.labels).count()
+    text = f"It could not be tested. Values: {', '.join(f'{n} in {k}' for k, n in seen.items())}."
     if not np.isnan(row["p"]):
         text = f"{found.effect_title}, {row['effect']:.2f}; p = {row['p']:.2g}, q = {row['q']:.2g}."
         text += (
             f" Higher in {row['higher_in']}." if "higher_in" in row and row["q"] < DISCOVERY else ""
         )
+        if isinstance(outcome, Survival) and row["q"] < DISCOVERY:
+            text += (
+                f" With more of it, the event comes {'sooner' if row['effect'] > 0 else 'later'}."
+            )
     if ranked is not None and pd.notna(rank := ranked.iloc[feature, 0]):
         chosen = points(ranked["chosen_by_folds"][feature])
         text += f" Rank {rank:,} in the study; chosen by {chosen}% of its folds."

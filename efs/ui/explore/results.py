@@ -62,7 +62,7 @@ def search(workspace: Workspace, found: Statistics) -> np.ndarray | None:
     with st.container(horizontal=True, vertical_alignment="center"):
         missing = f" Not in these data: {listed(unknown, 30)}." if unknown else ""
         st.markdown(escape(f"Found {counted(len(columns), 'feature')}.{missing}"))
-        if 1 < len(columns) <= _MOST_STEERED:
+        if 1 < len(columns) <= _MOST_STEERED and (is_list or "," in state.query):
             steer(workspace, [found.dataset.features[i] for i in columns], "explore")
         st.button("Show all", "explore.clear", on_click=ask, args=("",), type="tertiary")
     return columns

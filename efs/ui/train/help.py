@@ -44,6 +44,9 @@ XOR1 = (
     "In XOR1, the class says whether x1 and x2 have the same sign, so neither tells anything "
     "alone. The other features are copies of those two, or noise."
 )
-FUSED = "The rank joins the rounds that a feature survived with the filter's verdict on it."
+FUSED = (
+    "Elimination runs on to the last two, to put all in order. The rank joins the rounds that a "
+    "feature survived with the filter's verdict on it."
+)
 BY_EYE = "Tuning by eye flatters a score: for a figure to publish, use Compare and Panel."
 RECALL = "Bring back that run, with its settings."

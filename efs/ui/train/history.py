@@ -48,7 +48,7 @@ def show_runs(workspace: Workspace) -> None:
         )
     pair, dataset = {f"Run {k}": runs[k] for k in (shown, other)}, workspace.dataset
     about = f"run {titles[shown]} · run {titles[other]}"
-    show_chart(overlay(pair), "runs", opener(dataset.features, dataset.name), about)
+    show_chart(overlay(pair), "runs", opener(dataset), about)
     show_table(pd.DataFrame([_row(k, runs[k]) for k in titles]), {})
     both = [name for name in runs[shown].kept_names if name in runs[other].kept_names]
     st.caption(f"Kept by both: {escape(first_names(both)) or 'none'}. {tips.BY_EYE}")

@@ -46,7 +46,7 @@ def show_run(workspace: Workspace, request: TrainingSettings, pressed: bool) -> 
 
 def _show_training(run: TrainingRun) -> None:
     describe_charts(f"{run.dataset.name}, outcome {run.dataset.label_name} · {run.title}")
-    on_pick = opener(run.dataset.features, run.dataset.name)
+    on_pick = opener(run.dataset)
     reveal = st.session_state.get(_PRESSED) == run.request
     show_animation(training_animation(run), "training", run.id, on_pick, leave=330, reveal=reveal)
 
@@ -114,7 +114,7 @@ def _ranking(run: TrainingRun, selection: Selection) -> None:
         "fisher_rank": "Rank by the filter",
         "note": None,
     }
-    show_table(found.head(MOST_ROWS), columns, 8, opener(run.dataset.features, run.dataset.name))
+    show_table(found.head(MOST_ROWS), columns, 8, opener(run.dataset))
     first = (
         f" These are the first {MOST_ROWS:,} of {len(found):,}; search or download for the rest."
     )

@@ -25,8 +25,11 @@ def show_table(
 
     def picked() -> None:
         if on_pick and (cells := st.session_state[key]["selection"]["cells"]):
-            on_pick(table["feature"].iloc[cells[0][0]])
-            st.session_state[key] = {"selection": {"cells": []}}  # so it can be clicked again
+            [(row, column)] = cells
+            on_pick(table["feature"].iloc[row])
+            # A selected cell cannot be clicked again, and Streamlit ignores an empty selection.
+            beside = next(name for name in table if name != column)
+            st.session_state[key] = {"selection": {"cells": [(row, beside)]}}
 
     if "description" in columns and not any(table.get("description", ())):
         table = table.drop(columns="description", errors="ignore")
