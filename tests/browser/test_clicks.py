@@ -21,12 +21,12 @@ def click(mark):
     mark.click(force=True)
 
 
-def click_first_row(table):
+def click_first_name(table, x):
     expect(table.page.get_by_test_id("stApp")).to_have_attribute(
         "data-test-script-state", "notRunning"
     )
-    table.hover(position={"x": 100, "y": 50})
-    table.click(position={"x": 100, "y": 50}, delay=100)
+    table.hover(position={"x": x, "y": 50})
+    table.click(position={"x": x, "y": 50}, delay=100)
 
 
 def test_a_feature_or_a_size_is_one_click_away(visit):
@@ -38,7 +38,7 @@ def test_a_feature_or_a_size_is_one_click_away(visit):
     expect(page.locator("strong", has_text="echo")).to_be_visible()
     page.get_by_text(f"{MARKUP} (r = ").click()
     expect(chart(page, "feature-pair").locator(".ytitle")).to_contain_text(MARKUP)
-    click_first_row(page.get_by_test_id("stDataFrame"))
+    click_first_name(page.get_by_test_id("stDataFrame"), 25)
     expect(page.locator("strong", has_text=FORMULA)).to_be_visible()
     click(chart(page, "volcano").locator(".trace").last.locator(".point").last)
     expect(page.locator("strong", has_text="echo")).to_be_visible()
@@ -52,13 +52,13 @@ def test_a_feature_or_a_size_is_one_click_away(visit):
     expect(page.get_by_text("At 4 features, the curve shows")).to_be_visible()
     page.get_by_role("button", name="Make this the panel").click()
     expect(page.get_by_text("These 4 features tell")).to_contain_text("by eye")
-    click_first_row(page.get_by_test_id("stDataFrame").first)
+    click_first_name(page.get_by_test_id("stDataFrame").first, 75)
     drawer = page.get_by_role("dialog")
     expect(drawer).to_contain_text("Rank 1 in the study")
     page.keyboard.press("Escape")
     page.wait_for_timeout(1000)  # in which it must not come back
     expect(drawer).to_have_count(0)
-    click_first_row(page.get_by_test_id("stDataFrame").first)
+    click_first_name(page.get_by_test_id("stDataFrame").first, 75)
     drawer.get_by_role("button", name="Exclude").click()
     expect(drawer.get_by_role("button", name="Excluded")).to_be_visible()
     page.keyboard.press("Escape")

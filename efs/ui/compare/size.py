@@ -1,6 +1,7 @@
 """The panel at a size that was clicked on the curves."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -43,7 +44,11 @@ def show_picked(workspace: Workspace, study: Study) -> None:
             st.caption("No feature is named, as the study found no signal.")
             return
         table = panel_at(study, size)
-        columns = {"rank": "Rank", "feature": "Feature", "description": "Description"}
+        columns: dict[str, Any] = {
+            "rank": st.column_config.NumberColumn("Rank", width=50, pinned=True),
+            "feature": "Feature",
+            "description": "Description",
+        }
         columns["chosen_by_folds"] = share_column("Chosen by folds")
         show_table(table.head(MOST_ROWS), columns, 6, opener_of(study))
         if (

@@ -141,7 +141,7 @@ def show_features(workspace: Workspace, found: Statistics, columns: np.ndarray |
     with st.container(horizontal=True, vertical_alignment="center"):
         offer_csv("Download the table", partial(table, order), "features.csv", tips.DOWNLOAD)
         first = f"The first {MOST_ROWS:,} of {len(order):,} by p; search or download for the rest. "
-        st.caption(first * (len(order) > MOST_ROWS) + "Click a row to see it above.")
+        st.caption(first * (len(order) > MOST_ROWS) + "Click a name to see it above.")
 
 
 def _table(found: Statistics, ranked: pd.DataFrame | None, order: np.ndarray) -> pd.DataFrame:

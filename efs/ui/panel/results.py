@@ -40,7 +40,7 @@ _OTHER_TEST = (
 def show_panel(study: Study) -> None:
     column, effects = st.column_config, wording.EFFECTS[study.design.outcome.kind][0]
     columns = {
-        "rank": column.NumberColumn("Rank", width=50),
+        "rank": column.NumberColumn("Rank", width=50, pinned=True),
         "feature": "Feature",
         "description": column.TextColumn("Description", width=280),
         **{name: column.NumberColumn(title, format="%.2f") for name, title in effects.items()},

@@ -20,22 +20,22 @@ def show_table(
 ) -> None:
     """`columns` configures Streamlit's columns. One of descriptions is hidden if it is empty.
 
-    `on_pick` gets the `feature` of a row that is clicked.
+    `on_pick` gets the name in the column `feature` that is clicked.
     """
 
     def picked() -> None:
-        if on_pick and (cells := st.session_state[key]["selection"]["cells"]):
-            [(row, column)] = cells
-            on_pick(table["feature"].iloc[row])
-            # A selected cell cannot be clicked again, and Streamlit ignores an empty selection.
-            beside = next(name for name in table if name != column)
-            st.session_state[key] = {"selection": {"cells": [(row, beside)]}}
+        if on_pick and (click := st.session_state[f"{key}.click"]):
+            on_pick(table["feature"].iloc[click["row"]])
 
     if "description" in columns and not any(table.get("description", ())):
         table = table.drop(columns="description", errors="ignore")
     shown = min(len(table), rows + 0.6)  # a row cut short shows that there are more
     # Under one key, a new table would keep the old one's column widths.
     key = f"table.{hash(table.head(rows).to_csv())}"
+    if on_pick:  # a selected cell could not be clicked a second time
+        look: dict[str, Any] = {"type": "tertiary", "alignment": "left", "key": f"{key}.click"}
+        button = st.column_config.ButtonColumn("Feature", on_click=picked, **look)
+        columns = columns | {"feature": button}
     st.dataframe(
         table,
         key=key,
@@ -44,8 +44,6 @@ def show_table(
         height=int(_ROW_PIXELS * (shown + 1)) + 3,
         row_height=_ROW_PIXELS,
         placeholder="",
-        on_select=picked if on_pick else "ignore",
-        selection_mode="single-cell",
     )
 
 
