@@ -125,7 +125,7 @@ def _bars(run: TrainingRun, groups: list[Group], heights: np.ndarray) -> Picture
 
 
 def _bar_axis(run: TrainingRun, heights: np.ndarray) -> dict[str, Any]:
-    room = 1.25 if run.request.size <= LEVEL_NAMES else 1.7
+    room = 1.4 if run.request.size <= LEVEL_NAMES else 1.7
     title = FACTOR_TITLE if run.request.method == PAPER else _ROUNDS
     return axis(title, (0.48, 1), range=(0, room * max(float(heights.max()), _LEAST_RANGE)))
 
@@ -138,7 +138,9 @@ def _bar_labels(run: TrainingRun, heights: np.ndarray) -> list[dict[str, Any]]:
         side = "left" if column < 0.8 * len(run.dataset.features) else "right"
         look = {"xanchor": side, "yshift": 14 * lift} if level else _UPRIGHT
         text = plain(run.dataset.features[column], 20 if level else 10)
-        place = {"x": column + 1, "y": float(heights[i]), "yanchor": "bottom", "showarrow": False}
+        near = level & (abs(run.columns[kept] - column) < len(run.dataset.features) / 4)
+        top = float(heights[kept[near]].max(initial=heights[i]))
+        place = {"x": column + 1, "y": top, "yanchor": "bottom", "showarrow": False}
         labels.append({"text": text, **place, **look})
     return labels
 

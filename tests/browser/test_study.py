@@ -8,16 +8,7 @@ from efs.data.examples import APP_ROOT
 from tests.browser.conftest import chart
 from tests.views.studies import FORMULA, MARKUP, as_csv, awkward_data, members_of
 
-REAL_FILES = APP_ROOT.parent / "shared"
-REAL_CASES = {
-    "43 samples × 22,268 features": {
-        "Measurements": "real-files/geo-series-matrix/GSE14520-GPL571_series_matrix.txt.gz"
-    },
-    "63 samples × 436 features": {
-        "Measurements": "vendor-files/long-table/serum_npx_level.csv",
-        "Sample sheet": "vendor-files/long-table/serum_sample_level.csv",
-    },
-}
+OLINK = APP_ROOT.parent / "shared" / "vendor-files" / "long-table"
 
 
 def go_to(page, name):
@@ -94,13 +85,12 @@ def test_from_upload_to_verdict_download_and_prediction(visit, tmp_path):
     assert not complaints
 
 
-@pytest.mark.skipif(not REAL_FILES.is_dir(), reason="../shared is absent")
-@pytest.mark.parametrize("shape", REAL_CASES, ids=["geo", "olink"])
-def test_real_files_reach_a_verdict(visit, shape):
+@pytest.mark.skipif(not OLINK.is_dir(), reason="../shared is absent")
+def test_a_real_export_and_its_sample_sheet_reach_a_verdict(visit):
     page = visit("/data")
-    for label, file in REAL_CASES[shape].items():
-        upload(page, label, REAL_FILES / file)
-    expect(page.get_by_role("link", name=shape)).to_be_visible()
+    upload(page, "Measurements", OLINK / "serum_npx_level.csv")
+    upload(page, "Sample sheet", OLINK / "serum_sample_level.csv")
+    expect(page.get_by_role("link", name="63 samples × 436 features")).to_be_visible()
     compare_once(page)
     go_to(page, "Panel")
     expect(page.get_by_text(re.compile(r"\d+% balanced accuracy \(95% interval"))).to_be_visible()

@@ -98,7 +98,7 @@ def test_na_is_missing_unless_it_is_the_second_class():
 @pytest.mark.parametrize(
     ("notes", "cause"),
     [
-        ({"sample": SAMPLES}, "No label column"),
+        ({"sample": SAMPLES}, "no classes. Name the label"),
         ({"class": ["a"] * 8}, "one class.*'class' is 'a'"),
         ({"class": ["a"] * 7 + ["b"]}, "two samples each.*'b' has 1"),
         ({"class": VALUES[:, 0]}, "continuous"),

@@ -110,7 +110,7 @@ def test_methods_follow_what_the_data_allowed():
         "log2",
     ):
         assert words in text
-    assert "Nadeau" not in text
+    assert "t-test" not in text
 
 
 def test_a_single_split_claims_no_test_and_draws_no_band():
