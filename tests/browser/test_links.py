@@ -6,12 +6,14 @@ from tests.browser.conftest import TIMEOUT, chart
 from tests.browser.serving import serve
 
 
-def test_every_page_and_lesson_opens_by_its_link_on_a_fresh_server(chromium):
+def test_every_page_opens_by_its_link_on_a_fresh_server_and_every_lesson_draws(chromium):
     with serve() as (url, _), chromium.new_context(reduced_motion="reduce") as user:
         page = user.new_page()
         page.set_default_timeout(TIMEOUT)
-        for key, (_, _, moral) in WORDS.items():
-            page.goto(f"{url}/learn?lesson={key}&seed=1")
+        page.goto(f"{url}/learn?lesson=copies&seed=1")
+        chart(page, "copies")
+        for key, (title, _, moral) in WORDS.items():
+            page.get_by_text(f"· {title}").click()
             chart(page, key)
             expect(page.get_by_text(moral)).to_be_visible()
         for name, path in [*zip(PAGES, PAGES, strict=True), ("train", "")]:
