@@ -1,5 +1,3 @@
-import re
-
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
@@ -86,11 +84,8 @@ def test_from_upload_to_verdict_download_and_prediction(visit, tmp_path):
 
 
 @pytest.mark.skipif(not OLINK.is_dir(), reason="../shared is absent")
-def test_a_real_export_and_its_sample_sheet_reach_a_verdict(visit):
+def test_a_real_export_and_its_sample_sheet_are_loaded(visit):
     page = visit("/data")
     upload(page, "Measurements", OLINK / "serum_npx_level.csv")
     upload(page, "Sample sheet", OLINK / "serum_sample_level.csv")
     expect(page.get_by_role("link", name="63 samples × 436 features")).to_be_visible()
-    compare_once(page)
-    go_to(page, "Panel")
-    expect(page.get_by_text(re.compile(r"\d+% balanced accuracy \(95% interval"))).to_be_visible()

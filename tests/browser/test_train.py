@@ -30,6 +30,7 @@ def test_train_plays_replays_saves_and_is_the_users_alone(visit):
     expect(figure.locator("output")).to_have_text("Step 0 · 40 of 40 gates open")
     figure.get_by_role("button", name="One step on").click()
     expect(figure.locator("output")).to_contain_text("Step 1 ")
+    figure.get_by_role("slider").fill("40")
     figure.get_by_role("button", name="Play").click()
     expect(figure.locator("output")).to_contain_text("Step 300 ")
     drawing = download(page, figure.get_by_role("button", name="SVG")).read_text(encoding="utf-8")

@@ -80,7 +80,7 @@ def test_test_samples_play_no_part_in_any_choice(data):
 
 def test_noise_scores_chance_and_seldom_gives_a_signal():
     """At a true rate of 20%, this would pass one time in twenty."""
-    noise = (shifted_classes([12, 12], 40, shift=0, seed=seed) for seed in range(50))
+    noise = (shifted_classes([20, 20], 20, shift=0, seed=seed) for seed in range(50))
     found = [run_study(data, QUICK, folds=3, threads=1).evaluation for data in noise]
     assert abs(np.mean([each.estimate for each in found]) - 0.5) < 0.05
     assert sum(each.signal for each in found) <= 5
