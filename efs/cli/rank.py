@@ -48,7 +48,8 @@ def main(args: argparse.Namespace) -> None:
     dataset = inputs.read_input(args)
     audited = audit(dataset, settings.pinned)
     warn([*dataset.warnings, *audited.findings])
-    cohort = Cohort.of(dataset, audited).steered(dataset, settings.pinned, settings.excluded)
+    whole = Cohort.of(dataset, audited)
+    cohort = whole.steered(dataset, settings.pinned, settings.excluded)
     if unusable := {*settings.pinned} - {dataset.features[i] for i in cohort.pinned}:
         warn([unusable_pins(sorted(unusable))])
     if args.method not in (usable := available(cohort.design.outcome)):
@@ -72,7 +73,7 @@ def main(args: argparse.Namespace) -> None:
     }
     if args.stats:
         # Of the whole table, as Explore has them: an exclusion must not lower the others' q.
-        found = feature_statistics(dataset, Cohort.of(dataset, audited), settings.positive)
+        found = feature_statistics(dataset, whole, settings.positive)
         print(f"{found.sentence} {found.account} Effect: {found.effect_title}.", file=sys.stderr)
         for name in ("effect", "p", "q"):
             table[name] = [float(f"{v:.6g}") for v in found.table[name][preparation.columns[order]]]

@@ -42,7 +42,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
-    from efs.bundle import save_study
     from efs.study.permutation import fewest_shuffles, require_count, run_permutations
     from efs.study.run import run_study
     from efs.study.settings import TEST, Settings
@@ -72,8 +71,14 @@ def main(args: argparse.Namespace) -> None:
     warn(text for text in study.warnings if args.json or text not in study.caveats)
     print(json.dumps(study.summary(), indent=2) if args.json else _in_words(study))
     if args.out is not None:
-        save_study(study, args.out)
-        print(f"Saved {args.out}; unzip it and open report.html.", file=sys.stderr)
+        save(study, args.out)
+
+
+def save(study: Study, path: str) -> None:
+    from efs.bundle import save_study
+
+    save_study(study, path)
+    print(f"Saved {path}; unzip it and open report.html.", file=sys.stderr)
 
 
 def require_writable(args: argparse.Namespace) -> None:

@@ -2,10 +2,9 @@
 
 import argparse
 import json
-import sys
 
 from efs.cli import predict
-from efs.cli.run import require_writable
+from efs.cli.run import require_writable, save
 from efs.cli.terminal import warn
 
 
@@ -16,13 +15,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
-    from efs.bundle import save_study
-
     require_writable(args)
     study, dataset, choices = predict.read_new_samples(args)
     validation = study.validate(dataset, **choices)
     warn(validation.warnings)
     print(json.dumps(validation.summary(), indent=2) if args.json else validation.sentence)
     if args.out is not None:
-        save_study(study.with_validation(validation), args.out)
-        print(f"Saved {args.out}; unzip it and open report.html.", file=sys.stderr)
+        save(study.with_validation(validation), args.out)

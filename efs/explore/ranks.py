@@ -5,7 +5,7 @@ import pandas as pd
 
 from efs.methods.registry import RECOMMENDED
 from efs.study.study import Study
-from efs.study.tables import by_copies
+from efs.study.tables import chosen_by_folds
 
 
 def study_ranks(study: Study) -> pd.DataFrame:
@@ -14,14 +14,13 @@ def study_ranks(study: Study) -> pd.DataFrame:
     The rivals rank only in the folds, so theirs is a median, and a gap beyond the ranks kept.
     """
     panel, comparison, n = study.panel, study.comparison, len(study.source.features)
-    shares = by_copies(study).chosen_shares(RECOMMENDED, study.evaluation.sizes)
     ranks = {RECOMMENDED: _ranks(panel.ranking)}
     for method in comparison.methods[1:]:
         folds = pd.concat([_ranks(fold.rankings[method]) for fold in comparison.folds], axis=1)
         medians = folds.fillna(np.inf).quantile(0.5, axis=1, interpolation="lower")
         ranks[method] = medians[np.isfinite(medians)]
     table = pd.DataFrame(ranks).rename(columns=comparison.names).reindex(range(n)).astype("Int64")
-    return table.assign(chosen_by_folds=shares.reindex(panel.representatives(n)).fillna(0).values)
+    return table.assign(chosen_by_folds=chosen_by_folds(study))
 
 
 def _ranks(order: np.ndarray) -> pd.Series:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import plotly.graph_objects as go
 
-from efs.charts.gates import FACTOR_TITLE, ROLES
+from efs.charts.gates import CLOSED, FACTOR_TITLE, ROLES
 from efs.charts.theme import BLUE, INK, VERMILION, axis, new_figure, translucent
 from efs.lessons.lesson import Cached, Lesson, Slider
 from efs.lessons.toy import xor_names, xor_tasks
@@ -18,7 +18,6 @@ NAMES = xor_names(NOISE)
 LAMBDA1S = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
 SETTINGS = NetworkSettings(lambda2=1e-3, hidden_units=10)
 _PRIOR_AXIS = np.concatenate([[-40, -1e-9], np.linspace(0, 200, 200)])
-_CLOSED = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +59,7 @@ def prior(lambda1: float, factors: np.ndarray) -> np.ndarray:
 
 
 def sparsity_figure(path: Path, lambda1: float) -> go.Figure:
-    factors = np.maximum([path.ends[each].factors for each in LAMBDA1S], _CLOSED)
+    factors = np.maximum([path.ends[each].factors for each in LAMBDA1S], CLOSED)
     figure = new_figure(
         height=390,
         xaxis=axis(FACTOR_TITLE, (0, 0.27)),
@@ -71,7 +70,7 @@ def sparsity_figure(path: Path, lambda1: float) -> go.Figure:
             (0.38, 1),
             anchor="x2",
             type="log",
-            tickvals=[_CLOSED, 0.01, 1, 100],
+            tickvals=[CLOSED, 0.01, 1, 100],
             ticktext=["closed", "0.01", "1", "100"],
         ),
         yaxis3=axis("Accuracy", (0, 0.3), anchor="x2", range=(0.42, 1.04), tickformat=".0%"),

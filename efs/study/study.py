@@ -180,10 +180,10 @@ class Study:
     def as_test(self, **changes: Any) -> "Study":
         """With another positive class, threshold or prevalence. Nothing is trained again."""
         settings = replace(self.settings, **changes)
-        positive, held = positive_class(self.design.outcome, settings), self.held_out
-        if positive is None or not all(design.outcome.varies for design in held.designs):
+        positive = positive_class(self.design.outcome, settings)
+        if positive is None or not all(design.outcome.varies for design in self.held_out.designs):
             return self
-        found = diagnose(held, positive, settings, self.evaluation.estimate)
+        found = diagnose(self.held_out, positive, settings, self.evaluation.estimate)
         if (cut := found.threshold) is not None:
             chance = calibrated(np.array([cut, 1 - cut]), self.panel.power)[0]
             found = replace(found, threshold=float(chance))

@@ -26,17 +26,22 @@ def by_copies(study: Study) -> Comparison:
     return study.comparison.counting_as(study.panel.representatives(len(study.source.features)))
 
 
+def chosen_by_folds(study: Study, size: int | None = None) -> np.ndarray:
+    """For each feature, the share of folds whose panel had it or a near copy of it."""
+    shares = by_copies(study).chosen_shares(RECOMMENDED, size or study.evaluation.sizes)
+    counted_as = study.panel.representatives(len(study.source.features))
+    return shares.reindex(counted_as, fill_value=0.0).to_numpy()
+
+
 def _ranked(study: Study, count: int | None = None, size: int | None = None) -> pd.DataFrame:
     ranking, source = study.panel.ranking[:count], study.source
-    shares = by_copies(study).chosen_shares(RECOMMENDED, size or study.evaluation.sizes)
-    counted_as = study.panel.representatives(len(source.features))[ranking]
     return pd.DataFrame(
         {
             "rank": np.arange(1, len(ranking) + 1),
             "feature": [source.features[i] for i in ranking],
             "description": [source.descriptions[i] for i in ranking],
             "score": study.panel.scores[:count],
-            "chosen_by_folds": shares.reindex(counted_as, fill_value=0.0).to_numpy(),
+            "chosen_by_folds": chosen_by_folds(study, size)[ranking],
         }
     )
 

@@ -17,9 +17,9 @@ from efs.study.held_out import HeldOut
 from efs.study.markers import Marker
 from efs.study.new_facts import new_outcome
 from efs.study.prediction import Prediction, calls
-from efs.study.verdict import diagnosis_in_words, interval_in_words
+from efs.study.verdict import diagnosis_in_words, interval_in_words, rounded_gain
 from efs.validation import to_json
-from efs.wording import counted, listed, points, quoted
+from efs.wording import counted, listed, quoted
 
 if TYPE_CHECKING:
     from efs.study.study import Study
@@ -90,7 +90,7 @@ class Validation:
         elif found.interval[0] <= found.chance and not (test and test.auc.low > 0.5):
             text += f", which does not beat chance, {outcome.shown(found.chance)}"
         if gain := found.baseline:
-            added = (points(found.estimate) - points(gain.estimate)) / 100
+            added = rounded_gain(found, gain)
             text += (
                 f". The covariates alone gave {outcome.shown(gain.estimate)}: a gain of "
                 f"{outcome.shown(added, False)} ({interval_in_words(outcome, gain.gain_interval)})"

@@ -73,13 +73,16 @@ def interval_in_words(outcome: Outcome, interval: tuple[float, float]) -> str:
     return "95% interval {} to {}".format(*(outcome.shown(end, unit=False) for end in interval))
 
 
+def rounded_gain(found: Evaluation, gain: Gain) -> float:
+    """From the rounded figures, so that they add up."""
+    return (points(found.estimate) - points(gain.estimate)) / 100
+
+
 def _of_the_gain(found: Evaluation, gain: Gain, design: Design, size: int, figure: str) -> str:
     assert design.covariates
     outcome, names = design.outcome, listed(design.covariates.levels)
     names += f" in predicting {outcome.title}" if isinstance(outcome, Values) else ""
-    # From the rounded figures, so that they add up.
-    added = (points(found.estimate) - points(gain.estimate)) / 100
-    amount = outcome.shown(added, unit=False) + " points" * outcome.percent
+    amount = outcome.shown(rounded_gain(found, gain), unit=False) + " points" * outcome.percent
     claim = f"{'This feature adds' if size == 1 else f'These {size:,} features add'} to {names}"
     return (
         f"{claim if found.signal else f'No panel clearly adds to {names}'}. The covariates alone "

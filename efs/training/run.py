@@ -17,7 +17,7 @@ from efs.methods.gated.auto import rank_automatically
 from efs.methods.gated.paper import GridSearch, rank_as_in_paper, tune
 from efs.methods.registry import GATED, PAPER
 from efs.methods.rivals.fisher import rank_by_fisher
-from efs.methods.task import NetworkSettings, Ranking, Task
+from efs.methods.task import DEFAULT_HIDDEN_UNITS, NetworkSettings, Ranking, Task
 from efs.outcomes import Outcome, Values
 from efs.study.cohort import Cohort
 from efs.study.settings import Settings
@@ -56,7 +56,8 @@ class TrainingSettings:
         return self.tunes or dataset.values.size > _LARGE_TABLE
 
     def is_quick(self, dataset: Dataset) -> bool:
-        work = dataset.values.size * (self.network.hidden_units or 10) * self.network.max_iter
+        h = self.network.hidden_units or DEFAULT_HIDDEN_UNITS
+        work = dataset.values.size * h * self.network.max_iter
         return not self.takes_long(dataset) and work <= _QUICK_WORK
 
 

@@ -1,4 +1,3 @@
-SEARCH = "Part of a name, symbol or description; or several whole names."
 LIST = "Ids or gene symbols: one a line, or with commas or spaces between them."
 DOWNLOAD = "Every feature with its effect, p and q, as a table that a spreadsheet opens."
 Q = "Benjamini and Hochberg's: the share of false findings to expect, if you take all up to this."
@@ -7,5 +6,4 @@ FOLD_RANK = "The median of its ranks in the folds. Empty if it was seldom among 
 PIN = "Put it in the next panel. Choosing it by these samples makes the estimate optimistic."
 EXCLUDE = "Keep it out of the next panel, as when it cannot be assayed."
 PAIR = "Its closest correlates, and the features that you looked at before."
-OTHER = "The name or symbol of any other feature, to plot the two together."
 GATES = "Train the paper's network once, with the settings of the Train page."

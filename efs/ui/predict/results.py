@@ -158,8 +158,7 @@ def _predictions(state: PredictState, study: Study, prediction: Prediction) -> N
         title = f"Predicted {study.source.label_name}"
         columns["predicted"] = st.column_config.NumberColumn(title, format="%.4g")
     show_table(table, columns)
-    share = state.prevalence / 100 if state.prevalence and study.diagnosis else None
-    st.caption(escape(wording.answers_note(study, share)))
+    st.caption(escape(wording.answers_note(study, state.prevalence_for(study))))
     if study.diagnosis:
         remembered(
             partial(st.number_input, value=None, placeholder="Equally common", format="%g"),

@@ -53,6 +53,10 @@ class PredictState:
         self.rescale, self.drop_absent, self.asked, self.spare = False, False, (), {}
         self.joined = None
 
+    def prevalence_for(self, study: Study) -> float | None:
+        """As a share, if the study has two classes."""
+        return self.prevalence / 100 if self.prevalence and study.diagnosis else None
+
     def say(self, **changes: Any) -> None:
         self.options = self.options.revised(**changes)
 
@@ -86,10 +90,9 @@ def _answer(workspace: Workspace, study: Study, given: PredictState, job: Job) -
         state.question = copy(error)
         raise
     state.read = (study.source, given.samples, given.options), dataset
-    share = given.prevalence / 100 if given.prevalence and study.diagnosis else None
     try:
         choices = {"rescale": given.rescale, "drop_absent": given.drop_absent}
-        prediction = study.predict(dataset, prevalence=share, **choices)
+        prediction = study.predict(dataset, prevalence=given.prevalence_for(study), **choices)
     except InputError as error:
         if error.option not in _SETTLED_HERE:
             raise  # so that samples that cannot be predicted do not replace those that were

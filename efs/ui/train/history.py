@@ -26,7 +26,7 @@ def show_runs(workspace: Workspace) -> None:
     state, result = workspace.state(TrainState), workspace.results.get(TRAIN)
     if show_progress(TRAIN):
         return
-    runs = {k: run for k, run in state.runs.items() if run.dataset is workspace.dataset}
+    runs = state.runs_of(workspace.dataset)
     if len(runs) < 2 or not result:
         st.info("Train twice, with other settings, to see the runs side by side.")
         return

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+from efs.data.dataset import Dataset
 from efs.methods.registry import PAPER
 from efs.methods.task import NetworkSettings
 from efs.study.cohort import Cohort
@@ -27,9 +28,12 @@ class TrainState:
     def forget_path(self) -> None:
         self.asked_path = ()
 
+    def runs_of(self, dataset: Dataset) -> dict[int, TrainingRun]:
+        return {k: run for k, run in self.runs.items() if run.dataset is dataset}
+
     def remember(self, run: TrainingRun) -> None:
         """In place of an earlier one with the same settings."""
-        own = {k: each for k, each in self.runs.items() if each.dataset is run.dataset}
+        own = self.runs_of(run.dataset)
         same = (k for k, each in own.items() if each.request == run.request)
         own[next(same, max(own, default=0) + 1)] = run
         self.runs = dict(sorted(own.items())[-MOST_RUNS:])
@@ -52,7 +56,7 @@ def start(workspace: Workspace, cohort: Cohort, request: TrainingSettings) -> No
 def keep_up(workspace: Workspace, cohort: Cohort, request: TrainingSettings) -> None:
     """Once the user has trained on these data, new settings show their run if that is quick."""
     state, dataset = workspace.state(TrainState), workspace.dataset
-    runs = [run for run in state.runs.values() if run.dataset is dataset]
+    runs = state.runs_of(dataset).values()
     if not runs or request == state.asked:
         return
     if run := next((run for run in runs if run.request == request), None):

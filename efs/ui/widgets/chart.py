@@ -44,7 +44,6 @@ def show_animation(
     name: str,
     run: str,
     on_pick: OnPick | None = None,
-    about: str = "",
     leave: int = 0,
     reveal: bool = False,
 ) -> None:
@@ -55,7 +54,7 @@ def show_animation(
     """
     stills = to_json_plotly([vars(still) for still in animation.stills])
     figure = animation.figure.to_json(validate=False)
-    _mount(name, on_pick, about, figure=figure, stills=stills, run=run, leave=leave, reveal=reveal)
+    _mount(name, on_pick, figure=figure, stills=stills, run=run, leave=leave, reveal=reveal)
 
 
 def preload_plotly() -> None:
