@@ -1,5 +1,7 @@
 from collections.abc import Iterator
 
+import numpy as np
+
 from efs.core.cancel import check_cancelled
 
 _CELLS = 1 << 19
@@ -11,3 +13,10 @@ def batches(length: int, width: int) -> Iterator[slice]:
     for start in range(0, length, step):
         check_cancelled()
         yield slice(start, min(start + step, length))
+
+
+def take_columns(X: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Without a copy where they are a run, as they mostly are."""
+    if len(columns) and (np.diff(columns) == 1).all():
+        return X[:, columns[0] : columns[-1] + 1]
+    return X.take(columns, axis=1)

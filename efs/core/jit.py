@@ -1,6 +1,8 @@
 """The one way that kernels are compiled."""
 
 from collections.abc import Callable
+from hashlib import sha256
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -17,9 +19,13 @@ _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "nsz", "arcp"},
 }
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+_EDITION = sha256(_SOURCES).hexdigest()[:8]
 
 
 def compiled(function: Kernel) -> Kernel:
+    # Numba's cache goes by this name, and would notice a change only in the kernel's own file.
+    function.__qualname__ += f"_{_EDITION}"
     try:
         return cast(Kernel, numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:  # no folder is writable, so each process compiles for itself

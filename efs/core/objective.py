@@ -10,6 +10,7 @@ import numpy as np
 from efs.core.activations import activate, slopes
 from efs.core.cox import cox_curvature
 from efs.core.jit import compiled
+from efs.core.long_products import LONG, dot_long_rows, mix_long_rows
 from efs.core.losses import COX, Loss, loss_gradient, loss_value
 from efs.core.products import dot, dot_rows, mix_rows
 
@@ -54,11 +55,15 @@ def _unpack(theta: np.ndarray, work: Buffers) -> tuple[np.ndarray, ...]:
 
 
 @compiled
-def _project(problem: Problem, U: np.ndarray, out: np.ndarray) -> None:
-    if problem.tall:
-        mix_rows(U, problem.X, out)
+def _times(few: np.ndarray, X: np.ndarray, transposed: bool, out: np.ndarray) -> None:
+    if X.shape[1] >= LONG and transposed:
+        dot_long_rows(few, X, out)
+    elif X.shape[1] >= LONG:
+        mix_long_rows(few, X, out)
+    elif transposed:
+        dot_rows(few, X, out)
     else:
-        dot_rows(U, problem.X, out)
+        mix_rows(few, X, out)
 
 
 @compiled
@@ -78,7 +83,7 @@ def value(problem: Problem, theta: np.ndarray, work: Buffers) -> float:
     for k in range(len(W)):
         for i in range(len(alpha)):
             U[k, i] = alpha[i] * alpha[i] * W[k, i]
-    _project(problem, U, H)
+    _times(U, problem.X, not problem.tall, H)
     activate(H, b, problem.hidden_activation)
     mix_rows(V, H, outputs)
     offset = problem.loss.offset
@@ -111,10 +116,7 @@ def gradient(problem: Problem, theta: np.ndarray, work: Buffers, out: np.ndarray
             d_Z[k, j] = d_H[k, j] * slopes(H[k, j], problem.hidden_activation)[0]
             total += d_Z[k, j]
         g_b[k] = total
-    if problem.tall:
-        dot_rows(d_Z, problem.X, d_U)
-    else:
-        mix_rows(d_Z, problem.X, d_U)
+    _times(d_Z, problem.X, problem.tall, d_U)
 
     decay = np.float32(2 * problem.input_penalty)
     g_alpha[:] = problem.gate_penalty
@@ -149,7 +151,7 @@ def curvature(problem: Problem, theta: np.ndarray, p: np.ndarray, work: Buffers)
         total += float(part)
 
     H_rate = np.empty_like(H)
-    _project(problem, U_rate, H_rate)
+    _times(U_rate, problem.X, not problem.tall, H_rate)
     for k in range(len(H)):
         part, shift = np.float32(0), p_b[k]
         for j in range(len(weights)):

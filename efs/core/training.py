@@ -30,12 +30,11 @@ class Penalty:
 
 
 def pose(X: np.ndarray, loss: Loss, network: Network, penalty: Penalty) -> tuple[Problem, Buffers]:
-    """What the kernels need."""
+    """What the kernels need. X has the network's inputs, as it sees them."""
     (h, n), c = network.W.shape, len(network.V)
-    inputs = network.inputs(X)
     tall = len(X) > n
     problem = Problem(
-        X=np.require(inputs.T if tall else inputs, np.float32, ["C", "W"]),
+        X=np.require(X.T if tall else X, np.float32, ["C", "W"]),
         tall=tall,
         loss=loss,
         hidden_activation=ACTIVATIONS.index(network.activation),
@@ -52,25 +51,42 @@ class Trainer:
     """SCG on one network. How the steps are split between calls does not change the result."""
 
     def __init__(self, X: np.ndarray, loss: Loss, network: Network, penalty: Penalty) -> None:
-        self._X, self._loss, self._penalty = X, loss, penalty
+        self._loss, self._layout = loss, network
         self.curve: list[float] = []
-        self._start(network, np.zeros_like(network.theta), _FIRST_DAMPING)
+        self._start(network.inputs(X), penalty, network.theta)
 
     def restart(self, penalty: Penalty) -> None:
         """Go on from the same weights with other penalties."""
-        self._penalty = penalty
-        self._start(self.network, np.zeros_like(self._state.theta), _FIRST_DAMPING)
+        self._start(self._X, penalty, self._state.theta)
 
-    def _start(self, network: Network, direction: np.ndarray, damping: float) -> None:
-        self._layout = network
-        self._problem, self._work = pose(self._X, self._loss, network, self._penalty)
-        self._state: State = start_state(
-            self._problem, self._work, network.theta, direction, damping
-        )
+    def _start(
+        self,
+        X: np.ndarray,
+        penalty: Penalty,
+        theta: np.ndarray,
+        direction: np.ndarray | None = None,
+        damping: float = _FIRST_DAMPING,
+    ) -> None:
+        self._penalty = penalty
+        self._problem, self._work = pose(X, self._loss, self._layout, penalty)
+        direction = np.zeros_like(theta) if direction is None else direction
+        self._state: State = start_state(self._problem, self._work, theta, direction, damping)
 
     @property
     def network(self) -> Network:
         return self._layout.with_theta(self._state.theta.copy())
+
+    @property
+    def _X(self) -> np.ndarray:
+        return self._problem.X.T if self._problem.tall else self._problem.X
+
+    @property
+    def features(self) -> np.ndarray:
+        return self._layout.features
+
+    @property
+    def alpha(self) -> np.ndarray:
+        return self._state.theta[: len(self.features)]
 
     @property
     def objective(self) -> float:
@@ -95,6 +111,9 @@ class Trainer:
 
     def keep(self, positions: np.ndarray) -> None:
         """Drop the other inputs, and go on in the same conjugate direction without them."""
-        direction = self._layout.with_theta(self._state.direction).keep(positions).theta
-        del self._problem, self._work  # frees the old copy of X before the new one is made
-        self._start(self.network.keep(positions), direction, self._state.damping)
+        state, (h, n), old = self._state, self._layout.W.shape, self._problem
+        gates_and_W = (positions + n * np.arange(h + 1)[:, None]).ravel()
+        kept = np.concatenate([gates_and_W, np.arange(n * (h + 1), len(state.theta))])
+        X = old.X[positions].T if old.tall else old.X.take(positions, axis=1)
+        self._layout = self._layout.keep(positions)
+        self._start(X, self._penalty, state.theta[kept], state.direction[kept], state.damping)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from efs.core.batches import batches
+from efs.data.preparation.step import column_sums
 
 
 def row_order(
@@ -17,7 +18,7 @@ def row_order(
             yield values[part] if columns is None else values[part].take(columns, axis=1)
 
     # Rounding to float32 hides the order in which the terms were added.
-    keys = [np.hstack([np.nansum(b, axis=1, dtype=float) for b in blocks()]).astype(np.float32)]
+    keys = [np.hstack([column_sums(block.T)[0] for block in blocks()]).astype(np.float32)]
     if len(np.unique(keys[0])) < len(values):
         weights = sum(np.nansum(np.abs(block), axis=0, dtype=float) for block in blocks())
         weighted = np.hstack([np.nansum(b * np.log1p(weights), axis=1) for b in blocks()])
@@ -27,6 +28,5 @@ def row_order(
 
 def column_order(X: np.ndarray) -> np.ndarray:
     """Exact copies keep their order."""
-    probe = np.random.default_rng(0).standard_normal((len(X), 1))
-    keys = [(X[:, part] * probe).sum(axis=0) for part in batches(X.shape[1], len(X))]
-    return np.argsort(np.concatenate(keys), kind="stable")
+    probe = np.random.default_rng(0).standard_normal(len(X))
+    return np.argsort(np.einsum("i,ij->j", probe, X), kind="stable")

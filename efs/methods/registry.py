@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import import_module
 
 from efs.methods.gated.auto import rank_automatically
 from efs.methods.gated.paper import rank_as_in_paper
-from efs.methods.rivals.elastic_net import rank_by_elastic_net
 from efs.methods.rivals.fisher import rank_by_fisher
-from efs.methods.rivals.forest import rank_by_forest
 from efs.methods.rivals.svm_rfe import rank_by_svm_rfe
 from efs.methods.task import Ranking, Task
 from efs.outcomes import Outcome
@@ -21,14 +20,21 @@ class Method:
     classes_only: bool = False
 
 
+def _on_first_use(module: str) -> Callable[[Task], Ranking]:
+    """For the rivals that need scikit-learn, which is slow to import."""
+    return lambda task: vars(import_module(f"efs.methods.rivals.{module}"))[f"rank_by_{module}"](
+        task
+    )
+
+
 RECOMMENDED, PAPER = "efs", "efs-paper"
 METHODS = {
     RECOMMENDED: Method("EFS+MLPs (recommended)", "#0072B2", rank_automatically),
     PAPER: Method("EFS+MLPs (paper)", "#56B4E9", rank_as_in_paper),
     "fisher": Method("FDR+MLPs", "#E69F00", rank_by_fisher),
     "svm-rfe": Method("SVM-RFE", "#009E73", rank_by_svm_rfe, classes_only=True),
-    "elastic-net": Method("Elastic net", "#CC79A7", rank_by_elastic_net),
-    "forest": Method("Random forest", "#D55E00", rank_by_forest, classes_only=True),
+    "elastic-net": Method("Elastic net", "#CC79A7", _on_first_use("elastic_net")),
+    "forest": Method("Random forest", "#D55E00", _on_first_use("forest"), classes_only=True),
 }
 
 WEIGHTED_SUM = "EFS+weighted sum"  # the recommended method, with that model

@@ -10,6 +10,7 @@ from msgspec import Meta
 from efs.core.activations import Activation
 from efs.core.batches import batches
 from efs.core.network import Network
+from efs.core.span import Span, inner_products, span_pays
 from efs.data.design import Design
 from efs.data.order import column_order, row_order
 from efs.outcomes import Classes, Outcome
@@ -38,6 +39,7 @@ class NetworkSettings:
 
 # Called as a network trains, with the steps taken so far, the objective and the network.
 Watcher = Callable[[int, float, Network], None]
+Kept = TypeVar("Kept")
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +76,22 @@ class Task:
         """Seeded first weights for n inputs, with output units that suit the outcome."""
         shape = n, h, self.outcome.n_outputs
         return self.outcome.fitted_to(Network.random(shape, self.seed, **options))
+
+    def fitted(self, start: Network, fit: Callable[[np.ndarray, Network], Network]) -> Network:
+        """`fit(X, start)` for a network without gates, by the shorter way."""
+        if not span_pays(self.X):
+            return fit(self.X, start)
+        seen = replace(self, X=start.inputs(self.X)) if start.softens else self
+        return seen._once("span", lambda: Span.of(seen.X, seen.products)).fitted(start, fit)
+
+    @property
+    def products(self) -> np.ndarray:
+        """Samples × samples."""
+        return self._once("products", lambda: inner_products(self.X, np.arange(self.X.shape[1])))
+
+    def _once(self, name: str, make: Callable[[], Kept]) -> Kept:
+        # Before Python 3.12, `cached_property` has one lock for all threads' tasks.
+        return vars(self)[name] if name in vars(self) else vars(self).setdefault(name, make())
 
     def predict(self, model: Any) -> np.ndarray:
         """With covariates, only a network will do."""

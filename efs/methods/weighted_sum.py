@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import minimize
 
 from efs.core.cancel import check_cancelled
 from efs.core.network import Network
@@ -25,6 +24,8 @@ def rank_for_weighted_sum(task: Task) -> Ranking[Network]:
 
 def fit_weighted_sum(task: Task) -> Network:
     """As a network whose hidden units pass their sums straight on, so that it is saved as one."""
+    from scipy.optimize import minimize  # slow to import
+
     n, c, ridge = task.X.shape[1], task.outcome.n_outputs, RIDGE[task.outcome.kind]
     start = replace(task.start(n, c, activation="linear"), softens=n <= MAX_SOFTENED)
     X = start.inputs(task.X)

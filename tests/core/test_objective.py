@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from efs.core.activations import ACTIVATIONS, FUNCTIONS, activate
+from efs.core.long_products import dot_long_rows, mix_long_rows
 from efs.core.network import Network
 from efs.core.objective import curvature, gradient, value
 from efs.core.products import dot_rows, mix_rows
@@ -14,16 +15,17 @@ from efs.outcomes import Classes
 from tests.reference import Equation5
 
 
-@settings(deadline=None, derandomize=True, max_examples=40)
-@given(st.integers(1, 5), st.integers(1, 11), st.sampled_from([1, 7, 64, 2049, 4100]))
-def test_products_agree_with_numpy(n_few, n_many, width):
+@pytest.mark.parametrize("dot, mix", [(dot_rows, mix_rows), (dot_long_rows, mix_long_rows)])
+@settings(deadline=None, derandomize=True, max_examples=60)
+@given(st.integers(1, 11), st.integers(1, 35), st.sampled_from([1, 7, 64, 2049, 4110]))
+def test_products_agree_with_numpy(dot, mix, n_few, n_many, width):
     rng = np.random.default_rng(0)
     many = rng.standard_normal((n_many, width), np.float32)
     few = rng.standard_normal((n_few, width), np.float32)
     dots, mixed = np.full((n_few, n_many), np.nan, np.float32), np.full_like(few, np.nan)
-    dot_rows(few, many, dots)
+    dot(few, many, dots)
     np.testing.assert_allclose(dots, few @ many.T, atol=1e-3)
-    mix_rows(dots, many, mixed)
+    mix(dots, many, mixed)
     np.testing.assert_allclose(mixed, dots @ many, atol=1e-3)
 
 

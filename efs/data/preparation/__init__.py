@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from efs.core.batches import batches
+from efs.core.batches import batches, take_columns
 from efs.data.preparation.counts import MIN_COUNT
 from efs.data.preparation.depth import LibrarySize, MedianRatio
 from efs.data.preparation.recipe import Recipe
@@ -44,7 +44,7 @@ class Preparation:
         result = np.empty((len(rows), len(self.columns)), np.float32)
         for part in batches(len(rows), values.shape[1]):
             profiles = values[rows[part]]
-            raw = profiles.take(self.columns, axis=1)
+            raw = take_columns(profiles, self.columns)
             result[part] = self.scaling.apply(self.unscaled(raw, profiles))
         return result
 
@@ -67,7 +67,7 @@ def fit_preparation(
     scalings, usable, faults = [], np.ones(len(columns), bool), Counter[str]()
     for part in batches(len(columns), len(rows)):
         span = slice(columns[part].min(), columns[part].max() + 1)
-        block = values[rows, span].take(columns[part] - span.start, axis=1)
+        block = take_columns(values[rows, span], columns[part] - span.start)
         for fault, found in _faults(block, columns[part], recipe, smallest).items():
             faults[fault] += (found & usable[part]).sum()
             usable[part] &= ~found
@@ -94,7 +94,8 @@ def no_feature_left(faults: Counter[str]) -> InputError:
 def _faults(
     block: np.ndarray, columns: np.ndarray, recipe: Recipe, smallest: int
 ) -> dict[str, np.ndarray]:
-    present = (~np.isnan(block)).sum(axis=0)
+    missing = np.isnan(block)
+    present = np.full(len(columns), len(block)) - (missing.any() and missing.sum(axis=0))
     faults = {
         "with too few values": present < recipe.fewest_present(len(block), smallest),
         "with the same value in every sample": ~(np.fmax.reduce(block) > np.fmin.reduce(block)),

@@ -31,6 +31,7 @@ class Scaling(Step):
         return cls(np.zeros(n_features, np.float32), np.ones(n_features, np.float32))
 
     def apply(self, values: np.ndarray, depths: np.ndarray | None = None) -> np.ndarray:
-        result = ((values - self.mean) / self.scale).astype(np.float32, copy=False)
+        result = values - self.mean
+        result = np.divide(result, self.scale, out=result).astype(np.float32, copy=False)
         result[np.isnan(result)] = 0
         return result

@@ -37,6 +37,7 @@ class Step:
 
 def column_sums(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Of the values that are present, and how many those are (1 at least)."""
-    missing = np.isnan(values)
-    values = np.where(missing, 0, values) if missing.any() else values
-    return values.sum(axis=0, dtype=float), np.maximum(len(values) - missing.sum(axis=0), 1)
+    if not (missing := np.isnan(values)).any():
+        return values.sum(axis=0, dtype=float), np.full(values.shape[1], max(len(values), 1))
+    sums = np.where(missing, 0, values).sum(axis=0, dtype=float)
+    return sums, np.maximum(len(values) - missing.sum(axis=0), 1)

@@ -18,6 +18,7 @@ from efs.methods.task import (
     Task,
     Watcher,
 )
+from efs.outcomes import Outcome
 
 LAMBDA1_GRID = (0.01, 0.03, 0.1, 0.3)
 HIDDEN_UNITS_GRID = (5, 10)
@@ -38,8 +39,19 @@ class Fit:
 
 def train(task: Task, gated: bool = True, watch: Watcher | None = None) -> Fit:
     """Minimise equation 5; without gates, this is the paper's plain "MLPs"."""
-    settings, n = task.settings, task.X.shape[1]
-    h = settings.hidden_units or DEFAULT_HIDDEN_UNITS
+    start, penalty = _posed(task, task.settings, gated)
+    return _descend(task.X, task.outcome, start, penalty, task.settings, watch)
+
+
+def train_plain(settings: NetworkSettings, task: Task) -> Network:
+    start, penalty = _posed(task, settings, gated=False)
+    return task.fitted(
+        start, lambda X, first: _descend(X, task.outcome, first, penalty, settings).network
+    )
+
+
+def _posed(task: Task, settings: NetworkSettings, gated: bool) -> tuple[Network, Penalty]:
+    n, h = task.X.shape[1], settings.hidden_units or DEFAULT_HIDDEN_UNITS
     lambda1 = DEFAULT_LAMBDA1 if settings.lambda1 is None else settings.lambda1
     start = task.start(
         n,
@@ -48,18 +60,27 @@ def train(task: Task, gated: bool = True, watch: Watcher | None = None) -> Fit:
         activation=settings.activation,
         output_activation=settings.output_activation,
     )
-    penalty = Penalty.of_paper(lambda1 if gated else None, settings.lambda2, n, h)
-    trainer = Trainer(task.X, task.outcome.loss(balanced=False), start, penalty)
-    openness = np.zeros(n)
+    return start, Penalty.of_paper(lambda1 if gated else None, settings.lambda2, n, h)
+
+
+def _descend(
+    X: np.ndarray,
+    outcome: Outcome,
+    start: Network,
+    penalty: Penalty,
+    settings: NetworkSettings,
+    watch: Watcher | None = None,
+) -> Fit:
+    trainer = Trainer(X, outcome.loss(balanced=False), start, penalty)
+    openness = np.zeros(X.shape[1])
     if watch:
         watch(0, trainer.objective, start)
     for done in range(0, settings.max_iter, _CHECK_EVERY):
         if done > _PATIENCE and _has_settled(trainer.curve, settings.tol):
             break
-        if gated:
-            network = trainer.network
-            openness[network.features] += network.alpha**2
-            _drop_closed_gates(trainer, network.alpha**2)
+        if penalty.gates is not None:
+            openness[trainer.features] += (factors := trainer.alpha**2)
+            _drop_closed_gates(trainer, factors)
         run_watched(trainer, min(_CHECK_EVERY, settings.max_iter - done), watch)
     return Fit(trainer.network, trainer.curve, openness)
 
@@ -147,10 +168,6 @@ def tune(task: Task, progress: Progress | None = None) -> GridSearch:
             if progress:
                 progress((np.ravel_multi_index((k, i, j), scores.shape) + 1) / scores.size)
     return GridSearch(lambda1s, sizes, scores)
-
-
-def train_plain(settings: NetworkSettings, task: Task) -> Network:
-    return train(replace(task, settings=settings), gated=False).network
 
 
 def tuned(task: Task, progress: Progress | None = None) -> NetworkSettings:

@@ -22,8 +22,8 @@ def retrain(task: Task) -> Network:
     n = task.X.shape[1]
     decay = retraining_decay(task)
     start = replace(task.start(n, HIDDEN_UNITS), softens=n <= MAX_SOFTENED)
-    penalty = Penalty(None, decay, decay)
-    return Trainer(task.X, task.outcome.loss(), start, penalty).run(STEPS).network
+    loss, penalty = task.outcome.loss(), Penalty(None, decay, decay)
+    return task.fitted(start, lambda X, first: Trainer(X, loss, first, penalty).run(STEPS).network)
 
 
 def retrain_flexible(task: Task) -> Network:

@@ -7,7 +7,8 @@ import pandas as pd
 from scipy.special import chdtrc, chdtri
 
 from efs.core.batches import batches
-from efs.core.jit import compiled
+from efs.core.ranks import differences, ranks_of_rows
+from efs.methods.gated.pairs import pair_hits
 from efs.methods.task import Task, best_first
 from efs.outcomes import Classes, Outcome
 
@@ -16,7 +17,6 @@ PAIR_BUDGET = 2.5e10  # pairs × samples × classes tried: a few seconds at most
 SIGNIFICANCE = 0.05
 MAX_HITS = 48
 MAX_PLAIN_HITS = 16
-_PAIR_BLOCK = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,34 +28,9 @@ class Screen:
     paired: np.ndarray  # the columns among which every pair was tried, ascending
 
 
-@compiled
-def _ranks_of_rows(rows: np.ndarray) -> np.ndarray:
-    """Ranks of scaled values, centred and scaled to ±√3; ties share theirs.
-
-    Counting into fine bins is ten times as fast as sorting, and only makes close values tie.
-    """
-    length = rows.shape[1]
-    half = 2 * length + 64
-    ranks, bins = np.empty_like(rows), np.empty(length, np.uint32)
-    counts, rank_of = np.empty(2 * half + 1, np.int32), np.empty(2 * half + 1, np.float32)
-    for i in range(len(rows)):
-        for j in range(length):
-            bins[j] = np.int32(half * (1 + rows[i, j] / (1 + abs(rows[i, j]))))
-        counts[:] = 0
-        for j in range(length):
-            counts[bins[j]] += 1
-        below = 0
-        for k in range(len(counts)):
-            rank_of[k] = 2 * below + counts[k] - length
-            below += counts[k]
-        for j in range(length):
-            ranks[i, j] = rank_of[bins[j]] * np.float32(3**0.5 / length)
-    return ranks
-
-
 def _ranks(X: np.ndarray) -> np.ndarray:
     """Features × samples."""
-    return _ranks_of_rows(np.ascontiguousarray(X.T))
+    return ranks_of_rows(np.ascontiguousarray(X.T))
 
 
 def _contrasts(outcome: Outcome) -> tuple[np.ndarray, np.ndarray]:
@@ -70,25 +45,16 @@ def _contrasts(outcome: Outcome) -> tuple[np.ndarray, np.ndarray]:
     )
 
 
-def _class_difference(Z: np.ndarray, members: np.ndarray) -> np.ndarray:
-    """χ² for each row of Z being unrelated to the `members`, whose columns are orthogonal."""
-    Z = Z - Z.mean(axis=1, keepdims=True)
-    between = ((Z @ members) ** 2 / np.square(members).sum(axis=0)).sum(axis=1)
-    return between * Z.shape[1] / (np.einsum("ij,ij->i", Z, Z) + 1e-6)
-
-
 def _single_p_values(
     X: np.ndarray, rows: np.ndarray, outcome: Outcome
 ) -> tuple[np.ndarray, np.ndarray]:
     """For a plain relation to the outcome, and for one in a bend."""
     members = _contrasts(outcome)[0]
-    plain, bent = np.empty((2, X.shape[1]))
+    contrasts = np.array((members / np.linalg.norm(members, axis=0)).T, np.float32, order="C")
+    chi2 = np.empty((X.shape[1], 3))
     for part in batches(X.shape[1], 4 * len(X)):
-        Z = _ranks(X[rows, part])
-        square = Z * Z / 3
-        plain[part] = _class_difference(Z, members)
-        second, fourth = square, square * (7 * square - 6)  # Legendre's, but for scale and shift
-        bent[part] = _class_difference(second, members) + _class_difference(fourth, members)
+        differences(_ranks(X[rows, part]), contrasts, chi2[part])
+    plain, bent = chi2[:, 0], chi2[:, 1] + chi2[:, 2]
     freedom = max(outcome.n_outputs - 1, 1)
     return _p_values(plain, freedom), _p_values(bent, 2 * freedom)
 
@@ -98,26 +64,6 @@ def _p_values(chi2: np.ndarray, freedom: int) -> np.ndarray:
     result, notable = np.ones(len(chi2)), chi2 > chdtri(freedom, SIGNIFICANCE)
     result[notable] = chdtrc(freedom, chi2[notable])
     return result
-
-
-def _pair_hits(Z: np.ndarray, contrast: np.ndarray, bar: float) -> list[tuple[float, int, int]]:
-    """The strongest pairs of rows whose product follows the contrast with χ² over `bar`."""
-    weighted = Z * (contrast / np.linalg.norm(contrast))
-    hits: list[tuple[float, int, int]] = []
-    for start in range(0, len(Z), _PAIR_BLOCK):
-        rows = weighted[start : start + _PAIR_BLOCK]
-        for part in batches(len(Z) - start, _PAIR_BLOCK):
-            offset = start + part.start
-            sums = np.abs(rows @ Z[offset : start + part.stop].T)
-            found = np.flatnonzero(sums > bar**0.5)
-            i, j = np.divmod(found[best_first(sums.flat[found])], sums.shape[1])
-            above_diagonal = start + i < offset + j
-            i, j = i[above_diagonal][: 4 * MAX_HITS], j[above_diagonal][: 4 * MAX_HITS]
-            # A variance held to 1 or more needs computing only for pairs that are over the bar.
-            variance = np.maximum(np.square(rows[i] * Z[offset + j]).sum(axis=1), 1)
-            found_chi2 = (sums[i, j] ** 2 / variance).tolist()
-            hits += zip(found_chi2, (start + i).tolist(), (offset + j).tolist(), strict=True)
-    return [hit for hit in hits if hit[0] > bar]
 
 
 def _screen_pairs(
@@ -137,7 +83,7 @@ def _screen_pairs(
     return [
         (tests * chdtrc(1, chi2), (int(columns[i]), int(columns[j])))
         for contrast in contrasts
-        for chi2, i, j in _pair_hits(Z, contrast, bar)
+        for chi2, i, j in pair_hits(Z, contrast, bar)
     ]
 
 
