@@ -34,6 +34,12 @@ def counted(count: int, one: str, many: str | None = None) -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
+def duration(seconds: float) -> str:
+    if seconds < 55:
+        return f"{max(seconds, 1):.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.0f} hours"
+
+
 def shortened(names: Iterable[str], limit: int = 24) -> dict[str, str]:
     """Each cut to the limit, so that no two look alike."""
     names = list(dict.fromkeys(names))

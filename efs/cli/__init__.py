@@ -5,6 +5,7 @@ libraries inside `main`, so that `--help` answers at once.
 """
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -43,6 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     args.passed_on = unknown
     if args.passed_on and args.command != "app":
         parser.error(f"unrecognized arguments: {' '.join(args.passed_on)}")
+    gc.set_threshold(50_000)  # by default, a third of the time for imports goes on collections
     try:
         COMMANDS[args.command].main(args)
         sys.stdout.flush()

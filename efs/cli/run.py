@@ -10,11 +10,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from efs.cli import inputs, network_flags
-from efs.cli.terminal import progress_bar, warn
+from efs.cli.terminal import announce, progress_bar, tell, warn
 from efs.errors import InputError
 
 if TYPE_CHECKING:
+    from efs.study.run import Run
     from efs.study.study import Study
+
+_WORTH_A_PROVISIONAL = 10  # seconds
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,8 +45,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
+    from efs.study.cost import permutation_seconds
     from efs.study.permutation import fewest_shuffles, require_count, run_permutations
-    from efs.study.run import run_study
+    from efs.study.run import Run
     from efs.study.settings import TEST, Settings
 
     # Everything that can be refused is refused before the long part.
@@ -56,22 +60,40 @@ def main(args: argparse.Namespace) -> None:
     require_writable(args)
     dataset = inputs.read_input(args)
 
-    with progress_bar("Folds") as progress:
-        study = run_study(
-            dataset, settings, lambda share, _: progress(share), scheduler=args.scheduler
-        )
+    study = _finished(Run(dataset, settings), args.scheduler)
     if args.permutations:
         if args.permutations < (fewest := fewest_shuffles(study)):
             warn(
                 [f"With so few subjects the test decides the signal, so it has {fewest} shuffles."]
             )
+        announce(permutation_seconds(study, max(args.permutations, fewest)), args.scheduler)
         with progress_bar("Permutations") as progress:
             study = run_permutations(study, dataset, args.permutations, progress, args.scheduler)
 
-    warn(text for text in study.warnings if args.json or text not in study.caveats)
-    print(json.dumps(study.summary(), indent=2) if args.json else _in_words(study))
-    if args.out is not None:
-        save(study, args.out)
+    try:
+        if args.out is not None:  # first, so that trouble with the terminal cannot cost the study
+            save(study, args.out)
+    finally:
+        warn(text for text in study.warnings if args.json or text not in study.caveats)
+        print(json.dumps(study.summary(), indent=2) if args.json else _in_words(study))
+
+
+def _finished(run: Run, scheduler: str | None) -> Study:
+    from efs.study.cost import in_parallel
+    from efs.study.verdict import provisional
+
+    announce(seconds := in_parallel(run.seconds), scheduler)
+    waiting = seconds > _WORTH_A_PROVISIONAL
+
+    def report(share: float, _: object) -> None:
+        nonlocal waiting
+        progress(share)
+        if waiting and (so_far := run.news()):
+            waiting = False
+            tell(f"{provisional(so_far.settings, run.settings)} {so_far.sentence}")
+
+    with progress_bar("Folds") as progress:
+        return run.finish(report, scheduler)
 
 
 def save(study: Study, path: str) -> None:

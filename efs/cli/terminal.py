@@ -17,6 +17,20 @@ def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
         yield lambda share: bar.update(share - bar.n)
 
 
+def tell(text: str) -> None:
+    """Above any progress bar."""
+    from tqdm import tqdm
+
+    tqdm.write(text, sys.stderr)
+
+
+def announce(seconds: float, scheduler: str | None) -> None:
+    from efs.study.cost import how_long
+
+    if text := how_long(seconds, scheduler):
+        tell(text)
+
+
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
         print(f"Warning: {warning}{_pointer(warning)}", file=sys.stderr)

@@ -1,5 +1,6 @@
 """One outer fold: everything is fitted to its training rows, and the rest are predicted."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import product
 
@@ -24,11 +25,32 @@ class Fold:
     # Size → the recommended method's, test samples × outputs, before calibration.
     probabilities: dict[int, np.ndarray] = field(default_factory=dict)
 
+    def only(self, methods: Sequence[str]) -> "Fold":
+        """With these of its methods, and the reference lines that go with them."""
+        rankings = {method: self.rankings[method] for method in methods if method in self.rankings}
+        lines = [*rankings, *[GATED, PLAIN] * (PAPER in rankings), BASELINE]
+        predictions = {key: self.predictions[key] for key in lines if key in self.predictions}
+        collapsed = self.collapsed and PAPER in rankings
+        return Fold(self.test, rankings, predictions, collapsed, self.probabilities)
 
-def evaluate_fold(cohort: Cohort, split: Split, settings: Settings, sizes: Sizes) -> Fold:
+    def joined(self, other: "Fold") -> "Fold":
+        """With the methods of both."""
+        return Fold(
+            self.test,
+            self.rankings | other.rankings,
+            self.predictions | other.predictions,
+            self.collapsed or other.collapsed,
+            self.probabilities | other.probabilities,
+        )
+
+
+def evaluate_fold(
+    cohort: Cohort, split: Split, settings: Settings, sizes: Sizes, methods: Sequence[str] = ()
+) -> Fold:
+    """Of these `methods`, or else of all in the settings."""
     rows, test = split
     procedure = Procedure.on(cohort, rows, settings)
-    ranked = {method: procedure.rank(method) for method in settings.methods}
+    ranked = {method: procedure.rank(method) for method in methods or settings.methods}
     unseen, columns = procedure.unseen(test), procedure.preparation.columns
     offset = unseen.outcome.offset
     offset = None if offset is None else offset[:, procedure.output_order]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
@@ -64,8 +65,15 @@ class Panel:
         return self.values[:, self.shown.tolist().index(feature)]
 
 
-def rank_all(cohort: Cohort, settings: Settings) -> Ranking[Network]:
-    return Procedure.on(cohort, cohort.everyone, settings).rank(RECOMMENDED)
+class Ranked(NamedTuple):
+    ranking: Ranking[Network]
+    features: np.ndarray  # its order, in columns of the data set
+
+
+def rank_all(cohort: Cohort, settings: Settings) -> Ranked:
+    procedure = Procedure.on(cohort, cohort.everyone, settings)
+    ranking = procedure.rank(RECOMMENDED)
+    return Ranked(ranking, procedure.preparation.columns[ranking.order])
 
 
 def fit_panel(cohort: Cohort, settings: Settings, ranking: Ranking[Network], size: int) -> Panel:

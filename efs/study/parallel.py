@@ -1,14 +1,16 @@
 """Running many fits on one cohort: in threads, or on the user's Dask cluster."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from contextvars import copy_context
+from functools import partial
+from queue import Empty, SimpleQueue
 from threading import Event
 from typing import Any
 from warnings import catch_warnings
 
-from joblib import Parallel, cpu_count, delayed, parallel_config
-from sklearn import config_context
+from loky import cpu_count
 from threadpoolctl import threadpool_limits
 
 from efs.core.cancel import cancellable, check_cancelled
@@ -18,46 +20,45 @@ from efs.study.cohort import Cohort
 
 MAX_THREADS = 8  # each holds a prepared copy of the matrix
 CLUSTER_PATIENCE = 5  # seconds
+_POLL_SECONDS = 0.2
+
+Fit = Callable[[Cohort], Any]
+
+
+def default_threads() -> int:
+    return min(cpu_count(), MAX_THREADS)
 
 
 def run_all(
-    fits: Sequence[Callable[[Cohort], Any]],
+    fits: Sequence[Fit],
     cohort: Cohort,
-    finished: Callable[[dict[int, Any]], None],
+    arrived: Callable[[int, Any], None],
     scheduler: str | None = None,
     threads: int | None = None,
-) -> list[Any]:
-    """The fits' results, in order. After each, `finished` gets those so far by their number."""
-    results: dict[int, Any] = {}
-    stop = Event()
-    n_jobs = threads or min(cpu_count(), MAX_THREADS)
-    backend = (
-        _cluster(scheduler, cohort) if scheduler else parallel_config("threading", n_jobs=n_jobs)
-    )
-    with one_blas_thread(), cancellable(stop), backend:
-        # A thread sees Cancel only through a copy of this context, which a cluster cannot take.
-        calls = [
-            delayed(_run)(number, fit, cohort)
-            if scheduler
-            else delayed(copy_context().run)(_run, number, fit, cohort)
-            for number, fit in enumerate(fits)
-        ]
-        parallel = Parallel(return_as="generator_unordered", batch_size=1, pre_dispatch="all")
-        with closing(parallel(calls)) as arrivals:
-            try:
-                for number, result in arrivals:
-                    results[number] = result
-                    check_cancelled()
-                    finished(results)
-            finally:
-                stop.set()
-    return [results[number] for number in range(len(fits))]
+) -> None:
+    """Begin the fits in order. `arrived` gets each one's number and result, in this thread."""
+    ended: SimpleQueue[Future] = SimpleQueue()
+    workers = _cluster(scheduler, cohort) if scheduler else _threads(threads, cohort)
+    with one_blas_thread(), workers as submit:
+        numbers = {submit(fit): number for number, fit in enumerate(fits)}
+        for future in numbers:
+            future.add_done_callback(ended.put)
+        while numbers:
+            check_cancelled()
+            with suppress(Empty):
+                future = ended.get(timeout=_POLL_SECONDS)
+                arrived(numbers.pop(future), future.result())
 
 
-def _run(number: int, fit: Callable[[Cohort], Any], cohort: Cohort) -> tuple[int, Any]:
-    # scikit-learn's checks hold the interpreter lock for longer than its small fits take.
-    with config_context(assume_finite=True, skip_parameter_validation=True):
-        return number, fit(cohort)
+@contextmanager
+def _threads(count: int | None, cohort: Cohort) -> Iterator[Callable[[Fit], Future]]:
+    pool, stop = ThreadPoolExecutor(count or default_threads()), Event()
+    try:
+        with cancellable(stop):  # which a thread sees only through a copy of this context
+            yield lambda fit: pool.submit(copy_context().run, fit, cohort)
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)
 
 
 @shared
@@ -69,7 +70,7 @@ def one_blas_thread() -> Iterator[None]:
 
 
 @contextmanager
-def _cluster(address: str, cohort: Cohort) -> Iterator[None]:
+def _cluster(address: str, cohort: Cohort) -> Iterator[Callable[[Fit], Any]]:
     try:
         from distributed import CancelledError, Client, KilledWorker
     except ImportError as error:
@@ -86,10 +87,28 @@ def _cluster(address: str, cohort: Cohort) -> Iterator[None]:
             raise InputError(f"The Dask scheduler at {address} has no workers.") from error
         try:
             # Scattered once, to every worker, so that losing one of them loses no data.
-            with parallel_config("dask", n_jobs=-1, client=client, scatter=[cohort]):
-                yield
+            (there,) = client.scatter([cohort], broadcast=True, hash=False)
+            yield partial(client.submit, _on_worker, cohort=there, pure=False)
         except (CancelledError, KilledWorker, OSError) as error:
             raise InputError(
                 f"The Dask cluster at {address} lost the work ({error}). See that its workers "
                 "are up, have enough memory and run this version of mlp-efs; then run again."
             ) from error
+
+
+def _on_worker(fit: Fit, cohort: Cohort) -> Any:
+    from distributed import get_worker
+    from distributed.worker import thread_state
+
+    with cancellable(_Unwanted(get_worker().state.tasks[thread_state.key])):
+        return fit(cohort)
+
+
+class _Unwanted(Event):
+    """Dask cannot stop a running task, but marks it once its client has left."""
+
+    def __init__(self, task: Any) -> None:
+        self._task = task
+
+    def is_set(self) -> bool:
+        return bool(self._task.state == "cancelled")

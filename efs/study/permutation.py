@@ -138,9 +138,13 @@ def runner(
     cohort: Cohort, progress: Progress, scheduler: str | None, threads: int | None = None
 ) -> Runner:
     def run(fits: Sequence[Callable[[Cohort], float]], begun: float, end: float) -> list[float]:
-        def report(done: dict[int, float]) -> None:
+        done: dict[int, float] = {}
+
+        def arrived(number: int, estimate: float) -> None:
+            done[number] = estimate
             progress(begun + (end - begun) * len(done) / len(fits))
 
-        return run_all(fits, cohort, report, scheduler, threads)
+        run_all(fits, cohort, arrived, scheduler, threads)
+        return [done[number] for number in range(len(fits))]
 
     return run

@@ -9,8 +9,13 @@ from efs.study.settings import Settings
 
 
 def split(design: Design, settings: Settings) -> list[Split]:
+    return [each for splits in rounds(design, settings) for each in splits]
+
+
+def rounds(design: Design, settings: Settings) -> list[list[Split]]:
+    """The splits of each repeat. More repeats leave the earlier ones as they are."""
     if settings.by_sites:
-        return _by_sites(design)
+        return [_by_sites(design)]
     name, subjects = design.scarce
     if subjects < 2:
         raise InputError(
@@ -20,14 +25,14 @@ def split(design: Design, settings: Settings) -> list[Split]:
             "group",
         )
     if settings.splits == "own":
-        return [_own_split(design)]
+        return [[_own_split(design)]]
     splits = []
     for seed in np.random.SeedSequence(settings.seed).generate_state(settings.repeats).tolist():
         if settings.splits == "folds":
-            splits += stratified_folds(design, settings.folds, seed)
+            splits.append(stratified_folds(design, settings.folds, seed))
         else:
-            splits += stratified_holdout(design, settings.test_share, seed)
-    if not splits:
+            splits.append(stratified_holdout(design, settings.test_share, seed))
+    if not any(splits):
         raise InputError("No split leaves every class in training. Merge or drop small classes.")
     return splits
 

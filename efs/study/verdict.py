@@ -9,6 +9,7 @@ from efs.data.design import Design
 from efs.outcomes import Outcome, Values
 from efs.study.diagnosis import Diagnosis, Estimate
 from efs.study.evaluation import Evaluation, Gain
+from efs.study.settings import Settings
 from efs.wording import counted, listed, points, quoted
 
 if TYPE_CHECKING:
@@ -90,3 +91,11 @@ def _of_the_gain(found: Evaluation, gain: Gain, design: Design, size: int, figur
         f"{'the panel' if found.signal else 'selected features'} "
         f"{figure}: a gain of {amount} ({interval_in_words(outcome, gain.gain_interval)})."
     )
+
+
+def provisional(had: Settings, wanted: Settings) -> str:
+    """What a study that is under way, or was stopped, still lacks."""
+    if had.repeats == wanted.repeats:
+        return "The verdict is final; the rivals are not finished."
+    unit = "random splits" if had.splits == "random" else "rounds of folds"
+    return f"Provisional, after {had.repeats:,} of {wanted.repeats:,} {unit}."

@@ -1,13 +1,17 @@
 import os
 import signal
 import socket
+import time
+from threading import Event, Thread
 
 import numpy as np
 import psutil
 import pytest
-from distributed import LocalCluster
+from distributed import Client, LocalCluster
+from distributed import Event as Flag
 
 from efs import run_study
+from efs.core.cancel import Cancelled, cancellable, check_cancelled
 from efs.data.synthetic import shifted_classes
 from efs.errors import InputError
 from efs.study import parallel
@@ -17,6 +21,21 @@ from tests.study.test_outcomes import cohort
 DATA = shifted_classes([25, 25], 200, shift=1)
 SURVIVAL = cohort("survival", covariates=("age",), n=60)
 SETTINGS = {"repeats": 2, "sizes": [1, 2, 4]}
+
+
+def cancel_stops_the_workers(address):
+    """Were Cancel to wait for a result, or a worker to go on, the next study would never end."""
+
+    def endless(_):
+        Flag("begun").set()
+        while True:
+            check_cancelled()
+            time.sleep(0.01)
+
+    with Client(address, set_as_default=False) as client, cancellable(stop := Event()):
+        Thread(target=lambda: Flag("begun", client).wait() and stop.set()).start()
+        with pytest.raises(Cancelled):
+            parallel.run_all([endless] * 4, DATA, print, address)
 
 
 def test_a_cluster_gives_the_local_numbers_even_when_a_worker_is_killed():
@@ -35,6 +54,7 @@ def test_a_cluster_gives_the_local_numbers_even_when_a_worker_is_killed():
         remote = run_study(DATA, SETTINGS, kill_a_worker, scheduler=address)
         permuted = run_permutations(remote, DATA, 2, scheduler=address).permuted
         assert not psutil.pid_exists(victim)
+        cancel_stops_the_workers(address)
         survival = run_study(SURVIVAL, SETTINGS, repeats=1, methods=[], scheduler=address)
     assert survival.summary() == run_study(SURVIVAL, SETTINGS, repeats=1, methods=[]).summary()
     assert remote.summary() == local.summary()

@@ -11,7 +11,3 @@ _WORD_JOINER = "\u2060"
 def escape(text: object) -> str:
     """Text that Markdown shows as it is."""
     return _SHORTHAND.sub(rf"\g<0>{_WORD_JOINER}", _MARKUP.sub(r"\\\g<0>", str(text)))
-
-
-def duration(seconds: float) -> str:
-    return f"{max(seconds, 1):.0f} s" if seconds < 90 else f"{seconds / 60:.0f} min"
