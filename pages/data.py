@@ -13,6 +13,7 @@ from efs.ui.data.roles import show_roles
 from efs.ui.data.sources import choose_source, show_attempt
 from efs.ui.data.summary import show_charts, show_findings, show_preview, show_shape
 from efs.ui.explore.state import prepare
+from efs.ui.keeping.recent import show_recent
 from efs.ui.shell.page import header, next_step
 
 workspace = header("data", with_warnings=False)
@@ -20,6 +21,7 @@ sources, stage = st.columns([1, 2.8], gap="medium")
 
 with sources:
     choose_source(workspace)
+    show_recent(workspace)
     next_step("explore", "Explore the features")
 
 with stage:

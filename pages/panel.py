@@ -20,6 +20,7 @@ from efs.ui.study.actions import (
     warn_if_outdated,
 )
 from efs.ui.study.controls import steering_controls
+from efs.ui.study.so_far import show_panel_so_far
 from efs.ui.study.state import current_study, has_data_of, other_source
 
 workspace = header("panel", other=other_source())
@@ -28,7 +29,7 @@ actions = st.container(horizontal=True)
 with st.container():
     show_refusal()
     show_choices(workspace)
-    running = show_study_progress(workspace)
+    running = show_study_progress(workspace, show_panel_so_far)
     study = None if running else current_study(workspace)
     if study:
         warn_if_outdated(workspace, study)

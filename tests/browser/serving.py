@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from tempfile import TemporaryDirectory
 from urllib.request import ProxyHandler, build_opener
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
@@ -26,7 +27,9 @@ def serve(*flags, **environment):
         f"--server.port={port}",
         "--server.headless=true",
     ]
-    process = subprocess.Popen([*command, *flags], env=os.environ | environment)
+    folder = TemporaryDirectory()  # never the user's own
+    environment = os.environ | {"EFS_DATA_DIR": folder.name} | environment
+    process = subprocess.Popen([*command, *flags], env=environment)
     url = f"http://127.0.0.1:{port}"
     try:
         _wait_for(url, process)
@@ -34,6 +37,7 @@ def serve(*flags, **environment):
     finally:
         process.kill()
         process.wait()
+        folder.cleanup()
 
 
 def _wait_for(url, process):

@@ -1,11 +1,13 @@
 import time
 from threading import Event
 
+import numpy as np
 import pytest
 
 from efs.errors import InputError
+from efs.ui.shell import environment
 from efs.ui.shell.jobs import Job, Pool
-from efs.ui.shell.workspace import Workspace, Workspaces
+from efs.ui.shell.workspace import Workspace, Workspaces, new_id
 
 
 def endless(job):
@@ -93,3 +95,31 @@ def test_an_empty_workspace_makes_room_before_one_with_results():
     workspaces.open("passer-by")
     workspaces.open("newcomer")
     assert [key in workspaces for key in ("worker", "passer-by", "newcomer")] == [True, False, True]
+
+
+def holding(workspaces, key, megabytes):
+    workspace = workspaces.open(key)
+    ended(workspace.start("fit", lambda job: {"half": np.ones(megabytes * 125_000)[::2]}))
+    assert workspace.held == pytest.approx(megabytes * 1e6, abs=1e6)
+    return workspace
+
+
+def test_over_the_budget_those_who_left_make_room_and_are_told(monkeypatch):
+    monkeypatch.setattr(environment, "is_private", lambda: False)
+    workspaces, keys = Workspaces(60, 10, budget=50e6), [new_id() for _ in range(4)]
+    *_, busy, newcomer = (holding(workspaces, key, 10) for key in keys)
+    job = busy.start("study", endless)
+    with pytest.raises(InputError, match=r"40 MB.*50 MB"):
+        workspaces.require_room(newcomer, 40_000_000)
+    assert all(key in workspaces for key in keys)
+    workspaces.require_room(newcomer, 15_000_000)
+    assert [key in workspaces for key in keys] == [False, True, True, True]
+    assert "needed room" in workspaces.open(keys[0]).notice
+    workspaces.close_all()
+    ended(job)
+
+
+def test_only_a_browser_from_before_a_restart_is_told_of_it():
+    workspaces = Workspaces(60, 10)
+    assert "restarted" in workspaces.open("an older id").notice
+    assert workspaces.open(new_id()).notice is None

@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from efs.data.synthetic import xor1_dataset
+from efs.core.cancel import check_cancelled
+from efs.data.synthetic import shifted_classes, xor1_dataset
 from efs.report.wording import CURVES
+from efs.study import run as study_run
 from efs.study.findings import STEERED
 from efs.study.run import run_study
 from efs.study.tables import accuracy_table
@@ -102,26 +104,63 @@ def test_the_papers_method_gets_trains_values_but_never_its_tuning(open_page):
     assert (network.lambda1, network.hidden_units, network.max_iter) == (None, None, 50)
 
 
-def test_curves_fill_in_and_cancel_keeps_the_earlier_study(open_page, monkeypatch):
-    reported, release, schedulers = threading.Event(), threading.Event(), []
+@pytest.fixture
+def gate(monkeypatch):
+    """Lets a study's fits through one by one: `gate(n)` returns once n more have arrived."""
+    permits, arrivals, run_all = threading.Semaphore(0), threading.Semaphore(0), study_run.run_all
+    noise_study()  # made before the gate is shut
 
-    def stall(dataset, settings, progress, scheduler):
-        schedulers.append(scheduler)
-        comparison = noise_study().comparison
-        progress(0.5, replace(comparison, folds=comparison.folds[:2]))
-        reported.set()
-        release.wait(60)
+    def one_by_one(fits, cohort, arrived, scheduler, threads):
+        gate.fits, gate.scheduler = len(fits), scheduler
+        for number, fit in enumerate(fits):
+            while not permits.acquire(timeout=0.01):
+                check_cancelled()
+            run_all([fit], cohort, lambda _, result, n=number: arrived(n, result))
+            arrivals.release()
 
-    monkeypatch.setattr(study_state, "run_study", stall)
+    def gate(count):
+        permits.release(count)
+        assert all(arrivals.acquire(timeout=60) for _ in range(count))
+
+    monkeypatch.setattr(study_run, "run_all", one_by_one)
+    return gate
+
+
+def test_the_answer_comes_in_stages_and_cancel_keeps_them_and_the_earlier_study(
+    open_page, gate, monkeypatch
+):
     monkeypatch.setattr(environment, "SCHEDULER", "the user's cluster")
-    page = with_study(open_page("compare", noise_data()), noise_study())
-    earlier = study_of(page)
+    page = with_study(open_page("panel", shifted_classes([25, 25], 30, 2)), noise_study())
+    workspace, earlier = workspace_of(page), study_of(page)
+    choices, table_choices(workspace).repeats = workspace.state(StudyChoices), 2
+    choices.methods, choices.folds, choices.sizes = ["fisher"], 2, [4]
+
     page.button(key="study.run").click().run()
-    assert reported.wait(60) and schedulers == ["the user's cluster"]
-    assert "From 2 splits so far" in words(page.run()) and "curves" in charts(page)
+    gate(1)
+    assert "Not tested yet" in words(page.run()) and gate.scheduler == "the user's cluster"
+    assert {*page.dataframe[0].value["feature"][:3]} == {"g0", "g1", "g2"}
+    gate(2)
+    assert "Provisional, after 1 of 2 rounds" in words(page.run()) and not page.success
+    gate(1)
+    assert "curves" in charts(go_to(page, "compare"))
     page.button(key="cancel.study").click().run()
-    release.set()
-    assert study_of(finish(page)) is earlier
+    assert "Provisional" in words(finish(page)) and study_of(page).settings.repeats == 1
+    assert page.button(key="study.run").label == "Finish the study"
+
+    page.button(key="study.back").click().run()
+    assert study_of(page) is earlier
+    page.button(key="study.run").click().run()
+    gate(1 + 4)
+    assert gate.fits == 5 and "Provisional" not in words(finish(page))
+    assert study_of(page).comparison.methods == ["efs", "fisher"]
+
+
+def test_long_work_is_announced(open_page):
+    page = open_page("panel", noise_data())
+    assert "This takes about" not in words(page)
+    workspace_of(page).state(StudyChoices).methods = ["forest"]
+    table_choices(workspace_of(page)).repeats = 100
+    assert "This takes about" in words(page.run())
 
 
 def test_one_click_on_panel_names_and_plots_a_pair(open_page):

@@ -6,7 +6,6 @@ from efs.charts.comparison import accuracy_curves, overlap_map, study_curves
 from efs.methods.registry import PAPER
 from efs.report import wording
 from efs.study.account import paper_values
-from efs.study.comparison import Comparison
 from efs.study.fold import RANKS_KEPT
 from efs.study.study import Study
 from efs.study.tables import accuracy_table, by_copies, shared_table
@@ -16,6 +15,8 @@ from efs.ui.shell.workspace import Workspace
 from efs.ui.study import help as tips
 from efs.ui.study.actions import show_verdict, show_warnings
 from efs.ui.study.choices import StudyChoices
+from efs.ui.study.so_far import show_verdict_so_far
+from efs.ui.study.stages import Underway
 from efs.ui.study.state import current_study
 from efs.ui.widgets.chart import show_chart
 from efs.ui.widgets.controls import remembered
@@ -55,8 +56,13 @@ def show_curves(workspace: Workspace, study: Study, balanced: bool) -> None:
     show_warnings(study)
 
 
-def show_so_far(comparison: Comparison, balanced: bool) -> None:
+def show_so_far(underway: Underway, balanced: bool) -> None:
     """Called at every poll, so the figure is kept until another fold arrives."""
+    with st.container():
+        show_verdict_so_far(underway)
+    comparisons = underway.comparison, underway.study and underway.study.comparison
+    if not (comparison := next((each for each in comparisons if each and each.folds), None)):
+        return
     drawn, figure = st.session_state.get("compare.live", (None, None))
     if drawn != (wanted := (id(comparison), len(comparison.folds), balanced)):
         figure = accuracy_curves(comparison, balanced)

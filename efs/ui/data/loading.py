@@ -17,7 +17,7 @@ from efs.data.proposal import as_proposed
 from efs.data.reading import read_dataset
 from efs.errors import InputError
 from efs.ui.shell.jobs import Job
-from efs.ui.shell.workspace import Workspace
+from efs.ui.shell.workspace import WORKSPACES, Workspace
 
 JOB = "data.load"
 UploadedFile = tuple[str, bytes]  # name and content
@@ -146,6 +146,8 @@ def _start(
     def work(job: Job) -> None:
         try:
             dataset = read(lambda share: job.report(READING_SHARE * share, "Reading"))
+            size = dataset.values.nbytes + (origin.size if origin else 0)
+            WORKSPACES.require_room(workspace, size)
             job.report(READING_SHARE, "Checking the data")
             audited = audit(dataset)
         except InputError as error:
@@ -156,6 +158,7 @@ def _start(
             job.report(1)
             state.loaded, state.marking = result, None
             workspace.load(dataset, audited)
+            workspace.data_bytes = size
             return
         job.report(1)
         state.failure = failure

@@ -10,11 +10,12 @@ from efs.data.examples import load_example
 from efs.lessons import paper_tables
 from efs.lessons.paper_tables import LEUKEMIA, LYMPHOMA, SPLITS, PaperTable, rerun_table
 from efs.study.comparison import Comparison
+from efs.study.cost import study_seconds
 from efs.study.run import run_study
 from efs.ui.learn import help as tips
 from efs.ui.shell import environment
 from efs.ui.shell.jobs import Job
-from efs.ui.shell.progress import mark_if_outdated, show_progress
+from efs.ui.shell.progress import mark_if_outdated, say_how_long, show_progress
 from efs.ui.shell.workspace import current
 from efs.ui.widgets.chart import describe_charts, show_chart
 from efs.ui.widgets.controls import from_link, linked
@@ -66,6 +67,8 @@ def show_tables() -> None:
     if show_progress(name, partial(_draw, table)):
         return
     result = workspace.results.get(name)
+    if source == "loaded":
+        say_how_long(study_seconds(workspace.dataset, table.settings()))
     if result and source == "loaded":
         mark_if_outdated(result)
     comparison = result.value if result else None
@@ -84,9 +87,9 @@ def _draw(table: PaperTable, comparison: Comparison | None) -> None:
 
 def _rerun(example: str, loaded: Dataset | None, job: Job, own_split: bool) -> Comparison:
     def report(done: float, so_far: Comparison) -> None:
-        job.report(done, f"Splits done: {len(so_far.folds)}", so_far)
+        job.report(done, f"Splits done: {len(so_far.folds)}" if so_far.folds else None, so_far)
 
-    job.report(0, "Starting", None)
+    job.report(0, "Running the recommended method")
     dataset = loaded or replace(
         load_example(example), preparation="none", normalise="none"
     )  # the paper only scales

@@ -12,12 +12,13 @@ from efs.charts.performance import permutation_histogram
 from efs.report import wording
 from efs.report.methods import methods_paragraph, rerun_command
 from efs.study import class_tables, tables
+from efs.study.cost import permutation_seconds
 from efs.study.equation import equation, equation_table
 from efs.study.permutation import FIRST_RELEASE, fewest_shuffles
 from efs.study.study import Study
 from efs.ui.explore.feature import opener_of
 from efs.ui.panel.diagnosis import show_roc_and_confusion, show_test
-from efs.ui.shell.progress import show_progress
+from efs.ui.shell.progress import say_how_long, show_progress
 from efs.ui.shell.workspace import Workspace, current
 from efs.ui.study import help as tips
 from efs.ui.study.actions import ask_for_data
@@ -201,6 +202,7 @@ def _offer_permutations(study: Study) -> None:
         if st.button("Run the test", key="panel.permute", help=tips.PERMUTATIONS):
             start_permutations(current(), study, count)
             st.rerun()
+    say_how_long(permutation_seconds(study, count))
 
 
 def _methods(study: Study) -> None:

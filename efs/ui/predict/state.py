@@ -16,7 +16,7 @@ from efs.study.study import Study
 from efs.study.validation import Validation, validate
 from efs.ui.data.loading import LARGE_BYTES, QUICK_SECONDS, Origin, UploadedFile, loaded
 from efs.ui.shell.jobs import Job
-from efs.ui.shell.workspace import Workspace
+from efs.ui.shell.workspace import WORKSPACES, Workspace
 from efs.ui.study.state import amend_study
 
 SAMPLES = "predict.samples"
@@ -47,7 +47,7 @@ class PredictState:
     asked: tuple = ()  # what the latest job was given
     read: tuple[tuple, Dataset] | None = None  # the same for the latest reading, and its result
 
-    def take(self, samples: Origin | Dataset, options: ReadOptions | None = None) -> None:
+    def take(self, samples: Origin | Dataset | None, options: ReadOptions | None = None) -> None:
         """What was said of other samples does not hold for these."""
         self.samples, self.options, self.from_loaded = samples, options or ReadOptions(), None
         self.rescale, self.drop_absent, self.asked, self.spare = False, False, (), {}
@@ -85,7 +85,7 @@ def _answer(workspace: Workspace, study: Study, given: PredictState, job: Job) -
     state = workspace.state(PredictState)
     job.report(0, "Reading")
     try:
-        dataset = _read(study, given, job)
+        dataset = _read(workspace, study, given, job)
     except NeedsChoice as error:
         state.question = copy(error)
         raise
@@ -116,7 +116,7 @@ def _joined(workspace: Workspace, answer: Answer) -> Answer:
     return answer
 
 
-def _read(study: Study, given: PredictState, job: Job) -> Dataset:
+def _read(workspace: Workspace, study: Study, given: PredictState, job: Job) -> Dataset:
     if not isinstance(origin := given.samples, Origin):
         assert origin
         return replace(origin, options=replace(origin.options, ct=given.options.ct))
@@ -126,6 +126,7 @@ def _read(study: Study, given: PredictState, job: Job) -> Dataset:
     if given.from_loaded and not options.outcome_headings:
         options = _with_outcome_of(given.from_loaded, study, options)
     dataset = read_for(study.source, files.pop("data"), options, progress=job.report, **files)
+    WORKSPACES.require_room(workspace, dataset.values.nbytes + origin.size, replacing=False)
     return replace(dataset, name=origin.title)
 
 

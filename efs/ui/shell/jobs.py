@@ -37,6 +37,7 @@ class Job:
         self.partial: Any = None  # the result so far, for live charts
         self.error: str | None = None
         self.started_at: float | None = None
+        self.settling = False  # the work is over, and what it gave is being kept
         self.stop = Event()
         self.ended = Event()
 

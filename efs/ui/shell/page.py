@@ -9,6 +9,7 @@ from streamlit.navigation.page import StreamlitPage
 from efs.data.examples import APP_ROOT
 from efs.errors import InputError
 from efs.study.source import Source
+from efs.ui.keeping.recent import attend
 from efs.ui.shell import warmup
 from efs.ui.shell.workspace import Workspace, current
 from efs.ui.widgets.chart import describe_charts, preload_plotly
@@ -56,13 +57,17 @@ def run_page(page: StreamlitPage) -> None:
     st.set_page_config(page_title=f"{page.title} · MLP-EFS")
     st.html(_STYLE)
     st.session_state["page"] = page.url_path
-    dataset = current().dataset
+    dataset = (workspace := current()).dataset
     try:
-        page.run()
+        if attend(workspace):
+            page.run()
     except InputError as error:
         st.error(escape(error.message), icon=":material/error:")
         if page.url_path != "data":
             next_step("data", "Check the data")
+    finally:
+        if keep := workspace.keep:
+            keep()
     if current().dataset is not dataset:  # it arrived while the page was being drawn
         st.rerun()
     preload_plotly()
@@ -94,8 +99,10 @@ def header(
             with st.popover(label, icon=":material/warning:"):
                 st.markdown("\n".join(f"- {escape(warning)}" for warning in warnings))
     with st.container():  # always there, so that nothing below it is rebuilt when a notice goes
-        if st.session_state.pop("workspace_expired", False):
-            st.info("This page was left idle for long, so its data and results were cleared.")
+        if workspace.notice:
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                st.info(escape(workspace.notice), icon=":material/history:")
+                st.button("Dismiss", "notice", on_click=setattr, args=(workspace, "notice", None))
         if warmup.in_progress():
             st.fragment(_compiling_notice, run_every=1)()
     return workspace

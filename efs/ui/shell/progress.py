@@ -5,10 +5,12 @@ from typing import Any
 
 import streamlit as st
 
-from efs.ui.shell import warmup
+from efs.study.cost import how_long
+from efs.ui.shell import environment, warmup
 from efs.ui.shell.jobs import POOL, Job
 from efs.ui.shell.workspace import Result, current
-from efs.ui.widgets.text import duration, escape
+from efs.ui.widgets.text import escape
+from efs.wording import duration
 
 _POLL_SECONDS = 0.5
 
@@ -53,6 +55,11 @@ def _status(job: Job) -> str:
         return "Waiting for the training code to be compiled"
     text, left = escape(job.text or "Working"), job.seconds_left
     return text if left is None else f"{text} · about {duration(left)} left"
+
+
+def say_how_long(seconds: float, on_cluster: bool = True) -> None:
+    if text := how_long(seconds, environment.SCHEDULER if on_cluster else None):
+        st.caption(f":material/schedule: {text}")
 
 
 def mark_if_outdated(result: Result, settings: object = None) -> bool:

@@ -10,6 +10,7 @@ from functools import cache
 from importlib.resources import files
 from threading import Thread
 
+import pyarrow as pa
 import streamlit as st
 from starlette.middleware import Middleware
 from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
@@ -18,18 +19,21 @@ from starlette.responses import Response
 from starlette.routing import Route
 from streamlit import net_util
 
+from efs.ui.keeping import recent
 from efs.ui.shell import warmup
 from efs.ui.shell.workspace import COOKIE, WORKSPACES, new_id
 from efs.ui.widgets.chart import PLOTLY_PATH
 
 _SWEEP_SECONDS = 10
+_COOKIE_SECONDS = 400 * 86400  # where work is kept, it outlasts the browser as long as it may
 
 
 async def _name_the_browser(request: Request, call_next: RequestResponseEndpoint) -> Response:
     response = await call_next(request)
     # Only with the page itself: a proxy may cache scripts, and hand their headers to other users.
     if COOKIE not in request.cookies and "text/html" in request.headers.get("accept", ""):
-        response.set_cookie(COOKIE, new_id(), httponly=True, secure=request.url.scheme == "https")
+        age, secure = _COOKIE_SECONDS if recent.STORE else None, request.url.scheme == "https"
+        response.set_cookie(COOKIE, new_id(), age, httponly=True, secure=secure)
         response.headers["Cache-Control"] = "no-store"
     return response
 
@@ -60,6 +64,7 @@ async def _sweep() -> None:
         await asyncio.sleep(_SWEEP_SECONDS)
         WORKSPACES.expire()
         gc.collect()
+        pa.default_memory_pool().release_unused()
 
 
 @asynccontextmanager
@@ -67,6 +72,7 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
     # Streamlit would ask an outside site for this machine's address whenever a page of another
     # origin tried to connect, and has no setting against it.
     net_util.get_external_ip = cache(lambda: None)
+    recent.open_store()
     warmup.start()
     if not st.get_option("server.headless"):
         host, port = st.get_option("browser.serverAddress"), st.get_option("server.port")

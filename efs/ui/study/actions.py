@@ -9,22 +9,27 @@ import streamlit as st
 
 from efs.bundle import study_bytes
 from efs.report.wording import NO_PANEL, PRIVACY, estimate_note
+from efs.study.cost import study_seconds
 from efs.study.settings import Splits
 from efs.study.study import Study
+from efs.study.verdict import provisional
 from efs.ui.shell.jobs import explain
-from efs.ui.shell.progress import show_progress
+from efs.ui.shell.progress import say_how_long, show_progress
 from efs.ui.shell.workspace import Workspace, current
 from efs.ui.study import help as tips
 from efs.ui.study.choices import table_choices, unmet_choices, wanted_settings
+from efs.ui.study.stages import Stopped
 from efs.ui.study.state import (
     PERMUTATIONS,
     STUDY,
     Validated,
     amend_study,
     current_study,
+    go_back,
     has_data_of,
     open_study,
     start_study,
+    stopped_at,
 )
 from efs.ui.widgets.chart import describe_charts
 from efs.ui.widgets.text import escape
@@ -38,6 +43,8 @@ def run_button(workspace: Workspace, label: str, width: Literal["content", "stre
     study = current_study(workspace)
     if study and not has_data_of(workspace, study):
         label = f"New study of {escape(workspace.dataset.name[:24])}"
+    elif study and _can_go_on(workspace, study):
+        label = "Finish the study"
     st.button(
         label,
         key="study.run",
@@ -89,8 +96,10 @@ def save_button(study: Study) -> None:
 def warn_if_outdated(workspace: Workspace, study: Study) -> None:
     """Say so if the study is not of the loaded data, or not of the settings now chosen."""
     name, again = escape(study.source.name), "Run it again to bring it up to date."
+    if stopped := stopped_at(workspace, study):
+        _say_stopped(workspace, study, stopped)
     if has_data_of(workspace, study):
-        if _is_outdated(workspace, study):
+        if _is_outdated(workspace, study) and not _can_go_on(workspace, study):
             st.warning(
                 f"This study has other settings than are now chosen. {again}",
                 icon=":material/history:",
@@ -101,6 +110,21 @@ def warn_if_outdated(workspace: Workspace, study: Study) -> None:
         )
     else:
         st.info(f"This study is of **{name}**, not the data now loaded.", icon=":material/history:")
+
+
+def _say_stopped(workspace: Workspace, study: Study, stopped: Stopped) -> None:
+    why, state = escape(stopped.error or "Cancelled."), provisional(study.settings, stopped.wanted)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        (st.error if stopped.error else st.warning)(f"{why} What was finished is kept. **{state}**")
+        if stopped.earlier:
+            st.button(
+                "Back to the earlier study", "study.back", on_click=go_back, args=(workspace,)
+            )
+
+
+def _can_go_on(workspace: Workspace, study: Study) -> bool:
+    stopped = stopped_at(workspace, study)
+    return bool(stopped and stopped.wanted == wanted_settings(workspace))
 
 
 def show_study_progress(workspace: Workspace, draw: Callable[[Any], None] | None = None) -> bool:
@@ -124,6 +148,11 @@ def show_choices(workspace: Workspace) -> None:
     made += [f"{listed(names)} {verb}" for verb, names in names.items() if names]
     if texts := [f"Set by you: {'; '.join(made)}."] * bool(made) + [*unmet_choices(workspace)]:
         st.caption(escape(" ".join(texts)))
+    study = current_study(workspace)
+    if not workspace.running(STUDY) and (
+        not study or not has_data_of(workspace, study) or _is_outdated(workspace, study)
+    ):
+        say_how_long(study_seconds(workspace.dataset, wanted))
 
 
 def show_verdict(study: Study) -> None:

@@ -7,14 +7,16 @@ from typing import IO, Any
 from efs.bundle import load_study
 from efs.core.cancel import check_cancelled
 from efs.study.comparison import Comparison
+from efs.study.fits import Fits
 from efs.study.permutation import run_permutations
-from efs.study.run import resized, run_study
+from efs.study.run import Run, resized
 from efs.study.source import Source
 from efs.study.study import Study
 from efs.ui.shell import environment
 from efs.ui.shell.jobs import Job
 from efs.ui.shell.workspace import Result, Workspace, current
 from efs.ui.study.choices import choose_as_in, table_choices, wanted_settings
+from efs.ui.study.stages import Stages, Stopped, Underway
 
 # The result of a permutation test is the study that it was run on, with the test.
 STUDY, PERMUTATIONS = "study", "permutations"
@@ -23,6 +25,7 @@ _SHUFFLING = "Repeating the selection on shuffled labels"
 
 def current_study(workspace: Workspace) -> Study | None:
     """With the latest permutation test, if that is of the same procedure."""
+    _keep_what_is_finished(workspace)
     result, tested = workspace.results.get(STUDY), workspace.results.get(PERMUTATIONS)
     if result is None:
         return None
@@ -30,6 +33,32 @@ def current_study(workspace: Workspace) -> Study | None:
     if tested and study.permuted is not tested.value.permuted and _alike(study, tested.value):
         study = study.with_test(tested.value.permuted)
     return study
+
+
+def _keep_what_is_finished(workspace: Workspace) -> None:
+    """After Cancel or a failure, it takes the place of the study before it, which stays at hand."""
+    state, job = workspace.state(Stages), workspace.jobs.get(STUDY)
+    if not (underway := state.underway) or not underway.study or not job or job.active:
+        return
+    state.underway, earlier = None, workspace.results.get(STUDY)
+    if earlier and (stopped := stopped_at(workspace, earlier.value)):
+        earlier = stopped.earlier
+    study = _with_validations(workspace, underway.study)
+    state.stopped = Stopped(study.panel, underway.wanted, job.error, earlier)
+    workspace.results[STUDY] = Result(study, underway.dataset, None)
+    workspace.jobs.pop(STUDY, None)
+
+
+def stopped_at(workspace: Workspace, study: Study) -> Stopped | None:
+    stopped = workspace.state(Stages).stopped
+    return stopped if stopped and stopped.panel is study.panel else None
+
+
+def go_back(workspace: Workspace) -> None:
+    """To the study before the one that was stopped, whose fits are kept."""
+    state = workspace.state(Stages)
+    if state.stopped and state.stopped.earlier:
+        workspace.results[STUDY], state.stopped = state.stopped.earlier, None
 
 
 def _alike(one: Study, other: Study) -> bool:
@@ -69,16 +98,25 @@ def other_source() -> Source | None:
 
 def start_study(workspace: Workspace) -> None:
     dataset, settings = workspace.dataset, wanted_settings(workspace)
+    state, before = workspace.state(Stages), current_study(workspace)
+    underway = Underway(dataset, settings)
 
     def work(job: Job) -> Study:
-        def report(share: float, so_far: Comparison) -> None:
-            # Work that adds no fold is the permutation test that decides a small study.
-            text = _SHUFFLING if so_far is job.partial else None
-            job.report(share, text, so_far if so_far.folds else None)
+        def report(share: float, comparison: Comparison) -> None:
+            job.report(share)
+            underway.ranked, underway.comparison = run.fits.ranked, comparison
+            underway.study = run.news() or underway.study
+            job.report(share, _SHUFFLING if run.shuffling else underway.doing, underway)
 
-        job.report(0, "Selecting features and testing them, fold by fold")
-        study = run_study(dataset, settings, report, scheduler=environment.SCHEDULER)
-        return _with_validations(workspace, study)
+        job.report(0, underway.doing)
+        run = Run(
+            dataset, settings, filter(None, [state.fits, Fits.of(before) if before else None])
+        )
+        job.report(0)
+        state.fits = run.fits
+        study = _with_validations(workspace, run.finish(report, environment.SCHEDULER))
+        underway.study = None
+        return study
 
     tested = workspace.state(Tested).study
     if not (
@@ -88,6 +126,7 @@ def start_study(workspace: Workspace) -> None:
     ):
         workspace.cancel(PERMUTATIONS)
     workspace.start(STUDY, work, long=True)
+    state.underway = underway
 
 
 @dataclass
@@ -113,7 +152,7 @@ def start_resizing(workspace: Workspace, study: Study, size: int) -> None:
         job.report(0, "Fitting the panel")
         return _with_validations(workspace, resized(study, dataset, size, job.report))
 
-    table_choices(workspace).size = size
+    table_choices(workspace).size, workspace.state(Stages).underway = size, None
     workspace.cancel(PERMUTATIONS)
     workspace.start(STUDY, work, long=True)
 
@@ -146,6 +185,7 @@ def start_permutations(workspace: Workspace, study: Study, count: int) -> None:
 def open_study(workspace: Workspace, file: IO[bytes]) -> None:
     """Make a saved study the current one, and set the controls as it had them."""
     study = load_study(file)
+    workspace.state(Stages).underway = None
     workspace.cancel(STUDY)
     workspace.jobs.pop(STUDY, None)
     if has_other_test(workspace, study):

@@ -10,9 +10,11 @@ import streamlit as st
 
 from efs.core.activations import ACTIVATIONS
 from efs.methods.registry import PAPER, RECOMMENDED
+from efs.study.cost import fold_seconds
 from efs.study.settings import MAX_SEED
 from efs.training.path import LAMBDA1S
 from efs.training.run import TrainingSettings
+from efs.ui.shell.progress import say_how_long
 from efs.ui.shell.workspace import Workspace, current
 from efs.ui.study.choices import untuned_network
 from efs.ui.train import help as tips
@@ -45,6 +47,9 @@ def train_controls(workspace: Workspace) -> TrainingSettings:
         if method == PAPER:
             _advanced_controls()
         _workspace_number("seed", "Seed", 0, MAX_SEED, tips.SEED)
+    dataset = workspace.dataset
+    shape, outputs = dataset.values.shape, dataset.design.outcome.n_outputs
+    say_how_long(fold_seconds(shape, outputs, [method], workspace.network), on_cluster=False)
     return TrainingSettings.of(method, workspace.network, workspace.size, workspace.seed)
 
 

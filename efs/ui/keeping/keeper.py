@@ -1,0 +1,120 @@
+"""Writing a browser's work to the store as it changes."""
+
+from dataclasses import replace
+from threading import Lock
+from weakref import ref
+
+from efs.bundle import study_bytes
+from efs.data.options import ReadOptions
+from efs.study.study import Study
+from efs.ui.data.loading import JOB, DataState, Loaded, Origin
+from efs.ui.keeping.store import Desk, NoRoom, Record, Store, Table, digest
+from efs.ui.predict.state import PredictState
+from efs.ui.shell import environment
+from efs.ui.shell.workspace import Workspace
+from efs.ui.study.state import PERMUTATIONS, STUDY, current_study
+from efs.ui.train.state import TRAIN
+from efs.wording import counted
+
+_INTERRUPTED = {
+    JOB: "A file was being read, and that was interrupted: load it again.",
+    STUDY: "A study was running, and was interrupted: run it again.",
+    PERMUTATIONS: "A permutation test was running, and was interrupted: run it again.",
+}
+_FITS = "The fits on Train are gone, as they are not kept."
+
+
+def owner_of(workspace: Workspace) -> str:
+    return "" if environment.is_private() else digest(workspace.key)
+
+
+class Keeper:
+    """Called after each job and each click. It writes only what has changed."""
+
+    def __init__(self, workspace: Workspace, store: Store, desk: Desk) -> None:
+        self._workspace, self._store, self._desk = workspace, store, desk
+        self._owner, self._lock = owner_of(workspace), Lock()
+        self._table_seen: object = None
+        self._study_seen: object = None
+
+    def __call__(self) -> None:
+        try:
+            with self._lock:
+                self._keep()
+        except (NoRoom, OSError) as error:
+            limit = f"it is over the limit of {self._store.limit / 1e6:,.0f} MB (EFS_KEEP_MB)"
+            why = error.strerror if isinstance(error, OSError) else limit
+            self._workspace.notice = (
+                f"Your latest work could not be kept in {self._store.folder}: {why}. It is still "
+                "here until the server stops, so download what you need."
+            )
+
+    def _keep(self) -> None:
+        workspace, desk = self._workspace, self._desk
+        jobs = {name: job for name, job in [*workspace.jobs.items()] if job.active}
+        unkept = [text for n, text in _INTERRUPTED.items() if n in jobs and not jobs[n].settling]
+        desk = replace(desk, unkept=(*unkept, *[_FITS] * (TRAIN in workspace.results)))
+        try:
+            if JOB not in jobs or jobs[JOB].settling:
+                now = workspace.state(DataState).loaded
+                now = now if now and now.origin and now.dataset is workspace.dataset else None
+                if (seen := now and ref(now)) != self._table_seen:
+                    self._table_seen, desk = seen, replace(desk, table=None)
+                    desk = replace(desk, table=self._keep_table(now) if now else None)
+            if study := current_study(workspace):
+                given = workspace.state(PredictState)
+                results = [ref(r) for n in (STUDY, PERMUTATIONS) if (r := workspace.results.get(n))]
+                said = given.samples and ref(given.samples), given.options, given.rescale
+                if (state := (results, said, given.drop_absent)) != self._study_seen:
+                    self._study_seen, desk = state, replace(desk, study=None)
+                    desk = replace(desk, study=self._keep_study(study, given))
+        finally:
+            if desk != self._desk:
+                self._desk = desk
+                self._store.set_desk(workspace.key, desk)
+
+    def _keep_table(self, now: Loaded) -> str:
+        assert now.origin
+        dataset, (table, contents) = now.dataset, _table(now.origin, now.dataset.options)
+        key = digest(f"{self._owner} {table.example or table.files['data']}")
+        summary = "{:,} samples × {:,} features".format(*dataset.values.shape)
+        record = Record(key, self._owner, dataset.name, summary, dataset.checksum, table)
+        self._store.save(record, contents)
+        return key
+
+    def _keep_study(self, study: Study, given: PredictState) -> str:
+        source, found, outcome = study.source, study.evaluation, study.design.outcome
+        # More rivals, a test or a validation amend a study; another panel or estimate is another.
+        key = digest(f"{self._owner} {source.checksum} {study.settings.procedure} {found.estimate}")
+        score = outcome.in_words(found.estimate)
+        finding = (
+            f"{counted(study.panel.size, 'feature')}, {score}" if found.signal else "no signal"
+        )
+        own = (r for r in self._store.records() if r.owner == self._owner and r.table)
+        same = [r for r in own if r.checksum == source.checksum]
+        table = next((r.table for r in same if r.key == key), same[0].table if same else None)
+        samples, contents = None, dict[str, bytes]()
+        if isinstance(given.samples, Origin):
+            samples, contents = _table(given.samples, given.options)
+        name = digest(content := study_bytes(study))
+        contents[name] = content
+        record = Record(
+            key,
+            self._owner,
+            source.name,
+            f"Study of {source.label_name}: {finding}",
+            source.checksum,
+            table and replace(table, options=source.options.to_json()),
+            name,
+            samples,
+            given.rescale,
+            given.drop_absent,
+        )
+        self._store.save(record, contents)
+        return key
+
+
+def _table(origin: Origin, options: ReadOptions) -> tuple[Table, dict[str, bytes]]:
+    files = {role: (name, digest(content)) for role, (name, content) in origin.files.items()}
+    contents = {files[role][1]: content for role, (_, content) in origin.files.items()}
+    return Table(origin.example, files, options.to_json()), contents

@@ -1,0 +1,43 @@
+"""A study that is under way, or was stopped: what it has so far."""
+
+from dataclasses import dataclass
+
+from efs.data.dataset import Dataset
+from efs.study.comparison import Comparison
+from efs.study.fits import Fits
+from efs.study.panel import Panel, Ranked
+from efs.study.settings import Settings
+from efs.study.study import Study
+from efs.ui.shell.workspace import Result
+
+
+@dataclass(eq=False)
+class Underway:
+    dataset: Dataset
+    wanted: Settings
+    ranked: Ranked | None = None
+    study: Study | None = None  # of the rounds that are finished
+    comparison: Comparison | None = None  # of the folds that all methods have finished
+
+    @property
+    def doing(self) -> str:
+        if not self.ranked:
+            return "Ranking the features"
+        if self.study and self.study.settings.repeats == self.wanted.repeats:
+            return "Running the other methods"
+        return "Testing the selection, fold by fold"
+
+
+@dataclass(frozen=True, eq=False)
+class Stopped:
+    panel: Panel  # of the study that was left
+    wanted: Settings
+    error: str | None
+    earlier: Result | None
+
+
+@dataclass
+class Stages:
+    fits: Fits | None = None  # of the latest run
+    underway: Underway | None = None
+    stopped: Stopped | None = None

@@ -1,0 +1,135 @@
+"""Work on disk. Closing all workspaces stands for a restart."""
+
+import json
+import shutil
+
+import pytest
+
+from efs.data.synthetic import shifted_classes
+from efs.ui.data.loading import decide
+from efs.ui.keeping import recent
+from efs.ui.keeping.store import NoRoom, Record, Store, Table, digest
+from efs.ui.shell import environment
+from efs.ui.shell.workspace import WORKSPACES
+from efs.ui.study.state import STUDY
+from tests.ui.conftest import finish, go_to, workspace_of
+from tests.ui.test_jobs import endless
+from tests.ui.test_study_pages import quickly, run, study_of, upload, words
+from tests.views import test_version_1
+from tests.views.studies import as_csv
+
+CSV = as_csv(shifted_classes([20, 20, 20], 12, shift=2))
+
+
+@pytest.fixture
+def store(tmp_path, monkeypatch):
+    monkeypatch.setattr(recent, "STORE", Store(tmp_path, 1e7))
+    return recent.STORE
+
+
+def restarted(page):
+    WORKSPACES.close_all()
+    return finish(page.run())
+
+
+def press(page, label):
+    return finish(next(b for b in page.button if b.label == label).click().run())
+
+
+def test_data_decisions_study_and_cohort_come_back_and_can_be_forgotten(open_page, store):
+    page = upload(open_page("data"), "Measurements", "mine.csv", CSV)
+    decide(workspace_of(page), classes={"C": None})
+    run(quickly(go_to(finish(page), "panel")))
+    upload(go_to(page, "predict"), "New samples", "theirs.csv", CSV)
+    before = study_of(page)
+    workspace_of(page).start(STUDY, endless)
+
+    restarted(page.run())
+    assert workspace_of(page).dataset.checksum == before.source.checksum
+    assert study_of(page).summary() == before.summary() and "theirs.csv" in words(page)
+    assert "A study was running, and was interrupted" in words(page)
+
+    other = open_page("data")
+    assert "Your earlier work" in words(other) and study_of(other) is None
+    assert study_of(press(other, "Reopen")).is_of(
+        workspace_of(other).dataset, workspace_of(other).audit
+    )
+    press(other, "Forget")
+    assert not store.records() and not [*store.folder.glob("*/files/*")]
+    assert "no longer kept" in words(restarted(page))
+
+
+def test_on_a_shared_server_each_browser_has_its_own_list(open_page, store, monkeypatch):
+    monkeypatch.setattr(environment, "is_private", lambda: False)
+    page = upload(open_page("data"), "Measurements", "mine.csv", CSV)
+    assert "Reopen" in words(page) and "mine.csv" not in words(open_page("data"))
+    assert str(store.folder.name) not in words(page)
+
+
+@pytest.mark.parametrize(
+    "address, hosts, keeps",
+    [
+        ("127.0.0.1", ["localhost"], True),
+        ("0.0.0.0", ["localhost"], False),
+        ("127.0.0.1", ["lab.example.org"], False),
+        ("127.0.0.1", [], False),
+    ],
+)
+def test_only_a_private_server_keeps_work_unasked(address, hosts, keeps, monkeypatch):
+    options = {"server.address": address, "server.allowedHosts": hosts}
+    monkeypatch.setattr(environment.st, "get_option", options.get)
+    assert bool(environment.keep_bytes()) == keeps
+
+
+def test_the_oldest_make_room_and_what_is_too_large_costs_nothing(tmp_path):
+    def save(content):
+        table = Table(None, {"data": ("a.csv", digest(content))}, {})
+        record = Record(digest(content), "", chr(content[0]), "", "", table)
+        store.save(record, {digest(content): content})
+
+    store = Store(tmp_path, 250)
+    for letter in b"a", b"b", b"c":
+        save(letter * 100)
+    with pytest.raises(NoRoom):
+        save(b"d" * 251)
+    assert [record.title for record in store.records()] == ["c", "b"]
+    assert sum(file.stat().st_size for file in tmp_path.glob("*/files/*")) == 200
+
+
+def test_a_full_disk_is_told_and_costs_nothing_that_is_loaded(open_page, store):
+    (store.folder / "v1").touch()
+    page = upload(open_page("data"), "Measurements", "mine.csv", CSV)
+    assert "could not be kept" in words(page) and workspace_of(page).dataset.name == "mine.csv"
+
+
+def test_version_1_of_the_folder_opens_and_damage_is_told(open_page, store):
+    """Written out here, and not by the store: it is the format as released."""
+    page, study = open_page("panel"), test_version_1.FILE.read_bytes()
+    table = {
+        "example": None,
+        "files": {"data": ["mine.csv", digest(CSV)]},
+        "options": {"group": ""},
+    }
+    key = "a" * 64
+    record = {"key": key, "owner": "", "title": "mine.csv", "summary": "", "checksum": ""}
+    record |= {"table": table, "study": digest(study), "samples": None, "saved": 1.8e9}
+    files = {
+        f"files/{digest(CSV)}": CSV,
+        f"files/{digest(study)}": study,
+        f"records/{key}.json": json.dumps(record).encode(),
+        f"browsers/{digest(workspace_of(page).key)}.json": json.dumps(
+            {"table": key, "study": key, "unkept": []}
+        ).encode(),
+    }
+
+    def restart_with(files):
+        WORKSPACES.close_all()
+        shutil.rmtree(store.folder / "v1", ignore_errors=True)
+        for name, content in files.items():
+            (path := store.folder / "v1" / name).parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+        return workspace_of(finish(page.run()))
+
+    assert restart_with(files).dataset.options.group == "" and study_of(page).panel.size
+    assert restart_with(files | {f"files/{digest(study)}": study[:999]}).dataset.name == "mine.csv"
+    assert "missing or damaged" in words(page)
