@@ -103,11 +103,8 @@ class Classes(Base):
         """Outputs × (1 + columns): each class's log odds against the rest, all equally common."""
         from sklearn.linear_model import LogisticRegression  # slow to import
 
-        weights = self._weights * len(self) / self.n_outputs
-        fits = (
-            LogisticRegression(C=1 / RIDGE).fit(C, self.y == k, weights)
-            for k in range(self.n_outputs)
-        )
+        weights = self._weights * len(self) / self.n_outputs / RIDGE  # against a penalty of 1
+        fits = (LogisticRegression().fit(C, self.y == k, weights) for k in range(self.n_outputs))
         return np.array([[*fit.intercept_, *fit.coef_[0]] for fit in fits])
 
     def loss(self, balanced: bool = True) -> Loss:

@@ -65,5 +65,8 @@ def _logistic_path(task: Task) -> Iterator[np.ndarray]:
         random_state=task.seed,
     )
     for share in PATH:
-        model.set_params(C=1 / (share * strongest + 1e-12)).fit(X, task.y)
+        alpha = share * strongest + 1e-12
+        # scikit-learn 1.10 replaces C with its inverse.
+        penalty = {"alpha": alpha} if hasattr(model, "alpha") else {"C": 1 / alpha}
+        model.set_params(**penalty).fit(X, task.y)
         yield np.linalg.norm(model.coef_, axis=0)
