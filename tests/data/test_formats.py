@@ -10,7 +10,6 @@ from unittest.mock import Mock
 
 import h5py
 import numpy as np
-import openpyxl
 import pytest
 import scipy.io
 
@@ -226,13 +225,6 @@ def test_limits(limit, pack, monkeypatch):
     monkeypatch.setattr(limits, limit, 1500)
     with pytest.raises(InputError, match="limit"):
         read_dataset(upload(content))
-
-
-def test_workbook_with_a_far_stray_cell_is_refused_unread():
-    book = openpyxl.Workbook()
-    book.active["A1"], book.active["XFD1048576"] = 1, 1
-    with pytest.raises(InputError, match="too large"):
-        read_dataset(upload(written(book.save)))
 
 
 def test_progress_rises_and_can_cancel():

@@ -16,8 +16,10 @@ from python_calamine import (
 
 from efs.data.options import ReadOptions
 from efs.data.reading.files import OpenFile, damage_reported
+from efs.data.reading.formats.extent import check_extents
 from efs.data.reading.formats.isolation import isolated
-from efs.data.reading.formats.xlsx import Errors, inspect_archive
+from efs.data.reading.formats.xls import xls_extents
+from efs.data.reading.formats.zipped import Errors, inspect_archive
 from efs.data.reading.limits import check_cells
 from efs.data.reading.parsing.cells import MARKS
 from efs.data.reading.parsing.grid import Chunk, Grid, chunk_of, decimal_of, make_grid
@@ -31,24 +33,31 @@ CELLS_AT_ONCE = 500_000
 def read(opened: OpenFile, options: ReadOptions) -> dict[str, Grid] | None:
     if not opened.head.startswith((ZIP, OLD_EXCEL)):
         return None
-    with damage_reported("Excel"):
-        errors = inspect_archive(ZipFile(opened.rewound())) if opened.head.startswith(ZIP) else None
-    # Only an .xlsx file's size can be told beforehand.
-    if errors is None:
+    errors = None
+    if opened.head.startswith(ZIP):
+        with damage_reported("Excel"):
+            errors = inspect_archive(ZipFile(opened.rewound()), _wanted(options))
+    if errors is None:  # not an .xlsx
         return isolated(_read, opened, options, "Excel")
     return _read(opened, options, errors)
+
+
+def _wanted(options: ReadOptions) -> str:
+    return (options.worksheet or "").partition(":")[0]
 
 
 def _read(
     opened: OpenFile, options: ReadOptions, errors: dict[str, Errors] | None = None
 ) -> dict[str, Grid]:
     with damage_reported("Excel"):
+        if opened.head.startswith(OLD_EXCEL):
+            check_extents(xls_extents(opened.rewound()))
         try:
             workbook = CalamineWorkbook.from_filelike(opened.rewound())
         except PasswordError as error:
             raise InputError("This workbook has a password. Save a copy without one.") from error
         sheets = [s for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
-    wanted = (options.worksheet or "").partition(":")[0]
+    wanted = _wanted(options)
     names = [s.name for s in sheets if s.visible == SheetVisibleEnum.Visible or s.name == wanted]
     grids, cells = {}, 0
     for name in names:
