@@ -2,28 +2,31 @@
 
 import io
 import json
+import math
 import secrets
+import zlib
 from os import PathLike
 from pathlib import Path
 from tokenize import TokenError
-from typing import IO
-from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, is_zipfile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo, is_zipfile
 
 import msgspec
 import numpy as np
 
-from efs.bundle.checks import Arrays
+from efs.bundle.checks import Arrays, misfit
 from efs.bundle.documents import documents
 from efs.bundle.reading import decode
 from efs.bundle.schema import FORMAT, VERSION, Manifest
 from efs.bundle.writing import encode
-from efs.data.reading.files import File, damage_reported, file_name, open_file
+from efs.data.reading.files import BLOCK, File, damage_reported, file_name, open_file
 from efs.errors import InputError
 from efs.study.study import Study
 
 MANIFEST = "study.json"
 MAX_BYTES = 500_000_000  # unpacked
 MAX_MANIFEST_BYTES = 100_000_000  # parsed JSON takes many times the room of its text
+_SMALL_MANIFEST = 50_000_000  # bytes, once parsed
+_MOST_GROWTH = 200  # from packed to parsed; a real one grows up to about 50 times
 _NOT_A_STUDY = "This is not a study. Give the study.zip from the Panel page or `efs run --out`."
 
 
@@ -61,35 +64,48 @@ def study_bytes(study: Study) -> bytes:
 def load_study(file: File) -> Study:
     """Read a study.zip from a path or a binary file. Bad input raises a `ValueError`."""
     try:
-        with open_file(file) as opened, damage_reported("study"):
-            if not (opened.head.startswith(b"PK") or is_zipfile(opened.stream)):
-                raise InputError(_NOT_A_STUDY)
-            members = _unpack(opened.rewound())
-            manifest = json.loads(members[MANIFEST])
-        return _study_of(manifest, members)
+        with open_file(file) as opened:
+            with damage_reported("study"):
+                if not (opened.head.startswith(b"PK") or is_zipfile(opened.stream)):
+                    raise InputError(_NOT_A_STUDY)
+                members = _unpack(archive := ZipFile(opened.rewound()))
+                manifest = _manifest(archive.open(members[MANIFEST]).read(MAX_MANIFEST_BYTES))
+            return _study_of(manifest, archive, members)
     except InputError as error:
         raise InputError(f"{file_name(file)}: {error}") from error
 
 
-def _unpack(stream: IO[bytes]) -> dict[str, bytes]:
-    """Every member is read, so that damage anywhere fails a checksum."""
-    with ZipFile(stream) as archive:
-        members = archive.infolist()
-        # Some browsers unpack a download; packed again, it has a folder around it.
-        manifest = next((m for m in members if m.filename.split("/")[-1] == MANIFEST), None)
-        # Other kinds of compression cannot be stopped at the declared size.
-        if not manifest or any(m.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for m in members):
-            raise InputError(_NOT_A_STUDY)
-        if sum(m.file_size for m in members) > MAX_BYTES or manifest.file_size > MAX_MANIFEST_BYTES:
-            raise InputError(
-                f"This study is too large: it may unpack to {MAX_BYTES // 10**6} MB, of which "
-                f"{MAX_MANIFEST_BYTES // 10**6} MB in {MANIFEST}. Run it again with fewer repeats."
-            )
-        folder = manifest.filename.removesuffix(MANIFEST)
-        return {m.filename.removeprefix(folder): archive.open(m).read(m.file_size) for m in members}
+def _unpack(archive: ZipFile) -> dict[str, ZipInfo]:
+    """Every member is read but not kept, so that damage anywhere fails a checksum."""
+    members = archive.infolist()
+    # Some browsers unpack a download; packed again, it has a folder around it.
+    manifest = next((m for m in members if m.filename.split("/")[-1] == MANIFEST), None)
+    # Other kinds of compression cannot be stopped at the declared size.
+    if not manifest or any(m.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for m in members):
+        raise InputError(_NOT_A_STUDY)
+    if sum(m.file_size for m in members) > MAX_BYTES or manifest.file_size > MAX_MANIFEST_BYTES:
+        raise InputError(
+            f"This study is too large: it may unpack to {MAX_BYTES // 10**6} MB, of which "
+            f"{MAX_MANIFEST_BYTES // 10**6} MB in {MANIFEST}. Run it again with fewer repeats."
+        )
+    for member in members:
+        with archive.open(member) as stream:
+            while stream.read(BLOCK):
+                pass
+    folder = manifest.filename.removesuffix(MANIFEST)
+    return {m.filename.removeprefix(folder): m for m in members}
 
 
-def _study_of(manifest: object, members: dict[str, bytes]) -> Study:
+def _manifest(text: bytes) -> bytes:
+    """The JSON as plain UTF-8, if it is that of a study which this release reads."""
+    parsed_size = len(text) + 30 * sum(map(text.count, b",:[{"))
+    # Packed afresh, since the archive's own figure depends on who packed it, and may be false.
+    if parsed_size > _SMALL_MANIFEST and parsed_size > _MOST_GROWTH * len(zlib.compress(text, 3)):
+        raise InputError(
+            f"This study file is damaged. Its {MANIFEST} is padded with repeated text. "
+            "Save it again."
+        )
+    manifest = json.loads(text)
     if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
         raise InputError(_NOT_A_STUDY)
     if isinstance(manifest.get("version"), int) and manifest["version"] > VERSION:
@@ -97,17 +113,26 @@ def _study_of(manifest: object, members: dict[str, bytes]) -> Study:
             f"This study has format version {manifest['version']}, which is newer than the "
             f"{VERSION} that this release reads. Upgrade mlp-efs to open it."
         )
+    # JSON can hold half a character, which no page could show.
+    return json.dumps(manifest, ensure_ascii=False).encode(errors="replace")
 
-    def array(name: str) -> np.ndarray:
+
+def _study_of(manifest: bytes, archive: ZipFile, members: dict[str, ZipInfo]) -> Study:
+    def array(name: str, most: int) -> np.ndarray:
         try:
-            member = io.BytesIO(members[f"arrays/{name}.npy"])
-            return np.lib.format.read_array(member, allow_pickle=False)
+            with archive.open(member := members[f"arrays/{name}.npy"]) as stream:
+                np.lib.format.read_magic(stream)
+                shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
+                size = math.prod(shape) * dtype.itemsize
+                fits = member.file_size - stream.tell() == size <= 8 * most
+                stream.seek(0)
+                if fits:
+                    return np.lib.format.read_array(stream, allow_pickle=False)
         except (KeyError, ValueError, SyntaxError, TokenError) as error:
             raise InputError(f"Its '{name}' is missing or cannot be read.") from error
+        raise misfit(name)
 
     try:
-        # JSON can hold half a character, which no page could show.
-        text = json.dumps(manifest, ensure_ascii=False).encode(errors="replace")
-        return decode(msgspec.json.decode(text, type=Manifest), Arrays(array))
+        return decode(msgspec.json.decode(manifest, type=Manifest), Arrays(array))
     except (InputError, msgspec.MsgspecError) as error:
         raise InputError(f"This study file is damaged. {error} Save it again.") from error

@@ -1,19 +1,25 @@
 """Taking an array from a file only if it is what the format says."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from efs.data.reading.limits import MAX_LINES
 from efs.errors import InputError
 
 Shape = tuple[int | None, ...]  # None is any length but 0
 
 
+def misfit(what: str) -> InputError:
+    return InputError(f"Its '{what}' does not fit the rest.")
+
+
 def require(holds: object, what: str) -> None:
     if not holds:
-        raise InputError(f"Its '{what}' does not fit the rest.")
+        raise misfit(what)
 
 
 def distinct(items: Sequence[Any] | np.ndarray) -> bool:
@@ -38,16 +44,16 @@ def selection(value: Any, limit: int, what: str) -> np.ndarray:
 class Arrays:
     """The file's arrays, by name."""
 
-    load: Callable[[str], np.ndarray]
+    load: Callable[[str, int], np.ndarray]  # refuses, unread, one with more numbers than that
 
     def positions(self, name: str, limit: int, shape: Shape) -> np.ndarray:
-        return positions(self.load(name), limit, name, shape)
+        return positions(self.load(name, _most(shape)), limit, name, shape)
 
     def selection(self, name: str, limit: int) -> np.ndarray:
-        return selection(self.load(name), limit, name)
+        return selection(self.load(name, limit), limit, name)
 
     def numbers(self, name: str, shape: Shape, finite: bool = True) -> np.ndarray:
-        array = _shaped(self.load(name), "f", shape, name)
+        array = _shaped(self.load(name, _most(shape)), "f", shape, name)
         require(array.itemsize in (4, 8) and (not finite or np.isfinite(array).all()), name)
         return array
 
@@ -55,6 +61,10 @@ class Arrays:
         array = self.numbers(name, shape)
         require(array.min() >= 0 and array.max() <= 1, name)
         return array
+
+
+def _most(shape: Shape) -> int:
+    return math.prod(MAX_LINES if length is None else length for length in shape)
 
 
 def _shaped(array: np.ndarray, kind: str, shape: Shape, what: str) -> np.ndarray:

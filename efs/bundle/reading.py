@@ -82,6 +82,8 @@ def _source(saved: schema.Data) -> Source:
 
 def _study_design(manifest: schema.Manifest, arrays: Arrays) -> Design:
     saved, n = manifest.data, len(manifest.data.samples)
+    # In an array of text, every sample takes the room of the longest name.
+    require(n * max(map(len, [*saved.sites, *saved.classes]), default=0) < 50_000_000, "data")
     design = _design(saved, arrays, "data", n)
     if saved.outcome == "classes":
         present = len(np.unique(design.outcome.numbers))
@@ -238,13 +240,13 @@ def _preparation(model: schema.Model, arrays: Arrays, n_features: int) -> Prepar
 def _network(model: schema.Model, arrays: Arrays, size: int, n_classes: int) -> Network:
     inputs = arrays.selection("model/inputs", size)
     require((np.diff(inputs) > 0).all(), "model/inputs")
-    W = arrays.numbers("model/W", (None, len(inputs)))
+    b = arrays.numbers("model/b", (None,))
     return Network(
         features=inputs,
         alpha=arrays.numbers("model/alpha", inputs.shape),
-        W=W,
-        b=arrays.numbers("model/b", (len(W),)),
-        V=arrays.numbers("model/V", (n_classes, len(W))),
+        W=arrays.numbers("model/W", (len(b), len(inputs))),
+        b=b,
+        V=arrays.numbers("model/V", (n_classes, len(b))),
         b_out=arrays.numbers("model/b_out", (n_classes,)),
         activation=model.activation,
         output_activation=model.output_activation,
