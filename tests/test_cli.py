@@ -75,6 +75,8 @@ def test_no_panel_is_presented_where_nothing_beats_chance(run):
         (["rank", FIVE, "--method", "magic"], "magic"),
         (["rank", FIVE, "--top", 0], "--top"),
         (["rank", "nowhere.csv"], "nowhere.csv"),
+        (["run"], "Give DATA"),
+        (["inspect", FIVE, "--group", "donor"], "For none, use --no-group."),
         (["run", FIVE, "--out", "no/such/folder.zip"], "Cannot write"),
         (["run", FIVE, "--out", FIVE], "one of the inputs"),
         (["run", AWKWARD / "single-class.csv"], "AML"),
@@ -84,6 +86,24 @@ def test_no_panel_is_presented_where_nothing_beats_chance(run):
 def test_bad_input_exits_with_2_and_names_the_cause(run, arguments, named):
     code, out, err = run(*arguments)
     assert (code, out) == (2, "") and named in err
+
+
+@pytest.mark.parametrize("none", [["--no-group"], ["--group", ""], ["--group", "''"]])
+def test_no_subject_column_can_be_said_in_any_shell(run, tmp_path, none):
+    pd.read_csv(FIVE).assign(subject=lambda t: t.index // 2).to_csv(tmp_path / "a.csv", index=False)
+    (settings := tmp_path / "settings.json").write_text('{"read": {"files": {"data": "a.csv"}}}')
+    assert "at your request" not in run("inspect", "--settings", settings)[1]
+    assert "at your request" in run("inspect", "--settings", settings, *none)[1]
+
+
+def test_output_is_utf_8_where_the_system_would_write_cp1252(tmp_path, monkeypatch):
+    (data := tmp_path / "a.csv").write_bytes(FIVE.read_bytes().replace(b"CD33", "IL-1β".encode()))
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(out := io.BytesIO(), "cp1252"))
+    assert main(["rank", str(data), "--method", "fisher"]) == 0
+    with pytest.raises(SystemExit):
+        main(["run", "--help"])
+    sys.stdout.flush()
+    assert "1,IL-1β," in out.getvalue().decode() and "λ1" in out.getvalue().decode()
 
 
 def test_help_loads_no_heavy_library():

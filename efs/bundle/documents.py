@@ -10,7 +10,8 @@ from efs.study.study import Study
 
 
 def documents(study: Study) -> dict[str, bytes]:
-    settings = study.settings.to_json() | {"read": study.source.options.to_json()}
+    read = study.source.options.to_json() | {"files": study.source.files}
+    settings = study.settings.to_json() | {"read": read}
     texts = {
         "report.html": render_report(study),
         "README.txt": render_readme(study),

@@ -12,7 +12,7 @@ import sys
 from collections.abc import Sequence
 
 from efs import __version__
-from efs.cli import app, inspect, predict, rank, run, validate
+from efs.cli import app, inputs, inspect, predict, rank, run, validate
 from efs.errors import OUT_OF_MEMORY, InputError
 
 COMMANDS = {
@@ -46,6 +46,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.error(f"unrecognized arguments: {' '.join(args.passed_on)}")
     gc.set_threshold(50_000)  # by default, a third of the time for imports goes on collections
     try:
+        if args.command != "app" and args.data is None:
+            inputs.find_files(args)
         COMMANDS[args.command].main(args)
         sys.stdout.flush()
     except BrokenPipeError:

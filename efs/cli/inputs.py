@@ -5,10 +5,11 @@ from __future__ import annotations
 import argparse
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
-from efs.data.options import CHOICES, ReadOptions
+from efs.data.options import CHOICES, NO_GROUP, ReadOptions
 from efs.errors import InputError, flag
+from efs.validation import checked
 
 if TYPE_CHECKING:
     from efs.data.dataset import Dataset
@@ -19,7 +20,7 @@ OPTION_FLAGS = {
     "event": "the column that says whether the event was seen",
     "event_code": "what that column holds where it was, if that is not clear",
     "value": "in place of a label: the column of a continuous outcome",
-    "group": "the column that names each sample's subject; '' if all samples are independent",
+    "group": "the column that names each sample's subject",
     "prepare": "how to prepare the values (default: proposed from the values)",
     "missing": "whether a gap is unknown (mean) or not detected (low; for qPCR, a high Ct)",
     "normalise": "whether to divide each sample by its median ratio to the others",
@@ -32,21 +33,56 @@ OPTION_FLAGS = {
 }
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: argparse.ArgumentParser, needs_data: bool = False) -> None:
     group = parser.add_argument_group("input")
-    group.add_argument("data", metavar="DATA", help="the file of measurements")
+    group.add_argument(
+        "data",
+        metavar="DATA",
+        nargs=None if needs_data else "?",
+        help="the file of measurements" + " (default: as in --settings)" * (not needs_data),
+    )
     group.add_argument("--labels", metavar="SHEET", help="a sample sheet or CLS file")
     group.add_argument("--symbols", metavar="TABLE", help="feature ids with their symbols")
     for name, text in OPTION_FLAGS.items():
         choices = CHOICES.get(name)
         group.add_argument(
-            flag(name), choices=choices, metavar=None if choices else "NAME", help=text
+            flag(name), type=_name, choices=choices, metavar=None if choices else "NAME", help=text
         )
+    group.add_argument(
+        "--no-group",
+        dest="group",
+        action="store_const",
+        const=NO_GROUP,
+        help="no subject column: all samples are independent",
+    )
     group.add_argument("--log-value", action="store_true", help="predict the value's log")
     group.add_argument(
-        "--covariates", metavar="A,B", help="clinical columns that the panel must add to"
+        "--covariates",
+        type=_name,
+        metavar="A,B",
+        help="clinical columns that the panel must add to",
     )
     group.add_argument("--settings", metavar="FILE.json", help="settings saved by the dashboard")
+
+
+def _name(text: str) -> str:
+    return "" if text == "''" else text  # cmd.exe passes the apostrophes on
+
+
+def find_files(args: argparse.Namespace) -> None:
+    """Without DATA, the files are those that the settings file names, beside it."""
+    read = checked("read", read_settings(args).get("read", {}), dict)
+    files = checked("files", read.get("files", {}), dict[Literal["data", "labels", "symbols"], str])
+    if "data" not in files:
+        raise InputError("Give DATA, the file of measurements, or --settings that name it.")
+    for role, name in files.items():
+        if getattr(args, role) is None:
+            if not (path := Path(args.settings).parent / name).exists():
+                raise InputError(
+                    f"{args.settings} names {name}, which is not beside it. Put it there, or give "
+                    "DATA and any other files on the command line."
+                )
+            setattr(args, role, path)
 
 
 def read_settings(args: argparse.Namespace) -> dict[str, Any]:

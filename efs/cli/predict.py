@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def add_new_samples(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("study", metavar="STUDY.zip", help="from `efs run --out` or the dashboard")
-    inputs.add_arguments(parser)
+    inputs.add_arguments(parser, needs_data=True)
     for name, text in _CHOICES.items():
         parser.add_argument(flag(name), action="store_true", help=text)
 

@@ -18,7 +18,7 @@ def main(args: argparse.Namespace) -> None:
     require_writable(args)
     study, dataset, choices = predict.read_new_samples(args)
     validation = study.validate(dataset, **choices)
-    warn(validation.warnings)
-    print(json.dumps(validation.summary(), indent=2) if args.json else validation.sentence)
     if args.out is not None:
         save(study.with_validation(validation), args.out)
+    warn(validation.warnings)
+    print(json.dumps(validation.summary(), indent=2) if args.json else validation.sentence)

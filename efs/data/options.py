@@ -115,6 +115,8 @@ class ReadOptions:
 
     @classmethod
     def from_json(cls, saved: Any) -> "ReadOptions":
+        if isinstance(saved, dict):  # a study's settings also name the files that were read
+            saved = {key: value for key, value in saved.items() if key != "files"}
         return from_json(cls, saved)
 
 
@@ -126,8 +128,9 @@ class NeedsChoice(InputError):
         self.args, self.question, self.choices = (question, option, choices), question, choices
 
     def __str__(self) -> str:
-        choices = listed(self.choices, most=20, last="or")
-        return f"{self.question} with {flag(str(self.option))}: {choices}."
+        choices = listed(filter(None, self.choices), most=20, last="or")
+        asked = f"{self.question} with {flag(str(self.option))}{choices and ': '}{choices}."
+        return asked + " For none, use --no-group." * (self.option == "group")
 
 
 def choose_worksheet(sizes: dict[str, int], worksheet: str | None) -> str:

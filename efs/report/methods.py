@@ -1,7 +1,5 @@
 """The methods paragraph, and the command that repeats the study."""
 
-import shlex
-
 from efs.study.permutation import fewest_shuffles
 from efs.study.study import Study
 from efs.wording import counted
@@ -34,15 +32,11 @@ def methods_paragraph(study: Study) -> str:
 
 
 def rerun_command(study: Study) -> str:
-    """Quoted for a POSIX shell. DATA stands for data that came from no file."""
-    files = {
-        role: f"./{name}" if name.startswith("-") else name
-        for role, name in study.source.files.items()
-    }
-    words = ["efs", "run", files.get("data", "DATA")]
-    for role in ("labels", "symbols"):
-        words += [f"--{role}", files[role]] if role in files else []
-    words += ["--settings", "settings.json"]
+    """The files' names are in settings.json, since no quoting suits every shell.
+
+    DATA stands for data that came from no file.
+    """
+    words = ["efs run", *["DATA"] * (not study.source.files), "--settings settings.json"]
     if study.permuted is not None and len(study.permuted) >= fewest_shuffles(study):
         words += ["--permutations", str(len(study.permuted))]
-    return shlex.join([*words, "--out", "rerun.zip"])
+    return " ".join([*words, "--out", "rerun.zip"])

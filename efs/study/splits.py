@@ -21,7 +21,7 @@ def rounds(design: Design, settings: Settings) -> list[list[Split]]:
         raise InputError(
             f"All samples of {name} come from one subject, so it cannot be both learned from "
             "and tested. Leave them out or add subjects; or, if the rows are independent, set "
-            "the subject column to none ('').",
+            "the subject column to none (--no-group).",
             "group",
         )
     if settings.splits == "own":

@@ -227,6 +227,10 @@ def test_limits(limit, pack, monkeypatch):
         read_dataset(upload(content))
 
 
+def test_a_file_name_in_another_encoding_can_be_written_out():
+    assert read_dataset(upload(FORMATS["csv"](), "ni\udcf1o.csv")).name == "ni?o.csv"
+
+
 def test_progress_rises_and_can_cancel():
     shares = []
     read_dataset(upload(FORMATS["csv"]()), progress=shares.append)

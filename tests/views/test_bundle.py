@@ -1,6 +1,5 @@
 import io
 import json
-import shlex
 from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 from unittest.mock import Mock
@@ -92,7 +91,7 @@ def test_versions_stay_those_that_ran_the_study(members):
 
 def test_the_command_in_the_zip_repeats_the_study(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    data = Path("-it's $(my) data.csv")
+    data = Path("-it's $(my) %PATH% & IL-1β.csv")
     values = np.exp2(awkward_data().values)
     values[3, 0] = np.nan
     data.write_bytes(as_csv(replace(awkward_data(), values=values)))
@@ -102,7 +101,8 @@ def test_the_command_in_the_zip_repeats_the_study(tmp_path, monkeypatch):
     saved = members_of(Path("study.zip").read_bytes())
     Path("settings.json").write_bytes(saved["settings.json"])
     command = next(line for line in saved["README.txt"].decode().split("\n") if "efs run" in line)
-    assert not main(shlex.split(command)[1:])
+    assert command.strip() == "efs run --settings settings.json --permutations 99 --out rerun.zip"
+    assert not main(command.split()[1:])
     again = load_study("rerun.zip")
     assert_same(study, again)
     pd.testing.assert_frame_equal(again.predict(dataset).table, study.predict(dataset).table)
@@ -162,6 +162,27 @@ def test_other_newer_and_oversized_files_are_refused_by_name(members, monkeypatc
     assert "version 3, which is newer" in refusal(with_entry(members, ["version"], 3))
     monkeypatch.setattr(bundle, "MAX_BYTES", len(whole))
     assert "too large" in refusal(upload(whole))
+
+
+def test_padding_is_refused_unparsed_but_many_features_are_not(members, monkeypatch):
+    monkeypatch.setattr(bundle, "_SMALL_MANIFEST", 0)
+    manifest = json.loads(members["study.json"])
+    manifest["data"]["features"] += [f"feature {number}" for number in range(8, 60_000)]
+    manifest["data"] |= dict.fromkeys(["descriptions", "symbols"], [""] * 60_000)
+    assert len(load_study(with_entry(members, ["data"], manifest["data"])).source.symbols) == 60_000
+    with pytest.raises(InputError, match=r"study\.json is padded"):
+        load_study(with_entry(members, ["warnings"], [[]] * 50_000))
+
+
+def test_a_padded_array_is_refused_unread(members, monkeypatch):
+    monkeypatch.setattr(np.lib.format, "read_array", Mock(side_effect=AssertionError))
+    name, header = "arrays/data/classes.npy", io.BytesIO()
+    np.lib.format.write_array_header_1_0(
+        header, {"descr": "<i8", "fortran_order": False, "shape": (37,)}
+    )
+    for content in (members[name] + bytes(8), header.getvalue() + bytes(8 * 37)):
+        with pytest.raises(InputError, match="'data/classes' does not fit"):
+            load_study(packed(members | {name: content}))
 
 
 def test_the_verdict_is_stored_and_not_worked_out_again(members):

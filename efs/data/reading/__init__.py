@@ -285,7 +285,7 @@ def _dataset(
         samples=samples,
         features=features,
         labels=labels,
-        name=files["data"],
+        name=files["data"].encode(errors="replace").decode(),  # bytes that the locale cannot spell
         label_name=label_name,
         sample_annotations=pd.DataFrame(sample_notes, index=range(len(samples)), dtype=str),
         feature_annotations=pd.DataFrame(described(table.columns), range(len(features)), dtype=str),
