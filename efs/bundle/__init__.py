@@ -3,7 +3,6 @@
 import io
 import json
 import math
-import secrets
 import zlib
 from os import PathLike
 from pathlib import Path
@@ -13,6 +12,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo, is_zipfile
 import msgspec
 import numpy as np
 
+from efs.bundle.atomic import write_atomically
 from efs.bundle.checks import Arrays, misfit
 from efs.bundle.documents import documents
 from efs.bundle.reading import decode
@@ -36,24 +36,18 @@ def save_study(study: Study, file: File) -> None:
     if not isinstance(file, str | PathLike):
         file.write(content)
         return
-    path = Path(file)
-    draft = path.parent / f".study-{secrets.token_hex(8)}.part"
     try:
-        try:
-            draft.write_bytes(content)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        write_atomically(path := Path(file), content)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Save it elsewhere.") from error
 
 
-def study_bytes(study: Study) -> bytes:
+def study_bytes(study: Study, for_people: bool = True) -> bytes:
     manifest, arrays = encode(study)
     stated = json.dumps(msgspec.to_builtins(manifest, enc_hook=lambda value: value.item()))
-    buffer = io.BytesIO()
+    buffer, readable = io.BytesIO(), documents(study) if for_people else {}
     with ZipFile(buffer, "w", ZIP_DEFLATED) as archive:
-        for name, content in (documents(study) | {MANIFEST: stated.encode()}).items():
+        for name, content in (readable | {MANIFEST: stated.encode()}).items():
             archive.writestr(name, content)
         for name, array in arrays.items():
             np.save(member := io.BytesIO(), array, allow_pickle=False)

@@ -96,7 +96,7 @@ class Keeper:
         samples, contents = None, dict[str, bytes]()
         if isinstance(given.samples, Origin):
             samples, contents = _table(given.samples, given.options)
-        name = digest(content := study_bytes(study))
+        name = digest(content := study_bytes(study, for_people=False))
         contents[name] = content
         record = Record(
             key,

@@ -1,0 +1,92 @@
+"""Timing `efs` as a user starts it: on two cores, with start-up and reading. For Linux."""
+
+import os
+import resource
+import subprocess
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from threading import Timer
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv
+
+from benchmarks.first_release import ROOT
+
+_WITHOUT_PAIRS = (
+    "import sys; from efs.methods.gated import screen; screen.PAIR_BUDGET = 0; "
+    "from efs.cli import main; sys.exit(main())"
+)
+
+
+class Timed(NamedTuple):
+    seconds: float
+    peak: float  # bytes in memory
+    provisional: float  # seconds until that verdict
+    status: int  # −9 if it ran out of time
+    last_words: str
+
+
+def table(*shape: object) -> Path:
+    """`write_table`, in a process of its own: a child's peak memory starts at its parent's."""
+    with ProcessPoolExecutor(1) as pool:
+        return pool.submit(write_table, *shape).result()
+
+
+def write_table(folder: Path, n: int, d: int, outcome: str = "class", classes: int = 2) -> Path:
+    """Noise, but for up to 20 features that are half a standard deviation higher in each class."""
+    rng, y = np.random.default_rng(0), np.arange(n) % classes
+    X = rng.standard_normal((d, n), np.float32)
+    for k in range(1, classes):
+        X[(20 * (k - 1) + np.arange(20)) % d] += 0.5 * (y == k)
+    outcomes = {
+        "class": {"class": [f"class {k}" for k in y]},
+        "value": {"value": (y + rng.standard_normal(n)).round(3)},
+        "survival": {
+            "time": rng.exponential(np.exp(y)).round(3) + 0.01,
+            "event": rng.integers(2, size=n),
+        },
+    }
+    columns = {"sample": [f"S{i}" for i in range(n)], **outcomes[outcome]}
+    cells = pa.table(columns | {f"g{j}": values.round(4) for j, values in enumerate(X)})
+    plain = csv.WriteOptions(quoting_style="none")
+    csv.write_csv(cells, path := folder / f"{n}x{d}-{outcome}-{classes}.csv", plain)
+    return path
+
+
+def timed(
+    *args: object,
+    source: Path = ROOT,
+    seconds: float = 3600,
+    memory: int = resource.RLIM_INFINITY,
+    pairs: bool = True,
+) -> Timed:
+    """Of the `efs` in this `source` folder, under these caps."""
+
+    def confine() -> None:
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
+        resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
+
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS_")}
+    program = ["-m", "efs"] if pairs else ["-c", _WITHOUT_PAIRS]
+    start, provisional, line = time.perf_counter(), np.nan, ""
+    with subprocess.Popen(
+        [sys.executable, *program, *map(str, args)],
+        cwd=source,
+        env=environment,
+        preexec_fn=confine,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+    ) as process:
+        (alarm := Timer(seconds, process.kill)).start()
+        for line in process.stderr:
+            if line.startswith("Provisional"):
+                provisional = time.perf_counter() - start
+        _, status, usage = os.wait4(process.pid, 0)
+        alarm.cancel()
+    status = os.waitstatus_to_exitcode(status)
+    return Timed(time.perf_counter() - start, 1024 * usage.ru_maxrss, provisional, status, line)
