@@ -61,17 +61,17 @@ def pickrell() -> str:
 
 def main() -> None:
     rows = [
-        (f"{name}, 1,000 × 2,048", f"recall {target}", recall(name, 1000, 2048))
-        for name, target in {"xor": 1.0, "ring": 1.0, "ring+xor": 0.85, "ring+xor+sum": 0.8}.items()
+        (f"{name}, 1,000 × 2,048", recall(name, 1000, 2048))
+        for name in ("xor", "ring", "ring+xor", "ring+xor+sum")
     ]
     rows += [
-        ("xor, 300 × 10,000", "recall 0.9", recall("xor", 300, 10_000)),
-        ("madelon, d = 10, 5 splits", "10 known; 85%", madelon()),
-        ("XOR1, d = 2, recommended", "19 of 20 seeds", xor1("auto")),
-        ("XOR1, d = 2, paper", "19 of 20 seeds", xor1("paper")),
-        ("pickrell_sex, top four", "Y genes", pickrell()),
+        ("xor, 300 × 10,000", recall("xor", 300, 10_000)),
+        ("madelon, d = 10, 5 splits", madelon()),
+        ("XOR1, d = 2, recommended", xor1("auto")),
+        ("XOR1, d = 2, paper", xor1("paper")),
+        ("pickrell_sex, top four", pickrell()),
     ]
-    show("Known truth", pd.DataFrame(rows, columns=["Problem", "Target", "Measured"]))
+    show("Known truth", pd.DataFrame(rows, columns=["Problem", "Measured"]))
 
 
 if __name__ == "__main__":

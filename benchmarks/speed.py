@@ -1,6 +1,6 @@
 """Speed and memory, each as a ratio measured in one run.  python -m benchmarks.speed [NAME …]
 
-Run it on an idle machine. The LassoNet row needs `pip install lassonet`.
+Run it on an idle machine, with no OPENBLAS_ variable set. The LassoNet row needs `pip install lassonet`.
 """
 
 import multiprocessing
@@ -29,13 +29,12 @@ from efs.data.dataset import Dataset
 from efs.data.design import Design
 from efs.data.order import column_order
 from efs.data.synthetic import shifted_classes
-from efs.methods.gated import screen
 from efs.methods.gated.retraining import retrain
 from efs.methods.task import Task
 from efs.outcomes import Classes
 from tests.reference import Equation5, numpy_scg
 
-Rows = Iterator[tuple[str, str, str]]  # measure, target, measured
+Rows = Iterator[tuple[str, str]]  # the measure, and its figure
 GENE_SETS = ("golub", "lymphoma", "tox171", "prostate_spls")
 
 
@@ -85,9 +84,9 @@ def against_numpy() -> Rows:
     gains = {name: gmean([speed_up_over_numpy(name, s) for s in range(3)]) for name in GENE_SETS}
     each = ", ".join(f"{name} {gain:.1f}×" for name, gain in gains.items())
     measured = f"{gmean(list(gains.values())):.1f}× faster ({each})"
-    yield "To within 10% of NumPy SCG's objective, gene sets", "10×", measured
+    yield "To within 10% of NumPy SCG's objective, gene sets", measured
     for name in ("XOR1", "500 × 20,000"):
-        yield f"The same, {name}", "reported", f"{speed_up_over_numpy(name, 0):.1f}× faster"
+        yield f"The same, {name}", f"{speed_up_over_numpy(name, 0):.1f}× faster"
 
 
 def dense_step() -> Rows:
@@ -102,7 +101,7 @@ def dense_step() -> Rows:
     forward = min(seconds(f, 10) for f in (lambda: X @ U.T, lambda: X @ U_T, lambda: U @ X.T))
     backward = min(seconds(f, 10) for f in (lambda: d_Z @ X, lambda: X.T @ d_Z_T))
     measured = f"{step / (2 * forward + backward):.2f}× the time ({1000 * step:.0f} ms)"
-    yield "One dense step at 500 × 20,000, against its three BLAS products", "1.5×", measured
+    yield "One dense step at 500 × 20,000, against its three BLAS products", measured
 
 
 def time_to_error(model, X: np.ndarray, y: np.ndarray, error: float) -> float:
@@ -128,7 +127,6 @@ def against_backpropagation() -> Rows:
             ratios.append(f"{label} {theirs / ours:.1f}×")
         yield (
             f"`MLPClassifier`'s time to {error:.0%} training error, {name}",
-            "reported",
             ", ".join(ratios),
         )
 
@@ -142,7 +140,7 @@ def golub_split() -> tuple[np.ndarray, ...]:
 def against_lassonet() -> Rows:
     measure = "Ranking golub's 38 training samples, against LassoNet's path"
     if not find_spec("lassonet"):
-        yield measure, "200×", "not run: pip install lassonet"
+        yield measure, "not run: pip install lassonet"
         return
     import torch
     from lassonet import LassoNetClassifier
@@ -163,7 +161,6 @@ def against_lassonet() -> Rows:
 
     yield (
         measure,
-        "200×",
         (
             f"{their_time / our_time:,.0f}× faster; test accuracy {accuracy(ours.scores_):.1%} "
             f"against {accuracy(theirs.feature_importances_.numpy()):.1%}"
@@ -177,7 +174,7 @@ def against_rfe() -> Rows:
         ours = seconds(lambda X=X, y=y: EFSSelector().fit(X, y), 7)
         theirs = seconds(lambda X=X, y=y: rival.fit(X, y), 7)
         measured = f"{ours / theirs:.2f}× the time ({1000 * ours:.0f} ms)"
-        yield f"Ranking golub's {name} samples, against `RFE(step=0.1)`", "1×", measured
+        yield f"Ranking golub's {name} samples, against `RFE(step=0.1)`", measured
 
 
 def two_cores() -> Rows:
@@ -185,7 +182,6 @@ def two_cores() -> Rows:
     one, two = (seconds(lambda n=n: run_study(golub, threads=n), 2) for n in (1, 2))
     yield (
         "A default study of golub, two cores against one",
-        "1.7×",
         f"{one / two:.2f}× ({two:.1f} s)",
     )
 
@@ -206,20 +202,7 @@ def memory() -> Rows:
     with multiprocessing.get_context("forkserver").Pool(1) as pool:
         ratio, duration = pool.apply(peak_over_matrix)
     measure = "Peak memory of a study at 1,000 × 60,000 on two threads, matrix included"
-    yield measure, "4× the matrix", f"{ratio:.2f}× ({duration:.0f} s for 5 folds × 1)"
-
-
-def scaling() -> Rows:
-    def study_time(*shape: int) -> float:
-        dataset = simulated(*shape)
-        return seconds(lambda: run_study(dataset, threads=1, repeats=1), 1)
-
-    budget, screen.PAIR_BUDGET = screen.PAIR_BUDGET, 0
-    base = study_time(100, 5000)
-    for name, shape in {"samples": (1000, 5000), "features": (100, 50_000)}.items():
-        measure = f"A study with ten times the {name} of 100 × 5,000, without the pair screen"
-        yield measure, "12×", f"{study_time(*shape) / base:.1f}× the time"
-    screen.PAIR_BUDGET = budget
+    yield measure, f"{ratio:.2f}× ({duration:.0f} s for 5 folds × 1)"
 
 
 MEASURES = [
@@ -230,7 +213,6 @@ MEASURES = [
     against_rfe,
     two_cores,
     memory,
-    scaling,
 ]
 
 
@@ -240,7 +222,7 @@ def main(names: list[str]) -> None:
     with threadpool_limits(1):
         chosen = [measure for measure in MEASURES if not names or measure.__name__ in names]
         rows = [row for measure in chosen for row in measure()]
-    show("Speed and memory", pd.DataFrame(rows, columns=["Measure", "Target", "Measured"]))
+    show("Speed and memory", pd.DataFrame(rows, columns=["Measure", "Measured"]))
 
 
 if __name__ == "__main__":

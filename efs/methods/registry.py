@@ -1,4 +1,4 @@
-"""Every way of ranking features. A new rival is one new file and one line here."""
+"""Every way of ranking features. A new rival is a file, a line here and one in study/cost.py."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
