@@ -151,7 +151,8 @@ def _pivot(
     block, block_kinds = np.full(shape, np.nan, np.float32), np.full(shape, EMPTY, np.uint8)
     texts = np.full(block.size, "", object)
     means = pd.Series(numbers).groupby(cell).mean()
-    block.flat[means.index], block_kinds.flat[cell], texts[cell] = means, kinds, frame[value]
+    block.flat[means.index.to_numpy()] = means
+    block_kinds.flat[cell], texts[cell] = kinds, frame[value]
     block_kinds[~np.isnan(block)] = NUMBER
     grid = Grid(block, block_kinds, np.full(shape[0], shape[1]), [pa.array(texts, pa.string())])
     sides = [Side(np.arange(len(each)), each.to_numpy(object)) for each in (samples, features)]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import h5py
@@ -33,12 +34,13 @@ def _read(opened: OpenFile, options: ReadOptions) -> Table:
         with h5py.File(opened.rewound(), "r") as file:
             variables = dict(_from_hdf5(file))
     else:
-        # Objects such as strings and tables have no name here, and scipy cannot size them.
-        parts = [
-            part for name, part in varmats_from_mat(opened.rewound()) if name not in ("None", "")
-        ]
-        check_cells(sum(math.prod(scipy.io.whosmat(part)[0][1]) for part in parts))
-        loaded = (scipy.io.loadmat(part, simplify_cells=True) for part in parts)
+        cells = {}
+        for name, part in varmats_from_mat(opened.rewound()):
+            if name:
+                with suppress(TypeError):  # an object such as a string or a table has no shape
+                    cells[part] = math.prod(scipy.io.whosmat(part)[0][1])
+        check_cells(sum(cells.values()))
+        loaded = (scipy.io.loadmat(part, simplify_cells=True, spmatrix=False) for part in cells)
         variables = dict(variable for struct in loaded for variable in _flattened(struct))
     sizes = {
         name: v.size for name, v in variables.items() if v.ndim == 2 and v.dtype.kind in "biuf"
