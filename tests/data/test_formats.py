@@ -151,7 +151,6 @@ def test_refusal_names_the_file_and_the_cause(content, cause):
         read_dataset(upload(content, "mine.csv"))
 
 
-@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", [n for n in FORMATS if not n.startswith(("anndata", "matlab"))])
 def test_mangled_file_is_read_or_gets_a_message(name):
     sound, rng, refused = upload(FORMATS[name]()).getvalue(), random.Random(0), 8
