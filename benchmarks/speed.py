@@ -1,6 +1,6 @@
 """Speed and memory, each as a ratio measured in one run.  python -m benchmarks.speed [NAME …]
 
-Run it on an idle machine, with no OPENBLAS_ variable set. The LassoNet row needs `pip install lassonet`.
+Run it on an idle machine, with no OPENBLAS_ variable set. One row needs `pip install lassonet`.
 """
 
 import multiprocessing

@@ -79,7 +79,7 @@ def _as_a_test(name: str, model: str, seed: int) -> dict[str, float]:
         "Problem": name,
         "Model": model,
         "Accuracy": 100 * study.predict(fresh).score,
-        "Slope": LogisticRegression(C=1e6).fit(odds, is_case).coef_.item(),
+        "Slope": LogisticRegression().fit(odds, is_case, np.full(len(odds), 1e6)).coef_.item(),
         "Specificity": 100 * (1 - called[~is_case].mean()),
         "Sensitivity": 100 * called[is_case].mean(),
         "Estimated sensitivity": 100 * at_90.diagnosis.sensitivity.value,

@@ -115,6 +115,14 @@ def test_help_loads_no_heavy_library():
     assert "predict" in subprocess.check_output([sys.executable, "-c", script], text=True)
 
 
+def test_a_default_study_does_not_load_scikit_learn(tmp_path):
+    (table := tmp_path / "t.csv").write_text(
+        "class,a,b\n" + "".join(f"{'xy'[i % 2]},{i % 2 + i / 99},{i % 7}\n" for i in range(44))
+    )
+    script = "import sys, efs.cli; sys.exit(efs.cli.main() or 'sklearn' in sys.modules)"
+    subprocess.run([sys.executable, "-c", script, "run", table], check=True)
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 def test_a_terminal_shows_progress_and_ctrl_c_stops_cleanly(tmp_path):
     import termios
