@@ -88,5 +88,6 @@ def timed(
                 provisional = time.perf_counter() - start
         _, status, usage = os.wait4(process.pid, 0)
         alarm.cancel()
-    status = os.waitstatus_to_exitcode(status)
-    return Timed(time.perf_counter() - start, 1024 * usage.ru_maxrss, provisional, status, line)
+    took, peak = time.perf_counter() - start, 1024 * usage.ru_maxrss
+    print(f"{took:.1f} s, {peak / 1e6:.0f} MB:", source.name, *args, file=sys.stderr)
+    return Timed(took, peak, provisional, os.waitstatus_to_exitcode(status), line)

@@ -31,7 +31,7 @@ def chromium():
 
 @pytest.fixture(scope="session")
 def server(chromium):
-    with serve() as (url, _):
+    with serve(EFS_KEEP_MB="0") as (url, _):  # or each user would be told of the others' work
         yield url
 
 

@@ -130,12 +130,11 @@ def test_without_a_signal_the_tables_claim_nothing():
 
 
 def test_a_failed_save_leaves_the_earlier_file(tmp_path, monkeypatch):
-    def fill_the_disk(path, content):
-        path.write_text("half")
+    def fill_the_disk(descriptor):
         raise OSError(28, "No space left on device")
 
     (path := tmp_path / "study.zip").write_text("earlier")
-    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
+    monkeypatch.setattr("os.fsync", fill_the_disk)
     with pytest.raises(InputError, match=r"study\.zip: No space"):
         save_study(noise_study(), path)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
