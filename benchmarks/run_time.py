@@ -37,7 +37,7 @@ def against_first_release(folder: Path) -> Rows:
 
     unpack_first_release(folder)
     for source in (folder, ROOT):  # compiles
-        timed("run", table(folder, 120, 600), source=source)
+        timed("run", table(folder, 200, 1500), source=source)
     old, new = both(table(folder, 500, 20_000))
     yield row("500 × 20,000", old, new.seconds)
     yield row("The provisional verdict there", old, new.provisional)
