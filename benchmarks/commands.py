@@ -14,8 +14,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from benchmarks.first_release import ROOT
-
+ROOT = Path(__file__).parents[1]
 _WITHOUT_PAIRS = (
     "import sys; from efs.methods.gated import screen; screen.PAIR_BUDGET = 0; "
     "from efs.cli import main; sys.exit(main())"

@@ -1,7 +1,4 @@
-"""The one-click panel against the truth, the first release and a lasso.
-
-python -m benchmarks.final_panel
-"""
+"""The one-click panel against the truth and a lasso.  python -m benchmarks.final_panel"""
 
 import numpy as np
 import pandas as pd
@@ -12,7 +9,6 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.multiclass import OneVsRestClassifier
 
 from benchmarks.common import show
-from benchmarks.first_release import on_first_release
 from benchmarks.problems import CASES, SIMULATED, problem
 from efs import run_study
 from efs.data.dataset import Dataset
@@ -61,9 +57,7 @@ def measure(name: str, seed: int) -> dict[str, float]:
 def main() -> None:
     results = Parallel(n_jobs=-1)(delayed(measure)(name, seed) for seed, name in CASES)
     runs = pd.DataFrame(results, index=[name for _, name in CASES], dtype=float)
-    first = ["First release", "Its size"]
-    runs[first] = on_first_release("benchmarks.problems", "first_releases_panels")
-    sizes = ["Size", "Its size", "Lasso's size"]
+    sizes = ["Size", "Lasso's size"]
     runs[runs.columns.difference(sizes)] *= 100
     simulated = runs.index.isin(SIMULATED)
     parts = dict(list(runs.groupby(level=0, sort=False)))
@@ -71,12 +65,11 @@ def main() -> None:
     how = dict.fromkeys(runs, "mean") | dict.fromkeys(sizes, "median")
     table = pd.DataFrame({name: part.agg(how) for name, part in parts.items()}).T
     table = table.astype(dict.fromkeys(sizes, int)).rename_axis("Problem")
-    panels = ["Truth", "Size", *first, "Lasso", "Lasso's size"]
+    panels = ["Truth", "Size", "Lasso", "Lasso's size"]
     show("Final panels: % balanced accuracy, and median size", table[panels].reset_index(), 1)
     show("The verdict (%)", table.drop(columns=panels[1:]).reset_index(), 1)
-    for rival in "First release", "Lasso":
-        gaps = runs["Truth"] - runs[rival]
-        print(f"\nLead over {rival}: {gaps.mean():.2f} points, standard error {gaps.sem():.2f}")
+    gaps = runs["Truth"] - runs["Lasso"]
+    print(f"\nLead over the lasso: {gaps.mean():.2f} points, standard error {gaps.sem():.2f}")
 
 
 if __name__ == "__main__":

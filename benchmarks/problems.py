@@ -1,14 +1,12 @@
-"""Studies of about 60 samples whose truth is known. The first release can run this module too."""
+"""Studies of about 60 samples whose truth is known."""
 
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
-from joblib import Parallel, delayed
 from sklearn.model_selection import train_test_split
 
 from benchmarks.common import load
-from efs import run_study
 from efs.data.dataset import Dataset
 from efs.data.synthetic import shifted_classes
 
@@ -54,14 +52,3 @@ def problem(name: str, seed: int) -> tuple[Dataset, Dataset]:
         for rows in train_test_split(every, train_size=CUT, stratify=data.labels, random_state=seed)
     )
     return study, rest
-
-
-def _final_panel(name: str, seed: int) -> tuple[float, int]:
-    data, fresh = problem(name, seed)
-    study = run_study(data, methods=[], seed=seed, folds=2, repeats=1, threads=1)
-    return study.predict(fresh).balanced_accuracy, len(study.summary()["panel"])
-
-
-def first_releases_panels() -> list[tuple[float, int]]:
-    """Their truths and sizes. The outer folds played no part in them, so two are enough."""
-    return Parallel(n_jobs=-1)(delayed(_final_panel)(name, seed) for seed, name in CASES)

@@ -3,16 +3,18 @@
 Run it on an idle machine. It takes about half an hour.
 """
 
+import shutil
+import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from benchmarks.commands import Timed, table, timed
+from benchmarks.commands import ROOT, Timed, table, timed
 from benchmarks.common import DATA, show
-from benchmarks.first_release import ROOT, unpack_first_release
 
+FIRST_RELEASE = "8606fad"  # taken from this clone's history
 PATIENCE = 15  # times today's seconds, after which the first release is stopped
 COLON = ROOT / "sample_data" / "colon.csv.gz"
 Rows = Iterator[tuple[str, str, str, str]]
@@ -35,7 +37,9 @@ def against_first_release(folder: Path) -> Rows:
         new = today(*args)
         return timed("run", *args, source=folder, seconds=PATIENCE * new.seconds), new
 
-    unpack_first_release(folder)
+    archive = folder / "release.tar"
+    subprocess.run(["git", "archive", "-o", archive, FIRST_RELEASE, "efs"], cwd=ROOT, check=True)
+    shutil.unpack_archive(archive, folder)
     for source in (folder, ROOT):  # compiles
         timed("run", table(folder, 200, 1500), source=source)
     old, new = both(table(folder, 500, 20_000))
