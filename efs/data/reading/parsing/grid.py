@@ -2,9 +2,8 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from itertools import accumulate, chain
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -91,15 +90,12 @@ def make_grid(
 
     numbers = np.full((height, width), np.nan, np.float32)
     kinds = np.full((height, width), cells.EMPTY, np.uint8)
-
-    def fill(text: pa.Array, lengths: np.ndarray, end: int) -> int:
-        rows, written = slice(end - len(lengths), end), np.arange(width) < lengths[:, None]
+    top = 0
+    for text, lengths in zip(texts, row_lengths, strict=True):
+        rows, written = slice(top, top + len(lengths)), np.arange(width) < lengths[:, None]
         numbers[rows][written], kinds[rows][written] = cells.parse(text, decimal)
-        return end
-
-    with ThreadPoolExecutor(2) as pool:
-        for end in pool.map(fill, texts, row_lengths, accumulate(map(len, row_lengths))):
-            progress(end / max(height, 1))
+        top = rows.stop
+        progress(top / max(height, 1))
     return Grid(numbers, kinds, np.concatenate([np.zeros(0, int), *row_lengths]), texts)
 
 
