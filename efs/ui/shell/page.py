@@ -112,7 +112,7 @@ def _compiling_notice() -> None:
     if warmup.in_progress():
         st.caption(
             ":material/hourglass_top: Getting the training code ready. At the very first start it "
-            "is compiled, which takes about half a minute."
+            "is compiled, which takes about a minute."
         )
 
 
