@@ -9,6 +9,7 @@ from efs.core.cox import RiskSets, cox_gradient, cox_value
 from efs.core.jit import compiled
 
 SQUARED, COX = range(2)  # by number, so that one compiled solver serves both
+_NO_RISK_SETS = RiskSets.of(np.zeros(0), np.zeros(0))
 
 
 class Loss(NamedTuple):
@@ -24,7 +25,7 @@ class Loss(NamedTuple):
     ) -> "Loss":
         """The weighted mean over samples and outputs."""
         shares = (weights / (weights.sum() * len(Y))).astype(np.float32)
-        return cls(SQUARED, _rows(Y), shares, _rows(offset), RiskSets.of(np.zeros(0), np.zeros(0)))
+        return cls(SQUARED, _rows(Y), shares, _rows(offset), _NO_RISK_SETS)
 
     @classmethod
     def cox(cls, times: np.ndarray, events: np.ndarray, offset: np.ndarray | None = None) -> "Loss":

@@ -1,6 +1,6 @@
 """A network's weights, as a value."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -60,10 +60,15 @@ class Network:
         b_at = n + h * n
         V_at = b_at + h
         W, V = theta[n:b_at].reshape(h, n), theta[V_at:-c].reshape(c, h)
-        return replace(self, alpha=theta[:n], W=W, b=theta[b_at:V_at], V=V, b_out=theta[-c:])
+        return self._with(alpha=theta[:n], W=W, b=theta[b_at:V_at], V=V, b_out=theta[-c:])
+
+    def _with(self, **fields: np.ndarray) -> Self:
+        """A quicker `replace`: folds in threads wait for each other while Python runs."""
+        vars(network := object.__new__(type(self))).update(vars(self), **fields)
+        return network
 
     def with_outputs(self, order: np.ndarray) -> Self:
-        return replace(self, V=self.V[order], b_out=self.b_out[order])
+        return self._with(V=self.V[order], b_out=self.b_out[order])
 
     def saved(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         about = {name: vars(self)[name] for name in ("activation", "output_activation", "softens")}
@@ -75,7 +80,7 @@ class Network:
     def keep(self, positions: np.ndarray) -> "Network":
         """Without the other inputs, as if their gates were shut."""
         W = self.W.take(positions, axis=1)
-        return replace(self, features=self.features[positions], alpha=self.alpha[positions], W=W)
+        return self._with(features=self.features[positions], alpha=self.alpha[positions], W=W)
 
     def scaling_factors(self, n_features: int) -> np.ndarray:
         """α² of every column of X: 0 for those that the network no longer reads."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Annotated, Any, Generic, Literal, Protocol, Self, TypeVar, cast
 
 import numpy as np
@@ -18,6 +19,10 @@ from efs.validation import Count, NonNegative, check_fields
 
 DEFAULT_LAMBDA1 = 0.03
 DEFAULT_HIDDEN_UNITS = 10
+
+# Every fold and permutation starts from the same first weights, which training only copies.
+_remembered_start = lru_cache(64)(Network.random)
+_FEW_WEIGHTS = 2**15
 
 
 @dataclass(frozen=True)
@@ -75,7 +80,8 @@ class Task:
     def start(self, n: int, h: int, **options: Any) -> Network:
         """Seeded first weights for n inputs, with output units that suit the outcome."""
         shape = n, h, self.outcome.n_outputs
-        return self.outcome.fitted_to(Network.random(shape, self.seed, **options))
+        draw = _remembered_start if n * h <= _FEW_WEIGHTS else Network.random
+        return self.outcome.fitted_to(draw(shape, self.seed, **options))
 
     def fitted(self, start: Network, fit: Callable[[np.ndarray, Network], Network]) -> Network:
         """`fit(X, start)` for a network without gates, by the shorter way."""

@@ -81,7 +81,7 @@ class Classes(Base):
     @property
     def members(self) -> np.ndarray:
         """Samples × classes, of 0 and 1."""
-        return np.eye(self.n_outputs, dtype=np.float32)[self.y]
+        return (self.y[:, None] == np.arange(self.n_outputs)).astype(np.float32)
 
     @property
     def residuals(self) -> np.ndarray:
