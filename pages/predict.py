@@ -10,7 +10,7 @@ from efs.ui.shell.progress import show_progress
 from efs.ui.study.actions import open_button, show_refusal
 from efs.ui.study.state import current_study, other_source
 
-workspace = header("predict", other=other_source())
+workspace = header("predict", other=other_source(running_too=False))
 study = current_study(workspace)
 inputs, stage = st.columns([1, 2.4], gap="medium")
 

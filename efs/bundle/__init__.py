@@ -46,12 +46,17 @@ def study_bytes(study: Study, for_people: bool = True) -> bytes:
     manifest, arrays = encode(study)
     stated = json.dumps(msgspec.to_builtins(manifest, enc_hook=lambda value: value.item()))
     buffer, readable = io.BytesIO(), documents(study) if for_people else {}
-    with ZipFile(buffer, "w", ZIP_DEFLATED) as archive:
+    with ZipFile(buffer, "w") as archive:
+
+        def add(name: str, content: bytes) -> None:
+            # Kept work is known by its content, so that copy bears no date.
+            archive.writestr(name if for_people else ZipInfo(name), content, ZIP_DEFLATED)
+
         for name, content in (readable | {MANIFEST: stated.encode()}).items():
-            archive.writestr(name, content)
+            add(name, content)
         for name, array in arrays.items():
             np.save(member := io.BytesIO(), array, allow_pickle=False)
-            archive.writestr(f"arrays/{name}.npy", member.getvalue())
+            add(f"arrays/{name}.npy", member.getvalue())
     return buffer.getvalue()
 
 

@@ -135,11 +135,14 @@ def method_names(outcome: Outcome) -> str:
 
 
 def panel_note(study: Study) -> str:
+    stand_ins = (
+        " Stand-ins follow a feature closely (r is their correlation), and could be tried in its "
+        "place."
+    )
     return (
         f"{EFFECTS[study.design.outcome.kind][1]} A feature that few folds chose may well be "
-        "replaced in another cohort; its near copies count with it. Stand-ins follow a feature "
-        "closely (r is their correlation), and could be tried in its place."
-    )
+        "replaced in another cohort; its near copies count with it."
+    ) + stand_ins * any(study.panel.stand_ins)
 
 
 def held_out_note(study: Study) -> str:

@@ -12,7 +12,9 @@ from efs.errors import Finding
 from efs.methods.folds import MIN_SUBJECTS_FOR_INNER_FOLDS
 from efs.study.comparison import SIGNIFICANCE
 from efs.study.evaluation import FEW_SUBJECTS
+from efs.study.settings import Settings
 from efs.study.study import Study
+from efs.study.verdict import provisional
 from efs.wording import listed, quoted
 
 STEERED = (
@@ -20,6 +22,14 @@ STEERED = (
     "samples, the accuracy is optimistic: confirm it on new samples."
 )
 BY_EYE = "A size chosen by eye flatters the score, since a high point of the curve is partly luck."
+UNFINISHED = ("provisional", "no-rivals")
+
+
+def unfinished(had: Settings, wanted: Settings) -> Finding:
+    """Of a study that was stopped. It is stored, so that no copy passes for the whole."""
+    if had.repeats == wanted.repeats:
+        return Finding("no-rivals", "The study was stopped before the other methods had finished.")
+    return Finding("provisional", f"{provisional(had, wanted)} The study was stopped there.")
 
 
 def study_findings(study: Study, audited: Audit) -> Iterator[Finding]:

@@ -20,7 +20,7 @@ from efs.study.comparison import Comparison
 from efs.study.cost import fold_seconds
 from efs.study.diagnosis import positive_class
 from efs.study.evaluation import evaluate, needs_permutations
-from efs.study.findings import BY_EYE, study_findings
+from efs.study.findings import BY_EYE, UNFINISHED, study_findings
 from efs.study.fits import Fits
 from efs.study.fold import Fold, evaluate_fold
 from efs.study.held_out import HeldOut
@@ -189,10 +189,11 @@ def resized(study: Study, dataset: Dataset, size: int, progress: Progress) -> St
     cohort = Cohort.of(dataset, audited).steered(dataset, settings.pinned, settings.excluded)
     if size < len(cohort.pinned):
         raise InputError(f"{len(cohort.pinned):,} features are pinned: choose a larger size.")
+    stopped = [warning for warning in study.warnings if warning.code in UNFINISHED]
     with one_blas_thread():
         ranking = rank_all(cohort, settings).ranking
         study = _concluded(dataset, audited, cohort, settings, study.comparison, ranking, [size])
-    study = replace(study, warnings=(*study.warnings, Finding("by-eye", BY_EYE)))
+    study = replace(study, warnings=(*study.warnings, *stopped, Finding("by-eye", BY_EYE)))
     if study.evaluation.rule == "permutations":
         return decide_by_permutations(study, cohort, runner(cohort, progress, None))
     return study

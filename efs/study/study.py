@@ -95,7 +95,7 @@ class Study:
     @property
     def caveats(self) -> list[Finding]:
         """The warnings that go wherever the verdict goes."""
-        codes = ["leak-in-panel", "sites-as-subjects", "by-eye"]
+        codes = ["leak-in-panel", "sites-as-subjects", "by-eye", "provisional"]
         codes += ["depth", "try-sites"] * self.evaluation.signal
         return [warning for warning in self.warnings if warning.code in codes]
 

@@ -59,6 +59,26 @@ def test_data_decisions_study_and_cohort_come_back_and_can_be_forgotten(open_pag
     assert "no longer kept" in words(restarted(page))
 
 
+def test_running_a_study_again_takes_nothing_from_the_one_that_is_kept(open_page, store):
+    def studied():
+        return run(
+            quickly(go_to(upload(open_page("data"), "Measurements", "mine.csv", CSV), "panel"))
+        )
+
+    def kept():
+        return sorted("validation" in r.summary for r in store.records() if r.study)
+
+    first, second = studied(), studied()
+    assert kept() == [False]
+    theirs = as_csv(shifted_classes([20, 20, 20], 12, shift=2, seed=1))
+    upload(go_to(first, "predict"), "New samples", "theirs.csv", theirs)
+    assert kept() == [True]
+    run(second)
+    studied()
+    assert kept() == [False, True]
+    assert study_of(restarted(first)).validations and kept() == [False, True]
+
+
 def test_on_a_shared_server_each_browser_has_its_own_list(open_page, store, monkeypatch):
     monkeypatch.setattr(environment, "is_private", lambda: False)
     page = upload(open_page("data"), "Measurements", "mine.csv", CSV)

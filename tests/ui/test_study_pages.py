@@ -4,6 +4,7 @@ import io
 import json
 import threading
 from dataclasses import replace
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -153,6 +154,44 @@ def test_the_answer_comes_in_stages_and_cancel_keeps_them_and_the_earlier_study(
     gate(1 + 4)
     assert gate.fits == 5 and "Provisional" not in words(finish(page))
     assert study_of(page).comparison.methods == ["efs", "fisher"]
+
+
+def stopped_after_one_round(page, gate):
+    workspace = workspace_of(page)
+    choices, table_choices(workspace).repeats = workspace.state(StudyChoices), 2
+    choices.methods, choices.folds, choices.sizes = ["fisher"], 2, [4]
+    page.button(key="study.run").click().run()
+    gate(3)
+    return finish(page.run().button(key="cancel.study").click().run())
+
+
+def test_a_stopped_study_says_so_wherever_it_goes_and_can_be_finished(open_page, gate):
+    data = shifted_classes([25, 25], 30, 2)
+    page = stopped_after_one_round(open_page("panel", data), gate)
+    assert "Provisional" in words(go_to(page, "predict"))
+    saved = zipped(study_of(page))
+    assert b"Provisional, after 1 of 2" in ZipFile(io.BytesIO(saved)).read("report.html")
+
+    other = upload(open_page("panel", data), "Saved study", "study.zip", saved)
+    wanted = wanted_settings(workspace_of(other))
+    assert "Provisional" in words(other) and wanted.repeats > 1 and "fisher" in wanted.methods
+    other.button(key="study.run").click().run()
+    gate(1)
+    assert "Provisional, after 1 of 3" in words(other.run()) and "Not tested" not in words(other)
+    gate(gate.fits - 1)
+    assert "Provisional" not in words(finish(other)) and study_of(other).settings == wanted
+
+
+@pytest.mark.parametrize("name", ["panel", "compare"])
+def test_a_running_study_is_not_taken_for_one_of_data_loaded_since(open_page, gate, name):
+    page = open_page(name, data := shifted_classes([25, 25], 30, 2))
+    page.button(key="study.run").click().run()
+    gate(1)
+    assert "not the data now loaded" not in words(page.run())
+    for since in noise_data(), replace(data, labels=data.labels[::-1]):
+        workspace_of(page).load(since)
+        assert f"This study is of **{escape(data.name)}**" in page.run().warning[0].value
+    workspace_of(page).cancel(study_state.STUDY)
 
 
 def test_long_work_is_announced(open_page):
@@ -313,6 +352,8 @@ def test_predict(open_page):
     assert page.dataframe[0].value["predicted"].equals(table["predicted"])
     assert [validation.name for validation in study_of(page).validations] == ["new.csv"]
 
+    assert "still shown" not in finish(with_study(page, noise_study())).error[0].value
+
 
 def test_a_validation_goes_with_its_choices_and_comes_back_with_its_panel(open_page):
     page = quickly(open_page("panel", awkward_data()))
@@ -325,7 +366,7 @@ def test_a_validation_goes_with_its_choices_and_comes_back_with_its_panel(open_p
     for size in (4, 2):
         table_choices(workspace_of(page)).size = size
         assert len(study_of(run(go_to(page, "panel"))).validations) == (size == 2)
-        assert ("was of another panel" in words(page)) == (size == 4)
+        assert ("was of the earlier study" in words(page)) == (size == 4)
 
 
 def test_predict_can_be_told_the_label(open_page):

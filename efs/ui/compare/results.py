@@ -60,7 +60,7 @@ def show_so_far(underway: Underway, balanced: bool) -> None:
     """Called at every poll, so the figure is kept until another fold arrives."""
     with st.container():
         show_verdict_so_far(underway)
-    comparisons = underway.comparison, underway.study and underway.study.comparison
+    comparisons = underway.comparison, underway.latest and underway.latest.comparison
     if not (comparison := next((each for each in comparisons if each and each.folds), None)):
         return
     drawn, figure = st.session_state.get("compare.live", (None, None))

@@ -21,7 +21,7 @@ from efs.ui.data.loading import (
 from efs.ui.data.marking import offer_marking
 from efs.ui.data.uploads import dismiss, show_files, show_uploaders
 from efs.ui.shell.progress import show_progress
-from efs.ui.shell.workspace import Workspace
+from efs.ui.shell.workspace import ServerFull, Workspace
 from efs.ui.widgets.controls import remembered
 from efs.ui.widgets.text import escape
 
@@ -67,7 +67,8 @@ def show_attempt(workspace: Workspace) -> None:
         st.error(f"{escape(failed.error.message)}\n\n{still}", icon=":material/error:")
     with st.container(horizontal=True):
         st.button("Dismiss", key="data.dismiss", on_click=dismiss, args=(workspace,))
-        if failed.origin and failed.origin.files and not is_deciding(workspace):
+        may_help = not isinstance(failed.error, ServerFull) and not is_deciding(workspace)
+        if failed.origin and failed.origin.files and may_help:
             _second_try(workspace, failed.origin, failed.options)
             offer_marking(workspace, failed.origin, failed.options, "data.mark.refused")
 

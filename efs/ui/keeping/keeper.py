@@ -1,18 +1,20 @@
 """Writing a browser's work to the store as it changes."""
 
 from dataclasses import replace
+from secrets import token_hex
 from threading import Lock
 from weakref import ref
 
 from efs.bundle import study_bytes
 from efs.data.options import ReadOptions
+from efs.study.findings import UNFINISHED
 from efs.study.study import Study
 from efs.ui.data.loading import JOB, DataState, Loaded, Origin
 from efs.ui.keeping.store import Desk, NoRoom, Record, Store, Table, digest
 from efs.ui.predict.state import PredictState
 from efs.ui.shell import environment
 from efs.ui.shell.workspace import Workspace
-from efs.ui.study.state import PERMUTATIONS, STUDY, current_study
+from efs.ui.study.state import PERMUTATIONS, STUDY, alike, current_study
 from efs.ui.train.state import TRAIN
 from efs.wording import counted
 
@@ -36,6 +38,7 @@ class Keeper:
         self._owner, self._lock = owner_of(workspace), Lock()
         self._table_seen: object = None
         self._study_seen: object = None
+        self._last: tuple[Study, str] | None = None  # the study last kept, and its file's name
 
     def __call__(self) -> None:
         try:
@@ -83,35 +86,48 @@ class Keeper:
         return key
 
     def _keep_study(self, study: Study, given: PredictState) -> str:
-        source, found, outcome = study.source, study.evaluation, study.design.outcome
-        # More rivals, a test or a validation amend a study; another panel or estimate is another.
-        key = digest(f"{self._owner} {source.checksum} {study.settings.procedure} {found.estimate}")
-        score = outcome.in_words(found.estimate)
-        finding = (
-            f"{counted(study.panel.size, 'feature')}, {score}" if found.signal else "no signal"
-        )
-        own = (r for r in self._store.records() if r.owner == self._owner and r.table)
+        source, name = study.source, digest(content := study_bytes(study, for_people=False))
+        own = (r for r in self._store.records() if r.owner == self._owner)
         same = [r for r in own if r.checksum == source.checksum]
-        table = next((r.table for r in same if r.key == key), same[0].table if same else None)
-        samples, contents = None, dict[str, bytes]()
-        if isinstance(given.samples, Origin):
-            samples, contents = _table(given.samples, given.options)
-        name = digest(content := study_bytes(study, for_people=False))
-        contents[name] = content
+        # A record is rewritten only by one who had it open, so that a rerun takes nothing from it.
+        copy = next((r for r in same if r.study == name), None)
+        amended = self._last and _amends(study, self._last[0]) and self._last[1]
+        before = copy or next((r for r in same if r.study and r.study == amended), None)
+        table = next((r.table for r in (before, *same) if r and r.table), None)
         record = Record(
-            key,
+            before.key if before else token_hex(32),
             self._owner,
             source.name,
-            f"Study of {source.label_name}: {finding}",
+            _summary(study),
             source.checksum,
             table and replace(table, options=source.options.to_json()),
             name,
-            samples,
-            given.rescale,
-            given.drop_absent,
         )
+        contents = {name: content}
+        if isinstance(given.samples, Origin):
+            samples, files = _table(given.samples, given.options)
+            rescale, drop_absent, contents = given.rescale, given.drop_absent, contents | files
+            record = replace(record, samples=samples, rescale=rescale, drop_absent=drop_absent)
+        elif copy and name != amended:
+            record = replace(copy, saved=record.saved)
         self._store.save(record, contents)
-        return key
+        self._last = study, name
+        return record.key
+
+
+def _amends(study: Study, earlier: Study) -> bool:
+    has_all = {v.name for v in earlier.validations} <= {v.name for v in study.validations}
+    has_all &= earlier.permuted is None or study.permuted is not None
+    return study.panel is earlier.panel or (has_all and alike(study, earlier))
+
+
+def _summary(study: Study) -> str:
+    found, size = study.evaluation, counted(study.panel.size, "feature")
+    facts = [size, study.design.outcome.in_words(found.estimate)] if found.signal else ["no signal"]
+    facts += [counted(len(study.comparison.folds), "split")]
+    facts += ["stopped early"] * any(warning.code in UNFINISHED for warning in study.warnings)
+    facts += ["with a validation"] * bool(study.validations)
+    return f"Study of {study.source.label_name}: {', '.join(facts)}"
 
 
 def _table(origin: Origin, options: ReadOptions) -> tuple[Table, dict[str, bytes]]:

@@ -76,6 +76,8 @@ def keep_up(workspace: Workspace, study: Study) -> None:
     if state.samples is None or state.asked == asked:
         return
     state.asked, state.question = asked, None
+    if (earlier := workspace.results.get(SAMPLES)) and earlier.value.study.panel is not study.panel:
+        workspace.results.pop(SAMPLES, None)
     long = isinstance(state.samples, Origin) and state.samples.size > LARGE_BYTES
     work = partial(_answer, workspace, study, copy(state))
     workspace.start(SAMPLES, work, long=long).ended.wait(QUICK_SECONDS)

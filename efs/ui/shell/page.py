@@ -6,6 +6,7 @@ from typing import NamedTuple
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
+from efs.data.dataset import Dataset
 from efs.data.examples import APP_ROOT
 from efs.errors import InputError
 from efs.study.source import Source
@@ -74,7 +75,10 @@ def run_page(page: StreamlitPage) -> None:
 
 
 def header(
-    name: str, with_warnings: bool = True, other: Source | None = None, with_data: bool = True
+    name: str,
+    with_warnings: bool = True,
+    other: Source | Dataset | None = None,
+    with_data: bool = True,
 ) -> Workspace:
     """The page's purpose and its data, with their warnings one click away.
 

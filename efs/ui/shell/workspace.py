@@ -40,6 +40,10 @@ _AWAY_SECONDS = 600  # without a click, in a tab that is still open
 _MOST_CLOSED = 10_000
 
 
+class ServerFull(InputError):
+    """No other way of reading the file would help."""
+
+
 @dataclass(frozen=True, eq=False)
 class Result:
     value: Any
@@ -184,7 +188,7 @@ class Workspaces:
         with self._lock:
             fits = self._make_room(workspace, size - workspace.data_bytes * replacing)
         if not fits and not environment.is_private():
-            raise InputError(
+            raise ServerFull(
                 f"These data take {size / 1e6:,.0f} MB, and this server has no room for them in "
                 f"the {self._budget / 1e6:,.0f} MB that its users share. Try again later, load a "
                 "smaller table, or ask its owner to raise EFS_MEMORY_MB."

@@ -12,7 +12,6 @@ from efs.report.wording import NO_PANEL, PRIVACY, estimate_note
 from efs.study.cost import study_seconds
 from efs.study.settings import Splits
 from efs.study.study import Study
-from efs.study.verdict import provisional
 from efs.ui.shell.jobs import explain
 from efs.ui.shell.progress import say_how_long, show_progress
 from efs.ui.shell.workspace import Workspace, current
@@ -97,7 +96,7 @@ def warn_if_outdated(workspace: Workspace, study: Study) -> None:
     """Say so if the study is not of the loaded data, or not of the settings now chosen."""
     name, again = escape(study.source.name), "Run it again to bring it up to date."
     if stopped := stopped_at(workspace, study):
-        _say_stopped(workspace, study, stopped)
+        _say_stopped(workspace, stopped)
     if has_data_of(workspace, study):
         if _is_outdated(workspace, study) and not _can_go_on(workspace, study):
             st.warning(
@@ -112,10 +111,10 @@ def warn_if_outdated(workspace: Workspace, study: Study) -> None:
         st.info(f"This study is of **{name}**, not the data now loaded.", icon=":material/history:")
 
 
-def _say_stopped(workspace: Workspace, study: Study, stopped: Stopped) -> None:
-    why, state = escape(stopped.error or "Cancelled."), provisional(study.settings, stopped.wanted)
+def _say_stopped(workspace: Workspace, stopped: Stopped) -> None:
+    text = f"{escape(stopped.error or 'Cancelled.')} What was finished is kept."
     with st.container(horizontal=True, vertical_alignment="center"):
-        (st.error if stopped.error else st.warning)(f"{why} What was finished is kept. **{state}**")
+        (st.error if stopped.error else st.info)(text)
         if stopped.earlier:
             st.button(
                 "Back to the earlier study", "study.back", on_click=go_back, args=(workspace,)
@@ -193,8 +192,8 @@ def show_validations(study: Study) -> None:
     if earlier and not study.validations and earlier.source.name == study.source.name:
         names = escape(listed(each.name for each in earlier.validations))
         st.caption(
-            f"The validation in {names} was of another panel. It comes back with that panel's "
-            "settings; for this one, give the cohort to Predict again."
+            f"The validation in {names} was of the earlier study, and comes back with its "
+            "settings. For this one, give the cohort to Predict again."
         )
     for each in study.validations:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):

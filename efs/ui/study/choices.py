@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 from efs.methods.registry import available
 from efs.methods.task import NetworkSettings
+from efs.study.findings import UNFINISHED
 from efs.study.settings import Model, Settings, Splits
 from efs.study.study import Study
 from efs.ui.shell.presets import preset
@@ -126,6 +127,13 @@ def untuned_network(workspace: Workspace) -> NetworkSettings:
 def choose_as_in(workspace: Workspace, study: Study) -> None:
     """All but the network's settings: Train keeps its own."""
     choices, had = workspace.state(StudyChoices), study.settings
+    stopped = {warning.code for warning in study.warnings} & {*UNFINISHED}
+    if stopped:  # what it lacks was not the user's choice
+        had = replace(had, methods=(*had.methods, *choices.methods))
+        had = had.for_outcome(study.design.outcome)
+    if "provisional" in stopped:
+        usual = choices.random_splits if had.splits == "random" else _DEFAULT.repeats
+        had = replace(had, repeats=max(had.repeats + 1, usual))
     table = TableChoices(
         study.source.features, had.size, [*had.pinned], [*had.excluded], had.splits
     )

@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from efs.study.verdict import provisional
+from efs.ui.shell.workspace import current
 from efs.ui.study.stages import Underway
 from efs.ui.widgets.tables import show_table
 from efs.ui.widgets.text import escape
@@ -12,14 +13,19 @@ _UNTESTED = 10  # features shown before there is a size
 
 
 def show_verdict_so_far(underway: Underway) -> None:
-    if study := underway.study:
+    ran, loaded = underway.dataset, current().dataset
+    if (ran.checksum, ran.options_used) != (loaded.checksum, loaded.options_used):
+        which = "as it was when the study began" if ran.name == loaded.name else ""
+        text = f"This study is of **{escape(ran.name)}** {which}".strip()
+        st.warning(f"{text}, not the data now loaded.", icon=":material/history:")
+    if study := underway.latest:
         state = provisional(study.settings, underway.wanted)
         st.info(f"**{state}** {escape(study.sentence)}", icon=":material/hourglass_top:")
 
 
 def show_panel_so_far(underway: Underway) -> None:
     show_verdict_so_far(underway)
-    study, dataset = underway.study, underway.dataset
+    study, dataset = underway.latest, underway.dataset
     if not underway.ranked or (study and not study.evaluation.signal):
         return
     if not study:

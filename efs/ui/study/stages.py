@@ -18,12 +18,17 @@ class Underway:
     ranked: Ranked | None = None
     study: Study | None = None  # of the rounds that are finished
     comparison: Comparison | None = None  # of the folds that all methods have finished
+    begun_with: Study | None = None  # to which it only adds repeats or rivals
+
+    @property
+    def latest(self) -> Study | None:
+        return self.study or self.begun_with
 
     @property
     def doing(self) -> str:
         if not self.ranked:
             return "Ranking the features"
-        if self.study and self.study.settings.repeats == self.wanted.repeats:
+        if self.latest and self.latest.settings.repeats == self.wanted.repeats:
             return "Running the other methods"
         return "Testing the selection, fold by fold"
 

@@ -6,12 +6,15 @@ from typing import IO, Any
 
 from efs.bundle import load_study
 from efs.core.cancel import check_cancelled
+from efs.data.dataset import Dataset
 from efs.study.comparison import Comparison
+from efs.study.findings import UNFINISHED, unfinished
 from efs.study.fits import Fits
 from efs.study.permutation import run_permutations
 from efs.study.run import Run, resized
+from efs.study.settings import Settings
 from efs.study.source import Source
-from efs.study.study import Study
+from efs.study.study import Study, installed_versions
 from efs.ui.shell import environment
 from efs.ui.shell.jobs import Job
 from efs.ui.shell.workspace import Result, Workspace, current
@@ -30,7 +33,7 @@ def current_study(workspace: Workspace) -> Study | None:
     if result is None:
         return None
     study = result.value
-    if tested and study.permuted is not tested.value.permuted and _alike(study, tested.value):
+    if tested and study.permuted is not tested.value.permuted and alike(study, tested.value):
         study = study.with_test(tested.value.permuted)
     return study
 
@@ -44,6 +47,7 @@ def _keep_what_is_finished(workspace: Workspace) -> None:
     if earlier and (stopped := stopped_at(workspace, earlier.value)):
         earlier = stopped.earlier
     study = _with_validations(workspace, underway.study)
+    study = replace(study, warnings=(*study.warnings, unfinished(study.settings, underway.wanted)))
     state.stopped = Stopped(study.panel, underway.wanted, job.error, earlier)
     workspace.results[STUDY] = Result(study, underway.dataset, None)
     workspace.jobs.pop(STUDY, None)
@@ -61,7 +65,9 @@ def go_back(workspace: Workspace) -> None:
         workspace.results[STUDY], state.stopped = state.stopped.earlier, None
 
 
-def _alike(one: Study, other: Study) -> bool:
+def alike(one: Study, other: Study) -> bool:
+    """Whether they differ only in rivals, a permutation test, a threshold or validations."""
+
     def procedure(study: Study) -> tuple:
         source, found = study.source, study.evaluation
         data = source.checksum, source.options.for_analysis
@@ -73,7 +79,7 @@ def _alike(one: Study, other: Study) -> bool:
 def has_other_test(workspace: Workspace, study: Study) -> bool:
     """Whether the user has run or begun a test that does not hold for this study."""
     tested = workspace.state(Tested).study
-    return tested is not None and not _alike(study, tested)
+    return tested is not None and not alike(study, tested)
 
 
 @dataclass
@@ -87,19 +93,31 @@ def has_data_of(workspace: Workspace, study: Study) -> bool:
     return study.is_of(workspace.dataset, workspace.audit)
 
 
-def other_source() -> Source | None:
-    """The current study's, if that is on view and of another table than the one loaded."""
+def other_source(running_too: bool = True) -> Source | Dataset | None:
+    """Of the study on view, which may be a running one, if that is not the table now loaded."""
     workspace = current()
-    study = None if workspace.running(STUDY) else current_study(workspace)
+    underway = workspace.state(Stages).underway
+    if running_too and workspace.running(STUDY) and underway:
+        return underway.dataset if underway.dataset.name != workspace.dataset.name else None
+    study = current_study(workspace)
     if study and study.source.name != workspace.dataset.name and not has_data_of(workspace, study):
         return study.source
     return None
+
+
+def _goes_on_from(study: Study, wanted: Settings) -> bool:
+    had = study.settings
+    same = replace(wanted, repeats=had.repeats).procedure == had.procedure
+    return same and had.repeats <= wanted.repeats and study.versions == installed_versions()
 
 
 def start_study(workspace: Workspace) -> None:
     dataset, settings = workspace.dataset, wanted_settings(workspace)
     state, before = workspace.state(Stages), current_study(workspace)
     underway = Underway(dataset, settings)
+    if before and has_data_of(workspace, before) and _goes_on_from(before, settings):
+        said = tuple(warning for warning in before.warnings if warning.code not in UNFINISHED)
+        underway.begun_with = replace(before, warnings=said)
 
     def work(job: Job) -> Study:
         def report(share: float, comparison: Comparison) -> None:
@@ -140,8 +158,8 @@ def _with_validations(workspace: Workspace, study: Study) -> Study:
     state, before = workspace.state(Validated), current_study(workspace)
     check_cancelled()
     candidates = [each for each in (before, state.study) if each and each.validations]
-    same = next((each for each in candidates if _alike(study, each)), None)
-    state.study = next((each for each in candidates if not _alike(study, each)), None)
+    same = next((each for each in candidates if alike(study, each)), None)
+    state.study = next((each for each in candidates if not alike(study, each)), None)
     return replace(study, validations=same.validations).as_test() if same else study
 
 
