@@ -18,7 +18,7 @@ def show_table(
     rows: int = 10,
     on_pick: Callable[[str], None] | None = None,
 ) -> None:
-    """`columns` configures Streamlit's columns. One of descriptions is hidden if it is empty.
+    """`columns` configures Streamlit's columns. Descriptions and stand-ins are hidden if empty.
 
     `on_pick` gets the name in the column `feature` that is clicked.
     """
@@ -27,8 +27,8 @@ def show_table(
         if on_pick and (click := st.session_state[f"{key}.click"]):
             on_pick(table["feature"].iloc[click["row"]])
 
-    if "description" in columns and not any(table.get("description", ())):
-        table = table.drop(columns="description", errors="ignore")
+    for name in {"description", "stand_ins"} & {*columns} & {*table}:
+        table = table if any(table[name]) else table.drop(columns=name)
     shown = min(len(table), rows + 0.6)  # a row cut short shows that there are more
     # Under one key, a new table would keep the old one's column widths.
     key = f"table.{hash(table.head(rows).to_csv())}"
