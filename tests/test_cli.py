@@ -145,7 +145,8 @@ def test_a_terminal_shows_progress_and_ctrl_c_stops_cleanly(tmp_path):
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         shown = b""
-        while b"Permutations" not in shown and b"Traceback" not in shown:
+        # tqdm draws first from within its constructor, where it cannot be stopped cleanly.
+        while shown.count(b"Permutations") < 2 and b"Traceback" not in shown:
             shown += os.read(screen, 4096)
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130
