@@ -1,12 +1,13 @@
 """`efs run` against the first release, and as tables grow.  python -m benchmarks.run_time
 
-Run it on an idle machine. It takes about half an hour.
+Run it on an idle machine. It takes about 40 minutes.
 """
 
 import shutil
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median_low
 from tempfile import TemporaryDirectory
 
 import pandas as pd
@@ -16,6 +17,7 @@ from benchmarks.common import DATA, show
 
 FIRST_RELEASE = "8606fad"  # taken from this clone's history
 PATIENCE = 15  # times today's seconds, after which the first release is stopped
+RUNS = 3  # single ones differ by a quarter on a shared machine
 COLON = ROOT / "sample_data" / "colon.csv.gz"
 Rows = Iterator[tuple[str, str, str, str]]
 
@@ -34,8 +36,13 @@ def against_first_release(folder: Path) -> Rows:
         return measure, f"{over}{old.seconds:.0f} s", f"{seconds:.1f} s{more}", gain
 
     def both(*args: object) -> tuple[Timed, Timed]:
-        new = today(*args)
-        return timed("run", *args, source=folder, seconds=PATIENCE * new.seconds), new
+        """The medians of runs in turn. One that had to be stopped is not tried again."""
+        olds, news = list[Timed](), list[Timed]()
+        for _ in range(RUNS):
+            news.append(today(*args))
+            if not any(old.status for old in olds):
+                olds.append(timed("run", *args, source=folder, seconds=PATIENCE * news[-1].seconds))
+        return median_low(olds), median_low(news)
 
     archive = folder / "release.tar"
     subprocess.run(["git", "archive", "-o", archive, FIRST_RELEASE, "efs"], cwd=ROOT, check=True)
