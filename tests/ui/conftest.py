@@ -43,9 +43,9 @@ def go_to(page, name):
 
 @pytest.fixture
 def open_page():
-    def open_page(name, dataset=None, query=None, same_browser_as=None):
+    def open_page(name, dataset=None, query=None, same_browser_as=None, browser=None):
         """`same_browser_as` another page shares its workspace, as a reload does."""
-        key = same_browser_as.session_state[SESSION_KEY] if same_browser_as else new_id()
+        key = same_browser_as.session_state[SESSION_KEY] if same_browser_as else browser or new_id()
         workspace = WORKSPACES.open(key)
         if dataset is not None:
             workspace.load(dataset)

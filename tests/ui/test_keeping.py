@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from zipfile import ZipFile
 
 import pytest
 
@@ -12,10 +13,10 @@ from efs.ui.keeping.store import NoRoom, Record, Store, Table, digest
 from efs.ui.shell import environment
 from efs.ui.shell.workspace import WORKSPACES
 from efs.ui.study.state import STUDY
+from tests.released import test_format_1
 from tests.ui.conftest import finish, go_to, workspace_of
 from tests.ui.test_jobs import endless
 from tests.ui.test_study_pages import quickly, run, study_of, upload, words
-from tests.views import test_version_1
 from tests.views.studies import as_csv
 
 CSV = as_csv(shifted_classes([20, 20, 20], 12, shift=2))
@@ -122,9 +123,9 @@ def test_a_full_disk_is_told_and_costs_nothing_that_is_loaded(open_page, store):
     assert "could not be kept" in words(page) and workspace_of(page).dataset.name == "mine.csv"
 
 
-def test_version_1_of_the_folder_opens_and_damage_is_told(open_page, store):
+def test_format_1_of_the_folder_opens_and_damage_is_told(open_page, store):
     """Written out here, and not by the store: it is the format as released."""
-    page, study = open_page("panel"), test_version_1.FILE.read_bytes()
+    page, study = open_page("panel"), test_format_1.FILE.read_bytes()
     table = {
         "example": None,
         "files": {"data": ["mine.csv", digest(CSV)]},
@@ -153,3 +154,15 @@ def test_version_1_of_the_folder_opens_and_damage_is_told(open_page, store):
     assert restart_with(files).dataset.options.group == "" and study_of(page).panel.size
     assert restart_with(files | {f"files/{digest(study)}": study[:999]}).dataset.name == "mine.csv"
     assert "missing or damaged" in words(page)
+
+
+def test_work_that_release_1_1_kept_reopens_whole(open_page, store):
+    with ZipFile(test_format_1.FILE.with_name("kept-v1.zip")) as archive:
+        archive.extractall(store.folder)
+    page = finish(open_page("data", browser="a4377408oMQffx9XEwPiZ0smICko2gmE1vpRl3mvWnxbz5z-QFU"))
+    workspace = workspace_of(page)
+    study = study_of(page)
+    assert study.is_of(workspace.dataset, workspace.audit)
+    assert (study.classes, study.evaluation.estimate) == (["control", "ill"], 0.727041214341)
+    assert [validation.name for validation in study.validations] == ["theirs.csv"]
+    assert "theirs.csv" in words(finish(go_to(page, "predict")))

@@ -15,7 +15,7 @@ from efs.data.export import to_csv
 from efs.study.tables import predictions_table
 from tests.views.studies import members_of
 
-FILE = Path(__file__).with_name("version-1.zip")
+FILE = Path(__file__).with_name("format-1.zip")
 NEW = Dataset(np.float32([[256, 1500], [1500, 256], [256, 256]]), list("xyz"), ["g2", "g1"], None)
 PROBABILITIES = [
     [0.703085, 0.092686, 0.204229],
