@@ -14,7 +14,7 @@ from benchmarks.common import load, show
 from efs import run_study
 from efs.data.dataset import Dataset
 from efs.data.options import NO_GROUP
-from efs.study.evaluation import Evaluation
+from efs.study.scoring.evaluation import Evaluation
 
 SHUFFLES = 200
 # Subjects in each class. Under 20 in all, or under 40 in doubt, a permutation test decides.

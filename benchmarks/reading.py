@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 
 from efs.data.audit import audit
-from efs.data.reading import read_dataset
+from efs.data.load import read_dataset
 
 SHAPES = [(100, 20_000), (1000, 20_000)]
 LARGEST = [(1000, 60_000), (20_000, 2000)]

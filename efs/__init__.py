@@ -19,7 +19,7 @@ _HOMES = {
     "SVMRFESelector": "efs.methods.selectors",
     "load_study": "efs.bundle",
     "make_xor1": "efs.data.synthetic",
-    "read_dataset": "efs.data.reading",
+    "read_dataset": "efs.data.load",
     "run_study": "efs.study.run",
     "save_study": "efs.bundle",
 }

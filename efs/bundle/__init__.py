@@ -12,7 +12,6 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo, is_zipfile
 import msgspec
 import numpy as np
 
-from efs.bundle.atomic import write_atomically
 from efs.bundle.checks import Arrays, misfit
 from efs.bundle.documents import documents
 from efs.bundle.reading import decode
@@ -20,6 +19,7 @@ from efs.bundle.schema import FORMAT, VERSION, Manifest
 from efs.bundle.writing import encode
 from efs.data.reading.files import BLOCK, File, damage_reported, file_name, open_file
 from efs.errors import InputError
+from efs.runtime.atomic import write_atomically
 from efs.study.study import Study
 
 MANIFEST = "study.json"

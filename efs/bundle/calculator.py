@@ -1,4 +1,4 @@
-"""The model as a spreadsheet with live formulas. It follows `efs.study.prediction` step by step."""
+"""The model as a spreadsheet with live formulas. It follows `efs.study.external.prediction` step by step."""
 
 import io
 from collections.abc import Iterable, Iterator
@@ -14,9 +14,9 @@ from efs.data.preparation.gaps import LowFill, ZeroFill
 from efs.data.preparation.log import Log
 from efs.outcomes import Values
 from efs.report.wording import answers_note
-from efs.study.ranges import FAR
+from efs.study.external.ranges import FAR
+from efs.study.external.transfer import MIN_REFERENCE
 from efs.study.study import Study
-from efs.study.transfer import MIN_REFERENCE
 
 MOST_MARKERS = 2000
 FIRST_ROW = 7  # of the samples, from 0; the instructions and headings come before

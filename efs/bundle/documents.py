@@ -5,8 +5,8 @@ import json
 from efs.bundle.calculator import MOST_MARKERS, calculator
 from efs.data.export import to_csv
 from efs.report.render import render_readme, render_report
-from efs.study import tables
 from efs.study.study import Study
+from efs.study.views import tables
 
 
 def documents(study: Study) -> dict[str, bytes]:

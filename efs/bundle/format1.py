@@ -8,11 +8,11 @@ from scipy.special import ndtri
 
 from efs.bundle import schema
 from efs.data.design import Design
-from efs.study.account import told
-from efs.study.evaluation import wilson_interval
-from efs.study.findings import STEERED
-from efs.study.panel import NEAR_COPY
+from efs.study.fitting.panel import NEAR_COPY
+from efs.study.scoring.evaluation import wilson_interval
 from efs.study.study import Account, Study
+from efs.study.views.account import told
+from efs.study.views.findings import STEERED
 
 _SYMBOL = re.compile(r"^[A-Z][\w.-]*(?=: |$)")  # as in "ZYX: zyxin"
 

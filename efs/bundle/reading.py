@@ -9,8 +9,8 @@ from msgspec.structs import asdict
 from efs.bundle import format1, schema
 from efs.bundle.checks import Arrays, Shape, distinct, require, selection
 from efs.core.network import Network
-from efs.data.covariates import Covariates
 from efs.data.design import Design
+from efs.data.facts.covariates import Covariates
 from efs.data.preparation import Preparation, Recipe
 from efs.data.preparation.depth import LibrarySize, MedianRatio
 from efs.data.preparation.scaling import Scaling
@@ -19,14 +19,14 @@ from efs.errors import Finding
 from efs.methods.baseline import Baseline
 from efs.methods.registry import BASELINE, GATED, PAPER, PLAIN
 from efs.outcomes import Classes, Outcome, Survival, Values
-from efs.study.comparison import Comparison
-from efs.study.evaluation import Evaluation, entries
-from efs.study.fold import Fold
-from efs.study.panel import Panel
+from efs.study.external.validation import Validation
+from efs.study.fitting.fold import Fold
+from efs.study.fitting.panel import Panel
+from efs.study.scoring.comparison import Comparison
+from efs.study.scoring.evaluation import Evaluation, entries
 from efs.study.settings import Settings
 from efs.study.source import Source
 from efs.study.study import Account, Study
-from efs.study.validation import Validation
 
 S = TypeVar("S", bound=Step)
 

@@ -7,10 +7,10 @@ from msgspec import Meta, Struct, field
 from efs.core.activations import Activation
 from efs.data.options import Missing, Normalisation, PreparationKind, ReadOptions
 from efs.outcomes.base import Kind
-from efs.study.diagnosis import Diagnosis
-from efs.study.evaluation import Gain, Rule, Score
-from efs.study.markers import Marker
-from efs.study.sites import SiteScore
+from efs.study.external.matching import Marker
+from efs.study.scoring.diagnosis import Diagnosis
+from efs.study.scoring.evaluation import Gain, Rule, Score
+from efs.study.scoring.sites import SiteScore
 
 FORMAT = "mlp-efs study"
 VERSION = 2

@@ -8,10 +8,10 @@ from efs.charts.outcomes import against_truth, risk_groups
 from efs.charts.panel import boxes
 from efs.charts.performance import confusion_matrix
 from efs.outcomes import Classes, Survival, Values
-from efs.study.class_tables import confusion_table
-from efs.study.markers import Marker
+from efs.study.external.matching import Marker
+from efs.study.external.validation import Validation
 from efs.study.study import Study
-from efs.study.validation import Validation
+from efs.study.views.class_tables import confusion_table
 
 MOST_MARKERS = 16
 

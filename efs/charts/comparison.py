@@ -8,7 +8,7 @@ from efs.charts.performance import SHARE_CELLS
 from efs.charts.theme import GREY, INK, SYMBOLS, new_figure, translucent
 from efs.methods.registry import BASELINE, COLOURS, METHODS, NAMES, PLAIN, RECOMMENDED
 from efs.outcomes import Outcome
-from efs.study.comparison import Comparison
+from efs.study.scoring.comparison import Comparison
 from efs.study.study import Study
 
 _TICK_GAP = 0.06  # the least share of the axis between two labelled sizes

@@ -4,10 +4,10 @@ import numpy as np
 import plotly.graph_objects as go
 
 from efs.charts.theme import BLUE, GREY, INK, class_colours, new_figure, plain, short_names
-from efs.study.class_tables import calibration_table, roc_curve
-from efs.study.diagnosis import Diagnosis
-from efs.study.held_out import HeldOut
+from efs.study.scoring.diagnosis import Diagnosis
+from efs.study.scoring.held_out import HeldOut
 from efs.study.study import Study
+from efs.study.views.class_tables import calibration_table, roc_curve
 from efs.wording import points
 
 _DIAGONAL = {

@@ -17,8 +17,8 @@ from efs.charts.theme import (
     translucent,
 )
 from efs.outcomes import Classes
-from efs.study.effects import standardised_values
 from efs.study.study import Study
+from efs.study.views.effects import standardised_values
 
 MAX_NAMED_ROWS = 40  # of the heat map
 _MAX_POINTS = 300  # with more samples, only outliers are drawn beside the boxes

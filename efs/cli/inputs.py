@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from efs.data.options import CHOICES, NO_GROUP, ReadOptions
 from efs.errors import InputError, flag
-from efs.validation import checked
+from efs.typecheck import checked
 
 if TYPE_CHECKING:
     from efs.data.dataset import Dataset
@@ -98,7 +98,7 @@ def read_settings(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def read_input(args: argparse.Namespace) -> Dataset:
-    from efs.data.reading import read_dataset
+    from efs.data.load import read_dataset
 
     options = read_options(args)
     return read_dataset(

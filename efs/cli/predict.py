@@ -36,8 +36,8 @@ def add_new_samples(parser: argparse.ArgumentParser) -> None:
 
 def read_new_samples(args: argparse.Namespace) -> tuple[Study, Dataset, dict[str, Any]]:
     from efs.bundle import load_study
-    from efs.study.new_facts import read_for
-    from efs.validation import checked
+    from efs.study.external.new_facts import read_for
+    from efs.typecheck import checked
 
     study, saved = load_study(args.study), inputs.read_settings(args)
     choices = {n: getattr(args, n) or checked(n, saved.get(n, False), bool) for n in _CHOICES}

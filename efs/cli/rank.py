@@ -33,10 +33,10 @@ def main(args: argparse.Namespace) -> None:
     from efs.methods.gated.paper import tuned
     from efs.methods.registry import METHODS, PAPER, available
     from efs.methods.task import NetworkSettings
-    from efs.study.cohort import Cohort
-    from efs.study.findings import unusable_pins
+    from efs.study.fitting.cohort import Cohort
     from efs.study.settings import Settings
-    from efs.validation import Count, checked
+    from efs.study.views.findings import unusable_pins
+    from efs.typecheck import Count, checked
 
     checked("--method", args.method, Literal[*METHODS])
     checked("--top", args.top, Count | None)

@@ -46,8 +46,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> None:
     from efs.study.cost import permutation_seconds
-    from efs.study.permutation import fewest_shuffles, require_count, run_permutations
     from efs.study.run import Run
+    from efs.study.scoring.permutation import fewest_shuffles, require_count, run_permutations
     from efs.study.settings import TEST, Settings
 
     # Everything that can be refused is refused before the long part.
@@ -80,7 +80,7 @@ def main(args: argparse.Namespace) -> None:
 
 def _finished(run: Run, scheduler: str | None) -> Study:
     from efs.study.cost import in_parallel
-    from efs.study.verdict import provisional
+    from efs.study.views.verdict import provisional
 
     announce(seconds := in_parallel(run.seconds), scheduler)
     waiting = seconds > _WORTH_A_PROVISIONAL
@@ -115,7 +115,7 @@ def require_writable(args: argparse.Namespace) -> None:
 
 
 def _in_words(study: Study) -> str:
-    from efs.study.tables import diagnosis_table, panel_table
+    from efs.study.views.tables import diagnosis_table, panel_table
 
     lines = [study.sentence]
     if study.p_value is not None and study.evaluation.rule != "permutations":

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from efs.core.activations import FUNCTIONS
-from efs.core.batches import batches
+from efs.runtime.batches import batches
 
 
 def soften(X: np.ndarray) -> np.ndarray:

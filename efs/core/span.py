@@ -12,8 +12,8 @@ from typing import Self
 
 import numpy as np
 
-from efs.core.batches import batches, take_columns
 from efs.core.network import Network
+from efs.runtime.batches import batches, take_columns
 
 _ROUNDING = 1e-7  # of float32, as a share of the largest eigenvalue
 _MOST_SAMPLES = 2000  # beyond which the eigenvectors cost more than they save

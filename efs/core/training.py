@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from efs.core.activations import ACTIVATIONS
-from efs.core.cancel import check_cancelled
 from efs.core.losses import Loss
 from efs.core.network import Network
 from efs.core.objective import Buffers, Problem, value
 from efs.core.scg import State, start_state, take_steps
+from efs.runtime.cancel import check_cancelled
 
 _FIRST_DAMPING = 1e-6
 _WORK_BETWEEN_CHECKS = 2e8  # samples × weights × steps: some hundredths of a second

@@ -10,9 +10,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from efs.data.controls import kinds_by_type, kinds_of
-from efs.data.covariates import Covariates
 from efs.data.design import Design
+from efs.data.facts.controls import kinds_by_type, kinds_of
+from efs.data.facts.covariates import Covariates
+from efs.data.facts.sites import MOST_SITES, association, sites_of
+from efs.data.facts.subjects import subject_column, subject_numbers
 from efs.data.options import (
     NO_GROUP,
     Missing,
@@ -24,8 +26,6 @@ from efs.data.options import (
 )
 from efs.data.preparation import Recipe
 from efs.data.preparation.filters import floor_by_controls
-from efs.data.sites import MOST_SITES, association, sites_of
-from efs.data.subjects import subject_column, subject_numbers
 from efs.data.vocabulary import BATCH, NAME, NAMELESS, SYMBOL, find_heading
 from efs.errors import Finding, InputError
 from efs.outcomes import Classes, Outcome, Survival, Values

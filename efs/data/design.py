@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from efs.data.covariates import Covariates
+from efs.data.facts.covariates import Covariates
 from efs.outcomes import Classes, Outcome
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from efs.data.dataset import Dataset
+from efs.data.load import read_dataset
 from efs.data.options import ReadOptions
-from efs.data.reading import read_dataset
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _IN_CLONE = all((_PACKAGE.parent / name).exists() for name in ("sample_data", "pyproject.toml"))

@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from efs.data.vocabulary import find_heading
 from efs.errors import InputError, flag
-from efs.validation import check_fields, from_json, to_json
+from efs.typecheck import check_fields, from_json, to_json
 from efs.wording import listed, quoted
 
 PreparationKind = Literal["counts", "log", "none"]

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from efs.core.batches import batches
 from efs.data.preparation.step import column_sums
+from efs.runtime.batches import batches
 
 
 def row_order(

@@ -3,8 +3,8 @@
 from typing import Any, Literal
 
 from efs.data.dataset import Dataset
+from efs.data.facts.labels import MOST_CODES
 from efs.data.options import NO_GROUP
-from efs.data.reading.arranging.labels import MOST_CODES
 
 Role = Literal["id", "outcome", "time", "event", "covariate", "subject", "site", "about", "feature"]
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from efs.methods.registry import RECOMMENDED
 from efs.study.study import Study
-from efs.study.tables import chosen_by_folds
+from efs.study.views.tables import chosen_by_folds
 
 
 def study_ranks(study: Study) -> pd.DataFrame:

@@ -6,8 +6,6 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from efs.core.batches import batches
-from efs.core.cancel import Progress
 from efs.data.dataset import Dataset
 from efs.data.preparation import Preparation
 from efs.data.preparation.counts import LogPerMillion
@@ -18,8 +16,10 @@ from efs.explore.cox import cox_tests
 from efs.explore.linear import Fit, fit, moderated_p, q_values
 from efs.explore.units import Units
 from efs.outcomes import Classes, Survival, Values
-from efs.study.cohort import Cohort
-from efs.study.diagnosis import positive_class
+from efs.runtime.batches import batches
+from efs.runtime.cancel import Progress
+from efs.study.fitting.cohort import Cohort
+from efs.study.scoring.diagnosis import positive_class
 from efs.study.settings import Settings
 from efs.wording import counted, listed
 

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from efs.charts.theme import new_figure
 from efs.methods.registry import COLOURS, GATED, METHODS, NAMES, PAPER
-from efs.study.comparison import Comparison
+from efs.study.scoring.comparison import Comparison
 from efs.study.settings import Settings
 
 SPLITS = 30

@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from efs.core.batches import batches
 from efs.data.design import Design
 from efs.data.preparation.scaling import Scaling
+from efs.runtime.batches import batches
 
 LEAST_SPREAD = 0.05  # what little they leave of a feature is not blown up further
 

@@ -18,7 +18,7 @@ from efs.data.preparation.scaling import Scaling
 from efs.methods.estimator_inputs import checked_samples, task_of
 from efs.methods.registry import METHODS, PAPER, RECOMMENDED
 from efs.methods.task import NetworkSettings, Ranking, Task, places
-from efs.validation import Count, checked
+from efs.typecheck import Count, checked
 
 STRATEGIES = {"auto": RECOMMENDED, "paper": PAPER}
 DEFAULT_SIZE = 10

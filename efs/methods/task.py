@@ -9,13 +9,13 @@ import numpy as np
 from msgspec import Meta
 
 from efs.core.activations import Activation
-from efs.core.batches import batches
 from efs.core.network import Network
 from efs.core.span import Span, inner_products, span_pays
 from efs.data.design import Design
 from efs.data.order import column_order, row_order
 from efs.outcomes import Classes, Outcome
-from efs.validation import Count, NonNegative, check_fields
+from efs.runtime.batches import batches
+from efs.typecheck import Count, NonNegative, check_fields
 
 DEFAULT_LAMBDA1 = 0.03
 DEFAULT_HIDDEN_UNITS = 10

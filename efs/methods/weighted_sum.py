@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from efs.core.cancel import check_cancelled
 from efs.core.network import Network
 from efs.methods.gated.elimination import wide_scores
 from efs.methods.gated.retraining import MAX_SOFTENED
 from efs.methods.task import Ranking, Task, best_first
+from efs.runtime.cancel import check_cancelled
 
 RIDGE = {"classes": 5.0, "value": 10.0, "survival": 50.0}  # against a loss summed over the samples
 _EXPLANATION = (

@@ -1,6 +1,6 @@
 """The methods paragraph, and the command that repeats the study."""
 
-from efs.study.permutation import fewest_shuffles
+from efs.study.scoring.permutation import fewest_shuffles
 from efs.study.study import Study
 from efs.wording import counted
 

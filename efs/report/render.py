@@ -9,8 +9,9 @@ from plotly.offline import get_plotlyjs
 
 from efs.charts import cohorts, comparison, diagnosis, outcomes, panel, performance
 from efs.report import checklist, methods, wording
-from efs.study import class_tables, equation, tables
 from efs.study.study import Study
+from efs.study.views import class_tables, tables
+from efs.study.views.equation import equation
 
 MAX_BOXED_FEATURES = 18
 BOXES_AT_ONCE, BOX_COLUMNS = 6, 3

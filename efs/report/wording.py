@@ -5,10 +5,10 @@ import numpy as np
 from efs.charts.panel import MAX_NAMED_ROWS
 from efs.methods.registry import PAPER, RECOMMENDED
 from efs.outcomes import Outcome
-from efs.study.account import paper_values
-from efs.study.comparison import SIGNIFICANCE, Comparison, Contest
-from efs.study.permutation import fewest_shuffles
+from efs.study.scoring.comparison import SIGNIFICANCE, Comparison, Contest
+from efs.study.scoring.permutation import fewest_shuffles
 from efs.study.study import Study
+from efs.study.views.account import paper_values
 from efs.wording import counted, points, quoted
 
 PRIVACY = (

@@ -13,7 +13,7 @@ from efs.methods.gated.paper import HIDDEN_UNITS_GRID, LAMBDA1_GRID, TUNING_FOLD
 from efs.methods.gated.screen import PAIR_BUDGET
 from efs.methods.registry import PAPER, RECOMMENDED
 from efs.methods.task import DEFAULT_HIDDEN_UNITS, NetworkSettings
-from efs.study.parallel import default_threads
+from efs.runtime.parallel import default_threads
 from efs.study.settings import Settings
 from efs.study.study import Study
 from efs.wording import duration

@@ -6,33 +6,33 @@ from functools import partial
 from itertools import chain, takewhile
 from typing import Any
 
-from efs.core.cancel import Progress
 from efs.data.audit import Audit, audit
 from efs.data.dataset import Dataset
 from efs.errors import Finding, InputError
 from efs.methods.folds import Split
 from efs.methods.registry import RECOMMENDED
 from efs.methods.task import Ranking
-from efs.study.account import account_of
-from efs.study.calibration import calibrate
-from efs.study.cohort import Cohort
-from efs.study.comparison import Comparison
+from efs.runtime.cancel import Progress
+from efs.runtime.parallel import one_blas_thread, run_all
 from efs.study.cost import fold_seconds
-from efs.study.diagnosis import positive_class
-from efs.study.evaluation import evaluate, needs_permutations
-from efs.study.findings import BY_EYE, UNFINISHED, study_findings
-from efs.study.fits import Fits
-from efs.study.fold import Fold, evaluate_fold
-from efs.study.held_out import HeldOut
-from efs.study.panel import Ranked, fit_panel, rank_all
-from efs.study.parallel import one_blas_thread, run_all
-from efs.study.permutation import DEFAULT_PERMUTATIONS, decide_by_permutations, runner
-from efs.study.procedure import Sizes
+from efs.study.fitting.cohort import Cohort
+from efs.study.fitting.fits import Fits
+from efs.study.fitting.fold import Fold, evaluate_fold
+from efs.study.fitting.panel import Ranked, fit_panel, rank_all
+from efs.study.fitting.procedure import Sizes
+from efs.study.fitting.splits import rounds
+from efs.study.scoring.calibration import calibrate
+from efs.study.scoring.comparison import Comparison
+from efs.study.scoring.diagnosis import positive_class
+from efs.study.scoring.evaluation import evaluate, needs_permutations
+from efs.study.scoring.held_out import HeldOut
+from efs.study.scoring.permutation import DEFAULT_PERMUTATIONS, decide_by_permutations, runner
+from efs.study.scoring.sites import site_scores
 from efs.study.settings import Settings
-from efs.study.sites import site_scores
 from efs.study.source import Source
-from efs.study.splits import rounds
 from efs.study.study import Study
+from efs.study.views.account import account_of
+from efs.study.views.findings import BY_EYE, UNFINISHED, study_findings
 
 # Gets the share of the work that is done, and the folds finished so far.
 OnFold = Callable[[float, Comparison], None]

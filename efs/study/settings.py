@@ -13,7 +13,7 @@ from efs.methods.task import (
     NetworkSettings,
 )
 from efs.outcomes import Outcome
-from efs.validation import Count, check_fields, checked, from_json, to_json
+from efs.typecheck import Count, check_fields, checked, from_json, to_json
 
 # Repeated folds, repeated random splits, the data's own split, or one site at a time.
 Splits = Literal["folds", "random", "own", "sites"]

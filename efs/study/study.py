@@ -15,19 +15,19 @@ from efs.data.dataset import Dataset
 from efs.data.design import Design
 from efs.errors import Finding
 from efs.outcomes import Classes
-from efs.study.calibration import calibrated
-from efs.study.comparison import SIGNIFICANCE, Comparison
-from efs.study.diagnosis import Diagnosis, diagnose, positive_class
-from efs.study.evaluation import Evaluation
-from efs.study.held_out import HeldOut
-from efs.study.panel import Panel
-from efs.study.prediction import Prediction, predict
+from efs.study.external.prediction import Prediction, predict
+from efs.study.external.validation import Validation, validate
+from efs.study.fitting.panel import Panel
+from efs.study.scoring.calibration import calibrated
+from efs.study.scoring.comparison import SIGNIFICANCE, Comparison
+from efs.study.scoring.diagnosis import Diagnosis, diagnose, positive_class
+from efs.study.scoring.evaluation import Evaluation
+from efs.study.scoring.held_out import HeldOut
+from efs.study.scoring.sites import SiteScore
 from efs.study.settings import Settings
-from efs.study.sites import SiteScore
 from efs.study.source import Source
-from efs.study.validation import Validation, validate
-from efs.study.verdict import verdict
-from efs.validation import to_json
+from efs.study.views.verdict import verdict
+from efs.typecheck import to_json
 
 
 def installed_versions() -> dict[str, str]:

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from efs.core.cancel import Progress
 from efs.methods.gated.paper import gates_of, train
 from efs.methods.task import NetworkSettings
-from efs.study.cohort import Cohort
+from efs.runtime.cancel import Progress
+from efs.study.fitting.cohort import Cohort
 from efs.training.run import validation_split
 
 LAMBDA1S = (0.001, 0.003, 0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5, 1, 3)

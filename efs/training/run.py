@@ -19,9 +19,9 @@ from efs.methods.registry import GATED, PAPER
 from efs.methods.rivals.fisher import rank_by_fisher
 from efs.methods.task import DEFAULT_HIDDEN_UNITS, NetworkSettings, Ranking, Task
 from efs.outcomes import Outcome, Values
-from efs.study.cohort import Cohort
+from efs.study.fitting.cohort import Cohort
+from efs.study.fitting.splits import split
 from efs.study.settings import Settings
-from efs.study.splits import split
 from efs.training.trace import Recorder, Trace
 
 _TUNING_SHARE = 0.95  # of the work, when λ1 and h are chosen by cross-validation

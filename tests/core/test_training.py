@@ -4,11 +4,11 @@ import numba
 import numpy as np
 import pytest
 
-from efs.core.cancel import Cancelled, cancellable
 from efs.core.jit import compiled
 from efs.core.network import Network
 from efs.core.training import Penalty, Trainer
 from efs.outcomes import Classes
+from efs.runtime.cancel import Cancelled, cancellable
 from tests.reference import Equation5, numpy_scg
 
 

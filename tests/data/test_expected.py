@@ -11,7 +11,7 @@ import pytest
 
 from efs import run_study
 from efs.data.audit import audit
-from efs.data.reading import read_dataset
+from efs.data.load import read_dataset
 from efs.errors import InputError
 from tests.data.files import upload
 

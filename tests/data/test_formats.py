@@ -15,8 +15,9 @@ import scipy.io
 
 from efs.cli import main
 from efs.data.audit import audit
+from efs.data.load import read_dataset
 from efs.data.options import NeedsChoice, ReadOptions
-from efs.data.reading import limits, read_dataset
+from efs.data.reading import limits
 from efs.data.reading.formats import isolation
 from efs.errors import InputError
 from tests.data import files

@@ -9,8 +9,8 @@ import pytest
 from efs.cli import main
 from efs.data.examples import APP_ROOT, EXAMPLES, load_example
 from efs.data.export import template, to_csv
+from efs.data.load import read_dataset
 from efs.data.options import ReadOptions
-from efs.data.reading import read_dataset
 from efs.errors import InputError
 from tests.data.files import TIDY, upload
 

@@ -1,9 +1,9 @@
 import pytest
 
 from efs import run_study
+from efs.data.facts.matching import match_ids
+from efs.data.load import read_dataset
 from efs.data.options import NeedsChoice, ReadOptions
-from efs.data.reading import read_dataset
-from efs.data.reading.arranging.matching import match_ids
 from efs.errors import InputError
 from tests.data.files import BY_GENE, GENES, LABELS, SAMPLES, VALUES, text, upload
 

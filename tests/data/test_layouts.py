@@ -9,8 +9,8 @@ import pytest
 from hypothesis import Phase, given, note, settings
 from hypothesis import strategies as st
 
+from efs.data.load import read_dataset, read_samples
 from efs.data.options import NeedsChoice, ReadOptions
-from efs.data.reading import read_dataset, read_samples
 from efs.errors import InputError
 from tests.data.files import BY_GENE, GENES, LABELS, SAMPLES, VALUES, text, tidy_rows, upload
 

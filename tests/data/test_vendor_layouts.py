@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from efs.data.load import read_dataset, read_samples
 from efs.data.options import Cells, NeedsChoice, ReadOptions
-from efs.data.reading import read_dataset, read_samples
 from efs.errors import InputError
 from tests.data.files import BY_GENE, GENES, LABELS, SAMPLES, TIDY, VALUES, text, upload, workbook
 

@@ -15,7 +15,7 @@ from efs.data.options import ReadOptions
 from efs.data.synthetic import shifted_classes, with_outcome
 from efs.explore.search import Finder
 from efs.explore.statistics import feature_statistics
-from efs.study.cohort import Cohort
+from efs.study.fitting.cohort import Cohort
 from tests.study.test_outcomes import KINDS, cohort
 from tests.views.studies import as_csv
 

@@ -12,7 +12,7 @@ import pytest
 from efs import load_study, save_study
 from efs.data.dataset import Dataset
 from efs.data.export import to_csv
-from efs.study.tables import predictions_table
+from efs.study.views.tables import predictions_table
 from tests.views.studies import members_of
 
 FILE = Path(__file__).with_name("format-1.zip")

@@ -13,7 +13,7 @@ from efs.data.dataset import Dataset
 from efs.data.options import ReadOptions
 from efs.data.preparation import Recipe, fit_preparation
 from efs.errors import InputError
-from efs.study.cohort import Cohort
+from efs.study.fitting.cohort import Cohort
 from tests.data.files import upload
 
 LABELS = np.repeat(["a", "b"], 15)

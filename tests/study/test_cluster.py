@@ -11,11 +11,11 @@ from distributed import Client, LocalCluster
 from distributed import Event as Flag
 
 from efs import run_study
-from efs.core.cancel import Cancelled, cancellable, check_cancelled
 from efs.data.synthetic import shifted_classes
 from efs.errors import InputError
-from efs.study import parallel
-from efs.study.permutation import run_permutations
+from efs.runtime import parallel
+from efs.runtime.cancel import Cancelled, cancellable, check_cancelled
+from efs.study.scoring.permutation import run_permutations
 from tests.study.test_outcomes import cohort
 
 DATA = shifted_classes([25, 25], 200, shift=1)

@@ -14,10 +14,10 @@ from efs import load_study, run_study
 from efs.bundle import study_bytes
 from efs.data.synthetic import shifted_classes, with_sites
 from efs.outcomes import Classes
-from efs.study.diagnosis import positive_class
-from efs.study.equation import equation_table
+from efs.study.scoring.diagnosis import positive_class
 from efs.study.settings import Settings
-from efs.study.tables import predictions_table
+from efs.study.views.equation import equation_table
+from efs.study.views.tables import predictions_table
 
 QUICK = {"repeats": 1, "methods": [], "sizes": [2, 4]}
 

@@ -5,9 +5,9 @@ import pytest
 from scipy import stats
 
 from efs.data.design import Design
-from efs.study.evaluation import evaluate, wilson_interval
-from efs.study.fold import Fold
-from efs.study.held_out import HeldOut
+from efs.study.fitting.fold import Fold
+from efs.study.scoring.evaluation import evaluate, wilson_interval
+from efs.study.scoring.held_out import HeldOut
 
 SIZES = [1, 2, 4, 8, 16, 32, 64, 128, 256]
 

@@ -14,7 +14,7 @@ from efs import EFSClassifier, run_study
 from efs.data.audit import audit
 from efs.data.options import NO_GROUP, ReadOptions
 from efs.data.synthetic import shifted_classes
-from efs.study import tables
+from efs.study.views import tables
 
 QUICK = {"repeats": 1, "folds": 3, "methods": ["efs-paper", "svm-rfe"], "sizes": [1, 4]}
 NOISY = shifted_classes([16, 16, 16], 30, shift=1)

@@ -15,8 +15,8 @@ from efs.cli import main
 from efs.data.export import tidy_frame
 from efs.data.synthetic import with_outcome
 from efs.errors import InputError
-from efs.study.permutation import run_permutations
-from efs.study.tables import panel_table
+from efs.study.scoring.permutation import run_permutations
+from efs.study.views.tables import panel_table
 from tests.views.studies import QUICK, members_of
 
 KINDS = ["classes", "value", "survival"]

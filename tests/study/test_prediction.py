@@ -6,8 +6,8 @@ import pytest
 
 from efs import read_dataset, run_study
 from efs.data.export import tidy_frame, to_csv
+from efs.data.load import read_samples
 from efs.data.options import ReadOptions
-from efs.data.reading import read_samples
 from efs.data.synthetic import shifted_classes
 from efs.errors import InputError
 

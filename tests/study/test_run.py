@@ -8,21 +8,21 @@ from scipy import stats
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 from efs import run_study
-from efs.core.cancel import Cancelled, cancellable
 from efs.data.audit import audit
 from efs.data.design import Design
 from efs.data.options import ReadOptions
 from efs.data.synthetic import shifted_classes, xor1_dataset
 from efs.errors import InputError
-from efs.study import class_tables, tables
-from efs.study.cohort import Cohort
-from efs.study.findings import STEERED
-from efs.study.fold import evaluate_fold
-from efs.study.permutation import run_permutations, shuffle_labels
-from efs.study.procedure import Sizes
+from efs.runtime.cancel import Cancelled, cancellable
+from efs.study.fitting.cohort import Cohort
+from efs.study.fitting.fold import evaluate_fold
+from efs.study.fitting.procedure import Sizes
+from efs.study.fitting.splits import split
 from efs.study.run import resized
+from efs.study.scoring.permutation import run_permutations, shuffle_labels
 from efs.study.settings import Settings
-from efs.study.splits import split
+from efs.study.views import class_tables, tables
+from efs.study.views.findings import STEERED
 
 QUICK = {"repeats": 1, "methods": [], "sizes": [1, 2, 4, 8]}
 MARKERS = {"g0", "g1", "g2"}

@@ -8,8 +8,8 @@ import pytest
 
 from efs import load_study, run_study, save_study
 from efs.data.synthetic import shifted_classes
-from efs.study.fits import Fits
-from efs.study.procedure import Procedure
+from efs.study.fitting.fits import Fits
+from efs.study.fitting.procedure import Procedure
 from efs.study.run import Run
 from efs.study.settings import Settings
 

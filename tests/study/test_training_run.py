@@ -10,7 +10,7 @@ from efs.data.dataset import Dataset
 from efs.data.synthetic import xor1_dataset
 from efs.methods.registry import PAPER, RECOMMENDED
 from efs.methods.task import NetworkSettings
-from efs.study.cohort import Cohort
+from efs.study.fitting.cohort import Cohort
 from efs.training.run import TrainingSettings, run_training
 
 SETTINGS = NetworkSettings(0.1, hidden_units=10)

@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from efs.core.cancel import check_cancelled
 from efs.data.synthetic import shifted_classes, xor1_dataset
 from efs.report.wording import CURVES
+from efs.runtime.cancel import check_cancelled
 from efs.study import run as study_run
-from efs.study.findings import STEERED
 from efs.study.run import run_study
-from efs.study.tables import accuracy_table
+from efs.study.views.findings import STEERED
+from efs.study.views.tables import accuracy_table
 from efs.ui.shell import environment
 from efs.ui.study import state as study_state
 from efs.ui.study.choices import StudyChoices, table_choices, wanted_settings

@@ -10,7 +10,7 @@ from efs.data.examples import load_example
 from efs.data.synthetic import xor1_dataset
 from efs.methods.registry import PAPER, RECOMMENDED
 from efs.methods.task import NetworkSettings
-from efs.study.cohort import Cohort
+from efs.study.fitting.cohort import Cohort
 from efs.training.path import sparsity_path
 from efs.training.run import TrainingSettings, run_training
 from efs.ui.shell.workspace import WORKSPACES

@@ -9,8 +9,8 @@ import numpy as np
 from efs.bundle import study_bytes
 from efs.data.dataset import Dataset
 from efs.data.export import tidy_frame
-from efs.study.permutation import run_permutations
 from efs.study.run import run_study
+from efs.study.scoring.permutation import run_permutations
 
 MARKUP, FORMULA = "<b>*x*</b>", "=1+1"
 QUICK = {"folds": 3, "repeats": 1, "sizes": [1, 2, 4]}

@@ -16,11 +16,11 @@ from efs.outcomes import Classes
 from efs.report import wording
 from efs.report.methods import methods_paragraph
 from efs.report.render import render_report
-from efs.study import class_tables, tables
-from efs.study.account import paper_values
-from efs.study.comparison import Comparison
-from efs.study.fold import Fold
+from efs.study.fitting.fold import Fold
 from efs.study.run import run_study
+from efs.study.scoring.comparison import Comparison
+from efs.study.views import class_tables, tables
+from efs.study.views.account import paper_values
 from tests.views.studies import (
     FORMULA,
     MARKUP,

@@ -7,7 +7,7 @@ import pandas as pd
 import scipy  # scipy.stats is slow to import, and so loads only when a file needs it
 
 from efs.data.dataset import Dataset
-from efs.data.sites import sites_of
+from efs.data.facts.sites import sites_of
 from efs.errors import Finding
 from efs.wording import quoted
 

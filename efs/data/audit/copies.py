@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from efs.core.batches import batches
 from efs.data.design import Design
 from efs.errors import InputError
 from efs.outcomes import Classes, Survival, Values
+from efs.runtime.batches import batches
 from efs.wording import quoted
 
 SAME = 0.9995  # correlation: other units and some rounding, but no measurement

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import gammaln
 
-from efs.core.batches import batches
 from efs.data.audit.copies import copies_of
-from efs.data.controls import APTAMER_CONTROL, ARRAY_CONTROL, control_probes
 from efs.data.dataset import Dataset
+from efs.data.facts.controls import APTAMER_CONTROL, ARRAY_CONTROL, control_probes
 from efs.errors import Finding
 from efs.outcomes import Survival
+from efs.runtime.batches import batches
 from efs.wording import counted, listed
 
 CHANCE = 0.05

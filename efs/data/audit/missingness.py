@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import scipy  # scipy.stats is slow to import, and so loads only when a file needs it
 
-from efs.core.batches import batches
 from efs.data.audit.batch import FALSE_ALARM
 from efs.data.dataset import Dataset
 from efs.errors import Finding
+from efs.runtime.batches import batches
 from efs.wording import counted, listed, quoted
 
 STRONG = 0.3  # difference between two shares of missing values

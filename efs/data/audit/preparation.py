@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from efs.core.batches import batches
 from efs.data.dataset import Dataset
 from efs.data.depth import uneven_depth
 from efs.data.preparation.filters import FEWEST
 from efs.data.preparation.step import column_sums
 from efs.data.proposal import Sample
 from efs.errors import Finding
+from efs.runtime.batches import batches
 from efs.wording import counted, listed
 
 

@@ -9,7 +9,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.special import pdtrc
 
-from efs.core.batches import batches
+from efs.runtime.batches import batches
 
 FEWEST_SAMPLES, MOST_SAMPLES = 10, 5000  # beyond it, comparing all pairs takes seconds
 FEWEST_FEATURES = 5

@@ -7,8 +7,8 @@ from scipy.sparse.csgraph import connected_components
 
 from efs.data.audit.duplicates import find_duplicates
 from efs.data.dataset import Dataset
+from efs.data.facts.subjects import subject_numbers
 from efs.data.options import NO_GROUP
-from efs.data.subjects import subject_numbers
 from efs.errors import Finding
 from efs.wording import counted, listed, quoted
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from efs.core.batches import batches, take_columns
 from efs.data.preparation.counts import MIN_COUNT
 from efs.data.preparation.depth import LibrarySize, MedianRatio
 from efs.data.preparation.recipe import Recipe
 from efs.data.preparation.scaling import Scaling
 from efs.data.preparation.step import Samples, Step, column_sums
 from efs.errors import InputError
+from efs.runtime.batches import batches, take_columns
 
 __all__ = ["Preparation", "Recipe", "fit_preparation"]
 

@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from efs.core.batches import batches
 from efs.data.options import PreparationKind
 from efs.data.preparation.step import Step, column_sums
+from efs.runtime.batches import batches
 
 REFERENCE_FEATURES = 2000
 

@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from efs.core.batches import batches
 from efs.data.preparation.step import Samples, Step, column_sums
+from efs.runtime.batches import batches
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,9 +13,9 @@ from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
-from efs.core.cancel import Cancelled, Progress
 from efs.data.reading.limits import check_bytes
 from efs.errors import InputError
+from efs.runtime.cancel import Cancelled, Progress
 
 File = str | PathLike[str] | IO[bytes]
 

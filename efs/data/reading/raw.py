@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from efs.core.cancel import Progress
 from efs.data.options import ReadOptions
 from efs.data.reading import formats
 from efs.data.reading.files import File, open_file
 from efs.data.reading.parsing.marked import letters
+from efs.runtime.cancel import Progress
 
 FIRST, LAST = (120, 60), (15, 8)  # rows and columns
 

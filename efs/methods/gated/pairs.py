@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from efs.core.batches import batches
-from efs.core.cancel import check_cancelled
 from efs.core.ranks import Signs, best_products
 from efs.methods.task import best_first
+from efs.runtime.batches import batches
+from efs.runtime.cancel import check_cancelled
 
 EXACT = 512  # features among which every pair gets the exact test
 MAX_PAIRS = 1000

@@ -6,7 +6,6 @@ from itertools import product
 
 import numpy as np
 
-from efs.core.cancel import Progress
 from efs.core.network import Network
 from efs.core.training import Penalty, Trainer
 from efs.methods.folds import standard_error, stratified_folds
@@ -19,6 +18,7 @@ from efs.methods.task import (
     Watcher,
 )
 from efs.outcomes import Outcome
+from efs.runtime.cancel import Progress
 
 LAMBDA1_GRID = (0.01, 0.03, 0.1, 0.3)
 HIDDEN_UNITS_GRID = (5, 10)

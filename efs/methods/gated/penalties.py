@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from efs.core.batches import batches
 from efs.core.network import soften
 from efs.methods.task import Task
 from efs.outcomes import Outcome, Survival
+from efs.runtime.batches import batches
 
 
 class Strengths(NamedTuple):

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, chdtri
 
-from efs.core.batches import batches
 from efs.core.ranks import differences, ranks_of_rows
 from efs.methods.gated.pairs import pair_hits
 from efs.methods.task import Task, best_first
 from efs.outcomes import Classes, Outcome
+from efs.runtime.batches import batches
 
 PERFECT_XOR = 0.65  # the χ² that it reaches, with some luck, for each sample
 PAIR_BUDGET = 2.5e10  # pairs × samples × classes tried: a few seconds at most

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 from sklearn.linear_model import ElasticNet, LogisticRegression
 
-from efs.core.cancel import check_cancelled
 from efs.methods.gated.retraining import retrain
 from efs.methods.rivals.fisher import filter_scores
 from efs.methods.task import Ranking, Task, best_first, places
 from efs.outcomes import Survival
+from efs.runtime.cancel import check_cancelled
 
 L1_RATIO = 0.5
 PATH = np.geomspace(0.8, 0.02, 8)  # shares of the weakest penalty that lets no feature in

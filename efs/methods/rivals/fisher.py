@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from efs.core.batches import batches
 from efs.core.network import soften
 from efs.methods.gated.retraining import retrain
 from efs.methods.task import Ranking, Task, best_first
+from efs.runtime.batches import batches
 
 
 def class_moments(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -2,8 +2,8 @@
 
 from sklearn.ensemble import RandomForestClassifier
 
-from efs.core.cancel import check_cancelled
 from efs.methods.task import Ranking, Task, best_first
+from efs.runtime.cancel import check_cancelled
 
 RANKING_TREES = 500
 CLASSIFYING_TREES = 100

@@ -5,11 +5,11 @@ from itertools import combinations
 
 import numpy as np
 
-from efs.core.batches import batches, take_columns
-from efs.core.cancel import check_cancelled
 from efs.core.smo import smo_steps
 from efs.core.span import inner_products
 from efs.methods.task import Task
+from efs.runtime.batches import batches, take_columns
+from efs.runtime.cancel import check_cancelled
 
 FEW_SAMPLES = 150  # up to which the dual is the quicker, whatever the features
 _GAP = 1e-6  # between the primal and the dual, a sample

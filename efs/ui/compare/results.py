@@ -5,10 +5,10 @@ import streamlit as st
 from efs.charts.comparison import accuracy_curves, overlap_map, study_curves
 from efs.methods.registry import PAPER
 from efs.report import wording
-from efs.study.account import paper_values
-from efs.study.fold import RANKS_KEPT
+from efs.study.fitting.fold import RANKS_KEPT
 from efs.study.study import Study
-from efs.study.tables import accuracy_table, by_copies, shared_table
+from efs.study.views.account import paper_values
+from efs.study.views.tables import accuracy_table, by_copies, shared_table
 from efs.ui.compare.size import pick_size, show_picked
 from efs.ui.explore.feature import opener_of
 from efs.ui.shell.workspace import Workspace

@@ -6,10 +6,10 @@ from typing import Any
 import streamlit as st
 
 from efs.methods.registry import RECOMMENDED
-from efs.study.findings import BY_EYE
 from efs.study.settings import Settings
 from efs.study.study import Study
-from efs.study.tables import panel_at
+from efs.study.views.findings import BY_EYE
+from efs.study.views.tables import panel_at
 from efs.ui.explore.feature import opener_of
 from efs.ui.shell.page import script_of
 from efs.ui.shell.workspace import Workspace

@@ -7,15 +7,15 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from efs.core.cancel import Progress
 from efs.data.audit import Audit, audit
 from efs.data.dataset import Dataset
 from efs.data.examples import EXAMPLES, load_example
+from efs.data.load import read_dataset
 from efs.data.options import ReadOptions
 from efs.data.overview import Overview, overview
 from efs.data.proposal import as_proposed
-from efs.data.reading import read_dataset
 from efs.errors import InputError
+from efs.runtime.cancel import Progress
 from efs.ui.shell.jobs import Job
 from efs.ui.shell.workspace import WORKSPACES, Workspace
 

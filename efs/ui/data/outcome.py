@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from efs.data.dataset import Dataset, Decisions
-from efs.data.reading.arranging.labels import cleaned
+from efs.data.facts.labels import cleaned
 from efs.data.vocabulary import ANY_ID, SAMPLE_ID
 from efs.outcomes import Survival, Values
 from efs.ui.data import help as tips

@@ -7,8 +7,8 @@ from weakref import ref
 
 from efs.bundle import study_bytes
 from efs.data.options import ReadOptions
-from efs.study.findings import UNFINISHED
 from efs.study.study import Study
+from efs.study.views.findings import UNFINISHED
 from efs.ui.data.loading import JOB, DataState, Loaded, Origin
 from efs.ui.keeping.store import Desk, NoRoom, Record, Store, Table, digest
 from efs.ui.predict.state import PredictState

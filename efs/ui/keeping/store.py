@@ -11,7 +11,7 @@ from typing import Annotated, Any, TypeVar
 
 import msgspec
 
-from efs.bundle.atomic import write_atomically
+from efs.runtime.atomic import write_atomically
 
 VERSION = 1
 Digest = Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{64}$")]

@@ -9,9 +9,9 @@ from efs.data.dataset import Dataset
 from efs.data.examples import load_example
 from efs.lessons import paper_tables
 from efs.lessons.paper_tables import LEUKEMIA, LYMPHOMA, SPLITS, PaperTable, rerun_table
-from efs.study.comparison import Comparison
 from efs.study.cost import study_seconds
 from efs.study.run import run_study
+from efs.study.scoring.comparison import Comparison
 from efs.ui.learn import help as tips
 from efs.ui.shell import environment
 from efs.ui.shell.jobs import Job

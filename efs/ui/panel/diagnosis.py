@@ -8,9 +8,9 @@ import streamlit as st
 from efs.charts.diagnosis import calibration_chart, roc_chart
 from efs.charts.performance import confusion_matrix
 from efs.report import wording
-from efs.study.class_tables import study_confusion
 from efs.study.study import Study
-from efs.study.tables import diagnosis_table
+from efs.study.views.class_tables import study_confusion
+from efs.study.views.tables import diagnosis_table
 from efs.ui.shell.workspace import current
 from efs.ui.study import help as tips
 from efs.ui.study.state import change_test

@@ -11,11 +11,11 @@ from efs.charts.panel import features_by_class, heat_map, pair_plot
 from efs.charts.performance import permutation_histogram
 from efs.report import wording
 from efs.report.methods import methods_paragraph, rerun_command
-from efs.study import class_tables, tables
 from efs.study.cost import permutation_seconds
-from efs.study.equation import equation, equation_table
-from efs.study.permutation import FIRST_RELEASE, fewest_shuffles
+from efs.study.scoring.permutation import FIRST_RELEASE, fewest_shuffles
 from efs.study.study import Study
+from efs.study.views import class_tables, tables
+from efs.study.views.equation import equation, equation_table
 from efs.ui.explore.feature import opener_of
 from efs.ui.panel.diagnosis import show_roc_and_confusion, show_test
 from efs.ui.shell.progress import say_how_long, show_progress

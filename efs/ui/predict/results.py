@@ -11,11 +11,11 @@ from efs.charts.cohorts import MOST_MARKERS, markers_by_outcome, markers_in_both
 from efs.data.options import NeedsChoice
 from efs.errors import Finding
 from efs.report import wording
-from efs.study.prediction import Prediction
+from efs.study.external.prediction import Prediction
+from efs.study.external.transfer import RESCALING, profile_note
+from efs.study.external.validation import Validation
 from efs.study.study import Study
-from efs.study.tables import answers_table, matches_table
-from efs.study.transfer import RESCALING, profile_note
-from efs.study.validation import Validation
+from efs.study.views.tables import answers_table, matches_table
 from efs.ui.data.loading import Origin
 from efs.ui.predict import help as tips
 from efs.ui.predict.inputs import ask

@@ -5,15 +5,15 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from efs.core.cancel import check_cancelled
 from efs.data.dataset import Dataset
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.vocabulary import find_heading
 from efs.errors import InputError
-from efs.study.new_facts import read_for
-from efs.study.prediction import Prediction
+from efs.runtime.cancel import check_cancelled
+from efs.study.external.new_facts import read_for
+from efs.study.external.prediction import Prediction
+from efs.study.external.validation import Validation, validate
 from efs.study.study import Study
-from efs.study.validation import Validation, validate
 from efs.ui.data.loading import LARGE_BYTES, QUICK_SECONDS, Origin, UploadedFile, loaded
 from efs.ui.shell.jobs import Job
 from efs.ui.shell.workspace import WORKSPACES, Workspace

@@ -12,8 +12,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from threading import Event
 from typing import Any
 
-from efs.core.cancel import Cancelled, cancellable, check_cancelled
 from efs.errors import OUT_OF_MEMORY, InputError
+from efs.runtime.cancel import Cancelled, cancellable, check_cancelled
 from efs.ui.shell import environment
 
 

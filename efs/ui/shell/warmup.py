@@ -7,7 +7,7 @@ from efs.charts.training import training_animation
 from efs.data.audit import audit
 from efs.data.synthetic import xor1_dataset
 from efs.methods.registry import PAPER, RECOMMENDED
-from efs.study.cohort import Cohort
+from efs.study.fitting.cohort import Cohort
 from efs.training.run import TrainingSettings, run_training
 from efs.ui.shell.presets import preset
 

@@ -17,12 +17,12 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from efs.core.cancel import check_cancelled
 from efs.data.audit import Audit, audit
 from efs.data.dataset import Dataset
 from efs.data.synthetic import xor1_dataset
 from efs.errors import InputError
-from efs.study.cohort import Cohort
+from efs.runtime.cancel import check_cancelled
+from efs.study.fitting.cohort import Cohort
 from efs.ui.shell import environment
 from efs.ui.shell.jobs import POOL, Job
 from efs.ui.shell.memory import held_bytes

@@ -6,9 +6,9 @@ from typing import Any, get_args
 
 from efs.methods.registry import available
 from efs.methods.task import NetworkSettings
-from efs.study.findings import UNFINISHED
 from efs.study.settings import Model, Settings, Splits
 from efs.study.study import Study
+from efs.study.views.findings import UNFINISHED
 from efs.ui.shell.presets import preset
 from efs.ui.shell.workspace import Workspace
 from efs.wording import listed

@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from efs.study.verdict import provisional
+from efs.study.views.verdict import provisional
 from efs.ui.shell.workspace import current
 from efs.ui.study.stages import Underway
 from efs.ui.widgets.tables import show_table

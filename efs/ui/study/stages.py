@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from efs.data.dataset import Dataset
-from efs.study.comparison import Comparison
-from efs.study.fits import Fits
-from efs.study.panel import Panel, Ranked
+from efs.study.fitting.fits import Fits
+from efs.study.fitting.panel import Panel, Ranked
+from efs.study.scoring.comparison import Comparison
 from efs.study.settings import Settings
 from efs.study.study import Study
 from efs.ui.shell.workspace import Result

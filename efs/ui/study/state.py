@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 from typing import IO, Any
 
 from efs.bundle import load_study
-from efs.core.cancel import check_cancelled
 from efs.data.dataset import Dataset
-from efs.study.comparison import Comparison
-from efs.study.findings import UNFINISHED, unfinished
-from efs.study.fits import Fits
-from efs.study.permutation import run_permutations
+from efs.runtime.cancel import check_cancelled
+from efs.study.fitting.fits import Fits
 from efs.study.run import Run, resized
+from efs.study.scoring.comparison import Comparison
+from efs.study.scoring.permutation import run_permutations
 from efs.study.settings import Settings
 from efs.study.source import Source
 from efs.study.study import Study, installed_versions
+from efs.study.views.findings import UNFINISHED, unfinished
 from efs.ui.shell import environment
 from efs.ui.shell.jobs import Job
 from efs.ui.shell.workspace import Result, Workspace, current

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from efs.data.dataset import Dataset
 from efs.methods.registry import PAPER
 from efs.methods.task import NetworkSettings
-from efs.study.cohort import Cohort
+from efs.study.fitting.cohort import Cohort
 from efs.training.path import SparsityPath, sparsity_path
 from efs.training.run import TrainingRun, TrainingSettings, run_training
 from efs.ui.shell.jobs import Job

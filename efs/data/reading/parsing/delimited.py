@@ -13,13 +13,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from charset_normalizer import from_bytes
 
-from efs.core.shared import shared
 from efs.data.options import DecimalMark
 from efs.data.reading.files import BLOCK, OpenFile
 from efs.data.reading.limits import check_cells, check_shape
 from efs.data.reading.parsing.cells import is_number
 from efs.data.reading.parsing.grid import Chunk, Grid, chunk_of, make_grid
 from efs.errors import InputError
+from efs.runtime.shared import shared
 
 SEPARATORS = "\t;,| "  # of two that fit equally well, the first wins
 LONGEST_LINE = 8 * BLOCK

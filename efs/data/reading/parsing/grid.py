@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike
 
-from efs.core.cancel import Progress
 from efs.data.names import unescaped
 from efs.data.options import DecimalMark
 from efs.data.reading.limits import check_shape
 from efs.data.reading.parsing import cells
+from efs.runtime.cancel import Progress
 
 Chunk = tuple[pa.Array, np.ndarray]  # the cells of some rows end to end, and each row's length
 DECIMAL_SAMPLE = 50_000

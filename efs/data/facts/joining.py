@@ -1,0 +1,204 @@
+"""Give each sample its row of the sample sheet, by id and never by position."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PureWindowsPath
+
+import numpy as np
+
+from efs.data.facts.matching import confusable, is_normal_tissue, match_ids
+from efs.data.facts.sheet import Match, Sheet, best_match, lists_patients, sheets_of
+from efs.data.names import repeated
+from efs.data.options import Orientation
+from efs.data.reading.formats.cls import Labels
+from efs.data.reading.limits import MAX_SAMPLES
+from efs.data.reading.parsing.cells import is_number
+from efs.data.reading.parsing.grid import Grid
+from efs.data.reading.parsing.table import FULL_HEADING, Side, Table
+from efs.data.vocabulary import ANY_ID, SAMPLE_ID, SUBJECT
+from efs.errors import InputError
+from efs.wording import counted, listed, quoted
+
+MAX_ID_COLUMNS = 6
+PATIENT = "patient id"
+SURE = 0.5
+SHOWN_PAIRS = 4
+
+
+@dataclass(frozen=True)
+class Link:
+    samples_in: Orientation
+    sheets: list[Sheet]
+    share: float  # of the samples that the sheets list
+
+
+def find_in_sheets(table: Table, grids: Sequence[Grid]) -> Link | None:
+    """Where the grids list the table's rows or columns, be that down or across."""
+    sides: dict[Orientation, Side] = {"rows": table.rows, "columns": table.columns}
+    best = None
+    for flipped in (False, True):
+        sheets = list(sheets_of(grids, flipped))
+        cells = {name for sheet in sheets for column in sheet.columns for name in column}
+        # Near misses take time to find, so the likelier side goes first.
+        for samples_in, side in sorted(
+            sides.items(), key=lambda item: (-item[1].among(cells).mean(), len(item[1]))
+        ):
+            if table.samples_in not in (None, samples_in):
+                continue
+            if found := _match_side(side, sheets):
+                link = Link(samples_in, sheets, found[1].score / len(side))
+                if link.share > SURE:
+                    return link
+                best = link if best is None or link.share > best.share else best
+    return best
+
+
+def join_by_position(table: Table, classes: Labels) -> None:
+    if len(classes.labels) != len(table.rows):
+        raise InputError(
+            f"The CLS file labels {len(classes.labels):,} samples, but the data file has "
+            f"{len(table.rows):,}. It has no ids, so the two must list the same samples in order."
+        )
+    table.rows.notes = {"class": classes.labels} | {
+        heading: note for heading, note in table.rows.notes.items() if heading != "class"
+    }
+    table.label = "class"
+    if classes.doubt:
+        table.warn("cls-codes", classes.doubt)
+
+
+def _match_side(side: Side, sheets: Sequence[Sheet]) -> tuple[np.ndarray, Match] | None:
+    """Those of the side's ids that the sheets know best, and where they know them."""
+    candidates = [side.names] if side.named else []
+    for heading, note in side.notes.items():
+        unique_text = len(set(note)) == len(note) and not is_number(note[0])
+        if heading == FULL_HEADING:
+            in_full = any(note[0] in column for sheet in sheets for column in sheet.columns)
+            candidates.insert(0 if in_full else 1, note)
+        elif unique_text or heading in SAMPLE_ID or heading in SUBJECT or heading in ANY_ID:
+            candidates.append(note)
+    found = []
+    for ids in candidates[:MAX_ID_COLUMNS]:
+        if match := best_match(ids, sheets):
+            found.append((ids, match))
+            if match.score == len(ids):
+                break
+    return max(found, key=lambda pair: pair[1].score, default=None)
+
+
+def join_sheet(table: Table, sheets: Sequence[Sheet]) -> None:
+    """Annotate the table's rows, and drop those that the sheet does not list."""
+    if not (found := _match_side(table.rows, sheets)):
+        raise no_match(table, sheets)
+    ids, match = found
+    table.label, table.has_sheet = None, True
+    their_ids, notes = match.read()
+    rows_of: dict[str, list[int]] = {}
+    for row, name in enumerate(their_ids):
+        rows_of.setdefault(name, []).append(row)
+    samples, pairs = table.rows, match.pairs
+    by_patient = lists_patients(match.sheet.columns[match.column])
+    # A patient's facts are about the tumour.
+    normal = np.array([by_patient and pairs.get(n, n) != n and is_normal_tissue(n) for n in ids])
+    if normal.any():
+        table.warn(
+            "normal-tissue",
+            f"The sheet lists patients, so {counted(normal.sum(), 'sample')} of normal tissue "
+            f"took no class from it, and were left out: {listed(ids[normal], most=20)}.",
+        )
+    pairs = {name: pairs[name] for name in ids[~normal] if name in pairs}
+    known = np.array([name in pairs for name in ids])
+    near = [name for name in dict.fromkeys(ids[known]) if pairs[name] != name]
+    taken = {"", *pairs.values()}
+    spare = [name for name in rows_of if name not in taken and not name.startswith("#")]
+    _report(table, near, pairs, samples.names[~known & ~normal], spare)
+
+    partners = np.array([pairs.get(name, name) for name in ids], object)
+    if several := repeated(pairs.values()):
+        samples.add_note(PATIENT, partners)
+        table.warn(
+            "several-samples",
+            f"{counted(len(several), 'patient')} of the sheet gave more than one sample, and each "
+            f"got the patient's class: {listed(several)}.",
+        )
+    elif ids is samples.names or ids is samples.notes.get(FULL_HEADING):
+        samples.names = partners
+    samples.keep(known)
+    rows = [rows_of[pairs[name]] for name in ids[known]]
+    own, samples.notes = samples.notes, {}
+    for heading, note in notes.items():
+        samples.add_note(heading, note[[first for first, *_ in rows]])
+        clashes = [
+            their_ids[same[0]] for same in rows if len(same) > 1 and len(set(note[same])) > 1
+        ]
+        table.sheet_clashes[heading] = clashes
+    for heading, note in own.items():
+        if heading not in notes or (note != samples.notes[heading]).any():
+            samples.add_note(heading, note)
+
+
+def no_match(table: Table, sheets: Sequence[Sheet]) -> InputError:
+    ours = [listed(side.names, most=3) for side in (table.rows, table.columns) if side.named]
+    if not ours or not sheets:
+        return InputError(
+            "Labels are joined by sample id, never by position, and one of the two files has no "
+            "ids. Add them, or put the classes in a column of the data file."
+        )
+    for column in (column for sheet in sheets for column in sheet.columns[:MAX_ID_COLUMNS]):
+        if cause := _why_unmatched(table, column):
+            return InputError(cause, "labels")
+    theirs = [text for text in sheets[0].columns[0] if text][1:]
+    return InputError(
+        f"No sample id in the sheet matches the data file, which has {', then '.join(ours)}. The "
+        f"sheet has {listed(theirs, most=3) or 'no rows'}. Labels are joined by id, never by "
+        "position: use the same ids in both files."
+    )
+
+
+def _why_unmatched(table: Table, theirs: np.ndarray) -> str | None:
+    """If the ids are there, but could be mistaken for each other."""
+    for side in (table.rows, table.columns):
+        for one, other in ((side.names, theirs), (theirs, side.names)):
+            twins = sorted(confusable(set(one)))
+            if any(match_ids([name], other) or match_ids(other, [name]) for name in twins[:2]):
+                return (
+                    f"Ids such as {listed(twins, most=4)} differ only in signs, which the other "
+                    "file has lost (R turns them into dots). Rename the samples in both files, "
+                    "with letters such as pos and neg."
+                )
+        if len(side) <= MAX_SAMPLES and len(pairs := match_ids(side.names, theirs, True)) > 3:
+            name = next(iter(pairs.values()))
+            fitting = sorted(ours for ours in pairs if pairs[ours] == name)
+            return (
+                f"The sheet's id {quoted(name)} fits {listed(fitting)}. "
+                "If those are samples of one patient, head the sheet's ids 'patient'. If they are "
+                "kinds of value, mark the cells of one kind."
+            )
+    return None
+
+
+def _report(
+    table: Table, near: list[str], pairs: dict[str, str], unlisted: np.ndarray, spare: list[str]
+) -> None:
+    if near:
+        examples = ", ".join(
+            f"{quoted(PureWindowsPath(name).name)} as {quoted(pairs[name])}"
+            for name in near[:SHOWN_PAIRS]
+        )
+        table.warn(
+            "near-ids",
+            f"Matched {counted(len(near), 'sample id')} spelled differently in the sheet, each to "
+            f"its only possible partner: {examples}{', …' if len(near) > SHOWN_PAIRS else '.'}",
+        )
+    if len(unlisted):
+        table.warn(
+            "not-in-sheet",
+            f"Left out {counted(len(unlisted), 'sample')} with no row in the sample sheet: "
+            f"{listed(unlisted, most=20)}.",
+        )
+    if spare:
+        table.warn(
+            "only-in-sheet",
+            f"The data file has no values for {counted(len(spare), 'id')} in the sample sheet: "
+            f"{listed(spare, most=20)}.",
+        )

@@ -1,1 +1,0 @@
-"""From a block of numbers to samples, features and classes."""

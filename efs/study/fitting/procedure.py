@@ -1,0 +1,75 @@
+"""The procedure that makes a panel, in a fold and on all samples alike: prepare, rank, retrain."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from efs.core.network import Network
+from efs.methods.gated.retraining import retrain
+from efs.methods.registry import METHODS, PAPER, RECOMMENDED
+from efs.methods.task import Fitted, NetworkSettings, Ranking, Task
+from efs.methods.weighted_sum import rank_for_weighted_sum
+from efs.outcomes import Classes
+from efs.study.fitting.cohort import Cohort, Prepared
+from efs.study.settings import Settings
+
+
+def centred(network: Network, task: Task) -> Network:
+    """So that a risk above 0 is above the training samples' median."""
+    if task.outcome.kind != "survival":
+        return network
+    return replace(network, shift=-float(np.median(task.predict(network))))
+
+
+@dataclass(frozen=True)
+class Sizes:
+    candidates: list[int]  # that the panel may have
+    curve: list[int]  # those too, and last of all the number of usable features
+
+    @classmethod
+    def of(cls, cohort: Cohort, settings: Settings) -> "Sizes":
+        n, wanted = len(cohort.usable()), [settings.size] if settings.size else settings.sizes
+        candidates = {min(max(size, len(cohort.pinned)), n) for size in wanted}
+        curve = {n, *candidates, *(min(size, n) for size in settings.sizes)}
+        return cls(sorted(candidates), sorted(curve))
+
+
+@dataclass(frozen=True, eq=False)
+class Procedure(Prepared):
+    """Fitted to some of a cohort's rows. Its answers number the classes as the cohort does."""
+
+    settings: Settings
+
+    @classmethod
+    def on(cls, cohort: Cohort, rows: np.ndarray, settings: Settings) -> "Procedure":
+        return cls(
+            **vars(cohort.prepare(rows, settings.seed, NetworkSettings())), settings=settings
+        )
+
+    def rank(self, method: str) -> Ranking:
+        task = replace(self.task, settings=self.settings.network) if method == PAPER else self.task
+        linear = method == RECOMMENDED and self.settings.model == "linear"
+        ranking = (rank_for_weighted_sum if linear else METHODS[method].rank)(task)
+        ranking = ranking.pinning(self.cohort.is_pinned(self.preparation))
+        if self.baseline and method not in (RECOMMENDED, PAPER):  # only a network takes an offset
+            return replace(ranking, retrain=retrain)
+        return ranking
+
+    def retrain(self, ranking: Ranking[Fitted], size: int) -> Fitted:
+        return ranking.retrain(self.task.columns(ranking.top(size)))
+
+    def model(self, ranking: Ranking[Network], size: int) -> Network:
+        task = self.task.columns(ranking.top(size))
+        return centred(ranking.retrain(task), task).with_outputs(self.output_order)
+
+    @property
+    def output_order(self) -> np.ndarray:
+        """The task's output for each of the cohort's."""
+        ours, theirs = self.task.outcome, self.cohort.design.outcome
+        return (
+            ours.positions(theirs.groups.names) if isinstance(ours, Classes) else np.zeros(1, int)
+        )
+
+    def renumbered(self, predicted: np.ndarray) -> np.ndarray:
+        is_class = self.task.outcome.kind == "classes"
+        return np.argsort(self.output_order)[predicted] if is_class else predicted

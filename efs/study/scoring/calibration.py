@@ -1,0 +1,51 @@
+"""One temperature turns outputs into probabilities, and leaves the likeliest class as it is."""
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax
+
+from efs.study.scoring.held_out import HeldOut
+
+LIMITS = 0.01, 50
+PARTS = 5
+
+
+def calibrated(outputs: np.ndarray, power: float | None) -> np.ndarray:
+    """`power` is the inverse of the temperature."""
+    return outputs if power is None else np.exp(log_softmax(power * np.log(outputs), axis=-1))
+
+
+def at_prevalence(chances: np.ndarray, positive: int, prevalence: float) -> np.ndarray:
+    """From probabilities that take two classes to be equally common."""
+    weighted = chances * np.where(np.arange(2) == positive, prevalence, 1 - prevalence)
+    return weighted / weighted.sum(axis=1, keepdims=True)
+
+
+def calibrate(held: HeldOut, size: int) -> tuple[float, np.ndarray]:
+    """The power, and the entries' probabilities, each by a power fitted to other subjects."""
+    outputs = held.outputs[held.sizes.index(size)]
+    part, result = held.design.subjects[held.rows] % PARTS, np.empty_like(outputs)
+    for k in np.unique(part):
+        others = (part != k) | (part == k).all()
+        result[part == k] = calibrated(outputs[part == k], _fit(held, outputs, others))
+    return _fit(held, outputs, part >= 0), result
+
+
+def _fit(held: HeldOut, outputs: np.ndarray, entries: np.ndarray) -> float:
+    """By likelihood, with classes weighed equally.
+
+    Platt's targets, a little short of certainty, keep the power finite where no sample was wrong.
+    A flat prior on it keeps it from 0 where few were right, which would make every answer 50%.
+    """
+    y, weights = held.design.outcome.groups.y[held.rows[entries]], held.by_entry()[0, entries]
+    weights /= np.bincount(y, weights)[y]
+    c, subjects = outputs.shape[1], held.tested.n_subjects
+    doubt = 1 / (subjects + 2)
+    targets = np.where(np.eye(c)[y], 1 - doubt, doubt / (c - 1)) * weights[:, None]
+    logs = np.log(outputs[entries])
+
+    def loss(log_power: float) -> float:
+        fit = np.sum(targets * log_softmax(np.exp(log_power) * logs, axis=1))
+        return -subjects / c * fit - log_power
+
+    return float(np.exp(minimize_scalar(loss, bounds=np.log(LIMITS), method="bounded").x))

@@ -1,0 +1,148 @@
+"""A diagnostic test's figures, for two classes."""
+
+from dataclasses import dataclass
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from msgspec import Meta
+
+from efs.data.vocabulary import Meaning
+from efs.errors import InputError
+from efs.outcomes import Classes, Outcome
+from efs.outcomes.concordance import concordant_pairs
+from efs.study.scoring.evaluation import pooled_count, wilson_interval
+from efs.study.scoring.held_out import HeldOut
+from efs.study.settings import Settings
+from efs.wording import listed, quoted
+
+CONTROL = Meaning(
+    r"(.* )?(controls?|ctrl?|ctl|healthy|normal|benign|neg(ative)?|wt|wild ?type|untreated|placebo"
+    r"|sham|vehicle|mock|baseline|alive|adjacent|unaffected|uninfected|free|no|not|never)( .*)?"
+    r"|non.*|0|false|hc|nc|cn|n|con|low|before|pre"
+)
+CASE = Meaning(
+    r"(.* )?(cases?|tumou?rs?|cancer|carcinoma|malignant|diseased?|pos(itive)?|patients?|impaired"
+    r"|infected|affected|treated|dead|relapsed?|yes|ill|sick)( .*)?|1|true|high"
+)
+Share = Annotated[float, Meta(ge=0, le=1)]
+
+
+class Estimate(NamedTuple):
+    value: Share
+    low: Share  # these two are its 95% interval
+    high: Share
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    positive: str
+    auc: Estimate
+    sensitivity: Estimate
+    specificity: Estimate
+    threshold: Share | None = None  # on the positive class's probability; None for even odds
+
+    def predictive_values(self, prevalence: float) -> tuple[Estimate, Estimate]:
+        """Positive and negative. Their ends are those of both intervals at once, and so wide."""
+        found, cleared = np.array(self.sensitivity), np.array(self.specificity)
+        right = np.array([prevalence * found, (1 - prevalence) * cleared])
+        wrong = np.array([(1 - prevalence) * (1 - cleared), prevalence * (1 - found)])
+        positive, negative = (right / np.maximum(right + wrong, 1e-12)).tolist()
+        return Estimate(*positive), Estimate(*negative)
+
+
+def positive_class(outcome: Outcome, settings: Settings) -> str | None:
+    """The user's; or the cases by their name, or else the rarer. None without two classes."""
+    if not isinstance(outcome, Classes) or outcome.n_outputs != 2:
+        if asked := [name for name, value in settings.test.items() if value is not None]:
+            raise InputError(f"A diagnostic test needs two classes, so leave out the {asked[0]}.")
+        return None
+    if settings.positive is not None and settings.positive not in outcome.names:
+        choices = listed(outcome.names, last="or")
+        raise InputError(
+            f"There is no class {quoted(settings.positive)}: use {choices}.", "positive"
+        )
+
+    def likeness(name: str) -> tuple[bool, bool, int, str]:
+        size = np.sum(outcome.labels == name)
+        is_control = name in CONTROL or name.endswith(("-", "−"))
+        return not is_control, name in CASE or name.endswith("+"), -size, name
+
+    return settings.positive or max(outcome.names, key=likeness)
+
+
+def diagnose(
+    held: HeldOut,
+    positive: str,
+    settings: Settings,
+    estimate: float,
+    threshold: float | None = None,
+) -> Diagnosis:
+    """Each draw chooses the size and any threshold afresh, unless that is given.
+
+    At even odds, sensitivity and specificity average to the `estimate` of balanced accuracy.
+    """
+    k = held.design.outcome.groups.names.index(positive)
+    is_case = held.design.outcome.groups.y[held.rows] == k
+    chooses = not held.external and bool(settings.specificity or settings.sensitivity)
+    cases, controls = (
+        pooled_count([len(set(d.subjects[d.outcome.groups.y == j])) for d in held.designs])
+        for j in (k, 1 - k)
+    )
+
+    def figures(size: int, choosing: np.ndarray, scoring: np.ndarray) -> np.ndarray:
+        scores = held.outputs[size, :, k]
+        cuts = np.full(len(choosing), 0.5 if threshold is None else threshold)
+        if chooses and settings.specificity:
+            cuts = _cuts(scores, is_case, choosing, settings.specificity * (1 + 1 / controls))
+        elif chooses and settings.sensitivity:
+            cuts = -_cuts(-scores, ~is_case, choosing, settings.sensitivity * (1 + 1 / cases))
+        each = [_figures(scores[p], is_case[p], cuts, scoring[:, p]) for p in held.parts]
+        return np.vstack([np.mean(each, axis=0), cuts])
+
+    *seen, cut = figures(held.chosen()[0], held.by_entry(), held.by_entry())[:, 0]
+    draws = np.hstack(
+        [
+            figures(size, held.by_entry(choosing[at]), held.by_entry(scoring[at]))[:3]
+            for choosing, scoring, sizes in held.draws()
+            for size in np.unique(sizes)
+            for at in [sizes == size]
+        ]
+    )
+    paid = np.minimum(seen, draws.mean(axis=1))
+    if len(held.sizes) == 1:
+        paid[0] = seen[0]
+    if not chooses:
+        paid[1:] = np.clip(np.array(seen[1:]) + estimate - np.mean(seen[1:]), 0, 1)
+    # An AUC is at least as precise as a share of all the subjects.
+    counts = 4 / (1 / cases + 1 / controls), cases, controls
+    auc, sensitivity, specificity = (
+        Estimate(value, *held.interval(drawn, *wilson_interval(value, count)))
+        for value, drawn, count in zip(
+            paid.round(12).tolist(), draws.round(12), counts, strict=True
+        )
+    )
+    cut = float(np.clip(cut, 1e-12, 1 - 1e-12))
+    return Diagnosis(positive, auc, sensitivity, specificity, cut if chooses else threshold)
+
+
+def _cuts(scores: np.ndarray, is_case: np.ndarray, weights: np.ndarray, share: float) -> np.ndarray:
+    """For each draw: above that share of the controls, and on halfway to the next case."""
+    order = np.argsort(scores)
+    scores, is_case, weights = scores[order], is_case[order], weights[:, order]
+    below = np.cumsum(weights * ~is_case, axis=1)
+    low = scores[(below >= (min(share, 1) - 1e-9) * below[:, -1:]).argmax(axis=1)]
+    later = is_case & (weights > 0) & (scores > low[:, None])
+    return np.where(later.any(axis=1), (low + scores[later.argmax(axis=1)]) / 2, low + 1e-12)
+
+
+def _figures(
+    scores: np.ndarray, is_case: np.ndarray, cuts: np.ndarray, weights: np.ndarray
+) -> list[np.ndarray]:
+    """AUC, sensitivity and specificity for each draw. A class that has no weight counts whole."""
+    weights, right = weights.copy(), (scores > cuts[:, None]) == is_case
+    recalls = []
+    for side in (is_case, ~is_case):
+        weights[:, side] += ~weights[:, side].any(axis=1, keepdims=True)
+        recalls.append(np.average(right[:, side], axis=1, weights=weights[:, side]))
+    ordered, pairs = concordant_pairs(1.0 * ~is_case, is_case, scores, weights.T)
+    return [ordered / pairs, *recalls]

@@ -1,0 +1,125 @@
+"""How well a panel predicts samples that played no part in it, and whether that beats chance."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import numpy as np
+from msgspec import Meta
+from scipy.special import ndtri
+
+from efs.core.network import answers
+from efs.data.design import Design
+from efs.study.scoring.held_out import HeldOut
+
+Score = Annotated[float, Meta(le=1)]
+FEW_SUBJECTS = 20  # under it the bootstrap is too coarse to decide the signal
+_Z = float(ndtri(0.975))
+
+# What decides the signal. In the first release, each fold also chose a size of its own.
+Rule = Literal["interval", "permutations", "first release"]
+
+
+@dataclass(frozen=True)
+class Gain:
+    """What the panel adds to the covariates."""
+
+    estimate: float  # of the covariates alone
+    gain: float
+    gain_interval: tuple[float, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """The arrays have an entry for each time that a sample was tested."""
+
+    fold: np.ndarray
+    row: np.ndarray
+    probabilities: np.ndarray  # or else one column: the predicted value, or the risk
+    sizes: list[int]  # of each fold's panel
+    measure: str
+    uncorrected: float  # the score of these predictions
+    estimate: float  # which has paid for the choice of size
+    interval: tuple[float, float]  # 95%
+    chance: float
+    signal: bool
+    rule: Rule
+    baseline: Gain | None = None
+    candidates: tuple[int, ...] = ()  # the sizes chosen among; none in the first release
+
+    @property
+    def balanced_accuracy(self) -> float | None:
+        return self.estimate if self.measure == "balanced_accuracy" else None
+
+    @property
+    def statistic(self) -> float:
+        """What a permutation test compares."""
+        return self.baseline.gain if self.baseline else self.estimate
+
+    @property
+    def predicted(self) -> np.ndarray:
+        return answers(self.probabilities)
+
+    def by_sample(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The rows that were tested, and for each the mean of its entries of `values`."""
+        rows, entry_of, times = np.unique(self.row, return_inverse=True, return_counts=True)
+        return rows, np.bincount(entry_of, values) / times
+
+
+def entries(tests: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """The `fold` and `row` of an evaluation with these tests."""
+    return np.repeat(np.arange(len(tests)), [len(test) for test in tests]), np.concatenate(tests)
+
+
+def needs_permutations(design: Design, tests: list[np.ndarray]) -> bool:
+    return design.take(np.concatenate(tests)).n_subjects < FEW_SUBJECTS
+
+
+def evaluate(held: HeldOut) -> Evaluation:
+    """Take the best size on the curve, and pay for that by bootstrap."""
+    outcome, sizes, alone = held.design.outcome, held.sizes, len(held.predicted) > len(held.sizes)
+    (curve,), (best,), left_out = held.scores(None), held.chosen(), []
+    for drawn in held.draws():
+        curves = held.scores(drawn.scoring)
+        left_out.append([curves[np.arange(len(curves)), drawn.size], curves[:, -1]])
+    draws, baselines = np.hstack(left_out)
+    paid = curve[-1] + (draws - baselines).mean() if alone else draws.mean()
+    estimate = round(float(min(paid, curve[best]) if len(sizes) > 1 else curve[best]), 12)
+    chance = float(np.mean([design.outcome.chance for design in held.designs]))
+    wilson = estimate, estimate
+    if outcome.kind == "classes":
+        counts = [pooled_count(design.subjects_per_stratum) for design in held.designs]
+        wilson = wilson_interval(estimate, pooled_count(counts))
+    interval, gain = held.interval(draws, *wilson), None
+    # Draws that leave out only a few subjects move in big steps, which can hide a true signal.
+    in_doubt = outcome.kind == "classes" and not alone and interval[0] <= chance < wilson[0]
+    few = not held.external and held.tested.n_subjects < FEW_SUBJECTS * (1 + in_doubt)
+    if alone:
+        added = round(estimate - float(curve[-1]), 12)
+        gain = Gain(float(curve[-1]), added, held.interval(draws - baselines, added))
+    return Evaluation(
+        *entries(held.tests),
+        probabilities=held.outputs[best].copy(),
+        sizes=[sizes[best]] * len(held.tests),
+        measure=outcome.measure,
+        uncorrected=float(curve[best]),
+        estimate=estimate,
+        interval=interval,
+        chance=chance,
+        signal=interval[0] > chance and (not gain or gain.gain_interval[0] > 1e-9),
+        rule="permutations" if few else "interval",
+        baseline=gain,
+        candidates=tuple(sizes),
+    )
+
+
+def pooled_count(counts: Sequence[float] | np.ndarray) -> float:
+    """How many subjects one share would need, to be as precise as the mean of shares of these."""
+    return float(len(counts) ** 2 / (1 / np.array(counts)).sum())
+
+
+def wilson_interval(share: float, count: float) -> tuple[float, float]:
+    centre = share + _Z**2 / (2 * count)
+    half = _Z * np.sqrt(share * (1 - share) / count + (_Z / (2 * count)) ** 2)
+    low, high = np.clip(np.array([centre - half, centre + half]) / (1 + _Z**2 / count), 0, 1)
+    return float(min(low, share)), float(max(high, share))

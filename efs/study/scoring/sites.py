@@ -1,0 +1,31 @@
+"""Each site's score, by the panel of the other sites."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated
+
+from msgspec import Meta
+
+from efs.study.scoring.evaluation import Score, evaluate
+from efs.study.scoring.held_out import HeldOut, entries_of
+
+
+@dataclass(frozen=True)
+class SiteScore:
+    name: str
+    samples: Annotated[int, Meta(ge=1)]
+    score: Score
+    interval: tuple[Score, Score]
+    counts: bool  # towards the verdict. With one class, the score is only that class's recall.
+
+
+def site_scores(held: HeldOut, size: int) -> Iterator[SiteScore]:
+    assert held.design.sites is not None
+    at = held.sizes.index(size)
+    for place, test in enumerate(held.tests):
+        design, entries = held.design.take(test), entries_of(held.tests, place)
+        if (varies := design.outcome.varies) or design.outcome.kind == "classes":
+            outputs, predicted = held.outputs[at, entries], held.predicted[at, entries][None]
+            found = evaluate(HeldOut.alone(design, outputs, predicted, held.seed))
+            name = str(held.design.sites[test[0]])
+            yield SiteScore(name, len(test), found.estimate, found.interval, varies)

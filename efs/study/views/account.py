@@ -1,0 +1,270 @@
+"""What a study did, as the sentences of a methods paragraph."""
+
+import numpy as np
+
+from efs.data.preparation.filters import MOST_RSD, OVER_BLANK
+from efs.data.preparation.gaps import OFF
+from efs.methods.gated.paper import TUNING_FOLDS
+from efs.methods.registry import NAMES, PAPER
+from efs.methods.task import NetworkSettings
+from efs.methods.weighted_sum import RIDGE
+from efs.outcomes import Survival, Values
+from efs.study.scoring.held_out import DRAWS
+from efs.study.study import Account, Study
+from efs.wording import counted, listed, quoted
+
+_TRANSFORMS = {
+    "counts": "Counts were converted to log2(counts per million + 1), or + 10 reads at the depth "
+    "of the shallowest class if the classes' depths differed by half. ",
+    "log": "Values were log2-transformed after adding a small offset for each feature, learned "
+    "from the training samples. ",
+    "none": "",
+}
+_LOSSES = {
+    "classes": "",
+    "value": ", by squared error",
+    "survival": ", by Cox's partial likelihood with Breslow's rule for ties",
+}
+_FILTER_NAMES = {
+    "classes": "the Fisher ratio",
+    "value": "each feature's correlation with the outcome",
+    "survival": "Cox's score test",
+}
+_REGRESSIONS = {"classes": "logistic", "value": "linear", "survival": "Cox"}
+_POOLING = {
+    "classes": "Each sample's correctness was averaged over its tests.",
+    "value": "Squared errors were set against those of each training set's mean.",
+    "survival": "Pairs of samples were compared only within a fold (Harrell's C).",
+}
+_BY_SITES = (
+    "Each site was scored by itself, and the scores of those whose outcome varied were averaged; "
+    "draws and shuffles were made within sites."
+)
+_CALIBRATION = (
+    " Classes were weighed equally in training, and probabilities were calibrated by one "
+    "temperature, fitted likewise to the held-out outputs."
+)
+_MEDIAN = (
+    "Each sample was divided by its median ratio to the training samples' profile. ",
+    "Each sample's median difference from the training samples' profile was subtracted. ",
+)
+_FILTERS = {
+    "pools": f"Features with a relative standard deviation over {MOST_RSD:.0%} in the QC pools "
+    "were left out. ",
+    "blanks": f"Features under {OVER_BLANK} times their mean in the blanks were left out. ",
+}
+
+
+def account_of(study: Study) -> Account:
+    candidates = list(study.evaluation.candidates)
+    return told(study, _size(study, candidates), _estimate(study, candidates))
+
+
+def told(study: Study, size: str, estimate: str) -> Account:
+    """With these sentences on the choice of size, and on the estimate."""
+    before = (
+        _data(study),
+        _preparation(study),
+        _selection(study),
+        _covariates(study),
+        size,
+        _steering(study),
+    )
+    parts = (*before, _validation(study), estimate, _rivals(study))
+    return Account(_splits(study), " ".join(filter(None, parts)))
+
+
+def _splits(study: Study) -> str:
+    """Such as "stratified 5-fold cross-validation, run 3 times"."""
+    settings, comparison = study.settings, study.comparison
+    tested, everyone = [len(fold.test) for fold in comparison.folds], len(comparison.outcome)
+    if settings.splits == "own":
+        return f"the data's own split ({everyone - tested[0]:,} training, {tested[0]:,} test)"
+    if settings.splits == "sites":
+        column = quoted(str(study.source.site_column))
+        return f"leaving out each of the {len(tested):,} sites in {column} in turn"
+    if settings.splits == "random":
+        splits = counted(len(tested), "stratified random split")
+        return f"{splits}, holding out {np.mean(tested) / everyone:.0%} of the samples"
+    folds = min(settings.folds, study.design.scarce[1])
+    text = f"stratified {folds}-fold cross-validation"
+    text += ", run " + {1: "once", 2: "twice"}.get(settings.repeats, f"{settings.repeats:,} times")
+    if len(tested) < folds * settings.repeats:
+        text += f" (only {counted(len(tested), 'fold')} left every class in training)"
+    return text
+
+
+def paper_values(network: NetworkSettings) -> str:
+    values = {"λ1": network.lambda1, "λ2": network.lambda2, "h": network.hidden_units}
+    text = ", ".join(
+        f"{name} = {np.format_float_positional(value, trim='-')}"
+        for name, value in values.items()
+        if value is not None
+    )
+    if tuned := " and ".join(name for name, value in values.items() if value is None):
+        text += f", with {tuned} chosen in up to {TUNING_FOLDS} folds of each training set"
+    return text
+
+
+def _data(study: Study) -> str:
+    source, outcome = study.source, study.design.outcome
+    if isinstance(outcome, Survival):
+        classes = (
+            f"time '{outcome.name}', with {outcome.events.sum():,} events by "
+            f"'{source.options.event}'"
+            + (f" = '{code}'" if (code := source.options.event_code) else "")
+        )
+    elif isinstance(outcome, Values):
+        classes = f"outcome {outcome.title}"
+    else:
+        counts = zip(outcome.names, np.bincount(outcome.y), strict=True)
+        classes = "; ".join(f"{name}, n = {n:,}" for name, n in counts)
+    return (
+        f"We analysed {len(source.samples):,} samples ({classes}) and "
+        f"{counted(len(source.features), 'feature')}, of which {len(study.panel.ranking):,} "
+        "entered the final ranking."
+        + "".join(f" {text}" for text in study.warnings if text.code == "controls-left-out")
+    )
+
+
+def _preparation(study: Study) -> str:
+    recipe, filters = study.panel.preparation.recipe, study.source.options.filters
+    unusable, gaps = "constant or mostly missing", "the mean"
+    if recipe.missing == "low":
+        unusable = "constant, or seen in under half as many samples as the smallest class has,"
+        side = "above the highest" if recipe.ct else "below the lowest"
+        gaps = f"a value about one doubling {side} seen ({OFF} if a whole class lacked the feature)"
+    if recipe.kind == "counts":
+        unusable = "constant, mostly missing or hardly read"
+        gaps = "zero" if recipe.missing == "low" else gaps
+    return (
+        "".join(_FILTERS[which] for which in filters)
+        + _MEDIAN[recipe.kind == "none"] * (recipe.normalise == "median")
+        + f"{_TRANSFORMS[recipe.kind]}Using the training samples alone, features that were "
+        f"{unusable} were left out, missing values were replaced by {gaps}, and each feature was "
+        "scaled to zero mean and unit variance."
+    )
+
+
+def _selection(study: Study) -> str:
+    explanation, kind = study.panel.explanation, study.design.outcome.kind
+    by_filter = _FILTER_NAMES["value" if kind == "classes" and study.design.covariates else kind]
+    if study.settings.model == "linear":
+        return (
+            "Features were ranked by multi-layer perceptrons with embedded feature selection "
+            f"(after Bo, Wang and Jiao), by gradual elimination fused with {by_filter}. The model "
+            f"was a {_REGRESSIONS[kind]} ridge regression (penalty {RIDGE[kind]:g}) on the best, "
+            "each softened as 2 tanh(z/2)."
+        )
+    return (
+        "Features were ranked by multi-layer perceptrons with embedded feature selection (after "
+        "Bo, Wang and Jiao), using the recommended strategy of MLP-EFS, and a network was "
+        f"retrained on the best{_LOSSES[kind]}. That strategy takes one of two routes in each "
+        "fit: gradual "
+        f"elimination fused with {by_filter}, or a screen for interactions followed by "
+        f"elimination. In the final fit to all samples, {explanation[:1].lower()}{explanation[1:]}"
+    )
+
+
+def _covariates(study: Study) -> str:
+    if not study.design.covariates:
+        return ""
+    return (
+        f"In each training set a {_REGRESSIONS[study.design.outcome.kind]} regression was fitted "
+        f"to the covariates {listed(study.design.covariates.levels, most=50)}, with gaps at their "
+        "means. Their linear part was taken out of each feature, and that regression was an offset "
+        "in every model, so that features were chosen for what they add."
+    )
+
+
+def _size(study: Study, candidates: list[int]) -> str:
+    size, asked = counted(study.panel.size, "feature"), study.settings.size
+    if asked == study.panel.size:
+        return f"The panel's size was set by the user, to {size}."
+    if asked:
+        cause = "usable" if asked > study.panel.size else "pinned"
+        return f"The user asked for a size of {asked:,}, but the panel has the {size} {cause}."
+    if len(candidates) == 1:
+        return f"The panel's size was fixed at {size}."
+    return (
+        f"The panel's size, {size}, was the best of {', '.join(map(str, candidates))} "
+        "on the held-out samples, after a charge of one point for each doubling."
+    )
+
+
+def _steering(study: Study) -> str:
+    pinned = [name for name in study.settings.pinned if name in study.panel_names]
+    done = {"pinned": pinned, "excluded": study.settings.excluded}
+    choices = [f"{verb} {listed(names, most=50)}" for verb, names in done.items() if names]
+    text = (
+        f"The user {', and '.join(choices)}, in the folds too; if that choice followed a look at "
+        "these samples, the estimate is optimistic. "
+    ) * bool(choices)
+    if unusable := [name for name in study.settings.pinned if name not in pinned]:
+        text += f"Also pinned, but unusable and so left out: {listed(unusable, most=50)}."
+    return " ".join([text.strip(), *study.caveats]).strip()
+
+
+def _validation(study: Study) -> str:
+    outcome = study.design.outcome
+    text = (
+        f"{outcome.measure_title} was estimated by {_splits(study)}, with preparation, ranking and "
+        "training all redone on each training set alone. "
+    )
+    text += _BY_SITES if study.comparison.apart else _POOLING[outcome.kind]
+    text += _CALIBRATION * (study.panel.power is not None)
+    if (subjects := study.design.n_subjects) < len(study.design):
+        name = f", by {study.source.subject_column}" if study.source.subject_column else ""
+        text += f" Samples of one subject stayed together ({subjects:,} subjects{name})."
+    return text
+
+
+def _estimate(study: Study, candidates: list[int]) -> str:
+    units = "subjects" if study.design.n_subjects < len(study.design) else "samples"
+    text = (
+        f"The {units} were drawn with replacement within "
+        f"{'classes' if study.classes else 'strata'} {DRAWS:,} times, and "
+    )
+    if len(candidates) > 1:
+        text += (
+            "each draw chose a size by the same rule, which was scored on those left out "
+            "(Tsamardinos, Greasidou and Borboudakis 2018). The estimate is the mean of those "
+            "scores, or the uncorrected score if that is lower. "
+        )
+    else:
+        text += "the panel was scored on those left out. "
+    rule = "it lay above chance"
+    if study.design.covariates:
+        rule += ", and that of the gain over the covariates, taken in the same draws, above 0"
+    wilson = ", and widened to Wilson's interval where that is wider" * bool(study.classes)
+    overlap = ", enlarged for overlapping training sets (Nadeau and Bengio 2003)"
+    wider = overlap * (len(study.comparison.folds) > 1) + wilson
+    if study.evaluation.rule == "permutations":
+        rule = f"a permutation test gave p < 0.05, as the {units} were too few for the bootstrap"
+    return (
+        f"{text}The 95% interval spans the 2.5th to 97.5th percentile of those scores{wider}. "
+        f"A signal was claimed only if {rule}."
+    )
+
+
+def _rivals(study: Study) -> str:
+    rivals = study.comparison.methods[1:]
+    if not rivals:
+        return ""
+    test = ", by Nadeau and Bengio's corrected resampled t-test" * (len(study.comparison.folds) > 1)
+    text = (
+        f"The panel was compared, on the same splits and at the same size{test}, with: "
+        f"{', '.join(study.comparison.names[rival] for rival in rivals)}."
+    )
+    text += " FDR is the Fisher ratio." * ("fisher" in rivals and bool(study.classes))
+    if study.design.covariates or not study.classes:
+        text += " Each rival's ranking was followed by a retrained network."
+    if PAPER in rivals:
+        network = study.settings.network
+        output = "logistic" if study.design.covariates else network.output_activation
+        output = output if study.classes else "linear"
+        text += (
+            f" {NAMES[PAPER]} used {network.activation} hidden and {output} "
+            f"output units, at most {network.max_iter:,} steps, and {paper_values(network)}."
+        )
+    return text

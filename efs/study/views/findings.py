@@ -1,0 +1,126 @@
+"""What the reader of a study should know about how it ran."""
+
+from collections.abc import Iterator
+from math import factorial, prod
+
+import numpy as np
+
+from efs.data.audit import Audit
+from efs.data.design import Design
+from efs.data.vocabulary import BATCH
+from efs.errors import Finding
+from efs.methods.folds import MIN_SUBJECTS_FOR_INNER_FOLDS
+from efs.study.scoring.comparison import SIGNIFICANCE
+from efs.study.scoring.evaluation import FEW_SUBJECTS
+from efs.study.settings import Settings
+from efs.study.study import Study
+from efs.study.views.verdict import provisional
+from efs.wording import listed, quoted
+
+STEERED = (
+    "Features were pinned or excluded. If they were chosen after looking at results from these "
+    "samples, the accuracy is optimistic: confirm it on new samples."
+)
+BY_EYE = "A size chosen by eye flatters the score, since a high point of the curve is partly luck."
+UNFINISHED = ("provisional", "no-rivals")
+
+
+def unfinished(had: Settings, wanted: Settings) -> Finding:
+    """Of a study that was stopped. It is stored, so that no copy passes for the whole."""
+    if had.repeats == wanted.repeats:
+        return Finding("no-rivals", "The study was stopped before the other methods had finished.")
+    return Finding("provisional", f"{provisional(had, wanted)} The study was stopped there.")
+
+
+def study_findings(study: Study, audited: Audit) -> Iterator[Finding]:
+    settings, design, size = study.settings, study.design, study.panel.size
+    folds = study.comparison.folds
+    scarce, fewest = design.scarce
+    smallest = f"{scarce[0].upper()}{scarce[1:]} has {fewest} independent samples"
+    if leaks := [
+        f"{quoted(n)}, {audited.leaks[n]}" for n in study.panel_names if n in audited.leaks
+    ]:
+        text = f"The panel includes {', and '.join(leaks)}"
+        yield Finding("leak-in-panel", f"{text}, so its score says nothing about new samples.")
+    if settings.splits == "folds" and fewest < settings.folds:
+        yield Finding(
+            "few-folds",
+            f"{smallest}, so {fewest} folds were used, not {settings.folds}.",
+        )
+    if settings.splits == "own" and design.subjects_per_stratum.sum() < len(design):
+        yield Finding(
+            "own-split",
+            "Test samples of subjects that are also in the training set were moved to training.",
+        )
+    yield from _site_findings(study, audited)
+    trained = (design.take(np.delete(np.arange(len(design)), fold.test)) for fold in folds)
+    if min(each.scarce[1] for each in trained) < MIN_SUBJECTS_FOR_INNER_FOLDS:
+        yield Finding(
+            "few-subjects",
+            f"{smallest}. Features that act together were not looked for in folds with under "
+            f"{MIN_SUBJECTS_FOR_INNER_FOLDS} to train on. Expect another panel from other samples.",
+        )
+    if design.outcome.kind == "classes" and (ways := _ways_to_divide(design)) < 1 / SIGNIFICANCE:
+        yield Finding(
+            "few-ways",
+            f"So few samples can be divided into such classes in only {ways} ways, so even a "
+            "perfect score may well be luck. Take any panel as a guess.",
+        )
+    if settings.size is not None and size != settings.size:
+        cause = "can be used" if size < settings.size else "are pinned"
+        text = f"The size was set to {settings.size:,}, but {size:,} features {cause}"
+        yield Finding("other-size", f"{text}, so the panel has {size:,}.", "size")
+    if settings.pinned or settings.excluded:
+        yield Finding("steered", STEERED)
+    if unusable := [name for name in settings.pinned if name not in study.panel_names]:
+        yield unusable_pins(unusable)
+    if collapsed := sum(fold.collapsed for fold in folds):
+        yield Finding(
+            "collapsed",
+            f"Every gate of the paper's network closed in {collapsed} of {len(folds)} folds, so "
+            "its curve understates it. Try a smaller Sparsity λ1. The panel is not affected.",
+        )
+
+
+def _site_findings(study: Study, audited: Audit) -> Iterator[Finding]:
+    design, column, subjects = study.design, study.source.site_column, study.source.subject_column
+    if subjects and subjects in BATCH and design.n_subjects < FEW_SUBJECTS:
+        yield Finding(
+            "sites-as-subjects",
+            f"{quoted(subjects)} is taken to name the subjects, of which there are then only "
+            f"{design.n_subjects}. If those are sites, make it the site instead, and leave one "
+            "site out at a time.",
+            "site",
+        )
+    if design.sites is None:
+        return
+    follows = (text for text in audited.findings if text.code == "batch")
+    if not study.settings.by_sites:
+        if any(text.startswith(quoted(str(column))) for text in follows):
+            text = f"But {quoted(str(column))} follows the outcome, so this may not hold elsewhere"
+            if any(design.outcome.take(rows).varies for rows in design.site_rows):
+                yield Finding(
+                    "try-sites", f"{text}: leave one site out at a time to find out.", "splits"
+                )
+            else:
+                yield Finding("try-sites", f"{text}. With one class a site, it cannot be tested.")
+    elif rest := sorted({*design.sites} - {site.name for site in study.sites if site.counts}):
+        yield Finding(
+            "sites-left-out",
+            f"The verdict leaves out {listed(rest, most=50)}: a site counts only if its own "
+            "outcomes differ, and the other sites have every outcome to learn from.",
+        )
+
+
+def unusable_pins(names: list[str]) -> Finding:
+    text = "Pinned, but left out as constant, mostly missing or hardly read"
+    return Finding("unusable-pin", f"{text}: {listed(names, most=50)}.")
+
+
+def _ways_to_divide(design: Design) -> int:
+    """Swapping two classes of the same size gives the same division."""
+    sizes = design.subjects_per_stratum
+    if (sizes == design.n_subjects).all():  # paired: classes are swapped within each subject
+        return factorial(len(sizes)) ** (design.n_subjects - 1)
+    repeats = [*sizes, *np.unique(sizes, return_counts=True)[1]]
+    return factorial(sizes.sum()) // prod(map(factorial, repeats))

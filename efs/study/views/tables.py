@@ -1,0 +1,170 @@
+"""A study's results as tables, for the pages, the report and the downloads alike."""
+
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+
+from efs.data.design import Design
+from efs.methods.registry import RECOMMENDED
+from efs.outcomes import Survival, Values
+from efs.outcomes.base import quartiles_in_words
+from efs.study.external.matching import Marker
+from efs.study.external.prediction import Prediction
+from efs.study.scoring.comparison import Comparison
+from efs.study.scoring.diagnosis import Diagnosis
+from efs.study.study import Study
+from efs.study.views.effects import effects
+from efs.study.views.verdict import decimal, percent
+
+MOST_SITES_LISTED = 20
+NO_FINDING = "not a finding: the study did not beat chance"
+
+
+def by_copies(study: Study) -> Comparison:
+    """The comparison, in whose lists a panel feature and its near copies count together."""
+    return study.comparison.counting_as(study.panel.representatives(len(study.source.features)))
+
+
+def chosen_by_folds(study: Study, size: int | None = None) -> np.ndarray:
+    """For each feature, the share of folds whose panel had it or a near copy of it."""
+    shares = by_copies(study).chosen_shares(RECOMMENDED, size or study.evaluation.sizes)
+    counted_as = study.panel.representatives(len(study.source.features))
+    return shares.reindex(counted_as, fill_value=0.0).to_numpy()
+
+
+def _ranked(study: Study, count: int | None = None, size: int | None = None) -> pd.DataFrame:
+    ranking, source = study.panel.ranking[:count], study.source
+    return pd.DataFrame(
+        {
+            "rank": np.arange(1, len(ranking) + 1),
+            "feature": [source.features[i] for i in ranking],
+            "description": [source.descriptions[i] for i in ranking],
+            "score": study.panel.scores[:count],
+            "chosen_by_folds": chosen_by_folds(study, size)[ranking],
+        }
+    )
+
+
+def ranking_table(study: Study) -> pd.DataFrame:
+    return _ranked(study) if study.evaluation.signal else _ranked(study).assign(note=NO_FINDING)
+
+
+def panel_at(study: Study, size: int) -> pd.DataFrame:
+    """At another size. It lacks the folds' choices if they did not keep so many ranks."""
+    table, kept = _ranked(study, size, size), len(study.comparison.folds[0].rankings[RECOMMENDED])
+    return table.drop(columns=["score"] + ["chosen_by_folds"] * (size > kept))
+
+
+def panel_table(study: Study) -> pd.DataFrame:
+    """It has no rows unless the study found a signal."""
+    panel, source = study.panel, study.source
+    table = _ranked(study, panel.size).drop(columns="score")
+    table = pd.concat([table.iloc[:, :3], effects(study), table.iloc[:, 3:]], axis=1)
+    table["stand_ins"] = [
+        "; ".join(f"{source.features[i]} (r = {r:.2f})" for i, r in found)
+        for found in panel.stand_ins
+    ]
+    return table if study.evaluation.signal else table.head(0)
+
+
+def curves_table(study: Study) -> pd.DataFrame:
+    comparison, measure = study.comparison, study.evaluation.measure
+    curves = {measure: (main := comparison.curves())}
+    curves |= {"accuracy": comparison.curves(balanced=False)} if study.classes else {}
+    table = pd.DataFrame({"method": main["method"].map(comparison.names), "features": main["size"]})
+    for name, curve in curves.items():
+        table[name], table[f"{name}_error"] = curve["accuracy"], curve["error"]
+    return table
+
+
+def accuracy_table(study: Study, balanced: bool = True) -> pd.DataFrame:
+    """As it is shown: a row a size and a column a method, rounded as the verdict is."""
+    return study.comparison.table(balanced, digits=0)
+
+
+def shared_table(study: Study, size: int) -> pd.DataFrame:
+    """For each method, the share of its folds that had a feature among their best `size`.
+
+    It has the `size` features that each method chose most often, those most agreed on first.
+    """
+    comparison, source = by_copies(study), study.source
+    shares = {comparison.names[m]: comparison.chosen_shares(m, size) for m in comparison.methods}
+    favourites = np.unique([*chain(*(share.index[:size] for share in shares.values()))])
+    table = pd.DataFrame(shares).loc[favourites].fillna(0.0)
+    table = table.loc[table.sum(axis=1).sort_values(ascending=False, kind="stable").index]
+    table.insert(0, "feature", [source.features[i] for i in table.index])
+    table["description"] = [source.descriptions[i] for i in table.index]
+    return table.reset_index(drop=True)
+
+
+def predictions_table(study: Study) -> pd.DataFrame:
+    """Every out-of-fold prediction of the folds' panels."""
+    tested, classes = study.evaluation, np.array(study.classes)
+    truth = study.design.outcome.take(tested.row)
+    columns = {
+        "sample": np.array(study.source.samples)[tested.row],
+        "fold": tested.fold + 1,
+    }
+    if isinstance(truth, Survival):
+        columns |= {"time": truth.times, "event": 1 * truth.events, "predicted": tested.predicted}
+    elif isinstance(truth, Values):
+        columns |= {"value": truth.as_read(truth.y), "predicted": truth.as_read(tested.predicted)}
+    else:
+        columns |= {"class": classes[truth.y], "predicted": classes[tested.predicted]}
+        columns |= {f"P({name})": tested.probabilities[:, k] for k, name in enumerate(classes)}
+    return pd.DataFrame(columns).sort_values(["fold", "sample"])
+
+
+def participants_table(design: Design) -> pd.DataFrame:
+    rows = {"Samples": f"{len(design):,}"}
+    rows |= {"Subjects": f"{design.n_subjects:,}"} if design.n_subjects < len(design) else {}
+    rows |= design.outcome.summary() | (design.covariates.summary() if design.covariates else {})
+    for site in sorted({*design.sites} if design.sites is not None else ())[:MOST_SITES_LISTED]:
+        rows[f"Site {site}"] = f"{np.sum(design.sites == site):,}"
+    return pd.DataFrame(rows.items(), columns=["fact", "figure"])
+
+
+def diagnosis_table(test: Diagnosis, prevalence: float | None) -> pd.DataFrame:
+    rows = {"AUC": decimal(test.auc)}
+    rows |= {"Sensitivity": percent(test.sensitivity), "Specificity": percent(test.specificity)}
+    if prevalence:
+        for sign, value in zip(
+            ("Positive", "Negative"), test.predictive_values(prevalence), strict=True
+        ):
+            rows[f"{sign} predictive value at {100 * prevalence:g}%"] = percent(value)
+    return pd.DataFrame(rows.items(), columns=["fact", "figure"])
+
+
+def matches_table(study: Study, markers: list[Marker], values: np.ndarray) -> pd.DataFrame:
+    """Each marker in both cohorts, prepared but not rescaled. `values` are of those found."""
+
+    def described(column: np.ndarray) -> str:
+        seen = column[~np.isnan(column)]
+        return quartiles_in_words(seen, digits=3) if len(seen) else ""
+
+    new = iter(values.T)
+    rows = [
+        (
+            m.name,
+            m.symbol,
+            m.found_as,
+            m.by,
+            described(known),
+            described(next(new)) if m.found_as else "",
+        )
+        for m, known in zip(markers, study.panel.training_values.T, strict=True)
+    ]
+    headings = ["Marker", "Symbol", "Found as", "By", "Study: median (middle half)", "New samples"]
+    table = pd.DataFrame(rows, columns=headings)
+    table = table.iloc[pd.Index(study.panel.preparation.columns).get_indexer(study.panel.features)]
+    return table if any(table["Symbol"]) else table.drop(columns="Symbol")
+
+
+def answers_table(prediction: Prediction) -> pd.DataFrame:
+    """With any known classes, and with headings that cannot clash, whatever a class is called."""
+    table = prediction.table
+    table = table.set_axis([*table.columns[:2], *map("P({})".format, table.columns[2:])], axis=1)
+    if prediction.labels is not None:
+        table.insert(1, "class", prediction.labels)
+    return table
