@@ -59,7 +59,9 @@ def evaluate(name: str, X, y, rows, test) -> list[dict]:
     task, columns = Task.arranged(
         scaling.transform(X[rows]), Design.of(y[rows]), 0, NetworkSettings()
     )
-    X_test, classes, results = scaling.transform(X[test]), np.array(task.outcome.names), []
+    X_test = scaling.transform(X[test])
+    classes = np.array(task.outcome.names)
+    results = []
     for method, rank in RANKERS.items():
         ranking = rank(
             replace(task, settings=Settings().network) if method == NAMES[PAPER] else task

@@ -13,8 +13,10 @@ from joblib import Parallel, delayed
 from benchmarks.common import show
 from efs import read_dataset, run_study
 
-RUNS, FIRST_SEED = 200, 70_000  # these seeds played no part in any choice
-SAMPLES, FEATURES = 40, 300
+RUNS = 200
+FIRST_SEED = 70_000  # these seeds played no part in any choice
+SAMPLES = 40
+FEATURES = 300
 Table = tuple[np.ndarray, np.ndarray]
 LABELS = np.resize(["A", "B"], SAMPLES)
 

@@ -20,8 +20,10 @@ from playwright.async_api import Browser, Page, async_playwright, expect
 from tests.browser.serving import CHROMIUM, serve
 
 PATIENCE = 600_000  # ms
-SAMPLES, FEATURES = 1000, 60_000
-CHART, RESULT = ".efs-chart .main-svg", "[data-testid=stMetric]"
+SAMPLES = 1000
+FEATURES = 60_000
+CHART = ".efs-chart .main-svg"
+RESULT = "[data-testid=stMetric]"
 
 # Timed inside the page, where the script that drives thirty browsers adds no delay.
 CLICK_AND_TIME = """([target, selectors]) => {

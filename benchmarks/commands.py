@@ -37,7 +37,8 @@ def table(*shape: object) -> Path:
 
 def write_table(folder: Path, n: int, d: int, outcome: str = "class", classes: int = 2) -> Path:
     """Noise, but for up to 20 features that are half a standard deviation higher in each class."""
-    rng, y = np.random.default_rng(0), np.arange(n) % classes
+    rng = np.random.default_rng(0)
+    y = np.arange(n) % classes
     X = rng.standard_normal((d, n), np.float32)
     for k in range(1, classes):
         X[(20 * (k - 1) + np.arange(20)) % d] += 0.5 * (y == k)
@@ -71,7 +72,9 @@ def timed(
 
     environment = {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS_")}
     program = ["-m", "efs"] if pairs else ["-c", _WITHOUT_PAIRS]
-    start, provisional, line = time.perf_counter(), np.nan, ""
+    start = time.perf_counter()
+    provisional = np.nan
+    line = ""
     with subprocess.Popen(
         [sys.executable, *program, *map(str, args)],
         cwd=source,
@@ -87,6 +90,7 @@ def timed(
                 provisional = time.perf_counter() - start
         _, status, usage = os.wait4(process.pid, 0)
         alarm.cancel()
-    took, peak = time.perf_counter() - start, 1024 * usage.ru_maxrss
+    took = time.perf_counter() - start
+    peak = 1024 * usage.ru_maxrss
     print(f"{took:.1f} s, {peak / 1e6:.0f} MB:", source.name, *args, file=sys.stderr)
     return Timed(took, peak, provisional, os.waitstatus_to_exitcode(status), line)

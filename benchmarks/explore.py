@@ -20,7 +20,10 @@ from efs.data.synthetic import with_outcome
 from tests.browser.serving import CHROMIUM, serve
 from tests.explore.test_statistics import experiment, statistics
 
-RUNS, FIRST_SEED, TESTED, CHANGED = 200, 100_000, 1000, 100
+RUNS = 200
+FIRST_SEED = 100_000
+TESTED = 1000
+CHANGED = 100
 DESIGNS = (
     "plain",
     "three",
@@ -45,7 +48,8 @@ TIME_UNTIL = """([target, selector, text]) => new Promise((resolve) => {
 
 
 def simulated(design: str, seed: int) -> Dataset:
-    rng, changed = np.random.default_rng(seed), np.arange(TESTED) < CHANGED
+    rng = np.random.default_rng(seed)
+    changed = np.arange(TESTED) < CHANGED
     if design in ("value", "survival"):
         cause = rng.standard_normal(60)
         X = rng.standard_normal((60, TESTED)) + 0.8 * np.outer(cause, changed)

@@ -40,7 +40,8 @@ def lasso(data: Dataset, fresh: Dataset, seed: int) -> tuple[float, int]:
 def measure(name: str, seed: int) -> dict[str, float]:
     data, fresh = problem(name, seed)
     study = run_study(data, methods=[], seed=seed, threads=1)
-    truth, (low, high) = study.predict(fresh).balanced_accuracy, study.evaluation.interval
+    truth = study.predict(fresh).balanced_accuracy
+    (low, high) = study.evaluation.interval
     return {
         "Truth": truth,
         "Size": study.panel.size,

@@ -30,9 +30,11 @@ def shuffled(dataset: Dataset, seed: int) -> Evaluation:
 
 def cut_from(colon: Dataset, sizes: tuple[int, ...], seed: int) -> Dataset:
     """Some of its samples and genes, with made-up classes of these sizes."""
-    rng, labels = np.random.default_rng([seed, 1]), np.repeat([*"ABC"][: len(sizes)], sizes)
+    rng = np.random.default_rng([seed, 1])
+    labels = np.repeat([*"ABC"][: len(sizes)], sizes)
     values = rng.choice(rng.choice(colon.values, len(labels), False), SMALL_FEATURES, False, axis=1)
-    samples, features = colon.samples[: len(labels)], colon.features[:SMALL_FEATURES]
+    samples = colon.samples[: len(labels)]
+    features = colon.features[:SMALL_FEATURES]
     return Dataset(np.ascontiguousarray(values), samples, features, labels, preparation="log")
 
 
@@ -60,7 +62,8 @@ def show_real_data() -> None:
 
 
 def show_shuffled() -> None:
-    colon, rows = load("colon", only_scaled=False), []
+    colon = load("colon", only_scaled=False)
+    rows = []
     for k, sizes in enumerate([None, *SMALL]):
         seeds = range(FIRST_SEED + k * SHUFFLES, FIRST_SEED + (k + 1) * SHUFFLES)
         runs = (delayed(shuffled)(cut_from(colon, sizes, s) if sizes else colon, s) for s in seeds)

@@ -25,7 +25,8 @@ def recall(name: str, n_samples: int, n_features: int) -> str:
 
 def madelon() -> str:
     X, y = arrays("madelon")
-    known, scores = [], []
+    known = []
+    scores = []
     for seed in range(FIRST_SEED, FIRST_SEED + 5):
         X_fit, X_test, y_fit, y_test = train_test_split(
             X, y, test_size=600, stratify=y, random_state=seed
@@ -38,7 +39,8 @@ def madelon() -> str:
 
 def xor1(strategy: str) -> str:
     """With the columns shuffled anew for each seed."""
-    successes, scores = 0, []
+    successes = 0
+    scores = []
     for seed in range(FIRST_SEED, FIRST_SEED + 20):
         X, y = make_xor1(2000, seed)
         columns = np.random.default_rng(seed).permutation(40)

@@ -13,7 +13,8 @@ import pandas as pd
 from benchmarks.commands import table, timed
 from benchmarks.common import show
 
-MEMORY, SECONDS = 6 * 10**9, 900
+MEMORY = 6 * 10**9
+SECONDS = 900
 SURVIVAL = ("--time", "time", "--event", "event")
 # The command, the table, further flags, and the words of the refusal if there should be one.
 CASES = {
@@ -31,7 +32,8 @@ CASES = {
 
 
 def main(word: str = "") -> None:
-    rows, failed = [], False
+    rows = []
+    failed = False
     for name, (command, shape, flags, refusal) in CASES.items():
         if word in name:
             with TemporaryDirectory() as folder:

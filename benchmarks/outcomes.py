@@ -31,8 +31,10 @@ from efs.outcomes import Survival
 
 SURVIVAL = ["breast_vdx", "breast_nki", "breast_biospear", "lung_beer", "kirc_rppa"]
 VALUES = {"riboflavin": False, "liver_alt": True}  # whether to take the log
-SIZES, KINDS = (4, 16, 64), ("value", "survival")
-FIRST_SEED, RUNS = 80_000, 200  # the constants were chosen on other folds
+SIZES = (4, 16, 64)
+KINDS = ("value", "survival")
+FIRST_SEED = 80_000  # the constants were chosen on other folds
+RUNS = 200
 COX_RIDGE = 100  # the best of 10, 100 and 1,000 for both rivals
 
 
@@ -64,17 +66,17 @@ def _at_size(path: np.ndarray, size: int) -> np.ndarray:
 
 def one_fold(data: Dataset, rows: np.ndarray, test: np.ndarray) -> dict[str, float]:
     warnings.simplefilter("ignore")
-    scaling, truth = scaler().fit(data.values[rows]), data.outcome.take(test)
+    scaling = scaler().fit(data.values[rows])
+    truth = data.outcome.take(test)
     task, columns = Task.arranged(
         scaling.transform(data.values[rows]), data.design.take(rows), 0, NetworkSettings()
     )
-    X, unseen, outcome = (
-        task.X.astype(float),
-        scaling.transform(data.values[test])[:, columns],
-        task.outcome,
-    )
+    X = task.X.astype(float)
+    unseen = scaling.transform(data.values[test])[:, columns]
+    outcome = task.outcome
     if isinstance(outcome, Survival):
-        y, model = Surv.from_arrays(outcome.events, outcome.times), CoxPHSurvivalAnalysis(COX_RIDGE)
+        y = Surv.from_arrays(outcome.events, outcome.times)
+        model = CoxPHSurvivalAnalysis(COX_RIDGE)
         by_filter = best_first(_univariate_cox(X, outcome))
         path = (
             CoxnetSurvivalAnalysis(l1_ratio=0.5, alpha_min_ratio=0.1, n_alphas=40, tol=1e-5)
@@ -82,7 +84,8 @@ def one_fold(data: Dataset, rows: np.ndarray, test: np.ndarray) -> dict[str, flo
             .coef_
         )
     else:
-        y, model = outcome.y, RidgeCV(np.geomspace(0.1, 1000, 17))
+        y = outcome.y
+        model = RidgeCV(np.geomspace(0.1, 1000, 17))
         by_filter = best_first(filter_scores(task))
         path = enet_path(X, (y - y.mean()) / y.std(), l1_ratio=0.5, eps=0.01, alphas=40)[1]
 
@@ -91,7 +94,8 @@ def one_fold(data: Dataset, rows: np.ndarray, test: np.ndarray) -> dict[str, flo
             return concordance_index_censored(truth.events, truth.times, predicted)[0]
         return 1 - np.mean((truth.y - predicted) ** 2) / data.outcome.y.var()
 
-    ranking, found = METHODS[RECOMMENDED].rank(task), []
+    ranking = METHODS[RECOMMENDED].rank(task)
+    found = []
     for size in SIZES:
         top = ranking.top(size)
         ours = ranking.retrain(task.columns(top)).predict(unseen[:, top])
@@ -145,7 +149,8 @@ def _pair(kind: str, seed: int) -> dict[str, bool]:
 
 def _shuffled(kind: str, seed: int) -> dict[str, bool]:
     """Real outcomes and features, 300 of the latter."""
-    data, rng = load("riboflavin" if kind == "value" else "lung_beer"), np.random.default_rng(seed)
+    data = load("riboflavin" if kind == "value" else "lung_beer")
+    rng = np.random.default_rng(seed)
     some = np.sort(rng.choice(len(data.features), 300, replace=False))
     outcome = data.outcome.take(rng.permutation(len(data.samples)))
     data = Dataset(
@@ -171,7 +176,8 @@ def _covered(kind: str, seed: int) -> dict[str, float]:
 def _beside_age(kind: str, seed: int) -> dict[str, bool]:
     """Half of 100 features follow age, with r of 0.7; the first of those may be a true marker."""
     rng = np.random.default_rng(seed)
-    age, own = rng.standard_normal(120), rng.standard_normal((120, 100))
+    age = rng.standard_normal(120)
+    own = rng.standard_normal((120, 100))
     X = (own + np.outer(age, np.arange(100) < 50)).astype(np.float32)
     studies = []
     for effect in (age, age + own[:, 0])[: 1 + (seed % 4 == 0)]:

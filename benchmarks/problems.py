@@ -22,7 +22,9 @@ SIMULATED = {
     ]
 }
 REAL = ("alzheimer_csf", "tox171", "prostate_spls", "lymphoma")  # those with 30 or more to spare
-FIRST_SEED, RUNS_EACH, CUT = 50_000, 30, 64  # these seeds played no part in any choice
+FIRST_SEED = 50_000  # these seeds played no part in any choice
+RUNS_EACH = 30
+CUT = 64
 CASES = list(
     enumerate((name for name in (*SIMULATED, *REAL) for _ in range(RUNS_EACH)), FIRST_SEED)
 )
@@ -40,7 +42,8 @@ def problem(name: str, seed: int) -> tuple[Dataset, Dataset]:
         fresh = shifted_classes([3000] * len(sizes), 500, shift, markers=5, seed=10**6 + seed)
         return shifted_classes(sizes, 500, shift, markers=5, seed=seed), fresh
     data = _real(name)
-    samples, every = np.array(data.samples), np.arange(len(data.samples))
+    samples = np.array(data.samples)
+    every = np.arange(len(data.samples))
     study, rest = (
         replace(
             data,

@@ -26,13 +26,17 @@ LARGEST = [(1000, 60_000), (20_000, 2000)]
 def write_table(path: Path, n_samples: int, n_features: int, samples_in: str) -> None:
     rng = np.random.default_rng(0)
     numbers = np.array([f"{value:.3f}" for value in rng.normal(8, 2, 100_000)], object)
-    samples, genes = [f"S{i}" for i in range(n_samples)], [f"G{i}" for i in range(n_features)]
+    samples = [f"S{i}" for i in range(n_samples)]
+    genes = [f"G{i}" for i in range(n_features)]
     labels = ["AB"[i % 2] for i in range(n_samples)]
     if samples_in == "rows":
-        top, width = [["sample", "class", *genes]], n_features
+        top = [["sample", "class", *genes]]
+        width = n_features
         starts = list(map(",".join, zip(samples, labels, strict=True)))
     else:
-        top, width, starts = [["gene", *samples], ["class", *labels]], n_samples, genes
+        top = [["gene", *samples], ["class", *labels]]
+        width = n_samples
+        starts = genes
     with path.open("w") as file:
         file.writelines(",".join(row) + "\n" for row in top)
         for start in starts:
@@ -46,7 +50,8 @@ def peak_bytes() -> int:
 
 
 def measure_ours(path: Path) -> tuple[float, float, int]:
-    before, start = peak_bytes(), time.process_time()
+    before = peak_bytes()
+    start = time.process_time()
     dataset = read_dataset(path)
     read = time.process_time()
     audit(dataset)

@@ -37,7 +37,8 @@ def against_first_release(folder: Path) -> Rows:
 
     def both(*args: object) -> tuple[Timed, Timed]:
         """The medians of runs in turn. One that had to be stopped is not tried again."""
-        olds, news = list[Timed](), list[Timed]()
+        olds = list[Timed]()
+        news = list[Timed]()
         for _ in range(RUNS):
             news.append(today(*args))
             if not any(old.status for old in olds):

@@ -57,7 +57,8 @@ def scaled(name: str) -> tuple[np.ndarray, np.ndarray]:
         y = (signs > 0).astype(int)
     elif name == "500 × 20,000":
         data = simulated(500, 20_000)
-        X, y = data.values, (data.labels == "B").astype(int)
+        X = data.values
+        y = (data.labels == "B").astype(int)
     else:
         X, y = arrays(name)
     return np.ascontiguousarray(scaler().fit_transform(X), np.float32), y
@@ -96,8 +97,10 @@ def dense_step() -> Rows:
         X, Classes.of(y).loss(balanced=False), start, Penalty.of_paper(0.1, 1e-5, 20_000, 10)
     )
     step = seconds(lambda: trainer.run(10)) / 10
-    U, d_Z = start.W, np.ones((10, 500), np.float32)
-    U_T, d_Z_T = U.T.copy(), d_Z.T.copy()
+    U = start.W
+    d_Z = np.ones((10, 500), np.float32)
+    U_T = U.T.copy()
+    d_Z_T = d_Z.T.copy()
     forward = min(seconds(f, 10) for f in (lambda: X @ U.T, lambda: X @ U_T, lambda: U @ X.T))
     backward = min(seconds(f, 10) for f in (lambda: d_Z @ X, lambda: X.T @ d_Z_T))
     measured = f"{step / (2 * forward + backward):.2f}× the time ({1000 * step:.0f} ms)"
@@ -116,7 +119,8 @@ def against_backpropagation() -> Rows:
     """Each rival gets the best of three learning rates."""
     for name, error in (("XOR1", 0.02), ("golub", 0.0), ("tox171", 0.0)):
         X, y = scaled(name)
-        ours, ratios = time_to_error(SCGClassifier(tol=0), X, y, error), []
+        ours = time_to_error(SCGClassifier(tol=0), X, y, error)
+        ratios = []
         for solver, label in {"sgd": "SGD", "adam": "Adam", "lbfgs": "L-BFGS"}.items():
             rival = MLPClassifier(10, "tanh", solver=solver, tol=0, random_state=0)
             rates = (0.001,) if solver == "lbfgs" else (0.001, 0.01, 0.1)
@@ -132,7 +136,8 @@ def against_backpropagation() -> Rows:
 
 
 def golub_split() -> tuple[np.ndarray, ...]:
-    (X, y), test = arrays("golub"), load("golub").test_mask
+    (X, y) = arrays("golub")
+    test = load("golub").test_mask
     scaling = scaler().fit(X[~test])
     return scaling.transform(X[~test]), y[~test], scaling.transform(X[test]), y[test]
 
@@ -151,7 +156,8 @@ def against_lassonet() -> Rows:
     quick = {"hidden_dims": (10,), "path_multiplier": 1.1}
     ours = EFSSelector()
     theirs = LassoNetClassifier(**quick, verbose=0, random_state=0, torch_seed=0)
-    our_time, their_time = seconds(lambda: ours.fit(X, y)), seconds(lambda: theirs.path(X, y), 1)
+    our_time = seconds(lambda: ours.fit(X, y))
+    their_time = seconds(lambda: theirs.path(X, y), 1)
 
     def accuracy(scores: np.ndarray) -> float:
         tops = [np.argsort(-scores, kind="stable")[:size] for size in (4, 8, 16, 32, 64)]

@@ -17,7 +17,9 @@ from efs import read_dataset, run_study
 from efs.data.dataset import Dataset
 from efs.data.synthetic import with_sites
 
-FIRST_SEED, RUNS, RUNS_EACH = 90_000, 200, 40  # these seeds played no part in any choice
+FIRST_SEED = 90_000  # these seeds played no part in any choice
+RUNS = 200
+RUNS_EACH = 40
 MODELS = ("network", "linear")
 
 
@@ -30,7 +32,8 @@ def cohorts() -> None:
     rows = []
     for first, second in ("vdx", "nki"), ("nki", "vdx"):
         for model in MODELS:
-            study, new = run_study(breast(first), methods=[], model=model), breast(second)
+            study = run_study(breast(first), methods=[], model=model)
+            new = breast(second)
             as_given, found = (
                 study.validate(new, rescale=r, drop_absent=True) for r in (False, True)
             )
@@ -73,8 +76,10 @@ def _as_a_test(name: str, model: str, seed: int) -> dict[str, float]:
     data, fresh = problem(name, seed)
     study = run_study(data, methods=[], model=model, seed=seed, threads=1)
     at_90 = study.as_test(positive="B", specificity=0.9)
-    answers, is_case = at_90.predict(fresh).table, fresh.labels == "B"
-    odds, called = logit(answers[["B"]].clip(1e-9, 1 - 1e-9)), answers["predicted"] == "B"
+    answers = at_90.predict(fresh).table
+    is_case = fresh.labels == "B"
+    odds = logit(answers[["B"]].clip(1e-9, 1 - 1e-9))
+    called = answers["predicted"] == "B"
     return {
         "Problem": name,
         "Model": model,

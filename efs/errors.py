@@ -16,7 +16,8 @@ class InputError(ValueError):
 
     def __init__(self, message: str, option: str | None = None) -> None:
         super().__init__(message)
-        self.message, self.option = message, option
+        self.message = message
+        self.option = option
 
     def __str__(self) -> str:
         return f"{self.message} See {flag(self.option)}." if self.option else self.message
@@ -34,7 +35,8 @@ class Finding(str):
 
     def __new__(cls, code: str, text: str, option: str | None = None) -> Self:
         finding = super().__new__(cls, text)
-        finding.code, finding.option = code, option
+        finding.code = code
+        finding.option = option
         return finding
 
     @classmethod

@@ -12,7 +12,8 @@ workspace = header("explore")
 if found := wait_for_statistics(workspace):
     with st.container():
         columns = search(workspace, found)
-    state, names = workspace.state(ExploreState), found.dataset.features
+    state = workspace.state(ExploreState)
+    names = found.dataset.features
     if not state.seen or state.seen[0] not in names:
         state.look_at(names[found.order[0]])
     maps, close = st.columns([1.25, 1], gap="medium")

@@ -45,7 +45,8 @@ def save_study(study: Study, file: File) -> None:
 def study_bytes(study: Study, for_people: bool = True) -> bytes:
     manifest, arrays = encode(study)
     stated = json.dumps(msgspec.to_builtins(manifest, enc_hook=lambda value: value.item()))
-    buffer, readable = io.BytesIO(), documents(study) if for_people else {}
+    buffer = io.BytesIO()
+    readable = documents(study) if for_people else {}
     with ZipFile(buffer, "w") as archive:
 
         def add(name: str, content: bytes) -> None:

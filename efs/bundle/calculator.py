@@ -1,4 +1,4 @@
-"""The model as a spreadsheet with live formulas. It follows `efs.study.external.prediction` step by step."""
+"""The model as a spreadsheet with live formulas. It follows a prediction step by step."""
 
 import io
 from collections.abc import Iterable, Iterator
@@ -55,7 +55,9 @@ def calculator(study: Study) -> bytes:
 
 class _Calculator:
     def __init__(self, book: Workbook, study: Study) -> None:
-        self.book, self.study, self.panel = book, study, study.panel
+        self.book = book
+        self.study = study
+        self.panel = study.panel
         self.front, self.model, self.working = map(
             book.add_worksheet, ("Calculator", "Model", "Working")
         )
@@ -68,7 +70,8 @@ class _Calculator:
         self.row = self.column = 0  # of the next cell in Working
 
     def write(self) -> None:
-        bold, to_fill = self.book.add_format({"bold": True}), {"bg_color": "#FDF5E5"}
+        bold = self.book.add_format({"bold": True})
+        to_fill = {"bg_color": "#FDF5E5"}
         for row, text in enumerate(self._instructions()):
             self.front.write_string(row, 0, text, None if row else bold)
         inputs = ["sample", *self.levels, *self.totals, *self.markers]
@@ -81,9 +84,11 @@ class _Calculator:
         self.constant("marker", self.markers)
         if isinstance(depth := self.panel.preparation.depth, MedianRatio):
             self._profile(depth)
-        shaded, share = self.book.add_format(to_fill), self.book.add_format({"num_format": "0.0%"})
+        shaded = self.book.add_format(to_fill)
+        share = self.book.add_format({"num_format": "0.0%"})
         for row in range(FIRST_ROW, FIRST_ROW + self.n_samples):
-            self.row, self.column = row, 0
+            self.row = row
+            self.column = 0
             for column, formula in enumerate(self._answers()):
                 look = share if 0 < column < len(self.answers) - 1 else None
                 self.front.write_formula(self.row, column, f"={formula}", look, "")
@@ -93,7 +98,8 @@ class _Calculator:
     def constant(self, name: str, values: Iterable[Any]) -> Span:
         """A row of Model, written once."""
         if name not in self.constants:
-            row, values = len(self.constants), np.array([*values]).tolist()
+            row = len(self.constants)
+            values = np.array([*values]).tolist()
             self.model.write_string(row, 0, name)
             for column, value in enumerate(values, 1):
                 write = (
@@ -120,7 +126,8 @@ class _Calculator:
         depth, lacking = self._depth(facts)
         prepared = self.step("prepared", self._prepared(given, depth))
         outputs, gaps = self._outputs(prepared, facts)
-        known, reach = self.panel.training_values, FAR * self.panel.preparation.scaling.scale
+        known = self.panel.training_values
+        reach = FAR * self.panel.preparation.scaling.scale
         low = self.constant("lowest expected", np.nanmin(known, axis=0) - reach)
         high = self.constant("highest expected", np.nanmax(known, axis=0) + reach)
         ends = zip(prepared.cells, low.cells, high.cells, strict=True)
@@ -143,7 +150,8 @@ class _Calculator:
         if not isinstance(depth, MedianRatio):
             total = facts[-1] if depth else "1"
             return f"(MAX(N({total}),1)/1000000)", f"N({total})<=0" if depth else "FALSE"
-        n, column = len(depth.columns), 2 + self.row - FIRST_ROW
+        n = len(depth.columns)
+        column = 2 + self.row - FIRST_ROW
         own, usual = (f"Profile!{xl_range_abs(1, c, n, c)}" for c in (column, 1))
         level = f"MEDIAN(IF(ISNUMBER({own}),{own}-{usual}))"
         if not depth.logged:
@@ -153,7 +161,8 @@ class _Calculator:
 
     def _prepared(self, given: Span, depth: str) -> Iterator[str]:
         for j, cell in enumerate(given.cells):
-            x, gap = cell, '""'
+            x = cell
+            gap = '""'
             for step in self.panel.preparation.steps:
                 learned = {name: self.constant(name, v)[j] for name, v in vars(step).items()}
                 if isinstance(step, LowFill):
@@ -165,35 +174,34 @@ class _Calculator:
             yield f"IF(ISNUMBER({cell}),{x},{gap})"
 
     def _scaled(self, cells: Span, name: str, mean: np.ndarray, scale: np.ndarray) -> list[str]:
-        means, scales = self.constant(f"{name} mean", mean), self.constant(f"{name} scale", scale)
+        means = self.constant(f"{name} mean", mean)
+        scales = self.constant(f"{name} scale", scale)
         parts = zip(cells.cells, means.cells, scales.cells, strict=True)
         return [f"IF(ISNUMBER({x}),({x}-{m})/{s},0)" for x, m, s in parts]
 
     def _covariates(self, facts: Span) -> tuple[Span, str]:
         """As numbers, and how many of them are gaps."""
-        formulas, firsts = list[str](), list[int]()
+        formulas = list[str]()
+        firsts = list[int]()
         for (name, levels), cell in zip(self.levels.items(), facts.cells, strict=False):
             firsts.append(len(formulas))
             if not levels:
                 formulas.append(f'IF(ISNUMBER({cell}),{cell},"")')
                 continue
-            known, text = self.constant(f"categories of {name}", levels), f"LOWER(TRIM({cell}))"
+            known = self.constant(f"categories of {name}", levels)
+            text = f"LOWER(TRIM({cell}))"
             matches = [f"LOWER({level})={text}" for level in known.cells]
             formulas += [f'IF(OR({",".join(matches)}),1*({match}),"")' for match in matches]
         cells = self.step("covariates", formulas)
         return cells, f"{len(firsts)}-COUNT({','.join(cells[first] for first in firsts)})"
 
     def _outputs(self, prepared: Span, facts: Span) -> tuple[Span, str]:
-        network, baseline, scaling = (
-            self.panel.model,
-            self.panel.baseline,
-            self.panel.preparation.scaling,
-        )
-        z, offsets, gaps = (
-            self._scaled(prepared, "marker", **vars(scaling)),
-            [""] * len(network.V),
-            "0",
-        )
+        network = self.panel.model
+        baseline = self.panel.baseline
+        scaling = self.panel.preparation.scaling
+        z = self._scaled(prepared, "marker", **vars(scaling))
+        offsets = [""] * len(network.V)
+        gaps = "0"
         if baseline:
             cells, gaps = self._covariates(facts)
             c = self.step("scaled", self._scaled(cells, "covariate", baseline.mean, baseline.scale))
@@ -223,25 +231,27 @@ class _Calculator:
         activation: str,
         more: list[str],
     ) -> Span:
-        bias, rows = self.constant(f"{name} bias", b), range(len(W))
+        bias = self.constant(f"{name} bias", b)
+        rows = range(len(W))
         weights = [self.constant(f"{name} {k + 1} weights", W[k]) for k in rows]
         sums = (f"SUMPRODUCT({inputs},{weights[k]})+{bias[k]}{more[k]}" for k in rows)
         return self.step(name, map(_ACTIVATIONS[activation].format, sums))
 
     def _verdicts(self, outputs: Span) -> list[str]:
-        outcome, classes, test = self.study.design.outcome, self.study.classes, self.study.diagnosis
+        outcome = self.study.design.outcome
+        classes = self.study.classes
+        test = self.study.diagnosis
         if not classes:
             return ["10^" * (isinstance(outcome, Values) and outcome.logged) + outputs[0]]
-        names, power = (
-            self.constant("class", classes),
-            self.constant("power", [self.panel.power or 1]),
-        )
+        names = self.constant("class", classes)
+        power = self.constant("power", [self.panel.power or 1])
         raised = (f"(({o}+1E-9)/(MAX({outputs})+1E-9))^{power[0]}" for o in outputs.cells)
         odds = self.step("odds", raised)
         chances = [f"{each}/SUM({odds})" for each in odds.cells]
         call = f"INDEX({names},1,MATCH(MAX({odds}),{odds},0))"
         if test and test.threshold is not None:
-            k, cut = classes.index(test.positive), self.constant("threshold", [test.threshold])
+            k = classes.index(test.positive)
+            cut = self.constant("threshold", [test.threshold])
             call = f"IF({chances[k]}>{cut[0]},{names[k]},{names[1 - k]})"
         return [call, *chances]
 
@@ -255,7 +265,8 @@ class _Calculator:
         sheet.set_column(0, 1, 22)
 
     def _instructions(self) -> Iterator[str]:
-        recipe, depth = self.panel.preparation.recipe, self.panel.preparation.depth
+        recipe = self.panel.preparation.recipe
+        depth = self.panel.preparation.depth
         yield f"The panel of {self.study.source.name}. For research: it is no approved test."
         yield self.study.sentence
         units = "raw counts" if recipe.kind == "counts" else "values in the study's units, as read"

@@ -20,7 +20,8 @@ _SYMBOL = re.compile(r"^[A-Z][\w.-]*(?=: |$)")  # as in "ZYX: zyxin"
 def upgraded(
     saved: schema.Manifest, design: Design, row: np.ndarray, probabilities: np.ndarray
 ) -> schema.Manifest:
-    features, stand_ins = saved.data.features, saved.panel.stand_ins
+    features = saved.data.features
+    stand_ins = saved.panel.stand_ins
     repeats = any("feature name" in w and "came more than once" in w for w in saved.warnings)
     repeated = tuple(name[:-3] for name in features if repeats and name.endswith("__2"))
     symbols = ["".join(_SYMBOL.findall(text)) for text in saved.data.descriptions]
@@ -40,8 +41,10 @@ def _evaluation(design: Design, row: np.ndarray, predicted: np.ndarray) -> schem
     y = np.unique(design.outcome.groups.y[rows], return_inverse=True)[1]
     accuracy = float(np.mean(np.bincount(y, right) / np.bincount(y)))
     subjects = np.array([len(set(design.subjects[rows][y == k])) for k in range(y.max() + 1)])
-    count, chance = len(subjects) ** 2 / (1 / subjects).sum(), 1 / len(subjects)
-    low, reach = wilson_interval(accuracy, count)[0], accuracy + 0.6 * ndtri(0.975) / count**0.5
+    count = len(subjects) ** 2 / (1 / subjects).sum()
+    chance = 1 / len(subjects)
+    low = wilson_interval(accuracy, count)[0]
+    reach = accuracy + 0.6 * ndtri(0.975) / count**0.5
     interval = low, float(min(wilson_interval(accuracy, count / 4)[1], reach))
     figures = accuracy, accuracy, interval, chance, low > chance
     return schema.Evaluation("balanced_accuracy", *figures, "first release")

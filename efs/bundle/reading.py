@@ -32,7 +32,8 @@ S = TypeVar("S", bound=Step)
 
 
 def decode(saved: schema.Manifest, arrays: Arrays) -> Study:
-    settings, design = Settings.from_json(saved.settings), _study_design(saved, arrays)
+    settings = Settings.from_json(saved.settings)
+    design = _study_design(saved, arrays)
     comparison = _comparison(saved, arrays, design.outcome, settings)
     fold, row = entries([fold.test for fold in comparison.folds])
     read = arrays.shares if design.outcome.kind == "classes" else arrays.numbers
@@ -44,7 +45,8 @@ def decode(saved: schema.Manifest, arrays: Arrays) -> Study:
         "evaluation",
     )
     require(len(saved.warning_codes) == len(saved.warnings), "warning_codes")
-    figures, codes = asdict(cast(schema.Evaluation, saved.evaluation)), saved.warning_codes
+    figures = asdict(cast(schema.Evaluation, saved.evaluation))
+    codes = saved.warning_codes
     require(figures["measure"] == design.outcome.measure, "evaluation")
     require(bool(figures["baseline"]) == bool(design.covariates), "evaluation")
     study = Study(
@@ -81,7 +83,8 @@ def _source(saved: schema.Data) -> Source:
 
 
 def _study_design(manifest: schema.Manifest, arrays: Arrays) -> Design:
-    saved, n = manifest.data, len(manifest.data.samples)
+    saved = manifest.data
+    n = len(manifest.data.samples)
     # In an array of text, every sample takes the room of the longest name.
     require(n * max(map(len, [*saved.sites, *saved.classes]), default=0) < 50_000_000, "data")
     design = _design(saved, arrays, "data", n)
@@ -96,7 +99,8 @@ def _study_design(manifest: schema.Manifest, arrays: Arrays) -> Design:
 
 
 def _design(saved: schema.Data, arrays: Arrays, folder: str, n: int) -> Design:
-    name, covariates = f"{folder}/{saved.outcome}", None
+    name = f"{folder}/{saved.outcome}"
+    covariates = None
     if levels := saved.covariates:
         width = sum(max(len(known), 1) for known in levels.values())
         covariates = Covariates(levels, arrays.numbers(f"{folder}/covariates", (n, width), False))
@@ -113,8 +117,10 @@ def _design(saved: schema.Data, arrays: Arrays, folder: str, n: int) -> Design:
 
 
 def _validation(manifest: schema.Manifest, arrays: Arrays, number: int) -> Validation:
-    saved, folder = manifest.validations[number], f"validation/{number}"
-    n, found = len(saved.sample_names), sum(marker.by != "absent" for marker in saved.markers)
+    saved = manifest.validations[number]
+    folder = f"validation/{number}"
+    n = len(saved.sample_names)
+    found = sum(marker.by != "absent" for marker in saved.markers)
     design = _design(manifest.data, arrays, folder, n)
     require(design.outcome.varies and len(saved.markers) == manifest.panel.size, folder)
     require(all((m.by == "absent") != bool(m.found_as) for m in saved.markers), "markers")
@@ -140,7 +146,9 @@ def _predictions(arrays: Arrays, name: str, outcome: Outcome, shape: Shape) -> n
 def _comparison(
     saved: schema.Manifest, arrays: Arrays, outcome: Outcome, settings: Settings
 ) -> Comparison:
-    n_samples, n_features, methods = len(outcome), len(saved.data.features), settings.methods
+    n_samples = len(outcome)
+    n_features = len(saved.data.features)
+    methods = settings.methods
     sizes = selection(saved.sizes, n_features + 1, "sizes").tolist()
     require(sizes == sorted(sizes), "sizes")
 
@@ -156,7 +164,8 @@ def _comparison(
         shape = len(sizes), total, outcome.n_outputs
         outputs = dict(zip(sizes, arrays.numbers("folds/outputs", shape), strict=True))
 
-    folds, start = [], 0
+    folds = []
+    start = 0
     for fold, test in zip(saved.folds, tests, strict=True):
         require(fold.size in sizes and fold.rankings.keys() == set(methods), "folds")
         span = slice(start, start := start + len(test))
@@ -175,12 +184,17 @@ def _comparison(
 
 
 def _panel(manifest: schema.Manifest, arrays: Arrays, design: Design) -> Panel:
-    saved, model, data = manifest.panel, manifest.model, manifest.data
+    saved = manifest.panel
+    model = manifest.model
+    data = manifest.data
     ranking = arrays.selection("panel/ranking", len(data.features))
-    size, pairs, stand_ins = saved.size, saved.pairs, saved.stand_ins
+    size = saved.size
+    pairs = saved.pairs
+    stand_ins = saved.stand_ins
     require(1 <= size <= len(ranking), "size")
     shown = arrays.selection("panel/shown", len(data.features))
-    chosen, held = set(ranking[:size].tolist()), set(shown.tolist())
+    chosen = set(ranking[:size].tolist())
+    held = set(shown.tolist())
     require(chosen <= held, "panel/shown")
     values = arrays.numbers("panel/values", (len(data.samples), len(shown)), finite=False)
     require(np.isfinite(values).any(axis=0).all() and not np.isinf(values).any(), "panel/values")

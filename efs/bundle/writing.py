@@ -10,10 +10,13 @@ from efs.study.study import Study
 
 
 def encode(study: Study) -> tuple[schema.Manifest, dict[str, np.ndarray]]:
-    folds, panel = study.comparison.folds, study.panel
-    outcome, covariates = study.design.outcome, study.design.covariates
+    folds = study.comparison.folds
+    panel = study.panel
+    outcome = study.design.outcome
+    covariates = study.design.covariates
     model, weights = panel.model.saved()
-    recipe, depth = panel.preparation.recipe, panel.preparation.depth
+    recipe = panel.preparation.recipe
+    depth = panel.preparation.depth
     manifest = schema.Manifest(
         format=schema.FORMAT,
         version=schema.VERSION,

@@ -17,7 +17,9 @@ MOST_MARKERS = 16
 
 
 def validation_charts(validation: Validation) -> dict[str, go.Figure]:
-    held, truth, test = validation.held_out, validation.design.outcome, validation.diagnosis
+    held = validation.held_out
+    truth = validation.design.outcome
+    test = validation.diagnosis
     if isinstance(truth, Survival):
         return {"risk-groups": risk_groups(truth, held.predicted[0])}
     if isinstance(truth, Values):

@@ -17,8 +17,10 @@ _SYMBOLS = dict(zip(METHODS, SYMBOLS, strict=False))
 
 def accuracy_curves(comparison: Comparison, balanced: bool = True) -> go.Figure:
     """With bands of one standard error, and the networks on all features as level lines."""
-    outcome, names = comparison.outcome, comparison.names
-    measure, unit = outcome.measure_title if balanced else "Accuracy", 100 if outcome.percent else 1
+    outcome = comparison.outcome
+    names = comparison.names
+    measure = outcome.measure_title if balanced else "Accuracy"
+    unit = 100 if outcome.percent else 1
     figure = new_figure(
         "Features kept", f"{measure} on held-out samples{' (%)' * outcome.percent}", height=420
     )
@@ -57,10 +59,12 @@ def accuracy_curves(comparison: Comparison, balanced: bool = True) -> go.Figure:
 
 def study_curves(study: Study, balanced: bool = True) -> go.Figure:
     """With the verdict and its interval at the panel's size."""
-    figure, found = accuracy_curves(study.comparison, balanced), study.evaluation
+    figure = accuracy_curves(study.comparison, balanced)
+    found = study.evaluation
     if not balanced:
         return figure
-    outcome, (floor, top) = study.design.outcome, figure.layout.yaxis.range
+    outcome = study.design.outcome
+    (floor, top) = figure.layout.yaxis.range
     estimate, low, high = (100 if outcome.percent else 1) * np.array(
         [found.estimate, *found.interval]
     )

@@ -52,7 +52,8 @@ def roc_chart(held: HeldOut, positives: list[int], test: Diagnosis | None) -> go
 
 
 def calibration_chart(held: HeldOut, probabilities: np.ndarray, positive: str) -> go.Figure:
-    table, name = calibration_table(held, probabilities, positive), plain(positive, 20)
+    table = calibration_table(held, probabilities, positive)
+    name = plain(positive, 20)
     figure = new_figure(f"Predicted probability of {name}", f"Share that are {name}", margin_t=10)
     figure.add_scatter(
         x=table["predicted"],
@@ -67,9 +68,11 @@ def calibration_chart(held: HeldOut, probabilities: np.ndarray, positive: str) -
 
 
 def forest_plot(study: Study) -> go.Figure:
-    outcome, found = study.design.outcome, study.evaluation
+    outcome = study.design.outcome
+    found = study.evaluation
     sites = sorted(study.sites, key=lambda site: (not site.counts, site.name))
-    names, unit = short_names(site.name for site in sites), 100 if outcome.percent else 1
+    names = short_names(site.name for site in sites)
+    unit = 100 if outcome.percent else 1
     labels = [
         f"{names[site.name]} (n = {site.samples:,}{', one class' * (not site.counts)})"
         for site in sites

@@ -32,16 +32,21 @@ from efs.methods.task import best_first
 from efs.outcomes import Survival, Values
 from efs.training.run import TrainingRun
 
-ALL_DRAWN, GRID = 600, (70, 45)  # beyond so many dots, one is drawn for each cell of a grid
-HEIGHT, CLOSE_HEIGHT = 400, 240
+ALL_DRAWN = 600
+GRID = (70, 45)  # beyond so many dots, one is drawn for each cell of a grid
+HEIGHT = 400
+CLOSE_HEIGHT = 240
 
 
 def volcano(found: Statistics, marked: np.ndarray) -> go.Figure:
     """The `marked` features are ringed."""
     table = found.table.iloc[found.order].dropna(subset="p")
-    x, y = table["effect"].to_numpy(), -np.log10(np.maximum(table["p"].to_numpy(), 1e-300))
-    columns, differs = table.index.to_numpy(), table["q"].to_numpy() < DISCOVERY
-    shown, ringed = _thinned(x, y), np.isin(columns, marked[:ALL_DRAWN])
+    x = table["effect"].to_numpy()
+    y = -np.log10(np.maximum(table["p"].to_numpy(), 1e-300))
+    columns = table.index.to_numpy()
+    differs = table["q"].to_numpy() < DISCOVERY
+    shown = _thinned(x, y)
+    ringed = np.isin(columns, marked[:ALL_DRAWN])
     groups = [
         (f"q ≥ {DISCOVERY}" + " (thinned)" * (not shown.all()), shown & ~differs, _dot(GREY, 5)),
         (f"q < {DISCOVERY}", shown & differs, _dot(VERMILION, 7, "diamond")),
@@ -68,8 +73,11 @@ def pointer(found: Statistics, feature: int) -> list[dict[str, Any]]:
 
 def gate_map(run: TrainingRun, found: Statistics) -> go.Figure:
     """The paper's Fig. 3 as a map."""
-    frame, columns = run.trace[-1], run.columns
-    x, y, is_open = run.fisher, drawn_factors(frame.factors), frame.is_open
+    frame = run.trace[-1]
+    columns = run.columns
+    x = run.fisher
+    y = drawn_factors(frame.factors)
+    is_open = frame.is_open
     differs = found.table["q"].to_numpy()[columns] < DISCOVERY
     by_filter = best_first(x)
     shown = is_open.copy() if is_open.sum() <= ALL_DRAWN else np.zeros(len(x), bool)
@@ -86,7 +94,8 @@ def gate_map(run: TrainingRun, found: Statistics) -> go.Figure:
         if at.any()
     ]
     name = run.filter_name.removesuffix(" (FDR)")  # beside q, that would be misread
-    top, widest = max(2 * y.max(), 100 * CLOSED), best_first(frame.factors)[: frame.open_gates]
+    top = max(2 * y.max(), 100 * CLOSED)
+    widest = best_first(frame.factors)[: frame.open_gates]
     names = [short_name(run.dataset, i) for i in columns[widest]]
     span = np.log10([CLOSED, top])
     tags, reach = name_tags(names, x[widest], np.log10(y[widest]), x.max(), span)
@@ -103,14 +112,17 @@ def gate_map(run: TrainingRun, found: Statistics) -> go.Figure:
 
 def by_outcome(found: Statistics, values: np.ndarray) -> go.Figure:
     """One feature's values in the analysed samples."""
-    outcome, samples, units = found.prepared.cohort.design.outcome, _samples(found), _units(found)
+    outcome = found.prepared.cohort.design.outcome
+    samples = _samples(found)
+    units = _units(found)
     look: dict[str, Any] = {"height": CLOSE_HEIGHT, "margin": {"t": 6}, "showlegend": False}
     if isinstance(outcome, Values):
         dots = {"x": values, "y": outcome.y, "mode": "markers", "marker": _dot(BLUE, 6)}
         dots["hovertext"] = [plain(sample, 60) for sample in samples]
         return new_figure(units, plain(outcome.title, 30), [dots], **look)
     groups = outcome.groups
-    colours, samples = class_colours(groups.names), np.array([plain(s, 60) for s in samples])
+    colours = class_colours(groups.names)
+    samples = np.array([plain(s, 60) for s in samples])
     boxes = [
         box(values[groups.y == k], samples[groups.y == k], k, colours[name], True)
         for k, name in enumerate(groups.names)

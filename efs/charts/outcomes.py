@@ -20,12 +20,14 @@ def kaplan_meier(groups: dict[str, Survival], height: int = 420) -> go.Figure:
     groups = {name: group for name, group in groups.items() if len(group)}
     longest = max(group.times.max() for group in groups.values())
     marks = _round_times(longest)
-    figure, table = new_figure(height=height), (len(groups) + 0.6) * _ROW / height
+    figure = new_figure(height=height)
+    table = (len(groups) + 0.6) * _ROW / height
     for row, ((name, group), colour) in enumerate(
         zip(groups.items(), (BLUE, VERMILION), strict=False)
     ):
         data = scipy.stats.CensoredData.right_censored(group.times, ~group.events)
-        curve, censored = scipy.stats.ecdf(data).sf, np.unique(group.times[~group.events])
+        curve = scipy.stats.ecdf(data).sf
+        censored = np.unique(group.times[~group.events])
         times = np.r_[0, curve.quantiles]
         figure.add_scatter(
             x=times,
@@ -83,7 +85,8 @@ def risk_groups(truth: Survival, risks: np.ndarray) -> go.Figure:
 
 
 def against_truth(truth: Values, predicted: np.ndarray, samples: Sequence[str] = ()) -> go.Figure:
-    title, ends = plain(truth.title, 40), [truth.y.min(), truth.y.max()]
+    title = plain(truth.title, 40)
+    ends = [truth.y.min(), truth.y.max()]
     figure = new_figure(f"Measured {title}", f"Predicted {title}", height=420, showlegend=False)
     figure.add_scatter(
         x=ends, y=ends, mode="lines", line={"color": GREY, "dash": "dot"}, hoverinfo="skip"
@@ -111,10 +114,8 @@ def held_out_chart(study: Study) -> go.Figure:
 def hazard_ratios(panel: pd.DataFrame) -> go.Figure:
     panel = panel.head(MOST_HAZARDS)
     ratio, low, high = (panel[f"hazard_ratio{end}"].to_numpy() for end in ("", "_low", "_high"))
-    places, title = (
-        list(range(len(panel))),
-        "Hazard ratio for one standard deviation, with 95% interval",
-    )
+    places = list(range(len(panel)))
+    title = "Hazard ratio for one standard deviation, with 95% interval"
     figure = new_figure(title, height=130 + 24 * len(panel), showlegend=False, margin_t=10)
     figure.add_scatter(
         x=ratio,

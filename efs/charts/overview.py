@@ -29,7 +29,8 @@ UNITS = {"counts": "log2 counts per million", "log": "log2 value", "none": "valu
 
 
 def class_sizes(labels: np.ndarray, analysed: np.ndarray) -> go.Figure:
-    colours, counts = class_colours(labels[analysed].tolist()), Counter(labels.tolist())
+    colours = class_colours(labels[analysed].tolist())
+    counts = Counter(labels.tolist())
     names, sizes = zip(*counts.most_common(MOST_BARS), strict=True)
     bars = go.Bar(
         x=sizes,
@@ -56,7 +57,8 @@ def sample_map(dataset: Dataset, seen: Overview, heading: str | None = None) -> 
     labels = dataset.groups
     texts = pd.Series(labels) if heading is None else dataset.sample_annotations[heading]
     shown = texts.fillna("").astype(str).iloc[seen.rows].replace("", "not given").to_numpy()
-    numbers, size = pd.to_numeric(shown, errors="coerce"), 4 if len(shown) > 500 else 8
+    numbers = pd.to_numeric(shown, errors="coerce")
+    size = 4 if len(shown) > 500 else 8
 
     def points(which: np.ndarray, name: str, **marker: object) -> go.Scatter:
         hover = zip(seen.rows[which], shown[which], strict=True)
@@ -76,7 +78,9 @@ def sample_map(dataset: Dataset, seen: Overview, heading: str | None = None) -> 
         scale = {"colorscale": SEQUENTIAL, "colorbar": {"thickness": 12}}
         traces = [points(known, "", color=numbers[known], **scale), points(~known, "", color=GREY)]
     else:
-        colours, symbols, names = class_colours(shown), class_symbols(shown), short_names(shown)
+        colours = class_colours(shown)
+        symbols = class_symbols(shown)
+        names = short_names(shown)
         traces = [
             points(shown == name, names[name], color=colours[name], symbol=symbols[name])
             for name in sorted(set(shown))
@@ -92,9 +96,12 @@ def sample_map(dataset: Dataset, seen: Overview, heading: str | None = None) -> 
 
 def distributions(dataset: Dataset, seen: Overview) -> go.Figure:
     """Each sample's median and middle half, as read and as prepared."""
-    labels, samples = dataset.groups[seen.rows], np.array(dataset.samples)[seen.rows]
+    labels = dataset.groups[seen.rows]
+    samples = np.array(dataset.samples)[seen.rows]
     order = np.lexsort((samples, labels))[:: len(labels) // MOST_DISTRIBUTIONS + 1]
-    colours, symbols, names = class_colours(labels), class_symbols(labels), short_names(labels)
+    colours = class_colours(labels)
+    symbols = class_symbols(labels)
+    names = short_names(labels)
     figure = make_subplots(1, 2, subplot_titles=["As read", "Prepared"], horizontal_spacing=0.12)
     for column, quartiles in enumerate((seen.before, seen.after), 1):
         for name in sorted(set(labels[order])):

@@ -17,7 +17,8 @@ def scatter_by_class(
 ) -> go.Figure:
     """`values` is samples × 2, and `titles` are already escaped."""
     figure = new_figure(titles[0], titles[1], uirevision=str(titles), height=420)
-    symbols, size = class_symbols(labels), 7 if len(labels) <= _CROWDED else 5
+    symbols = class_symbols(labels)
+    size = 7 if len(labels) <= _CROWDED else 5
     for name, colour in class_colours(labels).items():
         members = np.flatnonzero(labels == name)[:: -(-len(labels) // MAX_POINTS)]
         figure.add_scatter(

@@ -26,7 +26,8 @@ _MAX_POINTS = 300  # with more samples, only outliers are drawn beside the boxes
 
 def features_by_class(study: Study, places: slice, columns: int) -> go.Figure:
     """Box plots of the features at these places in the panel."""
-    features, source = study.panel.features[places], study.source
+    features = study.panel.features[places]
+    source = study.source
     values = np.column_stack([study.panel.values_of(i) for i in features])
     titles = [(source.features[i], source.descriptions[i]) for i in features]
     groups = study.design.outcome.groups
@@ -45,9 +46,12 @@ def boxes(
     columns: int,
 ) -> go.Figure:
     """A plot for each column of `values`, under its name and description."""
-    classes, y, samples = groups.names, groups.y, np.array([*map(plain, sample_names)])
+    classes = groups.names
+    y = groups.y
+    samples = np.array([*map(plain, sample_names)])
     columns, rows = min(len(titles), columns), -(-len(titles) // columns)
-    row_height, gap = max(120, 26 * len(classes)), 95
+    row_height = max(120, 26 * len(classes))
+    gap = 95
     height = rows * row_height + (rows - 1) * gap
     figure = make_subplots(
         rows,
@@ -96,8 +100,10 @@ def box(values: np.ndarray, samples: np.ndarray, at: int, colour: str, points: b
 def heat_map(study: Study) -> go.Figure:
     """Samples are grouped by class, and features by the class in which they are highest."""
     features, scores = standardised_values(study)
-    classes, y = study.design.outcome.groups.names, study.design.outcome.groups.y
-    order, ends = np.argsort(y, kind="stable"), np.cumsum(np.bincount(y))
+    classes = study.design.outcome.groups.names
+    y = study.design.outcome.groups.y
+    order = np.argsort(y, kind="stable")
+    ends = np.cumsum(np.bincount(y))
     samples = [f"{plain(study.source.samples[row])} ({plain(classes[y[row]])})" for row in order]
     names = [study.source.features[i] for i in features]
     cells = go.Heatmap(
@@ -139,7 +145,8 @@ def heat_map(study: Study) -> go.Figure:
 
 
 def pair_plot(study: Study, pair: tuple[int, int]) -> go.Figure:
-    source, values = study.source, np.column_stack([study.panel.values_of(i) for i in pair])
+    source = study.source
+    values = np.column_stack([study.panel.values_of(i) for i in pair])
     titles = [f"{plain(source.features[i], 30)} ({_units(study)})" for i in pair]
     labels = study.design.outcome.groups.labels
     return scatter_by_class(values, titles, labels, np.array(source.samples))
@@ -150,5 +157,6 @@ def _units(study: Study) -> str:
 
 
 def _title(name: str, description: str) -> str:
-    name, description = f"<b>{plain(name, 20)}</b>", plain(description, 25)
+    name = f"<b>{plain(name, 20)}</b>"
+    description = plain(description, 25)
     return f'{name}<br><span style="font-size:11px">{description}</span>' if description else name

@@ -26,7 +26,8 @@ SHARE_CELLS = {
 def confusion_matrix(counts: pd.DataFrame) -> go.Figure:
     """`counts` is true classes × predicted classes. The colour is the share of the true class."""
     shares = counts.div(counts.sum(axis=1), axis=0).fillna(0)
-    places, names = list(range(len(counts))), list(short_names(counts.index, 20).values())
+    places = list(range(len(counts)))
+    names = list(short_names(counts.index, 20).values())
     numbers = counts.map(lambda count: f"{round(count, 1):g}").to_numpy()
     cells = go.Heatmap(
         z=shares.to_numpy().tolist(),
@@ -52,7 +53,8 @@ def confusion_matrix(counts: pd.DataFrame) -> go.Figure:
 
 def permutation_histogram(study: Study) -> go.Figure:
     assert study.permuted is not None
-    outcome, real = study.design.outcome, study.evaluation.statistic
+    outcome = study.design.outcome
+    real = study.evaluation.statistic
     title = (
         f"Gain in {outcome.measure_in_words}" if study.design.covariates else outcome.measure_title
     )

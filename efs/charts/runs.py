@@ -16,17 +16,22 @@ from efs.outcomes import Outcome
 from efs.training.path import SparsityPath
 from efs.training.run import TrainingRun
 
-FEATURES_EACH, MOST_LINES, NAMED_LINES = 7, 150, 6
+FEATURES_EACH = 7
+MOST_LINES = 150
+NAMED_LINES = 6
 
 
 def overlay(runs: dict[str, TrainingRun]) -> go.Figure:
     """Two runs on the same data, by their names: their best features, and their learning curves."""
     tables = [run.selection.table.set_index("feature") for run in runs.values() if run.selection]
     names = list(dict.fromkeys(n for t in tables for n in t.index[t["score"] > 0][:FEATURES_EACH]))
-    first, traces = next(iter(runs.values())), []
-    gates, columns = all(r.request.method == PAPER for r in runs.values()), first.dataset.features
+    first = next(iter(runs.values()))
+    traces = []
+    gates = all(r.request.method == PAPER for r in runs.values())
+    columns = first.dataset.features
     for (name, run), table, colour in zip(runs.items(), tables, (BLUE, ORANGE), strict=True):
-        scores, own = table["score"][names], colour == BLUE
+        scores = table["score"][names]
+        own = colour == BLUE
         bars: dict[str, Any] = {
             "type": "bar",
             "orientation": "h",
@@ -64,9 +69,12 @@ def overlay(runs: dict[str, TrainingRun]) -> go.Figure:
 
 def path_figure(path: SparsityPath, dataset: Dataset, lambda1: float | None) -> go.Figure:
     """A gate's line is named if it stays open longest. Every dot holds its λ1, for a click."""
-    factors, stops = np.array([drawn_factors(f) for f in path.factors]), list(path.lambda1s)
+    factors = np.array([drawn_factors(f) for f in path.factors])
+    stops = list(path.lambda1s)
     lasting = np.sum((factors > CLOSED) * (1 + factors / factors.max(axis=1, keepdims=True)), 0)
-    drawn, colours, traces = best_first(lasting)[:MOST_LINES], cycle(PALETTE[:NAMED_LINES]), []
+    drawn = best_first(lasting)[:MOST_LINES]
+    colours = cycle(PALETTE[:NAMED_LINES])
+    traces = []
     for place, i in enumerate(drawn):
         named = bool(place < NAMED_LINES and lasting[i])
         line = {"color": next(colours), "width": 2.5} if named else {"color": GREY, "width": 0.5}

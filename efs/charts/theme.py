@@ -22,8 +22,13 @@ FAINT = "rgba(140,140,140,0.22)"
 CLEAR = "rgba(0,0,0,0)"
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
-BLUE, ORANGE, GREEN, PINK = "#0072B2", "#E69F00", "#009E73", "#CC79A7"
-SKY, VERMILION, YELLOW = "#56B4E9", "#D55E00", "#C9BC1F"
+BLUE = "#0072B2"
+ORANGE = "#E69F00"
+GREEN = "#009E73"
+PINK = "#CC79A7"
+SKY = "#56B4E9"
+VERMILION = "#D55E00"
+YELLOW = "#C9BC1F"
 PALETTE = (BLUE, ORANGE, GREEN, PINK, SKY, VERMILION, YELLOW, GREY)
 SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "triangle-down", "star")
 SEQUENTIAL = "Cividis"

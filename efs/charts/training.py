@@ -29,7 +29,8 @@ DOTS_OF_A_KIND = 150  # the widest gates, the highest Fisher ratios, and a sampl
 _ROUNDS = "Rounds survived"
 _UPRIGHT = {"textangle": -90, "font": {"size": 11}}
 _LEAST_RANGE = 0.3  # of α², so that closed gates look closed
-_LEFT, _RIGHT = (0, 0.6), (0.74, 1)
+_LEFT = (0, 0.6)
+_RIGHT = (0.74, 1)
 
 Group = tuple[str, str, np.ndarray]  # name, colour, positions among the run's columns
 Picture = tuple[list[dict], dict[str, Any], list[dict]]  # traces, layout, the kept ones' names
@@ -37,7 +38,9 @@ Picture = tuple[list[dict], dict[str, Any], list[dict]]  # traces, layout, the k
 
 def training_animation(run: TrainingRun) -> Animation:
     as_bars = len(run.dataset.features) <= MAX_BARS
-    groups, heights, curves = _groups(run), _heights(run, as_bars), _curves(run)
+    groups = _groups(run)
+    heights = _heights(run, as_bars)
+    curves = _curves(run)
     traces, layout, names = (_bars if as_bars else _dots)(run, groups, heights)
     steps = [frame.step for frame in run.trace]
     stills = []
@@ -78,7 +81,8 @@ def _groups(run: TrainingRun) -> list[Group]:
 
 
 def _shown(run: TrainingRun) -> np.ndarray:
-    n, many = len(run.columns), DOTS_OF_A_KIND
+    n = len(run.columns)
+    many = DOTS_OF_A_KIND
     widest = best_first(np.sum([frame.factors**2 for frame in run.trace], axis=0))
     by_fisher = best_first(run.fisher)
     kept = np.flatnonzero(np.isin(run.columns, run.selection.kept[:many] if run.selection else []))
@@ -87,7 +91,8 @@ def _shown(run: TrainingRun) -> np.ndarray:
 
 
 def _names(run: TrainingRun, members: np.ndarray) -> list[str]:
-    features, descriptions = run.dataset.features, run.dataset.descriptions
+    features = run.dataset.features
+    descriptions = run.dataset.descriptions
     return [
         f"{plain(features[i], 60)}<br>{plain(descriptions[i], 60)}".removesuffix("<br>")
         for i in run.columns[members]
@@ -109,7 +114,8 @@ def _marks(run: TrainingRun, group: Group, heights: np.ndarray, **more: Any) -> 
 
 def _bars(run: TrainingRun, groups: list[Group], heights: np.ndarray) -> Picture:
     def bars(group: Group, heights: np.ndarray, **more: Any) -> dict[str, Any]:
-        x, marker = (run.columns[group[2]] + 1).tolist(), {"color": group[1]}
+        x = (run.columns[group[2]] + 1).tolist()
+        marker = {"color": group[1]}
         return _marks(run, group, heights, type="bar", x=x, width=0.8, marker=marker, **more)
 
     traces = [bars(group, heights[-1]) for group in groups]
@@ -132,9 +138,11 @@ def _bar_axis(run: TrainingRun, heights: np.ndarray) -> dict[str, Any]:
 
 def _bar_labels(run: TrainingRun, heights: np.ndarray) -> list[dict[str, Any]]:
     """A few names lie level, each lifted clear of the next. More stand upright."""
-    kept, labels = _kept(run)[:MOST_NAMED], []
+    kept = _kept(run)[:MOST_NAMED]
+    labels = []
     for lift, i in enumerate(kept[::-1]):
-        column, level = int(run.columns[i]), len(kept) <= LEVEL_NAMES
+        column = int(run.columns[i])
+        level = len(kept) <= LEVEL_NAMES
         side = "left" if column < 0.8 * len(run.dataset.features) else "right"
         look = {"xanchor": side, "yshift": 14 * lift} if level else _UPRIGHT
         text = plain(run.dataset.features[column], 20 if level else 10)
@@ -157,12 +165,16 @@ def _dots(run: TrainingRun, groups: list[Group], heights: np.ndarray) -> Picture
         )
         for name, colour, members in groups
     ]
-    kept, top = _kept(run), float(heights.max())
+    kept = _kept(run)
+    top = float(heights.max())
     if run.request.method == PAPER:
-        y, y_axis = np.log10(heights[-1, kept]), factor_axis(2 * top)
+        y = np.log10(heights[-1, kept])
+        y_axis = factor_axis(2 * top)
     else:
-        y, y_axis = heights[-1, kept], axis(_ROUNDS, range=(-0.04 * top, 1.08 * top))
-    right, span = float(run.fisher.max()), np.array(y_axis["range"])
+        y = heights[-1, kept]
+        y_axis = axis(_ROUNDS, range=(-0.04 * top, 1.08 * top))
+    right = float(run.fisher.max())
+    span = np.array(y_axis["range"])
     named = [short_name(run.dataset, i) for i in run.columns[kept[:MOST_NAMED]]]
     names, reach = name_tags(named, run.fisher[kept], y, right, span)
     title = f"{run.filter_name}: each feature alone"

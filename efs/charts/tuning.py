@@ -9,7 +9,8 @@ from efs.outcomes import Outcome
 
 def grid_figure(grid: GridSearch, outcome: Outcome) -> go.Figure:
     lambda1, h = grid.choice
-    column, row = grid.lambda1s.index(lambda1), grid.hidden_units.index(h)
+    column = grid.lambda1s.index(lambda1)
+    row = grid.hidden_units.index(h)
     figure = new_figure("Sparsity λ1", "Hidden units h", height=260)
     form = ".1%" if outcome.percent else ".2f"
     figure.add_heatmap(

@@ -39,7 +39,8 @@ def read_new_samples(args: argparse.Namespace) -> tuple[Study, Dataset, dict[str
     from efs.study.external.new_facts import read_for
     from efs.typecheck import checked
 
-    study, saved = load_study(args.study), inputs.read_settings(args)
+    study = load_study(args.study)
+    saved = inputs.read_settings(args)
     choices = {n: getattr(args, n) or checked(n, saved.get(n, False), bool) for n in _CHOICES}
     files = {"labels": args.labels, "symbols": args.symbols}
     return study, read_for(study.source, args.data, inputs.read_options(args), **files), choices

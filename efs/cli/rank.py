@@ -55,7 +55,8 @@ def main(args: argparse.Namespace) -> None:
     if args.method not in (usable := available(cohort.design.outcome)):
         raise InputError(f"{args.method} needs classes. For this outcome use: {', '.join(usable)}.")
     prepared = cohort.prepare(cohort.everyone, settings.seed, NetworkSettings(**network))
-    task, preparation = prepared.task, prepared.preparation
+    task = prepared.task
+    preparation = prepared.preparation
     if args.method == PAPER:
         with progress_bar("Choosing λ1 and h") as progress:
             task = replace(task, settings=tuned(task, progress))

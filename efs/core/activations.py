@@ -17,7 +17,8 @@ FUNCTIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 ACTIVATIONS = tuple(FUNCTIONS)
 LOGISTIC, TANH, LINEAR = range(3)
 
-_HALF, _ONE = np.float32(0.5), np.float32(1)
+_HALF = np.float32(0.5)
+_ONE = np.float32(1)
 _SATURATED = np.float32(9)
 # Lambert's continued fraction for tanh, cut where its error on ±9 is that of float32.
 _LAMBERT_DEPTH = 13
@@ -28,7 +29,8 @@ def _tanh(x: np.float32) -> np.float32:
     """Unlike the library's tanh, a loop over this vectorises."""
     x = min(max(x, -_SATURATED), _SATURATED)
     square = x * x
-    numerator, denominator = np.float32(2 * _LAMBERT_DEPTH + 1), _ONE
+    numerator = np.float32(2 * _LAMBERT_DEPTH + 1)
+    denominator = _ONE
     for k in range(_LAMBERT_DEPTH - 1, -1, -1):
         numerator, denominator = np.float32(2 * k + 1) * numerator + square * denominator, numerator
     return min(max(x * denominator / numerator, -_ONE), _ONE)
@@ -38,7 +40,8 @@ def _tanh(x: np.float32) -> np.float32:
 def activate(Z: np.ndarray, bias: np.ndarray, activation: int) -> None:
     """Z = φ(Z + bias) in place, with one row a unit."""
     for k in range(len(Z)):
-        row, shift = Z[k], bias[k]
+        row = Z[k]
+        shift = bias[k]
         if activation == LOGISTIC:
             for j in range(len(row)):
                 row[j] = _HALF + _HALF * _tanh(_HALF * (row[j] + shift))

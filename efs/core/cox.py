@@ -26,7 +26,8 @@ class RiskSets(NamedTuple):
 @compiled
 def _hazards(risks: np.ndarray, order: np.ndarray) -> np.ndarray:
     """In order, and relative to the highest, so that none overflows."""
-    hazards, top = np.empty(len(order)), risks.max()
+    hazards = np.empty(len(order))
+    top = risks.max()
     for place, j in enumerate(order):
         hazards[place] = np.exp(max(np.float64(risks[j] - top), -600.0))
     return hazards
@@ -34,7 +35,10 @@ def _hazards(risks: np.ndarray, order: np.ndarray) -> np.ndarray:
 
 @compiled
 def cox_value(sets: RiskSets, weights: np.ndarray, risks: np.ndarray) -> float:
-    hazards, top, at_risk, total = _hazards(risks, sets.order), risks.max(), 0.0, 0.0
+    hazards = _hazards(risks, sets.order)
+    top = risks.max()
+    at_risk = 0.0
+    total = 0.0
     for place, j in enumerate(sets.order):
         at_risk += hazards[place]
         total -= weights[j] * np.float64(risks[j] - top)
@@ -45,7 +49,8 @@ def cox_value(sets: RiskSets, weights: np.ndarray, risks: np.ndarray) -> float:
 
 @compiled
 def cox_gradient(sets: RiskSets, weights: np.ndarray, risks: np.ndarray, out: np.ndarray) -> None:
-    hazards, cumulative = _hazards(risks, sets.order), 0.0
+    hazards = _hazards(risks, sets.order)
+    cumulative = 0.0
     at_risk = np.cumsum(hazards)
     for place in range(len(hazards) - 1, -1, -1):
         cumulative += sets.events[place] / at_risk[place]

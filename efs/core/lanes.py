@@ -13,7 +13,8 @@ from numba.extending import models, register_model
 intrinsic: Any = extending.intrinsic  # its annotations keep the first argument, which calls lack
 
 WIDTH = 8
-_VECTOR, _INT = ir.VectorType(ir.FloatType(), WIDTH), ir.IntType(32)
+_VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
+_INT = ir.IntType(32)
 
 
 class _Lanes(types.Type):

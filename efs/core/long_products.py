@@ -10,7 +10,8 @@ from efs.core.jit import compiled
 from efs.core.lanes import WIDTH, fma, load, prefetch, spread, store, total
 
 LONG = 512
-_COLUMNS, _ROWS = 2048, 16  # at a time
+_COLUMNS = 2048
+_ROWS = 16  # at a time
 
 
 @compiled
@@ -35,13 +36,24 @@ def dot_long_rows(few: np.ndarray, many: np.ndarray, out: np.ndarray) -> None:
                 kb, kc, kd, ke = _five(k, len(few))
                 a0 = b0 = c0 = d0 = e0 = a1 = b1 = c1 = d1 = e1 = spread(0)
                 for j in range(start, min(start + _COLUMNS, whole), WIDTH):
-                    x0, x1 = load(many, i, j), load(many, other, j)
+                    x0 = load(many, i, j)
+                    x1 = load(many, other, j)
                     prefetch(many, i + 2 + k // 5 % 2, j)
-                    a, b, c = load(few, k, j), load(few, kb, j), load(few, kc, j)
-                    d, e = load(few, kd, j), load(few, ke, j)
-                    a0, a1, b0, b1 = fma(a, x0, a0), fma(a, x1, a1), fma(b, x0, b0), fma(b, x1, b1)
-                    c0, c1, d0, d1 = fma(c, x0, c0), fma(c, x1, c1), fma(d, x0, d0), fma(d, x1, d1)
-                    e0, e1 = fma(e, x0, e0), fma(e, x1, e1)
+                    a = load(few, k, j)
+                    b = load(few, kb, j)
+                    c = load(few, kc, j)
+                    d = load(few, kd, j)
+                    e = load(few, ke, j)
+                    a0 = fma(a, x0, a0)
+                    a1 = fma(a, x1, a1)
+                    b0 = fma(b, x0, b0)
+                    b1 = fma(b, x1, b1)
+                    c0 = fma(c, x0, c0)
+                    c1 = fma(c, x1, c1)
+                    d0 = fma(d, x0, d0)
+                    d1 = fma(d, x1, d1)
+                    e0 = fma(e, x0, e0)
+                    e1 = fma(e, x1, e1)
                 first = total(a0), total(b0), total(c0), total(d0), total(e0)
                 second = total(a1), total(b1), total(c1), total(d1), total(e1)
                 for row in range(min(5, len(few) - k)):
@@ -65,22 +77,35 @@ def mix_long_rows(few: np.ndarray, many: np.ndarray, out: np.ndarray) -> None:
             on = j + WIDTH
             for k in range(0, len(few), 5):
                 kb, kc, kd, ke = _five(k, len(few))
-                a0, a1, b0, b1 = (
-                    load(out, k, j),
-                    load(out, k, on),
-                    load(out, kb, j),
-                    load(out, kb, on),
-                )
-                c0, c1, d0 = load(out, kc, j), load(out, kc, on), load(out, kd, j)
-                d1, e0, e1 = load(out, kd, on), load(out, ke, j), load(out, ke, on)
+                a0 = load(out, k, j)
+                a1 = load(out, k, on)
+                b0 = load(out, kb, j)
+                b1 = load(out, kb, on)
+                c0 = load(out, kc, j)
+                c1 = load(out, kc, on)
+                d0 = load(out, kd, j)
+                d1 = load(out, kd, on)
+                e0 = load(out, ke, j)
+                e1 = load(out, ke, on)
                 for i in rows:
-                    x0, x1 = load(many, i, j), load(many, i, on)
+                    x0 = load(many, i, j)
+                    x1 = load(many, i, on)
                     prefetch(many, i, j + 8 * WIDTH)
-                    a, b, c = spread(few[k, i]), spread(few[kb, i]), spread(few[kc, i])
-                    d, e = spread(few[kd, i]), spread(few[ke, i])
-                    a0, a1, b0, b1 = fma(a, x0, a0), fma(a, x1, a1), fma(b, x0, b0), fma(b, x1, b1)
-                    c0, c1, d0, d1 = fma(c, x0, c0), fma(c, x1, c1), fma(d, x0, d0), fma(d, x1, d1)
-                    e0, e1 = fma(e, x0, e0), fma(e, x1, e1)
+                    a = spread(few[k, i])
+                    b = spread(few[kb, i])
+                    c = spread(few[kc, i])
+                    d = spread(few[kd, i])
+                    e = spread(few[ke, i])
+                    a0 = fma(a, x0, a0)
+                    a1 = fma(a, x1, a1)
+                    b0 = fma(b, x0, b0)
+                    b1 = fma(b, x1, b1)
+                    c0 = fma(c, x0, c0)
+                    c1 = fma(c, x1, c1)
+                    d0 = fma(d, x0, d0)
+                    d1 = fma(d, x1, d1)
+                    e0 = fma(e, x0, e0)
+                    e1 = fma(e, x1, e1)
                 store(out, k, j, a0, a1)
                 store(out, kb, j, b0, b1)
                 store(out, kc, j, c0, c1)

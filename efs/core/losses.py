@@ -40,7 +40,8 @@ def _rows(array: np.ndarray | None) -> np.ndarray:
 
 @compiled
 def loss_value(loss: Loss, outputs: np.ndarray) -> float:
-    Y, weights = loss.Y, loss.weights
+    Y = loss.Y
+    weights = loss.weights
     if loss.kind == COX:
         return cox_value(loss.risk_sets, weights, outputs[0])
     error = 0.0
@@ -56,7 +57,8 @@ def loss_gradient(
     loss: Loss, outputs: np.ndarray, activation: int, out: np.ndarray, totals: np.ndarray
 ) -> None:
     """With respect to what enters the output units; `totals` gets its sum over the samples."""
-    Y, weights = loss.Y, loss.weights
+    Y = loss.Y
+    weights = loss.weights
     if loss.kind == COX:
         cox_gradient(loss.risk_sets, weights, outputs[0], out[0])
         totals[0] = 0  # only differences between risks count

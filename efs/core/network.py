@@ -46,9 +46,12 @@ class Network:
         def uniform(limit: float, *size: int) -> np.ndarray:
             return (rng.random(size, np.float32) * 2 - 1) * np.float32(limit)
 
-        V, W = uniform(h**-0.5, c, h), uniform(input_range or n**-0.5, h, n)
+        V = uniform(h**-0.5, c, h)
+        W = uniform(input_range or n**-0.5, h, n)
         # With no bias the network starts as an odd function, a saddle for even ones such as XOR.
-        alpha, b, b_out = np.ones(n, np.float32), uniform(1, h), np.zeros(c, np.float32)
+        alpha = np.ones(n, np.float32)
+        b = uniform(1, h)
+        b_out = np.zeros(c, np.float32)
         return cls(np.arange(n), alpha, W, b, V, b_out, activation, output_activation)
 
     @property
@@ -56,10 +59,12 @@ class Network:
         return np.concatenate([self.alpha, self.W.ravel(), self.b, self.V.ravel(), self.b_out])
 
     def with_theta(self, theta: np.ndarray) -> "Network":
-        (h, n), c = self.W.shape, len(self.V)
+        (h, n) = self.W.shape
+        c = len(self.V)
         b_at = n + h * n
         V_at = b_at + h
-        W, V = theta[n:b_at].reshape(h, n), theta[V_at:-c].reshape(c, h)
+        W = theta[n:b_at].reshape(h, n)
+        V = theta[V_at:-c].reshape(c, h)
         return self._with(alpha=theta[:n], W=W, b=theta[b_at:V_at], V=V, b_out=theta[-c:])
 
     def _with(self, **fields: np.ndarray) -> Self:
@@ -97,7 +102,8 @@ class Network:
         """Samples × outputs, in float64. `offset` is what the covariates add to the last layer."""
         U = (self.W * self.alpha.astype(float) ** 2).T
         Z = np.vstack([self.inputs(X[rows]) @ U for rows in batches(*X.shape)])
-        H, (V, b_out) = FUNCTIONS[self.activation](Z + self.b), self.last_layer()
+        H = FUNCTIONS[self.activation](Z + self.b)
+        (V, b_out) = self.last_layer()
         return FUNCTIONS[self.output_activation](
             H @ V.T + b_out + (0 if offset is None else offset)
         )

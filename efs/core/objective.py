@@ -47,10 +47,12 @@ class Buffers(NamedTuple):
 
 @compiled
 def _unpack(theta: np.ndarray, work: Buffers) -> tuple[np.ndarray, ...]:
-    (h, n), c = work.U.shape, len(work.outputs)
+    (h, n) = work.U.shape
+    c = len(work.outputs)
     b_at = n + h * n
     V_at = b_at + h
-    W, V = theta[n:b_at].reshape(h, n), theta[V_at : V_at + c * h].reshape(c, h)
+    W = theta[n:b_at].reshape(h, n)
+    V = theta[V_at : V_at + c * h].reshape(c, h)
     return theta[:n], W, theta[b_at:V_at], V, theta[V_at + c * h :]
 
 
@@ -79,7 +81,9 @@ def _penalty(problem: Problem, theta: np.ndarray, work: Buffers) -> float:
 @compiled
 def value(problem: Problem, theta: np.ndarray, work: Buffers) -> float:
     alpha, W, b, V, b_out = _unpack(theta, work)
-    U, H, outputs = work.U, work.H, work.outputs
+    U = work.U
+    H = work.H
+    outputs = work.outputs
     for k in range(len(W)):
         for i in range(len(alpha)):
             U[k, i] = alpha[i] * alpha[i] * W[k, i]
@@ -139,13 +143,15 @@ def curvature(problem: Problem, theta: np.ndarray, p: np.ndarray, work: Buffers)
     alpha, W, _, V, _ = _unpack(theta, work)
     p_alpha, p_W, p_b, p_V, p_b_out = _unpack(p, work)
     U_rate, H, outputs, d_outputs, d_H, d_U = work
-    Y, weights = problem.loss.Y, problem.loss.weights
+    Y = problem.loss.Y
+    weights = problem.loss.weights
     total = 2 * _penalty(problem, p, work)
 
     for k in range(len(W)):
         part = np.float32(0)
         for i in range(len(alpha)):
-            a, pa = alpha[i], p_alpha[i]
+            a = alpha[i]
+            pa = p_alpha[i]
             U_rate[k, i] = a * (_TWO * pa * W[k, i] + a * p_W[k, i])
             part += d_U[k, i] * _TWO * pa * (pa * W[k, i] + _TWO * a * p_W[k, i])
         total += float(part)
@@ -153,7 +159,8 @@ def curvature(problem: Problem, theta: np.ndarray, p: np.ndarray, work: Buffers)
     H_rate = np.empty_like(H)
     _times(U_rate, problem.X, not problem.tall, H_rate)
     for k in range(len(H)):
-        part, shift = np.float32(0), p_b[k]
+        part = np.float32(0)
+        shift = p_b[k]
         for j in range(len(weights)):
             slope, bend = slopes(H[k, j], problem.hidden_activation)
             rate = H_rate[k, j] + shift

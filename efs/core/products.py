@@ -16,21 +16,28 @@ _ZERO = np.float32(0)
 def dot_rows(few: np.ndarray, many: np.ndarray, out: np.ndarray) -> None:
     """out = few @ many.T"""
     out[:] = 0
-    last_few, last_many = len(few) - 1, len(many) - 1
+    last_few = len(few) - 1
+    last_many = len(many) - 1
     for start in range(0, many.shape[1], _BLOCK):
         stop = start + _BLOCK
         for i in range(0, len(many), 4):
-            x0, x1 = many[i, start:stop], many[min(i + 1, last_many), start:stop]
+            x0 = many[i, start:stop]
+            x1 = many[min(i + 1, last_many), start:stop]
             x2 = many[min(i + 2, last_many), start:stop]
             x3 = many[min(i + 3, last_many), start:stop]
             for k in range(0, len(few), 2):
-                u, v = few[k, start:stop], few[min(k + 1, last_few), start:stop]
+                u = few[k, start:stop]
+                v = few[min(k + 1, last_few), start:stop]
                 u0 = u1 = u2 = u3 = v0 = v1 = v2 = v3 = _ZERO
                 for j in range(len(u)):
-                    u0, v0 = u0 + u[j] * x0[j], v0 + v[j] * x0[j]
-                    u1, v1 = u1 + u[j] * x1[j], v1 + v[j] * x1[j]
-                    u2, v2 = u2 + u[j] * x2[j], v2 + v[j] * x2[j]
-                    u3, v3 = u3 + u[j] * x3[j], v3 + v[j] * x3[j]
+                    u0 = u0 + u[j] * x0[j]
+                    v0 = v0 + v[j] * x0[j]
+                    u1 = u1 + u[j] * x1[j]
+                    v1 = v1 + v[j] * x1[j]
+                    u2 = u2 + u[j] * x2[j]
+                    v2 = v2 + v[j] * x2[j]
+                    u3 = u3 + u[j] * x3[j]
+                    v3 = v3 + v[j] * x3[j]
                 for row in range(min(4, len(many) - i)):
                     out[k, i + row] += (u0, u1, u2, u3)[row]
                     if k < last_few:
@@ -45,11 +52,16 @@ def mix_rows(few: np.ndarray, many: np.ndarray, out: np.ndarray) -> None:
     for start in range(0, many.shape[1], _BLOCK):
         stop = start + _BLOCK
         for i in range(0, whole, 4):
-            x0, x1 = many[i, start:stop], many[i + 1, start:stop]
-            x2, x3 = many[i + 2, start:stop], many[i + 3, start:stop]
+            x0 = many[i, start:stop]
+            x1 = many[i + 1, start:stop]
+            x2 = many[i + 2, start:stop]
+            x3 = many[i + 3, start:stop]
             for k in range(len(few)):
                 target = out[k, start:stop]
-                u0, u1, u2, u3 = few[k, i], few[k, i + 1], few[k, i + 2], few[k, i + 3]
+                u0 = few[k, i]
+                u1 = few[k, i + 1]
+                u2 = few[k, i + 2]
+                u3 = few[k, i + 3]
                 for j in range(len(target)):
                     target[j] += u0 * x0[j] + u1 * x1[j] + u2 * x2[j] + u3 * x3[j]
         for i in range(whole, len(many)):

@@ -18,8 +18,10 @@ def ranks_of_rows(rows: np.ndarray) -> np.ndarray:
     """
     length = rows.shape[1]
     half = 2 * length + 64
-    ranks, bins = np.empty_like(rows), np.empty(length, np.uint32)
-    counts, rank_of = np.empty(2 * half + 1, np.int32), np.empty(2 * half + 1, np.float32)
+    ranks = np.empty_like(rows)
+    bins = np.empty(length, np.uint32)
+    counts = np.empty(2 * half + 1, np.int32)
+    rank_of = np.empty(2 * half + 1, np.float32)
     for i in range(len(rows)):
         for j in range(length):
             bins[j] = np.int32(half * (1 + rows[i, j] / (1 + abs(rows[i, j]))))
@@ -43,7 +45,8 @@ def differences(ranks: np.ndarray, contrasts: np.ndarray, out: np.ndarray) -> No
     for i in range(len(ranks)):
         for j in range(n):  # Legendre's first, second and fourth, but for scale and shift
             square = ranks[i, j] * ranks[i, j] * np.float32(1 / 3)
-            powers[0, j], powers[1, j] = ranks[i, j], square
+            powers[0, j] = ranks[i, j]
+            powers[1, j] = square
             powers[2, j] = square * (np.float32(7) * square - np.float32(6))
         for p in range(3):
             total = spread = between = _ZERO
@@ -86,16 +89,23 @@ def best_products(
 
     Only pairs whose signs reach a z of `least` get the exact test.
     """
-    z, weighted = np.empty(stop - start, np.float32), np.empty_like(contrast)
+    z = np.empty(stop - start, np.float32)
+    weighted = np.empty_like(contrast)
     passed = np.zeros(len(z) + -len(z) % 8, np.uint8)  # few do, so they are looked for by eights
-    mean, total, gain = signs.mean[start:stop], signs.total[start:stop], signs.gain[start:stop]
+    mean = signs.mean[start:stop]
+    total = signs.total[start:stop]
+    gain = signs.gain[start:stop]
     for i in range(stop):
-        own_mean, own_total = signs.mean[i], signs.total[i]
+        own_mean = signs.mean[i]
+        own_total = signs.total[i]
         for j in range(len(z)):
             z[j] = own_mean * total[j] + own_total * mean[j]
         for w in range(0, len(signs.weights), 2):
-            a, first, others = signs.words[w, i], signs.weights[w], signs.words[w, start:stop]
-            b, second = signs.words[w + 1, i], signs.weights[w + 1]
+            a = signs.words[w, i]
+            first = signs.weights[w]
+            others = signs.words[w, start:stop]
+            b = signs.words[w + 1, i]
+            second = signs.weights[w + 1]
             more = signs.words[w + 1, start:stop]
             for j in range(len(z)):
                 z[j] += first * np.float32(np.int32(set_bits(np.uint32(a ^ others[j]))))

@@ -29,7 +29,8 @@ def start_state(
     problem: Problem, work: Buffers, theta: np.ndarray, direction: np.ndarray, damping: float
 ) -> State:
     """Go on along `direction` if that leads downhill, and down the gradient if not."""
-    objective, g = value(problem, theta, work), np.empty_like(theta)
+    objective = value(problem, theta, work)
+    g = np.empty_like(theta)
     gradient(problem, theta, work, g)
     if dot(direction, g) >= 0:
         _turn(direction, g, 0.0)
@@ -49,7 +50,8 @@ def take_steps(problem: Problem, work: Buffers, state: State, curve: np.ndarray)
     theta, g, p, objective, bend, damping, since_restart = state
     spare = np.empty_like(theta)
     for step in range(len(curve)):
-        length, descent = dot(p, p), -dot(p, g)
+        length = dot(p, p)
+        descent = -dot(p, g)
         if descent > _TINY and length > _TINY and damping < _MAX_DAMPING:
             if bend + damping * length <= 0:
                 damping = -2 * bend / length + _TINY
@@ -61,9 +63,11 @@ def take_steps(problem: Problem, work: Buffers, state: State, curve: np.ndarray)
             agreement = 2 * delta * (objective - trial) / descent**2 if np.isfinite(trial) else -9.0
 
             if agreement >= 0:
-                objective, since_restart = trial, (since_restart + 1) % len(p)
+                objective = trial
+                since_restart = (since_restart + 1) % len(p)
                 for i in range(len(p)):
-                    theta[i], spare[i] = spare[i], g[i]
+                    theta[i] = spare[i]
+                    spare[i] = g[i]
                 gradient(problem, theta, work, g)
                 steepness = dot(g, g)
                 beta = (steepness - dot(g, spare)) / descent

@@ -27,20 +27,29 @@ def smo_steps(
     for k in range(len(K)):
         diagonal[k] = K[k, k]
     for _ in range(steps):
-        i, top = 0, -np.inf
+        i = 0
+        top = -np.inf
         for k in range(len(K)):
             if errors[k] > top and duals[k] < high[k]:
-                i, top = k, errors[k]
-        j, bottom, gain, size = 0, np.inf, 0.0, 0.0
+                i = k
+                top = errors[k]
+        j = 0
+        bottom = np.inf
+        gain = 0.0
+        size = 0.0
         for k in range(len(K)):
             if duals[k] > low[k]:
-                bottom, gap = min(bottom, errors[k]), top - errors[k]
+                bottom = min(bottom, errors[k])
+                gap = top - errors[k]
                 bend = max(diagonal[i] + diagonal[k] - 2 * K[i, k], 1e-12)
                 if gap > 0 and gap * gap > gain * bend:
-                    j, gain, size = k, gap * gap / bend, gap / bend
+                    j = k
+                    gain = gap * gap / bend
+                    size = gap / bend
         if top - bottom < TOLERANCE:
             return (top + bottom) / 2
-        up, down = high[i] - duals[i], duals[j] - low[j]
+        up = high[i] - duals[i]
+        down = duals[j] - low[j]
         size = min(size, up, down)
         duals[i] = high[i] if size == up else duals[i] + size
         duals[j] = low[j] if size == down else duals[j] - size

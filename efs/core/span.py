@@ -42,7 +42,8 @@ class Span:
     def of(cls, X: np.ndarray, products: np.ndarray) -> Self:
         values, vectors = np.linalg.eigh(products)
         real = values > _ROUNDING * values[-1]
-        lengths, vectors = np.sqrt(values[real]), vectors[:, real]
+        lengths = np.sqrt(values[real])
+        vectors = vectors[:, real]
         return cls(X, np.c_[vectors * lengths, np.zeros(len(X))].astype("f4"), vectors / lengths)
 
     def fitted(self, start: Network, fit: Callable[[np.ndarray, Network], Network]) -> Network:
@@ -50,7 +51,8 @@ class Span:
         inside = (start.W @ self.X.T) @ self.mixtures
         squares = np.square(start.W).sum(axis=1, dtype=float) - np.square(inside).sum(axis=1)
         outside = np.sqrt(np.maximum(squares, 1e-12))[:, None]
-        W, axes = np.c_[inside, outside].astype("f4"), np.arange(self.coordinates.shape[1])
+        W = np.c_[inside, outside].astype("f4")
+        axes = np.arange(self.coordinates.shape[1])
         small = replace(start, features=axes, alpha=np.ones(len(axes), "f4"), W=W, softens=False)
         end = fit(self.coordinates, small)
         left = end.W[:, -1:] / outside

@@ -31,7 +31,8 @@ class Penalty:
 
 def pose(X: np.ndarray, loss: Loss, network: Network, penalty: Penalty) -> tuple[Problem, Buffers]:
     """What the kernels need. X has the network's inputs, as it sees them."""
-    (h, n), c = network.W.shape, len(network.V)
+    (h, n) = network.W.shape
+    c = len(network.V)
     tall = len(X) > n
     problem = Problem(
         X=np.require(X.T if tall else X, np.float32, ["C", "W"]),
@@ -51,7 +52,8 @@ class Trainer:
     """SCG on one network. How the steps are split between calls does not change the result."""
 
     def __init__(self, X: np.ndarray, loss: Loss, network: Network, penalty: Penalty) -> None:
-        self._loss, self._layout = loss, network
+        self._loss = loss
+        self._layout = network
         self.curve: list[float] = []
         self._start(network.inputs(X), penalty, network.theta)
 
@@ -111,7 +113,9 @@ class Trainer:
 
     def keep(self, positions: np.ndarray) -> None:
         """Drop the other inputs, and go on in the same conjugate direction without them."""
-        state, (h, n), old = self._state, self._layout.W.shape, self._problem
+        state = self._state
+        (h, n) = self._layout.W.shape
+        old = self._problem
         gates_and_W = (positions + n * np.arange(h + 1)[:, None]).ravel()
         kept = np.concatenate([gates_and_W, np.arange(n * (h + 1), len(state.theta))])
         X = old.X[positions].T if old.tall else old.X.take(positions, axis=1)

@@ -108,7 +108,8 @@ class Dataset:
 
     @cached_property
     def subject_column(self) -> str | None:
-        notes, wanted = self.sample_annotations, self.options.group
+        notes = self.sample_annotations
+        wanted = self.options.group
         if wanted and wanted not in notes and self.decisions and wanted == self.decisions.id_column:
             return None
         plain = notes.drop(
@@ -120,7 +121,8 @@ class Dataset:
 
     @cached_property
     def batch_columns(self) -> list[str]:
-        notes, site = self.sample_annotations.columns, self.options.site
+        notes = self.sample_annotations.columns
+        site = self.options.site
         if site and not (site := find_heading(site, notes)):
             question = (
                 f"There is no column {quoted(str(self.options.site))}. Choose the one of sites"
@@ -153,7 +155,8 @@ class Dataset:
     @cached_property
     def symbols(self) -> list[str]:
         """Each feature's gene symbol or usual name; empty where it has none."""
-        notes, found = self.feature_annotations, pd.Series("", range(len(self.features)))
+        notes = self.feature_annotations
+        found = pd.Series("", range(len(self.features)))
         for meaning in (SYMBOL, NAME):
             for heading in (h for h in notes if h.partition("__")[0] in meaning):
                 texts = notes[heading].fillna("").astype(str)
@@ -186,7 +189,8 @@ class Dataset:
     @cached_property
     def design(self) -> Design:
         """As the files state it. The audit also joins duplicates."""
-        n, heading = len(self.samples), self.subject_column
+        n = len(self.samples)
+        heading = self.subject_column
         grouped = heading is not None and self.options.group != NO_GROUP
         subjects = subject_numbers(self.sample_annotations[heading]) if grouped else np.arange(n)
         names = map(self._annotation, self.options.covariates)

@@ -38,5 +38,6 @@ def uneven_depth(dataset: Dataset, rows: np.ndarray, kind: PreparationKind) -> s
     ):
         return None
     much = f"{gap:.2g}" if ratio.logged else f"{2**gap - 1:.0%}"
-    high, low = quoted(str(means.idxmax())), quoted(str(means.idxmin()))
+    high = quoted(str(means.idxmax()))
+    low = quoted(str(means.idxmin()))
     return f"A typical feature is {much} higher in {high} than in {low}"

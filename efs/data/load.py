@@ -102,7 +102,8 @@ def read_samples(
     options = (options or ReadOptions()).revised(label=label) if label else options or ReadOptions()
     table, files = _table(data, labels, symbols, options, progress, features)
     _measured(table)  # a sample with no values stays, to be shown without an answer
-    notes, obvious = table.rows.notes, labelling.obvious_label(table) or ""
+    notes = table.rows.notes
+    obvious = labelling.obvious_label(table) or ""
     wanted = [options.label, table.label, "class", obvious if obvious in CLASS_LIKE else None]
     wanted *= not (options.time or options.value)
     heading = next(filter(None, (find_heading(name, notes) for name in wanted if name)), None)
@@ -164,7 +165,8 @@ def _arrange(
 ) -> None:
     """Make the samples rows, with their sheet beside them, and leave only features as columns."""
     table.samples_in = options.samples_in or table.samples_in
-    in_order, link = None, None
+    in_order = None
+    link = None
     if labels is not None:
         with _named_in_errors(labels) as opened:
             if not (in_order := cls.read(opened)):
@@ -246,8 +248,10 @@ def _dataset(
     **more: Any,
 ) -> Dataset:
     annotations.report_text(table)
-    values, gaps = _values(table), annotations.gap_words(table)
-    samples, features = _names(table, table.rows, "sample"), _names(table, table.columns, "feature")
+    values = _values(table)
+    gaps = annotations.gap_words(table)
+    samples = _names(table, table.rows, "sample")
+    features = _names(table, table.columns, "feature")
     if annotations.drop_failed_cycles(table, values):
         table.ct = True
     assay = Assay(

@@ -26,7 +26,9 @@ def repeated(names: Iterable[str]) -> list[str]:
 def made_unique(names: Iterable[str]) -> list[str]:
     """A repeated name gets __2, __3 and so on."""
     names = list(names)
-    taken, seen, unique = set(names), Counter[str](), []
+    taken = set(names)
+    seen = Counter[str]()
+    unique = []
     for name in names:
         seen[name] += 1
         while seen[name] > 1 and f"{name}__{seen[name]}" in taken:

@@ -22,7 +22,8 @@ NO_GROUP = ""
 LETTERS = "[A-Z]{1,5}"
 CELL = rf"({LETTERS})([1-9]\d{{0,6}})"
 
-_SURVIVAL, _VALUE = ("time", "event", "event_code"), ("value", "log_value")
+_SURVIVAL = ("time", "event", "event_code")
+_VALUE = ("value", "log_value")
 DEPENDENTS = {
     "worksheet": ("samples_in", "id_column", "cells"),
     "cells": ("id_column",),
@@ -107,7 +108,8 @@ class ReadOptions:
     @property
     def for_analysis(self) -> tuple:
         """What moves a study of the same table. Older studies name no gaps or normalisation."""
-        gaps, depth = self.missing or "mean", self.normalise or "none"
+        gaps = self.missing or "mean"
+        depth = self.normalise or "none"
         return self.prepare, gaps, depth, {*self.filters}, {*self.restore}, self.ct
 
     def to_json(self) -> dict[str, Any]:
@@ -125,7 +127,9 @@ class NeedsChoice(InputError):
 
     def __init__(self, question: str, option: str, choices: list[str]) -> None:
         super().__init__(f"{question}.", option)
-        self.args, self.question, self.choices = (question, option, choices), question, choices
+        self.args = (question, option, choices)
+        self.question = question
+        self.choices = choices
 
     def __str__(self) -> str:
         choices = listed(filter(None, self.choices), most=20, last="or")

@@ -50,7 +50,8 @@ class Sample:
         seen = self.seen[(self.seen > 0) & (self.seen < LARGEST_TYPICAL_COUNT)]
         if self.values.shape[1] < FEWEST_GENES or not self.skewed or (self.seen < 0).any():
             return False
-        whole, halves = (seen % 1 == 0).sum(), (seen % 1 == 0.5).sum()
+        whole = (seen % 1 == 0).sum()
+        halves = (seen % 1 == 0.5).sum()
         return self.middle < LARGEST_TYPICAL_COUNT and whole > max(len(seen) / 20, 3 * halves)
 
     @property
@@ -78,7 +79,8 @@ class Sample:
 
 def as_proposed(dataset: Dataset) -> Dataset:
     """With the preparation that its options choose, and for the rest the one proposed."""
-    options, sample = dataset.options, Sample.of(dataset.values)
+    options = dataset.options
+    sample = Sample.of(dataset.values)
     assay = dataset.decisions.assay if dataset.decisions else Assay()
     proposals = {"prepare": _kind(sample, assay)}
     kind: Any = options.prepare or proposals["prepare"].choice

@@ -11,7 +11,8 @@ Role = Literal["id", "outcome", "time", "event", "covariate", "subject", "site",
 
 def roles(dataset: Dataset) -> dict[str, Role]:
     """Of all but the features that nobody has doubted."""
-    decided, options = dataset.decisions, dataset.options
+    decided = dataset.decisions
+    options = dataset.options
     found: dict[str, Role] = {}
     if decided and decided.samples_in == "rows" and decided.id_column:
         found[decided.id_column] = "id"

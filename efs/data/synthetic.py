@@ -81,7 +81,8 @@ def shifted_classes(
     values = np.random.default_rng(seed).standard_normal((len(y), n_features), np.float32)
     for k in range(1, len(class_sizes)):
         values[y == k, (k - 1) * markers : k * markers] += shift
-    samples, features = [f"S{i}" for i in range(len(y))], [f"g{i}" for i in range(n_features)]
+    samples = [f"S{i}" for i in range(len(y))]
+    features = [f"g{i}" for i in range(n_features)]
     return Dataset(values, samples, features, np.array([*ascii_uppercase])[y], name="simulated")
 
 
@@ -101,16 +102,19 @@ def with_outcome(X: np.ndarray, effect: np.ndarray, kind: Kind, seed: int) -> Da
 
     About a third of survival times are censored.
     """
-    rng, n = np.random.default_rng([seed, 2]), len(X)
+    rng = np.random.default_rng([seed, 2])
+    n = len(X)
     names = [f"s{seed}-{i}" for i in range(n)], [f"g{j}" for j in range(X.shape[1])]
     y = effect + rng.standard_normal(n)
     if kind == "classes":
         return Dataset(X, *names, np.where(y > 0, "case", "control"))
     if kind == "value":
-        notes, options = pd.DataFrame({"value": y.astype(str)}), ReadOptions(value="value")
+        notes = pd.DataFrame({"value": y.astype(str)})
+        options = ReadOptions(value="value")
         outcome: Values | Survival = Values("value", y)
     else:
-        times, ends = rng.exponential(np.exp(-effect)), rng.exponential(2, n)
+        times = rng.exponential(np.exp(-effect))
+        ends = rng.exponential(2, n)
         outcome = Survival("time", np.minimum(times, ends), times <= ends)
         notes = pd.DataFrame({"time": outcome.times, "event": 1 * outcome.events}).astype(str)
         options = ReadOptions(time="time", event="event")

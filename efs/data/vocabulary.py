@@ -36,7 +36,8 @@ class Meaning:
     """`heading in meaning` holds when the heading's words fit the pattern."""
 
     def __init__(self, pattern: str) -> None:
-        self.pattern, self._compiled = pattern, re.compile(pattern)
+        self.pattern = pattern
+        self._compiled = re.compile(pattern)
 
     @classmethod
     def any_of(cls, *meanings: "Meaning") -> "Meaning":

@@ -15,7 +15,8 @@ def cox_tests(Y: np.ndarray, covariates: np.ndarray, outcome: Survival) -> np.nd
 
     The covariates' own fit is a fixed offset, and their part is taken out of each feature.
     """
-    X, offset = Scaling.of(Y).apply(Y).astype(float), np.zeros(len(Y))
+    X = Scaling.of(Y).apply(Y).astype(float)
+    offset = np.zeros(len(Y))
     if covariates.size:
         offset = covariates @ outcome.regress(covariates)[0, 1:]
         root = np.sqrt(np.maximum(outcome.events - outcome.martingale(offset), 0))[:, None]
@@ -23,15 +24,18 @@ def cox_tests(Y: np.ndarray, covariates: np.ndarray, outcome: Survival) -> np.nd
         X -= C @ (np.linalg.pinv(root * C, rcond=1e-4) @ (root * X))
     sets = RiskSets.of(outcome.times, 1.0 * outcome.events)
     ends = np.flatnonzero(sets.events)
-    deaths, observed = sets.events[ends], outcome.events @ X
-    X, base = X[sets.order], np.exp(offset - offset.max())[sets.order, None]
+    deaths = sets.events[ends]
+    observed = outcome.events @ X
+    X = X[sets.order]
+    base = np.exp(offset - offset.max())[sets.order, None]
 
     def at_risk(values: np.ndarray) -> np.ndarray:
         return np.add.reduceat(values[: ends[-1] + 1], np.r_[0, ends[:-1] + 1]).cumsum(axis=0)
 
     beta, gain, moving = *np.zeros((2, X.shape[1])), np.arange(X.shape[1])
     for _ in range(MOST_STEPS):
-        x, b = X[:, moving], beta[moving]
+        x = X[:, moving]
+        b = beta[moving]
         hazards = base * np.exp(np.clip(x * b, -300, 300))
         sums = at_risk(hazards)
         means = at_risk(hazards := hazards * x) / sums

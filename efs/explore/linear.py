@@ -37,8 +37,11 @@ def fit(
         return (values - means[blocks if len(means) > 1 else 0]) * seen
 
     Y = np.where(seen, Y, np.float64(0))
-    mean, Y = Y.sum(axis=0) / np.maximum(seen.sum(axis=0), 1), centred(Y)
-    basis, lengths, overlaps = list[np.ndarray](), [], {}
+    mean = Y.sum(axis=0) / np.maximum(seen.sum(axis=0), 1)
+    Y = centred(Y)
+    basis = list[np.ndarray]()
+    lengths = []
+    overlaps = {}
     for column in (*covariates.T, *tested.T):
         new = centred(column[:, None] * seen)
         for i, each in enumerate(basis):
@@ -48,7 +51,8 @@ def fit(
         length[length <= 1e-4 * np.linalg.norm(column)] = np.inf
         basis.append(new / length)
         lengths.append(length)
-    parts, k = np.array([_dot(each, Y) for each in basis]), covariates.shape[1]
+    parts = np.array([_dot(each, Y) for each in basis])
+    k = covariates.shape[1]
     used = np.array([each.any(axis=0) for each in basis]) * np.ones_like(parts)
     residual = np.maximum(_dot(Y, Y) - np.sum(parts**2, axis=0), 0)
     freedom = seen.sum(axis=0) - (counts > 0).sum(axis=0) - used.sum(axis=0)
@@ -66,7 +70,8 @@ def _dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 def moderated_p(found: Fit, trend: bool = False) -> np.ndarray:
     """Each variance is drawn towards the others'; with `trend`, to those of a similar mean."""
-    p, usable = np.full(len(found.mean), np.nan), (found.tested > 0) & (found.freedom > 0)
+    p = np.full(len(found.mean), np.nan)
+    usable = (found.tested > 0) & (found.freedom > 0)
     if not usable.any():
         return p
     explained, residual, tested, freedom, mean = (each[usable] for each in found)
@@ -96,7 +101,8 @@ def _prior(
 
 def q_values(p: np.ndarray) -> np.ndarray:
     """Benjamini and Hochberg's, among the features that have a p."""
-    q, order = np.full(len(p), np.nan), np.argsort(p)[: np.isfinite(p).sum()]
+    q = np.full(len(p), np.nan)
+    order = np.argsort(p)[: np.isfinite(p).sum()]
     scaled = p[order] * len(order) / np.arange(1, len(order) + 1)
     q[order] = np.minimum.accumulate(scaled[::-1])[::-1]
     return q

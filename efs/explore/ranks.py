@@ -13,7 +13,9 @@ def study_ranks(study: Study) -> pd.DataFrame:
 
     The rivals rank only in the folds, so theirs is a median, and a gap beyond the ranks kept.
     """
-    panel, comparison, n = study.panel, study.comparison, len(study.source.features)
+    panel = study.panel
+    comparison = study.comparison
+    n = len(study.source.features)
     ranks = {RECOMMENDED: _ranks(panel.ranking)}
     for method in comparison.methods[1:]:
         folds = pd.concat([_ranks(fold.rankings[method]) for fold in comparison.folds], axis=1)

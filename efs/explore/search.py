@@ -16,7 +16,8 @@ class Finder:
 
     @cached_property
     def _named(self) -> dict[str, list[int]]:
-        found, dataset = defaultdict(list), self._dataset
+        found = defaultdict(list)
+        dataset = self._dataset
         for column, name in enumerate(dataset.features):
             symbols = dataset.symbols[column] or dataset.descriptions[column].partition(" ")[0]
             names = [name, re.sub(r"__\d+$", "", name), *re.split(r"\s*(?:;|///)\s*", symbols)]

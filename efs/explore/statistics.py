@@ -24,7 +24,8 @@ from efs.study.settings import Settings
 from efs.wording import counted, listed
 
 DISCOVERY = 0.05  # of q
-SKETCHED, SHORTLIST = 200, 60  # units in which correlates are sought, and how many are checked
+SKETCHED = 200  # units in which correlates are sought
+SHORTLIST = 60  # correlates that are then checked on all
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,8 @@ class Unscaled:
 
     def at(self, places: np.ndarray) -> np.ndarray:
         """`places` are among the preparation's columns, and ascend."""
-        columns, rows = self.preparation.columns[places], self.cohort.rows
+        columns = self.preparation.columns[places]
+        rows = self.cohort.rows
         if len(columns) > 1 and np.ptp(columns) == len(columns) - 1:
             values = self.cohort.values[rows, columns[0] : columns[-1] + 1]  # far quicker
         else:
@@ -64,8 +66,10 @@ class Statistics:
 
     @property
     def sentence(self) -> str:
-        tested, found = self.table["q"].count(), int((self.table["q"] < DISCOVERY).sum())
-        outcome, covariates = self.units.outcome, self.prepared.cohort.design.covariates
+        tested = self.table["q"].count()
+        found = int((self.table["q"] < DISCOVERY).sum())
+        outcome = self.units.outcome
+        covariates = self.prepared.cohort.design.covariates
         what = "survival" if isinstance(outcome, Survival) else self.dataset.label_name
         verb = f"go{'es' * (found == 1)} with {what}"
         if isinstance(outcome, Classes):
@@ -80,7 +84,8 @@ class Statistics:
 
     @property
     def account(self) -> str:
-        units, n = self.units, len(self.prepared.cohort.rows)
+        units = self.units
+        n = len(self.prepared.cohort.rows)
         test = "A moderated t-test, which borrows strength across features,"
         if isinstance(units.outcome, Survival):
             test = "A likelihood-ratio test in Cox's model"
@@ -123,32 +128,36 @@ def feature_statistics(
     progress: Progress = lambda _: None,
 ) -> Statistics:
     """With two classes, an effect is of the `positive` one against the other."""
-    preparation, units = cohort.preparation_of(cohort.everyone), Units.of(cohort.design)
-    depth, outcome, n = preparation.depth, units.outcome, len(preparation.columns)
+    preparation = cohort.preparation_of(cohort.everyone)
+    units = Units.of(cohort.design)
+    depth = preparation.depth
+    outcome = units.outcome
+    n = len(preparation.columns)
     prepared = Unscaled(
         cohort, preparation, depth.of(cohort.values)[cohort.rows] if depth else None
     )
     positive = positive_class(cohort.design.outcome, Settings(positive=positive))
     sign = -1 if dataset.recipe.ct else 1  # so that higher means more of it
-    sketched, parts = np.arange(0, len(units), -(-len(units) // SKETCHED)), []
+    sketched = np.arange(0, len(units), -(-len(units) // SKETCHED))
+    parts = []
     sketch = np.empty((len(sketched), n), np.float32)
     for part in batches(n, len(cohort.rows)):
         progress(part.start / n)
         Y = sign * units.means(prepared.at(np.arange(part.start, part.stop)))
         sketch[:, part] = Scaling.of(Y[sketched]).apply(Y[sketched])
         parts.append(_fitted(Y, units))
-    found, more = np.hstack(parts), {}
+    found = np.hstack(parts)
+    more = {}
     if isinstance(outcome, Survival):
-        (effect, p), title = found, "log2 hazard ratio for one standard deviation"
+        (effect, p) = found
+        title = "log2 hazard ratio for one standard deviation"
     else:
         fits = Fit(*found[:5])
         p = moderated_p(fits, trend=dataset.preparation == "counts")
         if isinstance(outcome, Values):
             share = fits.explained / np.maximum(fits.explained + fits.residual, 1e-300)
-            effect, title = (
-                np.sign(found[5]) * np.sqrt(share),
-                f"Correlation with {outcome.title}",
-            )
+            effect = np.sign(found[5]) * np.sqrt(share)
+            title = f"Correlation with {outcome.title}"
         else:
             effect, title, more["higher_in"] = _of_classes(fits, found[5:], prepared, positive)
     table = pd.DataFrame({"effect": effect, "p": p, "q": q_values(p), **more}, preparation.columns)
@@ -165,7 +174,8 @@ def _fitted(Y: np.ndarray, units: Units) -> np.ndarray:
         found, slopes = fit(Y, units.covariates, outcome.residuals.T, units.blocks)
         return np.vstack([*found, slopes])
     found, slopes = fit(Y, units.covariates, outcome.members[:, 1:], units.blocks)
-    levels, seen = np.vstack([0 * found.mean, slopes]), outcome.members.T @ ~np.isnan(Y)
+    levels = np.vstack([0 * found.mean, slopes])
+    seen = outcome.members.T @ ~np.isnan(Y)
     levels += found.mean - (seen * levels).sum(axis=0) / np.maximum(seen.sum(axis=0), 1)
     return np.vstack([*found, np.where(seen, levels, np.nan)])
 
@@ -174,17 +184,21 @@ def _of_classes(
     fits: Fit, levels: np.ndarray, prepared: Unscaled, positive: str | None
 ) -> tuple[np.ndarray, str, np.ndarray]:
     """The effects, their title, and the class in which each feature is highest."""
-    names, recipe = prepared.cohort.design.outcome.groups.names, prepared.preparation.recipe
+    names = prepared.cohort.design.outcome.groups.names
+    recipe = prepared.preparation.recipe
     higher = np.array(names)[np.nan_to_num(levels, nan=-np.inf).argmax(axis=0)]
     for step in prepared.preparation.steps:
         if isinstance(step, Log | LogPerMillion):  # its offset would draw a fold change in
             least = step.offset / 20 if isinstance(step, Log) else np.maximum(step.offset / 20, 1)
             levels = np.log2(np.maximum(2**levels - step.offset, least))
-    high, low = np.fmax.reduce(levels), np.fmin.reduce(levels)
+    high = np.fmax.reduce(levels)
+    low = np.fmin.reduce(levels)
     contrast = "highest class against lowest"
     if positive:
         k = names.index(positive)
-        high, low, contrast = levels[k], levels[1 - k], f"{positive} against {names[1 - k]}"
+        high = levels[k]
+        low = levels[1 - k]
+        contrast = f"{positive} against {names[1 - k]}"
     if recipe.kind != "none" or recipe.ct:
         return high - low, f"log2 fold change: {contrast}", higher
     if Sample.of(prepared.cohort.values).looks_logged:

@@ -25,7 +25,8 @@ class Units:
 
     @classmethod
     def of(cls, design: Design) -> Self:
-        outcome, subjects = design.outcome, design.subjects
+        outcome = design.outcome
+        subjects = design.subjects
         states = np.unique(outcome.numbers, axis=0, return_inverse=True)[1].ravel()
         cells = pd.factorize(subjects * len(design) + states)[0]
         first = np.unique(cells, return_index=True)[1]
@@ -35,7 +36,8 @@ class Units:
             kept = _one_each(subjects[first], outcome.strata[first])
         rows = np.flatnonzero(np.isin(cells, kept))
         entries = np.ones(len(rows), np.float32), (np.searchsorted(kept, cells[rows]), rows)
-        members, first = csr_array(entries, shape=(len(kept), len(design))), first[kept]
+        members = csr_array(entries, shape=(len(kept), len(design)))
+        first = first[kept]
         covariates = np.zeros((len(kept), 0))
         if design.covariates:
             scaled = Scaling.of(design.covariates.values).apply(design.covariates.values)
@@ -75,10 +77,8 @@ def _is_paired(outcome: Outcome, subjects: np.ndarray) -> bool:
 def _one_each(subjects: np.ndarray, strata: np.ndarray) -> np.ndarray:
     """A subject with several states gives the one that is scarcest so far."""
     single = np.bincount(subjects)[subjects] == 1
-    kept, counts = (
-        [*np.flatnonzero(single)],
-        np.bincount(strata[single], minlength=strata.max() + 1),
-    )
+    kept = [*np.flatnonzero(single)]
+    counts = np.bincount(strata[single], minlength=strata.max() + 1)
     for subject in pd.unique(subjects[~single]):
         kept.append(min(np.flatnonzero(subjects == subject), key=lambda k: counts[strata[k]]))
         counts[strata[kept[-1]]] += 1

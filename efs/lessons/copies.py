@@ -13,7 +13,8 @@ from efs.methods.gated.paper import rank_as_in_paper
 from efs.methods.rivals.fisher import fisher_ratio
 from efs.methods.task import NetworkSettings, best_first
 
-SAMPLES, NOISE = 300, 5
+SAMPLES = 300
+NOISE = 5
 COPY_COUNTS = (2, 3, 5, 10, 15, 20)
 SETTINGS = NetworkSettings(lambda1=0.1, lambda2=0.3, hidden_units=5, max_iter=600, tol=0)
 _WEIGHT_OF_B = 0.6  # gene A has 1

@@ -13,7 +13,9 @@ from efs.lessons.lesson import Cached, Lesson, Slider
 from efs.lessons.toy import xor_tasks
 from efs.methods.task import NetworkSettings, Task
 
-SAMPLES, NOISE, HIDDEN_UNITS = 400, 8, 10
+SAMPLES = 400
+NOISE = 8
+HIDDEN_UNITS = 10
 LEARNING_RATES = (0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
 DESCENT_STEPS = 1500
 _RATE_HELP = "How far gradient descent moves at each step. Too small crawls; too large overshoots."
@@ -60,7 +62,8 @@ def race(rate: float, seed: int) -> Race:
 
 def _descend(task: Task, start: Network, penalty: Penalty, rate: float) -> np.ndarray:
     problem, work = pose(task.X, task.outcome.loss(balanced=False), start, penalty)
-    theta, slope = start.theta, np.empty_like(start.theta)
+    theta = start.theta
+    slope = np.empty_like(start.theta)
     curve: list[float] = []
     while len(curve) <= DESCENT_STEPS and np.isfinite(objective := value(problem, theta, work)):
         curve.append(objective)

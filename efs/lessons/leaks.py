@@ -15,7 +15,10 @@ from efs.methods.rivals.fisher import rank_by_fisher
 from efs.methods.task import NetworkSettings, Task
 
 FEATURE_COUNTS = (20, 50, 200, 500, 2000, 5000)
-SUBJECTS, REPLICATES, KEPT, FOLDS = 60, 3, 20, 5
+SUBJECTS = 60
+REPLICATES = 3
+KEPT = 20
+FOLDS = 5
 TABLES = 4  # of noise, since a single small one scores anywhere from 35% to 65% by luck
 _REPLICATE_NOISE = 0.3
 

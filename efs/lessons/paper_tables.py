@@ -11,7 +11,8 @@ from efs.study.scoring.comparison import Comparison
 from efs.study.settings import Settings
 
 SPLITS = 30
-TITLE, QUESTION = "The paper's tables", "Do the paper's results hold?"
+TITLE = "The paper's tables"
+QUESTION = "Do the paper's results hold?"
 MORAL = "With some 30 test samples, each one is worth 3 points: read small differences with care."
 # By the name of the example that stands in for the paper's data.
 DIFFERENCES = {
@@ -100,7 +101,8 @@ def side_by_side(table: PaperTable, comparison: Comparison | None) -> pd.DataFra
 
 
 def sentence(table: PaperTable, comparison: Comparison) -> str:
-    published, rerun = table.published(), rerun_table(comparison)
+    published = table.published()
+    rerun = rerun_table(comparison)
     means = [
         f"{name} scored {rerun[name].mean():.1f}%"
         + (f" (published: {published[name].mean():.1f}%)" if name in published else "")

@@ -13,7 +13,8 @@ from efs.methods.gated.paper import has_collapsed, train
 from efs.methods.task import NetworkSettings
 from efs.training.trace import Frame, Recorder
 
-SAMPLES, NOISE = 300, 8
+SAMPLES = 300
+NOISE = 8
 NAMES = xor_names(NOISE)
 LAMBDA1S = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
 SETTINGS = NetworkSettings(lambda2=1e-3, hidden_units=10)
@@ -29,7 +30,8 @@ class Path:
         return int(self.ends[lambda1].is_open[2:].sum())
 
     def sentence(self, lambda1: float) -> str:
-        end, noise = self.ends[lambda1], self.open_noise(lambda1)
+        end = self.ends[lambda1]
+        noise = self.open_noise(lambda1)
         right = f"{end.validation:.0%} of new samples right"
         if self.collapsed[lambda1]:
             return f"λ1 = {lambda1:g} is too much: the network ignores the data, and gets {right}."

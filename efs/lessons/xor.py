@@ -22,7 +22,8 @@ _CLASSES = (("opposite signs", BLUE, "circle"), ("same sign", ORANGE, "diamond")
 _POINTS = 120  # of each class
 _BINS = {"start": -1, "end": 1, "size": 0.25}
 _WIDEST_WIRE = 2.5  # pixels
-_HIDDEN_AT, _OUTPUT_AT = 1.0, 1.6  # the inputs are at 0
+_HIDDEN_AT = 1.0
+_OUTPUT_AT = 1.6  # the inputs are at 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +66,8 @@ def surface(network: Network, n_features: int) -> np.ndarray:
     """The probability of "same sign" over x2 (rows) and x1 (columns), with the noise at zero."""
     x1, x2 = np.meshgrid(SURFACE_AXIS, SURFACE_AXIS)
     X = np.zeros((x1.size, n_features), np.float32)
-    X[:, 0], X[:, 1] = x1.ravel(), x2.ravel()
+    X[:, 0] = x1.ravel()
+    X[:, 1] = x2.ravel()
     return network.probabilities(X / XOR_SPREAD)[:, 1].reshape(x1.shape)
 
 

@@ -27,8 +27,10 @@ class _NetworkClassifier(ClassifierMixin, BaseEstimator):
 
         W = np.zeros((self.n_features_in_, len(network.b)), np.float32)
         W[network.features] = network.W.T
-        self.coefs_, self.intercepts_ = [W, network.V.T], [network.b, network.b_out]
-        self.loss_curve_, self.n_iter_ = fit.curve, len(fit.curve)
+        self.coefs_ = [W, network.V.T]
+        self.intercepts_ = [network.b, network.b_out]
+        self.loss_curve_ = fit.curve
+        self.n_iter_ = len(fit.curve)
         if self._gated:
             self.scaling_factors_ = network.scaling_factors(self.n_features_in_)
         return self

@@ -25,7 +25,8 @@ def task_of(
         design = Design(Values("y", y.astype(float)), subjects)
     else:
         check_classification_targets(y)
-        estimator.classes_, design = np.unique(y), Design.of(y, subjects)
+        estimator.classes_ = np.unique(y)
+        design = Design.of(y, subjects)
         if len(estimator.classes_) < 2:
             raise InputError(f"y holds one class, {y[0]!r}; at least two are needed.")
     seed = getattr(estimator, "random_state", 0)

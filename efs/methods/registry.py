@@ -27,7 +27,8 @@ def _on_first_use(module: str) -> Callable[[Task], Ranking]:
     )
 
 
-RECOMMENDED, PAPER = "efs", "efs-paper"
+RECOMMENDED = "efs"
+PAPER = "efs-paper"
 METHODS = {
     RECOMMENDED: Method("EFS+MLPs (recommended)", "#0072B2", rank_automatically),
     PAPER: Method("EFS+MLPs (paper)", "#56B4E9", rank_as_in_paper),
@@ -40,7 +41,8 @@ METHODS = {
 WEIGHTED_SUM = "EFS+weighted sum"  # the recommended method, with that model
 
 # The paper's two networks on all features, which are drawn as reference lines.
-GATED, PLAIN = "mlps-efs", "mlps"
+GATED = "mlps-efs"
+PLAIN = "mlps"
 BASELINE = "covariates"  # and so are the covariates alone
 NAMES = {key: method.name for key, method in METHODS.items()} | {
     GATED: "MLPs-EFS",

@@ -122,7 +122,8 @@ class EFSSelector(_Selector, _EFSRanker):
 class _EFSModel(_EFSRanker):
     def _retrain(self, task: Task, ranking: Ranking, scaling: Scaling, columns: np.ndarray) -> None:
         kept = ranking.top(self.n_features)
-        self._scaling, self._columns = scaling.take(kept), columns[kept]
+        self._scaling = scaling.take(kept)
+        self._columns = columns[kept]
         self._network = ranking.retrain(task.columns(kept))
         if task.classes:
             self._network = self._network.with_outputs(task.classes.positions(self.classes_))

@@ -154,8 +154,10 @@ class Ranking(Generic[Fitted]):
 
     def among(self, columns: np.ndarray, n_features: int) -> tuple[np.ndarray, np.ndarray]:
         """Order and scores in a wider table, of which `columns` were ranked. The rest come last."""
-        scores, left_out = np.zeros(n_features), np.ones(n_features, bool)
-        scores[columns], left_out[columns] = self.scores, False
+        scores = np.zeros(n_features)
+        left_out = np.ones(n_features, bool)
+        scores[columns] = self.scores
+        left_out[columns] = False
         return np.concatenate([columns[self.order], np.flatnonzero(left_out)]), scores
 
 

@@ -26,17 +26,21 @@ def fit_weighted_sum(task: Task) -> Network:
     """As a network whose hidden units pass their sums straight on, so that it is saved as one."""
     from scipy.optimize import minimize  # slow to import
 
-    n, c, ridge = task.X.shape[1], task.outcome.n_outputs, RIDGE[task.outcome.kind]
+    n = task.X.shape[1]
+    c = task.outcome.n_outputs
+    ridge = RIDGE[task.outcome.kind]
     start = replace(task.start(n, c, activation="linear"), softens=n <= MAX_SOFTENED)
     X = start.inputs(task.X)
 
     def objective(theta: np.ndarray) -> tuple[float, np.ndarray]:
         check_cancelled()
-        W, b = theta[:-c].reshape(n, c), theta[-c:]
+        W = theta[:-c].reshape(n, c)
+        b = theta[-c:]
         loss, slopes = task.outcome.deviance(X @ W.astype(np.float32) + b)
         gradient = X.T @ slopes.astype(np.float32) + ridge * W
         return loss + ridge * np.sum(W**2) / 2, np.r_[gradient.ravel(), slopes.sum(axis=0)]
 
     theta = minimize(objective, np.zeros((n + 1) * c), method="L-BFGS-B", jac=True, tol=1e-7).x
-    W, b = theta[:-c].reshape(n, c).T.astype(np.float32), theta[-c:].astype(np.float32)
+    W = theta[:-c].reshape(n, c).T.astype(np.float32)
+    b = theta[-c:].astype(np.float32)
     return replace(start, W=W, b=np.zeros_like(b), V=np.eye(c, dtype=np.float32), b_out=b)

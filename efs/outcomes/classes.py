@@ -132,7 +132,8 @@ class Classes(Base):
 
     def score(self, predicted: np.ndarray) -> float:
         """The mean, over the classes present, of the share of their samples predicted rightly."""
-        counts, right = np.bincount(self.y), np.bincount(self.y, self.y == predicted)
+        counts = np.bincount(self.y)
+        right = np.bincount(self.y, self.y == predicted)
         return float(np.mean(right[counts > 0] / counts[counts > 0]))
 
     def scorer(self, tests: list[np.ndarray], predictions: np.ndarray) -> Scorer:
@@ -148,7 +149,8 @@ class Classes(Base):
         A sample counts once, however often it was tested. A class that has no weight counts whole.
         """
         weights = np.ones((1, len(self))) if weights is None else weights
-        times, recalls = np.bincount(rows, minlength=len(self)), []
+        times = np.bincount(rows, minlength=len(self))
+        recalls = []
         right = np.array([np.bincount(rows, p == self.y[rows], len(self)) for p in predictions])
         for k in np.unique(self.strata[rows]):
             members = np.flatnonzero((self.strata == k) & (times > 0))

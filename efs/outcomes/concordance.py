@@ -25,7 +25,9 @@ def _count(
 ) -> np.ndarray:
     """A Fenwick tree holds those who outlasted the event in hand, by their risks."""
     n, draws = weights.shape
-    tree, result, later = np.zeros((n + 1, draws)), np.zeros((2, draws)), np.zeros(draws)
+    tree = np.zeros((n + 1, draws))
+    result = np.zeros((2, draws))
+    later = np.zeros(draws)
     entered = 0
     for i in range(n):
         if not events[i]:

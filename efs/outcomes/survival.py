@@ -61,7 +61,8 @@ class Survival(Base):
         ]
 
     def martingale(self, risks: np.ndarray) -> np.ndarray:
-        weights, slopes = self.events.astype(np.float32), np.empty(len(self), np.float32)
+        weights = self.events.astype(np.float32)
+        slopes = np.empty(len(self), np.float32)
         cox_gradient(RiskSets.of(self.times, weights), weights, risks.astype(np.float32), slopes)
         return -slopes
 
@@ -84,14 +85,16 @@ class Survival(Base):
     def cox(self, C: np.ndarray, ridge: float) -> tuple[np.ndarray, np.ndarray]:
         """The coefficients of a few columns and their standard errors, by Newton's method."""
         weights = self.events.astype(np.float32)
-        sets, beta = RiskSets.of(self.times, weights), np.zeros(C.shape[1])
+        sets = RiskSets.of(self.times, weights)
+        beta = np.zeros(C.shape[1])
 
         def objective(beta: np.ndarray) -> float:
             return cox_value(sets, weights, (C @ beta).astype(np.float32)) + ridge * beta @ beta / 2
 
         for _ in range(NEWTON_STEPS):
             risks = C @ beta
-            residuals, hazards = self.martingale(risks), np.exp(risks - risks.max())[sets.order]
+            residuals = self.martingale(risks)
+            hazards = np.exp(risks - risks.max())[sets.order]
             means = np.cumsum(hazards[:, None] * C[sets.order], axis=0) / (
                 np.cumsum(hazards)[:, None] + 1e-300
             )

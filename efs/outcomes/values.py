@@ -10,7 +10,8 @@ from efs.core.network import Network
 from efs.outcomes.base import RIDGE, Base, Scorer, quartiles_in_words, subject_of
 from efs.outcomes.classes import Classes
 
-STRATUM, MOST_STRATA = 20, 5  # samples in a quantile, at least; and quantiles
+STRATUM = 20  # samples in a quantile, at least
+MOST_STRATA = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +71,8 @@ class Values(Base):
         return Loss.squared(self.residuals, np.ones(len(self)))
 
     def fitted_to(self, start: Network) -> Network:
-        scale, shift = float(self._left.std()), float(self._left.mean())
+        scale = float(self._left.std())
+        shift = float(self._left.mean())
         return replace(super().fitted_to(start), scale=scale, shift=shift)
 
     def deviance(self, sums: np.ndarray) -> tuple[float, np.ndarray]:
@@ -96,7 +98,8 @@ class Values(Base):
 
         A sample counts once, however often it was tested.
         """
-        rows, whole = np.concatenate(tests), len(tests[0]) == len(self)
+        rows = np.concatenate(tests)
+        whole = len(tests[0]) == len(self)
         trained = [self.y if whole else np.delete(self.y, test) for test in tests]
         means = np.repeat([y.mean() for y in trained], [len(test) for test in tests])
         sample = np.unique(rows, return_inverse=True)[1]

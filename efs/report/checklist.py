@@ -15,7 +15,9 @@ _LEFT_OUT = ("no-class", "no-outcome", "empty-samples", "not-in-sheet", "control
 
 
 def checklist(study: Study) -> dict[str, str]:
-    design, panel, test = study.design, study.panel, study.diagnosis
+    design = study.design
+    panel = study.panel
+    test = study.diagnosis
     scarce, fewest = design.scarce
     size = f"{counted(design.n_subjects, 'subject')}"
     size += "" if design.outcome.kind == "value" else f", {fewest:,} of them with {scarce}"

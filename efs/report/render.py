@@ -11,10 +11,11 @@ from efs.charts import cohorts, comparison, diagnosis, outcomes, panel, performa
 from efs.report import checklist, methods, wording
 from efs.study.study import Study
 from efs.study.views import class_tables, tables
-from efs.study.views.equation import equation
+from efs.study.views.equation import equation, equation_table
 
 MAX_BOXED_FEATURES = 18
-BOXES_AT_ONCE, BOX_COLUMNS = 6, 3
+BOXES_AT_ONCE = 6
+BOX_COLUMNS = 3
 ROC_CURVES_AT_ONCE = 6  # fewer than there are colours
 MAX_MISCLASSIFIED = 30
 
@@ -31,7 +32,7 @@ def render_report(study: Study) -> str:
         if study.classes
         else [],
         tables=tables,
-        equation=(equation.equation(study), equation.equation_table(study))
+        equation=(equation(study), equation_table(study))
         if signal and study.settings.model == "linear"
         else None,
         checklist=checklist.checklist(study),
@@ -69,7 +70,8 @@ def _performance_charts(study: Study) -> dict[str, Any]:
 
 
 def _class_charts(study: Study) -> dict[str, Any]:
-    held, test = study.held_out, study.diagnosis
+    held = study.held_out
+    test = study.diagnosis
     classes = [study.classes.index(test.positive)] if test else list(range(len(study.classes)))
     parts = (
         classes[i : i + ROC_CURVES_AT_ONCE] for i in range(0, len(classes), ROC_CURVES_AT_ONCE)

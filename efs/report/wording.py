@@ -179,7 +179,8 @@ def contests(study: Study) -> list[str]:
 
 
 def _contest(study: Study, contest: Contest) -> str:
-    rival, shown = study.comparison.names[contest.rival], study.design.outcome.shown
+    rival = study.comparison.names[contest.rival]
+    shown = study.design.outcome.shown
     figures = (
         f"it scored {shown(contest.accuracy)}, and the panel {shown(study.evaluation.estimate)}"
     )
@@ -190,7 +191,8 @@ def _contest(study: Study, contest: Contest) -> str:
 
 
 def contest_rule(study: Study) -> str:
-    sizes, methods = set(study.evaluation.sizes), study.settings.methods
+    sizes = set(study.evaluation.sizes)
+    methods = study.settings.methods
     kept = (
         counted(max(sizes), "feature")
         if len(sizes) == 1
@@ -219,7 +221,8 @@ def standing(comparison: Comparison, balanced: bool = True) -> str:
         return ""
     best = max(means, key=means.__getitem__)
     place = "ahead of" if ours > means[best] else "behind" if ours < means[best] else "level with"
-    shown, names = comparison.outcome.shown, comparison.names
+    shown = comparison.outcome.shown
+    names = comparison.names
     return (
         f"Averaged over all sizes, {names[RECOMMENDED]} scores {shown(ours / 100)}, {place} its "
         f"best rival here, {names[best]}, at {shown(means[best] / 100)}."

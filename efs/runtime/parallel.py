@@ -51,7 +51,8 @@ def run_all(
 
 @contextmanager
 def _threads(count: int | None, data: Any) -> Iterator[Callable[[Work], Future]]:
-    pool, stop = ThreadPoolExecutor(count or default_threads()), Event()
+    pool = ThreadPoolExecutor(count or default_threads())
+    stop = Event()
     try:
         with cancellable(stop):  # which a thread sees only through a copy of this context
             yield lambda fit: pool.submit(copy_context().run, fit, data)

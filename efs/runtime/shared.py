@@ -8,7 +8,9 @@ from typing import Any
 
 def shared(setting: Callable[[], AbstractContextManager[Any]]) -> Callable[[], Any]:
     """The setting holds from when the first thread enters until the last one leaves."""
-    lock, stack, users = Lock(), ExitStack(), 0
+    lock = Lock()
+    stack = ExitStack()
+    users = 0
 
     # In a thread of its own, since threadpoolctl lets only the thread that set a limit lift it.
     def keep(made: Event, done: Event) -> None:
@@ -24,7 +26,8 @@ def shared(setting: Callable[[], AbstractContextManager[Any]]) -> Callable[[], A
         nonlocal users
         with lock:
             if not users:
-                made, done = Event(), Event()
+                made = Event()
+                done = Event()
                 keeper = Thread(target=keep, args=(made, done), daemon=True)
                 keeper.start()
                 stack.callback(keeper.join)

@@ -59,12 +59,14 @@ def study_seconds(dataset: Dataset, settings: Settings) -> float:
         "random": settings.repeats,
         "sites": 0 if design.sites is None else len(design.site_rows),
     }.get(settings.splits, 1)
-    shape, outputs = dataset.values.shape, design.outcome.n_outputs
+    shape = dataset.values.shape
+    outputs = design.outcome.n_outputs
     return in_parallel(folds * fold_seconds(shape, outputs, settings.methods, settings.network))
 
 
 def permutation_seconds(study: Study, count: int) -> float:
-    shape, outputs = (len(study.design), len(study.panel.ranking)), study.design.outcome.n_outputs
+    shape = (len(study.design), len(study.panel.ranking))
+    outputs = study.design.outcome.n_outputs
     each = fold_seconds(shape, outputs, [RECOMMENDED], study.settings.network)
     return in_parallel(count * len(study.comparison.folds) * each)
 

@@ -61,14 +61,17 @@ class Run:
     """A study under way: the ranking, then the verdict's folds round by round, then the rivals'."""
 
     def __init__(self, dataset: Dataset, settings: Settings, earlier: Iterable[Fits] = ()) -> None:
-        self._dataset, self._audit = dataset, audit(dataset, settings.pinned)
+        self._dataset = dataset
+        self._audit = audit(dataset, settings.pinned)
         cohort = Cohort.of(dataset, self._audit).steered(
             dataset, settings.pinned, settings.excluded
         )
-        self._cohort, design = cohort, cohort.design
+        self._cohort = cohort
+        design = cohort.design
         self.settings = settings = settings.for_outcome(design.outcome)
         positive_class(design.outcome, settings)  # refuses before the long part
-        self._rounds, self._sizes = rounds(design, settings), Sizes.of(cohort, settings)
+        self._rounds = rounds(design, settings)
+        self._sizes = Sizes.of(cohort, settings)
         self._source = Source.of(dataset, self._audit)
         self.fits = Fits.none(self._source, design, settings, self._sizes.curve)
         for fits in earlier:
@@ -90,7 +93,9 @@ class Run:
         threads: int | None = None,
     ) -> Study:
         progress = progress or (lambda share, comparison: None)
-        methods, total, done = self.settings.methods, self.seconds, 0.0
+        methods = self.settings.methods
+        total = self.seconds
+        done = 0.0
         so_far = self._comparison(len(self._rounds), methods)
 
         def arrived(number: int, result: Ranked | Fold) -> None:
@@ -125,7 +130,9 @@ class Run:
 
         There is one after the first round, whenever the rounds have doubled, and after the last.
         """
-        done, last, ranked = self._rounds_done(), len(self._rounds), self.fits.ranked
+        done = self._rounds_done()
+        last = len(self._rounds)
+        ranked = self.fits.ranked
         if not ranked or done == self._told or done < min(2 * self._told, last):
             return None
         self._told, folds = done, self._folds(done)
@@ -149,8 +156,10 @@ class Run:
                     yield partial(fit, split=split, methods=methods), self._seconds(methods)
 
     def _seconds(self, methods: Sequence[str]) -> float:
-        design, features = self._cohort.design, self._sizes.curve[-1]
-        shape, outputs = (len(design), features), design.outcome.n_outputs
+        design = self._cohort.design
+        features = self._sizes.curve[-1]
+        shape = (len(design), features)
+        outputs = design.outcome.n_outputs
         return fold_seconds(shape, outputs, methods, self.settings.network)
 
     def _shuffles_seconds(self) -> float:
@@ -171,12 +180,14 @@ class Run:
     def _comparison(self, rounds: int, methods: Sequence[str]) -> Comparison:
         """Of the folds that have all these methods."""
         folds = [f.only(methods) for f in self._folds(rounds) if {*methods} <= {*f.rankings}]
-        outcome, linear = self._cohort.design.outcome, self.settings.model == "linear"
+        outcome = self._cohort.design.outcome
+        linear = self.settings.model == "linear"
         return Comparison(outcome, self._sizes.curve, folds, True, self.settings.by_sites, linear)
 
     def _concluded(self, settings: Settings, comparison: Comparison) -> Study:
         assert self.fits.ranked
-        ranking, sizes = self.fits.ranked.ranking, self._sizes.candidates
+        ranking = self.fits.ranked.ranking
+        sizes = self._sizes.candidates
         return _concluded(
             self._dataset, self._audit, self._cohort, settings, comparison, ranking, sizes
         )
@@ -209,7 +220,8 @@ def _concluded(
     sizes: list[int],
 ) -> Study:
     held = HeldOut.of(comparison.folds, cohort.design, sizes, settings.seed, settings.by_sites)
-    evaluation, source = evaluate(held), Source.of(dataset, audited)
+    evaluation = evaluate(held)
+    source = Source.of(dataset, audited)
     panel = fit_panel(cohort, settings, ranking, evaluation.sizes[0])
     study = completed(Study(settings, source, cohort.design, comparison, evaluation, panel), held)
     read = *map(Finding.of, dataset.warnings), *audited.findings

@@ -20,7 +20,8 @@ Splits = Literal["folds", "random", "own", "sites"]
 Model = Literal["network", "linear"]
 Proportion = Annotated[float, Meta(gt=0, lt=1)]
 TEST = ("positive", "specificity", "sensitivity", "prevalence")
-MAX_SEED, MAX_REPEATS = 2**31 - 1, 1000
+MAX_SEED = 2**31 - 1
+MAX_REPEATS = 1000
 
 
 @dataclass(frozen=True)

@@ -82,7 +82,8 @@ class Study:
 
     def is_of(self, dataset: Dataset, audited: Audit) -> bool:
         """Whether this is the study's data, to be prepared and grouped in the same way."""
-        source, old = self.source, self.evaluation.rule == "first release"
+        source = self.source
+        old = self.evaluation.rule == "first release"
         if source.checksum != (dataset.checksum_of_format_1 if old else dataset.checksum):
             return False
         subjects = audited.subjects[pd.Index(dataset.samples).get_indexer(source.samples)]
@@ -120,7 +121,8 @@ class Study:
 
     def summary(self) -> dict[str, Any]:
         """What `efs run --json` prints."""
-        gain, test = self.evaluation.baseline, self.diagnosis
+        gain = self.evaluation.baseline
+        test = self.diagnosis
         more = {
             "baseline": gain and to_json(gain),
             "sites": {site.name: site.score for site in self.sites},
@@ -171,10 +173,13 @@ class Study:
 
     @cached_property
     def held_out(self) -> HeldOut:
-        found, folds, seed = self.evaluation, self.comparison.folds, self.settings.seed
+        found = self.evaluation
+        folds = self.comparison.folds
+        seed = self.settings.seed
         if found.candidates:
             return HeldOut.of(folds, self.design, [*found.candidates], seed, self.comparison.apart)
-        outputs, tests = found.probabilities[None], [fold.test for fold in folds]
+        outputs = found.probabilities[None]
+        tests = [fold.test for fold in folds]
         return HeldOut(self.design, tests, [self.panel.size], outputs, found.predicted[None], seed)
 
     def as_test(self, **changes: Any) -> "Study":

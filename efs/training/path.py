@@ -26,7 +26,8 @@ def sparsity_path(
 ) -> SparsityPath:
     (training, validation), _ = validation_split(cohort.design, seed)
     prepared = cohort.prepare(training, seed, network)
-    task, unseen = prepared.task, prepared.unseen(validation)
+    task = prepared.task
+    unseen = prepared.unseen(validation)
     path = SparsityPath(LAMBDA1S, prepared.preparation.columns, [], [])
     for done, lambda1 in enumerate(LAMBDA1S):
         progress(done / len(LAMBDA1S))

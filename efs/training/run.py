@@ -95,7 +95,8 @@ class TrainingRun:
     @property
     def settings_in_words(self) -> str:
         """Without d, and without those that are as usual."""
-        request, usual = self.request, NetworkSettings()
+        request = self.request
+        usual = NetworkSettings()
         parts = ["recommended strategy"]
         if request.method == PAPER:
             given = request.network
@@ -128,7 +129,9 @@ def run_training(
     progress(0, "Preparing the data", None)
     (training, validation), own_split = validation_split(cohort.design, request.seed)
     prepared = cohort.prepare(training, request.seed, request.network)
-    task, preparation, unseen = prepared.task, prepared.preparation, prepared.unseen(validation)
+    task = prepared.task
+    preparation = prepared.preparation
+    unseen = prepared.unseen(validation)
     by_fisher = rank_by_fisher(task)
     grid = _tune(task, progress) if request.tunes else None
     if grid:
@@ -165,15 +168,18 @@ def _tune(task: Task, progress: OnFrame) -> GridSearch:
 def _rank_watched(
     run: TrainingRun, task: Task, recorder: Recorder, progress: OnFrame
 ) -> tuple[Ranking, Trace]:
-    as_in_paper, begun = run.request.method == PAPER, _TUNING_SHARE if run.grid else 0
+    as_in_paper = run.request.method == PAPER
+    begun = _TUNING_SHARE if run.grid else 0
 
     def watch(step: int, objective: float, network: Network) -> None:
         recorder(step, objective, network)
         if as_in_paper:
-            done, text = step / task.settings.max_iter, f"Training, step {step:,}"
+            done = step / task.settings.max_iter
+            text = f"Training, step {step:,}"
         else:
             left = len(network.features)
-            done, text = 1 - np.log1p(left) / np.log1p(task.X.shape[1]), f"{left:,} features left"
+            done = 1 - np.log1p(left) / np.log1p(task.X.shape[1])
+            text = f"{left:,} features left"
         progress(begun + (0.99 - begun) * done, text, replace(run, trace=recorder.trace))
 
     if not as_in_paper:
@@ -185,7 +191,8 @@ def _rank_watched(
 def _selection(
     run: TrainingRun, ranking: Ranking, by_fisher: Ranking, accuracy: dict[str, float]
 ) -> Selection:
-    dataset, n = run.dataset, len(run.dataset.features)
+    dataset = run.dataset
+    n = len(run.dataset.features)
     order, scores = ranking.among(run.columns, n)
     fisher_order, fisher = by_fisher.among(run.columns, n)
     kept = run.columns[ranking.order[: run.request.size * (not ranking.collapsed)]]
@@ -204,10 +211,8 @@ def _selection(
         del table["description"]
     explanation = ranking.explanation
     if ranking.collapsed:
-        explanation, table["note"] = (
-            f"No feature is kept. {explanation}",
-            "the network learned nothing",
-        )
+        explanation = f"No feature is kept. {explanation}"
+        table["note"] = "the network learned nothing"
     elif closed := np.sum(scores[kept] == 0):
         explanation += (
             f" The last {closed:,} of those kept had closed: they are those that closed last."

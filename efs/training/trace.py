@@ -9,7 +9,8 @@ from efs.methods.gated.paper import gates_of, is_open
 from efs.methods.task import Task
 
 # Gates move most at the start, so each frame is this many times later than the one before.
-_SPACING, _WIDE_SPACING = 1.08, 1.25
+_SPACING = 1.08
+_WIDE_SPACING = 1.25
 _WIDE = 10_000  # features from which a frame costs more than the steps between frames
 _SMALL_NETWORK = 2_000  # input weights
 
@@ -40,7 +41,8 @@ class Recorder:
     """A `Watcher` whose frames grow in number only with the logarithm of the steps and features."""
 
     def __init__(self, task: Task, validation: Task) -> None:
-        self._task, self._validation = task, validation
+        self._task = task
+        self._validation = validation
         self._spacing = _WIDE_SPACING if task.X.shape[1] > _WIDE else _SPACING
         self._unrecorded: tuple[int, float, Network] | None = None
         self.trace: Trace = ()

@@ -43,9 +43,11 @@ class Audit:
 
 
 def audit(dataset: Dataset, pinned: Sequence[str] = ()) -> Audit:
-    outcome, by_name = dataset.design.outcome.groups, np.argsort(dataset.samples)
+    outcome = dataset.design.outcome.groups
+    by_name = np.argsort(dataset.samples)
     are_classes = dataset.labels is not None
-    labels, (left_out, controls, control_findings) = outcome.labels, check_controls(dataset)
+    labels = outcome.labels
+    (left_out, controls, control_findings) = check_controls(dataset)
     sizes = np.bincount(outcome.y[~left_out], minlength=outcome.n_outputs)
     analysed = ~left_out & ((sizes[outcome.y] > 1) | (len(sizes) == 1) | (not are_classes))
     refuse_copied_outcome(dataset.design)

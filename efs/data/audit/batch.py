@@ -20,7 +20,8 @@ def batch_tables(
     dataset: Dataset, rows: np.ndarray, subjects: np.ndarray
 ) -> dict[str, pd.DataFrame]:
     """Batches × classes, for each column of batches that can be checked."""
-    labels, tables = dataset.groups, {}
+    labels = dataset.groups
+    tables = {}
     for heading in dataset.batch_columns:
         batch = sites_of(dataset.sample_annotations[heading])
         frame = pd.DataFrame({"batch": batch, "class": labels, "subject": subjects}).iloc[rows]

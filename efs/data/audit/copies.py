@@ -15,11 +15,13 @@ SAME = 0.9995  # correlation: other units and some rounding, but no measurement
 def copies_of(outcome: Values | Survival, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """A mask of the columns that are the outcome in other units, or logged or not."""
     y = outcome.times if isinstance(outcome, Survival) else outcome.as_read(outcome.y)
-    forms, found = [y, np.log(y)] if y.min() > 0 else [y], np.zeros(values.shape[1], bool)
+    forms = [y, np.log(y)] if y.min() > 0 else [y]
+    found = np.zeros(values.shape[1], bool)
     for part in batches(values.shape[1], len(rows)):
         block = values[rows, part].astype(float)
         present = ~np.isnan(block)
-        n, block = np.maximum(present.sum(axis=0), 1), np.where(present, block, 0)
+        n = np.maximum(present.sum(axis=0), 1)
+        block = np.where(present, block, 0)
         block = (block - block.sum(axis=0) / n) * present
         for form in (each - each.mean() for each in forms):
             spread = (form**2 @ present - (form @ present) ** 2 / n) * np.square(block).sum(axis=0)

@@ -16,7 +16,8 @@ from efs.runtime.batches import batches
 from efs.wording import counted, listed
 
 CHANCE = 0.05
-SHORTEST_COUNT, SHORTEST_SHUFFLED_COUNT = 8, 16  # fewer whole numbers can run on by chance
+SHORTEST_COUNT = 8
+SHORTEST_SHUFFLED_COUNT = 16  # fewer whole numbers can run on by chance
 MOST_COUNTERS = 3  # more such columns are ranks
 
 
@@ -59,7 +60,8 @@ def check_features(dataset: Dataset, rows: np.ndarray, pinned: Sequence[str]) ->
         back = f", except {listed(names[found & restored])}" if restored[found].any() else ""
         return f"Set aside{back}; restore a feature that is a true measurement."
 
-    leaks, unusable = [], []
+    leaks = []
+    unusable = []
     if recodes.any():
         done = "Kept, as the other features have few values too." if discrete else action(recodes)
         how = (
@@ -154,7 +156,8 @@ def _recodes(
 
 def _row_numbers(values: np.ndarray) -> np.ndarray:
     """Whole numbers that run on without a gap, even if the rows have since been sorted."""
-    found, n = np.zeros(values.shape[1], bool), len(values)
+    found = np.zeros(values.shape[1], bool)
+    n = len(values)
     spans = np.flatnonzero(np.ptp(values, axis=0) == n - 1)
     if n >= SHORTEST_COUNT:
         found[spans] = (np.diff(values[:, spans], axis=0) == 1).all(axis=0)

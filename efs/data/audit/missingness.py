@@ -21,7 +21,8 @@ def missingness_findings(
     names, classes, sizes = np.unique(labels[rows], return_inverse=True, return_counts=True)
     if not len(columns) or len(names) < 2:
         return
-    by_class, by_sample = np.zeros((len(names), len(columns)), int), np.zeros(len(rows))
+    by_class = np.zeros((len(names), len(columns)), int)
+    by_sample = np.zeros(len(rows))
     for code in range(len(names)):
         members = np.flatnonzero(classes == code)
         for part in batches(len(members), dataset.values.shape[1]):
@@ -31,7 +32,8 @@ def missingness_findings(
 
     found = []
     shares = np.bincount(classes, by_sample) / sizes
-    most, least = shares.argmax(), shares.argmin()
+    most = shares.argmax()
+    least = shares.argmin()
     if shares[most] > 1.5 * shares[least] + 0.01:
         by_rank = scipy.stats.kruskal(*(by_sample[classes == code] for code in range(len(names))))
         if by_rank.pvalue < FALSE_ALARM:
@@ -57,7 +59,8 @@ def missingness_findings(
 
 def _uneven(missing: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """Fisher's exact test of each class against the rest, allowing for the number of features."""
-    total, n = missing.sum(axis=0), sizes.sum()
+    total = missing.sum(axis=0)
+    n = sizes.sum()
     uneven = np.zeros(missing.shape[1], bool)
     for own, size in zip(missing, sizes, strict=True):
         wide = np.flatnonzero(own / size - (total - own) / (n - size) >= STRONG)

@@ -11,7 +11,8 @@ from scipy.special import pdtrc
 
 from efs.runtime.batches import batches
 
-FEWEST_SAMPLES, MOST_SAMPLES = 10, 5000  # beyond it, comparing all pairs takes seconds
+FEWEST_SAMPLES = 10
+MOST_SAMPLES = 5000  # beyond it, comparing all pairs takes seconds
 FEWEST_FEATURES = 5
 LARGEST_GROUP = 16
 # How much closer than strangers, and the share of the samples that must be so. Subtypes make a
@@ -54,11 +55,13 @@ def near_copies(some: np.ndarray, labels: np.ndarray) -> set[tuple[int, int]]:
         apart = _nearest(scores[first], min(8, len(first) - 1))[1]
         chance = ratio ** min(_dimension(apart), scores.shape[1])
         # A few close pairs can come from one dense corner, so they are held to more.
-        expected, found = n * chance * (0.5 if share else 3), n - len(first)
+        expected = n * chance * (0.5 if share else 3)
+        found = n - len(first)
         if found > 3 * expected and pdtrc(found - 1, expected) < FALSE_ALARM:
             if members.mean() > 0.25:
                 # Replicates are the rule here. To join strangers is safer than to miss some.
-                near, far = np.median(distances[members, 0]), np.median(apart[:, 0])
+                near = np.median(distances[members, 0])
+                far = np.median(apart[:, 0])
                 group = _groups(
                     neighbours, close | (distances < np.sqrt(near * far)), labels, group
                 )
@@ -69,7 +72,8 @@ def near_copies(some: np.ndarray, labels: np.ndarray) -> set[tuple[int, int]]:
 
 def _ranks(some: np.ndarray) -> np.ndarray:
     # Features that are the same, or missing, in a third of the samples bring strangers together.
-    ordered, third = np.sort(np.nan_to_num(some, nan=np.inf), axis=0), len(some) // 3
+    ordered = np.sort(np.nan_to_num(some, nan=np.inf), axis=0)
+    third = len(some) // 3
     varied = some[:, (ordered[third:] > ordered[:-third]).all(axis=0)]
     ranks = pd.DataFrame(varied).rank().to_numpy()
     return np.nan_to_num(ranks / np.nanmean(ranks, axis=0) - 1).astype(np.float32)
@@ -91,10 +95,13 @@ def _groups(
     otherwise: np.ndarray | None = None,
 ) -> np.ndarray:
     """A number for each row. A group that is most of a class is only that class, being distinct."""
-    n, (rows, places) = len(labels), np.nonzero(close)
+    n = len(labels)
+    (rows, places) = np.nonzero(close)
     links = coo_array((np.ones(len(rows)), (rows, neighbours[rows, places])), (n, n))
-    group, y = connected_components(links, directed=False)[1], pd.factorize(labels)[0]
-    sizes, classes = np.bincount(group)[group], np.bincount(y)[y]
+    group = connected_components(links, directed=False)[1]
+    y = pd.factorize(labels)[0]
+    sizes = np.bincount(group)[group]
+    classes = np.bincount(y)[y]
     of_own_class = pd.Series(y).groupby([group, y]).transform("size").to_numpy()
     is_class = (of_own_class > classes / 2) & (of_own_class > 1)
     undone = np.isin(group, group[is_class]) | (sizes > 2 * LARGEST_GROUP)
@@ -105,7 +112,8 @@ def _groups(
 
 def _dimension(distances: np.ndarray) -> float:
     """Levina and Bickel's estimate, from the farther half of each row's neighbours."""
-    far, near = distances.shape[1], (distances.shape[1] + 1) // 2
+    far = distances.shape[1]
+    near = (distances.shape[1] + 1) // 2
     sound = distances[distances[:, near - 1] > 0]
     spread = np.log(sound[:, far - 1] / sound[:, near - 1]).sum()
     return float(len(sound) * np.sum(1 / np.arange(near, far)) / spread) if spread else 0
@@ -113,7 +121,8 @@ def _dimension(distances: np.ndarray) -> float:
 
 def _nearest(scores: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     """Each row's k nearest other rows and their distances, the nearest first."""
-    neighbours, distances = np.empty((len(scores), k), int), np.empty((len(scores), k))
+    neighbours = np.empty((len(scores), k), int)
+    distances = np.empty((len(scores), k))
     squares = np.square(scores).sum(axis=1)
     for part in batches(len(scores), max(len(scores), k * scores.shape[1])):
         apart = squares[part, None] + squares - 2 * scores[part] @ scores.T

@@ -22,8 +22,10 @@ def find_subjects(
     dataset: Dataset, rows: np.ndarray, columns: np.ndarray
 ) -> tuple[np.ndarray, str | None, list[Finding]]:
     """Each sample's subject, what that goes by, and the findings."""
-    labels, alone = dataset.groups, np.arange(len(dataset.samples))
-    wanted, heading = dataset.options.group, dataset.subject_column
+    labels = dataset.groups
+    alone = np.arange(len(dataset.samples))
+    wanted = dataset.options.group
+    heading = dataset.subject_column
     done = APART if wanted == NO_GROUP else TOGETHER
     subjects = alone if heading is None else subject_numbers(dataset.sample_annotations[heading])
     findings = []

@@ -148,7 +148,8 @@ def report_unread_samples(table: Table, heading: str, labels: np.ndarray) -> Non
     """A sample with text for values looks like an annotation, but for its having a class."""
     if (column := table.rows.note_positions.get(heading)) is None:
         return
-    rows, classes = table.columns.note_positions, set(labels)
+    rows = table.columns.note_positions
+    classes = set(labels)
     if unread := [name for name, row in rows.items() if table.grid.cell(row, column) in classes]:
         table.warn(
             "unread-samples",
@@ -198,7 +199,8 @@ def gap_words(table: Table) -> set[str]:
 
 def _numberings(table: Table) -> np.ndarray:
     """Whole numbers at either end of a table of fractions, that run as ids and bar codes do."""
-    n, found = len(table.columns), np.zeros(len(table.columns), bool)
+    n = len(table.columns)
+    found = np.zeros(len(table.columns), bool)
     sampled = np.linspace(0, n - 1, min(n, 50)).astype(int)
     if np.mean([(table.column_numbers(at) % 1).any() for at in sampled]) < 0.75:
         return found
@@ -213,7 +215,8 @@ def _numberings(table: Table) -> np.ndarray:
 
 
 def _describes_samples(table: Table, column: int) -> bool:
-    name, numbers = table.columns.names[column], table.column_numbers(column)
+    name = table.columns.names[column]
+    numbers = table.column_numbers(column)
     if name in SUMMARY:
         return column >= len(table.columns) - 3 and _sums_up(table, column)
     if name in CLASS or name in SAMPLE_ID or name in RESERVED:

@@ -8,7 +8,9 @@ import numpy as np
 
 from efs.data.vocabulary import CLASS_LIKE, SAMPLE_TYPE, Meaning
 
-POOLS, BLANKS, CALIBRATORS = "pools", "blanks", "calibrators"
+POOLS = "pools"
+BLANKS = "blanks"
+CALIBRATORS = "calibrators"
 _NUMBER = r"( ?(samples?|pool(ed)?|level|[a-z]?\d+))*"
 KINDS = {
     POOLS: Meaning(

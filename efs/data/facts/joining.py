@@ -91,12 +91,14 @@ def join_sheet(table: Table, sheets: Sequence[Sheet]) -> None:
     if not (found := _match_side(table.rows, sheets)):
         raise no_match(table, sheets)
     ids, match = found
-    table.label, table.has_sheet = None, True
+    table.label = None
+    table.has_sheet = True
     their_ids, notes = match.read()
     rows_of: dict[str, list[int]] = {}
     for row, name in enumerate(their_ids):
         rows_of.setdefault(name, []).append(row)
-    samples, pairs = table.rows, match.pairs
+    samples = table.rows
+    pairs = match.pairs
     by_patient = lists_patients(match.sheet.columns[match.column])
     # A patient's facts are about the tumour.
     normal = np.array([by_patient and pairs.get(n, n) != n and is_normal_tissue(n) for n in ids])
@@ -125,7 +127,8 @@ def join_sheet(table: Table, sheets: Sequence[Sheet]) -> None:
         samples.names = partners
     samples.keep(known)
     rows = [rows_of[pairs[name]] for name in ids[known]]
-    own, samples.notes = samples.notes, {}
+    own = samples.notes
+    samples.notes = {}
     for heading, note in notes.items():
         samples.add_note(heading, note[[first for first, *_ in rows]])
         clashes = [

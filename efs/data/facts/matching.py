@@ -22,7 +22,8 @@ def match_ids(ours: Iterable[str], theirs: Iterable[str], patients: bool = False
 
     If theirs are `patients`, one of them may be inside several of ours.
     """
-    ours, theirs = set(ours) - {""}, set(theirs) - {""}
+    ours = set(ours) - {""}
+    theirs = set(theirs) - {""}
     pairs = {name: name for name in ours & theirs}
     right = {name for name in theirs if name not in HEADINGS}
     twins = confusable(ours) | confusable(theirs)

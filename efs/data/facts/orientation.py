@@ -59,10 +59,12 @@ def _evidence(
     features: Collection[str],
 ) -> Iterator[tuple[float, float]]:
     """For samples in rows, and for samples in columns; the surest kind first."""
-    rows, columns = table.rows, table.columns
+    rows = table.rows
+    columns = table.columns
     yield columns.among(features).sum(), rows.among(features).sum()
     yield len(rows) == n_labels, len(columns) == n_labels
-    across, down = [*rows.notes, *columns.names], [*columns.notes, *rows.names]
+    across = [*rows.notes, *columns.names]
+    down = [*columns.notes, *rows.names]
     corner = table.id_column or ""
     if corner in CLASS and len(set(columns.names)) <= len(columns) / 2:
         yield False, True  # the headings themselves are the classes

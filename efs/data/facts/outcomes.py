@@ -14,13 +14,15 @@ from efs.errors import InputError
 from efs.outcomes import Survival, Values
 from efs.wording import counted, listed, quoted
 
-FEWEST_EVENTS, FEWEST_VALUES = 5, 8
+FEWEST_EVENTS = 5
+FEWEST_VALUES = 8
 HAPPENED = Meaning(
     r"(\d )?(dead|deceased|died|death|dod|event|relapsed?|recur\w*|progress\w*|metasta\w*)"
     r"(?! free)( .*)?"
 )
 DID_NOT = Meaning(r"(\d )?(alive|living|censored|ned|awd|lost|(no|non|not) .*|.* free)( .*)?")
-YES, NO = Meaning("1|yes|y|true"), Meaning("0|no|n|false")
+YES = Meaning("1|yes|y|true")
+NO = Meaning("0|no|n|false")
 BACKWARDS = Meaning(
     r"(.* )?(cens\w*|cnsr|alive|living|free|surviv(ed|or|ing))|survival"
 )  # yes may then mean no event
@@ -45,7 +47,8 @@ def value_choices(notes: Notes) -> list[str]:
 
 def with_outcome(table: Table, options: ReadOptions) -> ReadOptions:
     """With the headings of a time and an event, or of a value, if that is the outcome."""
-    notes, pairs = table.rows.notes, survival_pairs(table.rows.notes)
+    notes = table.rows.notes
+    pairs = survival_pairs(table.rows.notes)
     if options.label or (not options.outcome_headings and (table.label or "class" in notes)):
         _point_to_survival(table, options.label, pairs)
         return options

@@ -66,7 +66,8 @@ class Match:
 
     def read(self) -> tuple[np.ndarray, Notes]:
         """The sheet's ids, and its other columns."""
-        ids, partners = self.sheet.columns[self.column], set(self.pairs.values())
+        ids = self.sheet.columns[self.column]
+        partners = set(self.pairs.values())
         first = next(row for row, name in enumerate(ids) if name in partners)
         return self.sheet.read(self.column, first)
 
@@ -90,15 +91,18 @@ def best_match(ids: np.ndarray, sheets: Iterable[Sheet]) -> Match | None:
     tried = sorted(ours)[:: len(ours) // TRIED_IDS + 1]
     columns = [(sheet, at) for sheet in sheets for at in range(len(sheet.columns))]
     exact = {(sheet, at): len(ours.intersection(sheet.columns[at])) for sheet, at in columns}
-    best, most = None, 0.0
+    best = None
+    most = 0.0
     for sheet, at in sorted(columns, key=lambda column: -exact[column]):
         theirs = sheet.columns[at]
-        weight, patients = _trust(theirs), lists_patients(theirs)
+        weight = _trust(theirs)
+        patients = lists_patients(theirs)
         if most >= weight * (len(ours) if patients else min(len(ours), len(set(theirs)))):
             continue
         near = len(match_ids(tried, theirs, patients)) * len(ours) / len(tried)
         if (found := weight * max(exact[sheet, at], near)) > most:
-            best, most = (sheet, at), found
+            best = (sheet, at)
+            most = found
     if best is None:
         return None
     sheet, at = best

@@ -46,7 +46,8 @@ def add_symbols(table: Table, grids: Iterable[Grid], required: bool = True) -> N
     places = [
         rows.get(name, rows.get(key, -1)) for name, key in zip(features.names, ids, strict=True)
     ]
-    earlier, features.notes = features.notes, {}
+    earlier = features.notes
+    features.notes = {}
     for heading, note in (wanted or {"symbol": next(iter(notes.values()))}).items():
         features.add_note(heading, np.append(note, "")[places])
     for heading, note in earlier.items():

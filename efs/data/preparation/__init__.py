@@ -29,7 +29,8 @@ class Preparation:
         return self.depth is not None
 
     def take(self, positions: np.ndarray) -> "Preparation":
-        steps, scaling = tuple(s.take(positions) for s in self.steps), self.scaling.take(positions)
+        steps = tuple(s.take(positions) for s in self.steps)
+        scaling = self.scaling.take(positions)
         return replace(self, columns=self.columns[positions], steps=steps, scaling=scaling)
 
     def unscaled(self, raw: np.ndarray, profiles: np.ndarray) -> np.ndarray:
@@ -64,7 +65,9 @@ def fit_preparation(
         depth = MedianRatio.fit(values, rows, columns, recipe.kind)
     depths = depth.of(values)[rows] if depth else None
     fitted: dict[type[Step], list[Step]] = {step: [] for step in recipe.steps}
-    scalings, usable, faults = [], np.ones(len(columns), bool), Counter[str]()
+    scalings = []
+    usable = np.ones(len(columns), bool)
+    faults = Counter[str]()
     for part in batches(len(columns), len(rows)):
         span = slice(columns[part].min(), columns[part].max() + 1)
         block = take_columns(values[rows, span], columns[part] - span.start)

@@ -33,7 +33,8 @@ class MedianRatio:
     def fit(
         cls, values: np.ndarray, rows: np.ndarray, columns: np.ndarray, kind: PreparationKind
     ) -> Self:
-        logged, sums = kind == "none", []
+        logged = kind == "none"
+        sums = []
         for part in batches(len(columns), len(rows)):
             logs = _logs(values[np.ix_(rows, columns[part])], logged)
             sums.append((column_sums(logs)[0], (~np.isnan(logs)).sum(axis=0)))

@@ -8,7 +8,8 @@ import numpy as np
 from efs.data.preparation.step import Samples, Step, column_sums
 
 OFF = 8  # doublings below the least value, for a feature that a whole class lacks
-LACKED, SEEN = 0.1, 0.75  # shares of a class's samples
+LACKED = 0.1
+SEEN = 0.75  # shares of a class's samples
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,7 +26,8 @@ class Recipe:
     @property
     def steps(self) -> list[type[Step]]:
         """Those before scaling."""
-        low, median = self.missing == "low", self.normalise == "median"
+        low = self.missing == "low"
+        median = self.normalise == "median"
         if self.kind == "counts":
             return [ZeroFill, LogPerMillion] if low else [LogPerMillion]
         logs = self.kind == "log"

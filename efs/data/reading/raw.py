@@ -11,7 +11,8 @@ from efs.data.reading.files import File, open_file
 from efs.data.reading.parsing.marked import letters
 from efs.runtime.cancel import Progress
 
-FIRST, LAST = (120, 60), (15, 8)  # rows and columns
+FIRST = (120, 60)
+LAST = (15, 8)  # rows and columns
 
 
 @dataclass(frozen=True, eq=False)

@@ -73,7 +73,8 @@ def _proven_gain(task: Task, try_pairs: bool) -> float | None:
         gains += [_gain(task, rows, held_out, try_pairs) for rows, held_out in splits]
         # The error of three folds' scores is often tiny by luck; the binomial one is its floor.
         floor = 0.5 / np.sqrt(task.design.n_subjects)
-        gain, bar = float(np.mean(gains)), max(standard_error(np.array(gains)), floor)
+        gain = float(np.mean(gains))
+        bar = max(standard_error(np.array(gains)), floor)
         if abs(gain - bar) > bar / 2:  # a close call gets a second round of folds
             break
     return gain if gain > bar else None
@@ -82,7 +83,8 @@ def _proven_gain(task: Task, try_pairs: bool) -> float | None:
 def _gain(task: Task, rows: np.ndarray, held_out: np.ndarray, try_pairs: bool) -> float:
     # All columns, unless there are too many to pair, and then to copy for each fold.
     part = task.columns(pairable(task, rows)) if try_pairs else task
-    fold, test = part.rows(rows), part.rows(held_out)
+    fold = part.rows(rows)
+    test = part.rows(held_out)
     found = screen(fold, try_pairs)
     if not found.fired:
         return 0.0
@@ -113,7 +115,8 @@ def _distinct_pairs(
 
 
 def _untried_pairs(found: Screen, task: Task) -> str:
-    n, paired = task.X.shape[1], len(found.paired)
+    n = task.X.shape[1]
+    paired = len(found.paired)
     if paired == n:
         return ""
     if not paired:

@@ -38,7 +38,8 @@ def _eliminate(
     """The network's columns, the last to be dropped first."""
     order = (network := trainer.network).features.copy()
     while True:
-        size, best = len(network.features), best_first(importance(network))
+        size = len(network.features)
+        best = best_first(importance(network))
         order[:size] = network.features[best]
         if size <= 2:
             return order
@@ -58,14 +59,18 @@ def _any_effect(network: Network) -> np.ndarray:
 
 def wide_scores(task: Task, watch: Watcher | None = None) -> np.ndarray:
     """Gradual elimination under strong weight decay, fused with the filter's steadier ranking."""
-    by_filter, given = best_first(filter_scores(task, robust=True)), task.settings
+    by_filter = best_first(filter_scores(task, robust=True))
+    given = task.settings
     columns = np.sort(by_filter[: max(WIDE_CANDIDATES, 4 * len(task.X))])
-    n, h = len(columns), given.hidden_units or max(WIDE_HIDDEN_UNITS, task.outcome.n_outputs)
+    n = len(columns)
+    h = given.hidden_units or max(WIDE_HIDDEN_UNITS, task.outcome.n_outputs)
     start = task.start(n, h, input_range=0.01 / n**0.5)
     start = replace(start, features=columns, b=np.zeros_like(start.b), softens=True)
     lambda1 = WIDE_LAMBDA1 if given.lambda1 is None else given.lambda1
-    strength, loss = strengths(task.outcome), task.outcome.loss()
-    decay, flat = strength.ranking / max(len(task.X), FEW_SAMPLES), _flat(task, start)
+    strength = strengths(task.outcome)
+    loss = task.outcome.loss()
+    decay = strength.ranking / max(len(task.X), FEW_SAMPLES)
+    flat = _flat(task, start)
     for share in DECAY_SHARES:
         penalty = Penalty(lambda1 / n, share * decay, share * decay / 100)
         if (trainer := Trainer(task.X, loss, start, penalty).run(FIRST_STEPS)).objective < flat:
@@ -87,7 +92,8 @@ def _flat(task: Task, start: Network) -> float:
 
 def interaction_order(task: Task, found: Screen, watch: Watcher | None = None) -> np.ndarray:
     """The shortlist, best first, by a network that is free to bend."""
-    n, given = len(found.shortlist), task.settings
+    n = len(found.shortlist)
+    given = task.settings
     h = given.hidden_units or INTERACTION_HIDDEN_UNITS
     start = task.start(n, h, input_range=0.5)
     gates = None if given.lambda1 is None else given.lambda1 / n

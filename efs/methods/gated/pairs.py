@@ -27,7 +27,8 @@ def pair_hits(Z: np.ndarray, contrast: np.ndarray, bar: float) -> list[tuple[flo
     chi2 = np.square(sums) / np.maximum(variances, 1)
     i, j = np.nonzero(np.triu(chi2 > bar, 1))
     best = best_first(chi2[i, j])[:MAX_PAIRS]
-    i, j = i[best], j[best]
+    i = i[best]
+    j = j[best]
     return [*zip(chi2[i, j].tolist(), rows[i].tolist(), rows[j].tolist(), strict=True)]
 
 
@@ -35,7 +36,8 @@ def _promising(Z: np.ndarray, contrast: np.ndarray, bar: float) -> np.ndarray:
     """The rows that are in the strongest pairs, ascending."""
     signs, fidelity = _signs(Z, contrast)
     r = SIGN_CORRELATION * fidelity
-    least, best = r * bar**0.5 - MARGIN * (1 - r**2) ** 0.5, np.zeros(len(Z), np.float32)
+    least = r * bar**0.5 - MARGIN * (1 - r**2) ** 0.5
+    best = np.zeros(len(Z), np.float32)
     for start in range(0, len(Z), EXACT):
         check_cancelled()
         best_products(Z, contrast, signs, least, start, min(start + EXACT, len(Z)), best)
@@ -44,16 +46,20 @@ def _promising(Z: np.ndarray, contrast: np.ndarray, bar: float) -> np.ndarray:
 
 def _signs(Z: np.ndarray, contrast: np.ndarray) -> tuple[Signs, float]:
     """Also how closely the words' weights follow the contrast, as a correlation."""
-    order, centred = np.argsort(contrast, kind="stable"), contrast - contrast.mean()
+    order = np.argsort(contrast, kind="stable")
+    centred = contrast - contrast.mean()
     sides = np.split(order, [np.count_nonzero(centred < 0)])
     groups = [side[at : at + _WORD] for side in sides for at in range(0, len(side), _WORD)]
     count = len(groups) + len(groups) % 2  # the kernel takes two at a time
-    words, weights = np.zeros((count, len(Z)), np.uint32), np.zeros(count, np.float32)
-    sizes, sums = np.zeros(count), np.zeros((count, len(Z)), np.float32)
+    words = np.zeros((count, len(Z)), np.uint32)
+    weights = np.zeros(count, np.float32)
+    sizes = np.zeros(count)
+    sums = np.zeros((count, len(Z)), np.float32)
     above = np.ascontiguousarray((Z > 0).T)
     for w, group in enumerate(groups):
         words[w] = (above[group] << np.arange(len(group), dtype=np.uint32)[:, None]).sum(axis=0)
-        weights[w], sizes[w] = centred[group].mean(), len(group)
+        weights[w] = centred[group].mean()
+        sizes[w] = len(group)
         sums[w] = 2.0 * np.bitwise_count(words[w]) - len(group)
     fidelity = float(np.sqrt(sizes @ weights**2))
     weights /= fidelity

@@ -51,7 +51,8 @@ def train_plain(settings: NetworkSettings, task: Task) -> Network:
 
 
 def _posed(task: Task, settings: NetworkSettings, gated: bool) -> tuple[Network, Penalty]:
-    n, h = task.X.shape[1], settings.hidden_units or DEFAULT_HIDDEN_UNITS
+    n = task.X.shape[1]
+    h = settings.hidden_units or DEFAULT_HIDDEN_UNITS
     lambda1 = DEFAULT_LAMBDA1 if settings.lambda1 is None else settings.lambda1
     start = task.start(
         n,

@@ -33,10 +33,12 @@ def retraining_decay(task: Task) -> float:
     For survival that is set to the slope that noise would have, but never to more than half of what
     would flatten the network: a flat one cannot rank anybody.
     """
-    outcome, strength = task.outcome, strengths(task.outcome).retraining
+    outcome = task.outcome
+    strength = strengths(task.outcome).retraining
     if not isinstance(outcome, Survival):
         return strength / max(len(task.X), FEW_SAMPLES)
-    events, (n, d) = max(outcome.events.sum(), 1), task.X.shape
+    events = max(outcome.events.sum(), 1)
+    (n, d) = task.X.shape
     slopes = [outcome.residuals[0] @ soften(task.X[:, part]) for part in batches(d, n)]
     steepest = np.linalg.norm(np.concatenate(slopes)) / events
     return float(strength * min(np.sqrt(d / events), steepest / 2))

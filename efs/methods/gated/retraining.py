@@ -13,7 +13,9 @@ STEPS = 60
 MAX_SOFTENED = 4096  # among more features one outlier weighs nothing, and softening copies X
 
 FLEXIBLE_HIDDEN_UNITS = 32
-FLEXIBLE_GATES, FLEXIBLE_INPUTS, FLEXIBLE_OUTPUTS = 8e-3, 4e-4, 1.2e-4
+FLEXIBLE_GATES = 8e-3
+FLEXIBLE_INPUTS = 4e-4
+FLEXIBLE_OUTPUTS = 1.2e-4
 RAMP = (0.03, 0.2, 1.0)  # the full penalties at once would shut the gates before XOR is found
 
 
@@ -22,7 +24,8 @@ def retrain(task: Task) -> Network:
     n = task.X.shape[1]
     decay = retraining_decay(task)
     start = replace(task.start(n, HIDDEN_UNITS), softens=n <= MAX_SOFTENED)
-    loss, penalty = task.outcome.loss(), Penalty(None, decay, decay)
+    loss = task.outcome.loss()
+    penalty = Penalty(None, decay, decay)
     return task.fitted(start, lambda X, first: Trainer(X, loss, first, penalty).run(STEPS).network)
 
 
@@ -36,7 +39,8 @@ def train_flexible(
     """Weak penalties, for features that act together. Gates keep idle ones from adding noise."""
     scale = strengths(task.outcome).flexible
     gates = scale * FLEXIBLE_GATES if gates is None else gates
-    inputs, outputs = scale * FLEXIBLE_INPUTS, scale * FLEXIBLE_OUTPUTS
+    inputs = scale * FLEXIBLE_INPUTS
+    outputs = scale * FLEXIBLE_OUTPUTS
     penalties = [Penalty(share * gates, share * inputs, share * outputs) for share in RAMP]
     trainer = Trainer(task.X, task.outcome.loss(), start, penalties[0])
     for penalty in penalties:

@@ -54,14 +54,16 @@ def _single_p_values(
     chi2 = np.empty((X.shape[1], 3))
     for part in batches(X.shape[1], 4 * len(X)):
         differences(_ranks(X[rows, part]), contrasts, chi2[part])
-    plain, bent = chi2[:, 0], chi2[:, 1] + chi2[:, 2]
+    plain = chi2[:, 0]
+    bent = chi2[:, 1] + chi2[:, 2]
     freedom = max(outcome.n_outputs - 1, 1)
     return _p_values(plain, freedom), _p_values(bent, 2 * freedom)
 
 
 def _p_values(chi2: np.ndarray, freedom: int) -> np.ndarray:
     """1 wherever it would be over 0.05, since the exact value is slow to compute and not needed."""
-    result, notable = np.ones(len(chi2)), chi2 > chdtri(freedom, SIGNIFICANCE)
+    result = np.ones(len(chi2))
+    notable = chi2 > chdtri(freedom, SIGNIFICANCE)
     result[notable] = chdtrc(freedom, chi2[notable])
     return result
 
@@ -100,7 +102,8 @@ def _affordable(outcome: Outcome) -> int:
 def pairable(task: Task, rows: np.ndarray) -> np.ndarray:
     """The columns that a screen of these rows alone would pair, ascending."""
     rows = rows[task.design.take(rows).independent_rows(task.seed)]
-    outcome, n = task.outcome.take(rows), task.X.shape[1]
+    outcome = task.outcome.take(rows)
+    n = task.X.shape[1]
     if n <= _affordable(outcome):
         return np.arange(n)
     p_values = np.minimum(*_single_p_values(task.X, rows, outcome))
@@ -108,7 +111,9 @@ def pairable(task: Task, rows: np.ndarray) -> np.ndarray:
 
 
 def screen(task: Task, try_pairs: bool = True) -> Screen:
-    X, n, rows = task.X, task.X.shape[1], task.design.independent_rows(task.seed)
+    X = task.X
+    n = task.X.shape[1]
+    rows = task.design.independent_rows(task.seed)
     outcome = task.outcome.take(rows)
     plain, bent = _single_p_values(X, rows, outcome)
     paired = np.sort(best_first(-np.minimum(plain, bent))[: _affordable(outcome) * try_pairs])

@@ -24,7 +24,8 @@ def train_logistic(task: Task) -> LogisticRegression:
 def rank_by_elastic_net(task: Task) -> Ranking:
     """By the size of each feature's coefficients, summed along the path of penalties."""
     by_filter = best_first(filter_scores(task))
-    candidates, total = np.sort(by_filter[:MAX_FEATURES]), np.zeros(len(by_filter))
+    candidates = np.sort(by_filter[:MAX_FEATURES])
+    total = np.zeros(len(by_filter))
     path = _logistic_path if task.outcome.kind == "classes" else _linear_path
     for sizes in path(task.columns(candidates)):
         check_cancelled()
@@ -35,10 +36,12 @@ def rank_by_elastic_net(task: Task) -> Ranking:
 
 def _linear_path(task: Task) -> Iterator[np.ndarray]:
     """Cox's likelihood is fitted as weighted least squares, a few times for each penalty."""
-    outcome, X = task.outcome, np.asfortranarray(task.X, float)
+    outcome = task.outcome
+    X = np.asfortranarray(task.X, float)
     strongest = np.abs(outcome.residuals @ X).max() / len(X) / L1_RATIO
     model = ElasticNet(l1_ratio=L1_RATIO, warm_start=True, tol=1e-3, max_iter=100_000)
-    offset, fitted = 0 if outcome.offset is None else outcome.offset[:, 0], np.zeros(len(X))
+    offset = 0 if outcome.offset is None else outcome.offset[:, 0]
+    fitted = np.zeros(len(X))
     for share in PATH[: None if outcome.kind == "value" else COX_PENALTIES]:
         if isinstance(outcome, Survival):
             for _ in range(3):
@@ -52,7 +55,8 @@ def _linear_path(task: Task) -> Iterator[np.ndarray]:
 
 
 def _logistic_path(task: Task) -> Iterator[np.ndarray]:
-    X, sizes = task.X, np.bincount(task.y)
+    X = task.X
+    sizes = np.bincount(task.y)
     residuals = (np.eye(len(sizes)) - 1 / len(sizes))[task.y] / sizes[task.y, None]
     strongest = np.abs(X.T @ residuals).max() * len(X) / len(sizes) / L1_RATIO
     model = LogisticRegression(

@@ -21,11 +21,13 @@ def class_moments(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]
 
 def fisher_ratio(X: np.ndarray, y: np.ndarray, robust: bool = False) -> np.ndarray:
     """Equation 6. `robust` softens outliers and counts every class equally."""
-    sizes, ratios = np.bincount(y), []
+    sizes = np.bincount(y)
+    ratios = []
     for part in batches(X.shape[1], len(X)):
         means, squares = class_moments(soften(X[:, part]) if robust else X[:, part], y)
         centre = np.average(means, axis=0, weights=None if robust else sizes)
-        between, within = ((means - centre) ** 2).sum(axis=0), squares.sum(axis=0)
+        between = ((means - centre) ** 2).sum(axis=0)
+        within = squares.sum(axis=0)
         ratios.append(between / (within + 1e-12 * between + 1e-300))
     return np.concatenate(ratios)
 
@@ -34,7 +36,8 @@ def filter_scores(task: Task, robust: bool = False) -> np.ndarray:
     """Otherwise the squared correlation with the outcome's residuals: for Cox, the score test."""
     if task.classes:
         return fisher_ratio(task.X, task.classes.y, robust)
-    residuals, scores = task.outcome.residuals, []
+    residuals = task.outcome.residuals
+    scores = []
     residuals = residuals / (np.linalg.norm(residuals, axis=1, keepdims=True) + 1e-30)
     for part in batches(task.X.shape[1], len(task.X)):
         Z = soften(task.X[:, part]) if robust else task.X[:, part]

@@ -30,7 +30,8 @@ class LinearSVM:
 
 
 def train_svm(task: Task, columns: np.ndarray | None = None) -> LinearSVM:
-    X, y = task.X, task.y
+    X = task.X
+    y = task.y
     columns = np.arange(X.shape[1]) if columns is None else columns
     costs = len(y) / ((y.max() + 1) * np.bincount(y))
     pairs = np.array([*combinations(range(len(costs)), 2)])
@@ -49,11 +50,16 @@ def train_svm(task: Task, columns: np.ndarray | None = None) -> LinearSVM:
 
 
 def _dual(K: np.ndarray, signs: np.ndarray, costs: np.ndarray) -> tuple[np.ndarray, float]:
-    result, rows = np.zeros(len(K)), np.flatnonzero(signs)
+    result = np.zeros(len(K))
+    rows = np.flatnonzero(signs)
     if len(rows) < len(K):
-        K, signs, costs = K[np.ix_(rows, rows)], signs[rows], costs[rows]
-    low, high = np.minimum(signs, 0) * costs, np.maximum(signs, 0) * costs
-    duals, errors = np.zeros(len(K)), signs.copy()
+        K = K[np.ix_(rows, rows)]
+        signs = signs[rows]
+        costs = costs[rows]
+    low = np.minimum(signs, 0) * costs
+    high = np.maximum(signs, 0) * costs
+    duals = np.zeros(len(K))
+    errors = signs.copy()
     while np.isnan(intercept := smo_steps(K, low, high, duals, errors, 10_000)):
         check_cancelled()
     result[rows] = duals
@@ -66,18 +72,22 @@ def _plane(X: np.ndarray, signs: np.ndarray, costs: np.ndarray) -> np.ndarray:
     Each step solves a system as large as the features (Ferris and Munson, 2002).
     """
     A = np.c_[X, np.ones(len(X))] * signs[:, None]
-    ridge, w = np.r_[np.ones(X.shape[1]), 0], np.zeros(A.shape[1])
+    ridge = np.r_[np.ones(X.shape[1]), 0]
+    w = np.zeros(A.shape[1])
     # The multipliers of margin ≥ 1 − slack and of slack ≥ 0; then that surplus, and the slack.
     state = np.array([costs / 2, costs / 2, np.ones(len(A)), np.full(len(A), 2.0)])
-    duals, primals = state[:2], state[2:]
+    duals = state[:2]
+    primals = state[2:]
     for _ in range(_MOST_STEPS):
         if (gap := np.mean(products := duals * primals)) < _GAP:
             break
-        stiffness, system = 1 / (primals / duals).sum(axis=0), np.diag(ridge)
+        stiffness = 1 / (primals / duals).sum(axis=0)
+        system = np.diag(ridge)
         for rows in batches(*A.shape):
             block = A[rows] * np.sqrt(stiffness[rows, None])
             system += block.T @ block
-        inverse, unbalanced = np.linalg.inv(system), duals[0] @ A - ridge * w
+        inverse = np.linalg.inv(system)
+        unbalanced = duals[0] @ A - ridge * w
         aim = -products
         for corrected in (False, True):
             pull = aim[0] / duals[0] - aim[1] / duals[1]

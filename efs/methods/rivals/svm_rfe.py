@@ -13,7 +13,8 @@ def _next_size(size: int) -> int:
 
 
 def rank_by_svm_rfe(task: Task) -> Ranking:
-    order, size = np.arange(task.X.shape[1]), task.X.shape[1]
+    order = np.arange(task.X.shape[1])
+    size = task.X.shape[1]
     while size > 1:
         columns = np.sort(order[:size])
         order[:size] = columns[best_first(np.square(train_svm(task, columns).W).sum(axis=0))]

@@ -37,14 +37,18 @@ def match_features(source: Source, dataset: Dataset) -> tuple[np.ndarray, list[W
     if places.min() >= 0:
         return places, ways
     ours, theirs = (_index(map(_spelling, names)) for names in (source.features, dataset.features))
-    by_symbol, spread = _index(map(_spelling, dataset.symbols)), _spread(dataset)
+    by_symbol = _index(map(_spelling, dataset.symbols))
+    spread = _spread(dataset)
     for i in np.flatnonzero(places < 0):
-        name, symbol = _spelling(source.features[i]), _spelling(source.symbols[i])
+        name = _spelling(source.features[i])
+        symbol = _spelling(source.symbols[i])
         unique = len(ours[name]) == 1
         if unique and len(theirs[name]) == 1:
-            places[i], ways[i] = theirs[name][0], "spelling"
+            places[i] = theirs[name][0]
+            ways[i] = "spelling"
         elif probes := by_symbol[symbol] + theirs[symbol] + by_symbol[name] * unique:
-            places[i], ways[i] = max(sorted(probes), key=spread.__getitem__), "symbol"
+            places[i] = max(sorted(probes), key=spread.__getitem__)
+            ways[i] = "symbol"
     return places, ways
 
 

@@ -22,7 +22,8 @@ from efs.wording import listed, quoted
 
 def read_for(source: Source, data: File, said: ReadOptions, **more: Any) -> Dataset:
     """Unless the user names an outcome, the study's headings are looked for."""
-    had, asked = source.options, said
+    had = source.options
+    asked = said
     if not said.outcome_headings:
         label = None if had.time or had.value else source.label_name
         asked = replace(said, label=label, time=had.time, event=had.event, value=had.value)
@@ -43,7 +44,8 @@ def new_covariates(trained: Covariates, dataset: Dataset) -> tuple[Covariates, l
             f"{dataset.name} lacks the covariate{'s' * (len(absent) > 1)} {listed(absent)}, which "
             "the model needs. Add a column of that name, with gaps where it is not known."
         )
-    found, remarks = Covariates.of(columns, trained.levels), []
+    found = Covariates.of(columns, trained.levels)
+    remarks = []
     for (name, block), known in zip(found.blocks().items(), trained.blocks().values(), strict=True):
         if (gaps := np.isnan(block[:, 0])).any():
             wanted = (
@@ -81,7 +83,8 @@ def new_truth(
     heading, labels = _new_labels(source, trained.names, dataset)
     if labels is None:
         return nobody, None, None, []
-    y, said = pd.Index(trained.names).get_indexer(labels), []
+    y = pd.Index(trained.names).get_indexer(labels)
+    said = []
     rows = np.flatnonzero((y >= 0) & ~blank)
     if unknown := sorted({str(label) for label in labels[y < 0] if label}):
         said.append(f"The study has no class {listed(unknown)}; those samples are not scored.")
@@ -127,7 +130,8 @@ def _new_labels(
 
 def new_outcome(source: Source, dataset: Dataset) -> tuple[np.ndarray, Outcome | None, list[str]]:
     """Under the data set's own headings, or the study's, or else those that the reader proposes."""
-    had, own = source.options, dataset.options
+    had = source.options
+    own = dataset.options
     tried = [replace(own, log_value=had.log_value)] * (
         bool(own.time and own.event and had.time) or bool(own.value and had.value)
     )

@@ -54,7 +54,9 @@ def predict(
 ) -> Prediction:
     if checked("The prevalence", prevalence, Proportion | None) and not study.diagnosis:
         raise InputError("A prevalence needs a study of two classes.", "prevalence")
-    panel, design, samples = study.panel, study.design, np.array(dataset.samples)
+    panel = study.panel
+    design = study.design
+    samples = np.array(dataset.samples)
     new = transfer(panel, study.source, dataset, rescale, drop_absent)
     adjustments = list(new.adjustments)
     if absent := [marker.name for marker in new.markers if marker.by == "absent"]:
@@ -68,11 +70,14 @@ def predict(
     if rescale and len(samples) < ENOUGH_TO_RESCALE:
         warnings.append(f"{len(samples)} samples are few to rescale by, so the answers are rough.")
 
-    X, offset, covariates = panel.preparation.scaling.apply(new.values), None, None
+    X = panel.preparation.scaling.apply(new.values)
+    offset = None
+    covariates = None
     if panel.baseline and design.covariates:
         covariates, remarks = new_covariates(design.covariates, dataset)
         panel.baseline.adjust(X, covariates.values)
-        offset, warnings = panel.baseline.offset(covariates.values), warnings + remarks
+        offset = panel.baseline.offset(covariates.values)
+        warnings = warnings + remarks
     outputs = calibrated(panel.model.probabilities(X, offset), panel.power)
     outputs[blank := np.isnan(new.values).all(axis=1)] = np.nan
     if new.seen.any():
@@ -120,7 +125,8 @@ def _table(
     predicted: np.ndarray,
     prevalence: float | None,
 ) -> pd.DataFrame:
-    outcome, classes = study.design.outcome, study.classes
+    outcome = study.design.outcome
+    classes = study.classes
     if isinstance(outcome, Values):
         predicted = outcome.as_read(predicted)
     elif classes:

@@ -20,16 +20,18 @@ STRETCHED = 3  # ratio of two spreads
 def range_findings(
     new: Transfer, panel: Panel, design: Design, samples: np.ndarray
 ) -> Iterator[Finding]:
-    names, scale = (
-        np.array([m.name for m in new.markers])[new.found],
-        panel.preparation.scaling.scale,
-    )
-    known, values = pd.DataFrame(panel.training_values / scale), pd.DataFrame(new.values / scale)
+    names = np.array([m.name for m in new.markers])[new.found]
+    scale = panel.preparation.scaling.scale
+    known = pd.DataFrame(panel.training_values / scale)
+    values = pd.DataFrame(new.values / scale)
     far = (values.lt(known.min() - FAR) | values.gt(known.max() + FAR)).to_numpy()
-    odd, counts, groups = far.any(axis=0), values.count(), known.groupby(design.outcome.groups.y)
+    odd = far.any(axis=0)
+    counts = values.count()
+    groups = known.groupby(design.outcome.groups.y)
     # Values in smaller units, or logged, can sit inside the range and still be all alike.
     slack = np.maximum(SHIFTED, 3 * np.sqrt(1 / counts + 1 / groups.size().min()))
-    means, spreads = values.mean(), values.std()
+    means = values.mean()
+    spreads = values.std()
     shifted = (means < groups.mean().min() - slack) | (means > groups.mean().max() + slack)
     stretched = (spreads > STRETCHED) | (spreads < groups.std().min() / STRETCHED)
     differs = ((shifted | stretched) & (counts >= FEWEST_TO_RESCALE)).to_numpy()

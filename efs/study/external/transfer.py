@@ -20,8 +20,10 @@ from efs.wording import counted, listed, quoted
 
 MIN_PROFILE = 0.9  # share of the expressed genes that a library size needs
 MIN_REFERENCE = 0.5  # and of the features that a median ratio goes by
-FEWEST_TO_RESCALE, ENOUGH_TO_RESCALE = 10, 20
-CYCLES, MOST_ASSAYS = (15, 40), 400  # a typical Ct, and the size of a qPCR panel
+FEWEST_TO_RESCALE = 10
+ENOUGH_TO_RESCALE = 20
+CYCLES = (15, 40)
+MOST_ASSAYS = 400  # a typical Ct, and the size of a qPCR panel
 RESCALING = (
     "That assumes that the cohort has much the same mix of outcomes as the study had, and some "
     f"{ENOUGH_TO_RESCALE} samples or more. If it has not, rescaling does harm."
@@ -45,7 +47,8 @@ def transfer(
     panel: Panel, source: Source, dataset: Dataset, rescale: bool, drop_absent: bool
 ) -> Transfer:
     places, ways = match_features(source, dataset)
-    features, own = panel.preparation.columns, None
+    features = panel.preparation.columns
+    own = None
     if rescale:
         own = _own_preparation(dataset)
         places = np.where(np.isin(places, own.columns), places, -1)
@@ -56,8 +59,10 @@ def transfer(
             raise error
         if not (drop_absent and found.size):
             raise _refusal(absent, markers, dataset, rescale)
-    names, columns = [markers[i].name for i in found], places[features[found]]
-    study_way, raw = panel.preparation.take(found), dataset.values.take(columns, axis=1)
+    names = [markers[i].name for i in found]
+    columns = places[features[found]]
+    study_way = panel.preparation.take(found)
+    raw = dataset.values.take(columns, axis=1)
     try:
         as_in_study = study_way.unscaled(raw, _profiles(panel, dataset, places))
     except InputError:
@@ -78,7 +83,9 @@ def transfer(
     if used.recipe.kind == "counts":
         blank |= ~(dataset.values > 0).any(axis=1)
     given[blank] = np.nan
-    values, adjustments, cycles = given, _matches(markers, dataset), None
+    values = given
+    adjustments = _matches(markers, dataset)
+    cycles = None
     if own:
         cycles = _are_cycles(used, study_way, dataset)
         values, said = _rescaled(given, used, study_way, cycles, dataset.name)
@@ -179,7 +186,8 @@ def _are_cycles(own: Preparation, study: Preparation, dataset: Dataset) -> bool 
         return None
     # Markers that are plentiful in the study take few cycles.
     levels = pd.DataFrame({"own": own.scaling.mean, "study": study.scaling.mean})
-    r, freedom = np.clip(levels.corr().iloc[0, 1], -0.9999, 0.9999), len(levels) - 2
+    r = np.clip(levels.corr().iloc[0, 1], -0.9999, 0.9999)
+    freedom = len(levels) - 2
     if freedom > 0 and stdtr(freedom, -abs(r) * np.sqrt(freedom / (1 - r * r))) < 0.01:
         return bool(r < 0) != study.recipe.ct
     question = f"The values in {dataset.name} could be qPCR cycles (Ct), where higher means less"
@@ -188,11 +196,14 @@ def _are_cycles(own: Preparation, study: Preparation, dataset: Dataset) -> bool 
 
 def _profiles(panel: Panel, dataset: Dataset, places: np.ndarray) -> np.ndarray:
     """The new samples with the study's columns, if the preparation needs them."""
-    depth, needed, share = panel.preparation.depth, panel.ranking, MIN_PROFILE
+    depth = panel.preparation.depth
+    needed = panel.ranking
+    share = MIN_PROFILE
     if depth is None:
         return dataset.values
     if isinstance(depth, MedianRatio):
-        needed, share = depth.columns, MIN_REFERENCE
+        needed = depth.columns
+        share = MIN_REFERENCE
     if (present := (places[needed] >= 0).sum()) < share * len(needed):
         raise InputError(
             f"{profile_note(panel)} {dataset.name} has {present:,} of the {len(needed):,} features "

@@ -71,12 +71,14 @@ class Validation:
 
     @property
     def held_out(self) -> HeldOut:
-        outputs, classes = self.evaluation.probabilities, self.design.outcome.groups.names
+        outputs = self.evaluation.probabilities
+        classes = self.design.outcome.groups.names
         return HeldOut.alone(self.design, outputs, calls(outputs, classes, self.diagnosis)[None], 0)
 
     @property
     def sentence(self) -> str:
-        outcome, found = self.design.outcome, self.evaluation
+        outcome = self.design.outcome
+        found = self.evaluation
         text = "The scales differ and were left so, which may be what this measures. "
         text = text * self.other_scale + (
             f"In {counted(self.samples, 'sample')} of {self.name}, the panel gave "
@@ -114,7 +116,8 @@ class Validation:
 
 
 def validate(study: Study, dataset: Dataset, prediction: Prediction) -> Validation:
-    new, truth = prediction.transfer, prediction.truth
+    new = prediction.transfer
+    truth = prediction.truth
     fresh = np.flatnonzero(~new.seen[prediction.rows])
     if truth is None or not len(fresh) or not truth.take(fresh).varies:
         raise _refusal(study, dataset, prediction)
@@ -157,7 +160,8 @@ def validate(study: Study, dataset: Dataset, prediction: Prediction) -> Validati
 def _judge(
     study: Study, design: Design, outputs: np.ndarray, alone: np.ndarray | None
 ) -> tuple[Evaluation, Diagnosis | None]:
-    test, settings = study.diagnosis, study.settings
+    test = study.diagnosis
+    settings = study.settings
     predicted = np.array([calls(outputs, study.classes, test), *([] if alone is None else [alone])])
     found = evaluate(held := HeldOut.alone(design, outputs, predicted, settings.seed))
     return found, test and diagnose(held, test.positive, settings, found.estimate, test.threshold)
@@ -173,7 +177,8 @@ def _refusal(study: Study, dataset: Dataset, prediction: Prediction) -> InputErr
         new_outcome(study.source, dataset)  # raises its own question or refusal, if it has one
     causes = [text for text in prediction.warnings if Finding.of(text).code == "no-score"]
     if study.classes:
-        wanted, option = f"two of the classes {listed(study.classes)}", "label"
+        wanted = f"two of the classes {listed(study.classes)}"
+        option = "label"
     else:
         wanted = listed(study.source.options.outcome_headings)
         option = "value" if study.source.options.value else "time"

@@ -90,10 +90,8 @@ class Prepared:
 
     def unseen(self, rows: np.ndarray) -> Task:
         """Other rows of the cohort, on the same terms."""
-        X, design = (
-            self.preparation.apply(self.cohort.values, self.cohort.rows[rows]),
-            self.cohort.design.take(rows),
-        )
+        X = self.preparation.apply(self.cohort.values, self.cohort.rows[rows])
+        design = self.cohort.design.take(rows)
         if isinstance(design.outcome, Classes):
             design = replace(
                 design, outcome=design.outcome.in_order(self.task.outcome.groups.names)

@@ -51,7 +51,8 @@ def evaluate_fold(
     rows, test = split
     procedure = Procedure.on(cohort, rows, settings)
     ranked = {method: procedure.rank(method) for method in methods or settings.methods}
-    unseen, columns = procedure.unseen(test), procedure.preparation.columns
+    unseen = procedure.unseen(test)
+    columns = procedure.preparation.columns
     offset = unseen.outcome.offset
     offset = None if offset is None else offset[:, procedure.output_order]
     found: dict[str, list[np.ndarray]] = {method: [] for method in ranked}

@@ -79,7 +79,8 @@ def rank_all(cohort: Cohort, settings: Settings) -> Ranked:
 def fit_panel(cohort: Cohort, settings: Settings, ranking: Ranking[Network], size: int) -> Panel:
     """`ranking` is `rank_all`'s, which need not wait for the size."""
     procedure = Procedure.on(cohort, cohort.everyone, settings)
-    preparation, chosen = procedure.preparation, ranking.order[:size]
+    preparation = procedure.preparation
+    chosen = ranking.order[:size]
     columns = preparation.columns
     stand_ins, copies = zip(*_followers(procedure.task.X, chosen), strict=True)
     shown = np.array([*dict.fromkeys([*chosen, *(i for found in stand_ins for i, _ in found)])])
@@ -108,10 +109,8 @@ def fit_panel(cohort: Cohort, settings: Settings, ranking: Ranking[Network], siz
 
 def refitted(panel: Panel, design: Design, kept: np.ndarray, settings: Settings) -> Panel:
     """With a model of only these inputs, trained on the stored values."""
-    preparation, baseline = (
-        panel.preparation.take(kept),
-        panel.baseline and panel.baseline.take(kept),
-    )
+    preparation = panel.preparation.take(kept)
+    baseline = panel.baseline and panel.baseline.take(kept)
     X = preparation.scaling.apply(panel.training_values[:, kept])
     task = Task(X, baseline.applied(X, design) if baseline else design, settings.seed)
     train = retrain_flexible if len(panel.model.b) == FLEXIBLE_HIDDEN_UNITS else retrain

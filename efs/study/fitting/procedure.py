@@ -28,7 +28,8 @@ class Sizes:
 
     @classmethod
     def of(cls, cohort: Cohort, settings: Settings) -> "Sizes":
-        n, wanted = len(cohort.usable()), [settings.size] if settings.size else settings.sizes
+        n = len(cohort.usable())
+        wanted = [settings.size] if settings.size else settings.sizes
         candidates = {min(max(size, len(cohort.pinned)), n) for size in wanted}
         curve = {n, *candidates, *(min(size, n) for size in settings.sizes)}
         return cls(sorted(candidates), sorted(curve))
@@ -65,7 +66,8 @@ class Procedure(Prepared):
     @property
     def output_order(self) -> np.ndarray:
         """The task's output for each of the cohort's."""
-        ours, theirs = self.task.outcome, self.cohort.design.outcome
+        ours = self.task.outcome
+        theirs = self.cohort.design.outcome
         return (
             ours.positions(theirs.groups.names) if isinstance(ours, Classes) else np.zeros(1, int)
         )

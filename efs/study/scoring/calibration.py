@@ -24,7 +24,8 @@ def at_prevalence(chances: np.ndarray, positive: int, prevalence: float) -> np.n
 def calibrate(held: HeldOut, size: int) -> tuple[float, np.ndarray]:
     """The power, and the entries' probabilities, each by a power fitted to other subjects."""
     outputs = held.outputs[held.sizes.index(size)]
-    part, result = held.design.subjects[held.rows] % PARTS, np.empty_like(outputs)
+    part = held.design.subjects[held.rows] % PARTS
+    result = np.empty_like(outputs)
     for k in np.unique(part):
         others = (part != k) | (part == k).all()
         result[part == k] = calibrated(outputs[part == k], _fit(held, outputs, others))
@@ -37,9 +38,11 @@ def _fit(held: HeldOut, outputs: np.ndarray, entries: np.ndarray) -> float:
     Platt's targets, a little short of certainty, keep the power finite where no sample was wrong.
     A flat prior on it keeps it from 0 where few were right, which would make every answer 50%.
     """
-    y, weights = held.design.outcome.groups.y[held.rows[entries]], held.by_entry()[0, entries]
+    y = held.design.outcome.groups.y[held.rows[entries]]
+    weights = held.by_entry()[0, entries]
     weights /= np.bincount(y, weights)[y]
-    c, subjects = outputs.shape[1], held.tested.n_subjects
+    c = outputs.shape[1]
+    subjects = held.tested.n_subjects
     doubt = 1 / (subjects + 2)
     targets = np.where(np.eye(c)[y], 1 - doubt, doubt / (c - 1)) * weights[:, None]
     logs = np.log(outputs[entries])

@@ -105,13 +105,15 @@ class Comparison:
 
         Our side is the estimate and not the curve, since the size was chosen to suit it.
         """
-        at, contests = [self.sizes.index(size) for size in evaluation.sizes], []
+        at = [self.sizes.index(size) for size in evaluation.sizes]
+        contests = []
         for rival in self.methods[1:]:
             theirs = [f.predictions[rival][[i]] for f, i in zip(self.folds, at, strict=True)]
             accuracy = float(self._overall(theirs)[0])
             gaps = self.scores(RECOMMENDED) - self.scores(rival)
             gaps = gaps[np.arange(len(gaps)), np.take(at, self.scored)]
-            difference, error = evaluation.estimate - accuracy, self._standard_error(gaps)
+            difference = evaluation.estimate - accuracy
+            error = self._standard_error(gaps)
             # The correction can take a lead away, but is no evidence of a loss.
             shown = min(abs(difference), abs(gaps.mean()))
             p_value = 2 * stdtr(len(gaps) - 1, -shown / (error + 1e-12))

@@ -43,7 +43,8 @@ class Diagnosis:
 
     def predictive_values(self, prevalence: float) -> tuple[Estimate, Estimate]:
         """Positive and negative. Their ends are those of both intervals at once, and so wide."""
-        found, cleared = np.array(self.sensitivity), np.array(self.specificity)
+        found = np.array(self.sensitivity)
+        cleared = np.array(self.specificity)
         right = np.array([prevalence * found, (1 - prevalence) * cleared])
         wrong = np.array([(1 - prevalence) * (1 - cleared), prevalence * (1 - found)])
         positive, negative = (right / np.maximum(right + wrong, 1e-12)).tolist()
@@ -128,7 +129,9 @@ def diagnose(
 def _cuts(scores: np.ndarray, is_case: np.ndarray, weights: np.ndarray, share: float) -> np.ndarray:
     """For each draw: above that share of the controls, and on halfway to the next case."""
     order = np.argsort(scores)
-    scores, is_case, weights = scores[order], is_case[order], weights[:, order]
+    scores = scores[order]
+    is_case = is_case[order]
+    weights = weights[:, order]
     below = np.cumsum(weights * ~is_case, axis=1)
     low = scores[(below >= (min(share, 1) - 1e-9) * below[:, -1:]).argmax(axis=1)]
     later = is_case & (weights > 0) & (scores > low[:, None])
@@ -139,7 +142,8 @@ def _figures(
     scores: np.ndarray, is_case: np.ndarray, cuts: np.ndarray, weights: np.ndarray
 ) -> list[np.ndarray]:
     """AUC, sensitivity and specificity for each draw. A class that has no weight counts whole."""
-    weights, right = weights.copy(), (scores > cuts[:, None]) == is_case
+    weights = weights.copy()
+    right = (scores > cuts[:, None]) == is_case
     recalls = []
     for side in (is_case, ~is_case):
         weights[:, side] += ~weights[:, side].any(axis=1, keepdims=True)

@@ -77,8 +77,12 @@ def needs_permutations(design: Design, tests: list[np.ndarray]) -> bool:
 
 def evaluate(held: HeldOut) -> Evaluation:
     """Take the best size on the curve, and pay for that by bootstrap."""
-    outcome, sizes, alone = held.design.outcome, held.sizes, len(held.predicted) > len(held.sizes)
-    (curve,), (best,), left_out = held.scores(None), held.chosen(), []
+    outcome = held.design.outcome
+    sizes = held.sizes
+    alone = len(held.predicted) > len(held.sizes)
+    (curve,) = held.scores(None)
+    (best,) = held.chosen()
+    left_out = []
     for drawn in held.draws():
         curves = held.scores(drawn.scoring)
         left_out.append([curves[np.arange(len(curves)), drawn.size], curves[:, -1]])
@@ -90,7 +94,8 @@ def evaluate(held: HeldOut) -> Evaluation:
     if outcome.kind == "classes":
         counts = [pooled_count(design.subjects_per_stratum) for design in held.designs]
         wilson = wilson_interval(estimate, pooled_count(counts))
-    interval, gain = held.interval(draws, *wilson), None
+    interval = held.interval(draws, *wilson)
+    gain = None
     # Draws that leave out only a few subjects move in big steps, which can hide a true signal.
     in_doubt = outcome.kind == "classes" and not alone and interval[0] <= chance < wilson[0]
     few = not held.external and held.tested.n_subjects < FEW_SUBJECTS * (1 + in_doubt)

@@ -33,9 +33,11 @@ def scorer(
     """Sites are scored `apart`, and then averaged: pooled, their class mix would pass for skill."""
     if not apart:
         return outcome.scorer(tests, predictions)
-    tested, parts = np.unique(np.concatenate(tests)), []
+    tested = np.unique(np.concatenate(tests))
+    parts = []
     for place in counted(outcome, tests):
-        test, entries = tests[place], entries_of(tests, place)
+        test = tests[place]
+        entries = entries_of(tests, place)
         own = outcome.take(test).scorer([np.arange(len(test))], predictions[:, entries])
         parts.append((own, np.searchsorted(tested, test)))
 

@@ -33,7 +33,8 @@ Runner = Callable[[Sequence[Callable[[Cohort], float]], float, float], list[floa
 
 def shuffle_labels(y: np.ndarray, subjects: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Within a subject whose rows differ in label (a paired design), else between subjects."""
-    shuffled, uniform = y.copy(), []
+    shuffled = y.copy()
+    uniform = []
     for subject in np.unique(subjects):
         rows = np.flatnonzero(subjects == subject)
         if np.ptp(y[rows]):
@@ -47,10 +48,12 @@ def shuffle_labels(y: np.ndarray, subjects: np.ndarray, rng: np.random.Generator
 
 def _shuffled(design: Design, settings: Settings, number: int) -> Design:
     """Covariates go with their outcome, so that only what the features add is put to the test."""
-    outcome, covariates = design.outcome, design.covariates
+    outcome = design.outcome
+    covariates = design.covariates
     facts = np.column_stack([outcome.numbers, *([covariates.values] if covariates else [])])
     _, first, codes = np.unique(np.nan_to_num(facts, nan=np.inf), True, True, axis=0)
-    rng, codes = np.random.default_rng([settings.seed, number]), codes.ravel()
+    rng = np.random.default_rng([settings.seed, number])
+    codes = codes.ravel()
     # Each site, and each side of the data's own split, keeps its mix of classes.
     sides = [*split(design, settings)[0]] if settings.splits == "own" else [np.arange(len(codes))]
     for side in design.site_rows if settings.by_sites else sides:
@@ -65,7 +68,8 @@ def _way(design: Design) -> bytes:
 
 
 def _estimate(cohort: Cohort, design: Design, settings: Settings, sizes: list[int]) -> float:
-    cohort, settings = replace(cohort, design=design), replace(settings, methods=())
+    cohort = replace(cohort, design=design)
+    settings = replace(settings, methods=())
     folds = [
         evaluate_fold(cohort, s, settings, Sizes(sizes, sizes)) for s in split(design, settings)
     ]
@@ -76,7 +80,8 @@ def shuffled_estimates(
     cohort: Cohort, settings: Settings, count: int, run: Runner, at_once: int = 1000
 ) -> Iterator[float]:
     """Computed `at_once` at a time, as they are asked for."""
-    sizes, known = Sizes.of(cohort, settings).candidates, dict[bytes, float]()
+    sizes = Sizes.of(cohort, settings).candidates
+    known = dict[bytes, float]()
     for start in range(0, count, at_once):
         numbers = range(start, min(start + at_once, count))
         designs = [_shuffled(cohort.design, settings, number) for number in numbers]
@@ -93,7 +98,8 @@ def decide_by_permutations(study: Study, cohort: Cohort, run: Runner) -> Study:
 
     On noise, that gives a signal in 4.1% of studies at most.
     """
-    permuted, enough = [], SIGNIFICANCE * (DEFAULT_PERMUTATIONS + 1) - 1
+    permuted = []
+    enough = SIGNIFICANCE * (DEFAULT_PERMUTATIONS + 1) - 1
     for estimate in shuffled_estimates(cohort, study.settings, DEFAULT_PERMUTATIONS, run, 10):
         permuted.append(estimate)
         as_good = sum(each >= study.evaluation.statistic for each in permuted)
@@ -115,7 +121,8 @@ def run_permutations(
 ) -> Study:
     """The study with its `permuted` filled in. `dataset` must be the one it was run on."""
     require_count(count)
-    settings, audited = study.settings, audit(dataset, study.settings.pinned)
+    settings = study.settings
+    audited = audit(dataset, study.settings.pinned)
     if study.evaluation.rule == "first release":
         raise InputError(FIRST_RELEASE)
     if not study.is_of(dataset, audited):

@@ -23,9 +23,11 @@ def site_scores(held: HeldOut, size: int) -> Iterator[SiteScore]:
     assert held.design.sites is not None
     at = held.sizes.index(size)
     for place, test in enumerate(held.tests):
-        design, entries = held.design.take(test), entries_of(held.tests, place)
+        design = held.design.take(test)
+        entries = entries_of(held.tests, place)
         if (varies := design.outcome.varies) or design.outcome.kind == "classes":
-            outputs, predicted = held.outputs[at, entries], held.predicted[at, entries][None]
+            outputs = held.outputs[at, entries]
+            predicted = held.predicted[at, entries][None]
             found = evaluate(HeldOut.alone(design, outputs, predicted, held.seed))
             name = str(held.design.sites[test[0]])
             yield SiteScore(name, len(test), found.estimate, found.interval, varies)

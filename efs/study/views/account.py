@@ -76,8 +76,10 @@ def told(study: Study, size: str, estimate: str) -> Account:
 
 def _splits(study: Study) -> str:
     """Such as "stratified 5-fold cross-validation, run 3 times"."""
-    settings, comparison = study.settings, study.comparison
-    tested, everyone = [len(fold.test) for fold in comparison.folds], len(comparison.outcome)
+    settings = study.settings
+    comparison = study.comparison
+    tested = [len(fold.test) for fold in comparison.folds]
+    everyone = len(comparison.outcome)
     if settings.splits == "own":
         return f"the data's own split ({everyone - tested[0]:,} training, {tested[0]:,} test)"
     if settings.splits == "sites":
@@ -107,7 +109,8 @@ def paper_values(network: NetworkSettings) -> str:
 
 
 def _data(study: Study) -> str:
-    source, outcome = study.source, study.design.outcome
+    source = study.source
+    outcome = study.design.outcome
     if isinstance(outcome, Survival):
         classes = (
             f"time '{outcome.name}', with {outcome.events.sum():,} events by "
@@ -128,8 +131,10 @@ def _data(study: Study) -> str:
 
 
 def _preparation(study: Study) -> str:
-    recipe, filters = study.panel.preparation.recipe, study.source.options.filters
-    unusable, gaps = "constant or mostly missing", "the mean"
+    recipe = study.panel.preparation.recipe
+    filters = study.source.options.filters
+    unusable = "constant or mostly missing"
+    gaps = "the mean"
     if recipe.missing == "low":
         unusable = "constant, or seen in under half as many samples as the smallest class has,"
         side = "above the highest" if recipe.ct else "below the lowest"
@@ -147,7 +152,8 @@ def _preparation(study: Study) -> str:
 
 
 def _selection(study: Study) -> str:
-    explanation, kind = study.panel.explanation, study.design.outcome.kind
+    explanation = study.panel.explanation
+    kind = study.design.outcome.kind
     by_filter = _FILTER_NAMES["value" if kind == "classes" and study.design.covariates else kind]
     if study.settings.model == "linear":
         return (
@@ -178,7 +184,8 @@ def _covariates(study: Study) -> str:
 
 
 def _size(study: Study, candidates: list[int]) -> str:
-    size, asked = counted(study.panel.size, "feature"), study.settings.size
+    size = counted(study.panel.size, "feature")
+    asked = study.settings.size
     if asked == study.panel.size:
         return f"The panel's size was set by the user, to {size}."
     if asked:

@@ -48,7 +48,8 @@ def roc_curve(held: HeldOut, positive: int) -> tuple[np.ndarray, np.ndarray, flo
     The curves of sites are averaged, as their scores are.
     """
     is_positive = held.design.outcome.groups.y[held.rows] == positive
-    scores, weights = held.outputs[held.chosen()[0], :, positive], held.by_entry()[0]
+    scores = held.outputs[held.chosen()[0], :, positive]
+    weights = held.by_entry()[0]
     curves = [
         metrics.roc_curve(is_positive[part], scores[part], sample_weight=weights[part])[:2]
         for part in held.parts
@@ -64,12 +65,16 @@ def roc_curve(held: HeldOut, positive: int) -> tuple[np.ndarray, np.ndarray, flo
 
 def calibration_table(held: HeldOut, probabilities: np.ndarray, positive: str) -> pd.DataFrame:
     """Groups of samples by their probability, with the two classes weighed equally."""
-    k, weights = held.design.outcome.groups.names.index(positive), held.by_entry()[0]
-    is_positive, chance = held.design.outcome.groups.y[held.rows] == k, probabilities[:, k]
+    k = held.design.outcome.groups.names.index(positive)
+    weights = held.by_entry()[0]
+    is_positive = held.design.outcome.groups.y[held.rows] == k
+    chance = probabilities[:, k]
     weights = weights / np.bincount(is_positive, weights)[1 * is_positive] / 2
-    order, subjects = np.argsort(chance), pooled_count(held.tested.subjects_per_stratum)
+    order = np.argsort(chance)
+    subjects = pooled_count(held.tested.subjects_per_stratum)
     count = np.clip(subjects // SUBJECTS_IN_A_GROUP, 3, 10)
-    group, rows = (np.cumsum(weights[order]) * (count - 1e-6)).astype(int), []
+    group = (np.cumsum(weights[order]) * (count - 1e-6)).astype(int)
+    rows = []
     for members in (order[group == each] for each in np.unique(group)):
         predicted, seen = (
             np.average(v[members], weights=weights[members]) for v in (chance, is_positive)

@@ -18,7 +18,8 @@ def effects(study: Study) -> pd.DataFrame:
     `higher_in` is empty where that is slight, or within its error. A hazard ratio is for one
     standard deviation.
     """
-    outcome, covariates = study.design.outcome, study.design.covariates
+    outcome = study.design.outcome
+    covariates = study.design.covariates
     columns = [study.panel.values_of(i) for i in study.panel.features]
     if isinstance(outcome, Classes):
         found = [_effect(values, outcome.y) for values in columns]
@@ -53,7 +54,8 @@ def _direction(study: Study, highest: int, effect: float) -> str:
 def _effect(values: np.ndarray, y: np.ndarray) -> tuple[int, float]:
     values, y = values[~np.isnan(values)].astype(float), y[~np.isnan(values)]
     highest = max(np.unique(y).tolist(), key=lambda k: values[y == k].mean())
-    inside, outside = values[y == highest], values[y != highest]
+    inside = values[y == highest]
+    outside = values[y != highest]
     if not outside.size or len(values) < 3:
         return highest, np.nan
     pooled = (inside.var() * len(inside) + outside.var() * len(outside)) / (len(values) - 2)

@@ -16,12 +16,11 @@ _PREPARED = {
 
 def equation_table(study: Study) -> pd.DataFrame:
     """A row for the constant, and one for each marker and each column of the covariates."""
-    panel, covariates, (V, b_out) = (
-        study.panel,
-        study.design.covariates,
-        study.panel.model.last_layer(),
-    )
-    scaling, baseline = panel.preparation.scaling, panel.baseline
+    panel = study.panel
+    covariates = study.design.covariates
+    (V, b_out) = study.panel.model.last_layer()
+    scaling = panel.preparation.scaling
+    baseline = panel.baseline
     markers = {"term": [study.source.features[i] for i in panel.preparation.columns]}
     for step in panel.preparation.steps:
         markers |= {{"fill": "gap"}.get(name, name): array for name, array in vars(step).items()}
@@ -50,7 +49,8 @@ def equation_table(study: Study) -> pd.DataFrame:
 
 
 def equation(study: Study) -> str:
-    outcome, recipe = study.design.outcome, study.panel.preparation.recipe
+    outcome = study.design.outcome
+    recipe = study.panel.preparation.recipe
     softened = "2 tanh(z / 2)" if study.panel.model.softens else "z"
     text = (
         f"Score = constant + Σ weight × {softened} over the markers, where "

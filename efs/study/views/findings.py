@@ -33,7 +33,9 @@ def unfinished(had: Settings, wanted: Settings) -> Finding:
 
 
 def study_findings(study: Study, audited: Audit) -> Iterator[Finding]:
-    settings, design, size = study.settings, study.design, study.panel.size
+    settings = study.settings
+    design = study.design
+    size = study.panel.size
     folds = study.comparison.folds
     scarce, fewest = design.scarce
     smallest = f"{scarce[0].upper()}{scarce[1:]} has {fewest} independent samples"
@@ -83,7 +85,9 @@ def study_findings(study: Study, audited: Audit) -> Iterator[Finding]:
 
 
 def _site_findings(study: Study, audited: Audit) -> Iterator[Finding]:
-    design, column, subjects = study.design, study.source.site_column, study.source.subject_column
+    design = study.design
+    column = study.source.site_column
+    subjects = study.source.subject_column
     if subjects and subjects in BATCH and design.n_subjects < FEW_SUBJECTS:
         yield Finding(
             "sites-as-subjects",

@@ -34,7 +34,8 @@ def chosen_by_folds(study: Study, size: int | None = None) -> np.ndarray:
 
 
 def _ranked(study: Study, count: int | None = None, size: int | None = None) -> pd.DataFrame:
-    ranking, source = study.panel.ranking[:count], study.source
+    ranking = study.panel.ranking[:count]
+    source = study.source
     return pd.DataFrame(
         {
             "rank": np.arange(1, len(ranking) + 1),
@@ -52,13 +53,15 @@ def ranking_table(study: Study) -> pd.DataFrame:
 
 def panel_at(study: Study, size: int) -> pd.DataFrame:
     """At another size. It lacks the folds' choices if they did not keep so many ranks."""
-    table, kept = _ranked(study, size, size), len(study.comparison.folds[0].rankings[RECOMMENDED])
+    table = _ranked(study, size, size)
+    kept = len(study.comparison.folds[0].rankings[RECOMMENDED])
     return table.drop(columns=["score"] + ["chosen_by_folds"] * (size > kept))
 
 
 def panel_table(study: Study) -> pd.DataFrame:
     """It has no rows unless the study found a signal."""
-    panel, source = study.panel, study.source
+    panel = study.panel
+    source = study.source
     table = _ranked(study, panel.size).drop(columns="score")
     table = pd.concat([table.iloc[:, :3], effects(study), table.iloc[:, 3:]], axis=1)
     table["stand_ins"] = [
@@ -69,12 +72,14 @@ def panel_table(study: Study) -> pd.DataFrame:
 
 
 def curves_table(study: Study) -> pd.DataFrame:
-    comparison, measure = study.comparison, study.evaluation.measure
+    comparison = study.comparison
+    measure = study.evaluation.measure
     curves = {measure: (main := comparison.curves())}
     curves |= {"accuracy": comparison.curves(balanced=False)} if study.classes else {}
     table = pd.DataFrame({"method": main["method"].map(comparison.names), "features": main["size"]})
     for name, curve in curves.items():
-        table[name], table[f"{name}_error"] = curve["accuracy"], curve["error"]
+        table[name] = curve["accuracy"]
+        table[f"{name}_error"] = curve["error"]
     return table
 
 
@@ -88,7 +93,8 @@ def shared_table(study: Study, size: int) -> pd.DataFrame:
 
     It has the `size` features that each method chose most often, those most agreed on first.
     """
-    comparison, source = by_copies(study), study.source
+    comparison = by_copies(study)
+    source = study.source
     shares = {comparison.names[m]: comparison.chosen_shares(m, size) for m in comparison.methods}
     favourites = np.unique([*chain(*(share.index[:size] for share in shares.values()))])
     table = pd.DataFrame(shares).loc[favourites].fillna(0.0)
@@ -100,7 +106,8 @@ def shared_table(study: Study, size: int) -> pd.DataFrame:
 
 def predictions_table(study: Study) -> pd.DataFrame:
     """Every out-of-fold prediction of the folds' panels."""
-    tested, classes = study.evaluation, np.array(study.classes)
+    tested = study.evaluation
+    classes = np.array(study.classes)
     truth = study.design.outcome.take(tested.row)
     columns = {
         "sample": np.array(study.source.samples)[tested.row],

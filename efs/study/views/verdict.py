@@ -17,12 +17,10 @@ if TYPE_CHECKING:
 
 
 def verdict(study: Study) -> Iterator[str]:
-    found, design, size, outcome = (
-        study.evaluation,
-        study.design,
-        study.panel.size,
-        study.design.outcome,
-    )
+    found = study.evaluation
+    design = study.design
+    size = study.panel.size
+    outcome = study.design.outcome
     figure = f"{outcome.in_words(found.estimate)} ({interval_in_words(outcome, found.interval)})"
     if found.baseline and design.covariates:
         yield _of_the_gain(found, found.baseline, design, size, figure)
@@ -81,7 +79,8 @@ def rounded_gain(found: Evaluation, gain: Gain) -> float:
 
 def _of_the_gain(found: Evaluation, gain: Gain, design: Design, size: int, figure: str) -> str:
     assert design.covariates
-    outcome, names = design.outcome, listed(design.covariates.levels)
+    outcome = design.outcome
+    names = listed(design.covariates.levels)
     names += f" in predicting {outcome.title}" if isinstance(outcome, Values) else ""
     amount = outcome.shown(rounded_gain(found, gain), unit=False) + " points" * outcome.percent
     claim = f"{'This feature adds' if size == 1 else f'These {size:,} features add'} to {names}"

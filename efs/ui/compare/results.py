@@ -72,7 +72,8 @@ def show_so_far(underway: Underway, balanced: bool) -> None:
 
 
 def show_accuracies(study: Study, balanced: bool) -> None:
-    table, outcome = accuracy_table(study, balanced), study.design.outcome
+    table = accuracy_table(study, balanced)
+    outcome = study.design.outcome
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
             f"**{_MEASURES[balanced]} (%)**" if study.classes else f"**{outcome.measure_title}**"

@@ -40,10 +40,8 @@ def show_decisions(
 
 
 def show_restore(workspace: Workspace, dataset: Dataset) -> None:
-    suspects, restored = (
-        (*workspace.audit.controls, *workspace.audit.restorable),
-        dataset.options.restore,
-    )
+    suspects = (*workspace.audit.controls, *workspace.audit.restorable)
+    restored = dataset.options.restore
     if suspects:
         others = [name for name in restored if name not in suspects]
         pick(
@@ -58,7 +56,8 @@ def show_restore(workspace: Workspace, dataset: Dataset) -> None:
 
 
 def _classes(workspace: Workspace, dataset: Dataset, decided: Decisions) -> None:
-    renamed, state = dataset.options.classes, workspace.state(DataState)
+    renamed = dataset.options.classes
+    state = workspace.state(DataState)
     # A merged class that is left out has no name in the options, but must stay on offer.
     state.merges = {
         old: name for old, new in renamed.items() if (name := new or state.merges.get(old))

@@ -99,7 +99,8 @@ class Upload(io.BytesIO):
 
 def loaded(workspace: Workspace) -> Loaded:
     workspace.results.pop(JOB, None)  # it holds on to the data set before this one
-    dataset, state = workspace.dataset, workspace.state(DataState)
+    dataset = workspace.dataset
+    state = workspace.state(DataState)
     if not state.loaded or (state.loaded.dataset is not dataset and not workspace.running(JOB)):
         state.loaded = Loaded(dataset, None, _overview(dataset, workspace.audit))
     return state.loaded
@@ -156,7 +157,8 @@ def _start(
         else:
             result = Loaded(dataset, origin, _overview(dataset, audited))
             job.report(1)
-            state.loaded, state.marking = result, None
+            state.loaded = result
+            state.marking = None
             workspace.load(dataset, audited)
             workspace.data_bytes = size
             return
@@ -164,7 +166,9 @@ def _start(
         state.failure = failure
 
     state = workspace.state(DataState)
-    state.failure, state.deciding, state.attempt = None, False, (origin, options)
+    state.failure = None
+    state.deciding = False
+    state.attempt = (origin, options)
     workspace.start(JOB, work, long=bool(origin and origin.size > LARGE_BYTES)).ended.wait(
         QUICK_SECONDS
     )

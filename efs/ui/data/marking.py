@@ -24,7 +24,8 @@ MARKS = {
     "last": "Last value",
 }
 _FORMS = {"first": CELL, "header": r"[1-9]\d{0,6}", "ids": LETTERS, "last": CELL}
-_VALUES, _NAMES = "background-color: #56B4E940", "background-color: #E69F0066"
+_VALUES = "background-color: #56B4E940"
+_NAMES = "background-color: #E69F0066"
 
 
 @dataclass
@@ -57,7 +58,8 @@ def offer_marking(workspace: Workspace, origin: Origin, options: ReadOptions, ke
 
 def show_marking(workspace: Workspace, of_loaded: bool) -> None:
     """Where its button was: under the refusal, or under the decisions about the loaded data."""
-    state, marks = workspace.state(DataState), workspace.state(Marks)
+    state = workspace.state(DataState)
+    marks = workspace.state(Marks)
     if not state.marking or (state.marking[0] is loaded(workspace).origin) != of_loaded:
         return
     origin, options = state.marking
@@ -91,7 +93,8 @@ def show_marking(workspace: Workspace, of_loaded: bool) -> None:
 
 
 def _read(workspace: Workspace, origin: Origin, options: ReadOptions) -> None:
-    marks, is_loaded = workspace.state(Marks), origin is loaded(workspace).origin
+    marks = workspace.state(Marks)
+    is_loaded = origin is loaded(workspace).origin
     load(workspace, origin, replace(options, cells=marks.cells, samples_in=marks.samples_in))
     workspace.state(DataState).deciding = is_loaded
 
@@ -101,9 +104,11 @@ def _open(workspace: Workspace, origin: Origin, options: ReadOptions) -> None:
         job.report(0, "Reading the cells")
         return read_raw(Upload(*origin.files["data"]), options.worksheet, job.report)
 
-    marks, cells = Marks(samples_in=options.samples_in), options.cells
+    marks = Marks(samples_in=options.samples_in)
+    cells = options.cells
     if cells:
-        marks.header, marks.ids = str(cells.header), cells.ids
+        marks.header = str(cells.header)
+        marks.ids = cells.ids
         marks.first, marks.last = cells.values.split(":")
     vars(workspace.state(Marks)).update(vars(marks))
     workspace.state(DataState).marking = origin, options
@@ -163,4 +168,5 @@ def _mark(marks: Marks, row: int, column: str, last: str) -> None:
     setattr(marks, marks.clicking, parts.get(marks.clicking, f"{column}{row}"))
     if marks.clicking == "first":  # the usual places, until the user says otherwise
         marks.header = marks.header or str(max(row - 1, 1))
-        marks.ids, marks.last = marks.ids or letters(0), marks.last or last
+        marks.ids = marks.ids or letters(0)
+        marks.last = marks.last or last

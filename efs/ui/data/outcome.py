@@ -19,7 +19,8 @@ SKEWED = 3  # how much farther the highest values lie from the median than the l
 
 
 def choose_outcome(workspace: Workspace, dataset: Dataset, decided: Decisions) -> None:
-    options, outcome = dataset.options, dataset.outcome
+    options = dataset.options
+    outcome = dataset.outcome
     current = _described(options.to_json()) if outcome else dataset.label_name
     named: list[dict[str, Any]] = [{"label": name} for name in decided.label_choices]
     named += [{"time": time, "event": event} for time, event in decided.survival_choices]
@@ -53,7 +54,8 @@ def choose_outcome(workspace: Workspace, dataset: Dataset, decided: Decisions) -
 
 
 def choose_covariates(workspace: Workspace, dataset: Dataset) -> None:
-    notes, chosen = dataset.sample_annotations, list(dataset.options.covariates)
+    notes = dataset.sample_annotations
+    chosen = list(dataset.options.covariates)
     taken = {*dataset.options.outcome_headings, dataset.subject_column, "split"}
     facts = (h for h in notes if h not in taken and h not in ANY_ID and h not in SAMPLE_ID)
     if offered := list(dict.fromkeys([*chosen, *(h for h in facts if notes[h].nunique() > 1)])):

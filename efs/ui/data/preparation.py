@@ -37,18 +37,21 @@ FILTERS = {
 
 
 def show_preparation(workspace: Workspace, now: Loaded) -> None:
-    dataset, (controls, chart) = now.dataset, st.columns([1, 1.8], gap="medium")
+    dataset = now.dataset
+    (controls, chart) = st.columns([1, 1.8], gap="medium")
     with controls:
         st.markdown("**Preparation**", help=tips.PREPARATION)
         for option in _called_for(dataset):
-            (label, tip, words), value = STEPS[option], getattr(dataset.options_used, option)
+            (label, tip, words) = STEPS[option]
+            value = getattr(dataset.options_used, option)
             select(workspace, option, label, value, words, tip, reread=False)
             proposed, reason = dataset.proposals[option]
             st.caption(
                 escape(f"Proposed: {words[proposed].lower()}. " * (proposed != value) + reason)
             )
         for kind, fewest in FEWEST.items():
-            count, is_on = len(dataset.control_values(kind)), kind in dataset.options.filters
+            count = len(dataset.control_values(kind))
+            is_on = kind in dataset.options.filters
             if count >= fewest or is_on:
                 save = partial(_filter, workspace, kind)
                 tick(workspace, kind, FILTERS[kind].format(count), is_on, save, tips.FILTER)

@@ -28,13 +28,15 @@ WORDS: dict[Role, str] = {
     "about": "About the sample",
     "feature": "Feature",
 }
-MOST_ROWS, ROWS_IN_VIEW = 80, 6
+MOST_ROWS = 80
+ROWS_IN_VIEW = 6
 OFFERED_FEATURES = 100  # from either end of the table, where annotations stand
 
 
 def show_roles(workspace: Workspace, dataset: Dataset, decided: Decisions) -> None:
     st.markdown("**What each column is**", help=tips.ROLES)
-    found, features = dict(list(roles(dataset).items())[:MOST_ROWS]), dataset.features
+    found = dict(list(roles(dataset).items())[:MOST_ROWS])
+    features = dataset.features
     table = st.container(
         border=True, height=330 if len(found) > ROWS_IN_VIEW else "content", gap="xsmall"
     )

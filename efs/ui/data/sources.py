@@ -116,7 +116,8 @@ def _ask(workspace: Workspace, origin: Origin, options: ReadOptions, error: Need
         )
         load(workspace, origin, changed)
 
-    key, words = f"data.answer.{option}", ANSWERS.get(option, {})
+    key = f"data.answer.{option}"
+    words = ANSWERS.get(option, {})
     st.selectbox(
         "Your choice",
         error.choices,

@@ -71,7 +71,8 @@ def show_charts(workspace: Workspace, now: Loaded) -> None:
         if isinstance(now.overview, str):
             st.error(escape(now.overview), icon=":material/error:")
             return
-        state, notes = workspace.state(DataState), now.dataset.sample_annotations
+        state = workspace.state(DataState)
+        notes = now.dataset.sample_annotations
         choices = ["outcome" if outcome else now.dataset.label_name]
         choices += [h for h in notes.columns if notes[h].nunique() > 1 and h not in choices]
         colour = state.colour if state.colour in choices[1:] else None

@@ -31,7 +31,8 @@ def show_uploaders(workspace: Workspace) -> None:
 
 
 def show_files(workspace: Workspace) -> None:
-    state, used = workspace.state(DataState), _in_use(workspace)
+    state = workspace.state(DataState)
+    used = _in_use(workspace)
     pending = _pending(workspace)
     waiting = pending[0] if pending and pending[0]["data"] is not used.get("data") else state.spare
     for title, files, remove in (("In use", used, _remove), ("Not loaded yet", waiting, _withdraw)):
@@ -55,7 +56,8 @@ def show_files(workspace: Workspace) -> None:
 
 
 def add_file(workspace: Workspace, role: str, file: UploadedFile) -> None:
-    state, used = workspace.state(DataState), _in_use(workspace)
+    state = workspace.state(DataState)
+    used = _in_use(workspace)
     if role == "data":
         # Another study's sheet may well have the same ids, so only one never used comes along.
         origin = state.attempt[0] if state.attempt else None
@@ -66,7 +68,8 @@ def add_file(workspace: Workspace, role: str, file: UploadedFile) -> None:
         fresh = {r: f for r, f in tried.items() if is_same and f is not used.get(r)}
         files = state.spare | fresh | {"data": file}
         state.earlier |= {r: f for r, f in (used | tried).items() if r != "data"}
-        state.spare, state.marking = {}, None
+        state.spare = {}
+        state.marking = None
         corrected = "data" in used and used["data"][0] == file[0] and "labels" not in used
         load(workspace, Origin(files=files), workspace.dataset.options if corrected else None)
     elif pending := _pending(workspace):
@@ -74,7 +77,8 @@ def add_file(workspace: Workspace, role: str, file: UploadedFile) -> None:
     elif used:
         load(workspace, Origin(files=used | {role: file}), workspace.dataset.options)
     else:
-        state.spare[role], state.failure = file, None
+        state.spare[role] = file
+        state.failure = None
 
 
 def _uploaded(workspace: Workspace, role: str, key: str) -> None:
@@ -103,11 +107,9 @@ def _pending(workspace: Workspace) -> tuple[Files, ReadOptions] | None:
 
 
 def _remove(workspace: Workspace, role: str) -> None:
-    state, files, options = (
-        workspace.state(DataState),
-        _in_use(workspace),
-        workspace.dataset.options,
-    )
+    state = workspace.state(DataState)
+    files = _in_use(workspace)
+    options = workspace.dataset.options
     if role not in files:
         return
     workspace.cancel(JOB)

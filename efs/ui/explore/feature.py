@@ -71,8 +71,10 @@ def wait_for_statistics(workspace: Workspace) -> Statistics | None:
 
 
 def show_feature(workspace: Workspace, found: Statistics, feature: int) -> None:
-    state, dataset = workspace.state(ExploreState), found.dataset
-    name, values = dataset.features[feature], found.values_of(feature)
+    state = workspace.state(ExploreState)
+    dataset = found.dataset
+    name = dataset.features[feature]
+    values = found.values_of(feature)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         text = f"**{escape(name[:80])}** {escape(dataset.descriptions[feature][:120])}"
         st.markdown(text, width="stretch")
@@ -113,7 +115,8 @@ def steer(workspace: Workspace, names: list[str], key: str) -> None:
             setattr(table, each, [n for n in getattr(table, each) if n not in names])
         getattr(table, verb).extend(names * wanted)
 
-    table, every = table_choices(workspace), f" all {len(names):,}" * (len(names) > 1)
+    table = table_choices(workspace)
+    every = f" all {len(names):,}" * (len(names) > 1)
     for verb, label, tip in ("pinned", "Pin", tips.PIN), ("excluded", "Exclude", tips.EXCLUDE):
         done = {*names} <= {*getattr(table, verb)}
         st.button(
@@ -128,7 +131,8 @@ def steer(workspace: Workspace, names: list[str], key: str) -> None:
 def _figures(
     found: Statistics, ranked: pd.DataFrame | None, feature: int, values: np.ndarray
 ) -> str:
-    row, outcome = found.table.iloc[feature], found.prepared.cohort.design.outcome
+    row = found.table.iloc[feature]
+    outcome = found.prepared.cohort.design.outcome
     seen = pd.Series(values).groupby(outcome.groups.labels).count()
     text = f"It could not be tested. Values: {', '.join(f'{n} in {k}' for k, n in seen.items())}."
     if not np.isnan(row["p"]):
@@ -147,7 +151,8 @@ def _figures(
 
 
 def _choose_partner(workspace: Workspace, found: Statistics, feature: int) -> int | None:
-    state, names = workspace.state(ExploreState), found.dataset.features
+    state = workspace.state(ExploreState)
+    names = found.dataset.features
     labels = {
         names[i]: f"{escape(names[i][:18])} (r = {r:.2f})"
         for i, r in found.correlates(feature).items()

@@ -38,7 +38,8 @@ def search(workspace: Workspace, found: Statistics) -> np.ndarray | None:
         if state.query and len(columns := find()[0]):
             state.look_at(found.dataset.features[columns[0]])
 
-    control, is_list = partial(bound, save=ask), "\n" in state.query
+    control = partial(bound, save=ask)
+    is_list = "\n" in state.query
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{escape(found.sentence)}**", width="stretch")
         control(
@@ -89,7 +90,9 @@ def _look_at(state: ExploreState, found: Statistics, column: int) -> None:
 
 
 def _gates(workspace: Workspace, found: Statistics) -> None:
-    state, dataset, cohort = workspace.state(ExploreState), found.dataset, workspace.cohort
+    state = workspace.state(ExploreState)
+    dataset = found.dataset
+    cohort = workspace.cohort
     request = TrainingSettings(PAPER, untuned_network(workspace), 1, workspace.seed)
 
     def start() -> None:
@@ -123,7 +126,8 @@ def _gates(workspace: Workspace, found: Statistics) -> None:
 
 
 def show_features(workspace: Workspace, found: Statistics, columns: np.ndarray | None) -> None:
-    order, ranked = found.order if columns is None else columns, ranks(workspace)
+    order = found.order if columns is None else columns
+    ranked = ranks(workspace)
     number = st.column_config.NumberColumn
     config = {
         "feature": "Feature",

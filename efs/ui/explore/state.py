@@ -16,7 +16,8 @@ from efs.ui.study.choices import wanted_settings
 from efs.ui.study.state import current_study, has_data_of
 
 STATISTICS = "explore.statistics"
-QUICK_SECONDS, RECENT = 2, 3
+QUICK_SECONDS = 2
+RECENT = 3
 
 
 @dataclass
@@ -28,7 +29,8 @@ class ExploreState:
     kept: dict[str, tuple[Any, Any]] = field(default_factory=dict)
 
     def look_at(self, name: str) -> None:
-        self.seen, self.partner = [*dict.fromkeys([name, *self.seen])][:RECENT], None
+        self.seen = [*dict.fromkeys([name, *self.seen])][:RECENT]
+        self.partner = None
 
     def cached(self, name: str, given: tuple, make: Callable[[], Any]) -> Any:
         """So that a click redraws only what it changes."""
@@ -39,7 +41,9 @@ class ExploreState:
 
 def prepare(workspace: Workspace) -> None:
     """Start on the statistics of the loaded data, unless that was done."""
-    state, dataset, cohort = workspace.state(ExploreState), workspace.dataset, workspace.cohort
+    state = workspace.state(ExploreState)
+    dataset = workspace.dataset
+    cohort = workspace.cohort
     positive = wanted_settings(workspace).positive
 
     def work(job: Job) -> Statistics:
@@ -47,7 +51,8 @@ def prepare(workspace: Workspace) -> None:
         return feature_statistics(dataset, cohort, positive, job.report)
 
     if state.asked != (dataset, positive):
-        state.asked, state.kept = (dataset, positive), {}
+        state.asked = (dataset, positive)
+        state.kept = {}
         workspace.results.pop(STATISTICS, None)
         workspace.start(STATISTICS, work)
 

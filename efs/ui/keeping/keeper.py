@@ -34,8 +34,11 @@ class Keeper:
     """Called after each job and each click. It writes only what has changed."""
 
     def __init__(self, workspace: Workspace, store: Store, desk: Desk) -> None:
-        self._workspace, self._store, self._desk = workspace, store, desk
-        self._owner, self._lock = owner_of(workspace), Lock()
+        self._workspace = workspace
+        self._store = store
+        self._desk = desk
+        self._owner = owner_of(workspace)
+        self._lock = Lock()
         self._table_seen: object = None
         self._study_seen: object = None
         self._last: tuple[Study, str] | None = None  # the study last kept, and its file's name
@@ -53,7 +56,8 @@ class Keeper:
             )
 
     def _keep(self) -> None:
-        workspace, desk = self._workspace, self._desk
+        workspace = self._workspace
+        desk = self._desk
         jobs = {name: job for name, job in [*workspace.jobs.items()] if job.active}
         unkept = [text for n, text in _INTERRUPTED.items() if n in jobs and not jobs[n].settling]
         desk = replace(desk, unkept=(*unkept, *[_FITS] * (TRAIN in workspace.results)))
@@ -62,14 +66,16 @@ class Keeper:
                 now = workspace.state(DataState).loaded
                 now = now if now and now.origin and now.dataset is workspace.dataset else None
                 if (seen := now and ref(now)) != self._table_seen:
-                    self._table_seen, desk = seen, replace(desk, table=None)
+                    self._table_seen = seen
+                    desk = replace(desk, table=None)
                     desk = replace(desk, table=self._keep_table(now) if now else None)
             if study := current_study(workspace):
                 given = workspace.state(PredictState)
                 results = [ref(r) for n in (STUDY, PERMUTATIONS) if (r := workspace.results.get(n))]
                 said = given.samples and ref(given.samples), given.options, given.rescale
                 if (state := (results, said, given.drop_absent)) != self._study_seen:
-                    self._study_seen, desk = state, replace(desk, study=None)
+                    self._study_seen = state
+                    desk = replace(desk, study=None)
                     desk = replace(desk, study=self._keep_study(study, given))
         finally:
             if desk != self._desk:
@@ -78,7 +84,8 @@ class Keeper:
 
     def _keep_table(self, now: Loaded) -> str:
         assert now.origin
-        dataset, (table, contents) = now.dataset, _table(now.origin, now.dataset.options)
+        dataset = now.dataset
+        (table, contents) = _table(now.origin, now.dataset.options)
         key = digest(f"{self._owner} {table.example or table.files['data']}")
         summary = "{:,} samples × {:,} features".format(*dataset.values.shape)
         record = Record(key, self._owner, dataset.name, summary, dataset.checksum, table)
@@ -86,7 +93,8 @@ class Keeper:
         return key
 
     def _keep_study(self, study: Study, given: PredictState) -> str:
-        source, name = study.source, digest(content := study_bytes(study, for_people=False))
+        source = study.source
+        name = digest(content := study_bytes(study, for_people=False))
         own = (r for r in self._store.records() if r.owner == self._owner)
         same = [r for r in own if r.checksum == source.checksum]
         # A record is rewritten only by one who had it open, so that a rerun takes nothing from it.
@@ -106,7 +114,9 @@ class Keeper:
         contents = {name: content}
         if isinstance(given.samples, Origin):
             samples, files = _table(given.samples, given.options)
-            rescale, drop_absent, contents = given.rescale, given.drop_absent, contents | files
+            rescale = given.rescale
+            drop_absent = given.drop_absent
+            contents = contents | files
             record = replace(record, samples=samples, rescale=rescale, drop_absent=drop_absent)
         elif copy and name != amended:
             record = replace(copy, saved=record.saved)
@@ -122,7 +132,8 @@ def _amends(study: Study, earlier: Study) -> bool:
 
 
 def _summary(study: Study) -> str:
-    found, size = study.evaluation, counted(study.panel.size, "feature")
+    found = study.evaluation
+    size = counted(study.panel.size, "feature")
     facts = [size, study.design.outcome.in_words(found.estimate)] if found.signal else ["no signal"]
     facts += [counted(len(study.comparison.folds), "split")]
     facts += ["stopped early"] * any(warning.code in UNFINISHED for warning in study.warnings)

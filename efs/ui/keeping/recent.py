@@ -47,9 +47,11 @@ def attend(workspace: Workspace) -> bool:
 
 
 def _come_back(workspace: Workspace, store: Store) -> None:
-    desk, had_work = store.desk(workspace.key), workspace.notice not in (None, RESTARTED)
+    desk = store.desk(workspace.key)
+    had_work = workspace.notice not in (None, RESTARTED)
     if desk:
-        table, study = store.record(desk.table), store.record(desk.study)
+        table = store.record(desk.table)
+        study = store.record(desk.study)
         gone = [*desk.unkept]
         if (desk.table and not table) or (desk.study and not study):
             gone += ["Some of what you had open is no longer kept."]
@@ -73,7 +75,8 @@ def _reopen(workspace: Workspace, store: Store, data: Record | None, study: Reco
                 given = workspace.state(PredictState)
                 workspace.results.pop(SAMPLES, None)
                 given.take(*read(record.samples) if record.samples else (None, None))
-                given.rescale, given.drop_absent = record.rescale, record.drop_absent
+                given.rescale = record.rescale
+                given.drop_absent = record.drop_absent
             elif record and not is_study and record.table:
                 load(workspace, *read(record.table))
                 workspace.state(Reopening).title = record.title

@@ -70,8 +70,10 @@ def digest(content: bytes | str) -> str:
 
 class Store:
     def __init__(self, folder: Path, limit: float) -> None:
-        self.folder, self.limit = folder, limit
-        self._root, self._lock = folder / f"v{VERSION}", RLock()
+        self.folder = folder
+        self.limit = limit
+        self._root = folder / f"v{VERSION}"
+        self._lock = RLock()
 
     def records(self) -> list[Record]:
         """The latest first."""
@@ -102,7 +104,8 @@ class Store:
                 self._write(f"files/{name}", content)
             before = self.record(record.key)
             self._write(f"records/{record.key}.json", msgspec.json.encode(record))
-            needed, dropped = record.contents, []
+            needed = record.contents
+            dropped = []
             for other in self.records():
                 if sum(sizes.get(name, 0) for name in needed | other.contents) > self.limit:
                     dropped.append(other)

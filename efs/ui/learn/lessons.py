@@ -74,7 +74,8 @@ def show_lesson(key: str) -> None:
 
 def _is_held_back(key: str) -> bool:
     def save(wanted: bool) -> None:
-        st.query_params["guess"], st.session_state[_ANSWERED] = str(int(wanted)), None
+        st.query_params["guess"] = str(int(wanted))
+        st.session_state[_ANSWERED] = None
 
     wanted = bool(from_link("guess", (0, 1)))
     bound(st.toggle, "Let the class guess first", key="learn.guess", value=wanted, save=save)

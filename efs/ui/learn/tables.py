@@ -56,7 +56,8 @@ def show_tables() -> None:
             help=tips.SOURCE,
         )
         pressed = st.button("Rerun the table", key="rerun", type="primary", help=tips.RERUN)
-    name, table = f"learn.{example}.{source}", _TABLES[example]
+    name = f"learn.{example}.{source}"
+    table = _TABLES[example]
     data = workspace.dataset.name if source == "loaded" else f"the {example} example"
     describe_charts(f"{table.title}, rerun on {data}" + ", its own split" * (source == "split"))
     if pressed:

@@ -30,8 +30,10 @@ from efs.ui.widgets.tables import offer_csv, share_column, show_table
 from efs.ui.widgets.text import escape
 from efs.wording import shortened
 
-_BOXES_AT_ONCE, _BOX_COLUMNS = 8, 4
-_FEWEST_SHUFFLES, _MOST_SHUFFLES = 19, 9999  # with fewer, p cannot reach 0.05
+_BOXES_AT_ONCE = 8
+_BOX_COLUMNS = 4
+_FEWEST_SHUFFLES = 19  # with fewer, p cannot reach 0.05
+_MOST_SHUFFLES = 9999
 _OTHER_TEST = (
     "Your last test was of other data, or of another size, pins, splits or seed, so it does not "
     "hold for this study."
@@ -39,7 +41,8 @@ _OTHER_TEST = (
 
 
 def show_panel(study: Study) -> None:
-    column, effects = st.column_config, wording.EFFECTS[study.design.outcome.kind][0]
+    column = st.column_config
+    effects = wording.EFFECTS[study.design.outcome.kind][0]
     columns = {
         "rank": column.NumberColumn("Rank", width=50, pinned=True),
         "feature": "Feature",
@@ -128,7 +131,8 @@ def _pairs(study: Study) -> None:
 
 
 def _each_feature(study: Study) -> None:
-    size, start = study.panel.size, 0
+    size = study.panel.size
+    start = 0
     if size > _BOXES_AT_ONCE:
         start = st.selectbox(
             "Ranks",
@@ -185,7 +189,8 @@ def _permutations(workspace: Workspace, study: Study) -> None:
 
 
 def _offer_permutations(study: Study) -> None:
-    choices, fewest = current().state(StudyChoices), max(_FEWEST_SHUFFLES, fewest_shuffles(study))
+    choices = current().state(StudyChoices)
+    fewest = max(_FEWEST_SHUFFLES, fewest_shuffles(study))
     choices.shuffles = max(choices.shuffles, fewest)
     st.caption(tips.PERMUTATIONS)
     with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -31,10 +31,12 @@ _PICKED = {
 
 
 def choose_samples(workspace: Workspace, study: Study) -> None:
-    state, covariates = workspace.state(PredictState), study.design.covariates
+    state = workspace.state(PredictState)
+    covariates = study.design.covariates
     _uploader(state, "data", "New samples", tips.FILE)
     with st.container(horizontal=True):
-        label, key = "Use the loaded data", "predict.loaded"
+        label = "Use the loaded data"
+        key = "predict.loaded"
         st.button(label, key=key, help=tips.LOADED, on_click=take_loaded, args=(workspace,))
         if study.evaluation.signal and not study.panel.preparation.needs_profile:
             template = pd.DataFrame(
@@ -56,7 +58,8 @@ def choose_samples(workspace: Workspace, study: Study) -> None:
 
 
 def ask(state: PredictState, question: NeedsChoice) -> None:
-    option, key = str(question.option), f"predict.answer.{question.option}.{state.uploads}"
+    option = str(question.option)
+    key = f"predict.answer.{question.option}.{state.uploads}"
     st.selectbox(
         "Your choice",
         question.choices,
@@ -77,7 +80,8 @@ def _uploader(state: PredictState, role: str, label: str, tip: str) -> None:
         if not (file := st.session_state[key]):
             return
         state.uploads += 1
-        new, before = {role: (file.name, file.getvalue())}, state.samples
+        new = {role: (file.name, file.getvalue())}
+        before = state.samples
         if role == "data":
             state.take(Origin(files=new | state.spare))
         elif isinstance(before, Origin) and before.files:
@@ -95,7 +99,8 @@ def _remove(state: PredictState, role: str) -> None:
 
 def _reading_options(state: PredictState, study: Study) -> None:
     named = {name: (name.title(), tips.OUTCOME) for name in _OUTCOMES[study.design.outcome.kind]}
-    had, said = state.options.to_json(), dict[str, Any]()
+    had = state.options.to_json()
+    said = dict[str, Any]()
     form = f"predict.options.{state.uploads}"
     with st.expander("Say how to read this file"), st.form(form, border=False):
         for name, (label, tip) in (named | _NAMED).items():
@@ -107,4 +112,5 @@ def _reading_options(state: PredictState, study: Study) -> None:
             said[name] = st.selectbox(label, CHOICES[name], at, words, f"{form}.{name}", tip)
         if st.form_submit_button("Read again", key="predict.again", help=tips.AGAIN):
             blank: dict[str, Any] = {n: None for names in _OUTCOMES.values() for n in names}
-            state.options, state.asked = replace(state.options, **blank | said), ()
+            state.options = replace(state.options, **blank | said)
+            state.asked = ()

@@ -45,7 +45,9 @@ def show_study(study: Study) -> None:
 def show_answer(state: PredictState, study: Study, answer: Answer) -> None:
     if answer.study.panel is not study.panel:  # the refusal for this study is already shown
         return
-    prediction, validation, refusal = answer.prediction, answer.validation, answer.refusal
+    prediction = answer.prediction
+    validation = answer.validation
+    refusal = answer.refusal
     said = [] if prediction is None else [*prediction.warnings, *answer.dataset.warnings]
     said = [Finding.of(text) for text in (validation.warnings if validation else said)]
     if prediction is None and refusal:
@@ -89,7 +91,8 @@ def show_answer(state: PredictState, study: Study, answer: Answer) -> None:
 
 def _choices(state: PredictState, study: Study, answer: Answer, other_scale: bool) -> None:
     """Each appears only where these samples call for it."""
-    option, prediction = answer.refusal and answer.refusal.option, answer.prediction
+    option = answer.refusal and answer.refusal.option
+    prediction = answer.prediction
     tick = partial(remembered, st.checkbox, state=state)
     if state.drop_absent or option == "drop_absent":
         tick("Refit the model without the absent markers", name="drop_absent", help=tips.DROP)
@@ -146,7 +149,8 @@ def _validation(validation: Validation) -> None:
 
 def _predictions(state: PredictState, study: Study, prediction: Prediction) -> None:
     table = answers_table(prediction)
-    outcome, at = study.design.outcome, len(table.columns) - len(study.classes)
+    outcome = study.design.outcome
+    at = len(table.columns) - len(study.classes)
     columns: dict[str, Any] = {"sample": "Sample", "class": "Known class", "predicted": "Predicted"}
     columns |= {name: share_column(name) for name in table.columns[at:]}
     if outcome.kind == "survival":

@@ -49,8 +49,13 @@ class PredictState:
 
     def take(self, samples: Origin | Dataset | None, options: ReadOptions | None = None) -> None:
         """What was said of other samples does not hold for these."""
-        self.samples, self.options, self.from_loaded = samples, options or ReadOptions(), None
-        self.rescale, self.drop_absent, self.asked, self.spare = False, False, (), {}
+        self.samples = samples
+        self.options = options or ReadOptions()
+        self.from_loaded = None
+        self.rescale = False
+        self.drop_absent = False
+        self.asked = ()
+        self.spare = {}
         self.joined = None
 
     def prevalence_for(self, study: Study) -> float | None:
@@ -62,7 +67,8 @@ class PredictState:
 
 
 def take_loaded(workspace: Workspace) -> None:
-    now, state = loaded(workspace), workspace.state(PredictState)
+    now = loaded(workspace)
+    state = workspace.state(PredictState)
     blank: dict[str, Any] = dict.fromkeys(("label", "time", "event", "event_code", "value"))
     state.take(now.origin or now.dataset, replace(now.dataset.options, **blank))
     state.from_loaded = now.dataset
@@ -75,7 +81,8 @@ def keep_up(workspace: Workspace, study: Study) -> None:
     asked = study.panel, study.diagnosis, state.samples, state.options, choices
     if state.samples is None or state.asked == asked:
         return
-    state.asked, state.question = asked, None
+    state.asked = asked
+    state.question = None
     if (earlier := workspace.results.get(SAMPLES)) and earlier.value.study.panel is not study.panel:
         workspace.results.pop(SAMPLES, None)
     long = isinstance(state.samples, Origin) and state.samples.size > LARGE_BYTES
@@ -109,7 +116,8 @@ def _answer(workspace: Workspace, study: Study, given: PredictState, job: Job) -
 
 def _joined(workspace: Workspace, answer: Answer) -> Answer:
     """A validation joins the study, and leaves it when the choices behind it are taken back."""
-    state, new = workspace.state(PredictState), answer.validation
+    state = workspace.state(PredictState)
+    new = answer.validation
     check_cancelled()
     amend_study(workspace, answer.study, lambda now: now.without_validation(state.joined))
     if new:
@@ -124,7 +132,8 @@ def _read(workspace: Workspace, study: Study, given: PredictState, job: Job) -> 
         return replace(origin, options=replace(origin.options, ct=given.options.ct))
     if given.read and given.read[0] == (study.source, origin, given.options):
         return given.read[1]
-    files, options = origin.opened(), given.options
+    files = origin.opened()
+    options = given.options
     if given.from_loaded and not options.outcome_headings:
         options = _with_outcome_of(given.from_loaded, study, options)
     dataset = read_for(study.source, files.pop("data"), options, progress=job.report, **files)
@@ -134,10 +143,8 @@ def _read(workspace: Workspace, study: Study, given: PredictState, job: Job) -> 
 
 def _with_outcome_of(dataset: Dataset, study: Study, options: ReadOptions) -> ReadOptions:
     """Only if it is of the study's kind, and the study's own headings are not there."""
-    own, there = (
-        dataset.options,
-        [*dataset.sample_annotations, dataset.label_name, *dataset.features],
-    )
+    own = dataset.options
+    there = [*dataset.sample_annotations, dataset.label_name, *dataset.features]
     if find_heading(study.source.label_name, [dataset.label_name]) or (
         not find_heading(study.source.label_name, there)
         and dataset.design.outcome.kind == study.design.outcome.kind

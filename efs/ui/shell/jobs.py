@@ -82,7 +82,8 @@ class Pool:
     """First come, first served. Long jobs have workers of their own, so short ones always move."""
 
     def __init__(self, workers: int) -> None:
-        self._short, self._long = ThreadPoolExecutor(workers), ThreadPoolExecutor(workers // 2)
+        self._short = ThreadPoolExecutor(workers)
+        self._long = ThreadPoolExecutor(workers // 2)
         self._jobs: dict[Job, Future] = {}
 
     def submit(self, job: Job) -> None:

@@ -12,7 +12,9 @@ _BY_PARTS = (pd.DataFrame, pd.Series, pd.Index)  # whose own size includes their
 
 
 def held_bytes(*roots: object) -> int:
-    seen, waiting, total = set(), list(roots), 0
+    seen = set()
+    waiting = list(roots)
+    total = 0
     while waiting:
         item = waiting.pop()
         if id(item) not in seen and not isinstance(item, _SHARED):

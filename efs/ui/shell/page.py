@@ -90,7 +90,8 @@ def header(
     warnings = (*dataset.warnings, *workspace.audit.findings)
     shown = f"**{escape(dataset.name[:40])}** · {samples:,} samples × {features:,} features"
     if other:
-        shown, warnings = f"Study of **{escape(other.name[:40])}** · not the data now loaded", ()
+        shown = f"Study of **{escape(other.name[:40])}** · not the data now loaded"
+        warnings = ()
     source = other or dataset
     describe_charts(f"{source.name}, outcome {source.label_name}" * with_data)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -121,5 +122,6 @@ def _compiling_notice() -> None:
 
 
 def next_step(name: str, label: str, **query: str) -> None:
-    label, icon = f"**Next:** {label}", ":material/arrow_forward:"
+    label = f"**Next:** {label}"
+    icon = ":material/arrow_forward:"
     st.page_link(script_of(name), label=label, icon=icon, query_params=query)

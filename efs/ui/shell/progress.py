@@ -53,7 +53,8 @@ def _status(job: Job) -> str:
         return f"Waiting for the server: number {place} in the queue"
     if warmup.in_progress() and not job.fraction:
         return "Waiting for the training code to be compiled"
-    text, left = escape(job.text or "Working"), job.seconds_left
+    text = escape(job.text or "Working")
+    left = job.seconds_left
     return text if left is None else f"{text} · about {duration(left)} left"
 
 

@@ -32,7 +32,8 @@ async def _name_the_browser(request: Request, call_next: RequestResponseEndpoint
     response = await call_next(request)
     # Only with the page itself: a proxy may cache scripts, and hand their headers to other users.
     if COOKIE not in request.cookies and "text/html" in request.headers.get("accept", ""):
-        age, secure = _COOKIE_SECONDS if recent.STORE else None, request.url.scheme == "https"
+        age = _COOKIE_SECONDS if recent.STORE else None
+        secure = request.url.scheme == "https"
         response.set_cookie(COOKIE, new_id(), age, httponly=True, secure=secure)
         response.headers["Cache-Control"] = "no-store"
     return response
@@ -75,7 +76,8 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
     recent.open_store()
     warmup.start()
     if not st.get_option("server.headless"):
-        host, port = st.get_option("browser.serverAddress"), st.get_option("server.port")
+        host = st.get_option("browser.serverAddress")
+        port = st.get_option("server.port")
         url = f"http://{host}:{port}{_base_path()}"
         Thread(target=webbrowser.open, args=(url,), daemon=True).start()
     sweeper = asyncio.create_task(_sweep())

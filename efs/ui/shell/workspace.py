@@ -59,13 +59,15 @@ def _first_dataset() -> tuple[Dataset, Audit]:
 
 class Workspace:
     def __init__(self, key: str = "") -> None:
-        self.key, self.tabs = key, set[str]()
+        self.key = key
+        self.tabs = set[str]()
         self.notice: str | None = None  # about work that is gone; shown until it is dismissed
         self.keep: Callable[[], None] | None = None  # writes what is new to disk
         self.held = self.data_bytes = 0  # in all, and for the loaded data with their files
         self.dataset, self.audit = _first_dataset()
         # Train's settings, which Compare also reads. λ1 and h are None if cross-validation chooses.
-        self.network, self.size = preset(self.dataset).network, preset(self.dataset).size
+        self.network = preset(self.dataset).network
+        self.size = preset(self.dataset).size
         self.by_hand = self.network  # as they were before cross-validation was turned on
         self.cross_validated: tuple[float, int] | None = None  # the λ1 and h that it last chose
         self.seed = 0
@@ -85,14 +87,18 @@ class Workspace:
             return
         audited = audited or audit(dataset)
         if dataset.example != self.dataset.example:
-            self.network, self.size = preset(dataset).network, preset(dataset).size
+            self.network = preset(dataset).network
+            self.size = preset(dataset).size
             self.by_hand = self.network
         self.size = min(self.size, len(dataset.features))
-        self.dataset, self.audit, self._cohort = dataset, audited, None
+        self.dataset = dataset
+        self.audit = audited
+        self._cohort = None
 
     def unload(self) -> None:
         self.load(*_first_dataset())
-        self.held, self.data_bytes = self.held - self.data_bytes, 0
+        self.held = self.held - self.data_bytes
+        self.data_bytes = 0
 
     @property
     def cohort(self) -> Cohort:
@@ -153,7 +159,9 @@ class Workspaces:
     """Every browser's workspace. Idle ones expire, and the idlest make room for others."""
 
     def __init__(self, idle_seconds: float, capacity: int, budget: float = inf) -> None:
-        self._idle_seconds, self._capacity, self._budget = idle_seconds, capacity, budget
+        self._idle_seconds = idle_seconds
+        self._capacity = capacity
+        self._budget = budget
         self._by_id: dict[str, Workspace] = {}
         self._closed: dict[str, str | None] = {}  # what to tell those who come back
         self._lock = Lock()

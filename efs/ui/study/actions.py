@@ -34,7 +34,8 @@ from efs.ui.widgets.chart import describe_charts
 from efs.ui.widgets.text import escape
 from efs.wording import counted, listed
 
-_OPENED, _REFUSAL = "study.opened", "study.refusal"
+_OPENED = "study.opened"
+_REFUSAL = "study.refusal"
 _OF_CHOICES = ("steered", "other-size", "unusable-pin")
 
 
@@ -68,7 +69,8 @@ def open_button(width: Literal["content", "stretch"] = "content") -> None:
         except Exception as error:
             st.session_state[_REFUSAL] = explain(error)
 
-    label, icon = "Open a study.zip", ":material/folder_open:"
+    label = "Open a study.zip"
+    icon = ":material/folder_open:"
     with st.popover(label, icon=icon, help=tips.OPEN, width=width, key=f"study.open.{attempt}"):
         st.file_uploader("Saved study", key=key, help=tips.OPEN, on_change=open_upload)
 
@@ -94,7 +96,8 @@ def save_button(study: Study) -> None:
 
 def warn_if_outdated(workspace: Workspace, study: Study) -> None:
     """Say so if the study is not of the loaded data, or not of the settings now chosen."""
-    name, again = escape(study.source.name), "Run it again to bring it up to date."
+    name = escape(study.source.name)
+    again = "Run it again to bring it up to date."
     if stopped := stopped_at(workspace, study):
         _say_stopped(workspace, stopped)
     if has_data_of(workspace, study):
@@ -155,7 +158,8 @@ def show_choices(workspace: Workspace) -> None:
 
 
 def show_verdict(study: Study) -> None:
-    source, settings = study.source, study.settings
+    source = study.source
+    settings = study.settings
     model = "weighted sum, " * (settings.model == "linear")
     tested = f"{study.account.splits}, seed {settings.seed}"
     describe_charts(
@@ -177,10 +181,13 @@ def offer_sites(workspace: Workspace, study: Study) -> None:
         start_study(current())
 
     if has_data_of(workspace, study) and (column := workspace.dataset.site_column):
-        label, splits = f"Leave one '{escape(column[:24])}' out at a time", "sites"
+        label = f"Leave one '{escape(column[:24])}' out at a time"
+        splits = "sites"
         tip = f"{tips.SITES} The size is chosen afresh by those scores, unless you set it."
         if study.settings.by_sites:
-            label, splits, tip = "Use ordinary folds", "folds", "Mix the sites in every fold."
+            label = "Use ordinary folds"
+            splits = "folds"
+            tip = "Mix the sites in every fold."
         st.button(label, key="study.sites", help=tip, on_click=run, args=(splits,))
 
 

@@ -49,7 +49,8 @@ class StudyChoices:
 
 def table_choices(workspace: Workspace) -> TableChoices:
     """Those for the loaded data."""
-    choices, features = workspace.state(StudyChoices), workspace.dataset.features
+    choices = workspace.state(StudyChoices)
+    features = workspace.dataset.features
     table = next((t for t in choices.tables if t.fit(features)), TableChoices(features))
     table.features = features
     others = [t for t in choices.tables if t is not table and t != TableChoices([])]
@@ -59,7 +60,8 @@ def table_choices(workspace: Workspace) -> TableChoices:
 
 def wanted_settings(workspace: Workspace) -> Settings:
     """Those that a study would get if it were started now."""
-    choices, table = workspace.state(StudyChoices), table_choices(workspace)
+    choices = workspace.state(StudyChoices)
+    table = table_choices(workspace)
     splits = table.splits if table.splits in possible_splits(workspace) else _DEFAULT.splits
     repeats = table.repeats or preset(workspace.dataset).repeats
     present = set(table.features) if table.pinned or table.excluded else set()
@@ -96,7 +98,8 @@ def _test(workspace: Workspace, table: TableChoices) -> dict[str, Any]:
 
 def unmet_choices(workspace: Workspace) -> Iterator[str]:
     """What the user has chosen that a study of the loaded data would not get."""
-    table, wanted = table_choices(workspace), wanted_settings(workspace)
+    table = table_choices(workspace)
+    wanted = wanted_settings(workspace)
     if table.splits != wanted.splits:
         lacking = "sites" if table.splits == "sites" else "split of their own"
         yield f"These data have no {lacking}, so folds are used."
@@ -117,7 +120,8 @@ def _network(workspace: Workspace) -> NetworkSettings:
 
 def untuned_network(workspace: Workspace) -> NetworkSettings:
     """Train's. What its cross-validation chose has seen the test samples, so that is never used."""
-    network, by_hand = workspace.network, workspace.by_hand
+    network = workspace.network
+    by_hand = workspace.by_hand
     chosen = network.lambda1, network.hidden_units
     if None in chosen or chosen == workspace.cross_validated:
         return replace(network, lambda1=by_hand.lambda1, hidden_units=by_hand.hidden_units)
@@ -126,7 +130,8 @@ def untuned_network(workspace: Workspace) -> NetworkSettings:
 
 def choose_as_in(workspace: Workspace, study: Study) -> None:
     """All but the network's settings: Train keeps its own."""
-    choices, had = workspace.state(StudyChoices), study.settings
+    choices = workspace.state(StudyChoices)
+    had = study.settings
     stopped = {warning.code for warning in study.warnings} & {*UNFINISHED}
     if stopped:  # what it lacks was not the user's choice
         had = replace(had, methods=(*had.methods, *choices.methods))
@@ -141,9 +146,13 @@ def choose_as_in(workspace: Workspace, study: Study) -> None:
         choices.random_splits = had.repeats
     else:
         table.repeats = had.repeats
-    table.test, choices.model = {k: v for k, v in had.test.items() if v}, had.model
+    table.test = {k: v for k, v in had.test.items() if v}
+    choices.model = had.model
     choices.tables.insert(0, table)
     others = [m for m in choices.methods if m not in available(study.design.outcome)]
-    choices.methods, choices.sizes, choices.folds = [*had.methods, *others], [*had.sizes], had.folds
-    choices.test_share, choices.tune = had.test_share, had.network.lambda1 is None
+    choices.methods = [*had.methods, *others]
+    choices.sizes = [*had.sizes]
+    choices.folds = had.folds
+    choices.test_share = had.test_share
+    choices.tune = had.network.lambda1 is None
     workspace.seed = had.seed

@@ -34,8 +34,10 @@ _SIZES = [2**power for power in range(13)]
 
 
 def comparison_controls(workspace: Workspace) -> None:
-    choices, table = workspace.state(StudyChoices), table_choices(workspace)
-    control, wanted = partial(remembered, state=choices), wanted_settings(workspace)
+    choices = workspace.state(StudyChoices)
+    table = table_choices(workspace)
+    control = partial(remembered, state=choices)
+    wanted = wanted_settings(workspace)
     _rivals(choices, workspace.dataset.design.outcome)
     splits = possible_splits(workspace)
     _of(
@@ -89,7 +91,8 @@ def steering_controls(workspace: Workspace, study: Study | None) -> None:
         dataset.features[i]: f"{dataset.features[i]} {dataset.descriptions[i][:50]}".strip()
         for i in order
     }
-    table, wanted = table_choices(workspace), wanted_settings(workspace)
+    table = table_choices(workspace)
+    wanted = wanted_settings(workspace)
     size, model, pins, exclusions = st.columns([1, 1, 2, 2])
     remembered(
         model.selectbox,
@@ -136,5 +139,6 @@ def _of(
     **options: Any,
 ) -> None:
     """A control of the table's choice, which shows as much of it as a study would get."""
-    value, save = wanted.to_json()[name], partial(setattr, table, name)
+    value = wanted.to_json()[name]
+    save = partial(setattr, table, name)
     bound(widget, *args, key=name, value=value, save=save, **options)

@@ -13,7 +13,8 @@ _UNTESTED = 10  # features shown before there is a size
 
 
 def show_verdict_so_far(underway: Underway) -> None:
-    ran, loaded = underway.dataset, current().dataset
+    ran = underway.dataset
+    loaded = current().dataset
     if (ran.checksum, ran.options_used) != (loaded.checksum, loaded.options_used):
         which = "as it was when the study began" if ran.name == loaded.name else ""
         text = f"This study is of **{escape(ran.name)}** {which}".strip()
@@ -25,7 +26,8 @@ def show_verdict_so_far(underway: Underway) -> None:
 
 def show_panel_so_far(underway: Underway) -> None:
     show_verdict_so_far(underway)
-    study, dataset = underway.latest, underway.dataset
+    study = underway.latest
+    dataset = underway.dataset
     if not underway.ranked or (study and not study.evaluation.signal):
         return
     if not study:

@@ -22,14 +22,16 @@ from efs.ui.study.choices import choose_as_in, table_choices, wanted_settings
 from efs.ui.study.stages import Stages, Stopped, Underway
 
 # The result of a permutation test is the study that it was run on, with the test.
-STUDY, PERMUTATIONS = "study", "permutations"
+STUDY = "study"
+PERMUTATIONS = "permutations"
 _SHUFFLING = "Repeating the selection on shuffled labels"
 
 
 def current_study(workspace: Workspace) -> Study | None:
     """With the latest permutation test, if that is of the same procedure."""
     _keep_what_is_finished(workspace)
-    result, tested = workspace.results.get(STUDY), workspace.results.get(PERMUTATIONS)
+    result = workspace.results.get(STUDY)
+    tested = workspace.results.get(PERMUTATIONS)
     if result is None:
         return None
     study = result.value
@@ -40,10 +42,12 @@ def current_study(workspace: Workspace) -> Study | None:
 
 def _keep_what_is_finished(workspace: Workspace) -> None:
     """After Cancel or a failure, it takes the place of the study before it, which stays at hand."""
-    state, job = workspace.state(Stages), workspace.jobs.get(STUDY)
+    state = workspace.state(Stages)
+    job = workspace.jobs.get(STUDY)
     if not (underway := state.underway) or not underway.study or not job or job.active:
         return
-    state.underway, earlier = None, workspace.results.get(STUDY)
+    state.underway = None
+    earlier = workspace.results.get(STUDY)
     if earlier and (stopped := stopped_at(workspace, earlier.value)):
         earlier = stopped.earlier
     study = _with_validations(workspace, underway.study)
@@ -62,14 +66,16 @@ def go_back(workspace: Workspace) -> None:
     """To the study before the one that was stopped, whose fits are kept."""
     state = workspace.state(Stages)
     if state.stopped and state.stopped.earlier:
-        workspace.results[STUDY], state.stopped = state.stopped.earlier, None
+        workspace.results[STUDY] = state.stopped.earlier
+        state.stopped = None
 
 
 def alike(one: Study, other: Study) -> bool:
     """Whether they differ only in rivals, a permutation test, a threshold or validations."""
 
     def procedure(study: Study) -> tuple:
-        source, found = study.source, study.evaluation
+        source = study.source
+        found = study.evaluation
         data = source.checksum, source.options.for_analysis
         return *data, study.design.checksum, study.settings.procedure, found.rule, found.estimate
 
@@ -112,8 +118,10 @@ def _goes_on_from(study: Study, wanted: Settings) -> bool:
 
 
 def start_study(workspace: Workspace) -> None:
-    dataset, settings = workspace.dataset, wanted_settings(workspace)
-    state, before = workspace.state(Stages), current_study(workspace)
+    dataset = workspace.dataset
+    settings = wanted_settings(workspace)
+    state = workspace.state(Stages)
+    before = current_study(workspace)
     underway = Underway(dataset, settings)
     if before and has_data_of(workspace, before) and _goes_on_from(before, settings):
         said = tuple(warning for warning in before.warnings if warning.code not in UNFINISHED)
@@ -122,7 +130,8 @@ def start_study(workspace: Workspace) -> None:
     def work(job: Job) -> Study:
         def report(share: float, comparison: Comparison) -> None:
             job.report(share)
-            underway.ranked, underway.comparison = run.fits.ranked, comparison
+            underway.ranked = run.fits.ranked
+            underway.comparison = comparison
             underway.study = run.news() or underway.study
             job.report(share, _SHUFFLING if run.shuffling else underway.doing, underway)
 
@@ -155,7 +164,8 @@ class Validated:
 
 
 def _with_validations(workspace: Workspace, study: Study) -> Study:
-    state, before = workspace.state(Validated), current_study(workspace)
+    state = workspace.state(Validated)
+    before = current_study(workspace)
     check_cancelled()
     candidates = [each for each in (before, state.study) if each and each.validations]
     same = next((each for each in candidates if alike(study, each)), None)
@@ -170,7 +180,8 @@ def start_resizing(workspace: Workspace, study: Study, size: int) -> None:
         job.report(0, "Fitting the panel")
         return _with_validations(workspace, resized(study, dataset, size, job.report))
 
-    table_choices(workspace).size, workspace.state(Stages).underway = size, None
+    table_choices(workspace).size = size
+    workspace.state(Stages).underway = None
     workspace.cancel(PERMUTATIONS)
     workspace.start(STUDY, work, long=True)
 

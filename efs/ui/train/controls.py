@@ -48,7 +48,8 @@ def train_controls(workspace: Workspace) -> TrainingSettings:
             _advanced_controls()
         _workspace_number("seed", "Seed", 0, MAX_SEED, tips.SEED)
     dataset = workspace.dataset
-    shape, outputs = dataset.values.shape, dataset.design.outcome.n_outputs
+    shape = dataset.values.shape
+    outputs = dataset.design.outcome.n_outputs
     say_how_long(fold_seconds(shape, outputs, [method], workspace.network), on_cluster=False)
     return TrainingSettings.of(method, workspace.network, workspace.size, workspace.seed)
 

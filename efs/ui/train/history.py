@@ -23,7 +23,8 @@ from efs.ui.widgets.text import escape
 
 
 def show_runs(workspace: Workspace) -> None:
-    state, result = workspace.state(TrainState), workspace.results.get(TRAIN)
+    state = workspace.state(TrainState)
+    result = workspace.results.get(TRAIN)
     if show_progress(TRAIN):
         return
     runs = state.runs_of(workspace.dataset)
@@ -46,7 +47,8 @@ def show_runs(workspace: Workspace) -> None:
             value=state.other if state.other in others else others[0],
             save=partial(setattr, state, "other"),
         )
-    pair, dataset = {f"Run {k}": runs[k] for k in (shown, other)}, workspace.dataset
+    pair = {f"Run {k}": runs[k] for k in (shown, other)}
+    dataset = workspace.dataset
     about = f"run {titles[shown]} · run {titles[other]}"
     show_chart(overlay(pair), "runs", opener(dataset), about)
     show_table(pd.DataFrame([_row(k, runs[k]) for k in titles]), {})

@@ -12,7 +12,8 @@ from efs.ui.shell.jobs import Job
 from efs.ui.shell.workspace import Result, Workspace
 from efs.ui.study.choices import untuned_network
 
-TRAIN, PATH = "train", "train.path"
+TRAIN = "train"
+PATH = "train.path"
 MOST_RUNS = 8
 FIRST_FRAMES_SECONDS = 0.06  # worth waiting, to draw them with this rerun and not the next
 
@@ -40,7 +41,8 @@ class TrainState:
 
 
 def start(workspace: Workspace, cohort: Cohort, request: TrainingSettings) -> None:
-    state, dataset = workspace.state(TrainState), workspace.dataset
+    state = workspace.state(TrainState)
+    dataset = workspace.dataset
 
     def work(job: Job) -> TrainingRun:
         run = run_training(dataset, cohort, request, job.report)
@@ -55,14 +57,16 @@ def start(workspace: Workspace, cohort: Cohort, request: TrainingSettings) -> No
 
 def keep_up(workspace: Workspace, cohort: Cohort, request: TrainingSettings) -> None:
     """Once the user has trained on these data, new settings show their run if that is quick."""
-    state, dataset = workspace.state(TrainState), workspace.dataset
+    state = workspace.state(TrainState)
+    dataset = workspace.dataset
     runs = state.runs_of(dataset).values()
     if not runs or request == state.asked:
         return
     if run := next((run for run in runs if run.request == request), None):
         workspace.cancel(TRAIN)
         workspace.jobs.pop(TRAIN, None)
-        state.asked, workspace.results[TRAIN] = request, Result(run, dataset, request)
+        state.asked = request
+        workspace.results[TRAIN] = Result(run, dataset, request)
     elif request.is_quick(dataset):
         start(workspace, cohort, request)
 
@@ -71,7 +75,9 @@ def recall(workspace: Workspace, number: int) -> None:
     """Set the controls as that run had them, which brings it back."""
     state = workspace.state(TrainState)
     request = state.runs[number].request
-    state.strategy, workspace.size, workspace.seed = request.method, request.size, request.seed
+    state.strategy = request.method
+    workspace.size = request.size
+    workspace.seed = request.seed
     if request.method == PAPER:
         workspace.by_hand = untuned_network(workspace)
         workspace.network = request.network
@@ -79,9 +85,12 @@ def recall(workspace: Workspace, number: int) -> None:
 
 def start_path(workspace: Workspace) -> NetworkSettings:
     """Unless it was started for these data and settings. Gives the settings but for λ1."""
-    state, dataset, cohort = workspace.state(TrainState), workspace.dataset, workspace.cohort
+    state = workspace.state(TrainState)
+    dataset = workspace.dataset
+    cohort = workspace.cohort
     h = workspace.network.hidden_units or untuned_network(workspace).hidden_units
-    network, seed = replace(workspace.network, lambda1=None, hidden_units=h), workspace.seed
+    network = replace(workspace.network, lambda1=None, hidden_units=h)
+    seed = workspace.seed
 
     def work(job: Job) -> SparsityPath:
         job.report(0, "Training at each λ1")

@@ -18,7 +18,8 @@ PLOTLY_PATH = f"efs/plotly-{plotly.__version__}.js"
 _HERE = files("efs.ui.widgets")
 _SCRIPT = "".join((_HERE / name).read_text(encoding="utf-8") for name in ("stack.js", "chart.js"))
 _STYLE = (_HERE / "chart.css").read_text(encoding="utf-8")
-_ABOUT, _CAPTION_WIDTH = "chart.about", 130
+_ABOUT = "chart.about"
+_CAPTION_WIDTH = 130
 OnPick = Callable[[Any], None]
 
 
@@ -68,7 +69,8 @@ def _mount(name: str, on_pick: OnPick | None = None, about: str = "", **data: An
         if on_pick and (pick := st.session_state[key].get("pick")) is not None:
             on_pick(pick)
 
-    key, caption = f"chart-{name}", " · ".join(filter(None, [st.session_state.get(_ABOUT), about]))
+    key = f"chart-{name}"
+    caption = " · ".join(filter(None, [st.session_state.get(_ABOUT), about]))
     file = re.sub(r"[^\w.=+]+", "-", f"{name} {caption.replace(' = ', '=')}")[:120].strip("-.")
     data |= {"name": name, "plotly": PLOTLY_PATH, "picks": bool(on_pick), "file": file}
     data["caption"] = "<br>".join(map(plain, wrap(caption, _CAPTION_WIDTH, max_lines=2)))

@@ -41,7 +41,8 @@ def remembered(
     widget: Callable[..., Any], *args: Any, state: object, name: str, **options: Any
 ) -> Any:
     """`widget(*args, **options)`, with its value in the field `name` of `state`."""
-    value, save = getattr(state, name), partial(setattr, state, name)
+    value = getattr(state, name)
+    save = partial(setattr, state, name)
     return bound(widget, *args, key=name, value=value, save=save, **options)
 
 

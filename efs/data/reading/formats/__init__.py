@@ -60,7 +60,8 @@ def read_table(opened: OpenFile, options: ReadOptions) -> Table:
         ((name, grid),) = grids.items()
         named = options.worksheet and words(options.worksheet) == words(name)
         return _read_layout(grid, replace(options, worksheet=None) if named else options)
-    sizes, (name, within) = _sizes(grids), chosen_grid(grids, options)
+    sizes = _sizes(grids)
+    (name, within) = chosen_grid(grids, options)
     try:
         table = _read_layout(grids[name], replace(options, worksheet=within))
     except NeedsChoice as error:

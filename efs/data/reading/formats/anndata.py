@@ -59,7 +59,8 @@ def _side(file: h5py.File, which: str, length: int) -> Side:
     notes: Notes
     frame = member(file, which)
     if isinstance(frame, h5py.Dataset):  # before anndata 0.7: one array of records
-        records, about = array_of(frame), member(file, "uns") if "uns" in file else ()
+        records = array_of(frame)
+        about = member(file, "uns") if "uns" in file else ()
         notes = {name: texts_of(records[name]) for name in records.dtype.names or ()}
         for name in (name for name in notes if f"{name}_categories" in about):
             categories = texts_of(array_of(member(file, f"uns/{name}_categories")).ravel())
@@ -79,9 +80,11 @@ def _column(frame: h5py.Group, name: str) -> np.ndarray:
     if isinstance(stored, h5py.Dataset):
         if "categories" not in stored.attrs:
             return texts_of(array_of(stored))
-        codes, categories = array_of(stored), _column(member(frame, "__categories"), name)  # 0.7
+        codes = array_of(stored)
+        categories = _column(member(frame, "__categories"), name)  # 0.7
     elif "codes" in stored:
-        codes, categories = array_of(member(stored, "codes")), _column(stored, "categories")
+        codes = array_of(member(stored, "codes"))
+        categories = _column(stored, "categories")
     else:
         return np.where(array_of(member(stored, "mask")), "", _column(stored, "values"))
     return np.append(categories, "")[codes]  # the code -1 is a missing value

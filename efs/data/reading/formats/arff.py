@@ -42,7 +42,9 @@ def read(opened: OpenFile, options: ReadOptions) -> Table | None:
     annotations = headings == label
     annotations[: len(types)] |= np.array(text_types)
     table = cut_block(grid, headings, filled_rows(grid, 1), options, annotations)
-    table.format, table.samples_in, table.label = "ARFF", "rows", label
+    table.format = "ARFF"
+    table.samples_in = "rows"
+    table.label = label
     return table
 
 
@@ -64,7 +66,8 @@ def _label(names: list[str], types: list[str], grid: Grid) -> str | None:
 
 
 def _declarations(lines: Iterator[str]) -> tuple[list[str], list[str]]:
-    names, types = [], []
+    names = []
+    types = []
     for line in lines:
         if attribute := ATTRIBUTE.match(line):
             names.append(_unquoted(attribute[1]))

@@ -26,7 +26,8 @@ def read(opened: OpenFile) -> Labels | None:
         return None
     match = START.match(read_text(opened))
     assert match
-    names, codes = _parted(match[3], int(match[2])), _parted(match[4], int(match[1]))
+    names = _parted(match[3], int(match[2]))
+    codes = _parted(match[4], int(match[1]))
     if len(names) != int(match[2]):
         raise InputError(
             f"This CLS file announces {match[2]} classes, but names {len(names)}. Put tabs between "

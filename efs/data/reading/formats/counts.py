@@ -35,5 +35,6 @@ def read(grid: Grid, options: ReadOptions) -> Table | None:
         )
     table.rows.keep(~counters)
     table.format = "featureCounts" if by_featurecounts else "HTSeq or STAR counts"
-    table.samples_in, table.preparation = "columns", "counts"
+    table.samples_in = "columns"
+    table.preparation = "counts"
     return table

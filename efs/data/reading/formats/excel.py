@@ -25,7 +25,8 @@ from efs.data.reading.parsing.cells import MARKS
 from efs.data.reading.parsing.grid import Chunk, Grid, chunk_of, decimal_of, make_grid
 from efs.errors import InputError
 
-ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+ZIP = b"PK\x03\x04"
+OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 SAMPLED_ROWS = 2000
 CELLS_AT_ONCE = 500_000
 
@@ -59,7 +60,8 @@ def _read(
         sheets = [s for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
     wanted = _wanted(options)
     names = [s.name for s in sheets if s.visible == SheetVisibleEnum.Visible or s.name == wanted]
-    grids, cells = {}, 0
+    grids = {}
+    cells = 0
     for name in names:
         with damage_reported("Excel"):
             rows = _rows(workbook.get_sheet_by_name(name), (errors or {}).get(name, {}))

@@ -37,7 +37,8 @@ class Extent:
         lowest = widest = Row(0, 0, 0)
         height = width = 0
         for row in rows:
-            height, width = height + row.repeats, max(width, row.filled)
+            height = height + row.repeats
+            width = max(width, row.filled)
             lowest = row if row.number > lowest.number else lowest
             widest = row if row.last_column > widest.last_column else widest
         far = lowest if lowest.number * width > widest.last_column * height else widest

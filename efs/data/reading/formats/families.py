@@ -126,7 +126,8 @@ def _families(headings: np.ndarray) -> Families:
 def _read(
     grid: Grid, header: int, headings: np.ndarray, families: Families, options: ReadOptions
 ) -> Table | None:
-    body, columns = filled_rows(grid, header + 1), np.arange(len(headings))
+    body = filled_rows(grid, header + 1)
+    columns = np.arange(len(headings))
     numeric = (grid.kinds[body[:200]] == NUMBER).any(axis=0)
     in_family = np.isin(columns, [column for members in families.values() for column in members])
     margin = headings[~in_family & (~numeric | (columns == 0))]
@@ -148,7 +149,8 @@ def _read(
         table.samples_in = "columns"
         return table
     quantity = choose_worksheet(dict.fromkeys(offered, 0), options.worksheet)
-    members, by_maxquant = families[quantity], not {*IDS[:2]}.isdisjoint(plain)
+    members = families[quantity]
+    by_maxquant = not {*IDS[:2]}.isdisjoint(plain)
     samples = {*members.values()}
     alike = sum(
         len(samples & {*family.values()}) > len(samples) / 2 for family in families.values()
@@ -183,10 +185,13 @@ def _read(
             "a contaminant or only identified by site.",
         )
     table.format = "MaxQuant" if by_maxquant else f"the {quantity} columns"
-    table.worksheet, table.worksheets = quantity, tuple(offered)
-    table.samples_in, table.only_values = "columns", True
+    table.worksheet = quantity
+    table.worksheets = tuple(offered)
+    table.samples_in = "columns"
+    table.only_values = True
     if re.search(_INTENSITY, quantity.lower()):
-        table.preparation, table.zero_is_missing = "log", True
+        table.preparation = "log"
+        table.zero_is_missing = True
     elif re.search("count|reads", quantity.lower()):
         table.preparation = "counts"
     elif "ratio" in quantity.lower():

@@ -22,7 +22,9 @@ def read(grid: Grid, options: ReadOptions) -> Table | None:
     if len(counts) != 4 or not all(count.isdecimal() and len(count) < 10 for count in counts):
         raise InputError("This GCT file is damaged: its second line must give the table's size.")
     features, samples, feature_notes, sample_notes = map(int, counts)
-    headings, notes, body = grid.row(rows[1]), rows[2 : 2 + sample_notes], rows[2 + sample_notes :]
+    headings = grid.row(rows[1])
+    notes = rows[2 : 2 + sample_notes]
+    body = rows[2 + sample_notes :]
     found = int((headings[1 + feature_notes :] != "").sum())
     if (len(body), found) != (features, samples):
         raise InputError(
@@ -36,5 +38,7 @@ def read(grid: Grid, options: ReadOptions) -> Table | None:
         table.columns.add_note(grid.cell(row, 0), grid.text(row, table.columns.positions))
     for note in (*table.rows.notes.values(), *table.columns.notes.values()):
         note[np.isin(note, NO_ANNOTATION)] = ""
-    table.format, table.samples_in, table.only_values = f"GCT {version[1:]}", "columns", True
+    table.format = f"GCT {version[1:]}"
+    table.samples_in = "columns"
+    table.only_values = True
     return table

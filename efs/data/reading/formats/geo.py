@@ -44,7 +44,9 @@ def read(grid: Grid, options: ReadOptions) -> Table | None:
             f"Some samples have more than one value of {listed(twice)}. These were joined by a "
             "semicolon, and so make a class of their own.",
         )
-    table.format, table.samples_in, table.only_values = "GEO series matrix", "columns", True
+    table.format = "GEO series matrix"
+    table.samples_in = "columns"
+    table.only_values = True
     return table
 
 

@@ -42,7 +42,8 @@ OF_FEATURES = Meaning.any_of(
     *FEATURES, ACCESSION, Meaning(r"panel|(peptide )?sequence|precursor id")
 )
 REPLICATES = Meaning(r"well.*|pos(ition)?|rep(licate)?( .*)?|index|id|omit|flags?|qc.*|.* status")
-WIDEST, SEARCHED_ROWS = 80, 200
+WIDEST = 80
+SEARCHED_ROWS = 200
 
 
 def read(grid: Grid, options: ReadOptions) -> Table | None:
@@ -51,9 +52,12 @@ def read(grid: Grid, options: ReadOptions) -> Table | None:
         return None
     named = (row for row in rows if all(_best(grid.row(row), of) for of in (SAMPLES, FEATURES)))
     header = next(named, rows[(grid.kinds[rows] != EMPTY).sum(axis=1).argmax()])
-    headings, body = grid.row(header), filled_rows(grid, header + 1)
-    kinds, at = grid.kinds[body], {h: i for i, h in enumerate(made_unique(headings)) if headings[i]}
-    numbers, texts = (kinds == NUMBER).sum(axis=0), (kinds == TEXT).sum(axis=0)
+    headings = grid.row(header)
+    body = filled_rows(grid, header + 1)
+    kinds = grid.kinds[body]
+    at = {h: i for i, h in enumerate(made_unique(headings)) if headings[i]}
+    numbers = (kinds == NUMBER).sum(axis=0)
+    texts = (kinds == TEXT).sum(axis=0)
     numeric = [h for h, i in at.items() if numbers[i] > texts[i]]
     keys = [_best(list(at), meanings) for meanings in (SAMPLES, FEATURES)]
     known = all(keys)
@@ -68,7 +72,8 @@ def read(grid: Grid, options: ReadOptions) -> Table | None:
     if not numeric or feature == find_heading(options.label or "", at):
         return None
     frame = pd.DataFrame({heading: grid.text(body, at[heading]) for heading in (sample, feature)})
-    (n_samples, n_features), pairs = frame.nunique(), len(frame.drop_duplicates())
+    (n_samples, n_features) = frame.nunique()
+    pairs = len(frame.drop_duplicates())
     if not pairs or pairs < 1.5 * max(n_samples, n_features * (n_samples > 1 or not proposed)):
         return None
     whole_rows(grid, body, headings != "")  # refuses rows whose cells have slipped
@@ -84,15 +89,20 @@ def read(grid: Grid, options: ReadOptions) -> Table | None:
         question = "This table has one row a measurement. Choose the column that holds the values"
         raise NeedsChoice(question, "worksheet", offered)
     value = choose_worksheet(dict.fromkeys(numeric, 0), value or offered[0])
-    numbers, kinds = grid.numbers[body, at[value]], grid.kinds[body, at[value]]
+    numbers = grid.numbers[body, at[value]]
+    kinds = grid.kinds[body, at[value]]
     failed = (numbers == FAILED_CT) & (value in CYCLES)
     if omit := find_heading("omit", at):  # the operator's verdict on a well
         failed |= frame[omit].str.lower().eq("true").to_numpy()
-    numbers[failed], kinds[failed] = np.nan, UNMEASURED
+    numbers[failed] = np.nan
+    kinds[failed] = UNMEASURED
     table = _pivot(frame, sample, feature, value, numbers, kinds, numeric)
-    table.worksheet, table.worksheets = value, tuple(dict.fromkeys([value, *offered]))
-    table.format, table.ct = f"one row a measurement of {value}", value in CYCLES
-    table.only_values, table.samples_in = True, "rows" if known else None
+    table.worksheet = value
+    table.worksheets = tuple(dict.fromkeys([value, *offered]))
+    table.format = f"one row a measurement of {value}"
+    table.ct = value in CYCLES
+    table.only_values = True
+    table.samples_in = "rows" if known else None
     return table
 
 
@@ -148,11 +158,13 @@ def _pivot(
     shape = len(samples), len(features)
     check_shape(*shape)
     cell = row * shape[1] + column
-    block, block_kinds = np.full(shape, np.nan, np.float32), np.full(shape, EMPTY, np.uint8)
+    block = np.full(shape, np.nan, np.float32)
+    block_kinds = np.full(shape, EMPTY, np.uint8)
     texts = np.full(block.size, "", object)
     means = pd.Series(numbers).groupby(cell).mean()
     block.flat[means.index.to_numpy()] = means
-    block_kinds.flat[cell], texts[cell] = kinds, frame[value]
+    block_kinds.flat[cell] = kinds
+    texts[cell] = frame[value]
     block_kinds[~np.isnan(block)] = NUMBER
     grid = Grid(block, block_kinds, np.full(shape[0], shape[1]), [pa.array(texts, pa.string())])
     sides = [Side(np.arange(len(each)), each.to_numpy(object)) for each in (samples, features)]

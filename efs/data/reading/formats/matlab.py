@@ -71,7 +71,8 @@ def _side(variables: dict[str, np.ndarray], length: int, word: str) -> Side:
         del variables[name]
         note = texts_of(values)
         if values.dtype.kind in "OU" and not side.named and len(set(note)) > 0.8 * length:
-            side.names, side.named = note, True
+            side.names = note
+            side.named = True
         else:
             side.add_note(name, note)
     return side

@@ -35,7 +35,8 @@ def read(grid: Grid, options: ReadOptions) -> Table | None:
     annotations = np.array([not role.isdisjoint(ROLES.values()) for role in roles])
     table = cut_block(grid, headings, body, options, annotations)
     table.label = next((name for name, r in zip(headings, roles, strict=True) if "c" in r), None)
-    table.format, table.samples_in = "Orange", "rows"
+    table.format = "Orange"
+    table.samples_in = "rows"
     return table
 
 

@@ -9,7 +9,10 @@ from olefile import OleFileIO
 
 from efs.data.reading.formats.extent import Extent, Row
 
-END, PASSWORD, SHEET, SEVERAL_NUMBERS = 0x0A, 0x2F, 0x85, 0xBD
+END = 0x0A
+PASSWORD = 0x2F
+SHEET = 0x85
+SEVERAL_NUMBERS = 0xBD
 FILLED_CELLS = {0x06, 0xD6, 0xFD, 0x203, 0x204, 0x205, 0x27E, SEVERAL_NUMBERS}
 TWO_NUMBERS = Struct("<HH").unpack_from
 
@@ -19,7 +22,8 @@ def xls_extents(stream: IO[bytes]) -> dict[str, Extent]:
     file = OleFileIO(stream)
     if not (part := next(filter(file.exists, ("Workbook", "Book")), None)):
         return {}  # such as an .xlsx with a password
-    data, starts = file.openstream(part).read(), {}
+    data = file.openstream(part).read()
+    starts = {}
     for kind, at, size in _records(data, 0):
         if kind == PASSWORD:
             return {}

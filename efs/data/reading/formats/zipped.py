@@ -30,7 +30,9 @@ ODS_ROW = re.compile(rb"<table:table-row\b")
 ODS_ROWS = re.compile(rb'[^>]*?rows-repeated="(\d+)')
 ODS_COLUMNS = re.compile(rb'columns-repeated="(\d+)')
 ODS_FILLED = b"office:value-type"
-XLSB_ROW, XLSB_FILLED_CELLS, XLSB_SHEET = 0, {*range(2, 12)}, 156
+XLSB_ROW = 0
+XLSB_FILLED_CELLS = {*range(2, 12)}
+XLSB_SHEET = 156
 WHOLE_NUMBER = Struct("<I").unpack_from
 
 
@@ -79,7 +81,8 @@ def _pieces(xml: IO[bytes], start: re.Pattern[bytes]) -> Iterator[bytes]:
 def _xlsx_sheets(archive: ZipFile, book: str, wanted: str) -> Iterator[tuple[str, IO[bytes]]]:
     parts = _parts(archive, book)
     for sheet in ElementTree.fromstring(archive.read(book)).iterfind(".//{*}sheet"):
-        name, link = sheet.get("name", ""), next(v for k, v in sheet.items() if k.endswith("}id"))
+        name = sheet.get("name", "")
+        link = next(v for k, v in sheet.items() if k.endswith("}id"))
         if link in parts and (sheet.get("state", "visible") == "visible" or name == wanted):
             yield name, archive.open(parts[link])
 
@@ -111,15 +114,19 @@ def _ods_extents(xml: IO[bytes]) -> dict[str, Extent]:
             more = sum(int(count) - 1 for count in ODS_COLUMNS.findall(used))
             rows.append(Row(number, cells + more, filled, repeats))
         if following := ODS_TABLE.findall(row):
-            number, rows = 0, sheets.setdefault(html.unescape(following[-1].decode()), [])
+            number = 0
+            rows = sheets.setdefault(html.unescape(following[-1].decode()), [])
     return {name: Extent.of(rows) for name, rows in sheets.items()}
 
 
 def _xlsb_records(data: bytes) -> Iterator[tuple[int, int, int]]:
     """Each one's kind, start and end. Its kind and its size stand in front of it."""
-    at, end = 0, len(data)
+    at = 0
+    end = len(data)
     while at < end:
-        kind, size, start = data[at], data[at + 1], at + 2
+        kind = data[at]
+        size = data[at + 1]
+        start = at + 2
         if kind > 127 or size > 127:
             kind, start = _seven_bits_a_byte(data, at)
             size, start = _seven_bits_a_byte(data, start)
@@ -134,10 +141,12 @@ def _seven_bits_a_byte(data: bytes, at: int) -> tuple[int, int]:
 
 
 def _xlsb_sheets(archive: ZipFile, book: str, wanted: str) -> Iterator[tuple[str, bytes]]:
-    parts, data = _parts(archive, book), archive.read(book)
+    parts = _parts(archive, book)
+    data = archive.read(book)
     for kind, start, end in _xlsb_records(data):
         if kind == XLSB_SHEET:
-            hidden, middle = data[start], start + 12 + 2 * WHOLE_NUMBER(data, start + 8)[0]
+            hidden = data[start]
+            middle = start + 12 + 2 * WHOLE_NUMBER(data, start + 8)[0]
             link = data[start + 12 : middle].decode("utf-16-le")
             name = data[middle + 4 : end].decode("utf-16-le")
             if link in parts and (not hidden or name == wanted):

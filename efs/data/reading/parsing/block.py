@@ -87,7 +87,8 @@ def find_block(grid: Grid, options: ReadOptions) -> Table:
 def _under_banners(
     grid: Grid, header: int, left: int, banners: list[int], options: ReadOptions
 ) -> Table:
-    headings, body = grid.row(header), filled_rows(grid, header + 1)
+    headings = grid.row(header)
+    body = filled_rows(grid, header + 1)
     table = cut_block(grid, headings, body, options, np.arange(len(headings)) < left)
     add_banners(table, banners, left)
     name_by_banner(table)

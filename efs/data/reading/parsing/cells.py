@@ -47,7 +47,8 @@ def parse(cells: pa.Array, decimal: DecimalMark) -> tuple[np.ndarray, np.ndarray
         parsed = np.array([_parse_one(text, decimal) for text in others.dictionary.to_pylist()])
         numbers[~plain], kinds[~plain] = parsed[others.indices.to_numpy()].T
     too_large = np.abs(numbers) > np.finfo(np.float32).max
-    numbers[too_large], kinds[too_large] = np.nan, UNMEASURED
+    numbers[too_large] = np.nan
+    kinds[too_large] = UNMEASURED
     return numbers, kinds
 
 
@@ -60,12 +61,14 @@ def find_decimal_mark(cells: pa.Array, separator: str) -> DecimalMark:
     as_point, as_comma = (
         _matches(cells, f"{PLAIN}|{GROUPED}".format(*marks)) for marks in MARKS.values()
     )
-    only_point, only_comma = (as_point & ~as_comma).sum(), (as_comma & ~as_point).sum()
+    only_point = (as_point & ~as_comma).sum()
+    only_comma = (as_comma & ~as_point).sum()
     if only_point or only_comma:
         return "comma" if only_comma > only_point else "point"
 
     # Every mark is followed by three digits. Small whole numbers beside them suggest thousands.
-    points, commas = count(r"-?\d+\.\d{3}"), count(r"-?\d+,\d{3}")
+    points = count(r"-?\d+\.\d{3}")
+    commas = count(r"-?\d+,\d{3}")
     mixed = count(r"-?[1-9]\d{0,2}") > max(points, commas) / 4
     if commas > points and separator == ";" and not mixed:
         return "comma"

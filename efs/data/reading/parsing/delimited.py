@@ -45,7 +45,8 @@ def read_grid(opened: OpenFile, decimal: DecimalMark | None) -> Grid:
     lines = text_lines(opened)
     start = _take(lines, SNIFFED_LINES)
     if declared := re.match(r'"?sep=(.)"?\W*$', start[0] if start else ""):
-        separator, start[0] = declared[1], "\n"
+        separator = declared[1]
+        start[0] = "\n"
     else:
         separator = _find_separator(start)
     return grid_of_lines(chain(start, lines), opened, decimal, separator)
@@ -109,7 +110,8 @@ def _check_size(opened: OpenFile) -> None:
 
 def _take(lines: Iterable[str], most: int | None = None) -> list[str]:
     """The next lines, about one block of them."""
-    batch, size = [], 0
+    batch = []
+    size = 0
     for line in islice(lines, most):
         batch.append(line)
         size += len(line)

@@ -34,7 +34,8 @@ class Grid:
             numbers = np.asarray(numbers, np.float32)
         kinds = np.full(numbers.shape, cells.NUMBER, np.uint8)
         infinite = np.isinf(numbers)
-        numbers[infinite], kinds[infinite] = np.nan, cells.UNMEASURED
+        numbers[infinite] = np.nan
+        kinds[infinite] = cells.UNMEASURED
         return cls(numbers, kinds, np.full(len(numbers), numbers.shape[1]), [])
 
     def transposed(self) -> "Grid":
@@ -80,9 +81,13 @@ def make_grid(
     separator: str = "",
     progress: Progress = lambda share: None,
 ) -> Grid:
-    texts, row_lengths, height, width = [], [], 0, 0
+    texts = []
+    row_lengths = []
+    height = 0
+    width = 0
     for text, lengths in chunks:
-        height, width = height + len(lengths), max(width, int(lengths.max(initial=0)))
+        height = height + len(lengths)
+        width = max(width, int(lengths.max(initial=0)))
         check_shape(height, width)
         texts.append(text)
         row_lengths.append(lengths)
@@ -92,7 +97,8 @@ def make_grid(
     kinds = np.full((height, width), cells.EMPTY, np.uint8)
     top = 0
     for text, lengths in zip(texts, row_lengths, strict=True):
-        rows, written = slice(top, top + len(lengths)), np.arange(width) < lengths[:, None]
+        rows = slice(top, top + len(lengths))
+        written = np.arange(width) < lengths[:, None]
         numbers[rows][written], kinds[rows][written] = cells.parse(text, decimal)
         top = rows.stop
         progress(top / max(height, 1))
@@ -128,6 +134,7 @@ def _tidied(text: str) -> str:
 
 
 def _sample(texts: list[pa.Array]) -> pa.Array:
-    rng, each = np.random.default_rng(0), DECIMAL_SAMPLE // max(len(texts), 1) + 1
+    rng = np.random.default_rng(0)
+    each = DECIMAL_SAMPLE // max(len(texts), 1) + 1
     parts = [t if len(t) <= each else t.take(rng.integers(len(t), size=each)) for t in texts]
     return pa.concat_arrays([pa.array([], pa.string()), *parts])

@@ -38,7 +38,8 @@ def spanning_rows(grid: Grid, header: int, numeric: np.ndarray) -> dict[int, np.
 
     For each, the column of the cell that heads each column, or -1.
     """
-    spans, columns = {}, np.arange(len(numeric))
+    spans = {}
+    columns = np.arange(len(numeric))
     for row in range(header - 1, max(header - 4, -1), -1):
         cells = np.flatnonzero((grid.kinds[row] == TEXT) & numeric)
         if (
@@ -54,7 +55,8 @@ def spanning_rows(grid: Grid, header: int, numeric: np.ndarray) -> dict[int, np.
 def add_spans(table: Table, spans: dict[int, np.ndarray], left: int) -> None:
     """Where the samples' names come again under another heading, only the first block is read."""
     for row, heads in sorted(spans.items()):
-        side, texts = table.columns, table.grid.text(row, heads[table.columns.positions])
+        side = table.columns
+        texts = table.grid.text(row, heads[table.columns.positions])
         first = texts == texts[0]
         if not first.all() and {*side.names[first]} <= {*side.names[~first]} and len(spans) > 1:
             others = listed(dict.fromkeys(texts[~first]))
@@ -84,7 +86,8 @@ def find_margin_header(grid: Grid) -> tuple[int, int, list[int]] | None:
     """A header of the left margin alone, the block's first column, and the rows that name it."""
     rows = filled_rows(grid, 0, 2 * MAX_NOTES)
     kinds = grid.kinds[rows]
-    numbers, is_text = (kinds == NUMBER).sum(axis=1), kinds == TEXT
+    numbers = (kinds == NUMBER).sum(axis=1)
+    is_text = kinds == TEXT
     starts = np.flatnonzero(is_text[:-1, :2].all(axis=1) & (numbers[1:] > numbers.max() / 2))
     if not len(starts):
         return None

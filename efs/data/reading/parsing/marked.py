@@ -26,14 +26,17 @@ def column_at(name: str) -> int:
 def block_of(cells: Cells) -> tuple[range, range]:
     """Its rows and columns, from 0."""
     names, numbers = zip(*re.findall(CELL, cells.values), strict=True)
-    (top, bottom), (left, right) = sorted(map(int, numbers)), sorted(map(column_at, names))
+    (top, bottom) = sorted(map(int, numbers))
+    (left, right) = sorted(map(column_at, names))
     return range(top - 1, bottom), range(left, right + 1)
 
 
 def cut_marked(grid: Grid, cells: Cells, options: ReadOptions) -> Table:
     """What stands beside the block annotates its rows; what stands above or below, its columns."""
-    (height, width), (rows, columns) = grid.kinds.shape, block_of(cells)
-    header, ids = cells.header - 1, column_at(cells.ids)
+    (height, width) = grid.kinds.shape
+    (rows, columns) = block_of(cells)
+    header = cells.header - 1
+    ids = column_at(cells.ids)
     if max(header, rows.start) >= height or max(ids, columns.start) >= width:
         raise InputError(f"The marks lie outside the cells, A1:{letters(width - 1)}{height}.")
     if header in rows or ids in columns:

@@ -33,14 +33,17 @@ def whole_rows(
     """Drop remarks, and catch rows whose values may have slipped under other headings."""
     if grid.flipped or not len(body):
         return body, []
-    lengths, kinds = grid.lengths[body], grid.kinds[body]
+    lengths = grid.lengths[body]
+    kinds = grid.kinds[body]
     width = int(np.flatnonzero(headed)[-1]) + 1 if headed.any() else 0
     remark = (lengths < width) & ~(kinds == NUMBER).any(axis=1)
     remark |= (lengths == 1) & (width > 2)
     # Footnotes: lone cells that close the table, after an empty row.
     if len(gaps := np.flatnonzero(np.diff(body) > 1)) and width > 2:
         remark[gaps[-1] + 1 :] |= ((kinds[gaps[-1] + 1 :] != EMPTY).sum(axis=1) == 1).all()
-    body, lengths, kinds = body[~remark], lengths[~remark], kinds[~remark]
+    body = body[~remark]
+    lengths = lengths[~remark]
+    kinds = kinds[~remark]
     if not len(body):
         return body, []
     usual = max(width, int(np.median(lengths)))

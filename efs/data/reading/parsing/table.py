@@ -32,11 +32,13 @@ class Side:
         return len(self.positions)
 
     def keep(self, which: np.ndarray) -> None:
-        self.positions, self.names = self.positions[which], self.names[which]
+        self.positions = self.positions[which]
+        self.names = self.names[which]
         self.notes = {heading: note[which] for heading, note in self.notes.items()}
 
     def add_note(self, heading: str, note: np.ndarray) -> None:
-        free, repeat = heading, 1
+        free = heading
+        repeat = 1
         while free in self.notes:
             repeat += 1
             free = f"{heading}__{repeat}"
@@ -97,11 +99,13 @@ class Table:
 
     def cut(self, array: np.ndarray) -> np.ndarray:
         """The block's part of the grid's `numbers` or `kinds`."""
-        rows, columns = self.rows.positions, self.columns.positions
+        rows = self.rows.positions
+        columns = self.columns.positions
         block = np.empty((len(rows), len(columns)), array.dtype)
         # Tiles keep a transposed grid in the cache.
         for top in range(0, len(rows), 256):
             for left in range(0, len(columns), 2048):
-                down, across = slice(top, top + 256), slice(left, left + 2048)
+                down = slice(top, top + 256)
+                across = slice(left, left + 2048)
                 block[down, across] = array[np.ix_(rows[down], columns[across])]
         return block
