@@ -1,7 +1,6 @@
 """What the benchmarks share. docs/benchmarks.md says where the data sets come from."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,7 @@ from sklearn.preprocessing import StandardScaler
 
 from efs import read_dataset
 from efs.data.dataset import Dataset
+from efs.data.synthetic import changed
 
 DATA = Path(os.environ.get("EFS_BENCHMARK_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
@@ -21,7 +21,7 @@ def load(name: str, only_scaled: bool = True) -> Dataset:
     if not path.exists():
         raise SystemExit(f"{path} is missing. Set EFS_BENCHMARK_DATA to the folder of data sets.")
     dataset = read_dataset(path)
-    return replace(dataset, preparation="none") if only_scaled else dataset
+    return changed(dataset, kind="none") if only_scaled else dataset
 
 
 def arrays(name: str) -> tuple[np.ndarray, np.ndarray]:

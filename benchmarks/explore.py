@@ -6,7 +6,6 @@ The parts are discoveries and speed. Run the second on an idle machine.
 import asyncio
 import sys
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -59,7 +58,7 @@ def simulated(design: str, seed: int) -> Dataset:
         folds = 2.0 ** np.outer(data.labels == "B", changed * np.resize([1.5, -1.5], TESTED))
         means = rng.lognormal(4, 1.2, TESTED) * folds * rng.lognormal(0, 0.3, (12, 1))
         counts = rng.poisson(means * rng.gamma(8, 1 / 8, means.shape)).astype(np.float32)
-        return replace(data, values=counts, preparation="counts")
+        return changed(data, values=counts, kind="counts")
     return data
 
 

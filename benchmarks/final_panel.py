@@ -12,7 +12,7 @@ from benchmarks.common import show
 from benchmarks.problems import CASES, SIMULATED, problem
 from efs import run_study
 from efs.data.dataset import Dataset
-from efs.data.preparation import fit_preparation
+from efs.data.preparation.fitted import fit_preparation
 
 
 def lasso(data: Dataset, fresh: Dataset, seed: int) -> tuple[float, int]:
@@ -40,7 +40,7 @@ def lasso(data: Dataset, fresh: Dataset, seed: int) -> tuple[float, int]:
 def measure(name: str, seed: int) -> dict[str, float]:
     data, fresh = problem(name, seed)
     study = run_study(data, methods=[], seed=seed, threads=1)
-    truth = study.predict(fresh).balanced_accuracy
+    truth = study.predict(fresh).score
     (low, high) = study.evaluation.interval
     return {
         "Truth": truth,

@@ -14,6 +14,7 @@ from benchmarks.common import load, show
 from efs import run_study
 from efs.data.dataset import Dataset
 from efs.data.options import NO_GROUP
+from efs.data.synthetic import changed, made_up
 from efs.study.scoring.evaluation import Evaluation
 
 SHUFFLES = 200
@@ -25,7 +26,7 @@ FIRST_SEED = 60_000  # these seeds played no part in any choice
 
 def shuffled(dataset: Dataset, seed: int) -> Evaluation:
     labels = np.random.default_rng(seed).permutation(dataset.labels)
-    return run_study(replace(dataset, labels=labels), methods=[], seed=seed, threads=1).evaluation
+    return run_study(changed(dataset, labels=labels), methods=[], seed=seed, threads=1).evaluation
 
 
 def cut_from(colon: Dataset, sizes: tuple[int, ...], seed: int) -> Dataset:
@@ -35,7 +36,7 @@ def cut_from(colon: Dataset, sizes: tuple[int, ...], seed: int) -> Dataset:
     values = rng.choice(rng.choice(colon.values, len(labels), False), SMALL_FEATURES, False, axis=1)
     samples = colon.samples[: len(labels)]
     features = colon.features[:SMALL_FEATURES]
-    return Dataset(np.ascontiguousarray(values), samples, features, labels, preparation="log")
+    return made_up(np.ascontiguousarray(values), samples, features, labels, kind="log")
 
 
 def in_words(verdict: Evaluation) -> str:
@@ -50,7 +51,7 @@ def show_real_data() -> None:
         for name in ("golub", "colon", "srbct")
     ]
     mice = load("mice_protein", only_scaled=False)
-    by_row = replace(mice, options=replace(mice.options, group=NO_GROUP))
+    by_row = changed(mice, options=replace(mice.options, group=NO_GROUP))
     rows += [
         ("mice_protein, by mouse (the default)", in_words(run_study(mice, methods=[]).evaluation)),
         (

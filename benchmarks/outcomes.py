@@ -22,7 +22,7 @@ from efs import read_dataset, run_study
 from efs.data.dataset import Dataset
 from efs.data.design import Design
 from efs.data.options import ReadOptions
-from efs.data.synthetic import with_outcome
+from efs.data.synthetic import changed, made_up, with_outcome
 from efs.methods.folds import stratified_folds
 from efs.methods.registry import METHODS, RECOMMENDED
 from efs.methods.rivals.fisher import filter_scores
@@ -153,7 +153,7 @@ def _shuffled(kind: str, seed: int) -> dict[str, bool]:
     rng = np.random.default_rng(seed)
     some = np.sort(rng.choice(len(data.features), 300, replace=False))
     outcome = data.outcome.take(rng.permutation(len(data.samples)))
-    data = Dataset(
+    data = made_up(
         data.values[:, some], data.samples, [data.features[i] for i in some], None, outcome=outcome
     )
     return {"Signal": _study(data, seed).evaluation.signal}
@@ -182,12 +182,12 @@ def _beside_age(kind: str, seed: int) -> dict[str, bool]:
     studies = []
     for effect in (age, age + own[:, 0])[: 1 + (seed % 4 == 0)]:
         data = with_outcome(X, effect, kind, seed)
-        notes = data.sample_annotations.assign(age=(60 + 10 * age).astype(str))
+        notes = data.facts.frame.assign(age=(60 + 10 * age).astype(str))
         studies.append(
             _study(
-                replace(
+                changed(
                     data,
-                    sample_annotations=notes,
+                    facts=notes,
                     options=replace(data.options, covariates=("age",)),
                 ),
                 seed,
@@ -199,7 +199,7 @@ def _beside_age(kind: str, seed: int) -> dict[str, bool]:
 
 def timing() -> None:
     data = load("breast_biospear")
-    as_classes = replace(
+    as_classes = changed(
         data, outcome=None, labels=data.outcome.events.astype(str), options=ReadOptions()
     )
     seconds = []

@@ -1,6 +1,5 @@
 """Studies of about 60 samples whose truth is known."""
 
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -8,7 +7,7 @@ from sklearn.model_selection import train_test_split
 
 from benchmarks.common import load
 from efs.data.dataset import Dataset
-from efs.data.synthetic import shifted_classes
+from efs.data.synthetic import changed, shifted_classes
 
 # Class sizes and the shift of each class's five markers, among 500 features.
 SIMULATED = {
@@ -45,12 +44,12 @@ def problem(name: str, seed: int) -> tuple[Dataset, Dataset]:
     samples = np.array(data.samples)
     every = np.arange(len(data.samples))
     study, rest = (
-        replace(
+        changed(
             data,
             values=data.values[rows],
             samples=samples[rows].tolist(),
             labels=data.labels[rows],
-            sample_annotations=data.sample_annotations.iloc[rows],
+            facts=data.facts.frame.iloc[rows],
         )
         for rows in train_test_split(every, train_size=CUT, stratify=data.labels, random_state=seed)
     )

@@ -75,7 +75,7 @@ def sites() -> None:
 def _as_a_test(name: str, model: str, seed: int) -> dict[str, float]:
     data, fresh = problem(name, seed)
     study = run_study(data, methods=[], model=model, seed=seed, threads=1)
-    at_90 = study.as_test(positive="B", specificity=0.9)
+    at_90 = study.with_diagnosis(positive="B", specificity=0.9)
     answers = at_90.predict(fresh).table
     is_case = fresh.labels == "B"
     odds = logit(answers[["B"]].clip(1e-9, 1 - 1e-9))

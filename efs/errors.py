@@ -27,6 +27,36 @@ def flag(option: str) -> str:
     return "--" + option.replace("_", "-")
 
 
+# What was met and handled, so that nothing is left for the user to mend.
+NOTES = {
+    "averaged",
+    "bounds",
+    "controls-left-out",
+    "counters",
+    "failed-ct",
+    "failed-measurements",
+    "failed-samples",
+    "filtered",
+    "flagged",
+    "near-ids",
+    "normal-tissue",
+    "not-detected",
+    "only-in-sheet",
+    "over-range",
+    "repeated-names",
+    "repeated-subjects",
+    "sample-facts",
+    "several-samples",
+    "spike-ins",
+    "stray-spelling",
+    "survival",
+    "told-apart",
+    "totals",
+    "unknown-code",
+    "unusable",
+}
+
+
 class Finding(str):
     """A warning with a code to know it by. It is a `str`, as the public `warnings` promise."""
 
@@ -42,6 +72,10 @@ class Finding(str):
     @classmethod
     def of(cls, text: str) -> "Finding":
         return text if isinstance(text, Finding) else cls("", text)
+
+    @property
+    def is_note(self) -> bool:
+        return self.code in NOTES
 
     def __reduce__(self) -> tuple[type, tuple[str, str, str | None]]:
         return Finding, (self.code, str(self), self.option)

@@ -61,3 +61,12 @@ def _cut(name: str, head: int, tail: int, others: list[str]) -> str:
 
 def _shared(one: str, other: str) -> int:
     return sum(1 for _ in takewhile(bool, map(eq, one, other)))
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def sentences(*parts: object) -> str:
+    """Those that are text, one after the other. A condition that is false leaves its part out."""
+    return " ".join(part.strip() for part in parts if isinstance(part, str) and part.strip())

@@ -14,12 +14,13 @@ import numpy as np
 
 from efs.bundle.checks import Arrays, misfit
 from efs.bundle.documents import documents
+from efs.bundle.format2 import in_format_3
 from efs.bundle.reading import decode
 from efs.bundle.schema import FORMAT, VERSION, Manifest
 from efs.bundle.writing import encode
 from efs.data.reading.files import BLOCK, File, damage_reported, file_name, open_file
 from efs.errors import InputError
-from efs.runtime.atomic import write_atomically
+from efs.runtime.atomic import write_output
 from efs.study.study import Study
 
 MANIFEST = "study.json"
@@ -31,15 +32,19 @@ _NOT_A_STUDY = "This is not a study. Give the study.zip from the Panel page or `
 
 
 def save_study(study: Study, file: File) -> None:
-    """Write the report, tables and model to a binary file or, all or nothing, to a path."""
+    """Write a study's report, tables and model as one zip.
+
+    Parameters
+    ----------
+    study : Study
+    file : path or binary file
+        A path is written whole or not at all.
+    """
     content = study_bytes(study)
     if not isinstance(file, str | PathLike):
         file.write(content)
         return
-    try:
-        write_atomically(path := Path(file), content)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. Save it elsewhere.") from error
+    write_output(Path(file), content)
 
 
 def study_bytes(study: Study, for_people: bool = True) -> bytes:
@@ -62,7 +67,21 @@ def study_bytes(study: Study, for_people: bool = True) -> bytes:
 
 
 def load_study(file: File) -> Study:
-    """Read a study.zip from a path or a binary file. Bad input raises a `ValueError`."""
+    """Open a study that this or any earlier release saved.
+
+    Parameters
+    ----------
+    file : path or binary file
+
+    Returns
+    -------
+    Study
+
+    Raises
+    ------
+    ValueError
+        If it is no study, or is damaged.
+    """
     try:
         with open_file(file) as opened:
             with damage_reported("study"):
@@ -133,6 +152,10 @@ def _study_of(manifest: bytes, archive: ZipFile, members: dict[str, ZipInfo]) ->
         raise misfit(name)
 
     try:
-        return decode(msgspec.json.decode(manifest, type=Manifest), Arrays(array))
+        stated = msgspec.json.decode(manifest)
+        arrays = Arrays(array)
+        if stated.get("version") in (1, 2):
+            stated, arrays = in_format_3(stated, arrays)
+        return decode(msgspec.convert(stated, Manifest), arrays)
     except (InputError, msgspec.MsgspecError) as error:
         raise InputError(f"This study file is damaged. {error} Save it again.") from error

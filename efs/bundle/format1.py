@@ -9,9 +9,10 @@ from scipy.special import ndtri
 from efs.bundle import schema
 from efs.data.design import Design
 from efs.study.fitting.panel import NEAR_COPY
+from efs.study.results import Account
 from efs.study.scoring.evaluation import wilson_interval
-from efs.study.study import Account, Study
-from efs.study.views.account import told
+from efs.study.study import Study
+from efs.study.views.account import account_with
 from efs.study.views.findings import STEERED
 
 _SYMBOL = re.compile(r"^[A-Z][\w.-]*(?=: |$)")  # as in "ZYX: zyxin"
@@ -37,8 +38,8 @@ def upgraded(
 
 def _evaluation(design: Design, row: np.ndarray, predicted: np.ndarray) -> schema.Evaluation:
     rows, entry_of, times = np.unique(row, return_inverse=True, return_counts=True)
-    right = np.bincount(entry_of, predicted == design.outcome.groups.y[row]) / times
-    y = np.unique(design.outcome.groups.y[rows], return_inverse=True)[1]
+    right = np.bincount(entry_of, predicted == design.outcome.categories.y[row]) / times
+    y = np.unique(design.outcome.categories.y[rows], return_inverse=True)[1]
     accuracy = float(np.mean(np.bincount(y, right) / np.bincount(y)))
     subjects = np.array([len(set(design.subjects[rows][y == k])) for k in range(y.max() + 1)])
     count = len(subjects) ** 2 / (1 / subjects).sum()
@@ -65,4 +66,4 @@ def account(study: Study) -> Account:
         "for c classes with nₖ tested in each, widened above because the final panel was trained "
         "on all samples; a signal was claimed only if it lay above 1/c."
     )
-    return told(study, size, estimate)
+    return account_with(study, size, estimate)

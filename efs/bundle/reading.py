@@ -1,34 +1,32 @@
 """A study from the JSON and arrays of any format, checked so that no page can trip on it."""
 
 from dataclasses import fields, replace
-from typing import TypeVar, cast
+from typing import cast
 
 import numpy as np
+import pandas as pd
 from msgspec.structs import asdict
 
 from efs.bundle import format1, schema
 from efs.bundle.checks import Arrays, Shape, distinct, require, selection
-from efs.core.network import Network
+from efs.bundle.format2 import markers_by_stored_values
+from efs.bundle.model import decode_model
 from efs.data.design import Design
 from efs.data.facts.covariates import Covariates
-from efs.data.preparation import Preparation, Recipe
-from efs.data.preparation.depth import LibrarySize, MedianRatio
-from efs.data.preparation.scaling import Scaling
-from efs.data.preparation.step import Step
 from efs.errors import Finding
-from efs.methods.baseline import Baseline
 from efs.methods.registry import BASELINE, GATED, PAPER, PLAIN
 from efs.outcomes import Classes, Outcome, Survival, Values
-from efs.study.external.validation import Validation
+from efs.study.fingerprint import Fingerprint
 from efs.study.fitting.fold import Fold
 from efs.study.fitting.panel import Panel
+from efs.study.markers.table import COLUMNS, Markers
+from efs.study.results import Account
 from efs.study.scoring.comparison import Comparison
 from efs.study.scoring.evaluation import Evaluation, entries
+from efs.study.scoring.validation import Validation
 from efs.study.settings import Settings
 from efs.study.source import Source
-from efs.study.study import Account, Study
-
-S = TypeVar("S", bound=Step)
+from efs.study.study import Study
 
 
 def decode(saved: schema.Manifest, arrays: Arrays) -> Study:
@@ -49,13 +47,16 @@ def decode(saved: schema.Manifest, arrays: Arrays) -> Study:
     codes = saved.warning_codes
     require(figures["measure"] == design.outcome.measure, "evaluation")
     require(bool(figures["baseline"]) == bool(design.covariates), "evaluation")
+    panel = _panel(saved, arrays, design)
     study = Study(
         settings=settings,
         source=_source(saved.data),
         design=design,
         comparison=replace(comparison, pooled=figures["rule"] != "first release"),
         evaluation=Evaluation(fold, row, probabilities, [f.size for f in saved.folds], **figures),
-        panel=_panel(saved, arrays, design),
+        panel=panel,
+        markers=_markers(saved, arrays, panel, design),
+        fingerprint=_fingerprint(saved.data, arrays) if saved.fingerprint else None,
         warnings=tuple(
             Finding(c, text, o) for text, (c, o) in zip(saved.warnings, codes, strict=True)
         ),
@@ -66,7 +67,7 @@ def decode(saved: schema.Manifest, arrays: Arrays) -> Study:
         validations=tuple(_validation(saved, arrays, k) for k in range(len(saved.validations))),
     )
     if saved.version == 1:
-        return replace(study, account=format1.account(study)).as_test()
+        return replace(study, account=format1.account(study)).with_diagnosis()
     if test := saved.diagnosis:
         wanted = bool(settings.specificity or settings.sensitivity)
         require(len(study.classes) == 2 and test.positive in study.classes, "diagnosis")
@@ -110,9 +111,10 @@ def _design(saved: schema.Data, arrays: Arrays, folder: str, n: int) -> Design:
         )
     elif saved.outcome == "survival":
         times, events = arrays.numbers(name, (n, 2)).T
-        outcome = Survival(saved.label_name, times, events > 0)
+        outcome = Survival(saved.label_name, times, events > 0, saved.options.time_unit or "")
     else:
-        outcome = Classes(saved.classes, arrays.positions(name, len(saved.classes), (n,)))
+        y = arrays.positions(name, len(saved.classes), (n,))
+        outcome = Classes(saved.classes, y, saved.label_name)
     return Design(outcome, arrays.positions(f"{folder}/subjects", 2**31, (n,)), None, covariates)
 
 
@@ -126,15 +128,15 @@ def _validation(manifest: schema.Manifest, arrays: Arrays, number: int) -> Valid
     require(all((m.by == "absent") != bool(m.found_as) for m in saved.markers), "markers")
     require(not saved.diagnosis or saved.diagnosis.positive in manifest.data.classes, folder)
     outputs = arrays.numbers(f"{folder}/outputs", (n, design.outcome.n_outputs))
-    alone = None
+    only = None
     if design.covariates:
-        alone = _predictions(arrays, f"{folder}/alone", design.outcome, (n,))
+        only = _predictions(arrays, f"{folder}/alone", design.outcome, (n,))
     stated = asdict(saved)
     stated["evaluation"] = Evaluation(
         *entries([np.arange(n)]), outputs, [1], **asdict(saved.evaluation)
     )
     values = arrays.numbers(f"{folder}/values", (n, found), finite=False)
-    return Validation(**stated, design=design, values=values, alone=alone)
+    return Validation(**stated, design=design, values=values, covariates_only=only)
 
 
 def _predictions(arrays: Arrays, name: str, outcome: Outcome, shape: Shape) -> np.ndarray:
@@ -185,84 +187,46 @@ def _comparison(
 
 def _panel(manifest: schema.Manifest, arrays: Arrays, design: Design) -> Panel:
     saved = manifest.panel
-    model = manifest.model
-    data = manifest.data
-    ranking = arrays.selection("panel/ranking", len(data.features))
-    size = saved.size
-    pairs = saved.pairs
-    stand_ins = saved.stand_ins
-    require(1 <= size <= len(ranking), "size")
-    shown = arrays.selection("panel/shown", len(data.features))
-    chosen = set(ranking[:size].tolist())
+    n_features = len(manifest.data.features)
+    ranking = arrays.selection("panel/ranking", n_features)
+    require(1 <= saved.size <= len(ranking), "size")
+    shown = arrays.selection("panel/shown", n_features)
+    chosen = set(ranking[: saved.size].tolist())
     held = set(shown.tolist())
     require(chosen <= held, "panel/shown")
-    values = arrays.numbers("panel/values", (len(data.samples), len(shown)), finite=False)
+    values = arrays.numbers("panel/values", (len(design), len(shown)), finite=False)
     require(np.isfinite(values).any(axis=0).all() and not np.isinf(values).any(), "panel/values")
-
-    require(all(i != j and {i, j} <= chosen for i, j in pairs), "pairs")
-    require(len(stand_ins) == len(saved.copies) == size, "stand_ins")
-    require(all(i < len(data.features) for found in saved.copies for i in found), "copies")
-    require(all(i in held for found in stand_ins for i, _ in found), "stand_ins")
-
-    preparation = _preparation(model, arrays, len(data.features))
-    require(set(preparation.columns.tolist()) == chosen, "model/features")
+    require(all(i != j and {i, j} <= chosen for i, j in saved.pairs), "pairs")
+    require(len(saved.stand_ins) == len(saved.copies) == saved.size, "stand_ins")
+    require(all(i < n_features for found in saved.copies for i in found), "copies")
+    require(all(i in held for found in saved.stand_ins for i, _ in found), "stand_ins")
+    model = decode_model(manifest.model, arrays, design, n_features)
+    require(set(model.preparation.columns.tolist()) == chosen, "model/features")
     return Panel(
-        size=size,
+        size=saved.size,
         ranking=ranking,
         scores=arrays.numbers("panel/scores", ranking.shape, finite=False),
         explanation=saved.explanation,
-        pairs=pairs,
-        stand_ins=stand_ins,
+        pairs=saved.pairs,
+        stand_ins=saved.stand_ins,
         copies=saved.copies,
-        preparation=preparation,
-        model=_network(model, arrays, size, design.outcome.n_outputs),
+        model=model,
         shown=shown,
         values=values,
-        baseline=_baseline(arrays, design, size),
-        power=model.power,
     )
 
 
-def _baseline(arrays: Arrays, design: Design, size: int) -> Baseline | None:
-    if not design.covariates:
-        return None
-    k = design.covariates.values.shape[1]
-    shapes = (k,), (k,), (design.outcome.n_outputs, k + 1), (k, size), (size,)
-    named = zip(fields(Baseline), shapes, strict=True)
-    baseline = Baseline(*(arrays.numbers(f"baseline/{f.name}", shape) for f, shape in named))
-    require(baseline.scale.min() > 0 and baseline.spread.min() > 0, "baseline")
-    return baseline
+def _markers(saved: schema.Manifest, arrays: Arrays, panel: Panel, design: Design) -> Markers:
+    if saved.effects is None:
+        return markers_by_stored_values(panel, design)
+    figures = arrays.numbers("panel/effects", (panel.size, len(COLUMNS)), finite=False)
+    table = pd.DataFrame(figures, panel.features, COLUMNS)
+    require(table["highest"].dropna().isin(range(design.outcome.n_outputs)).all(), "panel/effects")
+    return Markers(table, saved.effects, design.outcome)
 
 
-def _preparation(model: schema.Model, arrays: Arrays, n_features: int) -> Preparation:
-    columns = arrays.selection("model/features", n_features)
-    recipe = Recipe(model.preparation, model.missing, model.normalise, model.ct)
-
-    def learned(step: type[S]) -> S:
-        found = {f.name: arrays.numbers(f"model/{f.name}", columns.shape) for f in fields(step)}
-        require(all(found[name].min() > 0 for name in {"offset", "scale"} & {*found}), "model")
-        return step(**found)
-
-    depth: LibrarySize | MedianRatio | None = LibrarySize() if recipe.kind == "counts" else None
-    if recipe.normalise == "median":
-        reference = arrays.selection("model/profile_features", n_features)
-        profile = arrays.numbers("model/profile", reference.shape)
-        depth = MedianRatio(reference, profile, recipe.kind == "none")
-    return Preparation(recipe, columns, depth, tuple(map(learned, recipe.steps)), learned(Scaling))
-
-
-def _network(model: schema.Model, arrays: Arrays, size: int, n_classes: int) -> Network:
-    inputs = arrays.selection("model/inputs", size)
-    require((np.diff(inputs) > 0).all(), "model/inputs")
-    b = arrays.numbers("model/b", (None,))
-    return Network(
-        features=inputs,
-        alpha=arrays.numbers("model/alpha", inputs.shape),
-        W=arrays.numbers("model/W", (len(b), len(inputs))),
-        b=b,
-        V=arrays.numbers("model/V", (n_classes, len(b))),
-        b_out=arrays.numbers("model/b_out", (n_classes,)),
-        activation=model.activation,
-        output_activation=model.output_activation,
-        softens=model.softens,
-    )
+def _fingerprint(saved: schema.Data, arrays: Arrays) -> Fingerprint:
+    features = arrays.selection("fingerprint/features", len(saved.features))
+    quartiles = arrays.numbers("fingerprint/quartiles", (3, len(features)))
+    quarters = arrays.positions("fingerprint/quarters", 4, (len(saved.samples), len(features)))
+    return Fingerprint(features, quartiles, quarters)

@@ -7,13 +7,15 @@ from msgspec import Meta, Struct, field
 from efs.core.activations import Activation
 from efs.data.options import Missing, Normalisation, PreparationKind, ReadOptions
 from efs.outcomes.base import Kind
-from efs.study.external.matching import Marker
+from efs.study.fitting.model import ModelKind
+from efs.study.markers.table import EffectScale
 from efs.study.scoring.diagnosis import Diagnosis
 from efs.study.scoring.evaluation import Gain, Rule, Score
 from efs.study.scoring.sites import SiteScore
+from efs.study.scoring.validation import MarkerMatch
 
 FORMAT = "mlp-efs study"
-VERSION = 2
+VERSION = 3
 Position = Annotated[int, Meta(ge=0, lt=2**31)]
 
 
@@ -34,6 +36,7 @@ class Data(Struct, kw_only=True):
     symbols: list[str] = []
     site_column: str | None = None
     sites: list[str] = []  # each sample's
+    units: dict[str, str] = {}
 
 
 class Fold(Struct):
@@ -51,14 +54,23 @@ class Panel(Struct):
     copies: list[list[Position]] = []
 
 
-class Model(Struct):
+class Table(Struct):
+    """How one table of measurements is prepared."""
+
     preparation: PreparationKind
+    missing: Missing
+    normalise: Normalisation
+    ct: bool
+    zero_is_missing: bool
+    features: tuple[Position, Position]  # its first, and the one after its last
+
+
+class Model(Struct):
+    kind: ModelKind
+    tables: Annotated[list[Table], Meta(min_length=1)]
     activation: Activation
     output_activation: Activation
     softens: bool
-    missing: Missing = "mean"
-    normalise: Normalisation = "none"
-    ct: bool = False
     power: Annotated[float, Meta(gt=0, le=1000)] | None = None
 
 
@@ -77,7 +89,7 @@ class Evaluation(Struct):
 class Validation(Struct):
     name: str
     sample_names: list[str] = field(name="samples")
-    markers: list[Marker]
+    markers: list[MarkerMatch]
     adjustments: tuple[str, ...]
     remarks: tuple[str, ...]
     other_scale: bool
@@ -86,7 +98,7 @@ class Validation(Struct):
 
 
 class Manifest(Struct):
-    """Keys with a default are those that format 1 lacks."""
+    """Keys with a default are those that an older format lacks."""
 
     format: str
     version: Annotated[int, Meta(ge=1)]
@@ -106,3 +118,5 @@ class Manifest(Struct):
     diagnosis: Diagnosis | None = None
     sites: tuple[SiteScore, ...] = ()
     validations: list[Validation] = []
+    effects: EffectScale | None = None
+    fingerprint: bool = False

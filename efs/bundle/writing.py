@@ -4,20 +4,28 @@ import msgspec
 import numpy as np
 
 from efs.bundle import schema
+from efs.bundle.model import encode_model
 from efs.data.design import Design
-from efs.data.preparation.depth import MedianRatio
+from efs.study.scoring.validation import Validation
 from efs.study.study import Study
 
 
 def encode(study: Study) -> tuple[schema.Manifest, dict[str, np.ndarray]]:
-    folds = study.comparison.folds
+    model, arrays = encode_model(study.panel.model)
+    arrays |= _design(study.design, "data") | _folds(study) | _panel(study)
+    for number, each in enumerate(study.validations):
+        arrays |= _validation(each, f"validation/{number}")
+    if study.fingerprint:
+        arrays |= {f"fingerprint/{name}": a for name, a in vars(study.fingerprint).items()}
+    if study.permuted is not None:
+        arrays["permuted"] = study.permuted
+    return _manifest(study, model), arrays
+
+
+def _manifest(study: Study, model: schema.Model) -> schema.Manifest:
     panel = study.panel
-    outcome = study.design.outcome
-    covariates = study.design.covariates
-    model, weights = panel.model.saved()
-    recipe = panel.preparation.recipe
-    depth = panel.preparation.depth
-    manifest = schema.Manifest(
+    design = study.design
+    return schema.Manifest(
         format=schema.FORMAT,
         version=schema.VERSION,
         versions=study.versions,
@@ -25,9 +33,9 @@ def encode(study: Study) -> tuple[schema.Manifest, dict[str, np.ndarray]]:
         warnings=[str(warning) for warning in study.warnings],
         data=schema.Data(
             classes=study.classes,
-            outcome=outcome.kind,
-            covariates=covariates.levels if covariates else {},
-            sites=[] if study.design.sites is None else study.design.sites.tolist(),
+            outcome=design.outcome.kind,
+            covariates=design.covariates.levels if design.covariates else {},
+            sites=[] if design.sites is None else design.sites.tolist(),
             **vars(study.source),
         ),
         sizes=study.comparison.sizes,
@@ -38,24 +46,17 @@ def encode(study: Study) -> tuple[schema.Manifest, dict[str, np.ndarray]]:
                 collapsed=fold.collapsed,
                 rankings={method: best.tolist() for method, best in fold.rankings.items()},
             )
-            for fold, size in zip(folds, study.evaluation.sizes, strict=True)
+            for fold, size in zip(study.comparison.folds, study.evaluation.sizes, strict=True)
         ],
         panel=schema.Panel(
             panel.size, panel.explanation, panel.pairs, panel.stand_ins, panel.copies
         ),
-        model=schema.Model(
-            recipe.kind,
-            **model,
-            missing=recipe.missing,
-            normalise=recipe.normalise,
-            ct=recipe.ct,
-            power=panel.power,
-        ),
+        model=model,
         permutations=0 if study.permuted is None else len(study.permuted),
         evaluation=msgspec.convert(study.evaluation, schema.Evaluation, from_attributes=True),
         account=study.account._asdict(),
         warning_codes=[(warning.code, warning.option) for warning in study.warnings],
-        own_split=study.design.test_mask is not None,
+        own_split=design.test_mask is not None,
         diagnosis=study.diagnosis,
         sites=study.sites,
         validations=msgspec.convert(
@@ -63,34 +64,32 @@ def encode(study: Study) -> tuple[schema.Manifest, dict[str, np.ndarray]]:
             list[schema.Validation],
             from_attributes=True,
         ),
+        effects=study.markers.scale,
+        fingerprint=study.fingerprint is not None,
     )
-    # The documented recipe has an offset for every kind of preparation.
-    learned = {"features": panel.preparation.columns, "offset": np.ones(panel.size, np.float32)}
-    for step in (*panel.preparation.steps, panel.preparation.scaling):
-        learned |= vars(step)
-    if isinstance(depth, MedianRatio):
-        learned |= {"profile_features": depth.columns, "profile": depth.profile}
-    arrays = {
-        **_design(study.design, "data"),
-        "folds/probabilities": study.evaluation.probabilities,
-        **{
-            f"folds/{m}": np.hstack([f.predictions[m] for f in folds]) for m in folds[0].predictions
-        },
-        **{f"panel/{name}": vars(panel)[name] for name in ("ranking", "scores", "shown", "values")},
-        **{f"model/{name}": array for name, array in (learned | weights).items()},
-    }
+
+
+def _folds(study: Study) -> dict[str, np.ndarray]:
+    folds = study.comparison.folds
+    arrays = {"probabilities": study.evaluation.probabilities}
+    arrays |= {m: np.hstack([fold.predictions[m] for fold in folds]) for m in folds[0].predictions}
     if sizes := list(folds[0].probabilities):
         outputs = [np.vstack([fold.probabilities[size] for fold in folds]) for size in sizes]
-        arrays["folds/outputs"] = np.array(outputs)
-    for number, each in enumerate(study.validations):
-        own = {"outputs": each.evaluation.probabilities, "values": each.values, "alone": each.alone}
-        arrays |= {f"validation/{number}/{name}": a for name, a in own.items() if a is not None}
-        arrays |= _design(each.design, f"validation/{number}")
-    if panel.baseline:
-        arrays |= {f"baseline/{name}": array for name, array in vars(panel.baseline).items()}
-    if study.permuted is not None:
-        arrays["permuted"] = study.permuted
-    return manifest, arrays
+        arrays["outputs"] = np.array(outputs)
+    return {f"folds/{name}": array for name, array in arrays.items()}
+
+
+def _panel(study: Study) -> dict[str, np.ndarray]:
+    arrays = {name: getattr(study.panel, name) for name in ("ranking", "scores", "shown", "values")}
+    arrays["effects"] = study.markers.figures.to_numpy()
+    return {f"panel/{name}": array for name, array in arrays.items()}
+
+
+def _validation(validation: Validation, folder: str) -> dict[str, np.ndarray]:
+    arrays = {"outputs": validation.evaluation.probabilities, "values": validation.values}
+    if validation.covariates_only is not None:
+        arrays["alone"] = validation.covariates_only
+    return {f"{folder}/{n}": a for n, a in arrays.items()} | _design(validation.design, folder)
 
 
 def _design(design: Design, folder: str) -> dict[str, np.ndarray]:

@@ -8,8 +8,7 @@ from efs.charts.outcomes import against_truth, risk_groups
 from efs.charts.panel import boxes
 from efs.charts.performance import confusion_matrix
 from efs.outcomes import Classes, Survival, Values
-from efs.study.external.matching import Marker
-from efs.study.external.validation import Validation
+from efs.study.scoring.validation import MarkerMatch, Validation
 from efs.study.study import Study
 from efs.study.views.class_tables import confusion_table
 
@@ -33,7 +32,7 @@ def validation_charts(validation: Validation) -> dict[str, go.Figure]:
 
 
 def markers_in_both(
-    study: Study, markers: list[Marker], values: np.ndarray, samples: list[str], columns: int
+    study: Study, markers: list[MarkerMatch], values: np.ndarray, samples: list[str], columns: int
 ) -> go.Figure:
     """`values` are those of the markers that were found."""
     found = np.array([marker.by != "absent" for marker in markers])
@@ -44,12 +43,16 @@ def markers_in_both(
 
 
 def markers_by_outcome(validation: Validation, columns: int) -> go.Figure:
-    groups = Classes.of(validation.design.outcome.groups.labels)
+    groups = Classes.of(validation.design.outcome.categories.labels)
     return _boxes(validation.markers, validation.values, groups, validation.sample_names, columns)
 
 
 def _boxes(
-    markers: list[Marker], values: np.ndarray, groups: Classes, samples: list[str], columns: int
+    markers: list[MarkerMatch],
+    values: np.ndarray,
+    groups: Classes,
+    samples: list[str],
+    columns: int,
 ) -> go.Figure:
     titles = [(m.name, m.symbol) for m in markers if m.by != "absent"][:MOST_MARKERS]
     return boxes(values[:, :MOST_MARKERS], titles, groups, samples, "before any rescaling", columns)

@@ -130,7 +130,7 @@ def _level(method: str, point: pd.Series, sizes: list[int]) -> go.Scatter:
 
 def _chance(comparison: Comparison, balanced: bool) -> float:
     """The best that one answer for every sample can score."""
-    if comparison.apart and balanced:
+    if comparison.by_site and balanced:
         sites = (comparison.outcome.take(comparison.folds[k].test) for k in comparison.scored)
         return float(np.mean([site.chance for site in sites]))
     tested = comparison.outcome.take(np.concatenate([fold.test for fold in comparison.folds]))

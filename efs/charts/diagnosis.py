@@ -23,7 +23,7 @@ _SHARES = {"range": [-0.02, 1.02], "tickformat": ".0%"}
 
 def roc_chart(held: HeldOut, positives: list[int], test: Diagnosis | None) -> go.Figure:
     """A curve for each of these classes, against all other samples."""
-    classes = held.design.outcome.groups.names
+    classes = held.design.outcome.categories.names
     figure = new_figure("False positive rate (1 − specificity)", "True positive rate (sensitivity)")
     for k in positives:
         false_rate, true_rate, area = roc_curve(held, k)

@@ -120,7 +120,7 @@ def by_outcome(found: Statistics, values: np.ndarray) -> go.Figure:
         dots = {"x": values, "y": outcome.y, "mode": "markers", "marker": _dot(BLUE, 6)}
         dots["hovertext"] = [plain(sample, 60) for sample in samples]
         return new_figure(units, plain(outcome.title, 30), [dots], **look)
-    groups = outcome.groups
+    groups = outcome.categories
     colours = class_colours(groups.names)
     samples = np.array([plain(s, 60) for s in samples])
     boxes = [
@@ -142,7 +142,7 @@ def survival_by_half(outcome: Survival, values: np.ndarray) -> go.Figure:
 
 def two_features(found: Statistics, values: dict[int, np.ndarray]) -> go.Figure:
     titles = [f"{plain(found.dataset.features[i], 22)} ({_units(found)})" for i in values]
-    labels = found.prepared.cohort.design.outcome.groups.labels
+    labels = found.prepared.cohort.design.outcome.categories.labels
     figure = scatter_by_class(np.column_stack([*values.values()]), titles, labels, _samples(found))
     return figure.update_layout(height=340)
 
@@ -152,7 +152,7 @@ def _samples(found: Statistics) -> np.ndarray:
 
 
 def _units(found: Statistics) -> str:
-    return "Ct" if found.dataset.ct else UNITS[found.dataset.preparation]
+    return "Ct" if found.dataset.recipe.ct else UNITS[found.dataset.recipe.kind]
 
 
 def _dot(colour: str, size: int, symbol: str = "circle") -> dict[str, Any]:

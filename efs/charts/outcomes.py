@@ -10,6 +10,7 @@ import scipy  # scipy.stats is slow to import
 from efs.charts.theme import BLUE, GREY, VERMILION, axis, new_figure, plain
 from efs.outcomes import Survival, Values
 from efs.study.study import Study
+from efs.wording import capitalised
 
 MOST_HAZARDS = 32
 _ROW = 22  # pixels, in the table of those at risk
@@ -52,11 +53,11 @@ def kaplan_meier(groups: dict[str, Survival], height: int = 420) -> go.Figure:
             cliponaxis=False,
             **bare,
         )
-    name = plain(next(iter(groups.values())).name, 50)
+    name = plain(capitalised(next(iter(groups.values())).title), 50)
     return figure.update_layout(
         showlegend=True,
         xaxis=axis(
-            f"Follow-up: {name}",
+            name,
             anchor="y2",
             tickvals=marks,
             range=(-0.04 * longest, 1.03 * longest),

@@ -54,8 +54,8 @@ def class_sizes(labels: np.ndarray, analysed: np.ndarray) -> go.Figure:
 
 def sample_map(dataset: Dataset, seen: Overview, heading: str | None = None) -> go.Figure:
     """Coloured by the annotation with this heading, or else by class."""
-    labels = dataset.groups
-    texts = pd.Series(labels) if heading is None else dataset.sample_annotations[heading]
+    labels = dataset.categories
+    texts = pd.Series(labels if heading is None else dataset.facts[heading].texts)
     shown = texts.fillna("").astype(str).iloc[seen.rows].replace("", "not given").to_numpy()
     numbers = pd.to_numeric(shown, errors="coerce")
     size = 4 if len(shown) > 500 else 8
@@ -95,8 +95,8 @@ def sample_map(dataset: Dataset, seen: Overview, heading: str | None = None) -> 
 
 
 def distributions(dataset: Dataset, seen: Overview) -> go.Figure:
-    """Each sample's median and middle half, as read and as prepared."""
-    labels = dataset.groups[seen.rows]
+    """Each sample's median and interquartile range, as read and as prepared."""
+    labels = dataset.categories[seen.rows]
     samples = np.array(dataset.samples)[seen.rows]
     order = np.lexsort((samples, labels))[:: len(labels) // MOST_DISTRIBUTIONS + 1]
     colours = class_colours(labels)
@@ -122,16 +122,16 @@ def distributions(dataset: Dataset, seen: Overview) -> go.Figure:
                 row=1,
                 col=column,
             )
-    logged = dataset.preparation != "none"
+    logged = dataset.recipe.kind != "none"
     figure.update_xaxes(
-        title_text="Samples, by class" if dataset.outcome is None else "Samples, by outcome",
+        title_text="Samples, by outcome" if dataset.labels is None else "Samples, by class",
         showticklabels=False,
         showgrid=False,
         ticks="",
     )
     figure.update_yaxes(title_text="Value" + " (log scale)" * logged, col=1)
     figure.update_yaxes(type="log" if logged else "linear", minorloglabels="complete", col=1)
-    figure.update_yaxes(title_text=UNITS[dataset.preparation] if logged else "Value", col=2)
+    figure.update_yaxes(title_text=UNITS[dataset.recipe.kind] if logged else "Value", col=2)
     legend = {"y": -0.2, "yanchor": "top"}
     return styled(
         figure, height=HEIGHT + 30, legend=legend, uirevision=f"{dataset.name} {seen.shares}"

@@ -36,4 +36,6 @@ def pair_figure(dataset: Dataset, pair: tuple[int, int], rows: np.ndarray) -> go
     """The values as read, of these samples."""
     titles = [plain(dataset.features[i], 50) for i in pair]
     values = dataset.values[np.ix_(rows, np.array(pair))]
-    return scatter_by_class(values, titles, dataset.groups[rows], np.array(dataset.samples)[rows])
+    return scatter_by_class(
+        values, titles, dataset.categories[rows], np.array(dataset.samples)[rows]
+    )

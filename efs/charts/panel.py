@@ -30,8 +30,8 @@ def features_by_class(study: Study, places: slice, columns: int) -> go.Figure:
     source = study.source
     values = np.column_stack([study.panel.values_of(i) for i in features])
     titles = [(source.features[i], source.descriptions[i]) for i in features]
-    groups = study.design.outcome.groups
-    figure = boxes(values, titles, groups, source.samples, _units(study), columns)
+    groups = study.design.outcome.categories
+    figure = boxes(values, titles, groups, source.samples, _units(study, features[0]), columns)
     for trace, feature in zip(figure.data, features.repeat(groups.n_outputs), strict=True):
         trace.meta = [int(feature)]
     return figure
@@ -100,8 +100,8 @@ def box(values: np.ndarray, samples: np.ndarray, at: int, colour: str, points: b
 def heat_map(study: Study) -> go.Figure:
     """Samples are grouped by class, and features by the class in which they are highest."""
     features, scores = standardised_values(study)
-    classes = study.design.outcome.groups.names
-    y = study.design.outcome.groups.y
+    classes = study.design.outcome.categories.names
+    y = study.design.outcome.categories.y
     order = np.argsort(y, kind="stable")
     ends = np.cumsum(np.bincount(y))
     samples = [f"{plain(study.source.samples[row])} ({plain(classes[y[row]])})" for row in order]
@@ -147,13 +147,14 @@ def heat_map(study: Study) -> go.Figure:
 def pair_plot(study: Study, pair: tuple[int, int]) -> go.Figure:
     source = study.source
     values = np.column_stack([study.panel.values_of(i) for i in pair])
-    titles = [f"{plain(source.features[i], 30)} ({_units(study)})" for i in pair]
-    labels = study.design.outcome.groups.labels
+    titles = [f"{plain(source.features[i], 30)} ({_units(study, i)})" for i in pair]
+    labels = study.design.outcome.categories.labels
     return scatter_by_class(values, titles, labels, np.array(source.samples))
 
 
-def _units(study: Study) -> str:
-    return UNITS[study.panel.preparation.recipe.kind]
+def _units(study: Study, feature: int) -> str:
+    recipe = study.panel.model.preparation.recipe_of(feature)
+    return "Ct: higher is less" if recipe.ct else UNITS[recipe.kind]
 
 
 def _title(name: str, description: str) -> str:

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import argparse
+import errno
 import json
+import re
+import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from efs.data.options import CHOICES, NO_GROUP, ReadOptions
+from efs.data.options import CHOICES, NO_GROUP, NO_SITE, ReadOptions
 from efs.errors import InputError, flag
 from efs.typecheck import checked
 
@@ -19,6 +22,10 @@ OPTION_FLAGS = {
     "time": "in place of a label: the column of times to an event, or to the end of follow-up",
     "event": "the column that says whether the event was seen",
     "event_code": "what that column holds where it was, if that is not clear",
+    "follow_up": "the column of times for those without the event, if --time has only the others",
+    "start": "the column of dates from which follow-up is counted, if the times are dates",
+    "time_unit": "the unit of the times, if the file does not say",
+    "dates": "how a date such as 01/02/2024 is written",
     "value": "in place of a label: the column of a continuous outcome",
     "group": "the column that names each sample's subject",
     "prepare": "how to prepare the values (default: proposed from the values)",
@@ -31,16 +38,20 @@ OPTION_FLAGS = {
     "id_column": "the column that names the rows of DATA",
     "decimal": "the decimal mark, where 1,234 could be read both ways",
 }
+LIST_FLAGS = {
+    "covariates": "clinical columns that the panel must add to",
+    "ignore": "columns that only describe the samples",
+    "restore": "features, classes or samples to keep although they were set aside",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser, needs_data: bool = False) -> None:
     group = parser.add_argument_group("input")
-    group.add_argument(
-        "data",
-        metavar="DATA",
-        nargs=None if needs_data else "?",
-        help="the file of measurements" + " (default: as in --settings)" * (not needs_data),
-    )
+    if needs_data:
+        group.add_argument("data", metavar="DATA", help="the file of measurements")
+    else:
+        text = "the file of measurements (default: as in --settings)"
+        group.add_argument("data", metavar="DATA", nargs="?", help=text)
     group.add_argument("--labels", metavar="SHEET", help="a sample sheet or CLS file")
     group.add_argument("--symbols", metavar="TABLE", help="feature ids with their symbols")
     for name, text in OPTION_FLAGS.items():
@@ -55,12 +66,22 @@ def add_arguments(parser: argparse.ArgumentParser, needs_data: bool = False) -> 
         const=NO_GROUP,
         help="no subject column: all samples are independent",
     )
-    group.add_argument("--log-value", action="store_true", help="predict the value's log")
     group.add_argument(
-        "--covariates",
-        type=_name,
-        metavar="A,B",
-        help="clinical columns that the panel must add to",
+        "--no-site",
+        dest="site",
+        action="store_const",
+        const=NO_SITE,
+        help="no column holds sites or batches",
+    )
+    group.add_argument("--log-value", action="store_true", help="predict the value's log")
+    for name, text in LIST_FLAGS.items():
+        group.add_argument(flag(name), type=_name, metavar="A,B", help=text)
+    group.add_argument(
+        "--recode",
+        action="append",
+        default=[],
+        metavar="COLUMN:OLD=NEW,…",
+        help="what a column's codes stand for; nothing after = is unknown",
     )
     group.add_argument("--settings", metavar="FILE.json", help="settings saved by the dashboard")
 
@@ -109,13 +130,44 @@ def read_input(args: argparse.Namespace) -> Dataset:
 def read_options(args: argparse.Namespace) -> ReadOptions:
     saved = ReadOptions.from_json(read_settings(args).get("read", {}))
     flags = {name: value for name in OPTION_FLAGS if (value := getattr(args, name)) is not None}
-    if args.covariates is not None:
-        flags["covariates"] = [name.strip() for name in args.covariates.split(",") if name.strip()]
-    other = {
-        n: flags[n]
-        for n in ("label", "time", "event", "value")
-        if flags.get(n) != vars(saved)[n] and n in flags
+    for name in LIST_FLAGS:
+        if (text := getattr(args, name)) is not None:
+            flags[name] = [part.strip() for part in text.split(",") if part.strip()]
+    other_outcome = {
+        name: flags[name]
+        for name in ("label", "time", "event", "value")
+        if name in flags and flags[name] != getattr(saved, name)
     }
-    saved = saved.revised(**other, classes=saved.classes)
+    saved = saved.revised(**other_outcome, classes=saved.classes)
     flags["log_value"] = args.log_value or saved.log_value
+    flags["recode"] = saved.recode | dict(map(_recoding, args.recode))
     return ReadOptions.from_json(saved.to_json() | flags)
+
+
+def _recoding(text: str) -> tuple[str, dict[str, str]]:
+    found = re.fullmatch(r"(.+?):([^:=]*=.*)", text)
+    pairs = [pair.partition("=") for pair in found[2].split(",")] if found else []
+    if not found or not all(sign for _, sign, _ in pairs):
+        raise InputError(f"--recode takes COLUMN:OLD=NEW,OLD=NEW, such as sex:1=m,2=f; not {text}.")
+    return found[1], {old.strip(): new.strip() for old, _, new in pairs}
+
+
+def require_writable(args: argparse.Namespace, output: str | Path | None, option: str) -> None:
+    """Found out by trying, before any long work. No command overwrites its own input."""
+    if output is None:
+        return
+    path = Path(output)
+    given = [getattr(args, name, None) for name in ("data", "labels", "symbols", "settings")]
+    if path.exists() and any(
+        name and Path(name).exists() and path.samefile(name) for name in given
+    ):
+        raise InputError(f"{path} is one of the inputs. Give {flag(option)} another name.")
+    if path.is_char_device() or path.is_fifo():
+        return
+    try:
+        if path.is_dir():
+            raise IsADirectoryError(errno.EISDIR, "It is a folder")
+        tempfile.TemporaryFile(dir=path.resolve().parent).close()
+    except OSError as error:
+        way_out = f"Give {flag(option)} a file in a folder you can write to."
+        raise InputError(f"Cannot write {path}: {error.strerror}. {way_out}") from error

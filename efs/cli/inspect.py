@@ -1,12 +1,21 @@
 """Show how a file is read, and what is wrong with it."""
 
+from __future__ import annotations
+
 import argparse
 import json
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from efs.cli import inputs
+from efs.cli.terminal import as_line
 from efs.errors import flag
+from efs.runtime.atomic import write_output
+
+if TYPE_CHECKING:
+    from efs.data.dataset import Dataset
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,50 +28,61 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> None:
     from efs.data.audit import audit
-    from efs.data.export import tidy_frame, to_csv
+    from efs.data.export import to_csv
+    from efs.data.tidy import tidy_frame
+
+    inputs.require_writable(args, args.tidy, "tidy")
+    dataset = inputs.read_input(args)
+    findings = [*dataset.warnings, *audit(dataset).findings]
+    if args.tidy:
+        write_output(args.tidy, to_csv(tidy_frame(dataset)).encode())
+    if args.json:
+        print(json.dumps(_summary(dataset) | {"warnings": findings}, indent=2))
+    else:
+        print(*_in_words(dataset), *map(as_line, findings), sep="\n")
+
+
+def _classes(dataset: Dataset) -> dict[str, int]:
+    return dict(Counter([] if dataset.labels is None else dataset.labels.tolist()).most_common())
+
+
+def _summary(dataset: Dataset) -> dict[str, Any]:
+    return {
+        "samples": len(dataset.samples),
+        "features": len(dataset.features),
+        "classes": _classes(dataset),
+        "outcome": dataset.design.outcome.kind,
+        "preparation": dataset.recipe.kind,
+        "missing": dataset.recipe.missing,
+        "normalise": dataset.recipe.normalise,
+    }
+
+
+def _in_words(dataset: Dataset) -> Iterator[str]:
     from efs.data.preparation.filters import FEWEST
 
-    dataset = inputs.read_input(args)
-    outcome = dataset.design.outcome
-    samples, features = dataset.values.shape
-    classes = dict(
-        Counter(dataset.groups.tolist() if dataset.outcome is None else ()).most_common()
-    )
-    warnings = [*dataset.warnings, *audit(dataset).findings]
-    if args.tidy:
-        args.tidy.write_text(to_csv(tidy_frame(dataset)), encoding="utf-8", newline="")
-    if args.json:
-        summary: dict = {"samples": samples, "features": features, "classes": classes}
-        summary |= {"outcome": outcome.kind, "preparation": dataset.preparation}
-        summary |= {"missing": dataset.missing, "normalise": dataset.normalise}
-        print(json.dumps(summary | {"warnings": warnings}, indent=2))
-        return
-    print(f"{dataset.name}: {samples:,} samples, {features:,} features")
-    counts = ", ".join(f"{name} ({count:,})" for name, count in classes.items())
-    if classes:
-        print(f"Classes, from '{dataset.label_name}': {counts}")
+    design = dataset.design
+    yield f"{dataset.name}: {len(dataset.samples):,} samples, {len(dataset.features):,} features"
+    figures = design.covariates.summary() if design.covariates else {}
+    if classes := _classes(dataset):
+        counts = ", ".join(f"{name} ({count:,})" for name, count in classes.items())
+        yield f"Classes, from '{dataset.label_name}': {counts}"
     else:
-        print(f"Outcome: {outcome.kind}, from {' and '.join(dataset.options.outcome_headings)}")
-    if code := dataset.options.event_code:
-        print(f"The event is: {code}")
-    covariates = dataset.design.covariates
-    for fact, figure in (
-        ({} if classes else outcome.summary()) | (covariates.summary() if covariates else {})
-    ).items():
-        print(f"{fact}: {figure}")
+        headings = " and ".join(dataset.options.outcome_headings)
+        yield f"Outcome: {design.outcome.kind}, from {headings}"
+        figures = design.outcome.summary() | figures
+    yield from (f"{fact}: {figure}" for fact, figure in figures.items())
+
     if (decided := dataset.decisions) and len(decided.worksheets) > 1:
-        print(
-            f"Values from '{decided.worksheet}'; --worksheet takes: {', '.join(decided.worksheets)}"
-        )
-    for option, (proposed, reason) in dataset.proposals.items():
+        others = ", ".join(decided.worksheets)
+        yield f"Values from '{decided.worksheet}'; --worksheet takes: {others}"
+    for option, (proposed, reason) in dataset.assays[0].proposals.items():
         chosen = getattr(dataset.options, option) or proposed
         why = reason if chosen == proposed else f"Your choice; proposed: {proposed}. {reason}"
-        print(f"{flag(option)} {chosen}: {why}")
+        yield f"{flag(option)} {chosen}: {why}"
     for kind, fewest in FEWEST.items():
         if (count := len(dataset.control_values(kind))) >= fewest:
             state = (
                 "on" if kind in dataset.options.filters else 'off; see "filters" in the settings'
             )
-            print(f"Filter by the {kind} ({count:,}): {state}")
-    for warning in warnings:
-        print(f"Warning: {warning}")
+            yield f"Filter by the {kind} ({count:,}): {state}"

@@ -36,14 +36,14 @@ def add_new_samples(parser: argparse.ArgumentParser) -> None:
 
 def read_new_samples(args: argparse.Namespace) -> tuple[Study, Dataset, dict[str, Any]]:
     from efs.bundle import load_study
-    from efs.study.external.new_facts import read_for
+    from efs.study.external.reading import read_for
     from efs.typecheck import checked
 
     study = load_study(args.study)
     saved = inputs.read_settings(args)
     choices = {n: getattr(args, n) or checked(n, saved.get(n, False), bool) for n in _CHOICES}
-    files = {"labels": args.labels, "symbols": args.symbols}
-    return study, read_for(study.source, args.data, inputs.read_options(args), **files), choices
+    files = {"data": args.data, "labels": args.labels, "symbols": args.symbols}
+    return study, read_for(study.source, files, inputs.read_options(args)), choices
 
 
 def main(args: argparse.Namespace) -> None:
@@ -56,6 +56,8 @@ def main(args: argparse.Namespace) -> None:
     warn([*dataset.warnings, *prediction.warnings])
     if prediction.score is not None:
         outcome = study.design.outcome
-        score = f"{outcome.shown(prediction.score)} on {prediction.scored:,} labelled samples"
+        score = (
+            f"{outcome.shown(prediction.score)} on {len(prediction.truth.rows):,} labelled samples"
+        )
         print(f"{outcome.measure_title}: {score}.", file=sys.stderr)
     sys.stdout.write(to_csv(prediction.table))

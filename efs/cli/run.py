@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import argparse
 import json
-import os
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from efs.cli import inputs, network_flags
 from efs.cli.terminal import announce, progress_bar, tell, warn
-from efs.errors import InputError
 
 if TYPE_CHECKING:
-    from efs.study.run import Run
+    pass
+    from efs.study.fitting.plan import Plan
     from efs.study.study import Study
 
 _WORTH_A_PROVISIONAL = 10  # seconds
@@ -45,9 +43,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
-    from efs.study.cost import permutation_seconds
-    from efs.study.run import Run
-    from efs.study.scoring.permutation import fewest_shuffles, require_count, run_permutations
+    from efs.study.revising import permutation_seconds
+
+    pass
+    from efs.study.revising import require_count, run_permutations
+    from efs.study.run import plan_study
     from efs.study.settings import TEST, Settings
 
     # Everything that can be refused is refused before the long part.
@@ -57,12 +57,12 @@ def main(args: argparse.Namespace) -> None:
     settings = Settings.from_json(network_flags.settings_json(args) | flags)
     if args.permutations is not None:
         require_count(args.permutations)
-    require_writable(args)
+    inputs.require_writable(args, args.out, "out")
     dataset = inputs.read_input(args)
 
-    study = _finished(Run(dataset, settings), args.scheduler)
+    study = _finished(plan_study(dataset, settings), args.scheduler)
     if args.permutations:
-        if args.permutations < (fewest := fewest_shuffles(study)):
+        if args.permutations < (fewest := study.fewest_shuffles):
             warn(
                 [f"With so few subjects the test decides the signal, so it has {fewest} shuffles."]
             )
@@ -78,22 +78,30 @@ def main(args: argparse.Namespace) -> None:
         print(json.dumps(study.summary(), indent=2) if args.json else _in_words(study))
 
 
-def _finished(run: Run, scheduler: str | None) -> Study:
-    from efs.study.cost import in_parallel
+def _finished(plan: Plan, scheduler: str | None) -> Study:
+    from efs.runtime.parallel import Workers
+    from efs.study.cache import Fits
+    from efs.study.fitting.cost import in_parallel
+    from efs.study.provisional import Provisional
+    from efs.study.run import carry_out, seconds_left
     from efs.study.views.verdict import provisional
 
-    announce(seconds := in_parallel(run.seconds), scheduler)
+    fits = Fits.for_plan(plan)
+    stages = Provisional(plan, fits)
+    seconds = in_parallel(seconds_left(plan, fits))
+    announce(seconds, scheduler)
     waiting = seconds > _WORTH_A_PROVISIONAL
 
-    def report(share: float, _: object) -> None:
-        nonlocal waiting
-        progress(share)
-        if waiting and (so_far := run.news()):
-            waiting = False
-            tell(f"{provisional(so_far.settings, run.settings)} {so_far.sentence}")
-
     with progress_bar("Folds") as progress:
-        return run.finish(report, scheduler)
+
+        def report(share: float) -> None:
+            nonlocal waiting
+            progress(share)
+            if waiting and (so_far := stages.newer()):
+                waiting = False
+                tell(f"{provisional(so_far.settings, plan.settings)} {so_far.sentence}")
+
+        return carry_out(plan, fits, report, Workers(scheduler))
 
 
 def save(study: Study, path: str) -> None:
@@ -103,17 +111,6 @@ def save(study: Study, path: str) -> None:
     print(f"Saved {path}; unzip it and open report.html.", file=sys.stderr)
 
 
-def require_writable(args: argparse.Namespace) -> None:
-    if args.out is None:
-        return
-    path = Path(args.out)
-    if path.is_dir() or not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
-        raise InputError(f"Cannot write {path}. Give --out a file in a folder you can write to.")
-    given = (args.data, args.labels, args.symbols, args.settings)
-    if any(name and Path(name).resolve() == path.resolve() for name in given):
-        raise InputError(f"{path} is one of the inputs. Give --out another name.")
-
-
 def _in_words(study: Study) -> str:
     from efs.study.views.tables import diagnosis_table, panel_table
 
@@ -121,7 +118,9 @@ def _in_words(study: Study) -> str:
     if study.p_value is not None and study.evaluation.rule != "permutations":
         lines.append(f"Permutation test: p = {study.p_value:.2g}.")
     shown = study.design.outcome.shown
-    lines += [f"{s.name}: {shown(s.score)}{' (one class)' * (not s.counts)}" for s in study.sites]
+    lines += [
+        f"{s.name}: {shown(s.score)}{'' if s.counts else ' (one class)'}" for s in study.sites
+    ]
     if study.evaluation.signal:
         if test := study.diagnosis:
             figures = diagnosis_table(test, study.settings.prevalence).to_numpy()
@@ -131,6 +130,6 @@ def _in_words(study: Study) -> str:
         lines.append(study.panel.explanation)
         lines += [
             f"Against {study.comparison.names[c.rival]}: {c.result}."
-            for c in study.comparison.contests(study.evaluation)
+            for c in study.comparison.rival_tests(study.evaluation)
         ]
     return "\n".join(lines)

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 
 from efs.errors import Finding, flag
 
+_FLAGS = ("rescale", "restore", "recode", "splits", "event_code", "time", "follow_up", "start")
+
 
 @contextmanager
 def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
@@ -25,7 +27,7 @@ def tell(text: str) -> None:
 
 
 def announce(seconds: float, scheduler: str | None) -> None:
-    from efs.study.cost import how_long
+    from efs.study.fitting.cost import how_long
 
     if text := how_long(seconds, scheduler):
         tell(text)
@@ -33,15 +35,13 @@ def announce(seconds: float, scheduler: str | None) -> None:
 
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
-        print(f"Warning: {warning}{_pointer(warning)}", file=sys.stderr)
+        print(as_line(warning), file=sys.stderr)
 
 
-def _pointer(warning: str) -> str:
-    found = Finding.of(warning)
-    has_flag = found.option and found.code in (
-        "scale",
-        "no-score",
-        "try-sites",
-        "sites-as-subjects",
-    )
-    return f" See {flag(str(found.option))}." if has_flag else ""
+def as_line(text: str) -> str:
+    """With the flag that settles it, where there is one."""
+    finding = Finding.of(text)
+    line = f"{'Note' if finding.is_note else 'Warning'}: {text}"
+    if finding.option in _FLAGS:
+        line += f" See {flag(finding.option)}."
+    return line

@@ -4,7 +4,8 @@ import argparse
 import json
 
 from efs.cli import predict
-from efs.cli.run import require_writable, save
+from efs.cli.inputs import require_writable
+from efs.cli.run import save
 from efs.cli.terminal import warn
 
 
@@ -15,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
-    require_writable(args)
+    require_writable(args, args.out, "out")
     study, dataset, choices = predict.read_new_samples(args)
     validation = study.validate(dataset, **choices)
     if args.out is not None:

@@ -13,37 +13,33 @@ import pandas as pd
 from efs.data.design import Design
 from efs.data.facts.controls import kinds_by_type, kinds_of
 from efs.data.facts.covariates import Covariates
-from efs.data.facts.sites import MOST_SITES, association, sites_of
-from efs.data.facts.subjects import subject_column, subject_numbers
-from efs.data.options import (
-    NO_GROUP,
-    Missing,
-    NeedsChoice,
-    Normalisation,
-    Orientation,
-    PreparationKind,
-    ReadOptions,
-)
-from efs.data.preparation import Recipe
-from efs.data.preparation.filters import floor_by_controls
-from efs.data.vocabulary import BATCH, NAME, NAMELESS, SYMBOL, find_heading
-from efs.errors import Finding, InputError
-from efs.outcomes import Classes, Outcome, Survival, Values
-from efs.wording import listed, quoted
-
-
-@dataclass(frozen=True)
-class Assay:
-    """What the file itself says about its values."""
-
-    kind: PreparationKind | None = None
-    says_low: bool = False  # its gaps are marked as not detected
-    says_ct: bool = False
+from efs.data.facts.facts import Facts
+from efs.data.facts.roles import with_roles
+from efs.data.facts.sites import can_be_left_out, sites_of
+from efs.data.facts.structure import Structure
+from efs.data.facts.subjects import subject_numbers
+from efs.data.options import NO_GROUP, Orientation, ReadOptions
+from efs.data.preparation.recipe import Recipe
+from efs.data.reading.measurements import Stated
+from efs.data.vocabulary import NAME, NAMELESS, SYMBOL
+from efs.errors import Finding
+from efs.outcomes import Classes, Outcome
+from efs.wording import counted
 
 
 class Proposal(NamedTuple):
     choice: str
     reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class Assay:
+    """One table of measurements."""
+
+    stated: Stated = field(default_factory=Stated)
+    recipe: Recipe = field(default_factory=Recipe)  # the user's choices, or else the proposals
+    proposals: dict[str, Proposal] = field(default_factory=dict)  # by option
+    controls: dict[str, np.ndarray] = field(default_factory=dict)  # QC values without a class
 
 
 @dataclass(frozen=True)
@@ -57,39 +53,63 @@ class Decisions:
     worksheet: str | None
     worksheets: tuple[str, ...]
     label_choices: tuple[str, ...]
-    survival_choices: tuple[tuple[str, str], ...]  # times, each with its event
-    value_choices: tuple[str, ...]
     classes: dict[str, int]  # as in the file, before any was merged or dropped
     not_features: tuple[str, ...]  # numbers that were taken to describe the samples
-    assay: Assay
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
-    """Samples in rows and features in columns, as read: nothing is scaled or imputed yet."""
+    """Measurements as read, with what is known about the samples. Nothing is scaled or filled in.
 
-    values: np.ndarray  # float32, C order; NaN is a missing value
+    Attributes
+    ----------
+    values : ndarray of float32, samples × features
+        NaN is a missing value.
+    samples, features : list of str
+        Their names, each of which comes once.
+    labels : ndarray of str, or None
+        Each sample's class; None for another outcome, or none at all.
+    warnings : tuple of str
+        What was met on reading.
+    """
+
+    values: np.ndarray
     samples: list[str]
-    features: list[str]  # unique
-    labels: np.ndarray | None  # one text a sample; None for another outcome, or none at all
+    features: list[str]
+    outcome: Outcome | None = None
     name: str = "data"
-    label_name: str = "class"
-    sample_annotations: pd.DataFrame = field(default_factory=pd.DataFrame)  # rows as `samples`
+    facts: Facts = field(default_factory=Facts)
+    assays: tuple[Assay, ...] = (Assay(),)
     feature_annotations: pd.DataFrame = field(default_factory=pd.DataFrame)  # rows as `features`
-    preparation: PreparationKind = "none"  # the user's choice, or else the proposal
-    warnings: tuple[Finding, ...] = ()  # met on reading; the audit has its own
+    warnings: tuple[Finding, ...] = ()  # the audit has its own
     options: ReadOptions = field(default_factory=ReadOptions)
     files: dict[str, str] = field(default_factory=dict)  # "data", "labels", "symbols": file name
     decisions: Decisions | None = None  # None unless it was read from a file
     repeated: tuple[str, ...] = ()  # feature names that came more than once in the file
     example: str | None = None  # which of the product's own data sets it is
-    outcome: Values | Survival | None = None  # in place of `labels`
-    missing: Missing = "mean"  # this and the next are chosen or proposed, as `preparation` is
-    normalise: Normalisation = "none"
-    ct: bool = False  # the values are qPCR cycles, so that less of a feature is a higher value
-    proposals: dict[str, Proposal] = field(default_factory=dict)  # by option
-    unmerged: np.ndarray | None = None  # the labels before the user merged any
-    controls: dict[str, np.ndarray] = field(default_factory=dict)  # QC values without a class
+    beyond: np.ndarray | None = None  # as in `Measurements`
+
+    def __repr__(self) -> str:
+        size = f"{counted(len(self.samples), 'sample')} × {counted(len(self.features), 'feature')}"
+        outcome = "none" if self.outcome is None else f"{self.outcome.name} ({self.outcome.kind})"
+        return f"<Dataset {self.name!r}: {size}; outcome: {outcome}>"
+
+    @property
+    def labels(self) -> np.ndarray | None:
+        return self.outcome.labels if isinstance(self.outcome, Classes) else None
+
+    @property
+    def label_name(self) -> str:
+        """The heading of the outcome."""
+        return "class" if self.outcome is None else self.outcome.name
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.assays[0].recipe
+
+    @property
+    def recipes(self) -> tuple[Recipe, ...]:
+        return tuple(assay.recipe for assay in self.assays)
 
     @cached_property
     def descriptions(self) -> list[str]:
@@ -97,60 +117,6 @@ class Dataset:
         if "description" not in self.feature_annotations:
             return [""] * len(self.features)
         return self.feature_annotations["description"].fillna("").astype(str).tolist()
-
-    @cached_property
-    def test_mask(self) -> np.ndarray | None:
-        """The test samples of the data's own split, if it has one."""
-        if "split" not in self.sample_annotations:
-            return None
-        mask = (self.sample_annotations["split"].astype(str).str.lower() == "test").to_numpy()
-        return mask if 0 < mask.sum() < len(mask) else None
-
-    @cached_property
-    def subject_column(self) -> str | None:
-        notes = self.sample_annotations
-        wanted = self.options.group
-        if wanted and wanted not in notes and self.decisions and wanted == self.decisions.id_column:
-            return None
-        plain = notes.drop(
-            columns=[*self.options.ignore, *self.options.outcome_headings, self.options.site],
-            errors="ignore",
-        )
-        numbers = self.decisions.not_features if self.decisions else ()
-        return subject_column(notes if wanted else plain, wanted, self.labels, numbers)
-
-    @cached_property
-    def batch_columns(self) -> list[str]:
-        notes = self.sample_annotations.columns
-        site = self.options.site
-        if site and not (site := find_heading(site, notes)):
-            question = (
-                f"There is no column {quoted(str(self.options.site))}. Choose the one of sites"
-            )
-            raise NeedsChoice(question, "site", list(notes))
-        other = {*self.options.ignore, self.subject_column}
-        return [h for h in notes if h == site or (h in BATCH and h not in other)]
-
-    @cached_property
-    def site_choices(self) -> dict[str, np.ndarray]:
-        """The columns whose sites could be left out one at a time, with each sample's."""
-        found = {
-            heading: sites_of(self.sample_annotations[heading]) for heading in self.batch_columns
-        }
-        most = min(MOST_SITES, len(self.samples) / 3)
-        return {heading: sites for heading, sites in found.items() if 1 < len(set(sites)) <= most}
-
-    @cached_property
-    def site_column(self) -> str | None:
-        """The user's, or else the one that follows the outcome most."""
-        if self.options.site:
-            return find_heading(self.options.site, self.site_choices)
-        if len(self.site_choices) < 2:
-            return next(iter(self.site_choices), None)
-        groups = self._outcome.groups.y
-        return max(
-            sorted(self.site_choices), key=lambda h: association(self.site_choices[h], groups)
-        )
 
     @cached_property
     def symbols(self) -> list[str]:
@@ -163,67 +129,64 @@ class Dataset:
                 found = found.where((found != "") | texts.str.lower().isin(NAMELESS), texts)
         return found.tolist()
 
+    @property
+    def subject_column(self) -> str | None:
+        return subject.heading if (subject := self.facts.first("subject")) else None
+
+    @property
+    def site_column(self) -> str | None:
+        """The one whose sites could be left out one at a time."""
+        sites = self.facts.having("site")[: 1 if self.options.site else None]
+        return next((fact.heading for fact in sites if can_be_left_out(fact)), None)
+
     @cached_property
     def control_kinds(self) -> np.ndarray:
         """For each sample that is a QC pool, a blank or a calibrator, which; for the rest, ""."""
-        by_type = kinds_by_type(self.sample_annotations, len(self.samples))
-        return np.where(by_type == "", kinds_of(self.groups), by_type)
+        notes = {heading: fact.written for heading, fact in self.facts.items()}
+        by_type = kinds_by_type(notes, len(self.samples))
+        return np.where(by_type == "", kinds_of(self.categories), by_type)
 
     def control_values(self, kind: str) -> np.ndarray:
-        unlabelled = self.controls.get(kind, self.values[:0])
+        unlabelled = self.assays[0].controls.get(kind, self.values[:0])
         return np.vstack([self.values[self.control_kinds == kind], unlabelled])
 
     @property
     def options_used(self) -> ReadOptions:
         """With the preparation spelt out, proposed or not."""
+        recipe = self.recipe
         return replace(
-            self.options, prepare=self.preparation, missing=self.missing, normalise=self.normalise
+            self.options, prepare=recipe.kind, missing=recipe.missing, normalise=recipe.normalise
         )
-
-    @cached_property
-    def recipe(self) -> Recipe:
-        controls = {kind: self.control_values(kind) for kind in self.options.filters}
-        floor = floor_by_controls(controls, self.preparation)
-        return Recipe(self.preparation, self.missing, self.normalise, self.ct, floor)
 
     @cached_property
     def design(self) -> Design:
-        """As the files state it. The audit also joins duplicates."""
+        """As the files state it; the audit also joins duplicates. No outcome is one blank class."""
         n = len(self.samples)
-        heading = self.subject_column
-        grouped = heading is not None and self.options.group != NO_GROUP
-        subjects = subject_numbers(self.sample_annotations[heading]) if grouped else np.arange(n)
-        names = map(self._annotation, self.options.covariates)
-        columns = {name: self.sample_annotations[name] for name in names}
-        covariates = Covariates.of(columns) if columns else None
-        sites = self.site_choices[self.site_column] if self.site_column else None
-        return Design(self._outcome, subjects, self.test_mask, covariates, sites)
-
-    @cached_property
-    def _outcome(self) -> Outcome:
-        labels = np.full(len(self.samples), "") if self.labels is None else self.labels
-        return Classes.of(labels) if self.outcome is None else self.outcome
-
-    def _annotation(self, covariate: str) -> str:
-        if find_heading(covariate, [self.label_name, *self.options.outcome_headings]):
-            raise InputError(
-                f"{quoted(covariate)} is the outcome, so it is no covariate.", "covariates"
-            )
-        if found := find_heading(covariate, self.sample_annotations.columns):
-            return found
-        others = listed(self.sample_annotations.columns, most=20) or "no others"
-        raise InputError(
-            f"There is no column {quoted(covariate)}. The data have {others}.", "covariates"
+        subject = self.facts.first("subject")
+        grouped = subject and self.options.group != NO_GROUP
+        covariates = self.facts.having("covariate")
+        return Design(
+            outcome=Classes.of(np.full(n, "")) if self.outcome is None else self.outcome,
+            subjects=subject_numbers(subject) if subject and grouped else np.arange(n),
+            test_mask=self._test_mask(),
+            covariates=Covariates.of(covariates) if covariates else None,
+            sites=sites_of(self.facts[self.site_column]) if self.site_column else None,
         )
 
-    @property
-    def has_outcome(self) -> bool:
-        return self.labels is not None or self.outcome is not None
+    def _test_mask(self) -> np.ndarray | None:
+        if not (split := self.facts.first("split")):
+            return None
+        mask = np.array([text.lower() == "test" for text in split.written])
+        return mask if 0 < mask.sum() < len(mask) else None
 
     @property
-    def groups(self) -> np.ndarray:
+    def categories(self) -> np.ndarray:
         """Each sample's class or, for another outcome, the part of its range that it is in."""
-        return self.design.outcome.groups.labels
+        return (
+            np.full(len(self.samples), "")
+            if self.outcome is None
+            else self.outcome.categories.labels
+        )
 
     @cached_property
     def checksum(self) -> str:
@@ -242,3 +205,15 @@ class Dataset:
         for row in rows:
             digest.update(self.values[row].tobytes())
         return digest.hexdigest()
+
+
+def with_facts(dataset: Dataset, facts: Facts, asks: bool = False) -> Dataset:
+    """With these facts, each in the role that the data set's options and values give it."""
+    outcome = dataset.outcome
+    options = dataset.options
+    structure = None if outcome is None else Structure(dataset.values, dataset.samples, outcome)
+    decided = dataset.decisions
+    if decided and options.group == decided.id_column and not facts.find(options.group):
+        options = replace(options, group=NO_GROUP)  # each sample is a subject of its own
+    numbers = decided.not_features if decided else ()
+    return replace(dataset, facts=with_roles(facts, options, structure, numbers, asks))

@@ -17,13 +17,13 @@ MOST_SAMPLES = 1000
 
 def uneven_depth(dataset: Dataset, rows: np.ndarray, kind: PreparationKind) -> str | None:
     """The difference in words, if there is one among these samples."""
-    if len(dataset.features) < FEWEST_FEATURES or not dataset.has_outcome:
+    if len(dataset.features) < FEWEST_FEATURES or dataset.outcome is None:
         return None
     rows = np.array(sorted(rows, key=dataset.samples.__getitem__)[:: len(rows) // MOST_SAMPLES + 1])
     every = np.arange(len(dataset.features))
-    ratio = MedianRatio.fit(dataset.values, rows, every, "none" if kind == "none" else "log")
+    ratio = MedianRatio.fit(dataset.values, rows, every, logged=kind == "none")
     levels = pd.Series(ratio.levels(dataset.values)[rows], dtype=float)
-    by_subject = levels.groupby([dataset.groups[rows], dataset.design.subjects[rows]]).mean()
+    by_subject = levels.groupby([dataset.categories[rows], dataset.design.subjects[rows]]).mean()
     classes = {str(name): part for name, part in by_subject.groupby(level=0) if len(part) > 1}
     if len(classes) < 2:
         return None

@@ -65,9 +65,9 @@ class Design:
         return sha256(json.dumps(parts).encode()).hexdigest()
 
     @property
-    def scarce(self) -> tuple[str, int]:
+    def limiting_group(self) -> tuple[str, int]:
         """What limits the folds, such as the smallest class, and how many subjects it has."""
-        return self.outcome.take(self.independent_rows()).scarce()
+        return self.outcome.take(self.independent_rows()).limiting_group()
 
     def subject_strata(self) -> tuple[np.ndarray, np.ndarray]:
         """Each sample's subject from 0, and each subject's rarest stratum, the rarest as 0."""

@@ -30,7 +30,9 @@ class Example:
         return {role: APP_ROOT / "sample_data" / name for role, name in names.items() if name}
 
 
-_BREAST = ReadOptions(time="time", event="event", ignore=("age", "size", "grade", "node"))
+_BREAST = ReadOptions(
+    time="time", event="event", time_unit="days", ignore=("age", "size", "grade", "node")
+)
 EXAMPLES = {
     "leukemia": Example(
         "Leukemia",

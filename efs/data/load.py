@@ -1,7 +1,7 @@
 """From files to a `Dataset`."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -9,36 +9,27 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from efs.data.dataset import Assay, Dataset, Decisions
-from efs.data.facts import annotations, outcomes
-from efs.data.facts import labels as labelling
-from efs.data.facts.joining import (
-    SURE,
-    find_in_sheets,
-    join_by_position,
-    join_sheet,
-    no_match,
-)
-from efs.data.facts.orientation import find_orientation, lists_features
-from efs.data.facts.sheet import sheets_of
+from efs.data.dataset import Assay, Dataset, Decisions, with_facts
+from efs.data.facts.arranging import AS_TEXT, Expected, arrange, named_in_errors
+from efs.data.facts.block import report_sample_facts
+from efs.data.facts.column import Fact
+from efs.data.facts.facts import Facts
+from efs.data.facts.losses import refuse_uneven_loss, uneven_loss
+from efs.data.facts.margins import unread_numbers, unread_samples, with_stated_preparation
+from efs.data.facts.outcome import Reading, read_outcome, require_learnable
+from efs.data.facts.question import NoOutcome, choose_outcome, label_choices
 from efs.data.facts.symbols import add_symbols, described
 from efs.data.names import made_unique, repeated
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.proposal import as_proposed
-from efs.data.reading import formats
-from efs.data.reading.files import File, OpenFile, file_name, open_file
-from efs.data.reading.formats import cls
-from efs.data.reading.limits import check_samples
-from efs.data.reading.parsing.cells import NO_CYCLE, TOO_LOW
-from efs.data.reading.parsing.grid import texts_of
-from efs.data.reading.parsing.table import FULL_HEADING, Side, Table
-from efs.data.vocabulary import CLASS_LIKE, find_heading
+from efs.data.reading.files import File, file_name
+from efs.data.reading.formats import read_grids, read_table
+from efs.data.reading.measurements import has_any_value, measurements_of
+from efs.data.reading.parsing.table import FULL_HEADING, Notes, Side, Table
 from efs.errors import InputError
+from efs.outcomes import Classes, Outcome
 from efs.runtime.cancel import Progress
 from efs.wording import counted, listed
-
-# Side tables are read as text, so their decimal mark is never a question.
-AS_TEXT = ReadOptions(decimal="point")
 
 
 def read_dataset(
@@ -50,102 +41,108 @@ def read_dataset(
     options: ReadOptions | None = None,
     progress: Progress | None = None,
     needs_outcome: bool = False,
-    **roles: Any,
+    **reading: Any,
 ) -> Dataset:
     """Read measurements and their outcome, in any of the formats in docs/formats.md.
 
-    `data`, `labels` (a sample sheet) and `symbols` (an id-to-symbol table) are paths or binary
-    files. `label` names the column or row of classes. Any other reading option can be given by
-    name, as in `time="os_months"`. A table with no outcome at all is read as samples to predict,
-    unless it `needs_outcome`. Bad input raises a `ValueError`.
+    Parameters
+    ----------
+    data : path or binary file
+        The table of measurements, either way round.
+    labels : path or binary file, optional
+        A sample sheet, which is joined by id.
+    label : str, optional
+        The column or row of classes.
+    symbols : path or binary file, optional
+        A table of the features' ids with their symbols.
+    needs_outcome : bool
+        Refuse a table with no outcome at all, instead of reading it as samples to predict.
+    **reading
+        Any reading key, as in ``time="os_months"`` or ``covariates=["age"]``.
+
+    Returns
+    -------
+    Dataset
+
+    Raises
+    ------
+    ValueError
+        If the input is bad or ambiguous. The message names the cause and the way out.
     """
-    options = ReadOptions.from_json((options or ReadOptions()).to_json() | roles)
-    options = options.revised(label=label, classes=options.classes) if label else options
-    table, names = _table(data, labels, symbols, options, progress)
-    _drop_empty_samples(table)
-    with _with_lost_samples(table):
-        options = outcomes.with_outcome(table, options)
-        annotations.report_sample_facts(table, options)
-        if heading := options.time or options.value:
-            outcome = outcomes.read_outcome(table, options)
-            return _dataset(table, options, names, {}, label_name=heading, outcome=outcome)
-        try:
-            heading = labelling.choose_label(table, options)
-        except labelling.NoOutcome:
-            if needs_outcome:
-                raise
-            return _dataset(table, options, names, {})
-        as_read = labelling.read_labels(table, heading)
-        annotations.report_unread_samples(table, heading, as_read)
-        classes = labelling.regroup(table, as_read, options.classes).astype(str)
-        labelling.check_comparable(classes, heading)
-    unmerged = np.array([name for name in as_read if options.classes.get(name, name)])
-    sizes = dict(Counter(as_read))
-    return _dataset(table, options, names, sizes, classes, heading, unmerged=unmerged)
+    options = ReadOptions.from_json((options or ReadOptions()).to_json() | reading)
+    if label:
+        options = options.revised(label=label, classes=options.classes)
+    files = {"data": data, "labels": labels, "symbols": symbols}
+    table = _arranged(files, options, Expected(), progress)
+    options = with_stated_preparation(table, options)
+    measured = has_any_value(table)
+    facts = _facts_of(table, options)
+    try:
+        with _with_lost_samples(table):
+            named = choose_outcome(table, facts, options)
+            found = read_outcome(facts, named, made_unique(table.rows.names))
+            _refuse_lost_outcomes(table, found, measured)
+            outcome = found.outcome.take(np.flatnonzero(measured[found.known])).present()
+            require_learnable(outcome, found.options)
+    except NoOutcome:
+        if needs_outcome:
+            raise
+        return _dataset(table, facts, measured, None, options, files)
+
+    # The label stays open, so that a sheet that is added later can bring its own.
+    options = replace(found.options, label=options.label)
+    table.warnings += [*found.findings, *unread_samples(table, outcome)]
+    return _dataset(table, facts, measured & found.known, outcome, options, files, asks=True)
 
 
 def read_samples(
-    data: File,
-    features: Collection[str] = (),
-    label: str | None = None,
-    *,
-    labels: File | None = None,
-    symbols: File | None = None,
-    options: ReadOptions | None = None,
+    files: Mapping[str, File | None],
+    options: ReadOptions,
+    expected: Expected,
     progress: Progress | None = None,
 ) -> Dataset:
-    """Read samples to predict. Known `features` settle which way round the table is.
-
-    Labels are kept if the column `label`, or else `class`, is there; a missing one is "". Any
-    other outcome, and the covariates, stay among the annotations.
-    """
-    options = (options or ReadOptions()).revised(label=label) if label else options or ReadOptions()
-    table, files = _table(data, labels, symbols, options, progress, features)
-    _measured(table)  # a sample with no values stays, to be shown without an answer
-    notes = table.rows.notes
-    obvious = labelling.obvious_label(table) or ""
-    wanted = [options.label, table.label, "class", obvious if obvious in CLASS_LIKE else None]
-    wanted *= not (options.time or options.value)
-    heading = next(filter(None, (find_heading(name, notes) for name in wanted if name)), None)
-    classes = labelling.cleaned(notes[heading], rescue_na=False).astype(str) if heading else None
-    if classes is not None:
-        classes = np.array([options.classes.get(name, name) or "" for name in classes])
-        classes = classes if any(classes) else None
-    return _dataset(table, replace(options, covariates=()), files, {}, classes, heading or "class")
+    """Samples to predict. All are kept, and any outcome stays among their facts."""
+    table = _arranged(files, options, expected, progress)
+    options = with_stated_preparation(table, options)
+    has_any_value(table)  # a sample with none stays, to be shown without an answer
+    if table.label and not options.outcome_headings:
+        options = replace(options, label=table.label)
+    everyone = np.ones(len(table.rows), bool)
+    options = replace(options, covariates=())
+    return _dataset(table, _facts_of(table, options), everyone, None, options, files)
 
 
-def _table(
-    data: File,
-    labels: File | None,
-    symbols: File | None,
-    options: ReadOptions,
-    progress: Progress | None,
-    features: Collection[str] = (),
-) -> tuple[Table, dict[str, str]]:
-    """With its sheet and symbols; and the files' names."""
-    with _named_in_errors(data, progress) as opened:
-        table = formats.read_table(opened, options)
-    _arrange(table, options, labels, features)
-    if symbols is not None:
-        with _named_in_errors(symbols) as opened:
-            add_symbols(table, formats.read_grids(opened, AS_TEXT).values())
+def reconsidered(dataset: Dataset, options: ReadOptions) -> Dataset:
+    """With other options, of the kinds that need no second reading."""
+    return as_proposed(with_facts(replace(dataset, options=options), dataset.facts))
+
+
+def _arranged(
+    files: Mapping[str, Any], options: ReadOptions, expected: Expected, progress: Progress | None
+) -> Table:
+    with named_in_errors(files["data"], progress) as opened:
+        table = read_table(opened, options)
+    arrange(table, options, files.get("labels"), expected)
+    if files.get("symbols") is not None:
+        with named_in_errors(files["symbols"]) as opened:
+            add_symbols(table, read_grids(opened, AS_TEXT).values())
     elif table.other_grids and not table.has_sheet:
         add_symbols(table, table.other_grids, required=False)
-    annotations.note_controls(table)
-    files = {"data": data, "labels": labels, "symbols": symbols}
-    return table, {role: file_name(file) for role, file in files.items() if file is not None}
+    return table
 
 
-@contextmanager
-def _named_in_errors(file: File, progress: Progress | None = None) -> Iterator[OpenFile]:
-    """With the file's name in front of any complaint, as there may be three files."""
-    try:
-        with open_file(file, progress) as opened:
-            yield opened
-    except NeedsChoice:
-        raise
-    except InputError as error:
-        raise InputError(f"{file_name(file)}: {error.message}", error.option) from error
+def _facts_of(table: Table, options: ReadOptions) -> Facts:
+    notes = _beyond_names(table.rows)
+    notes.pop(FULL_HEADING, None)
+    notes = {"split" if name.lower() == "split" else name: note for name, note in notes.items()}
+    decimal = None if table.has_sheet else table.grid.decimal
+    return Facts.of(notes, options, decimal, table.sheet_clashes)
+
+
+def _beyond_names(side: Side) -> Notes:
+    if repeated(side.names):
+        return dict(side.notes)
+    return {heading: note for heading, note in side.notes.items() if (note != side.names).any()}
 
 
 @contextmanager
@@ -153,169 +150,103 @@ def _with_lost_samples(table: Table) -> Iterator[None]:
     """Too few classes may be left only because samples found no row in the sheet."""
     try:
         yield
-    except NeedsChoice:
+    except (NeedsChoice, NoOutcome):
         raise
     except InputError as error:
-        lost = [text for text in table.warnings if text.code in ("not-in-sheet", "empty-samples")]
+        lost = [text for text in table.warnings if text.code == "not-in-sheet"]
         raise InputError(" ".join([*lost, error.message]), error.option) from error
 
 
-def _arrange(
-    table: Table, options: ReadOptions, labels: File | None = None, features: Collection[str] = ()
-) -> None:
-    """Make the samples rows, with their sheet beside them, and leave only features as columns."""
-    table.samples_in = options.samples_in or table.samples_in
-    in_order = None
-    link = None
-    if labels is not None:
-        with _named_in_errors(labels) as opened:
-            if not (in_order := cls.read(opened)):
-                grids = list(formats.read_grids(opened, AS_TEXT).values())
-                if not (link := find_in_sheets(table, grids)):
-                    raise no_match(table, list(sheets_of(grids)))
-    elif table.other_grids:
-        if not labelling.has_label(table, options) or lists_features(table):
-            link = find_in_sheets(table, table.other_grids)
-        sure = (
-            link and link.share > SURE and not (link.samples_in == "rows" and lists_features(table))
-        )
-        link = link if sure else None
-    sheets = link.sheets if link else []
+def _refuse_lost_outcomes(table: Table, found: Reading, measured: np.ndarray) -> None:
+    """Samples without values, or without a partner in the sheet, may be most of one outcome."""
+    outcome = found.outcome
+    states = outcome.states
+    way_out = "Add their values, or leave that class out."
+    refuse_uneven_loss(states, ~measured[found.known], "have no values", way_out)
 
-    if table.samples_in is None:
-        n_labels = len(in_order.labels) if in_order else None
-        table.samples_in = (
-            link.samples_in if link else find_orientation(table, options, n_labels, features)
-        )
-    if table.samples_in == "columns":
-        table.transpose()
-    kept = {*options.restore, *features}
-    in_sheets = {name for sheet in sheets for column in sheet.columns for name in column}
-    annotations.set_aside_sample_facts(table, options, kept)
-    if table.samples_in == "columns":
-        annotations.set_aside_feature_facts(table, samples=in_sheets)
-    else:
-        annotations.set_aside_assay_facts(table, samples=in_sheets)
-    annotations.set_aside_spike_ins(table, kept)
-    for side, word in ((table.rows, "sample"), (table.columns, "feature")):
-        if not side.named:
-            side.names = texts_of(f"{word} {name.rpartition(' ')[2]}" for name in side.names)
-    annotations.report_unread_numbers(table)
-    annotations.note_repeated_ids(table)
-    if not len(table.columns) or not len(table.rows):
-        raise InputError("No measurements are left: the file has ids and annotations only.")
-    check_samples(len(table.rows))
-    annotations.note_controls(table)
-    if in_order:
-        join_by_position(table, in_order)
-    elif sheets:
-        join_sheet(table, sheets)
-
-
-def _measured(table: Table) -> np.ndarray:
-    """Which samples have any value."""
-    measured = np.zeros(len(table.grid.numbers), bool)
-    for left in range(0, len(table.columns), 2048):
-        numbers = table.grid.numbers[:, table.columns.positions[left : left + 2048]]
-        measured |= (~np.isnan(numbers) & ((numbers != 0) | (not table.zero_is_missing))).any(
-            axis=1
-        )
-        if measured[table.rows.positions].all():
-            break
-    if not measured[table.rows.positions].any():
-        raise InputError("No sample has any value. Check that this is the file of measurements.")
-    return measured[table.rows.positions]
-
-
-def _drop_empty_samples(table: Table) -> None:
-    if (measured := _measured(table)).all():
+    heading = found.options.label or found.options.event
+    if not table.unlisted or heading not in table.unmatched:
         return
-    table.warn(
-        "empty-samples",
-        f"Left out {counted((~measured).sum(), 'sample')} with no values: "
-        f"{listed(table.rows.names[~measured])}.",
-    )
-    table.rows.keep(measured)
+    unmatched = Fact(heading, table.unmatched[heading]).texts
+    matched = Fact(heading, table.rows.notes[heading]).texts
+    groups = np.concatenate([matched, unmatched])
+    lost = np.arange(len(groups)) >= len(matched)
+    # A sheet may well list a class that the table was never meant to hold.
+    name = uneven_loss(groups, lost)
+    if (
+        name
+        and found.options.classes.get(name, name)
+        and table.unlisted > np.sum(unmatched == name) / 2
+    ):
+        way_out = "Use the same ids in both files."
+        refuse_uneven_loss(groups, lost, "in the sheet match no sample of the data file", way_out)
 
 
 def _dataset(
     table: Table,
+    facts: Facts,
+    kept: np.ndarray,
+    outcome: Outcome | None,
     options: ReadOptions,
-    files: dict[str, str],
-    classes_as_read: dict[str, int],
-    labels: np.ndarray | None = None,
-    label_name: str = "class",
-    **more: Any,
+    files: Mapping[str, File | None],
+    asks: bool = False,
 ) -> Dataset:
-    annotations.report_text(table)
-    values = _values(table)
-    gaps = annotations.gap_words(table)
+    """Of the `kept` samples."""
+    decisions = _decisions(table, facts, outcome)
+    if (empty := ~kept & ~has_any_value(table)).any():
+        text = f"Left out {counted(empty.sum(), 'sample')} with no values"
+        table.warn("empty-samples", f"{text}: {listed(table.rows.names[empty])}.")
+    table.rows.keep(kept)
+    table.columns.notes = _beyond_names(table.columns)
+    values, beyond, stated, findings = measurements_of(table)
     samples = _names(table, table.rows, "sample")
     features = _names(table, table.columns, "feature")
-    if annotations.drop_failed_cycles(table, values):
-        table.ct = True
-    assay = Assay(
-        kind=table.preparation,
-        says_low=table.zero_is_missing or any(map(TOO_LOW.fullmatch, gaps)),
-        says_ct=table.ct or any(map(NO_CYCLE.fullmatch, gaps)),
+    names = {role: file_name(file) for role, file in files.items() if file is not None}
+    dataset = Dataset(
+        values=values,
+        samples=samples,
+        features=features,
+        outcome=outcome,
+        name=names["data"].encode(errors="replace").decode(),  # bytes that the locale cannot spell
+        assays=(Assay(stated, controls=_unlabelled_controls(table)),),
+        feature_annotations=pd.DataFrame(described(table.columns), range(len(features)), dtype=str),
+        options=options,
+        files=names,
+        decisions=decisions,
+        repeated=tuple(repeated(table.columns.names)),
+        beyond=beyond,
     )
+    dataset = with_facts(dataset, facts.take(np.flatnonzero(kept)), asks)
+    facts = dataset.facts
+    findings += [finding for fact in facts.having("covariate") for finding in fact.findings()]
+    findings += unread_numbers(table, facts)
+    if outcome is not None:
+        findings += report_sample_facts(table, facts)
+    return as_proposed(replace(dataset, warnings=(*table.warnings, *findings)))
+
+
+def _decisions(table: Table, facts: Facts, outcome: Outcome | None) -> Decisions:
     assert table.samples_in
-    decisions = Decisions(
+    label = facts[outcome.name] if isinstance(outcome, Classes) else None
+    choices = [label.heading] if label else []
+    return Decisions(
         format=table.format,
         samples_in=table.samples_in,
         id_column=table.id_column,
         id_choices=table.id_choices,
         worksheet=table.worksheet,
         worksheets=table.worksheets,
-        label_choices=tuple(
-            dict.fromkeys([label_name] * (labels is not None) + labelling.label_choices(table))
-        ),
-        survival_choices=tuple(outcomes.survival_pairs(table.rows.notes)),
-        value_choices=tuple(outcomes.value_choices(table.rows.notes)),
-        classes=classes_as_read,
+        label_choices=tuple(dict.fromkeys(choices + label_choices(table, facts))),
+        classes=dict(Counter(filter(None, label.labels))) if label else {},
         not_features=table.not_features,
-        assay=assay,
     )
-    for side in (table.rows, table.columns):
-        if not repeated(side.names):
-            side.notes = {h: note for h, note in side.notes.items() if (note != side.names).any()}
-    sample_notes = {
-        "split" if name.lower() == "split" else name: note
-        for name, note in table.rows.notes.items()
-        if name != FULL_HEADING and (name != label_name or labels is None)
-    }
-    dataset = Dataset(
-        values=values,
-        samples=samples,
-        features=features,
-        labels=labels,
-        name=files["data"].encode(errors="replace").decode(),  # bytes that the locale cannot spell
-        label_name=label_name,
-        sample_annotations=pd.DataFrame(sample_notes, index=range(len(samples)), dtype=str),
-        feature_annotations=pd.DataFrame(described(table.columns), range(len(features)), dtype=str),
-        warnings=tuple(table.warnings),
-        options=options,
-        files=files,
-        decisions=decisions,
-        repeated=tuple(repeated(table.columns.names)),
-        controls=_unlabelled_controls(table),
-        **more,
-    )
-    return as_proposed(dataset)
-
-
-def _values(table: Table) -> np.ndarray:
-    values = table.cut(table.grid.numbers)
-    if table.zero_is_missing:
-        values[values == 0] = np.nan
-    return values
 
 
 def _unlabelled_controls(table: Table) -> dict[str, np.ndarray]:
     rows = np.setdiff1d(list(table.controls), table.rows.positions).astype(int)
     kinds = np.array([table.controls[row] for row in rows.tolist()])
     sides = {str(kind): Side.numbered(rows[kinds == kind], "row") for kind in set(kinds)}
-    return {kind: _values(replace(table, rows=side)) for kind, side in sides.items()}
+    return {kind: measurements_of(replace(table, rows=side)).values for kind, side in sides.items()}
 
 
 def _names(table: Table, side: Side, word: str) -> list[str]:

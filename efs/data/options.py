@@ -18,19 +18,23 @@ Orientation = Literal["rows", "columns"]
 DecimalMark = Literal["point", "comma"]
 Answer = Literal["yes", "no"]
 ClassName = Annotated[str, Meta(pattern=r"\S")]
-NO_GROUP = ""
+DateOrder = Literal["day-first", "month-first"]
+TimeUnit = Literal["hours", "days", "weeks", "months", "years"]
+NO_GROUP = NO_SITE = ""
 LETTERS = "[A-Z]{1,5}"
 CELL = rf"({LETTERS})([1-9]\d{{0,6}})"
 
-_SURVIVAL = ("time", "event", "event_code")
+_SURVIVAL = ("time", "event", "event_code", "follow_up", "start", "time_unit")
 _VALUE = ("value", "log_value")
+OUTCOME_OPTIONS = ("label", *_SURVIVAL, *_VALUE)
+# The decisions that rest on another.
 DEPENDENTS = {
     "worksheet": ("samples_in", "id_column", "cells"),
     "cells": ("id_column",),
-    "samples_in": ("label", "group", "site", "classes", "covariates", *_SURVIVAL, *_VALUE),
+    "samples_in": ("group", "site", "classes", "covariates", *OUTCOME_OPTIONS),
     "label": ("classes", *_SURVIVAL, *_VALUE),
-    "time": ("label", "classes", *_VALUE),
-    "event": ("label", "classes", "event_code", *_VALUE),
+    "time": ("label", "classes", "follow_up", "start", "time_unit", *_VALUE),
+    "event": ("label", "classes", "event_code", "follow_up", *_VALUE),
     "value": ("label", "classes", "log_value", *_SURVIVAL),
 }
 CHOICES = {
@@ -40,6 +44,8 @@ CHOICES = {
     "samples_in": get_args(Orientation),
     "decimal": get_args(DecimalMark),
     "ct": get_args(Answer),
+    "dates": get_args(DateOrder),
+    "time_unit": get_args(TimeUnit),
 }
 
 
@@ -67,7 +73,7 @@ class ReadOptions:
     decimal: DecimalMark | None = None
     # A class's new name, or None to leave its samples out. Classes with one name are merged.
     classes: dict[str, ClassName | None] = field(default_factory=dict, hash=False)
-    site: str | None = None  # the column of sites or batches, if its heading does not say so
+    site: str | None = None  # the column of sites or batches; NO_SITE if there is none
     missing: Missing | None = None
     normalise: Normalisation | None = None
     filters: tuple[ControlFilter, ...] = ()  # the controls by which features are filtered
@@ -80,6 +86,12 @@ class ReadOptions:
     log_value: bool = False
     covariates: tuple[str, ...] = ()
     ct: Answer | None = None  # whether the values are qPCR cycles
+    follow_up: str | None = None  # the column that completes `time` for those without the event
+    start: str | None = None  # the column of dates from which follow-up is counted
+    time_unit: TimeUnit | None = None
+    dates: DateOrder | None = None
+    # Column → what a cell holds → what that stands for. "" is a blank, or unknown.
+    recode: dict[str, dict[str, str]] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         check_fields(self)
@@ -88,7 +100,11 @@ class ReadOptions:
 
     @property
     def outcome_headings(self) -> list[str]:
-        return [name for name in (self.label, self.time, self.event, self.value) if name]
+        names = self.label, self.time, self.event, self.follow_up, self.start, self.value
+        return [name for name in names if name]
+
+    def with_outcome_of(self, other: "ReadOptions") -> "ReadOptions":
+        return replace(self, **{name: getattr(other, name) for name in OUTCOME_OPTIONS})
 
     def revised(self, **changes: Any) -> "ReadOptions":
         """With these changes, and without the decisions that rested on what they replace."""
@@ -101,8 +117,8 @@ class ReadOptions:
         return replace(self, **{name: getattr(ReadOptions(), name) for name in void} | changes)
 
     def headings(self) -> list[str]:
-        """The rows or columns that the user has said are not features."""
-        named = self.group, self.site, self.id_column, *self.ignore, *self.covariates
+        """The rows or columns that the user has given a role."""
+        named = self.group, self.site, self.id_column, *self.covariates
         return [*self.outcome_headings, *filter(None, named)]
 
     @property
@@ -123,18 +139,41 @@ class ReadOptions:
 
 
 class NeedsChoice(InputError):
-    """The file can be read in several ways. `option` names the field that settles it."""
+    """The file can be read in several ways. `option` names the field that settles it.
 
-    def __init__(self, question: str, option: str, choices: list[str]) -> None:
+    Choices that change other fields are given as a dict of those changes, and `usage` then says
+    how to make them on the command line.
+    """
+
+    def __init__(
+        self,
+        question: str,
+        option: str,
+        choices: list[str] | dict[str, dict[str, Any]],
+        usage: str = "",
+    ) -> None:
         super().__init__(f"{question}.", option)
-        self.args = (question, option, choices)
+        self.args = question, option, choices, usage
         self.question = question
-        self.choices = choices
+        self.choices = list(choices)
+        self.usage = usage
+        self._changes = choices if isinstance(choices, dict) else {}
+
+    def answered(self, options: ReadOptions, choice: str) -> ReadOptions:
+        changes = self._changes.get(choice, {str(self.option): choice})
+        if changes.keys() & {"label", "value", "time"}:
+            return options.revised(**changes, classes=options.classes)
+        return replace(options, **changes)
 
     def __str__(self) -> str:
-        choices = listed(filter(None, self.choices), most=20, last="or")
-        asked = f"{self.question} with {flag(str(self.option))}{choices and ': '}{choices}."
-        return asked + " For none, use --no-group." * (self.option == "group")
+        if self.usage:
+            return f"{self.question}: {self.usage}."
+        asked = f"{self.question} with {flag(str(self.option))}"
+        if choices := listed(filter(None, self.choices), most=20, last="or"):
+            asked += f": {choices}"
+        if self.option == "group":
+            asked += ". For none, use --no-group"
+        return f"{asked}."
 
 
 def choose_worksheet(sizes: dict[str, int], worksheet: str | None) -> str:

@@ -8,7 +8,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from efs.data.audit import Audit
 from efs.data.dataset import Dataset
-from efs.data.preparation import fit_preparation
+from efs.data.preparation.fitted import fit_preparation
 
 MOST_SAMPLES = 2000
 MOST_FEATURES = 2000
@@ -30,7 +30,7 @@ def overview(dataset: Dataset, audited: Audit) -> Overview:
     if len(rows) > MOST_SAMPLES:
         rows = np.sort(np.random.default_rng(0).choice(rows, MOST_SAMPLES, replace=False))
     strata = dataset.design.outcome.strata[rows]
-    preparation = fit_preparation(dataset.values, rows, audited.columns, dataset.recipe, strata)
+    preparation = fit_preparation(dataset.values, rows, audited.columns, dataset.recipes, strata)
     widest = np.sort(np.argsort(-preparation.scaling.scale, kind="stable")[:MOST_FEATURES])
     X = preparation.take(widest).apply(dataset.values, rows)
     left, singular, _ = randomized_svd(X, 2, random_state=0)
@@ -40,8 +40,8 @@ def overview(dataset: Dataset, audited: Audit) -> Overview:
     n = len(preparation.columns)
     some = preparation.take(np.arange(0, n, n // MOST_FEATURES + 1))
     raw = dataset.values.take(some.columns, axis=1)
-    after = np.where(np.isnan(raw), np.nan, some.unscaled(raw, dataset.values))
-    if dataset.preparation != "none":  # they are drawn on a log axis
+    after = np.where(np.isnan(raw), np.nan, some.unscaled(raw, some.depths(dataset.values)))
+    if dataset.recipe.kind != "none":  # they are drawn on a log axis
         raw, after = (np.where(raw > 0, values, np.nan) for values in (raw, after))
     quartiles = (pd.DataFrame(v[rows].T).quantile([0.25, 0.5, 0.75]).T for v in (raw, after))
     before, after = (each.to_numpy() for each in quartiles)

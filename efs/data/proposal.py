@@ -6,16 +6,18 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from efs.data.dataset import Assay, Dataset, Proposal
+from efs.data.dataset import Dataset, Proposal
 from efs.data.depth import uneven_depth
 from efs.data.options import PreparationKind
 from efs.data.order import row_order
-from efs.data.preparation.filters import LARGEST_LOG
+from efs.data.preparation.filters import LARGEST_LOG, floor_by_controls
+from efs.data.preparation.recipe import Recipe
+from efs.data.reading.measurements import Stated
+from efs.data.reading.parsing.cells import CYCLES
 
 SAMPLED = 500_000
 FEWEST_GENES = 50  # fewer cannot stand for a library's size
 LARGEST_TYPICAL_COUNT = 10_000  # whole numbers that are mostly larger are intensities
-CYCLES = (5, 45)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +45,10 @@ class Sample:
     @property
     def looks_logged(self) -> bool:
         return self.highest <= LARGEST_LOG and (not self.skewed or (self.seen < 0).mean() > 0.2)
+
+    @property
+    def may_be_cycles(self) -> bool:
+        return CYCLES[0] < self.middle and self.highest <= CYCLES[1]
 
     @property
     def looks_counted(self) -> bool:
@@ -80,36 +86,43 @@ class Sample:
 def as_proposed(dataset: Dataset) -> Dataset:
     """With the preparation that its options choose, and for the rest the one proposed."""
     options = dataset.options
+    assay = dataset.assays[0]
+    stated = assay.stated
     sample = Sample.of(dataset.values)
-    assay = dataset.decisions.assay if dataset.decisions else Assay()
-    proposals = {"prepare": _kind(sample, assay)}
+    proposals = {"prepare": _kind(sample, stated)}
     kind: Any = options.prepare or proposals["prepare"].choice
+
     has_gaps = bool(np.isnan(dataset.values.min()))
     trend = sample.gaps_by_level() if has_gaps else 0
-    in_range = CYCLES[0] < sample.middle and sample.highest <= CYCLES[1]
-    ct = kind == "none" and (assay.says_ct or (in_range and trend > 3))
-    ct = options.ct == "yes" if options.ct else ct
-    proposals["normalise"] = _normalisation(dataset, sample, kind, assay)
-    proposals["missing"] = _gaps(sample, kind, assay, has_gaps, ct, trend)
-    chosen: dict[str, Any] = {
-        name: getattr(options, name) or proposals[name].choice for name in ("missing", "normalise")
-    }
-    return replace(dataset, preparation=kind, ct=bool(ct), proposals=proposals, **chosen)
+    ct = kind == "none" and (stated.says_ct or (sample.may_be_cycles and trend > 3))
+    if options.ct:
+        ct = options.ct == "yes"
+    proposals["normalise"] = _normalisation(dataset, sample, kind, stated)
+    proposals["missing"] = _gaps(sample, kind, stated, has_gaps, ct, trend)
+    missing: Any = options.missing or proposals["missing"].choice
+    normalise: Any = options.normalise or proposals["normalise"].choice
+
+    # Where a weak intensity is a gap and never 0, a 0 in new samples can mean nothing else.
+    never_zero = kind == "log" and missing == "low" and not (dataset.values == 0).any()
+    controls = {which: dataset.control_values(which) for which in options.filters}
+    floor = floor_by_controls(controls, kind)
+    recipe = Recipe(kind, missing, normalise, bool(ct), stated.zero_is_missing or never_zero, floor)
+    return replace(dataset, assays=(replace(assay, recipe=recipe, proposals=proposals),))
 
 
-def _kind(sample: Sample, assay: Assay) -> Proposal:
+def _kind(sample: Sample, stated: Stated) -> Proposal:
     seen = sample.seen
     if not sample.highest:
         return Proposal("none", "No value is positive, so there is nothing to take the log of.")
     negative = (seen < 0).mean()
-    if assay.says_ct and sample.high <= CYCLES[1]:
+    if stated.says_ct and sample.high <= CYCLES[1]:
         return Proposal("none", "Cycles of qPCR are on a log scale already.")
-    if assay.kind == "counts" and not negative:
+    if stated.kind == "counts" and not negative:
         return Proposal("counts", "This kind of file holds counts.")
-    if assay.kind == "log" and sample.highest > LARGEST_LOG:
+    if stated.kind == "log" and sample.highest > LARGEST_LOG:
         return Proposal("log", "This kind of file holds raw intensities, with 0 for a missing one.")
     # Without any zero, a blank may stand for it.
-    none = (seen == 0).mean() or np.isnan(sample.values).mean() * (not assay.says_low)
+    none = (seen == 0).mean() or np.isnan(sample.values).mean() * (not stated.says_low)
     if sample.looks_counted and none > 0.001 and (seen[seen > 0] <= 5).mean() > 0.002:
         return Proposal(
             "counts", "Many whole numbers, down to none and with a long tail, look like counts."
@@ -124,11 +137,11 @@ def _kind(sample: Sample, assay: Assay) -> Proposal:
 
 
 def _normalisation(
-    dataset: Dataset, sample: Sample, kind: PreparationKind, assay: Assay
+    dataset: Dataset, sample: Sample, kind: PreparationKind, stated: Stated
 ) -> Proposal:
     if kind == "counts":
         return Proposal("none", "Counts per million divide the depth out already.")
-    if kind == "log" and assay.kind != "log" and sample.looks_counted and not sample.has_floor:
+    if kind == "log" and stated.kind != "log" and sample.looks_counted and not sample.has_floor:
         return Proposal("median", "The values may be counts, whose depth must be divided out.")
     if kind == "log" and len(dataset.features) >= FEWEST_GENES:
         rows = np.flatnonzero(dataset.control_kinds == "")
@@ -138,7 +151,7 @@ def _normalisation(
 
 
 def _gaps(
-    sample: Sample, kind: PreparationKind, assay: Assay, has_gaps: bool, ct: bool, trend: float
+    sample: Sample, kind: PreparationKind, stated: Stated, has_gaps: bool, ct: bool, trend: float
 ) -> Proposal:
     if not has_gaps:
         return Proposal("mean", "No value is missing.")
@@ -146,7 +159,7 @@ def _gaps(
         return Proposal("low", "In qPCR a gap is too little to detect, and so gets a high Ct.")
     if kind == "counts" and not (sample.seen == 0).any():
         return Proposal("low", "No count is 0, so a blank stands for it.")
-    if assay.says_low:
+    if stated.says_low:
         return Proposal("low", "The file marks its gaps as too low to detect.")
     if kind != "counts" and trend < -3:
         return Proposal(

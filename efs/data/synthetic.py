@@ -1,22 +1,38 @@
 """Problems whose true features are known."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from string import ascii_uppercase
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from efs.data.dataset import Dataset
+from efs.data.dataset import Dataset, with_facts
+from efs.data.facts.facts import Facts
 from efs.data.options import ReadOptions
-from efs.outcomes import Survival, Values
+from efs.data.preparation.recipe import Recipe
+from efs.outcomes import Classes, Outcome, Survival, Values
 from efs.outcomes.base import Kind
 
 Seed = int | np.random.Generator | None
 
 
 def make_xor1(n_samples: int = 1000, random_state: Seed = None) -> tuple[np.ndarray, np.ndarray]:
-    """The paper's XOR1: x1, x2, 18 copies (x1, x2, x1, …) and 20 noise features; y is ±1."""
+    """The paper's XOR1 problem.
+
+    Parameters
+    ----------
+    n_samples : int
+    random_state : int, numpy.random.Generator or None
+
+    Returns
+    -------
+    X : ndarray, samples × 40
+        x1, x2, 18 copies of them (x1, x2, x1, …) and 20 noise features.
+    y : ndarray
+        1 where x1 and x2 have the same sign, and −1 elsewhere.
+    """
     return xor_problem(n_samples, copies=18, noise=20, seed=random_state)
 
 
@@ -29,6 +45,31 @@ def xor_problem(
     return X, np.where(relevant.prod(axis=1) >= 0, 1, -1)
 
 
+def made_up(
+    values: np.ndarray,
+    samples: list[str] | None = None,
+    features: list[str] | None = None,
+    labels: np.ndarray | None = None,
+    **changes: Any,
+) -> Dataset:
+    """A data set that came from no file, with no preparation unless it is among the `changes`."""
+    samples = samples or [f"S{i}" for i in range(len(values))]
+    features = features or [f"g{j}" for j in range(values.shape[1])]
+    dataset = Dataset(np.ascontiguousarray(values, np.float32), samples, features)
+    return changed(dataset, labels=labels, **changes)
+
+
+def changed(dataset: Dataset, **changes: Any) -> Dataset:
+    """With other `labels`, `facts` (each column's cells), fields of its recipe, or its own."""
+    if "labels" in changes:
+        labels = changes.pop("labels")
+        changes.setdefault("outcome", None if labels is None else Classes.of(labels))
+    facts = Facts.of(changes.pop("facts")) if "facts" in changes else dataset.facts
+    of_recipe = {f.name: changes.pop(f.name) for f in fields(Recipe) if f.name in changes}
+    assay = replace(dataset.assays[0], recipe=replace(dataset.recipe, **of_recipe))
+    return with_facts(replace(dataset, assays=(assay, *dataset.assays[1:]), **changes), facts)
+
+
 def xor1_dataset(
     n_train: int = 1000, n_test: int = 1000, copies: int = 18, noise: int = 20, seed: int = 0
 ) -> Dataset:
@@ -38,17 +79,16 @@ def xor1_dataset(
     features = ["x1", "x2"]
     features += [f"x{i % 2 + 1} copy {i // 2 + 1}" for i in range(copies)]
     features += [f"noise {i + 1}" for i in range(noise)]
-    return Dataset(
-        values=np.ascontiguousarray(X, dtype=np.float32),
-        samples=[f"S{i + 1}" for i in range(n_samples)],
-        features=features,
-        labels=np.where(y > 0, "same sign", "opposite signs"),
+    roles = ["relevant"] * 2 + ["copy"] * copies + ["noise"] * noise
+    return made_up(
+        X,
+        [f"S{i + 1}" for i in range(n_samples)],
+        features,
+        np.where(y > 0, "same sign", "opposite signs"),
+        facts={"split": ["train"] * n_train + ["test"] * n_test},
         name="XOR1",
         example="xor1",
-        sample_annotations=pd.DataFrame({"split": ["train"] * n_train + ["test"] * n_test}),
-        feature_annotations=pd.DataFrame(
-            {"role": ["relevant"] * 2 + ["copy"] * copies + ["noise"] * noise}
-        ),
+        feature_annotations=pd.DataFrame({"role": roles}),
     )
 
 
@@ -81,9 +121,7 @@ def shifted_classes(
     values = np.random.default_rng(seed).standard_normal((len(y), n_features), np.float32)
     for k in range(1, len(class_sizes)):
         values[y == k, (k - 1) * markers : k * markers] += shift
-    samples = [f"S{i}" for i in range(len(y))]
-    features = [f"g{i}" for i in range(n_features)]
-    return Dataset(values, samples, features, np.array([*ascii_uppercase])[y], name="simulated")
+    return made_up(values, labels=np.array([*ascii_uppercase])[y], name="simulated")
 
 
 def with_sites(seed: int, shift: float = 0, sites: int = 4, each: int = 30) -> Dataset:
@@ -93,8 +131,8 @@ def with_sites(seed: int, shift: float = 0, sites: int = 4, each: int = 30) -> D
     site = np.tile(np.arange(sites), 2).repeat(sizes)
     data = shifted_classes(sizes.reshape(2, -1).sum(axis=1).tolist(), 200, shift, seed=seed)
     levels = np.random.default_rng([seed, 3]).standard_normal((sites, 200), np.float32)
-    notes = pd.DataFrame({"site": [f"site {k + 1}" for k in site]})
-    return replace(data, values=data.values + levels[site], sample_annotations=notes)
+    facts = {"site": [f"site {k + 1}" for k in site]}
+    return changed(data, values=data.values + levels[site], facts=facts)
 
 
 def with_outcome(X: np.ndarray, effect: np.ndarray, kind: Kind, seed: int) -> Dataset:
@@ -104,18 +142,16 @@ def with_outcome(X: np.ndarray, effect: np.ndarray, kind: Kind, seed: int) -> Da
     """
     rng = np.random.default_rng([seed, 2])
     n = len(X)
-    names = [f"s{seed}-{i}" for i in range(n)], [f"g{j}" for j in range(X.shape[1])]
     y = effect + rng.standard_normal(n)
-    if kind == "classes":
-        return Dataset(X, *names, np.where(y > 0, "case", "control"))
+    outcome: Outcome = Classes.of(np.where(y > 0, "case", "control"))
+    options = ReadOptions()
     if kind == "value":
-        notes = pd.DataFrame({"value": y.astype(str)})
+        outcome = Values("value", y)
         options = ReadOptions(value="value")
-        outcome: Values | Survival = Values("value", y)
-    else:
+    elif kind == "survival":
         times = rng.exponential(np.exp(-effect))
         ends = rng.exponential(2, n)
         outcome = Survival("time", np.minimum(times, ends), times <= ends)
-        notes = pd.DataFrame({"time": outcome.times, "event": 1 * outcome.events}).astype(str)
         options = ReadOptions(time="time", event="event")
-    return Dataset(X, *names, None, "data", outcome.name, notes, options=options, outcome=outcome)
+    samples = [f"s{seed}-{i}" for i in range(n)]
+    return made_up(X, samples, outcome=outcome, facts=outcome.columns, options=options)

@@ -1,22 +1,33 @@
 """What the usual column headings mean, however they are spelled."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 LONGEST_HEADING = 80
-BLANKS = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?", "-", "--", "."}
+BLANKS = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?", "-", "--", "'--", ".", "~"}
 # A class "-" may go with "+".
-UNSTATED = (BLANKS - {"-"}) | {"[not available]", "[not applicable]", "[unknown]"}
+UNSTATED = (BLANKS - {"-"}) | {
+    "[not available]",
+    "[not applicable]",
+    "[not evaluated]",
+    "[unknown]",
+    "[pending]",
+    "[discrepancy]",
+    "[completed]",
+    "[null]",
+}
 SAMPLE_NAME = "sample name"  # the heading given to names that repeat
 
 
 @lru_cache(maxsize=1 << 10)
 def words(heading: str) -> str:
-    """In lower case with single spaces: SampleID, sample_id and #Sample.ID are the same."""
+    """In lower case, with single spaces and no accents: SampleID and #sample.id are the same."""
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", heading[:LONGEST_HEADING])
     spaced = re.sub(r"#$", " number", spaced)
-    return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", spaced.lower()))
+    return " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", plain)))
 
 
 def find_heading(wanted: str, headings: Collection[str]) -> str | None:
@@ -47,6 +58,13 @@ class Meaning:
         return self._compiled.fullmatch(words(heading)) is not None
 
 
+class Mention(Meaning):
+    """`heading in mention` holds when the pattern is anywhere among the heading's words."""
+
+    def __contains__(self, heading: str) -> bool:
+        return self._compiled.search(words(heading)) is not None
+
+
 _ID = r"( ?(ids?|identifi(er|cation)|names?|no|nr|num|number|code|bar ?code))?"
 _SUBJECT = r"subject|subj|patient|donor|individual|participant|person|animal|mouse|rat|volunteer"
 _FEATURE = (
@@ -57,6 +75,7 @@ _FEATURE = (
 _CLASS = (
     r"class(es)?|labels?|group|condition|diagnosis|dx|outcome|target|phenotype|response|status"
     r"|disease( state)?|subtype|treatment|category|genotype|tissue|case control"
+    r"|klasse|classe|clase|gruppe|groupe|grupo|gruppo|groep|diagnose|diagnosti(c|co)|diagnosi"
 )
 _OF_FEATURES = r"(?!protein group|(code|lipid|compound|chemical|metabolite|main|sub|super) class)"
 _UNIT = r"(hours?|days?|weeks?|months?|years?|yrs?)"
@@ -100,7 +119,7 @@ _FACT = Meaning(
     rf"( [kc]?[gm])?|(.* )?{_UNIT}|{_UNIT} (to|since|from|of|after|post|until) .*"
     r"|time( ?point| to .*)?|(tumou?r )?(stage|grade|size)|(lymph )?nodes?"
     r"|visit|dose|rin|pmi|smok(er|ing)|library size|total reads|(sequencing|read) depth"
-    r"|((log|ln|log10) ?)?(ic|ec|gi|ld) ?[59]0( .*)?|viability"
+    r"|((log|ln|log10) ?)?(ic|ec|gi|ld) ?[59]0( .*)?|viability|mmse|moca|ecog|gleason"
     r"|qc (deviation|warning).*|.*norm scale.*|anml.*"
 )
 SAMPLE_FACT = Meaning.any_of(_FACT, TIME, STATUS)
@@ -122,3 +141,23 @@ FEATURE_FACT = Meaning(
 SUMMARY = Meaning(r"(grand )?totals?|sum|mean|average|median|st ?dev")
 # Rows that vendors put under the samples.
 ASSAY_FACT = Meaning(r"[lu]?lo[dq]( .*)?|missing (data )?freq\w*|(qc )?(cv|rsd|sd)|units?")
+# What a biologist would take for biology, however well it parts the samples.
+CLINICAL = Mention(
+    r"histo|subtyp|stag(e|ing)|grade|genotyp|mutation|strain|tissue|cell ?(type|line)|race|ethnic"
+    r"|\b(sex|gender|age|er|pr|her2|[tnm]|ajcc|pam50|msi|title|source name|description)\b|therap"
+    r"|diagnos|treat|disease|tumou?r|smok|diet|dose|type\b|score|cluster|louvain|leiden|phase"
+)
+UNKNOWN = Meaning(
+    r"unk(nown)?|un(determined|classified|specified|assigned)|indeterminate|missing|tbd"
+    r"|not (known|available|reported|applicable|evaluated|evaluable|determined|specified|done)"
+    r"|unbekannt|inconnue?|desconocid[oa]|sconosciut[oa]|onbekend|k a|keine angabe"
+)
+CONTROL = Meaning(
+    r"(.* )?(controls?|ctrl?|ctl|healthy|normal|benign|neg(ative)?|wt|wild ?type|untreated|placebo"
+    r"|sham|vehicle|mock|baseline|alive|adjacent|unaffected|uninfected|free|no|not|never)( .*)?"
+    r"|non.*|0|false|hc|nc|cn|n|con|low|before|pre"
+)
+CASE = Meaning(
+    r"(.* )?(cases?|tumou?rs?|cancer|carcinoma|malignant|diseased?|pos(itive)?|patients?|impaired"
+    r"|infected|affected|treated|dead|relapsed?|yes|ill|sick)( .*)?|1|true|high"
+)

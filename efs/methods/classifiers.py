@@ -21,7 +21,7 @@ class _NetworkClassifier(ClassifierMixin, BaseEstimator):
         del parameters["random_state"]
         task, columns = task_of(self, X, y, NetworkSettings(**parameters))
         fit = train(task, self._gated)
-        network = fit.network.with_outputs(task.outcome.groups.positions(self.classes_))
+        network = fit.network.with_outputs(task.outcome.categories.positions(self.classes_))
         network = replace(network, features=columns[network.features])
         self._network = network = network.keep(np.argsort(network.features))
 

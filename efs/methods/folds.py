@@ -23,7 +23,7 @@ def stratified_folds(design: Design, n_folds: int, seed: int) -> list[Split]:
     gives much the same folds for every seed when subjects differ in size, and takes 0.1 ms a
     subject, which is longer than the fits that these folds are for.
     """
-    n_folds = max(2, min(n_folds, design.scarce[1]))
+    n_folds = max(2, min(n_folds, design.limiting_group[1]))
     fold = _deal_order(design, seed)[0] % n_folds
     return _with_every_class(design, [fold == k for k in range(n_folds)])
 

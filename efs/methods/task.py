@@ -15,6 +15,7 @@ from efs.data.design import Design
 from efs.data.order import column_order, row_order
 from efs.outcomes import Classes, Outcome
 from efs.runtime.batches import batches
+from efs.runtime.memo import Memo
 from efs.typecheck import Count, NonNegative, check_fields
 
 DEFAULT_LAMBDA1 = 0.03
@@ -44,7 +45,6 @@ class NetworkSettings:
 
 # Called as a network trains, with the steps taken so far, the objective and the network.
 Watcher = Callable[[int, float, Network], None]
-Kept = TypeVar("Kept")
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +55,7 @@ class Task:
     design: Design  # in which every class occurs
     seed: int = 0
     settings: NetworkSettings = field(default_factory=NetworkSettings)
+    _memo: Memo = field(default_factory=Memo, init=False)
 
     @classmethod
     def arranged(
@@ -71,7 +72,9 @@ class Task:
         for part in batches(*X.shape):
             X[part] = X[part].take(columns, axis=1)
         design = design.take(rows)
-        return cls(X, replace(design, outcome=design.outcome.as_met()), seed, settings), columns
+        return cls(
+            X, replace(design, outcome=design.outcome.in_order_of_appearance()), seed, settings
+        ), columns
 
     @property
     def outcome(self) -> Outcome:
@@ -88,16 +91,14 @@ class Task:
         if not span_pays(self.X):
             return fit(self.X, start)
         seen = replace(self, X=start.inputs(self.X)) if start.softens else self
-        return seen._once("span", lambda: Span.of(seen.X, seen.products)).fitted(start, fit)
+        return seen._memo.get("span", (), lambda: Span.of(seen.X, seen.products)).fitted(start, fit)
 
     @property
     def products(self) -> np.ndarray:
         """Samples × samples."""
-        return self._once("products", lambda: inner_products(self.X, np.arange(self.X.shape[1])))
-
-    def _once(self, name: str, make: Callable[[], Kept]) -> Kept:
-        # Before Python 3.12, `cached_property` has one lock for all threads' tasks.
-        return vars(self)[name] if name in vars(self) else vars(self).setdefault(name, make())
+        return self._memo.get(
+            "products", (), lambda: inner_products(self.X, np.arange(self.X.shape[1]))
+        )
 
     def predict(self, model: Any) -> np.ndarray:
         """With covariates, only a network will do."""

@@ -32,8 +32,17 @@ class Base:
         held = {each.name: getattr(self, each.name) for each in fields(self)}
         return replace(self, **{k: v[rows] for k, v in held.items() if isinstance(v, np.ndarray)})
 
-    def as_met(self) -> Self:
+    def in_order_of_appearance(self) -> Self:
+        """With any classes numbered by their first samples, so that their names play no part."""
         return self
+
+    def present(self) -> Self:
+        """Without any classes that no sample has."""
+        return self
+
+    def as_read(self, values: np.ndarray) -> np.ndarray:
+        """Predictions, in the file's own names or units."""
+        return values
 
     @property
     def n_outputs(self) -> int:
@@ -46,7 +55,9 @@ class Base:
     def shown(self, score: float, unit: bool = True) -> str:
         """Every page, the report and the command give a score as this does."""
         whole = points(score)
-        text = f"{whole}{'%' * unit}" if self.percent else f"{whole / 100:.2f}"
+        text = f"{whole / 100:.2f}"
+        if self.percent:
+            text = f"{whole}%" if unit else str(whole)
         return text.replace("-", "−")
 
     @property

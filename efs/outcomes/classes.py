@@ -19,6 +19,7 @@ from efs.wording import listed
 class Classes(Base):
     names: list[Any]
     y: np.ndarray  # for each sample, a position in `names`
+    name: str = "class"
 
     kind = "classes"
     filter_name = "Fisher ratio (FDR)"
@@ -27,15 +28,15 @@ class Classes(Base):
     measure_in_words = "balanced accuracy"
 
     @classmethod
-    def of(cls, labels: np.ndarray) -> Self:
+    def of(cls, labels: np.ndarray, name: str = "class") -> Self:
         names, y = np.unique(labels, return_inverse=True)
-        return cls(names.tolist(), y)
+        return cls(names.tolist(), y, name)
 
     def __len__(self) -> int:
         return len(self.y)
 
     @property
-    def groups(self) -> Self:
+    def categories(self) -> Self:
         """What charts and checks sort the samples into."""
         return self
 
@@ -48,7 +49,7 @@ class Classes(Base):
         """For the checksum."""
         return self.labels.tolist()
 
-    def scarce(self) -> tuple[str, int]:
+    def limiting_group(self) -> tuple[str, int]:
         """What limits the number of folds, in words, and its number of samples."""
         sizes = np.bincount(self.strata)[self.strata]
         return f"class {self.labels[sizes.argmin()]}", int(sizes.min())
@@ -66,9 +67,25 @@ class Classes(Base):
         offset = None if self.offset is None else self.offset[:, order]
         return replace(self, names=names, y=np.argsort(order)[self.y], offset=offset)
 
-    def as_met(self) -> Self:
-        """Numbered by their first samples, so that what they are called plays no part."""
+    def in_order_of_appearance(self) -> Self:
         return self.in_order([self.names[k] for k in pd.unique(self.y)])
+
+    def present(self) -> Self:
+        met, y = np.unique(self.y, return_inverse=True)
+        return replace(self, names=[self.names[k] for k in met], y=y)
+
+    def as_read(self, values: np.ndarray) -> np.ndarray:
+        return np.array(self.names)[values]
+
+    @property
+    def columns(self) -> dict[str, np.ndarray]:
+        """As a tidy table has it."""
+        return {"class": self.labels}
+
+    @property
+    def states(self) -> np.ndarray:
+        """For each sample, what kind of outcome it has, in a word."""
+        return self.labels
 
     @cached_property
     def strata(self) -> np.ndarray:

@@ -10,6 +10,7 @@ from efs.core.losses import Loss
 from efs.outcomes.base import RIDGE, Base, Scorer, quartiles_in_words, subject_of
 from efs.outcomes.classes import Classes
 from efs.outcomes.concordance import concordant_pairs
+from efs.wording import capitalised
 
 NEWTON_STEPS = 25
 
@@ -19,6 +20,7 @@ class Survival(Base):
     name: str  # of the times
     times: np.ndarray
     events: np.ndarray  # False where follow-up ended first
+    unit: str = ""  # of the times, where it is known
 
     kind = "survival"
     filter_name = "Cox score (r²)"
@@ -30,13 +32,30 @@ class Survival(Base):
         return len(self.times)
 
     @cached_property
-    def groups(self) -> Classes:
+    def categories(self) -> Classes:
         """As things stood when half of the events had happened."""
         half = np.median(self.times[self.events]) if self.events.any() else 0
         codes = np.where(self.times > half, 2, ~self.events)
         met, y = np.unique(codes, return_inverse=True)
-        names = ("event by", "censored by", "no event by")
-        return Classes([f"{names[k]} {half:.4g}" for k in met], y)
+        names = ("event within", "censored within", "no event within")
+        return Classes([f"{names[k]} {self.span(half)}" for k in met], y)
+
+    def span(self, time: float) -> str:
+        """Such as "25 months"."""
+        number = f"{time:,.0f}" if time >= 10 else f"{time:.2g}"
+        return f"{number} {self.unit[:-1] if number == '1' else self.unit}".strip()
+
+    @property
+    def title(self) -> str:
+        return f"follow-up ({self.unit or self.name})"
+
+    @property
+    def columns(self) -> dict[str, np.ndarray]:
+        return {"time": self.times, "event": self.events.astype(int)}
+
+    @property
+    def states(self) -> np.ndarray:
+        return np.where(self.events, "events", "censored")
 
     @property
     def numbers(self) -> np.ndarray:
@@ -50,7 +69,7 @@ class Survival(Base):
     def strata(self) -> np.ndarray:
         return (self.events != self.events[:1]).astype(int)
 
-    def scarce(self) -> tuple[str, int]:
+    def limiting_group(self) -> tuple[str, int]:
         return "the event", int(self.events.sum())
 
     @property
@@ -135,7 +154,9 @@ class Survival(Base):
     def summary(self) -> dict[str, str]:
         return {
             "Events": f"{self.events.sum():,} ({self.events.mean():.0%})",
-            f"{self.name} observed, median (middle half)": quartiles_in_words(self.times),
+            f"{capitalised(self.title)}, median (interquartile range)": quartiles_in_words(
+                self.times
+            ),
         }
 
     def claim(self, size: int) -> str:

@@ -36,8 +36,16 @@ class Values(Base):
     def as_read(self, values: np.ndarray) -> np.ndarray:
         return 10**values if self.logged else values
 
+    @property
+    def columns(self) -> dict[str, np.ndarray]:
+        return {"value": self.as_read(self.y)}
+
+    @property
+    def states(self) -> np.ndarray:
+        return self.categories.labels
+
     @cached_property
-    def groups(self) -> Classes:
+    def categories(self) -> Classes:
         thirds = np.searchsorted(np.quantile(self.y, [1 / 3, 2 / 3]), self.y)
         met, y = np.unique(thirds, return_inverse=True)
         return Classes([f"{('low', 'middling', 'high')[k]} {self.name}" for k in met], y)
@@ -55,7 +63,7 @@ class Values(Base):
         count = np.clip(len(self) // STRATUM, 1, MOST_STRATA)
         return np.argsort(np.argsort(self.y, kind="stable")) * count // len(self)
 
-    def scarce(self) -> tuple[str, int]:
+    def limiting_group(self) -> tuple[str, int]:
         return "each half of the values", len(self) // 2
 
     @property
@@ -119,7 +127,9 @@ class Values(Base):
         return f"R² = {self.shown(score)}"
 
     def summary(self) -> dict[str, str]:
-        return {f"{self.name}, median (middle half)": quartiles_in_words(self.as_read(self.y))}
+        return {
+            f"{self.name}, median (interquartile range)": quartiles_in_words(self.as_read(self.y))
+        }
 
     def claim(self, size: int) -> str:
         return f"{subject_of(size, 'predict')} {self.title}"

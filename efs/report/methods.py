@@ -1,6 +1,5 @@
 """The methods paragraph, and the command that repeats the study."""
 
-from efs.study.scoring.permutation import fewest_shuffles
 from efs.study.study import Study
 from efs.wording import counted
 
@@ -37,6 +36,6 @@ def rerun_command(study: Study) -> str:
     DATA stands for data that came from no file.
     """
     words = ["efs run", *["DATA"] * (not study.source.files), "--settings settings.json"]
-    if study.permuted is not None and len(study.permuted) >= fewest_shuffles(study):
+    if study.permuted is not None and len(study.permuted) >= study.fewest_shuffles:
         words += ["--permutations", str(len(study.permuted))]
     return " ".join([*words, "--out", "rerun.zip"])

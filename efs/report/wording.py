@@ -5,8 +5,7 @@ import numpy as np
 from efs.charts.panel import MAX_NAMED_ROWS
 from efs.methods.registry import PAPER, RECOMMENDED
 from efs.outcomes import Outcome
-from efs.study.scoring.comparison import SIGNIFICANCE, Comparison, Contest
-from efs.study.scoring.permutation import fewest_shuffles
+from efs.study.scoring.comparison import SIGNIFICANCE, Comparison, RivalTest
 from efs.study.study import Study
 from efs.study.views.account import paper_values
 from efs.wording import counted, points, quoted
@@ -100,7 +99,9 @@ def answers_note(study: Study, prevalence: float | None = None) -> str:
     text = "The probabilities take all classes to be equally common, so they are no patient's risk."
     if prevalence:
         text = f"The probabilities are for a prevalence of {100 * prevalence:g}%; the calls stay."
-    text += " In this older study they are not calibrated." * (study.panel.power is None)
+    text += " In this older study they are not calibrated." * (
+        study.panel.model.inverse_temperature is None
+    )
     return f"{text} {threshold_note(study)}".strip()
 
 
@@ -174,23 +175,26 @@ def estimate_note(study: Study) -> str:
     return text
 
 
-def contests(study: Study) -> list[str]:
-    return [_contest(study, contest) for contest in study.comparison.contests(study.evaluation)]
+def rival_tests(study: Study) -> list[str]:
+    return [
+        _rival_test(study, rival_test)
+        for rival_test in study.comparison.rival_tests(study.evaluation)
+    ]
 
 
-def _contest(study: Study, contest: Contest) -> str:
-    rival = study.comparison.names[contest.rival]
+def _rival_test(study: Study, rival_test: RivalTest) -> str:
+    rival = study.comparison.names[rival_test.rival]
     shown = study.design.outcome.shown
     figures = (
-        f"it scored {shown(contest.accuracy)}, and the panel {shown(study.evaluation.estimate)}"
+        f"it scored {shown(rival_test.accuracy)}, and the panel {shown(study.evaluation.estimate)}"
     )
-    if np.isnan(contest.p_value):
+    if np.isnan(rival_test.p_value):
         return f"Not tested against {rival}, as that needs more than one split: {figures}."
-    link = "from" if contest.result == "no clear difference" else "than"
-    return f"{contest.result.capitalize()} {link} {rival}: {figures} ({_p(contest.p_value)})."
+    link = "from" if rival_test.result == "no clear difference" else "than"
+    return f"{rival_test.result.capitalize()} {link} {rival}: {figures} ({_p(rival_test.p_value)})."
 
 
-def contest_rule(study: Study) -> str:
+def rival_rule(study: Study) -> str:
     sizes = set(study.evaluation.sizes)
     methods = study.settings.methods
     kept = (
@@ -234,7 +238,7 @@ def permutation(study: Study) -> str:
     count = len(study.permuted)
     as_good = round(study.p_value * (count + 1)) - 1
     floor = f", the least that {counted(count, 'shuffle')} can give" if not as_good else ""
-    if count < fewest_shuffles(study):
+    if count < study.fewest_shuffles:
         floor += ". The test stopped there, as its answer was clear"
     return (
         f"With the outcomes shuffled and the whole selection repeated, {as_good:,} of "

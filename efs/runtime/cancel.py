@@ -26,3 +26,8 @@ def cancellable(stop: Event) -> Iterator[None]:
 def check_cancelled() -> None:
     if any(stop.is_set() for stop in _stop_events.get()):
         raise Cancelled
+
+
+def part_of(progress: Progress, start: float, end: float) -> Progress:
+    """For work that is this stretch of the whole."""
+    return lambda share: progress(start + (end - start) * share)

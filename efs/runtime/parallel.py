@@ -7,14 +7,14 @@ from contextvars import copy_context
 from functools import partial
 from queue import Empty, SimpleQueue
 from threading import Event
-from typing import Any
+from typing import Any, NamedTuple
 from warnings import catch_warnings
 
 from loky import cpu_count
 from threadpoolctl import threadpool_limits
 
 from efs.errors import InputError
-from efs.runtime.cancel import cancellable, check_cancelled
+from efs.runtime.cancel import Progress, cancellable, check_cancelled
 from efs.runtime.shared import shared
 
 MAX_THREADS = 8  # each holds a prepared copy of the matrix
@@ -28,17 +28,20 @@ def default_threads() -> int:
     return min(cpu_count(), MAX_THREADS)
 
 
+class Workers(NamedTuple):
+    scheduler: str | None = None  # the address of a Dask cluster
+    threads: int | None = None
+
+
 def run_all(
-    fits: Sequence[Work],
-    data: Any,
-    arrived: Callable[[int, Any], None],
-    scheduler: str | None = None,
-    threads: int | None = None,
+    fits: Sequence[Work], data: Any, arrived: Callable[[int, Any], None], workers: Workers
 ) -> None:
     """Begin the fits in order. `arrived` gets each one's number and result, in this thread."""
     ended: SimpleQueue[Future] = SimpleQueue()
-    workers = _cluster(scheduler, data) if scheduler else _threads(threads, data)
-    with one_blas_thread(), workers as submit:
+    pool = (
+        _cluster(workers.scheduler, data) if workers.scheduler else _threads(workers.threads, data)
+    )
+    with one_blas_thread(), pool as submit:
         numbers = {submit(fit): number for number, fit in enumerate(fits)}
         for future in numbers:
             future.add_done_callback(ended.put)
@@ -47,6 +50,18 @@ def run_all(
             with suppress(Empty):
                 future = ended.get(timeout=_POLL_SECONDS)
                 arrived(numbers.pop(future), future.result())
+
+
+def results_of(fits: Sequence[Work], data: Any, progress: Progress, workers: Workers) -> list[Any]:
+    """In the fits' order."""
+    done: dict[int, Any] = {}
+
+    def arrived(number: int, result: Any) -> None:
+        done[number] = result
+        progress(len(done) / len(fits))
+
+    run_all(fits, data, arrived, workers)
+    return [done[number] for number in range(len(fits))]
 
 
 @contextmanager

@@ -1,47 +1,32 @@
 """The whole study, from a data set to a panel with an honest estimate."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
-from itertools import chain, takewhile
 from typing import Any
 
-from efs.data.audit import Audit, audit
 from efs.data.dataset import Dataset
-from efs.errors import Finding, InputError
-from efs.methods.folds import Split
 from efs.methods.registry import RECOMMENDED
-from efs.methods.task import Ranking
-from efs.runtime.cancel import Progress
-from efs.runtime.parallel import one_blas_thread, run_all
-from efs.study.cost import fold_seconds
-from efs.study.fitting.cohort import Cohort
-from efs.study.fitting.fits import Fits
-from efs.study.fitting.fold import Fold, evaluate_fold
-from efs.study.fitting.panel import Ranked, fit_panel, rank_all
-from efs.study.fitting.procedure import Sizes
-from efs.study.fitting.splits import rounds
+from efs.runtime.cancel import Progress, part_of
+from efs.runtime.parallel import Workers, one_blas_thread, run_all
+from efs.study.cache import Fits
+from efs.study.fingerprint import Fingerprint
+from efs.study.fitting.panel import fit_panel
+from efs.study.fitting.plan import Plan
 from efs.study.scoring.calibration import calibrate
-from efs.study.scoring.comparison import Comparison
 from efs.study.scoring.diagnosis import positive_class
 from efs.study.scoring.evaluation import evaluate, needs_permutations
 from efs.study.scoring.held_out import HeldOut
-from efs.study.scoring.permutation import DEFAULT_PERMUTATIONS, decide_by_permutations, runner
+from efs.study.scoring.permutation import DEFAULT_PERMUTATIONS, deciding_shuffles
 from efs.study.scoring.sites import site_scores
 from efs.study.settings import Settings
-from efs.study.source import Source
 from efs.study.study import Study
 from efs.study.views.account import account_of
-from efs.study.views.findings import BY_EYE, UNFINISHED, study_findings
-
-# Gets the share of the work that is done, and the folds finished so far.
-OnFold = Callable[[float, Comparison], None]
+from efs.study.views.findings import study_findings
 
 
 def run_study(
     dataset: Dataset,
     settings: Settings | dict[str, Any] | None = None,
-    progress: OnFold | None = None,
+    progress: Progress = lambda share: None,
     *,
     scheduler: str | None = None,
     threads: int | None = None,
@@ -49,193 +34,105 @@ def run_study(
 ) -> Study:
     """Compare the methods in outer folds, and fit the final panel.
 
-    `settings` is what a settings file holds; single ones can be given by name, as in
-    `run_study(dataset, size=8)`. `scheduler` is the address of a Dask cluster. Neither it nor
-    `threads` changes the result.
+    Parameters
+    ----------
+    dataset : Dataset
+        From `read_dataset`, with an outcome.
+    settings : dict, optional
+        What a settings file holds; docs/library.md lists the keys.
+    scheduler : str, optional
+        The address of a Dask cluster.
+    threads : int, optional
+        Neither this nor the scheduler changes the result.
+    **changes
+        Single settings by name, as in ``size=8``.
+
+    Returns
+    -------
+    Study
     """
     given = settings.to_json() if isinstance(settings, Settings) else settings or {}
-    return Run(dataset, Settings.from_json(given | changes)).finish(progress, scheduler, threads)
+    plan = plan_study(dataset, Settings.from_json(given | changes))
+    return carry_out(plan, Fits.for_plan(plan), progress, Workers(scheduler, threads))
 
 
-class Run:
-    """A study under way: the ranking, then the verdict's folds round by round, then the rivals'."""
-
-    def __init__(self, dataset: Dataset, settings: Settings, earlier: Iterable[Fits] = ()) -> None:
-        self._dataset = dataset
-        self._audit = audit(dataset, settings.pinned)
-        cohort = Cohort.of(dataset, self._audit).steered(
-            dataset, settings.pinned, settings.excluded
-        )
-        self._cohort = cohort
-        design = cohort.design
-        self.settings = settings = settings.for_outcome(design.outcome)
-        positive_class(design.outcome, settings)  # refuses before the long part
-        self._rounds = rounds(design, settings)
-        self._sizes = Sizes.of(cohort, settings)
-        self._source = Source.of(dataset, self._audit)
-        self.fits = Fits.none(self._source, design, settings, self._sizes.curve)
-        for fits in earlier:
-            self.fits.reuse(fits)
-        self._steps = [*self._missing()]
-        self._done = 0
-        self._told = self._rounds_done()
-        self.shuffling = False  # the permutation test that decides a small study is under way
-
-    @property
-    def seconds(self) -> float:
-        """About how long `finish` takes on one core."""
-        return sum(seconds for _, seconds in self._steps) + self._shuffles_seconds()
-
-    def finish(
-        self,
-        progress: OnFold | None = None,
-        scheduler: str | None = None,
-        threads: int | None = None,
-    ) -> Study:
-        progress = progress or (lambda share, comparison: None)
-        methods = self.settings.methods
-        total = self.seconds
-        done = 0.0
-        so_far = self._comparison(len(self._rounds), methods)
-
-        def arrived(number: int, result: Ranked | Fold) -> None:
-            nonlocal done, so_far
-            if isinstance(result, Fold):
-                self.fits.add(result)
-                if len((fold := self.fits.fold(result.test).only(methods)).rankings) == len(
-                    methods
-                ):
-                    so_far = replace(so_far, folds=[*so_far.folds, fold])
-            else:
-                self.fits.ranked = result
-            done += self._steps[number][1]
-            progress(min(done / total, 1), so_far)
-
-        with one_blas_thread():
-            run_all([fit for fit, _ in self._steps], self._cohort, arrived, scheduler, threads)
-            study = self._concluded(self.settings, self._comparison(len(self._rounds), methods))
-        if study.evaluation.rule != "permutations":
-            return study
-        # A test that was not foreseen starts the progress again.
-        self.shuffling, begun = True, done / total if self._shuffles_seconds() else 0
-
-        def shuffled(share: float) -> None:
-            progress(begun + (1 - begun) * share, study.comparison)
-
-        run = runner(self._cohort, shuffled, scheduler, threads)
-        return decide_by_permutations(study, self._cohort, run)
-
-    def news(self) -> Study | None:
-        """What is finished, as the study with fewer repeats and rivals that it is.
-
-        There is one after the first round, whenever the rounds have doubled, and after the last.
-        """
-        done = self._rounds_done()
-        last = len(self._rounds)
-        ranked = self.fits.ranked
-        if not ranked or done == self._told or done < min(2 * self._told, last):
-            return None
-        self._told, folds = done, self._folds(done)
-        methods = [m for m in self.settings.methods if all(m in fold.rankings for fold in folds)]
-        repeats = self.settings.repeats if done == last else done
-        settings = replace(self.settings, methods=tuple(methods), repeats=repeats)
-        if not folds or settings == self.settings or self._shuffles_seconds():
-            return None
-        study = self._concluded(settings, self._comparison(done, methods))
-        return None if study.evaluation.rule == "permutations" else study
-
-    def _missing(self) -> Iterator[tuple[Callable[[Cohort], Ranked | Fold], float]]:
-        """The fits that are still to do, each with its seconds."""
-        settings = self.settings
-        if not self.fits.ranked:
-            yield partial(rank_all, settings=settings), self._seconds([RECOMMENDED])
-        fit = partial(evaluate_fold, settings=settings, sizes=self._sizes)
-        for wanted in (settings.methods[:1], settings.methods[1:]):
-            for split in chain(*self._rounds):
-                if methods := [m for m in wanted if m not in self.fits.fold(split[1]).rankings]:
-                    yield partial(fit, split=split, methods=methods), self._seconds(methods)
-
-    def _seconds(self, methods: Sequence[str]) -> float:
-        design = self._cohort.design
-        features = self._sizes.curve[-1]
-        shape = (len(design), features)
-        outputs = design.outcome.n_outputs
-        return fold_seconds(shape, outputs, methods, self.settings.network)
-
-    def _shuffles_seconds(self) -> float:
-        tests = [test for _, test in chain(*self._rounds)]
-        shuffles = DEFAULT_PERMUTATIONS // 2 * needs_permutations(self._cohort.design, tests)
-        return shuffles * len(tests) * self._seconds([RECOMMENDED])
-
-    def _folds(self, rounds: int) -> list[Fold]:
-        return [self.fits.fold(test) for _, test in chain(*self._rounds[:rounds])]
-
-    def _rounds_done(self) -> int:
-        def finished(splits: list[Split]) -> bool:
-            return all(RECOMMENDED in self.fits.fold(test).rankings for _, test in splits)
-
-        self._done += len([*takewhile(finished, self._rounds[self._done :])])
-        return self._done
-
-    def _comparison(self, rounds: int, methods: Sequence[str]) -> Comparison:
-        """Of the folds that have all these methods."""
-        folds = [f.only(methods) for f in self._folds(rounds) if {*methods} <= {*f.rankings}]
-        outcome = self._cohort.design.outcome
-        linear = self.settings.model == "linear"
-        return Comparison(outcome, self._sizes.curve, folds, True, self.settings.by_sites, linear)
-
-    def _concluded(self, settings: Settings, comparison: Comparison) -> Study:
-        assert self.fits.ranked
-        ranking = self.fits.ranked.ranking
-        sizes = self._sizes.candidates
-        return _concluded(
-            self._dataset, self._audit, self._cohort, settings, comparison, ranking, sizes
-        )
+def plan_study(dataset: Dataset, settings: Settings) -> Plan:
+    """Whatever can be refused is refused here, before the long part."""
+    plan = Plan.of(dataset, settings)
+    positive_class(plan.cohort.design.outcome, plan.settings)
+    return plan
 
 
-def resized(study: Study, dataset: Dataset, size: int, progress: Progress) -> Study:
-    """With the panel at another size on its curves. `dataset` must be the one it was run on."""
-    settings = replace(study.settings, size=size)
-    audited = audit(dataset, settings.pinned)
-    cohort = Cohort.of(dataset, audited).steered(dataset, settings.pinned, settings.excluded)
-    if size < len(cohort.pinned):
-        raise InputError(f"{len(cohort.pinned):,} features are pinned: choose a larger size.")
-    stopped = [warning for warning in study.warnings if warning.code in UNFINISHED]
+def carry_out(plan: Plan, fits: Fits, progress: Progress, workers: Workers) -> Study:
+    """`fits` gets each one as it is finished."""
+    fitting_share = 1 - _shuffles_seconds(plan) / max(seconds_left(plan, fits), 1e-9)
     with one_blas_thread():
-        ranking = rank_all(cohort, settings).ranking
-        study = _concluded(dataset, audited, cohort, settings, study.comparison, ranking, [size])
-    study = replace(study, warnings=(*study.warnings, *stopped, Finding("by-eye", BY_EYE)))
-    if study.evaluation.rule == "permutations":
-        return decide_by_permutations(study, cohort, runner(cohort, progress, None))
-    return study
-
-
-def _concluded(
-    dataset: Dataset,
-    audited: Audit,
-    cohort: Cohort,
-    settings: Settings,
-    comparison: Comparison,
-    ranking: Ranking,
-    sizes: list[int],
-) -> Study:
-    held = HeldOut.of(comparison.folds, cohort.design, sizes, settings.seed, settings.by_sites)
-    evaluation = evaluate(held)
-    source = Source.of(dataset, audited)
-    panel = fit_panel(cohort, settings, ranking, evaluation.sizes[0])
-    study = completed(Study(settings, source, cohort.design, comparison, evaluation, panel), held)
-    read = *map(Finding.of, dataset.warnings), *audited.findings
-    return replace(
-        study, warnings=(*read, *study_findings(study, audited)), account=account_of(study)
+        _fit_everything(plan, fits, part_of(progress, 0, fitting_share), workers)
+        study = conclude(plan, fits)
+    if study.evaluation.rule != "permutations":
+        return study
+    # A test that was not foreseen starts the progress again.
+    testing = part_of(progress, fitting_share if fitting_share < 1 else 0, 1)
+    statistic = study.evaluation.statistic
+    return study.with_test(
+        deciding_shuffles(plan.cohort, plan.settings, statistic, testing, workers)
     )
 
 
-def completed(study: Study, held: HeldOut) -> Study:
-    """With calibration, a diagnostic test's figures and the sites' scores, where those apply."""
-    size = study.evaluation.sizes[0]
-    if study.classes:
-        power, probabilities = calibrate(held, size)
-        evaluation = replace(study.evaluation, probabilities=probabilities)
-        study = replace(study, evaluation=evaluation, panel=replace(study.panel, power=power))
-    sites = tuple(sorted(site_scores(held, size), key=lambda site: site.name)) if held.apart else ()
-    return replace(study, sites=sites).as_test()
+def conclude(plan: Plan, fits: Fits) -> Study:
+    """Choose the size and pay for it, fit the panel at that size, and say what was done."""
+    assert fits.ranked and fits.markers
+    settings = plan.settings
+    cohort = plan.cohort
+    comparison = fits.comparison(plan)
+    held = HeldOut.of(
+        comparison.folds, cohort.design, plan.sizes.candidates, settings.seed, settings.by_sites
+    )
+    evaluation = evaluate(held)
+    size = evaluation.sizes[0]
+    panel = fit_panel(cohort, settings, fits.ranked.ranking, size)
+    if cohort.design.outcome.kind == "classes":
+        inverse_temperature, probabilities = calibrate(held, size)
+        evaluation = replace(evaluation, probabilities=probabilities)
+        panel = replace(panel, model=replace(panel.model, inverse_temperature=inverse_temperature))
+    study = Study(
+        settings=settings,
+        source=plan.source,
+        design=cohort.design,
+        comparison=comparison,
+        evaluation=evaluation,
+        panel=panel,
+        markers=fits.markers.of(panel.features),
+        sites=site_scores(held, size) if held.by_site else (),
+        fingerprint=Fingerprint.of(cohort.values, cohort.rows, cohort.columns),
+    ).with_diagnosis()
+    warnings = *plan.dataset.warnings, *plan.audit.findings, *study_findings(study, plan.audit)
+    study = replace(study, warnings=warnings)
+    return replace(study, account=account_of(study))
+
+
+def seconds_left(plan: Plan, fits: Fits) -> float:
+    """About how long `carry_out` takes on one core."""
+    return sum(each.seconds for each in fits.pending(plan)) + _shuffles_seconds(plan)
+
+
+def _shuffles_seconds(plan: Plan) -> float:
+    tests = [test for _, test in plan.splits]
+    if not needs_permutations(plan.cohort.design, tests):
+        return 0
+    return DEFAULT_PERMUTATIONS // 2 * len(tests) * plan.seconds([RECOMMENDED])
+
+
+def _fit_everything(plan: Plan, fits: Fits, progress: Progress, workers: Workers) -> None:
+    """Rank on all samples, test each feature, and run every method in every fold."""
+    pending = fits.pending(plan)
+    total = sum(each.seconds for each in pending)
+    done = 0.0
+
+    def arrived(number: int, result: Any) -> None:
+        nonlocal done
+        fits.add(result)
+        done += pending[number].seconds
+        progress(min(done / total, 1))
+
+    run_all([each.fit for each in pending], plan.cohort, arrived, workers)

@@ -21,6 +21,7 @@ class Source:
     repeated: tuple[str, ...]  # feature names that the file had more than once
     symbols: list[str]  # one a feature, or empty
     site_column: str | None
+    units: dict[str, str]  # of the outcome's and the covariates' columns, where they have one
 
     @classmethod
     def of(cls, dataset: Dataset, audited: Audit) -> "Source":
@@ -37,4 +38,10 @@ class Source:
             repeated=dataset.repeated,
             symbols=dataset.symbols,
             site_column=dataset.site_column,
+            units={
+                fact.heading: fact.unit
+                for role in ("outcome", "covariate")
+                for fact in dataset.facts.having(role)
+                if fact.is_numeric and fact.unit
+            },
         )

@@ -9,6 +9,10 @@ import pandas as pd
 import scipy.io
 from scipy import sparse
 
+from efs.data.facts.arranging import Expected
+from efs.data.load import read_samples
+from efs.data.options import ReadOptions
+
 SAMPLES = [f"S{number}" for number in range(1, 9)]
 GENES = ["ACTB", "CD19", "CD33", "LYZ", "MYC"]
 LABELS = ["ill", "well", "well", "ill", "well", "ill", "ill", "well"]
@@ -171,3 +175,7 @@ FORMATS = {
     "matlab 7.3": matlab73,
     "parquet": lambda: written(TIDY.set_index("sample").to_parquet),
 }
+
+
+def new_samples(file, features):
+    return read_samples({"data": file}, ReadOptions(), Expected(features))

@@ -5,22 +5,21 @@ import pandas as pd
 import pytest
 
 from efs.data.audit import audit
-from efs.data.dataset import Dataset
 from efs.data.options import NO_GROUP, ReadOptions
 from efs.data.proposal import as_proposed
-from efs.data.synthetic import xor1_dataset
+from efs.data.synthetic import changed, made_up, xor1_dataset
 from efs.errors import InputError
 
 
 def dataset_of(values, **notes):
     """The classes alternate."""
     n, p = values.shape
-    return Dataset(
+    return made_up(
         values=values.astype(np.float32),
         samples=[f"S{row}" for row in range(n)],
         features=[f"G{column}" for column in range(p)],
         labels=np.resize(["a", "b"], n),
-        sample_annotations=pd.DataFrame(notes),
+        facts=pd.DataFrame(notes),
     )
 
 
@@ -29,7 +28,7 @@ def noise(n=40, p=30, seed=0):
 
 
 def with_options(dataset, **options):
-    return replace(dataset, options=ReadOptions(**options))
+    return changed(dataset, options=ReadOptions(**options))
 
 
 CLEAN = {
@@ -82,7 +81,7 @@ def test_unusable_features_and_lone_samples_are_left_out():
     values = noise()
     values[1:, 0], values[:21, 1], values[:20, 2] = 5, np.nan, np.nan
     labels = np.array(["lone", "few", "few", *np.resize(["a", "b"], 37)])
-    found = audit(replace(dataset_of(values), labels=labels))
+    found = audit(changed(dataset_of(values), labels=labels))
     assert sorted(found.rows) == list(range(1, 40))
     assert found.columns.tolist() == list(range(2, 30))
     assert all(name in " ".join(found.findings) for name in ("'lone'", "'few' has 2", "G0", "G1"))
@@ -150,4 +149,4 @@ def test_proposed_preparation():
         ("none", rng.integers(0, 3, levels.shape)),
     ]
     for kind, values in proposals:
-        assert as_proposed(dataset_of(values)).preparation == kind
+        assert as_proposed(dataset_of(values)).recipe.kind == kind

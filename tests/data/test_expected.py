@@ -42,8 +42,11 @@ def read(folder, case):
         assert dataset.values[row, column] == pytest.approx(probe["value"], rel=1e-6)
         assert dataset.labels[row] == probe["class"]
     if wanted := case.get("preparation"):
-        assert wanted == dataset.preparation or (wanted, dataset.normalise) == ("counts", "median")
-    assert dataset.missing == case.get("missing", dataset.missing)
+        assert wanted == dataset.recipe.kind or (wanted, dataset.recipe.normalise) == (
+            "counts",
+            "median",
+        )
+    assert dataset.recipe.missing == case.get("missing", dataset.recipe.missing)
     return dataset
 
 
@@ -72,7 +75,7 @@ def test_real_file(folder, case, in_process):
             read(folder, case)
         return
     dataset = read(folder, case)
-    assert folder == VENDOR or (dataset.preparation == "counts") == (case["case"] in COUNTS)
+    assert folder == VENDOR or (dataset.recipe.kind == "counts") == (case["case"] in COUNTS)
 
 
 def test_a_peak_goes_by_its_name_or_else_its_mass():

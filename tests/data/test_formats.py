@@ -67,7 +67,7 @@ def test_maxquant_takes_lfq_and_zero_is_missing():
     dataset = read_dataset(upload(table), upload(SHEET))
     values[0, 0] = np.nan
     assert_is_the_table(dataset, values)
-    assert (dataset.preparation, dataset.descriptions[0]) == ("log", "actb")
+    assert (dataset.recipe.kind, dataset.descriptions[0]) == ("log", "actb")
     raw = read_dataset(upload(table), upload(SHEET), options=ReadOptions(worksheet="Intensity"))
     assert_is_the_table(raw, 2 * values)
 
@@ -83,7 +83,7 @@ def test_count_tables_lose_their_bookkeeping():
     for table in (htseq, subread):
         dataset = read_dataset(upload(table), upload(SHEET))
         assert_is_the_table(dataset, counts)
-        assert dataset.preparation == "counts"
+        assert dataset.recipe.kind == "counts"
 
 
 def test_geo_file_without_values_serves_as_a_sheet():

@@ -8,9 +8,10 @@ import pytest
 
 from efs.cli import main
 from efs.data.examples import APP_ROOT, EXAMPLES, load_example
-from efs.data.export import template, to_csv
+from efs.data.export import to_csv
 from efs.data.load import read_dataset
 from efs.data.options import ReadOptions
+from efs.data.tidy import template
 from efs.errors import InputError
 from tests.data.files import TIDY, upload
 
@@ -86,7 +87,8 @@ def test_template_is_read_without_a_warning():
 def test_example_is_what_its_description_says(key):
     dataset, example = load_example(key), EXAMPLES[key]
     assert all(f" {size:,} " in example.description for size in dataset.values.shape)
-    assert (dataset.name, len(dataset.warnings)) == (example.title, key == "breast_nki")
-    assert dataset.preparation == ("log" if key in ("leukemia", "colon") else "none")
+    warnings = [text for text in dataset.warnings if not text.is_note]
+    assert (dataset.name, len(warnings)) == (example.title, key == "breast_nki")
+    assert dataset.recipe.kind == ("log" if key in ("leukemia", "colon") else "none")
     assert any(dataset.descriptions) == bool(example.symbols)
     assert example.data in (APP_ROOT / "sample_data" / "README.md").read_text(encoding="utf-8")

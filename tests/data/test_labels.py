@@ -70,7 +70,7 @@ def test_sheet_of_patients_labels_all_their_samples():
     patients = sheet(patient=list("dcba"), kind=list("yyxx"))
     dataset = read_dataset(table(sample=SAMPLES, patient=list("aabbccdd")), patients)
     assert "".join(dataset.labels) == "xxxxyyyy"
-    assert "".join(dataset.sample_annotations["patient"]) == "aabbccdd"
+    assert "".join(dataset.facts.frame["patient"]) == "aabbccdd"
 
 
 def test_sheet_may_repeat_an_id_but_not_contradict_itself():
@@ -105,7 +105,6 @@ def test_na_is_missing_unless_it_is_the_second_class():
         ({"outcome": VALUES[:, 0]}, "continuous"),
         ({"sex": "mf" * 4, "smoker": "yynn" * 2}, "--label: 'sex' or 'smoker'"),
         ({"diagnosis": ["a"] * 8, "sex": "mf" * 4}, "--label: 'sex'"),
-        ({"relapse": [0, 1] * 4}, "--label: 'relapse'"),
     ],
 )
 def test_without_usable_classes(notes, cause):

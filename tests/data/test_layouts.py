@@ -9,10 +9,20 @@ import pytest
 from hypothesis import Phase, given, note, settings
 from hypothesis import strategies as st
 
-from efs.data.load import read_dataset, read_samples
+from efs.data.load import read_dataset
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.errors import InputError
-from tests.data.files import BY_GENE, GENES, LABELS, SAMPLES, VALUES, text, tidy_rows, upload
+from tests.data.files import (
+    BY_GENE,
+    GENES,
+    LABELS,
+    SAMPLES,
+    VALUES,
+    new_samples,
+    text,
+    tidy_rows,
+    upload,
+)
 
 FEATURE_NAMES = ["G{}", "{}007_s_at", "1,{}-diol", 'β "{}"; x', "{}05.25", "70{}"]
 TITLES = [
@@ -88,7 +98,7 @@ def with_values(cells, separator):
         (["7,251", "3,100"], ";", [7.251, 3.1]),
         (['"1,234"', "567"], ",", [1234, 567]),
         (["−1.5", "+2", "1E-3", " 12% "], ",", [-1.5, 2, 0.001, 12]),
-        (["1e999", "<0.5", "2.5"], ",", [np.nan, np.nan, 2.5]),
+        (["1e999", "<0.5", "2.5"], ",", [np.nan, 0.5, 2.5]),
     ],
 )
 def test_spellings_of_numbers(cells, separator, numbers):
@@ -120,7 +130,7 @@ def test_numbers_about_samples_are_not_features_unless_restored():
     options = ReadOptions(ignore=("MYC",), restore=("Batch", "age"))
     chosen = read_dataset(upload(table), options=options)
     assert chosen.features == [*GENES[:-1], "Batch", "age"]
-    assert chosen.sample_annotations["patient_id"].tolist()[:2] == ["500", "501"]
+    assert chosen.facts.frame["patient_id"].tolist()[:2] == ["500", "501"]
 
 
 def test_total_is_left_out_only_if_it_is_one():
@@ -180,12 +190,11 @@ def test_symbols_from_the_file_or_a_table():
 @pytest.mark.parametrize("by_gene", [False, True])
 def test_samples_to_predict(count, by_gene):
     rows = [[row[0], *row[2:]] for row in tidy_rows()[: count + 1]]
-    dataset = read_samples(upload(text(zip(*rows, strict=True) if by_gene else rows)), GENES[1:3])
+    dataset = new_samples(upload(text(zip(*rows, strict=True) if by_gene else rows)), GENES[1:3])
     assert (dataset.samples, dataset.features, dataset.labels) == (SAMPLES[:count], GENES, None)
     np.testing.assert_allclose(dataset.values, VALUES[:count], rtol=1e-6)
 
 
-def test_samples_to_predict_keep_the_labels_they_have():
-    table = text(tidy_rows()).replace("well", "NA")
-    assert set(read_samples(upload(table), GENES, "diagnosis").labels) == {"ill", ""}
-    assert len(read_samples(upload(table), GENES).samples) == 8
+def test_samples_to_predict_stay_although_they_have_no_class():
+    dataset = new_samples(upload(text(tidy_rows()).replace("well", "")), GENES)
+    assert len(dataset.samples) == 8 and dataset.facts["class"].levels == ["ill"]

@@ -68,7 +68,11 @@ def test_a_time_course_is_no_survival():
 @pytest.mark.parametrize(
     ("columns", "roles", "cause"),
     [
-        ({"time": TIMES - 1, "event": coded(1, 0)}, {}, "negative in 'S0'"),
+        (
+            {"time": TIMES - TIMES.mean(), "event": coded(1, 0)},
+            {"time": "time"},
+            "negative in 'S0'",
+        ),
         ({"time": TIMES, "event": 0}, {}, "no sample had the event"),
         ({"time": TIMES, "event": np.arange(20) < 2}, {}, "2 samples had the event"),
         ({"y": [3.5] * 20}, {"value": "y"}, "constant"),

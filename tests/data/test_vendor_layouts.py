@@ -3,10 +3,21 @@
 import numpy as np
 import pytest
 
-from efs.data.load import read_dataset, read_samples
+from efs.data.load import read_dataset
 from efs.data.options import Cells, NeedsChoice, ReadOptions
 from efs.errors import InputError
-from tests.data.files import BY_GENE, GENES, LABELS, SAMPLES, TIDY, VALUES, text, upload, workbook
+from tests.data.files import (
+    BY_GENE,
+    GENES,
+    LABELS,
+    SAMPLES,
+    TIDY,
+    VALUES,
+    new_samples,
+    text,
+    upload,
+    workbook,
+)
 
 SHEET = text([["sample", "condition"], *zip(SAMPLES, LABELS, strict=True)])
 MEASUREMENTS = [(s, g, VALUES[i, j]) for j, g in enumerate(GENES) for i, s in enumerate(SAMPLES)]
@@ -97,7 +108,7 @@ def test_the_other_families_are_on_offer():
     content, options = text(LAYOUTS["suffixes"]), ReadOptions(worksheet="Spectral Count")
     dataset = read_dataset(upload(content), upload(SHEET), options=options)
     assert dataset.decisions.worksheets == ("MaxLFQ Intensity", "Intensity", "Spectral Count")
-    assert (dataset.values == 3).all() and dataset.preparation == "counts"
+    assert (dataset.values == 3).all() and dataset.recipe.kind == "counts"
 
 
 def test_features_named_like_quantities_are_no_families():
@@ -131,9 +142,9 @@ def test_undetermined_is_a_high_ct_also_in_one_new_sample():
     rows = qpcr()
     rows[3][5] = "Undetermined"
     dataset = read_dataset(upload(text(rows)), upload(SHEET))
-    assert (dataset.preparation, dataset.missing, dataset.ct) == ("none", "low", True)
+    assert (dataset.recipe.kind, dataset.recipe.missing, dataset.recipe.ct) == ("none", "low", True)
     one = [row for row in rows[3:] if "S2" in row]
-    assert read_samples(upload(text([rows[2], *one])), GENES).features == GENES
+    assert new_samples(upload(text([rows[2], *one])), GENES).features == GENES
 
 
 def test_marked_cells():

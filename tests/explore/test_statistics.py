@@ -1,5 +1,4 @@
 import io
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,9 +9,8 @@ from sksurv.util import Surv
 
 from efs.cli import main
 from efs.data.audit import audit
-from efs.data.dataset import Dataset
 from efs.data.options import ReadOptions
-from efs.data.synthetic import shifted_classes, with_outcome
+from efs.data.synthetic import changed, made_up, shifted_classes, with_outcome
 from efs.explore.search import Finder
 from efs.explore.statistics import feature_statistics
 from efs.study.fitting.cohort import Cohort
@@ -35,12 +33,12 @@ def experiment(design, seed, features=400, changed=0):
     X += np.outer(age, rng.normal(size=features)) / 10 * (design == "covariate")
     X *= np.sqrt(6 / rng.chisquare(6, features))
     X[rng.random(X.shape) < 0.05 * (design == "gaps")] = np.nan
-    return Dataset(
+    return made_up(
         (X - np.nanmean(X, axis=0)).astype(np.float32),
         [f"s{i}" for i in range(len(y))],
         [f"g{j}" for j in range(features)],
         np.array(["A", "B", "C"])[y],
-        sample_annotations=pd.DataFrame({"patient": subject, "age": age}).astype(str),
+        facts=pd.DataFrame({"patient": subject, "age": age}).astype(str),
         options=ReadOptions(covariates=("age",) * (design == "covariate")),
     )
 
@@ -76,7 +74,7 @@ def test_false_discoveries_keep_to_their_share(design):
 def test_a_few_pairs_among_single_samples_count_once_each():
     data = shifted_classes([20, 20], 50, 2)
     patients = pd.DataFrame({"patient": [f"p{i % 37}" for i in range(40)]})
-    found = statistics(replace(data, sample_annotations=patients))
+    found = statistics(changed(data, facts=patients))
     assert "on 37 subjects" in found.account and set(found.order[:3]) == {0, 1, 2}
 
 
@@ -97,7 +95,7 @@ def test_correlations_and_hazard_ratios_agree_with_scipy_and_scikit_survival():
     data = with_outcome(X, -X[:, 0], "survival", 0)
     times, events, table = data.outcome.times, data.outcome.events, statistics(data).table
     at_risk = times >= times[events, None]
-    for z, (effect, p, _) in zip(stats.zscore(X).T, table.to_numpy(), strict=True):
+    for z, effect, p in zip(stats.zscore(X).T, table["effect"], table["p"], strict=True):
         [beta] = CoxPHSurvivalAnalysis().fit(z[:, None], Surv.from_arrays(events, times)).coef_
         gain = np.sum(beta * z[events] - np.log(at_risk @ np.exp(beta * z) / at_risk.sum(axis=1)))
         assert (effect, p) == pytest.approx((beta / np.log(2), stats.chi2.sf(2 * gain, 1)), 1e-3)
@@ -106,8 +104,8 @@ def test_correlations_and_hazard_ratios_agree_with_scipy_and_scikit_survival():
 def test_fold_changes_are_the_planted_ones():
     data = shifted_classes([200, 200], 20, 9)
     logs = data.values / 3
-    intensities = replace(data, values=1e5 * 2**logs, preparation="log")
-    for each, sign in (intensities, 1), (replace(data, values=25 + logs, ct=True), -1):
+    intensities = changed(data, values=1e5 * 2**logs, kind="log")
+    for each, sign in (intensities, 1), (changed(data, values=25 + logs, ct=True), -1):
         found = statistics(each, positive="B")
         assert found.effect_title == "log2 fold change: B against A"
         assert found.table["effect"][0] == pytest.approx(3 * sign, abs=0.15)
@@ -145,7 +143,7 @@ def test_efs_rank_gives_the_same(tmp_path, capsys):
 def test_names_symbols_and_pasted_lists_are_found(text, found, unknown):
     notes = pd.DataFrame({"symbol": ["TP53BP1", "TP53", "", "", ""]})
     features = ["p1", "p2", "p3", "citric acid", "2,3-BPG"]
-    data = Dataset(np.zeros((1, 5)), ["s"], features, None, feature_annotations=notes)
+    data = made_up(np.zeros((1, 5)), ["s"], features, None, feature_annotations=notes)
     columns, missed = Finder(data).find(text, np.arange(5))
     assert (columns.tolist(), missed) == (found, unknown)
 
@@ -155,18 +153,16 @@ def test_pairs_are_used_beside_more_single_samples_of_one_class():
     data = shifted_classes([8, 30], 50, 3)
     values = data.values + 5 * rng.standard_normal((30, 50), np.float32)[subject]
     found = statistics(
-        replace(
-            data, values=values, sample_annotations=pd.DataFrame({"patient": subject.astype(str)})
-        )
+        changed(data, values=values, facts=pd.DataFrame({"patient": subject.astype(str)}))
     )
     assert set(found.order[:3]) == {0, 1, 2} and "22 samples without a partner" in found.sentence
 
 
 def test_the_direction_among_three_classes_allows_for_the_covariate():
     data = experiment("three", 0, features=20)
-    age, y = data.sample_annotations["age"].astype(float), np.arange(12) % 3
+    age, y = data.facts.frame["age"].astype(float), np.arange(12) % 3
     data.values[:, 0] = data.values[:, 0] / 20 + (age - 68) / 2 - y
-    found = statistics(replace(data, options=ReadOptions(covariates=("age",))))
+    found = statistics(changed(data, options=ReadOptions(covariates=("age",))))
     columns = np.column_stack([np.eye(3)[y], age])
     levels = np.linalg.lstsq(columns, data.values[:, 0], rcond=None)[0][:3]
     assert found.table["higher_in"][0] == "A" and statistics(data).table["higher_in"][0] == "C"
@@ -179,5 +175,5 @@ def test_uneven_depth_does_not_shrink_a_fold_change():
         np.where((data.labels == "B")[:, None], 2 * np.r_[8, [1] * 299], 1) * np.r_[5, [100] * 299]
     )
     counts = np.random.default_rng(0).poisson(means).astype(np.float32)
-    found = statistics(replace(data, values=counts, preparation="counts"), positive="B")
+    found = statistics(changed(data, values=counts, kind="counts"), positive="B")
     assert found.table["effect"][0] == pytest.approx(3, abs=0.3)

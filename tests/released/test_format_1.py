@@ -10,13 +10,13 @@ import numpy as np
 import pytest
 
 from efs import load_study, save_study
-from efs.data.dataset import Dataset
 from efs.data.export import to_csv
+from efs.data.synthetic import made_up
 from efs.study.views.tables import predictions_table
 from tests.views.studies import members_of
 
 FILE = Path(__file__).with_name("format-1.zip")
-NEW = Dataset(np.float32([[256, 1500], [1500, 256], [256, 256]]), list("xyz"), ["g2", "g1"], None)
+NEW = made_up(np.float32([[256, 1500], [1500, 256], [256, 256]]), list("xyz"), ["g2", "g1"], None)
 PROBABILITIES = [
     [0.703085, 0.092686, 0.204229],
     [0.110020, 0.720487, 0.169493],
@@ -38,8 +38,8 @@ def test_it_opens_with_its_known_values(saves):
     assert "Wilson interval on an effective number" in study.account.methods
     assert study.panel_names == ["g2", "g1"]
     assert study.panel.stand_ins == [[], [(2, 0.81)]]
-    assert study.verdict.balanced_accuracy == pytest.approx(46 / 48)
-    assert study.verdict.interval == pytest.approx((0.797582, 0.997587), abs=1e-6)
+    assert study.evaluation.balanced_accuracy == pytest.approx(46 / 48)
+    assert study.evaluation.interval == pytest.approx((0.797582, 0.997587), abs=1e-6)
     assert study.comparison.table()["SVM-RFE"].tolist() == [68.06, 100, 98.15, 90.74]
     assert (study.p_value, study.settings.excluded) == (0.25, ("g12",))
     assert (study.source.subject_column, study.versions["mlp-efs"]) == ("subject", "1.0.0")

@@ -9,9 +9,10 @@ import pytest
 
 from efs import load_study, read_dataset, run_study, save_study
 from efs.data.audit import audit
-from efs.data.dataset import Dataset
 from efs.data.options import ReadOptions
-from efs.data.preparation import Recipe, fit_preparation
+from efs.data.preparation.fitted import fit_preparation
+from efs.data.preparation.recipe import Recipe
+from efs.data.synthetic import made_up
 from efs.errors import InputError
 from efs.study.fitting.cohort import Cohort
 from tests.data.files import upload
@@ -44,7 +45,7 @@ def test_the_median_ratio_removes_each_samples_factor_and_sees_only_training_row
     tables = np.log2([values, scaled]) if kind == "none" else (values, scaled)
     recipe = Recipe(kind, normalise="median")
     plain, other = (
-        fit_preparation(v, rows[:20], np.arange(80), recipe).apply(v, rows) for v in tables
+        fit_preparation(v, rows[:20], np.arange(80), [recipe]).apply(v, rows) for v in tables
     )
     np.testing.assert_allclose(plain, other, atol=1e-3)
 
@@ -62,7 +63,7 @@ def test_a_normalised_panel_predicts_from_any_loading_but_not_from_its_markers_a
     marked = np.where((LABELS == "a")[:, None] & (np.arange(80) == 7), 8, 1)
     study = run_study(read(intensities() * marked, normalise="median"), **QUICK)
     new = read(50 * intensities(1) * marked)
-    assert study.predict(new).balanced_accuracy > 0.9
+    assert study.predict(new).score > 0.9
     pd.testing.assert_frame_equal(reopened(study).predict(new).table, study.predict(new).table)
     with pytest.raises(InputError, match="whole profile"):
         study.predict(
@@ -79,7 +80,7 @@ def test_a_marker_of_a_rare_class_is_found_and_its_absence_predicts(ct):
         return read(cells, np.repeat(["a", "b"], [6, 24]))
 
     study = reopened(run_study(table(0), **QUICK | {"size": 1}))
-    assert (study.panel_names, study.predict(table(1)).balanced_accuracy) == (["G3"], 1)
+    assert (study.panel_names, study.predict(table(1)).score) == (["G3"], 1)
     values = study.panel.values_of(3)
     assert (values[study.design.outcome.y == 1].mean() > values.mean()) == ct
 
@@ -87,7 +88,7 @@ def test_a_marker_of_a_rare_class_is_found_and_its_absence_predicts(ct):
 def test_gaps_at_random_still_get_the_mean():
     values = intensities()
     values[np.random.default_rng(0).random(values.shape) < 0.1] = np.nan
-    assert read(values).missing == "mean"
+    assert read(values).recipe.missing == "mean"
 
 
 def test_logging_twice_gets_a_warning():
@@ -131,6 +132,6 @@ def test_unrecorded_replicates_are_grouped_in_full(seed):
     values = 3 * rng.normal(size=(20, 100))[subject] + rng.normal(size=(len(subject), 100))
     samples, features = (list(map(str, range(n))) for n in values.shape)
     found = audit(
-        Dataset(values.astype(np.float32), samples, features, np.array([*"ab"])[subject % 2])
+        made_up(values.astype(np.float32), samples, features, np.array([*"ab"])[subject % 2])
     )
     assert pd.factorize(found.subjects)[0].tolist() == subject.tolist()

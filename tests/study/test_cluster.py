@@ -15,7 +15,7 @@ from efs.data.synthetic import shifted_classes
 from efs.errors import InputError
 from efs.runtime import parallel
 from efs.runtime.cancel import Cancelled, cancellable, check_cancelled
-from efs.study.scoring.permutation import run_permutations
+from efs.study.revising import run_permutations
 from tests.study.test_outcomes import cohort
 
 DATA = shifted_classes([25, 25], 200, shift=1)
@@ -35,7 +35,7 @@ def cancel_stops_the_workers(address):
     with Client(address, set_as_default=False) as client, cancellable(stop := Event()):
         Thread(target=lambda: Flag("begun", client).wait() and stop.set()).start()
         with pytest.raises(Cancelled):
-            parallel.run_all([endless] * 4, DATA, print, address)
+            parallel.run_all([endless] * 4, DATA, print, parallel.Workers(address))
 
 
 def test_a_cluster_gives_the_local_numbers_even_when_a_worker_is_killed():
@@ -45,7 +45,7 @@ def test_a_cluster_gives_the_local_numbers_even_when_a_worker_is_killed():
     ) as cluster:
         victim, shares = cluster.workers[0].pid, []
 
-        def kill_a_worker(share, _):
+        def kill_a_worker(share):
             if not shares:
                 os.kill(victim, signal.SIGKILL)
             shares.append(share)

@@ -67,7 +67,7 @@ def test_probabilities_are_calibrated_and_shift_with_the_prevalence(study, fresh
 
 @pytest.mark.parametrize("wanted", ["specificity", "sensitivity"])
 def test_a_threshold_holds_in_fresh_samples(study, fresh, wanted):
-    study = study.as_test(**{wanted: 0.9})
+    study = study.with_diagnosis(**{wanted: 0.9})
     claimed, found = study.diagnosis, study.validate(fresh).diagnosis
     assert getattr(found, wanted).value == pytest.approx(0.9, abs=0.05)
     for name in ("auc", "sensitivity", "specificity"):
@@ -75,7 +75,7 @@ def test_a_threshold_holds_in_fresh_samples(study, fresh, wanted):
 
 
 def test_the_positive_class_can_be_changed_and_predictive_values_follow_bayes(study):
-    test, turned = study.diagnosis, study.as_test(positive="A").diagnosis
+    test, turned = study.diagnosis, study.with_diagnosis(positive="A").diagnosis
     assert test.positive == "B" and turned.sensitivity == pytest.approx(test.specificity)
     assert (test.sensitivity.value + test.specificity.value) / 2 == pytest.approx(
         study.evaluation.estimate

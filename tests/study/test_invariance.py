@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_info
 from efs import EFSClassifier, run_study
 from efs.data.audit import audit
 from efs.data.options import NO_GROUP, ReadOptions
-from efs.data.synthetic import shifted_classes
+from efs.data.synthetic import changed, shifted_classes
 from efs.study.views import tables
 
 QUICK = {"repeats": 1, "folds": 3, "methods": ["efs-paper", "svm-rfe"], "sizes": [1, 4]}
@@ -24,20 +24,20 @@ NOTES = {
 }
 TABLES = {
     "plain": NOISY,
-    "subjects": replace(NOISY, sample_annotations=pd.DataFrame(NOTES)),
+    "subjects": changed(NOISY, facts=pd.DataFrame(NOTES)),
     "equal sums": replace(NOISY, values=NOISY.values.argsort().argsort().astype(np.float32)),
 }
 
 
 def shuffled(data):
     rows = np.random.default_rng(0).permutation(len(data.samples))
-    notes = data.sample_annotations
-    return replace(
+    notes = data.facts.frame
+    return changed(
         data,
         values=data.values[rows],
         samples=[data.samples[row] for row in rows],
         labels=data.labels[rows],
-        sample_annotations=notes if notes.empty else notes.iloc[rows].reset_index(drop=True),
+        facts=notes if notes.empty else notes.iloc[rows].reset_index(drop=True),
     )
 
 
@@ -49,7 +49,7 @@ def test_order_names_and_threads_do_not_change_the_study(data):
     for table in tables.predictions_table, tables.curves_table, tables.ranking_table:
         pd.testing.assert_frame_equal(table(study), table(other), check_exact=True)
 
-    renamed = replace(
+    renamed = changed(
         data,
         values=np.column_stack([np.ones(48, np.float32), data.values[:, ::-1]]),
         features=["constant", *data.features[::-1]],
@@ -80,13 +80,13 @@ def test_a_row_number_is_set_aside_in_any_order_but_ranks_are_not():
 
 def test_the_checksum_covers_the_design():
     data = TABLES["subjects"]
-    notes = data.sample_annotations
+    notes = data.facts.frame
     variants = [
         data,
-        replace(data, sample_annotations=notes.assign(split=NOTES["split"][::-1])),
-        replace(data, sample_annotations=notes.assign(subject=np.arange(48) // 4)),
-        replace(data, options=ReadOptions(group=NO_GROUP)),
-        replace(data, labels=data.labels[::-1]),
+        changed(data, facts=notes.assign(split=NOTES["split"][::-1])),
+        changed(data, facts=notes.assign(subject=np.arange(48) // 4)),
+        changed(data, options=ReadOptions(group=NO_GROUP)),
+        changed(data, labels=data.labels[::-1]),
     ]
     assert len({each.checksum for each in variants}) == len(variants)
 

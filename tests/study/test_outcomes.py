@@ -12,10 +12,10 @@ import pytest
 from efs import load_study, run_study
 from efs.bundle import study_bytes
 from efs.cli import main
-from efs.data.export import tidy_frame
-from efs.data.synthetic import with_outcome
+from efs.data.synthetic import changed, with_outcome
+from efs.data.tidy import tidy_frame
 from efs.errors import InputError
-from efs.study.scoring.permutation import run_permutations
+from efs.study.revising import run_permutations
 from efs.study.views.tables import panel_table
 from tests.views.studies import QUICK, members_of
 
@@ -29,10 +29,8 @@ def cohort(kind, marker=1.5, covariates=(), seed=0, n=150):
     X[:, :10] += np.outer(age, [2, -2] * 5)
     data = with_outcome(X, age + marker * X[:, -1], kind, seed)
     facts = {"age": (60 + 9 * age).astype(str), "sex": np.resize(["F", "m", "", "M"], n)}
-    notes = data.sample_annotations.assign(**facts)
-    return replace(
-        data, sample_annotations=notes, options=replace(data.options, covariates=covariates)
-    )
+    notes = data.facts.frame.assign(**facts)
+    return changed(data, facts=notes, options=replace(data.options, covariates=covariates))
 
 
 @cache
@@ -70,7 +68,7 @@ def test_features_are_chosen_for_what_they_add(kind):
     assert "No panel clearly adds to 'age'" in idle.sentence and panel_table(idle).empty
     new = cohort(kind, seed=1)
     with pytest.raises(InputError, match="lacks the covariate 'sex'"):
-        study.predict(replace(new, sample_annotations=new.sample_annotations.drop(columns="sex")))
+        study.predict(changed(new, facts=new.facts.frame.drop(columns="sex")))
 
 
 @pytest.mark.parametrize("kind", KINDS[1:])
@@ -78,12 +76,12 @@ def test_shuffles_do_worse_and_row_order_plays_no_part(kind):
     data, study = cohort(kind, covariates=("age", "sex")), study_of(kind, ("age", "sex"))
     assert run_permutations(study, data, 3).permuted.max() < study.evaluation.baseline.gain / 2
     rows = np.arange(150)[::-1]
-    notes, outcome = data.sample_annotations.iloc[rows], data.outcome.take(rows)
-    turned = replace(
+    notes, outcome = data.facts.frame.iloc[rows], data.outcome.take(rows)
+    turned = changed(
         data,
         values=data.values[rows],
         samples=data.samples[::-1],
-        sample_annotations=notes,
+        facts=notes,
         outcome=outcome,
     )
     assert run_study(turned, QUICK, methods=[]).summary() == study.summary()
@@ -107,9 +105,7 @@ def test_hazard_ratios_recover_the_truth():
 def test_the_command_predicts_a_logged_value_in_its_own_units(tmp_path, capsys, monkeypatch):
     monkeypatch.chdir(tmp_path)
     data = cohort("value")
-    frame = tidy_frame(data).assign(
-        alt=10 ** (data.outcome.y / 4 + 2), age=data.sample_annotations["age"]
-    )
+    frame = tidy_frame(data).assign(alt=10 ** (data.outcome.y / 4 + 2), age=data.facts.frame["age"])
     frame.drop(columns="value").to_csv("data.csv", index=False)
     (tmp_path / "quick.json").write_text(json.dumps(QUICK | {"methods": []}))
     flags = "--value alt --log-value --covariates age --json --out s.zip --settings quick.json"

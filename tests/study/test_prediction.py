@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 
 from efs import read_dataset, run_study
-from efs.data.export import tidy_frame, to_csv
-from efs.data.load import read_samples
+from efs.data.export import to_csv
 from efs.data.options import ReadOptions
-from efs.data.synthetic import shifted_classes
+from efs.data.synthetic import changed, shifted_classes
+from efs.data.tidy import tidy_frame
 from efs.errors import InputError
+from tests.data.files import new_samples
 
 QUICK = {"repeats": 1, "methods": [], "sizes": [3], "size": 3}
 
@@ -20,7 +21,7 @@ def cohort(seed):
 
 def as_counts(data):
     counts = np.random.default_rng(0).poisson(100 * 2**data.values).astype(np.float32)
-    return replace(data, values=counts, preparation="counts")
+    return changed(data, values=counts, kind="counts")
 
 
 def with_columns(data, columns):
@@ -43,12 +44,12 @@ def test_features_are_found_by_name(study):
     whole, few = study.predict(cohort(1)), study.predict(with_columns(cohort(1), [30, 2, 1, 0]))
     assert whole.table.equals(few.table) and not whole.warnings
     assert list(whole.table) == ["sample", "predicted", "A", "B"]
-    assert whole.balanced_accuracy > 0.9 and whole.scored == 40
+    assert whole.score > 0.9 and len(whole.truth.rows) == 40
     np.testing.assert_allclose(whole.table["A"] + whole.table["B"], 1)
 
 
 def test_samples_without_labels_get_no_score(study):
-    assert study.predict(replace(cohort(1), labels=None)).balanced_accuracy is None
+    assert study.predict(changed(cohort(1), labels=None)).score is None
 
 
 def test_absent_panel_features_are_named(study):
@@ -66,15 +67,15 @@ def test_gaps_and_training_samples_are_pointed_out(study):
     data = cohort(0)
     data.values[3, 0] = np.nan
     gaps, seen = study.predict(data).warnings
-    assert "'S3'" in gaps and "trained on 39 of these 40" in seen
+    assert "'S3'" in gaps and "trained on 40 of these 40" in seen
 
 
 def test_a_sample_without_any_marker_gets_no_class_and_no_score(study):
     new = cohort(1)
     new.values[3], new.values[25, :3] = np.nan, np.nan
-    prediction = study.predict(read_samples(saved(new), study.source.features))
+    prediction = study.predict(new_samples(saved(new), study.source.features))
     lines = to_csv(prediction.table).splitlines()
-    assert (lines[4], lines[26], prediction.scored) == ("S3,,,", "S25,,,", 38)
+    assert (lines[4], lines[26], len(prediction.truth.rows)) == ("S3,,,", "S25,,,", 38)
     assert "No answer is given for 'S3' and 'S25'" in prediction.warnings[0]
 
 
@@ -84,9 +85,9 @@ def test_merges_apply_to_new_labels_and_one_class_gets_no_score():
     study = run_study(read_dataset(saved(three[0]), options=merges), QUICK, size=6)
     for new in three[1], read_dataset(saved(three[1]), options=merges):
         prediction = study.predict(new)
-        assert prediction.scored == 36 and prediction.balanced_accuracy > 0.9
-    alone = study.predict(replace(three[1], labels=np.where(three[1].labels == "A", "A", "")))
-    assert alone.balanced_accuracy is None and "no balanced accuracy" in alone.warnings[-1]
+        assert len(prediction.truth.rows) == 36 and prediction.score > 0.9
+    alone = study.predict(changed(three[1], labels=np.where(three[1].labels == "A", "A", "")))
+    assert alone.score is None and "no balanced accuracy" in alone.warnings[-1]
 
 
 def test_namesakes_are_never_taken_for_each_other(study):
@@ -94,7 +95,7 @@ def test_namesakes_are_never_taken_for_each_other(study):
         return saved(data, [*first, *data.features[len(first) :]])
 
     def predict(study, data, *first):
-        return study.predict(read_samples(named(data, *first), study.source.features))
+        return study.predict(new_samples(named(data, *first), study.source.features))
 
     twice = run_study(read_dataset(named(cohort(0), "g0", "g1", "TP53", "TP53")), QUICK)
     assert twice.names_to_give.count("TP53__1") == 1
@@ -108,7 +109,7 @@ def test_namesakes_are_never_taken_for_each_other(study):
             predict(twice, data, "g0", "g1", *names)
     expected = study.predict(cohort(1)).table["predicted"]
     assert predict(twice, cohort(1), "g0", "g1", "TP53__1").table["predicted"].equals(expected)
-    assert predict(twice, cohort(0), "g0", "g1", "TP53", "TP53").scored == 40
+    assert len(predict(twice, cohort(0), "g0", "g1", "TP53", "TP53").truth.rows) == 40
     with pytest.raises(InputError, match="more than one feature called 'g2'"):
         predict(study, cohort(1), "g0", "g1", "g2", "g2")
 

@@ -4,14 +4,17 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from efs.data.preparation import Recipe, fit_preparation
+from efs.data.preparation.fitted import fit_preparation
+from efs.data.preparation.recipe import Recipe
 from efs.errors import InputError
 
 TRAIN, TEST = np.arange(20), np.arange(20, 30)
 
 
 def fitted(values, kind, strata=None, **steps):
-    return fit_preparation(values, TRAIN, np.arange(values.shape[1]), Recipe(kind, **steps), strata)
+    return fit_preparation(
+        values, TRAIN, np.arange(values.shape[1]), [Recipe(kind, **steps)], strata
+    )
 
 
 def test_imputing_and_scaling_agree_with_scikit_learn():

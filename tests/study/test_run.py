@@ -11,15 +11,15 @@ from efs import run_study
 from efs.data.audit import audit
 from efs.data.design import Design
 from efs.data.options import ReadOptions
-from efs.data.synthetic import shifted_classes, xor1_dataset
+from efs.data.synthetic import changed, shifted_classes, xor1_dataset
 from efs.errors import InputError
 from efs.runtime.cancel import Cancelled, cancellable
 from efs.study.fitting.cohort import Cohort
 from efs.study.fitting.fold import evaluate_fold
 from efs.study.fitting.procedure import Sizes
 from efs.study.fitting.splits import split
-from efs.study.run import resized
-from efs.study.scoring.permutation import run_permutations, shuffle_labels
+from efs.study.revising import resized, run_permutations
+from efs.study.scoring.permutation import shuffle_labels
 from efs.study.settings import Settings
 from efs.study.views import class_tables, tables
 from efs.study.views.findings import STEERED
@@ -39,7 +39,7 @@ def study(data):
 
 
 def test_a_clear_signal_gives_a_short_panel_of_true_markers(study):
-    assert study.verdict.signal and not study.warnings
+    assert study.evaluation.signal and not study.warnings
     assert set(study.panel_names[:3]) <= MARKERS and study.panel.size <= 4
     assert "A from B" in study.sentence
     assert set(tables.panel_table(study).head(3)["higher_in"]) == {"B"}
@@ -57,11 +57,11 @@ def test_the_curve_and_roc_agree_with_scikit_learn(study):
 
 def test_rivals_meet_the_corrected_t_test_at_the_panels_size(data):
     study = run_study(data, repeats=2, sizes=[1, 2, 4], size=1, methods=["svm-rfe"])
-    comparison, [contest] = study.comparison, study.comparison.contests(study.evaluation)
+    comparison, [rival_test] = study.comparison, study.comparison.rival_tests(study.evaluation)
     gaps = (comparison.scores("efs") - comparison.scores("svm-rfe"))[:, 0]
     t = stats.ttest_1samp(gaps, 0).statistic * np.sqrt(0.1 / (0.1 + 1 / 4))
-    assert contest.p_value == pytest.approx(2 * stats.t.sf(abs(t), 9))
-    assert 100 * contest.accuracy == pytest.approx(comparison.table()["SVM-RFE"][0], abs=0.01)
+    assert rival_test.p_value == pytest.approx(2 * stats.t.sf(abs(t), 9))
+    assert 100 * rival_test.accuracy == pytest.approx(comparison.table()["SVM-RFE"][0], abs=0.01)
 
 
 def test_test_samples_play_no_part_in_any_choice(data):
@@ -89,12 +89,12 @@ def test_noise_scores_chance_and_seldom_gives_a_signal():
 def test_replicates_stay_together_and_count_once():
     subjects = shifted_classes([8, 8], 100, shift=0)
     jitter = np.random.default_rng(1).normal(0, 0.3, (64, 100)).astype(np.float32)
-    replicated = replace(
+    replicated = changed(
         subjects,
         values=subjects.values.repeat(4, axis=0) + jitter,
         samples=[f"R{i}" for i in range(64)],
         labels=subjects.labels.repeat(4),
-        sample_annotations=pd.DataFrame({"subject": np.repeat(subjects.samples, 4)}),
+        facts=pd.DataFrame({"subject": np.repeat(subjects.samples, 4)}),
     )
     study = run_study(replicated, QUICK, size=2)
     assert study.design.n_subjects == 16
@@ -103,7 +103,7 @@ def test_replicates_stay_together_and_count_once():
             0,
             4,
         }
-    assert not study.verdict.signal and np.ptp(study.verdict.interval) > 0.35
+    assert not study.evaluation.signal and np.ptp(study.evaluation.interval) > 0.35
 
 
 def numbers_tested(study):
@@ -112,7 +112,7 @@ def numbers_tested(study):
 
 def test_the_datas_own_split_never_tests_a_subject_that_it_trained_on(data):
     notes = pd.DataFrame({"subject": [0, 0, *range(1, 49)], "split": ["train", "test"] * 25})
-    study = run_study(replace(data, sample_annotations=notes), QUICK, splits="own")
+    study = run_study(changed(data, facts=notes), QUICK, splits="own")
     assert numbers_tested(study) == list(range(3, 50, 2))
 
 
@@ -153,7 +153,7 @@ def test_more_pins_than_the_size_get_a_true_account(data):
 def test_the_verdict_owns_up_to_a_copy_of_the_outcome(data, how):
     values = data.values.copy()
     values[:, 9] = data.labels == "B"
-    leaky = replace(data, values=values, options=ReadOptions(restore=["g9"] * (how == "restored")))
+    leaky = changed(data, values=values, options=ReadOptions(restore=["g9"] * (how == "restored")))
     study = run_study(leaky, QUICK, pinned=["g9"] * (how == "pinned"))
     assert "The panel includes 'g9', a copy of the outcome" in study.sentence
     assert "Set aside" not in " ".join(study.warnings)
@@ -164,7 +164,7 @@ def test_xor1_on_its_own_split_gives_the_pair_with_its_copies_as_stand_ins():
     study = run_study(xor1_dataset(400, 200), QUICK, splits="own", methods=["fisher"])
     assert sorted(name[:2] for name in study.panel_names) == ["x1", "x2"]
     assert numbers_tested(study) == list(range(401, 601))
-    assert len(study.panel.pairs) == 1 and study.verdict.balanced_accuracy > 0.93
+    assert len(study.panel.pairs) == 1 and study.evaluation.balanced_accuracy > 0.93
     for name, stand_ins in zip(study.panel_names, study.panel.stand_ins, strict=True):
         assert {(study.source.features[i][:2], r) for i, r in stand_ins} == {(name[:2], 1)}
 
@@ -179,17 +179,17 @@ def test_near_copies_count_together_and_a_pair_has_no_direction():
     assert tables.shared_table(study, 2)["EFS+MLPs (recommended)"].tolist() == [1, 1]
 
 
-def test_progress_brings_the_folds_so_far_and_cancel_stops_the_study(data):
+def test_progress_grows_and_cancel_stops_the_study(data):
     stop, seen = Event(), []
 
-    def watch(share, comparison):
-        seen.append(len(comparison.folds))
+    def watch(share):
+        seen.append(share)
         if share > 0.1:
             stop.set()
 
     with cancellable(stop), pytest.raises(Cancelled):
         run_study(data, QUICK, watch, repeats=5)
-    assert seen[-1] == 2 or seen[-1] == 3
+    assert seen == sorted(seen) and 0.1 < seen[-1] < 0.4
 
 
 def test_the_permutation_test_puts_a_real_signal_above_every_shuffle(data):
@@ -230,6 +230,6 @@ def test_a_bad_setting_is_named(data, bad, named):
 
 def test_another_size_needs_no_new_folds_and_says_that_it_flatters(data, study):
     found, expected = resized(study, data, 2, print), run_study(data, study.settings, size=2)
-    assert found.comparison is study.comparison and "by eye" in found.sentence
+    assert found.comparison.table().equals(study.comparison.table()) and "by eye" in found.sentence
     assert found.summary() | {"verdict": "", "warnings": []} == expected.summary() | {"verdict": ""}
     assert found.predict(data).table.equals(expected.predict(data).table)

@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 
 from efs import load_study, run_study, save_study
-from efs.data.synthetic import shifted_classes
-from efs.study.fitting.fits import Fits
+from efs.data.synthetic import changed, shifted_classes
+from efs.runtime.parallel import Workers
+from efs.study.cache import Fits
 from efs.study.fitting.procedure import Procedure
-from efs.study.run import Run
+from efs.study.provisional import Provisional
+from efs.study.run import carry_out, plan_study
 from efs.study.settings import Settings
 
 DATA = shifted_classes([25, 25], 30, shift=1.5)
@@ -32,35 +34,45 @@ def ranked(monkeypatch):
     return methods
 
 
+def planned(data, settings, *earlier):
+    plan = plan_study(data, settings)
+    return plan, Fits.for_plan(plan, earlier)
+
+
+def finished(plan, fits, progress=lambda share: None):
+    return carry_out(plan, fits, progress, Workers(threads=1))
+
+
 def test_the_ranking_comes_first_and_each_provisional_study_is_a_true_smaller_one():
-    run, seen = Run(DATA, LARGE), []
-    study = run.finish(lambda *_: seen.append((run.fits.ranked, run.news())), threads=1)
+    (plan, fits), seen = planned(DATA, LARGE), []
+    stages = Provisional(plan, fits)
+    study = finished(plan, fits, lambda _: seen.append((fits.ranked, stages.newer())))
     assert seen[0][0].features.tolist() == study.panel.ranking.tolist()
-    news = {place: so_far for place, (_, so_far) in enumerate(seen) if so_far}
-    assert list(news) == [3, 6] and len(seen) == 13
-    same(news[3], run_study(DATA, SMALL, methods=[]))
-    assert news[6].summary() == study.summary()
+    so_far = [each for _, each in seen if each]
+    assert [each.settings.repeats for each in so_far] == [1, 2]
+    same(so_far[0], run_study(DATA, SMALL, methods=[]))
+    assert so_far[1].summary() == study.summary()
 
 
 def test_another_rival_and_repeat_cost_only_themselves_even_from_a_saved_study(ranked):
     save_study(run_study(DATA, SMALL), file := BytesIO())
     ranked.clear()
-    study = Run(DATA, LARGE, [Fits.of(load_study(file))]).finish()
+    study = finished(*planned(DATA, LARGE, Fits.of(load_study(file))))
     assert sorted(ranked) == ["efs"] * 4 + ["efs-paper"] * 3 + ["fisher"] * 6
     same(study, run_study(DATA, LARGE))
 
 
 def test_a_fit_is_never_reused_where_it_might_differ():
-    (run := Run(DATA, SMALL)).finish()
+    plan, earlier = planned(DATA, SMALL)
+    test = finished(plan, earlier).comparison.folds[0].test
 
     def kept(data=DATA, **changes):
-        fits = Run(data, replace(SMALL, **changes), [run.fits]).fits
+        fits = planned(data, replace(SMALL, **changes), earlier)[1]
         return [*fits.fold(test).rankings] + ["ranking"] * bool(fits.ranked)
 
-    test = run.finish().comparison.folds[0].test
     assert kept(size=2, prevalence=0.1) == ["efs", "efs-paper", "ranking"]
     assert kept(network=replace(SMALL.network, max_iter=9)) == ["efs", "ranking"]
     for changes in {"pinned": ("g9",)}, {"excluded": ("g0",)}, {"model": "linear"}, {"size": 3}:
         assert not kept(**changes)
     assert not kept(seed=1) and not kept(replace(DATA, values=DATA.values + 1))
-    assert not kept(replace(DATA, preparation="log")) and not kept(replace(DATA, missing="low"))
+    assert not kept(changed(DATA, kind="log")) and not kept(changed(DATA, missing="low"))

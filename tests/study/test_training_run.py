@@ -6,8 +6,7 @@ import pytest
 
 from efs.charts.training import training_animation
 from efs.data.audit import audit
-from efs.data.dataset import Dataset
-from efs.data.synthetic import xor1_dataset
+from efs.data.synthetic import changed, made_up, xor1_dataset
 from efs.methods.registry import PAPER, RECOMMENDED
 from efs.methods.task import NetworkSettings
 from efs.study.fitting.cohort import Cohort
@@ -26,7 +25,7 @@ def genes(samples=40, features=300):
     values = np.random.default_rng(0).standard_normal((samples, features), np.float32)
     values[::2, 7] += 4
     names = [f"gene {i}" for i in range(features)]
-    return Dataset(values, list(map(str, range(samples))), names, np.resize(["a", "b"], samples))
+    return made_up(values, list(map(str, range(samples))), names, np.resize(["a", "b"], samples))
 
 
 @pytest.mark.parametrize("method", [PAPER, RECOMMENDED])
@@ -40,7 +39,7 @@ def test_xor1_keeps_one_x1_and_one_x2_where_the_filter_fails(method):
 
 def test_validation_samples_play_no_part_in_the_ranking():
     split = pd.DataFrame({"split": ["train"] * 28 + ["test"] * 12})
-    dataset = replace(genes(), sample_annotations=split)
+    dataset = changed(genes(), facts=split)
     run = train(dataset)
     spoiled = dataset.values.copy()
     spoiled[run.rows[1]] = 100 * spoiled[run.rows[1][::-1]]
@@ -51,7 +50,7 @@ def test_validation_samples_play_no_part_in_the_ranking():
 
 def test_an_unsound_split_of_the_data_gives_way_to_a_random_one():
     one_class_tested = pd.DataFrame({"split": ["test", "train"] * 20})
-    run = train(replace(genes(), sample_annotations=one_class_tested))
+    run = train(changed(genes(), facts=one_class_tested))
     assert not run.own_split
 
 

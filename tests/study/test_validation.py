@@ -13,7 +13,7 @@ from efs import load_study, run_study, save_study
 from efs.bundle import study_bytes
 from efs.cli import main
 from efs.data.options import NeedsChoice, ReadOptions
-from efs.data.synthetic import shifted_classes
+from efs.data.synthetic import changed, shifted_classes
 from efs.errors import InputError
 from tests.study import test_outcomes
 from tests.study.test_prediction import QUICK, as_counts, with_columns
@@ -72,7 +72,7 @@ def test_another_scale_is_named_and_rescaling_ignores_the_outcomes(study):
     with_outcomes, without = (
         study.predict(replace(with_columns(each, [0, 1])), rescale=True, drop_absent=True).table
         for each in (
-            replace(new, feature_annotations=pd.DataFrame(), labels=labels)
+            changed(new, feature_annotations=pd.DataFrame(), labels=labels)
             for labels in (new.labels, None)
         )
     )
@@ -88,7 +88,7 @@ def test_one_shifted_marker_is_named_but_another_mix_of_classes_is_not(study):
 
 
 def test_renamed_classes_are_named_and_a_reversal_is_suspected(study):
-    new = replace(cohort(1), labels=cohort(1).labels[::-1], options=ReadOptions(classes={"0": "B"}))
+    new = changed(cohort(1), labels=cohort(1).labels[::-1], options=ReadOptions(classes={"0": "B"}))
     found = study.validate(new)
     assert "'0' as 'B'" in found.adjustments[0] and "reversed" in found.sentence
 
@@ -102,19 +102,19 @@ def test_a_panel_from_counts_meets_qpcr_of_just_its_markers():
     with pytest.raises(NeedsChoice, match="qPCR"):
         study.validate(new, rescale=True)
     assert (
-        study.validate(replace(new, options=ReadOptions(ct="yes"), ct=True), rescale=True).auc
+        study.validate(changed(new, options=ReadOptions(ct="yes"), ct=True), rescale=True).auc
         > 0.95
     )
 
 
 def test_a_subjects_other_samples_and_the_studys_own_are_no_evidence(study):
     new, rows = cohort(1), np.arange(60).repeat(3)
-    thrice = replace(
+    thrice = changed(
         new,
         values=new.values[rows],
         samples=[f"n{i}" for i in range(180)],
         labels=new.labels[rows],
-        sample_annotations=pd.DataFrame({"patient": rows.astype(str)}),
+        facts=pd.DataFrame({"patient": rows.astype(str)}),
     )
     assert study.validate(thrice).interval == pytest.approx(study.validate(new).interval, abs=0.02)
     with pytest.raises(InputError, match="no validation"):

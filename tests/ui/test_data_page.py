@@ -62,12 +62,12 @@ def test_question_is_asked_and_each_decision_can_be_changed(page):
     page.multiselect(key="data.merge").set_value(["a", "b"])
     finish(page.button(key="data.do_merge").click().run())
     assert choose(page, page.selectbox(key="data.role.code"), "id").samples[0] == "s"
-    assert choose(page, page.selectbox(key="data.prepare"), "log").preparation == "log"
+    assert choose(page, page.selectbox(key="data.prepare"), "log").recipe.kind == "log"
     choose(page, page.selectbox(key="data.role.cage"), "subject")
     choose(page, page.selectbox(key="data.sought"), "MYC")
-    dataset = choose(page, page.selectbox(key="data.role.MYC"), "about")
+    dataset = choose(page, page.selectbox(key="data.role.MYC"), "note")
     assert (dataset.features, set(dataset.labels)) == (GENES[:-1], {"a + b", "c"})
-    assert (dataset.preparation, workspace_of(page).audit.subject_column) == ("log", "cage")
+    assert (dataset.recipe.kind, workspace_of(page).audit.subject_column) == ("log", "cage")
 
     assert choose(page, page.multiselect(key="data.classes"), ["c"]) is dataset
     assert "one class" in page.error[0].value
@@ -139,7 +139,7 @@ def test_merges_and_preparation_outlast_a_corrected_sheet(page):
     assert set(choose(page, page.multiselect(key="data.classes"), ["c", "d"]).labels) == set("cd")
     choose(page, page.multiselect(key="data.classes"), ["a + b", "c"])
     dataset = workspace_of(upload(page, "labels", sheet("abbcccdd"))).dataset
-    assert (dataset.labels.tolist(), dataset.preparation) == (["a + b"] * 3 + ["c"] * 3, "log")
+    assert (dataset.labels.tolist(), dataset.recipe.kind) == (["a + b"] * 3 + ["c"] * 3, "log")
 
 
 def test_long_class_names_stay_distinct(page):

@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from efs.data.synthetic import shifted_classes, xor1_dataset
+from efs.data.synthetic import changed, shifted_classes, xor1_dataset
 from efs.report.wording import CURVES
 from efs.runtime.cancel import check_cancelled
+from efs.runtime.parallel import Workers
 from efs.study import run as study_run
 from efs.study.run import run_study
 from efs.study.views.findings import STEERED
@@ -111,12 +112,12 @@ def gate(monkeypatch):
     permits, arrivals, run_all = threading.Semaphore(0), threading.Semaphore(0), study_run.run_all
     noise_study()  # made before the gate is shut
 
-    def one_by_one(fits, cohort, arrived, scheduler, threads):
-        gate.fits, gate.scheduler = len(fits), scheduler
+    def one_by_one(fits, cohort, arrived, workers):
+        gate.fits, gate.scheduler = len(fits), workers.scheduler
         for number, fit in enumerate(fits):
             while not permits.acquire(timeout=0.01):
                 check_cancelled()
-            run_all([fit], cohort, lambda _, result, n=number: arrived(n, result))
+            run_all([fit], cohort, lambda _, result, n=number: arrived(n, result), Workers())
             arrivals.release()
 
     def gate(count):
@@ -140,7 +141,7 @@ def test_the_answer_comes_in_stages_and_cancel_keeps_them_and_the_earlier_study(
     gate(1)
     assert "Not tested yet" in words(page.run()) and gate.scheduler == "the user's cluster"
     assert {*page.dataframe[0].value["feature"][:3]} == {"g0", "g1", "g2"}
-    gate(2)
+    gate(1 + 2)
     assert "Provisional, after 1 of 2 rounds" in words(page.run()) and not page.success
     gate(1)
     assert "curves" in charts(go_to(page, "compare"))
@@ -161,7 +162,7 @@ def stopped_after_one_round(page, gate):
     choices, table_choices(workspace).repeats = workspace.state(StudyChoices), 2
     choices.methods, choices.folds, choices.sizes = ["fisher"], 2, [4]
     page.button(key="study.run").click().run()
-    gate(3)
+    gate(2 + 2)
     return finish(page.run().button(key="cancel.study").click().run())
 
 
@@ -188,7 +189,7 @@ def test_a_running_study_is_not_taken_for_one_of_data_loaded_since(open_page, ga
     page.button(key="study.run").click().run()
     gate(1)
     assert "not the data now loaded" not in words(page.run())
-    for since in noise_data(), replace(data, labels=data.labels[::-1]):
+    for since in noise_data(), changed(data, labels=data.labels[::-1]):
         workspace_of(page).load(since)
         assert f"This study is of **{escape(data.name)}**" in page.run().warning[0].value
     workspace_of(page).cancel(study_state.STUDY)
@@ -266,7 +267,7 @@ def test_size_and_exclusions_outlast_a_merge_and_are_never_dropped_unsaid(open_p
     open_steering(page).number_input(key="size").set_value(1)
     page.multiselect(key="excluded").select(FORMULA)
     workspace = workspace_of(open_steering(page))
-    workspace.load(replace(data, labels=np.where(data.labels == FORMULA, FORMULA, "rest")))
+    workspace.load(changed(data, labels=np.where(data.labels == FORMULA, FORMULA, "rest")))
     study = study_of(run(page.run()))
     assert study.panel.size == 1 and FORMULA not in study.panel_names
     assert "Set by you: 1 as the size" in words(page)
@@ -345,7 +346,7 @@ def test_predict(open_page):
     finish(page.checkbox(key="drop_absent").check().run())
     assert page.dataframe[0].value["predicted"][0] == MARKUP and "refitted" in words(page)
 
-    workspace_of(page).load(replace(new, values=1000 * new.values, labels=None))
+    workspace_of(page).load(changed(new, values=1000 * new.values, labels=None))
     finish(page.button(key="predict.loaded").click().run())
     assert "far from the training range" in page.warning[0].value and not page.success
     finish(page.checkbox(key="rescale").check().run())

@@ -1,13 +1,10 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
 from efs.charts.training import training_animation
 from efs.data.audit import audit
-from efs.data.dataset import Dataset
 from efs.data.examples import load_example
-from efs.data.synthetic import xor1_dataset
+from efs.data.synthetic import changed, made_up, xor1_dataset
 from efs.methods.registry import PAPER, RECOMMENDED
 from efs.methods.task import NetworkSettings
 from efs.study.fitting.cohort import Cohort
@@ -143,13 +140,13 @@ def test_cross_validation_shows_its_grid_and_leaves_its_choice_on_the_sliders(op
 
 def test_the_smallest_table_trains(open_page):
     values = np.array([[0], [5], [np.nan], [6], [1], [7]], np.float32)
-    page = open_page("train", Dataset(values, list("abcdef"), ["only"], np.resize(["a", "b"], 6)))
+    page = open_page("train", made_up(values, list("abcdef"), ["only"], np.resize(["a", "b"], 6)))
     assert len(accuracies(train(page))) == 3
 
 
 def test_data_that_cannot_be_split_get_a_message(open_page):
     dataset = xor1_dataset(20, 20)
-    page = open_page("train", replace(dataset, labels=np.array(["a"] * 39 + ["b"])))
+    page = open_page("train", changed(dataset, labels=np.array(["a"] * 39 + ["b"])))
     assert not page.exception
     assert "two classes" in page.error[0].value
 

@@ -7,10 +7,10 @@ from zipfile import ZipFile
 import numpy as np
 
 from efs.bundle import study_bytes
-from efs.data.dataset import Dataset
-from efs.data.export import tidy_frame
+from efs.data.synthetic import made_up
+from efs.data.tidy import tidy_frame
+from efs.study.revising import run_permutations
 from efs.study.run import run_study
-from efs.study.scoring.permutation import run_permutations
 
 MARKUP, FORMULA = "<b>*x*</b>", "=1+1"
 QUICK = {"folds": 3, "repeats": 1, "sizes": [1, 2, 4]}
@@ -28,7 +28,7 @@ def awkward_data(seed=0):
     X[:, 1] += 6 * (y == 1)
     X[:, 2] = X[:, 0] + 2.2 * rng.normal(size=36)
     X[0, :3] = 0
-    return Dataset(
+    return made_up(
         X.round(3).astype(np.float32),
         [MARKUP, FORMULA, *(f"s{seed}-{i}" for i in range(34))],
         [MARKUP, FORMULA, "echo", *(f"g{i}" for i in range(5))],
@@ -40,7 +40,7 @@ def awkward_data(seed=0):
 def noise_data():
     X = np.random.default_rng(3).normal(size=(20, 6)).astype(np.float32)
     samples, features = [f"s{i}" for i in range(20)], [f"gene-{i}" for i in range(6)]
-    return Dataset(X, samples, features, np.array(["a", "b"] * 10), name="noise.csv")
+    return made_up(X, samples, features, np.array(["a", "b"] * 10), name="noise.csv")
 
 
 def as_csv(dataset):
@@ -57,7 +57,7 @@ def awkward_study():
 @cache
 def noise_study():
     study = run_study(noise_data(), QUICK, methods=["fisher"])
-    assert not study.verdict.signal
+    assert not study.evaluation.signal
     return study
 
 

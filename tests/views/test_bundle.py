@@ -35,7 +35,9 @@ def assert_same(a, b):
     if isinstance(a, dict):
         assert a.keys() == b.keys()
         a, b = list(a.values()), [b[key] for key in a]
-    if isinstance(a, np.ndarray):
+    if isinstance(a, pd.DataFrame):
+        pd.testing.assert_frame_equal(a, b)
+    elif isinstance(a, np.ndarray):
         np.testing.assert_array_equal(a, b, strict=True)
     elif isinstance(a, list | tuple):
         assert type(a) is type(b)
@@ -158,7 +160,7 @@ def test_other_newer_and_oversized_files_are_refused_by_name(members, monkeypatc
     assert "damaged" in refusal(upload(whole[:-100]))
     assert "damaged" in refusal(upload(whole[:5000] + bytes(50) + whole[5050:]))
     assert "damaged" in refusal(packed({k: v for k, v in members.items() if "W" not in k}))
-    assert "version 3, which is newer" in refusal(with_entry(members, ["version"], 3))
+    assert "version 4, which is newer" in refusal(with_entry(members, ["version"], 4))
     monkeypatch.setattr(bundle, "MAX_BYTES", len(whole))
     assert "too large" in refusal(upload(whole))
 
@@ -186,7 +188,8 @@ def test_a_padded_array_is_refused_unread(members, monkeypatch):
 
 def test_the_verdict_is_stored_and_not_worked_out_again(members):
     assert (
-        load_study(with_entry(members, ["evaluation", "estimate"], 0.61)).verdict.estimate == 0.61
+        load_study(with_entry(members, ["evaluation", "estimate"], 0.61)).evaluation.estimate
+        == 0.61
     )
 
 
@@ -206,7 +209,6 @@ def test_every_array_is_checked(members):
         lambda array: array - 99 if array.dtype.kind == "i" else array.astype(int),
     )
     assert len(names) > 20
-    names.remove("model/offset")  # only values that are logged need it
     for name in names:
         for change in changes:
             with pytest.raises(InputError, match="damaged"):

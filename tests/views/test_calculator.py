@@ -4,7 +4,6 @@ import io
 import os
 import shutil
 import subprocess
-from dataclasses import replace
 
 import numpy as np
 import openpyxl
@@ -12,10 +11,11 @@ import pandas as pd
 import pytest
 
 from efs import run_study, save_study
-from efs.bundle.calculator import FIRST_ROW, TOTAL
+from efs.bundle.calculator import TOTAL
+from efs.bundle.workbook import FIRST_ROW
 from efs.cli import main
-from efs.data.export import tidy_frame
-from efs.data.synthetic import shifted_classes
+from efs.data.synthetic import changed, shifted_classes
+from efs.data.tidy import tidy_frame
 from tests.study.test_outcomes import cohort
 from tests.study.test_prediction import as_counts
 from tests.views.studies import FORMULA, MARKUP, QUICK, awkward_data, members_of, zipped
@@ -31,8 +31,8 @@ def intensities(seed):
     data, rng = shifted_classes([20, 20], 40, shift=1.5, seed=seed), np.random.default_rng(seed)
     values = 1e4 * 2**data.values * rng.lognormal(0, 0.5, (40, 1))
     values[data.values < -0.8] = np.nan
-    return replace(
-        data, values=values.astype(np.float32), preparation="log", normalise="median", missing="low"
+    return changed(
+        data, values=values.astype(np.float32), kind="log", normalise="median", missing="low"
     )
 
 
@@ -54,7 +54,7 @@ CASES = {
 
 def filled(book, new):
     known = pd.DataFrame(new.values.astype(float), columns=new.features)
-    facts = new.sample_annotations.reindex(columns=["age", "sex"]).astype({"age": float})
+    facts = new.facts.frame.reindex(columns=["age", "sex"]).astype({"age": float})
     known = known.join(facts).assign(**{TOTAL: known.sum(axis=1)})[:SAMPLES]
     for heading in (sheet := book["Calculator"])[FIRST_ROW]:
         for row, value in known.get(heading.value, pd.Series()).dropna().items():
@@ -72,8 +72,7 @@ def test_the_formulas_give_the_answers_of_efs_predict(case, tmp_path, capsys, mo
     monkeypatch.chdir(tmp_path)
     make, settings = CASES[case]
     save_study(run_study(make(0), QUICK, methods=[], size=3, **settings), "study.zip")
-    facts = (new := make(1)).sample_annotations.filter(["age", "sex"])
-    tidy_frame(new).join(facts).to_csv("new.csv", index=False)
+    tidy_frame(new := make(1)).to_csv("new.csv", index=False)
     assert main(["predict", "study.zip", "new.csv"]) == 0
     expected = pd.read_csv(io.StringIO(capsys.readouterr().out), index_col=0)[:SAMPLES]
 

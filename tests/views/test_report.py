@@ -9,8 +9,7 @@ import pytest
 
 from efs.charts.comparison import accuracy_curves
 from efs.charts.panel import heat_map
-from efs.data.dataset import Dataset
-from efs.data.synthetic import shifted_classes
+from efs.data.synthetic import changed, made_up, shifted_classes
 from efs.methods.task import NetworkSettings
 from efs.outcomes import Classes
 from efs.report import wording
@@ -101,7 +100,7 @@ def test_one_study_has_one_set_of_figures():
 
 def test_methods_follow_what_the_data_allowed():
     subjects = pd.DataFrame({"subject": [f"{i % 2}-{i // 6}" for i in range(20)]})
-    data = replace(noise_data(), sample_annotations=subjects, preparation="log")
+    data = changed(noise_data(), facts=subjects, kind="log")
     text = methods_paragraph(run_study(data, methods=[], repeats=2, size=1))
     for words in (
         "4-fold cross-validation, run twice",
@@ -115,10 +114,10 @@ def test_methods_follow_what_the_data_allowed():
 
 def test_a_single_split_claims_no_test_and_draws_no_band():
     split = pd.DataFrame({"split": ["train"] * 24 + ["test"] * 12})
-    data = replace(awkward_data(), sample_annotations=split)
+    data = changed(awkward_data(), facts=split)
     study = run_study(data, QUICK, splits="own", methods=["fisher"], size=2)
     assert study.account.splits == "the data's own split (24 training, 12 test)"
-    assert wording.contests(study)[0].startswith("Not tested against FDR+MLPs")
+    assert wording.rival_tests(study)[0].startswith("Not tested against FDR+MLPs")
     assert "Nadeau" not in Report(study).text
     assert len(accuracy_curves(study.comparison).data) == 2
 
@@ -134,7 +133,7 @@ def test_a_loss_is_called_a_loss():
         comparison=Comparison(Classes.of(y), [1], folds),
         evaluation=replace(noise_study().evaluation, estimate=0.5, sizes=[1] * 3),
     )
-    assert wording.contests(study) == [
+    assert wording.rival_tests(study) == [
         "Worse than SVM-RFE: it scored 100%, and the panel 50% (p < 0.001)."
     ]
     assert "50%, behind its best rival here, SVM-RFE" in wording.standing(study.comparison)
@@ -158,7 +157,7 @@ def test_a_large_panel_of_many_classes_stays_readable():
     rng, y = np.random.default_rng(0), np.arange(40) % 10
     X = (rng.normal(size=(40, 50)) + 5 * (y[:, None] == np.arange(50) % 10)).astype(np.float32)
     names = [str(i) for i in range(50)]
-    data = Dataset(X, names[:40], names, y.astype(str))
+    data = made_up(X, names[:40], names, y.astype(str))
     study = run_study(data, folds=2, repeats=1, sizes=[48], methods=[])
     assert not heat_map(study).layout.yaxis.tickvals
     report = Report(study)

@@ -8,7 +8,7 @@ import numpy as np
 
 from efs.data.audit.batch import batch_findings, batch_tables
 from efs.data.audit.classes import class_findings
-from efs.data.audit.controls import check_controls
+from efs.data.audit.controls import check_samples_kept
 from efs.data.audit.copies import refuse_copied_outcome
 from efs.data.audit.dates import date_findings
 from efs.data.audit.features import check_features
@@ -43,48 +43,50 @@ class Audit:
 
 
 def audit(dataset: Dataset, pinned: Sequence[str] = ()) -> Audit:
-    outcome = dataset.design.outcome.groups
-    by_name = np.argsort(dataset.samples)
+    groups = dataset.design.outcome.categories
     are_classes = dataset.labels is not None
-    labels = outcome.labels
-    (left_out, controls, control_findings) = check_controls(dataset)
-    sizes = np.bincount(outcome.y[~left_out], minlength=outcome.n_outputs)
-    analysed = ~left_out & ((sizes[outcome.y] > 1) | (len(sizes) == 1) | (not are_classes))
+    left_out = check_samples_kept(dataset)
+    analysed = ~left_out.rows
+    sizes = np.bincount(groups.y[analysed], minlength=groups.n_outputs)
+    if are_classes and len(sizes) > 1:
+        analysed &= sizes[groups.y] > 1
     refuse_copied_outcome(dataset.design)
+
+    by_name = np.argsort(dataset.samples)
     features = check_features(dataset, by_name[analysed[by_name]], pinned)
     order = row_order(dataset.values, features.sound, dataset.samples)
     rows = order[analysed[order]]
     subjects, subject_column, repeats = find_subjects(dataset, rows, features.sound)
     independent = rows[replace(dataset.design, subjects=subjects).take(rows).independent_rows()]
     batches = batch_tables(dataset, rows, subjects)
-    kept = Counter(sorted(labels[~left_out].tolist()))
+    kept = Counter(sorted(groups.labels[~left_out.rows].tolist()))
+
     findings = (
         *features.leak_findings,
-        *control_findings,
+        *left_out.findings,
         *batch_findings(batches, "class" if are_classes else "outcome"),
         *preparation_findings(dataset, rows),
         *repeats,
-        *missingness_findings(dataset, labels, independent, features.incomplete),
+        *missingness_findings(dataset, groups.labels, independent, features.incomplete),
         *(class_findings(kept) if are_classes else ()),
         *date_findings(dataset.features),
         *features.unusable,
     )
+    has_subjects = dataset.subject_column or any(heading in SUBJECT for heading in dataset.facts)
     checked = {
         "copy of the outcome": True,
         "duplicates": can_find_near_copies(len(rows), len(features.sound)),
-        "repeated subjects": any(
-            h in SUBJECT or h == dataset.subject_column for h in dataset.sample_annotations
-        ),
+        "repeated subjects": bool(has_subjects),
         "batch that follows the outcome": bool(batches),
     }
     return Audit(
-        findings,
-        rows,
-        features.columns,
-        subjects,
-        subject_column,
-        features.restorable,
-        features.leaks,
-        controls,
-        checked,
+        findings=findings,
+        rows=rows,
+        columns=features.columns,
+        subjects=subjects,
+        subject_column=subject_column,
+        restorable=features.restorable,
+        leaks=features.leaks,
+        controls=left_out.restorable,
+        checked=checked,
     )

@@ -1,50 +1,91 @@
-"""Samples that are no group to predict: QC pools, blanks, calibrators, or of unknown class."""
+"""Samples that are no group to predict: QC pools, blanks, calibrators, failed or of no class."""
 
 from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 
 from efs.data.dataset import Dataset
-from efs.data.vocabulary import Meaning
+from efs.data.facts.losses import refuse_uneven_loss
+from efs.data.quality import failed_by
+from efs.data.vocabulary import UNKNOWN, Meaning
 from efs.errors import Finding
-from efs.wording import counted, listed
+from efs.wording import counted, listed, quoted
 
-UNKNOWN = Meaning(
-    r"unk(nown)?|un(determined|classified|specified|assigned)|indeterminate|missing|tbd"
-    r"|not (known|available|reported|applicable|evaluated|evaluable|determined|specified|done)"
-)
 REFERENCE = Meaning(r"ref(erence)?|bridge")
+_WHAT = "QC pools, blanks, calibrators or of unknown class"
 
 
-def check_controls(dataset: Dataset) -> tuple[np.ndarray, tuple[str, ...], list[Finding]]:
-    """Which samples are left out, the classes or samples that can be restored, and the finding."""
-    labels = dataset.groups
+class LeftOut(NamedTuple):
+    rows: np.ndarray  # a mask
+    restorable: tuple[str, ...]  # classes and samples
+    findings: list[Finding]
+
+
+def check_samples_kept(dataset: Dataset) -> LeftOut:
+    controls = _controls(dataset)
+    failed = _failed(dataset, controls.rows)
+    return LeftOut(
+        controls.rows | failed.rows,
+        controls.restorable + failed.restorable,
+        controls.findings + failed.findings,
+    )
+
+
+def _controls(dataset: Dataset) -> LeftOut:
+    labels = dataset.categories
     sizes = Counter(labels.tolist())
     # A reference that is as large as the other classes is their control group.
     rare = [name for name in sizes if sum(size <= sizes[name] for size in sizes.values()) == 1]
     odd = [name for name in sizes if name in UNKNOWN or (name in REFERENCE and name in rare)]
     found = (dataset.control_kinds != "") | np.isin(labels, odd)
     if not found.any():
-        return found, (), []
+        return LeftOut(found, (), [])
+
     whole = ~np.isin(labels, labels[~found])
     names = np.where(whole, labels, dataset.samples)
     restored = np.isin(names, dataset.options.restore)
     left_out = found & ~restored
-    what = "QC pools, blanks, calibrators or of unknown class"
-    if len(set(labels[~left_out])) < 2:
+    if dataset.outcome is not None and len(set(labels[~left_out])) < 2:
         text = (
-            f"{listed(sorted(set(names[found])))} may be {what}. They are kept, as nothing else "
+            f"{listed(sorted(set(names[found])))} may be {_WHAT}. They are kept, as nothing else "
             "is there to compare; check that this is the right label."
         )
-        return np.zeros_like(found), (), [Finding("controls", text, "label")]
+        return LeftOut(np.zeros_like(found), (), [Finding("controls", text, "label")])
+
     findings = []
     if left_out.any():
         text = (
-            f"Left out of the study as {what}: {listed(sorted(set(names[left_out])))} "
+            f"Left out of the study as {_WHAT}: {listed(sorted(set(names[left_out])))} "
             f"({counted(left_out.sum(), 'sample')})."
         )
         findings.append(Finding("controls-left-out", text, "restore"))
     if (back := found & restored).any():
-        text = f"Kept at your request, but perhaps {what}: {listed(sorted(set(names[back])))}."
+        text = f"Kept at your request, but perhaps {_WHAT}: {listed(sorted(set(names[back])))}."
         findings.append(Finding("controls", text, "restore"))
-    return left_out, tuple(sorted(set(names[found].tolist()))), findings
+    return LeftOut(left_out, tuple(sorted(set(names[found].tolist()))), findings)
+
+
+def _failed(dataset: Dataset, controls: np.ndarray) -> LeftOut:
+    samples = np.array(dataset.samples)
+    restored = np.isin(samples, dataset.options.restore)
+    everyone = np.zeros(len(samples), bool)
+    findings = []
+    for flag in dataset.facts.having("quality"):
+        failed = failed_by(flag.heading, flag.written) & ~controls
+        everyone |= failed
+        if (left_out := failed & ~restored).any():
+            codes = listed(sorted(set(flag.written[left_out])), last="or")
+            text = (
+                f"Left out {counted(left_out.sum(), 'sample')} that the maker's check marks "
+                f"{codes} in {quoted(flag.heading)}: {listed(samples[left_out], most=20)}."
+            )
+            findings.append(Finding("failed-samples", text, "restore"))
+    if dataset.outcome is not None:
+        refuse_uneven_loss(
+            dataset.outcome.states[~controls],
+            (everyone & ~restored)[~controls],
+            "failed the maker's quality check",
+            "Find out why; to keep them all the same, ignore the column of flags.",
+        )
+    return LeftOut(everyone & ~restored, tuple(samples[everyone].tolist()), findings)

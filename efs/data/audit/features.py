@@ -9,15 +9,15 @@ from scipy.special import gammaln
 
 from efs.data.audit.copies import copies_of
 from efs.data.dataset import Dataset
-from efs.data.facts.controls import APTAMER_CONTROL, ARRAY_CONTROL, control_probes
+from efs.data.facts.controls import makers_rejects
 from efs.errors import Finding
-from efs.outcomes import Survival
+from efs.outcomes import Classes
 from efs.runtime.batches import batches
 from efs.wording import counted, listed
 
 CHANCE = 0.05
-SHORTEST_COUNT = 8
-SHORTEST_SHUFFLED_COUNT = 16  # fewer whole numbers can run on by chance
+SHORTEST_COUNT = 8  # fewer whole numbers can run on by chance
+SHORTEST_SHUFFLED_COUNT = 16
 MOST_COUNTERS = 3  # more such columns are ranks
 
 
@@ -33,25 +33,24 @@ class Features:
 
 
 def check_features(dataset: Dataset, rows: np.ndarray, pinned: Sequence[str]) -> Features:
-    # A copy of the label is still one after some of its classes have been merged.
-    labels = dataset.groups if dataset.unmerged is None else dataset.unmerged
-    if isinstance(dataset.outcome, Survival):
-        labels = dataset.outcome.events
-    classes = np.unique(labels[rows], return_inverse=True)[1]
-    smallest = min(Counter(dataset.design.outcome.strata[rows]).values(), default=0)
+    outcome = dataset.design.outcome
     names = np.array(dataset.features, object)
+    classes = np.unique(_codes_as_read(dataset)[rows], return_inverse=True)[1]
     low, high, present = _class_ranges(dataset.values, rows, classes)
     total = present.sum(axis=0)
+    smallest = min(Counter(outcome.strata[rows]).values(), default=0)
     sparse = total < dataset.recipe.fewest_present(len(rows), smallest)
     constant = ~sparse & ~(np.fmax.reduce(high) > np.fmin.reduce(low))
     usable = ~sparse & ~constant
+
     recodes, discrete = _recodes(dataset.values, rows, usable, low, high, present)
-    if dataset.outcome is not None:
-        recodes |= usable & copies_of(dataset.outcome.take(rows), dataset.values, rows)
+    if not isinstance(outcome, Classes):
+        recodes |= usable & copies_of(outcome.take(rows), dataset.values, rows)
         discrete = False
     counters = _row_numbers(dataset.values) & usable & ~recodes
-    probes = control_probes(names, dataset.feature_annotations, ARRAY_CONTROL, APTAMER_CONTROL)
-    suspects = counters | (recodes & (not discrete)) | (probes := probes & usable)
+    rejects = makers_rejects(dataset.features, dataset.feature_annotations)
+    rejects = {what: found & usable for what, found in rejects.items()}
+    suspects = counters | (recodes & (not discrete)) | np.any([*rejects.values()], axis=0)
     restored = np.isin(names, dataset.options.restore) | (suspects & np.isin(names, pinned))
 
     def action(found: np.ndarray) -> str:
@@ -61,52 +60,57 @@ def check_features(dataset: Dataset, rows: np.ndarray, pinned: Sequence[str]) ->
         return f"Set aside{back}; restore a feature that is a true measurement."
 
     leaks = []
-    unusable = []
     if recodes.any():
         done = "Kept, as the other features have few values too." if discrete else action(recodes)
-        how = (
-            "has one fixed value for each class of" if dataset.outcome is None else "only restates"
+        leaks.append(
+            Finding("leak", f"{_copy_in_words(dataset, names[recodes])} {done}", "restore")
         )
-        text = (
-            f"A copy of the outcome: {listed(names[recodes])} {how} "
-            f"{listed(dataset.options.outcome_headings or [dataset.label_name], last='or')}. It "
-            "would give a perfect score that says nothing "
-            f"about new samples. {done}"
-        )
-        leaks.append(Finding("leak", text, "restore"))
     if counters.any():
         text = (
             f"{listed(names[counters])} only counts the rows. In a file that is sorted by class, "
             f"that would give the class away. {action(counters)}"
         )
         leaks.append(Finding("leak", text, "restore"))
-    if probes.any():
-        text = (
-            f"{counted(probes.sum(), 'control probe')} can measure only the assay, not the sample: "
-            f"{listed(names[probes])}. {action(probes)}"
-        )
-        unusable.append(Finding("spike-ins", text, "restore"))
-    for found, fault, why in (
-        (constant, "the same value in every sample", "they cannot tell classes apart"),
-        (
-            sparse,
-            "no value in most samples" if dataset.missing == "mean" else "hardly any value",
-            "they would be mostly guesswork",
-        ),
-    ):
+
+    unusable = []
+    for what, found in rejects.items():
+        if found.any():
+            text = f"The file marks {counted(found.sum(), what)}: {listed(names[found])}."
+            unusable.append(Finding("spike-ins", f"{text} {action(found)}", "restore"))
+    gaps = "no value in most samples" if dataset.recipe.missing == "mean" else "hardly any value"
+    for found, fault in ((constant, "the same value in every sample"), (sparse, gaps)):
         if (found := found & ~restored).any():
-            text = (
-                f"Set aside {counted(found.sum(), 'feature')} with {fault}, since "
-                f"{why.replace('they', 'it') if found.sum() == 1 else why}: {listed(names[found])}."
-            )
-            unusable.append(Finding("unusable", text))
+            text = f"Set aside {counted(found.sum(), 'feature')} with {fault}"
+            unusable.append(Finding("unusable", f"{text}: {listed(names[found])}."))
+
+    kinds = {"copy of the outcome": recodes, "row number": counters, **rejects}
     sound = usable & ~suspects
-    incomplete = np.flatnonzero((total > 0) & (total < len(rows)))
-    what = dict.fromkeys(names[recodes], "a copy of the outcome")
-    what |= dict.fromkeys(names[counters], "a row number")
-    what |= dict.fromkeys(names[probes], "a control probe")
-    columns = np.flatnonzero(sound | restored), np.flatnonzero(sound)
-    return Features(*columns, incomplete, tuple(names[suspects]), what, leaks, unusable)
+    return Features(
+        columns=np.flatnonzero(sound | restored),
+        sound=np.flatnonzero(sound),
+        incomplete=np.flatnonzero((total > 0) & (total < len(rows))),
+        restorable=tuple(names[suspects]),
+        leaks={name: f"a {what}" for what, found in kinds.items() for name in names[found]},
+        leak_findings=leaks,
+        unusable=unusable,
+    )
+
+
+def _codes_as_read(dataset: Dataset) -> np.ndarray:
+    """A copy of the label is still one after some of its classes have been merged."""
+    outcome = dataset.design.outcome
+    if isinstance(outcome, Classes) and outcome.name in dataset.facts:
+        return dataset.facts[outcome.name].labels
+    return outcome.states
+
+
+def _copy_in_words(dataset: Dataset, names: np.ndarray) -> str:
+    how = "only restates" if dataset.labels is None else "has one fixed value for each class of"
+    headings = dataset.options.outcome_headings or [dataset.label_name]
+    return (
+        f"A copy of the outcome: {listed(names)} {how} {listed(headings, last='or')}. It would "
+        f"give a perfect score that says nothing about new samples."
+    )
 
 
 def _class_ranges(

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import scipy  # scipy.stats is slow to import, and so loads only when a file needs it
 
-from efs.data.audit.batch import FALSE_ALARM
 from efs.data.dataset import Dataset
 from efs.errors import Finding
 from efs.runtime.batches import batches
 from efs.wording import counted, listed, quoted
 
+FALSE_ALARM = 0.002  # the chance that one check cries wolf on a sound file
 STRONG = 0.3  # difference between two shares of missing values
 
 
@@ -50,7 +50,7 @@ def missingness_findings(
     if found:
         yield Finding(
             "missingness",
-            f"Missing values follow the {'class' if dataset.outcome is None else 'outcome'}: "
+            f"Missing values follow the {'outcome' if dataset.labels is None else 'class'}: "
             f"{'; '.join(found)}. That may be biology, or come "
             "from how the classes were handled. Gaps are filled alike in every class, but can "
             "still give it away, so check any such feature that reaches the panel.",

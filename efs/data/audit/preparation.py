@@ -15,7 +15,7 @@ from efs.wording import counted, listed
 
 
 def preparation_findings(dataset: Dataset, rows: np.ndarray) -> Iterator[Finding]:
-    kind = dataset.preparation
+    kind = dataset.recipe.kind
     if kind != "none" and Sample.of(dataset.values).looks_logged:
         yield Finding(
             "logged-twice",
@@ -23,7 +23,7 @@ def preparation_findings(dataset: Dataset, rows: np.ndarray) -> Iterator[Finding
             "squeezes their differences, and makes all negative values alike. Choose no log.",
             "prepare",
         )
-    divided = kind == "counts" or dataset.normalise == "median"
+    divided = kind == "counts" or dataset.recipe.normalise == "median"
     if not divided and (uneven := uneven_depth(dataset, rows, kind)):
         yield Finding(
             "depth",
@@ -34,7 +34,7 @@ def preparation_findings(dataset: Dataset, rows: np.ndarray) -> Iterator[Finding
     if (floor := dataset.recipe.floor) is not None:
         sums = [column_sums(dataset.values[rows[part]]) for part in batches(len(rows), len(floor))]
         dropped = np.array(dataset.features)[np.divide(*np.sum(sums, axis=0)) < floor]
-        names = f": {listed(dropped)}" * bool(len(dropped))
+        names = f": {listed(dropped)}" if len(dropped) else ""
         yield Finding("filtered", f"The filters drop {counted(len(dropped), 'feature')}{names}.")
     for which in dataset.options.filters:
         if len(dataset.control_values(which)) < FEWEST[which]:

@@ -1,13 +1,12 @@
 """Clinical facts that are always in the model, as numbers."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-import pandas as pd
 
-from efs.data.vocabulary import UNSTATED
+from efs.data.facts.column import ALLELES, Fact
 from efs.errors import InputError
 from efs.outcomes.base import quartiles_in_words
 from efs.wording import quoted
@@ -22,16 +21,20 @@ class Covariates:
     values: np.ndarray  # a column for each number, and one of 0 and 1 for each level; NaN for a gap
 
     @classmethod
-    def of(cls, columns: Mapping[str, pd.Series], levels: Levels | None = None) -> Self:
-        """From text. A level that is not among the given `levels` is a gap."""
-        levels = levels or {name: _levels(name, texts) for name, texts in sorted(columns.items())}
+    def of(cls, facts: Iterable[Fact]) -> Self:
+        by_name = {fact.heading: fact for fact in sorted(facts, key=lambda fact: fact.heading)}
+        return cls.coded(by_name, {name: _levels(fact) for name, fact in by_name.items()})
+
+    @classmethod
+    def coded(cls, facts: Mapping[str, Fact], levels: Levels) -> Self:
+        """A category that is not among these `levels` is a gap."""
         blocks = []
         for name, known in levels.items():
             if known:
-                block = np.equal.outer(_folded(columns[name]), _folded(pd.Series(known)))
+                block = np.equal.outer(folded(facts[name].codes), folded(known))
                 blocks.append(np.where(block.any(axis=1, keepdims=True), block, np.nan))
             else:
-                blocks.append(numbers_of(columns[name])[:, None])
+                blocks.append(facts[name].numbers[:, None])
         return cls(levels, np.hstack(blocks))
 
     def take(self, rows: np.ndarray) -> Self:
@@ -50,7 +53,7 @@ class Covariates:
         for name, block in self.blocks().items():
             given = block[~np.isnan(block[:, 0])]
             if not self.levels[name] and len(given):
-                rows[f"{name}, median (middle half)"] = quartiles_in_words(given)
+                rows[f"{name}, median (interquartile range)"] = quartiles_in_words(given)
             for level, count in zip(self.levels[name], given.sum(axis=0), strict=False):
                 rows[f"{name}: {level}"] = f"{count:,.0f} ({count / len(block):.0%})"
             if len(given) < len(block):
@@ -58,28 +61,24 @@ class Covariates:
         return rows
 
 
-def numbers_of(texts: pd.Series) -> np.ndarray:
-    """With either decimal mark, and NaN for anything else."""
-    plain = texts.astype(str).str.strip().str.replace(",", ".").str.replace("−", "-")
-    numbers = pd.to_numeric(plain, errors="coerce").to_numpy(float)
-    return np.where(np.isfinite(numbers), numbers, np.nan)
+def folded(codes: Iterable[str]) -> np.ndarray:
+    return np.array([code if ALLELES.fullmatch(code) else code.casefold() for code in codes], str)
 
 
-def _folded(texts: pd.Series) -> np.ndarray:
-    return texts.fillna("").astype(str).str.strip().str.casefold().to_numpy(str)
-
-
-def _levels(name: str, texts: pd.Series) -> list[str]:
-    given = texts[~np.isin(_folded(texts), list(UNSTATED))].astype(str).sort_values()
-    if len(set(_folded(given))) < 2:
-        raise InputError(f"The covariate {quoted(name)} does not vary. Leave it out.", "covariates")
-    if np.mean(~np.isnan(numbers_of(given))) >= 0.8:
+def _levels(fact: Fact) -> list[str]:
+    fact.require_clear()
+    name = quoted(fact.heading)
+    if len(fact.levels) < 2:
+        raise InputError(f"The covariate {name} does not vary. Leave it out.", "covariates")
+    if fact.is_numeric:
         return []
-    levels = given.groupby(_folded(given)).first().tolist()
-    if len(levels) > min(MOST_LEVELS, len(given) / 2):
+    if fact.kind == "date":
+        text = f"The covariate {name} holds dates. Give an age or a duration instead."
+        raise InputError(text, "covariates")
+    if len(fact.levels) > min(MOST_LEVELS, fact.given.sum() / 2):
         raise InputError(
-            f"The covariate {quoted(name)} has {len(levels):,} different texts, too many to learn "
-            "from. Group them, or give plain numbers without units.",
+            f"The covariate {name} has {len(fact.levels):,} different texts, too many to learn "
+            "from. Group them, or give numbers in one unit.",
             "covariates",
         )
-    return levels
+    return sorted(fact.levels, key=lambda level: (level.casefold(), level))

@@ -7,7 +7,8 @@ from pathlib import PureWindowsPath
 import numpy as np
 
 from efs.data.facts.matching import confusable, is_normal_tissue, match_ids
-from efs.data.facts.sheet import Match, Sheet, best_match, lists_patients, sheets_of
+from efs.data.facts.records import records
+from efs.data.facts.sheet import Match, Sheet, best_match, sheets_of
 from efs.data.names import repeated
 from efs.data.options import Orientation
 from efs.data.reading.formats.cls import Labels
@@ -97,23 +98,17 @@ def join_sheet(table: Table, sheets: Sequence[Sheet]) -> None:
     rows_of: dict[str, list[int]] = {}
     for row, name in enumerate(their_ids):
         rows_of.setdefault(name, []).append(row)
+
     samples = table.rows
-    pairs = match.pairs
-    by_patient = lists_patients(match.sheet.columns[match.column])
-    # A patient's facts are about the tumour.
-    normal = np.array([by_patient and pairs.get(n, n) != n and is_normal_tissue(n) for n in ids])
-    if normal.any():
-        table.warn(
-            "normal-tissue",
-            f"The sheet lists patients, so {counted(normal.sum(), 'sample')} of normal tissue "
-            f"took no class from it, and were left out: {listed(ids[normal], most=20)}.",
-        )
-    pairs = {name: pairs[name] for name in ids[~normal] if name in pairs}
+    normal = _normal_tissue(table, ids, match)
+    pairs = {name: match.pairs[name] for name in ids[~normal] if name in match.pairs}
     known = np.array([name in pairs for name in ids])
     near = [name for name in dict.fromkeys(ids[known]) if pairs[name] != name]
     taken = {"", *pairs.values()}
     spare = [name for name in rows_of if name not in taken and not name.startswith("#")]
     _report(table, near, pairs, samples.names[~known & ~normal], spare)
+    table.unlisted = int(np.sum(~known & ~normal))
+    table.unmatched = {h: note[[rows_of[name][0] for name in spare]] for h, note in notes.items()}
 
     partners = np.array([pairs.get(name, name) for name in ids], object)
     if several := repeated(pairs.values()):
@@ -121,23 +116,32 @@ def join_sheet(table: Table, sheets: Sequence[Sheet]) -> None:
         table.warn(
             "several-samples",
             f"{counted(len(several), 'patient')} of the sheet gave more than one sample, and each "
-            f"got the patient's class: {listed(several)}.",
+            f"got the patient's facts: {listed(several)}.",
         )
     elif ids is samples.names or ids is samples.notes.get(FULL_HEADING):
         samples.names = partners
     samples.keep(known)
-    rows = [rows_of[pairs[name]] for name in ids[known]]
+
     own = samples.notes
-    samples.notes = {}
-    for heading, note in notes.items():
-        samples.add_note(heading, note[[first for first, *_ in rows]])
-        clashes = [
-            their_ids[same[0]] for same in rows if len(same) > 1 and len(set(note[same])) > 1
-        ]
-        table.sheet_clashes[heading] = clashes
+    rows = [rows_of[pairs[name]] for name in ids[known]]
+    samples.notes, table.sheet_clashes = records(notes, rows, their_ids)
     for heading, note in own.items():
         if heading not in notes or (note != samples.notes[heading]).any():
             samples.add_note(heading, note)
+
+
+def _normal_tissue(table: Table, ids: np.ndarray, match: Match) -> np.ndarray:
+    """A patient's facts are about the tumour."""
+    normal = np.array(
+        [match.by_patient and match.pairs.get(n, n) != n and is_normal_tissue(n) for n in ids]
+    )
+    if normal.any():
+        table.warn(
+            "normal-tissue",
+            f"The sheet lists patients, so {counted(normal.sum(), 'sample')} of normal tissue "
+            f"took no outcome from it, and were left out: {listed(ids[normal], most=20)}.",
+        )
+    return normal
 
 
 def no_match(table: Table, sheets: Sequence[Sheet]) -> InputError:

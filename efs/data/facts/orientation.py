@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 
-from efs.data.facts.labels import label_candidates
+from efs.data.facts.labels import candidates_in
 from efs.data.options import NeedsChoice, Orientation, ReadOptions
 from efs.data.reading.parsing.table import Side, Table
 from efs.data.vocabulary import (
@@ -35,7 +35,7 @@ def find_orientation(
     for rows, columns in _evidence(table, options, n_labels, features):
         if rows != columns:
             return "rows" if rows > columns else "columns"
-    if label_candidates(table.rows.notes) or n_labels == len(table.rows):
+    if candidates_in(table.rows.notes) or n_labels == len(table.rows):
         raise _question()
     return "columns" if len(table.rows) > max(MANY_FEATURES, len(table.columns)) else "rows"
 
@@ -99,4 +99,4 @@ def _describes_samples(side: Side) -> bool:
 
 
 def _has_classes(side: Side, named: bool = False) -> bool:
-    return any(not named or heading in CLASS_LIKE for heading in label_candidates(side.notes))
+    return any(not named or heading in CLASS_LIKE for heading in candidates_in(side.notes))

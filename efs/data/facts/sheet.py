@@ -1,14 +1,16 @@
 """Side tables, such as sample sheets: find their headings, and the column that holds the ids."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import permutations
 
 import numpy as np
 
 from efs.data.facts.matching import TCGA, match_ids
 from efs.data.names import made_unique
 from efs.data.reading.formats import geo
+from efs.data.reading.limits import MAX_SAMPLES
 from efs.data.reading.parsing.cells import EMPTY
 from efs.data.reading.parsing.grid import Grid
 from efs.data.reading.parsing.header import is_id_heading, lacks_corner
@@ -63,6 +65,7 @@ class Match:
     column: int
     pairs: dict[str, str]
     score: float
+    by_patient: bool  # its ids are patients', each of whom may have several samples
 
     def read(self) -> tuple[np.ndarray, Notes]:
         """The sheet's ids, and its other columns."""
@@ -85,38 +88,72 @@ def sheets_of(grids: Iterable[Grid], flipped: bool = False) -> Iterator[Sheet]:
         yield Sheet([grid.column(column) for column in range(width)], grid)
 
 
-def best_match(ids: np.ndarray, sheets: Iterable[Sheet]) -> Match | None:
-    """The column of any sheet that has partners for most of the ids."""
+def best_match(ids: np.ndarray, sheets: Sequence[Sheet]) -> Match | None:
+    """Where any of the sheets has partners for most of the ids."""
+    match = _best_column(ids, sheets, repeats=False)
+    if match and match.score >= len(set(ids)):
+        return match
+    others = [_best_column(ids, [*_with_joined_ids(ids, sheets)], repeats=False)]
+    if not match or not {*ids} & {*match.sheet.columns[match.column]}:
+        others.append(_best_column(ids, sheets, repeats=True))
+    return max(filter(None, [match, *others]), key=lambda each: each.score, default=None)
+
+
+def _best_column(ids: np.ndarray, sheets: Sequence[Sheet], repeats: bool) -> Match | None:
+    """With `repeats`, a patient may have several rows."""
     ours = set(ids) - {""}
     tried = sorted(ours)[:: len(ours) // TRIED_IDS + 1]
     columns = [(sheet, at) for sheet in sheets for at in range(len(sheet.columns))]
+    if repeats:
+        columns = [(sheet, at) for sheet, at in columns if lists_patients(sheet.columns[at], True)]
     exact = {(sheet, at): len(ours.intersection(sheet.columns[at])) for sheet, at in columns}
     best = None
     most = 0.0
     for sheet, at in sorted(columns, key=lambda column: -exact[column]):
         theirs = sheet.columns[at]
         weight = _trust(theirs)
-        patients = lists_patients(theirs)
+        patients = lists_patients(theirs, repeats)
         if most >= weight * (len(ours) if patients else min(len(ours), len(set(theirs)))):
             continue
         near = len(match_ids(tried, theirs, patients)) * len(ours) / len(tried)
         if (found := weight * max(exact[sheet, at], near)) > most:
-            best = (sheet, at)
+            best = sheet, at, patients
             most = found
     if best is None:
         return None
-    sheet, at = best
-    pairs = match_ids(ours, sheet.columns[at], lists_patients(sheet.columns[at]))
+    sheet, at, patients = best
+    pairs = match_ids(ours, sheet.columns[at], patients)
     score = len(pairs) * (ROW_NUMBER_WEIGHT if is_count(ids) else 1)
-    return Match(sheet, at, pairs, score) if pairs else None
+    return Match(sheet, at, pairs, score, patients) if pairs else None
 
 
-def lists_patients(column: np.ndarray) -> bool:
-    """One row each; a column that repeats them is of a sheet of samples."""
+def _with_joined_ids(ids: np.ndarray, sheets: Sequence[Sheet]) -> Iterator[Sheet]:
+    """With a column for each two that could make an id together, as a slide and a position do."""
+    if len(ids) > MAX_SAMPLES:
+        return
+    some = "\n".join(ids[:: len(ids) // TRIED_IDS + 1]).casefold()
+    for sheet in sheets:
+        inside = [
+            column
+            for column in sheet.columns[:TRIED_IDS]
+            if np.mean([bool(text) and text.casefold() in some for text in column[-TRIED_IDS:]])
+            > 0.3
+        ]
+        joined = [
+            np.where((first == "") | (second == ""), "", first + "_" + second)
+            for first, second in permutations(inside[:4], 2)
+        ]
+        for column in joined:
+            if len(set(column)) > max(len(set(part)) for part in inside):
+                yield replace(sheet, columns=[*sheet.columns, column])
+
+
+def lists_patients(column: np.ndarray, repeats: bool = False) -> bool:
+    """One row each, unless it `repeats`: a column that does may be of a sheet of samples."""
     cells = [text for text in column[:1000] if text]
     headed = any(text in SUBJECT for text in cells[:10])
     by_code = bool(cells) and TCGA.fullmatch(cells[-1] + "-01") is not None
-    return (headed or by_code) and len(set(cells[1:])) == len(cells[1:])
+    return (headed or by_code) and (repeats or len(set(cells[1:])) == len(cells[1:]))
 
 
 def _trust(column: np.ndarray) -> float:

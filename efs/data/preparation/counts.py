@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from efs.data.preparation.step import Samples, Step
+from efs.data.preparation.step import NOTHING_KNOWN, Samples, Step, if_number
 
 MIN_COUNT = 10  # reads that a gene must reach in enough samples
 UNEVEN = 1.5  # ratio of two classes' depths
@@ -15,14 +15,24 @@ UNEVEN = 1.5  # ratio of two classes' depths
 class LogPerMillion(Step):
     offset: np.ndarray
 
+    name = "log-per-million"
+    words = (
+        "Counts were converted to log2(counts per million + 1), or + 10 reads at the depth of the "
+        "shallowest class if the classes' depths differed by half."
+    )
+    positive = ("offset",)
+
     @classmethod
-    def fit(cls, values: np.ndarray, samples: Samples | None = None) -> Self:
+    def fit(cls, values: np.ndarray, samples: Samples = NOTHING_KNOWN) -> Self:
         """A shallow class has more zeros, which give it away unless a few reads are added."""
-        assert samples and samples.depths is not None
+        assert samples.strata is not None and samples.depths is not None
         depths = [np.median(samples.depths[samples.strata == k]) for k in set(samples.strata)]
         offset = MIN_COUNT / min(depths) if max(depths) > UNEVEN * min(depths) else 1
         return cls(np.full(values.shape[1], max(offset, 1), np.float32))
 
-    def apply(self, values: np.ndarray, depths: np.ndarray | None = None) -> np.ndarray:
-        assert depths is not None
-        return np.log2(np.maximum(values / depths[:, None], 0) + self.offset)
+    def apply(self, values: np.ndarray, samples: Samples = NOTHING_KNOWN) -> np.ndarray:
+        assert samples.depths is not None
+        return np.log2(np.maximum(values / samples.depths[:, None], 0) + self.offset)
+
+    def formula(self, x: str, depth: str, learned: dict[str, str]) -> str:
+        return if_number(x, f"LOG(MAX({x}/{depth},0)+{learned['offset']},2)")

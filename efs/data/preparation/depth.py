@@ -6,18 +6,22 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from efs.data.options import PreparationKind
-from efs.data.preparation.step import Step, column_sums
+from efs.data.preparation.step import NOTHING_KNOWN, Samples, Step, column_sums, if_number
 from efs.runtime.batches import batches
 
 REFERENCE_FEATURES = 2000
+EVERY_COLUMN = (0, 2**31 - 1)
 
 
+@dataclass(frozen=True)
 class LibrarySize:
     """Each sample's total count, in millions. It depends on no other sample."""
 
+    span: tuple[int, int] = EVERY_COLUMN  # the columns that are summed
+
     def of(self, profiles: np.ndarray) -> np.ndarray:
-        totals = [np.nansum(profiles[at], axis=1, dtype=float) for at in batches(*profiles.shape)]
+        counts = profiles[:, slice(*self.span)]
+        totals = [np.nansum(counts[at], axis=1, dtype=float) for at in batches(*counts.shape)]
         return (np.maximum(np.concatenate(totals), 1) / 1e6).astype(np.float32)
 
 
@@ -31,20 +35,25 @@ class MedianRatio:
 
     @classmethod
     def fit(
-        cls, values: np.ndarray, rows: np.ndarray, columns: np.ndarray, kind: PreparationKind
+        cls,
+        values: np.ndarray,
+        rows: np.ndarray,
+        columns: np.ndarray,
+        logged: bool,
+        totals: LibrarySize | None = None,
     ) -> Self:
-        logged = kind == "none"
+        """With `totals`, a typical sample's ratio is its total in millions."""
         sums = []
         for part in batches(len(columns), len(rows)):
             logs = _logs(values[np.ix_(rows, columns[part])], logged)
             sums.append((column_sums(logs)[0], (~np.isnan(logs)).sum(axis=0)))
-        totals, seen = np.hstack(sums)
-        profile = totals / np.maximum(seen, 1)
+        summed, seen = np.hstack(sums)
+        profile = summed / np.maximum(seen, 1)
         # Features near the limit of detection are seen only when they happen to be high.
         best = np.lexsort((-profile, -seen))[:REFERENCE_FEATURES]
         best = best[seen[best] >= np.median(seen[best])]
-        if kind == "counts":
-            profile -= np.log2(LibrarySize().of(values)[rows]).mean()
+        if totals:
+            profile -= np.log2(totals.of(values)[rows]).mean()
         return cls(columns[best], profile[best].astype(np.float32), logged)
 
     def levels(self, profiles: np.ndarray) -> np.ndarray:
@@ -55,16 +64,31 @@ class MedianRatio:
         return self.levels(profiles) if self.logged else np.exp2(self.levels(profiles))
 
 
+Depth = LibrarySize | MedianRatio
+
+
 class Divide(Step):
-    def apply(self, values: np.ndarray, depths: np.ndarray | None = None) -> np.ndarray:
-        assert depths is not None
-        return values / depths[:, None]
+    name = "divide"
+    words = "Each sample was divided by its median ratio to the training samples' profile."
+
+    def apply(self, values: np.ndarray, samples: Samples = NOTHING_KNOWN) -> np.ndarray:
+        assert samples.depths is not None
+        return values / samples.depths[:, None]
+
+    def formula(self, x: str, depth: str, learned: dict[str, str]) -> str:
+        return if_number(x, f"{x}/{depth}")
 
 
 class Subtract(Step):
-    def apply(self, values: np.ndarray, depths: np.ndarray | None = None) -> np.ndarray:
-        assert depths is not None
-        return values - depths[:, None]
+    name = "subtract"
+    words = "Each sample's median difference from the training samples' profile was subtracted."
+
+    def apply(self, values: np.ndarray, samples: Samples = NOTHING_KNOWN) -> np.ndarray:
+        assert samples.depths is not None
+        return values - samples.depths[:, None]
+
+    def formula(self, x: str, depth: str, learned: dict[str, str]) -> str:
+        return if_number(x, f"{x}-{depth}")
 
 
 def _logs(values: np.ndarray, logged: bool) -> np.ndarray:

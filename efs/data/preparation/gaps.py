@@ -5,11 +5,11 @@ from typing import Self
 
 import numpy as np
 
-from efs.data.preparation.step import Samples, Step, column_sums
+from efs.data.preparation.step import NOTHING_KNOWN, Samples, Step, column_sums, if_number
 
 OFF = 8  # doublings below the least value, for a feature that a whole class lacks
-LACKED = 0.1
-SEEN = 0.75  # shares of a class's samples
+LACKED = 0.1  # this and the next are shares of a class's samples
+SEEN = 0.75
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,32 +22,44 @@ class LowFill(Step):
 
     fill: np.ndarray
 
+    name = "fill"
+    words = (
+        "Values that were not detected were set about one doubling below the lowest seen "
+        f"({OFF} if a whole class lacked the feature)."
+    )
+
     @classmethod
-    def fit(cls, values: np.ndarray, samples: Samples | None = None) -> Self:
+    def fit(cls, values: np.ndarray, samples: Samples = NOTHING_KNOWN) -> Self:
         mean = np.divide(*column_sums(values))
         spread = np.sqrt(np.divide(*column_sums(np.square(values - mean))))
         doubling = np.clip(1, spread / 2, 4 * spread)  # values left as they are may not be logs
-        if samples:
-            strata = samples.strata
+        if (strata := samples.strata) is not None:
             seen = np.array([(~np.isnan(values[strata == k])).mean(axis=0) for k in set(strata)])
             doubling[(seen.min(axis=0) <= LACKED) & (seen.max(axis=0) >= SEEN)] *= OFF
         return cls(np.nan_to_num(np.fmin.reduce(values) - doubling).astype(np.float32))
 
-    def apply(self, values: np.ndarray, depths: np.ndarray | None = None) -> np.ndarray:
+    def apply(self, values: np.ndarray, samples: Samples = NOTHING_KNOWN) -> np.ndarray:
         return np.where(np.isnan(values), self.fill, values)
+
+    def formula(self, x: str, depth: str, learned: dict[str, str]) -> str:
+        return if_number(x, x, learned["fill"])
 
 
 class HighFill(LowFill):
     """In qPCR, too little is too many cycles."""
 
+    words = LowFill.words.replace("doubling below the lowest", "cycle above the highest")
+
     @classmethod
-    def fit(cls, values: np.ndarray, samples: Samples | None = None) -> Self:
+    def fit(cls, values: np.ndarray, samples: Samples = NOTHING_KNOWN) -> Self:
         return cls(-LowFill.fit(-values, samples).fill)
 
 
 class ZeroFill(LowFill):
     """It comes before the log."""
 
+    words = "Blank counts were taken as zero."
+
     @classmethod
-    def fit(cls, values: np.ndarray, samples: Samples | None = None) -> Self:
+    def fit(cls, values: np.ndarray, samples: Samples = NOTHING_KNOWN) -> Self:
         return cls(np.zeros(values.shape[1], np.float32))

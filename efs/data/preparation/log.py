@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from efs.data.preparation.step import Samples, Step, column_sums
+from efs.data.preparation.step import NOTHING_KNOWN, Samples, Step, column_sums, if_number
 
 OFFSET = 0.1  # times a feature's mean size, added before the log so that zeros stay near
 
@@ -14,10 +14,17 @@ OFFSET = 0.1  # times a feature's mean size, added before the log so that zeros 
 class Log(Step):
     offset: np.ndarray
 
+    name = "log"
+    words = "Values were log2-transformed after adding a tenth of each feature's mean."
+    positive = ("offset",)
+
     @classmethod
-    def fit(cls, values: np.ndarray, samples: Samples | None = None) -> Self:
+    def fit(cls, values: np.ndarray, samples: Samples = NOTHING_KNOWN) -> Self:
         mean_size = np.divide(*column_sums(np.abs(values)))
         return cls(np.maximum(OFFSET * mean_size, 1e-30).astype(np.float32))
 
-    def apply(self, values: np.ndarray, depths: np.ndarray | None = None) -> np.ndarray:
+    def apply(self, values: np.ndarray, samples: Samples = NOTHING_KNOWN) -> np.ndarray:
         return np.log2(np.maximum(values, 0) + self.offset)
+
+    def formula(self, x: str, depth: str, learned: dict[str, str]) -> str:
+        return if_number(x, f"LOG(MAX({x},0)+{learned['offset']},2)")

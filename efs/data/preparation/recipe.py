@@ -1,15 +1,23 @@
-"""Which steps a preparation has, before any is fitted."""
+"""Which steps a table's preparation has, before any is fitted."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from efs.data.options import Missing, Normalisation, PreparationKind
-from efs.data.preparation.counts import LogPerMillion
-from efs.data.preparation.depth import Divide, Subtract
+from efs.data.preparation.counts import MIN_COUNT, LogPerMillion
+from efs.data.preparation.depth import (
+    EVERY_COLUMN,
+    Depth,
+    Divide,
+    LibrarySize,
+    MedianRatio,
+    Subtract,
+)
 from efs.data.preparation.gaps import HighFill, LowFill, ZeroFill
 from efs.data.preparation.log import Log
-from efs.data.preparation.step import Step
+from efs.data.preparation.step import Step, column_sums
 
 MIN_PRESENT = 0.5  # share of the samples in which a feature must have a value
 MIN_COUNTED = 0.1  # or, for counts, enough reads
@@ -20,20 +28,38 @@ class Recipe:
     kind: PreparationKind = "none"
     missing: Missing = "mean"
     normalise: Normalisation = "none"
-    ct: bool = False
+    ct: bool = False  # the values are qPCR cycles, so that less of a feature is a higher value
+    zero_is_missing: bool = False
     floor: np.ndarray | None = None  # that each feature's mean must reach, by the controls
+    span: tuple[int, int] = EVERY_COLUMN  # the table's columns in the data set
+
+    def holds(self, columns: Any) -> np.ndarray:
+        return (columns >= self.span[0]) & (columns < self.span[1])
+
+    @property
+    def direction(self) -> int:
+        """What a value is multiplied by, so that higher means more."""
+        return -1 if self.ct else 1
 
     @property
     def steps(self) -> list[type[Step]]:
         """Those before scaling."""
-        low = self.missing == "low"
-        median = self.normalise == "median"
         if self.kind == "counts":
-            return [ZeroFill, LogPerMillion] if low else [LogPerMillion]
-        logs = self.kind == "log"
-        wanted: dict[type[Step], bool] = {Divide if logs else Subtract: median, Log: logs}
-        wanted[HighFill if self.ct else LowFill] = low
-        return [step for step in wanted if wanted[step]]
+            return [ZeroFill, LogPerMillion] if self.missing == "low" else [LogPerMillion]
+        steps: list[type[Step]] = []
+        if self.normalise == "median":
+            steps.append(Divide if self.kind == "log" else Subtract)
+        if self.kind == "log":
+            steps.append(Log)
+        if self.missing == "low":
+            steps.append(HighFill if self.ct else LowFill)
+        return steps
+
+    def fit_depth(self, values: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> Depth | None:
+        totals = LibrarySize(self.span) if self.kind == "counts" else None
+        if self.normalise == "median":
+            return MedianRatio.fit(values, rows, columns, self.kind == "none", totals)
+        return totals
 
     def fewest_present(self, n: int, smallest: int) -> float:
         """Among `n` samples. Where a gap tells something, a marker of one class has many."""
@@ -43,3 +69,25 @@ class Recipe:
 
     def fewest_counted(self, n: int, smallest: int) -> float:
         return min(MIN_COUNTED * n, max(smallest // 2, 1))
+
+    def faults(
+        self, values: np.ndarray, columns: np.ndarray, smallest: int
+    ) -> dict[str, np.ndarray]:
+        """For each reason to leave features out, a mask of them."""
+        n = len(values)
+        missing = np.isnan(values)
+        present = n - missing.sum(axis=0) if missing.any() else np.full(len(columns), n)
+        varies = np.fmax.reduce(values) > np.fmin.reduce(values)
+        faults = {
+            "with too few values": present < self.fewest_present(n, smallest),
+            "with the same value in every sample": ~varies,
+        }
+        if self.kind == "counts":
+            enough = (values >= MIN_COUNT).sum(axis=0) >= self.fewest_counted(n, smallest) - 1e-9
+            faults[
+                f"with under {MIN_COUNT} reads in nearly every sample, taken as counts"
+            ] = ~enough
+        if self.floor is not None:
+            mean = np.divide(*column_sums(values))
+            faults["removed by the QC pools or blanks"] = mean < self.floor[columns - self.span[0]]
+        return faults

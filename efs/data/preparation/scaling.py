@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from efs.data.preparation.step import Samples, Step, column_sums
+from efs.data.preparation.step import NOTHING_KNOWN, Samples, Step, column_sums, if_number
 from efs.runtime.batches import batches
 
 
@@ -14,8 +14,12 @@ class Scaling(Step):
     mean: np.ndarray
     scale: np.ndarray
 
+    name = "scaling"
+    words = "Each feature was scaled to zero mean and unit variance, with any missing value at 0."
+    positive = ("scale",)
+
     @classmethod
-    def fit(cls, values: np.ndarray, samples: Samples | None = None) -> Self:
+    def fit(cls, values: np.ndarray, samples: Samples = NOTHING_KNOWN) -> Self:
         mean = np.divide(*column_sums(values)).astype(np.float32)
         squares = column_sums(np.square(values - mean, dtype=float))[0]
         return cls(mean, np.sqrt(squares / len(values)).astype(np.float32))
@@ -30,8 +34,11 @@ class Scaling(Step):
     def none(cls, n_features: int) -> Self:
         return cls(np.zeros(n_features, np.float32), np.ones(n_features, np.float32))
 
-    def apply(self, values: np.ndarray, depths: np.ndarray | None = None) -> np.ndarray:
+    def apply(self, values: np.ndarray, samples: Samples = NOTHING_KNOWN) -> np.ndarray:
         result = values - self.mean
         result = np.divide(result, self.scale, out=result).astype(np.float32, copy=False)
         result[np.isnan(result)] = 0
         return result
+
+    def formula(self, x: str, depth: str, learned: dict[str, str]) -> str:
+        return if_number(x, f"({x}-{learned['mean']})/{learned['scale']}", "0")

@@ -1,38 +1,56 @@
 """One step of the preparation. Its fields are plain arrays, with an entry for each feature."""
 
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+from dataclasses import dataclass, fields
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
 
 class Samples(NamedTuple):
-    """What else is known of the training samples."""
+    """What a step may know of the samples, besides their values."""
 
-    strata: np.ndarray
-    depths: np.ndarray | None
+    strata: np.ndarray | None = None  # only in fitting
+    depths: np.ndarray | None = None
+
+
+NOTHING_KNOWN = Samples()
 
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """Values are samples × features; `depths` has an entry for each sample."""
+    """Values are samples × features."""
+
+    name: ClassVar[str]  # under which its arrays are saved
+    words: ClassVar[str]  # a sentence for the methods
+    positive: ClassVar[tuple[str, ...]] = ()  # those of its arrays that must be
 
     @classmethod
-    def fit(cls, values: np.ndarray, samples: Samples | None = None) -> Self:
+    def fit(cls, values: np.ndarray, samples: Samples = NOTHING_KNOWN) -> Self:
         """To training samples."""
         return cls()
 
-    def apply(self, values: np.ndarray, depths: np.ndarray | None = None) -> np.ndarray:
+    def apply(self, values: np.ndarray, samples: Samples = NOTHING_KNOWN) -> np.ndarray:
         raise NotImplementedError
 
+    def formula(self, x: str, depth: str, learned: dict[str, str]) -> str:
+        """`apply` for a spreadsheet's cell x, where a gap is "". `learned` are cells too."""
+        raise NotImplementedError
+
+    @property
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
     def take(self, positions: np.ndarray) -> Self:
-        return type(self)(**{name: array[positions] for name, array in vars(self).items()})
+        return type(self)(**{name: array[positions] for name, array in self.arrays.items()})
 
     @classmethod
     def joined(cls, parts: list[Self]) -> Self:
-        return cls(
-            **{name: np.concatenate([vars(p)[name] for p in parts]) for name in vars(parts[0])}
-        )
+        names = parts[0].arrays
+        return cls(**{name: np.concatenate([getattr(p, name) for p in parts]) for name in names})
+
+
+def if_number(x: str, formula: str, otherwise: str = '""') -> str:
+    return f"IF(ISNUMBER({x}),{formula},{otherwise})"
 
 
 def column_sums(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -27,9 +27,10 @@ _INTERACTION = (
 
 
 def rank_automatically(task: Task, watch: Watcher | None = None) -> Ranking[Network]:
-    if task.design.scarce[1] < MIN_SUBJECTS_FOR_INNER_FOLDS:
+    if task.design.limiting_group[1] < MIN_SUBJECTS_FOR_INNER_FOLDS:
         reason = (
-            f"{task.design.scarce[0]} has too few samples to test whether features act together."
+            f"{task.design.limiting_group[0]} has too few samples to test whether features act "
+            f"together."
         )
         return _wide(task, watch, _WIDE + reason)
     in_each_check = task.design.subjects_per_stratum.sum() * (1 - 1 / CHECK_FOLDS)

@@ -31,13 +31,13 @@ _DEAD_OUTPUT = 0.02  # spread over the samples of an output that ignores its inp
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class Training:
     network: Network
     curve: list[float]
     openness: np.ndarray  # each column's α², summed over the run
 
 
-def train(task: Task, gated: bool = True, watch: Watcher | None = None) -> Fit:
+def train(task: Task, gated: bool = True, watch: Watcher | None = None) -> Training:
     """Minimise equation 5; without gates, this is the paper's plain "MLPs"."""
     start, penalty = _posed(task, task.settings, gated)
     return _descend(task.X, task.outcome, start, penalty, task.settings, watch)
@@ -71,7 +71,7 @@ def _descend(
     penalty: Penalty,
     settings: NetworkSettings,
     watch: Watcher | None = None,
-) -> Fit:
+) -> Training:
     trainer = Trainer(X, outcome.loss(balanced=False), start, penalty)
     openness = np.zeros(X.shape[1])
     if watch:
@@ -83,7 +83,7 @@ def _descend(
             openness[trainer.features] += (factors := trainer.alpha**2)
             _drop_closed_gates(trainer, factors)
         run_watched(trainer, min(_CHECK_EVERY, settings.max_iter - done), watch)
-    return Fit(trainer.network, trainer.curve, openness)
+    return Training(trainer.network, trainer.curve, openness)
 
 
 def run_watched(trainer: Trainer, steps: int, watch: Watcher | None) -> None:

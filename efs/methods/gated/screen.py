@@ -1,4 +1,4 @@
-"""A quick search for features that tell about the outcome only in pairs, or through a bend."""
+"""A quick search for features that tell about the outcome only in pairs, or along a curve."""
 
 from dataclasses import dataclass
 
@@ -48,16 +48,16 @@ def _contrasts(outcome: Outcome) -> tuple[np.ndarray, np.ndarray]:
 def _single_p_values(
     X: np.ndarray, rows: np.ndarray, outcome: Outcome
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For a plain relation to the outcome, and for one in a bend."""
+    """For a plain relation to the outcome, and for a curved one."""
     members = _contrasts(outcome)[0]
     contrasts = np.array((members / np.linalg.norm(members, axis=0)).T, np.float32, order="C")
     chi2 = np.empty((X.shape[1], 3))
     for part in batches(X.shape[1], 4 * len(X)):
         differences(_ranks(X[rows, part]), contrasts, chi2[part])
     plain = chi2[:, 0]
-    bent = chi2[:, 1] + chi2[:, 2]
+    curved = chi2[:, 1] + chi2[:, 2]
     freedom = max(outcome.n_outputs - 1, 1)
-    return _p_values(plain, freedom), _p_values(bent, 2 * freedom)
+    return _p_values(plain, freedom), _p_values(curved, 2 * freedom)
 
 
 def _p_values(chi2: np.ndarray, freedom: int) -> np.ndarray:
@@ -115,11 +115,11 @@ def screen(task: Task, try_pairs: bool = True) -> Screen:
     n = task.X.shape[1]
     rows = task.design.independent_rows(task.seed)
     outcome = task.outcome.take(rows)
-    plain, bent = _single_p_values(X, rows, outcome)
-    paired = np.sort(best_first(-np.minimum(plain, bent))[: _affordable(outcome) * try_pairs])
+    plain, curved = _single_p_values(X, rows, outcome)
+    paired = np.sort(best_first(-np.minimum(plain, curved))[: _affordable(outcome) * try_pairs])
     hits: list[tuple[float, tuple[int, ...]]] = [*_screen_pairs(X, rows, outcome, paired)]
-    # A plain difference between classes of unequal size also looks like a bend, but a weaker one.
-    hits += [(n * bent[i], (int(i),)) for i in np.flatnonzero(bent < np.minimum(1 / n, plain))]
+    # A plain difference between classes of unequal size also looks like a curve, but a weaker one.
+    hits += [(n * curved[i], (int(i),)) for i in np.flatnonzero(curved < np.minimum(1 / n, plain))]
     hits.sort()
 
     plainest = [(n * plain[i], (int(i),)) for i in best_first(-plain)[:MAX_PLAIN_HITS]]

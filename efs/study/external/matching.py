@@ -3,27 +3,18 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from efs.data.dataset import Dataset
 from efs.errors import InputError
+from efs.study.scoring.validation import Way
 from efs.study.source import Source
 from efs.wording import quoted
 
-Way = Literal["id", "spelling", "symbol", "absent"]
 _VERSION = re.compile(r"^((?:ens[a-z]*|[nx][mpr]_|[a-z]{1,2}(?=\d{5}))\d+)\.\d+$")
-
-
-@dataclass(frozen=True)
-class Marker:
-    name: str
-    symbol: str
-    found_as: str  # empty if it is absent
-    by: Way
+_REPLICATE = re.compile(r"^((?:cg|ch|rs|nv).*)_[tb][co]\d\d\d?$")  # as EPIC v2 names its probes
 
 
 def match_features(source: Source, dataset: Dataset) -> tuple[np.ndarray, list[Way]]:
@@ -46,7 +37,10 @@ def match_features(source: Source, dataset: Dataset) -> tuple[np.ndarray, list[W
         if unique and len(theirs[name]) == 1:
             places[i] = theirs[name][0]
             ways[i] = "spelling"
-        elif probes := by_symbol[symbol] + theirs[symbol] + by_symbol[name] * unique:
+        elif theirs[name] and name.startswith("cg"):  # a CpG with several probes
+            places[i] = max(theirs[name], key=spread.__getitem__)
+            ways[i] = "spelling"
+        elif probes := by_symbol[symbol] + theirs[symbol] + (by_symbol[name] if unique else []):
             places[i] = max(sorted(probes), key=spread.__getitem__)
             ways[i] = "symbol"
     return places, ways
@@ -75,7 +69,8 @@ def ambiguity(names: list[str], source: Source, dataset: Dataset) -> InputError 
 
 def _spelling(name: str) -> str:
     """Whatever the case, a version suffix, or R's X and dots. CD34+ is still not CD34-."""
-    name = _VERSION.sub(r"\1", re.sub(r"^X(?=[\d._])", "", name.strip()).casefold())
+    name = re.sub(r"^X(?=[\d._])", "", name.strip()).casefold()
+    name = _REPLICATE.sub(r"\1", _VERSION.sub(r"\1", name))
     return re.sub(r"[^\w+]", ".", name)
 
 
@@ -90,6 +85,6 @@ def _index(keys: Iterable[str]) -> defaultdict[str, list[int]]:
 def _spread(dataset: Dataset) -> np.ndarray:
     """Of several probes for a gene, the most variable is taken."""
     values = dataset.values
-    values = values if dataset.preparation == "none" else np.log1p(np.maximum(values, 0))
+    values = values if dataset.recipe.kind == "none" else np.log1p(np.maximum(values, 0))
     frame = pd.DataFrame(values, copy=False)
     return (frame.var() * frame.count()).fillna(-1).to_numpy()

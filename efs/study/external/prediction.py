@@ -1,9 +1,7 @@
 """A panel's answer for new samples."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,114 +10,138 @@ from efs.core.network import answers
 from efs.data.dataset import Dataset
 from efs.data.facts.covariates import Covariates
 from efs.errors import Finding, InputError
-from efs.outcomes import Outcome, Values
-from efs.study.external.new_facts import new_covariates, new_truth
+from efs.outcomes import Classes
+from efs.study.external.covariates import new_covariates
 from efs.study.external.ranges import range_findings
-from efs.study.external.transfer import ENOUGH_TO_RESCALE, Transfer, transfer
-from efs.study.fitting.panel import refitted
-from efs.study.scoring.calibration import at_prevalence, calibrated
-from efs.study.scoring.diagnosis import Diagnosis
+from efs.study.external.rescaling import ENOUGH_TO_RESCALE
+from efs.study.external.transfer import Transfer, transfer
+from efs.study.external.truth import Truth, truth_for
+from efs.study.results import Results
+from efs.study.scoring.calibration import at_prevalence
+from efs.study.scoring.diagnosis import calls
 from efs.study.settings import Proportion
 from efs.typecheck import checked
-from efs.wording import counted, listed
-
-if TYPE_CHECKING:
-    from efs.study.study import Study
-
-_UNPROVEN = (
-    "This study did not beat chance, so do not rely on its answers.",
-    "This panel added nothing clear to the covariates, so its answers are no better than theirs.",
-)
+from efs.wording import counted, listed, quoted
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Prediction:
-    table: pd.DataFrame  # sample, predicted, then any classes' probabilities
-    warnings: tuple[str, ...]
-    labels: np.ndarray | None  # the new file's, with the study's merges
-    scored: int  # samples with an answer and a known outcome
-    balanced_accuracy: float | None  # on those, if they are of two classes or more
-    score: float | None  # in the study's measure, whichever that is
-    rows: np.ndarray  # those samples
-    truth: Outcome | None  # and their outcomes
+    """A study's answers for new samples.
+
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        `sample`, `predicted`, then a probability for each class.
+    warnings : tuple of str
+    """
+
+    table: pd.DataFrame
+    warnings: tuple[Finding, ...]
+    truth: Truth  # of the samples with an answer
+    score: float | None  # on those, in the study's measure
     outputs: np.ndarray  # samples × outputs, with classes taken to be equally common
-    alone: np.ndarray | None  # what the covariates alone predict
     covariates: Covariates | None
+    covariates_only: np.ndarray | None  # what they alone predict
     transfer: Transfer
-    adjustments: tuple[str, ...]  # those of the warnings that say what was done
+
+    def __repr__(self) -> str:
+        counts = counted(len(self.table), "sample"), counted(len(self.warnings), "warning")
+        return "<Prediction of {}, with {}>".format(*counts)
+
+    @property
+    def adjustments(self) -> tuple[str, ...]:
+        """Those of the warnings that say what was done."""
+        return tuple(text for text in self.warnings if text.code == "adjustment")
 
 
 def predict(
-    study: Study, dataset: Dataset, rescale: bool, drop_absent: bool, prevalence: float | None
+    study: Results, dataset: Dataset, rescale: bool, drop_absent: bool, prevalence: float | None
 ) -> Prediction:
     if checked("The prevalence", prevalence, Proportion | None) and not study.diagnosis:
         raise InputError("A prevalence needs a study of two classes.", "prevalence")
     panel = study.panel
-    design = study.design
     samples = np.array(dataset.samples)
-    new = transfer(panel, study.source, dataset, rescale, drop_absent)
+    new = transfer(study, dataset, rescale, drop_absent)
+    model = panel.model
     adjustments = list(new.adjustments)
     if absent := [marker.name for marker in new.markers if marker.by == "absent"]:
-        panel = refitted(panel, design, new.found, study.settings)
+        model = model.refitted(new.found, panel.training_values, study.design, study.settings.seed)
         adjustments.append(
             f"The model was refitted on the study's stored values without {listed(absent, 50)}, "
             f"to the {counted(len(new.found), 'marker')} left. The study's estimate, calibration "
             "and any threshold are those of the whole panel."
         )
-    warnings: list[str] = [*range_findings(new, panel, design, samples), *adjustments]
-    if rescale and len(samples) < ENOUGH_TO_RESCALE:
-        warnings.append(f"{len(samples)} samples are few to rescale by, so the answers are rough.")
 
-    X = panel.preparation.scaling.apply(new.values)
-    offset = None
+    warnings = [*_unproven(study), *study.caveats]
+    warnings += range_findings(new, replace(panel, model=model), study.design, samples)
+    warnings += [Finding("adjustment", text) for text in adjustments]
+    if rescale and len(samples) < ENOUGH_TO_RESCALE:
+        text = f"{len(samples)} samples are few to rescale by, so the answers are rough."
+        warnings.append(Finding("few-to-rescale", text))
     covariates = None
-    if panel.baseline and design.covariates:
-        covariates, remarks = new_covariates(design.covariates, dataset)
-        panel.baseline.adjust(X, covariates.values)
-        offset = panel.baseline.offset(covariates.values)
-        warnings = warnings + remarks
-    outputs = calibrated(panel.model.probabilities(X, offset), panel.power)
-    outputs[blank := np.isnan(new.values).all(axis=1)] = np.nan
+    if study.design.covariates:
+        covariates, remarks = new_covariates(study, dataset)
+        warnings += remarks
     if new.seen.any():
         text = (
             f"The panel was trained on {new.seen.sum():,} of these {len(samples):,} samples, so a "
-            "score on them is flattering. The study's own estimate is the honest one."
+            "score on them is too high. The study's own estimate is the honest one."
         )
         warnings.append(Finding("seen", text))
 
-    predicted = calls(outputs, study.classes, study.diagnosis)
-    rows, truth, labels, remarks = new_truth(
-        study.source, design.outcome, dataset, predicted, blank
-    )
-    score = truth.score(predicted[rows]) if truth is not None and truth.varies else None
-    unproven = [] if study.evaluation.signal else [_UNPROVEN[bool(design.covariates)]]
+    facts = None if covariates is None else covariates.values
+    outputs = model.outputs(new.values, facts)
+    answered = ~np.isnan(new.values).all(axis=1)
+    outputs[~answered] = np.nan
+    predicted = calls(outputs, study.design.outcome, study.diagnosis)
+    truth = truth_for(study, dataset).among(answered)
+    known = truth.outcome
+    offset = model.offset(facts)
     return Prediction(
         table=_table(study, dataset, outputs, predicted, prevalence),
-        warnings=(*unproven, *study.caveats, *warnings, *remarks),
-        labels=labels,
-        scored=len(rows),
-        balanced_accuracy=score if study.classes else None,
-        score=score,
-        rows=rows,
+        warnings=(*warnings, *_of_the_truth(truth, predicted)),
         truth=truth,
+        score=known.score(predicted[truth.rows]) if known is not None and known.varies else None,
         outputs=outputs,
-        alone=None if offset is None else answers(offset),
         covariates=covariates,
+        covariates_only=None if offset is None else answers(offset),
         transfer=new,
-        adjustments=tuple(adjustments),
     )
 
 
-def calls(outputs: np.ndarray, classes: list[str], diagnosis: Diagnosis | None) -> np.ndarray:
-    """The model's answers, by the study's threshold if it has one."""
-    if diagnosis is None or diagnosis.threshold is None:
-        return answers(outputs)
-    k = classes.index(diagnosis.positive)
-    return np.where(outputs[:, k] > diagnosis.threshold, k, 1 - k)
+def _unproven(study: Results) -> Iterator[Finding]:
+    if study.evaluation.signal:
+        return
+    text = "This study did not beat chance, so do not rely on its answers."
+    if study.design.covariates:
+        text = (
+            "This panel added nothing clear to the covariates, so its answers are no better than "
+            "theirs."
+        )
+    yield Finding("unproven", text)
+
+
+def _of_the_truth(truth: Truth, predicted: np.ndarray) -> Iterator[Finding]:
+    yield from truth.remarks
+    if problem := truth.problem:
+        yield Finding("no-score", f"No score is given. {problem.message}", problem.option)
+    if not isinstance(known := truth.outcome, Classes):
+        return
+    present = known.present().names
+    if len(present) == 1:
+        right = np.sum(known.y == predicted[truth.rows])
+        text = (
+            f"There is no balanced accuracy, as all {len(known):,} samples with a known class are "
+            f"{quoted(present[0])}. Of them, {right:,} were called so."
+        )
+        yield Finding("no-score", text)
+    elif absent := [name for name in known.names if name not in present]:
+        text = f"No sample is of class {listed(absent, last='or')}; the score is of the rest."
+        yield Finding("no-score", text)
 
 
 def _table(
-    study: Study,
+    study: Results,
     dataset: Dataset,
     outputs: np.ndarray,
     predicted: np.ndarray,
@@ -127,10 +149,9 @@ def _table(
 ) -> pd.DataFrame:
     outcome = study.design.outcome
     classes = study.classes
-    if isinstance(outcome, Values):
-        predicted = outcome.as_read(predicted)
-    elif classes:
-        predicted = np.where(np.isnan(outputs[:, 0]), "", np.array(classes)[predicted])
+    predicted = outcome.as_read(predicted)
+    if classes:
+        predicted = np.where(np.isnan(outputs[:, 0]), "", predicted)
     if prevalence and study.diagnosis:
         outputs = at_prevalence(outputs, classes.index(study.diagnosis.positive), prevalence)
     table = pd.DataFrame({"sample": dataset.samples, "predicted": predicted})

@@ -7,7 +7,8 @@ import pandas as pd
 
 from efs.data.design import Design
 from efs.errors import Finding
-from efs.study.external.transfer import FEWEST_TO_RESCALE, Transfer
+from efs.study.external.rescaling import FEWEST_TO_RESCALE
+from efs.study.external.transfer import Transfer
 from efs.study.fitting.panel import Panel
 from efs.wording import listed
 
@@ -21,13 +22,13 @@ def range_findings(
     new: Transfer, panel: Panel, design: Design, samples: np.ndarray
 ) -> Iterator[Finding]:
     names = np.array([m.name for m in new.markers])[new.found]
-    scale = panel.preparation.scaling.scale
+    scale = panel.model.preparation.scaling.scale
     known = pd.DataFrame(panel.training_values / scale)
     values = pd.DataFrame(new.values / scale)
     far = (values.lt(known.min() - FAR) | values.gt(known.max() + FAR)).to_numpy()
     odd = far.any(axis=0)
     counts = values.count()
-    groups = known.groupby(design.outcome.groups.y)
+    groups = known.groupby(design.outcome.categories.y)
     # Values in smaller units, or logged, can sit inside the range and still be all alike.
     slack = np.maximum(SHIFTED, 3 * np.sqrt(1 / counts + 1 / groups.size().min()))
     means = values.mean()

@@ -1,0 +1,1 @@
+"""Splits, the procedure that makes a panel, its folds, and the final panel."""

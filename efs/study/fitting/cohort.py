@@ -8,7 +8,8 @@ import numpy as np
 from efs.data.audit import Audit
 from efs.data.dataset import Dataset
 from efs.data.design import Design
-from efs.data.preparation import Preparation, Recipe, fit_preparation
+from efs.data.preparation.fitted import Preparation, fit_preparation
+from efs.data.preparation.recipe import Recipe
 from efs.errors import InputError
 from efs.methods.baseline import Baseline
 from efs.methods.task import NetworkSettings, Task
@@ -23,22 +24,22 @@ class Cohort:
     values: np.ndarray  # the data set's own matrix, never copied
     rows: np.ndarray  # where in it each analysed sample is
     columns: np.ndarray  # the features that may be chosen
-    recipe: Recipe
+    recipes: tuple[Recipe, ...]
     design: Design
+    excluded: tuple[int, ...] = ()  # usable features that the user does not want
     pinned: tuple[int, ...] = ()  # features that the user wants in the panel, and that are usable
 
     @classmethod
     def of(cls, dataset: Dataset, audited: Audit) -> "Cohort":
-        if not dataset.has_outcome:
+        if dataset.outcome is None:
             raise InputError(f"{dataset.name} has no classes. Name the label column.")
         rows = audited.rows
         design = replace(dataset.design, subjects=audited.subjects).take(rows)
-        if dataset.labels is not None:
-            design = replace(design, outcome=Classes.of(dataset.labels[rows]))
-            if design.outcome.n_outputs < 2:
-                raise InputError(f"{dataset.name} needs two classes with two or more samples each.")
+        design = replace(design, outcome=design.outcome.present())
+        if design.outcome.kind == "classes" and design.outcome.n_outputs < 2:
+            raise InputError(f"{dataset.name} needs two classes with two or more samples each.")
         audited.require_features()
-        return cls(dataset.values, rows, audited.columns, dataset.recipe, design)
+        return cls(dataset.values, rows, audited.columns, dataset.recipes, design)
 
     def steered(self, dataset: Dataset, pinned: Sequence[str], excluded: Sequence[str]) -> "Cohort":
         column = {name: i for i, name in enumerate(dataset.features)}
@@ -47,11 +48,16 @@ class Cohort:
         columns = np.setdiff1d(self.columns, [column[name] for name in excluded])
         if not columns.size:
             raise InputError("No feature is left to analyse: all that can be used are excluded.")
-        cohort = replace(self, columns=columns)
+        left_out = tuple(np.setdiff1d(self.columns, columns).tolist())
+        cohort = replace(self, columns=columns, excluded=left_out)
         if not pinned:
             return cohort
         pins = np.intersect1d(cohort.usable(), [column[name] for name in pinned])
         return replace(cohort, pinned=tuple(map(int, pins)))
+
+    def unsteered(self) -> "Cohort":
+        columns = np.union1d(self.columns, self.excluded).astype(int)
+        return replace(self, columns=columns, excluded=(), pinned=())
 
     def usable(self) -> np.ndarray:
         """The columns that the final fit, to all samples, can rank."""
@@ -76,7 +82,7 @@ class Cohort:
 
     def preparation_of(self, rows: np.ndarray) -> Preparation:
         strata = self.design.outcome.strata[rows]
-        return fit_preparation(self.values, self.rows[rows], self.columns, self.recipe, strata)
+        return fit_preparation(self.values, self.rows[rows], self.columns, self.recipes, strata)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +100,6 @@ class Prepared:
         design = self.cohort.design.take(rows)
         if isinstance(design.outcome, Classes):
             design = replace(
-                design, outcome=design.outcome.in_order(self.task.outcome.groups.names)
+                design, outcome=design.outcome.in_order(self.task.outcome.categories.names)
             )
         return Task(X, self.baseline.applied(X, design) if self.baseline else design)

@@ -28,7 +28,9 @@ class Fold:
     def only(self, methods: Sequence[str]) -> "Fold":
         """With these of its methods, and the reference lines that go with them."""
         rankings = {method: self.rankings[method] for method in methods if method in self.rankings}
-        lines = [*rankings, *[GATED, PLAIN] * (PAPER in rankings), BASELINE]
+        lines = [*rankings, BASELINE]
+        if PAPER in rankings:
+            lines[-1:-1] = [GATED, PLAIN]
         predictions = {key: self.predictions[key] for key in lines if key in self.predictions}
         collapsed = self.collapsed and PAPER in rankings
         return Fold(self.test, rankings, predictions, collapsed, self.probabilities)
@@ -60,7 +62,7 @@ def evaluate_fold(
     for (method, ranking), size in product(ranked.items(), sizes.curve):
         inputs = unseen.columns(ranking.top(size))
         if method == RECOMMENDED:
-            probabilities[size] = procedure.model(ranking, size).probabilities(inputs.X, offset)
+            probabilities[size] = procedure.network(ranking, size).probabilities(inputs.X, offset)
             found[method].append(answers(probabilities[size]))
         else:
             found[method].append(

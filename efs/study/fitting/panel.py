@@ -1,25 +1,21 @@
 """The final panel: the procedure that the folds tested, run once on all samples."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
 
 from efs.core.network import Network
-from efs.data.design import Design
-from efs.data.preparation import Preparation
-from efs.methods.baseline import Baseline
-from efs.methods.gated.retraining import FLEXIBLE_HIDDEN_UNITS, retrain, retrain_flexible
 from efs.methods.registry import RECOMMENDED
-from efs.methods.task import Ranking, Task, best_first, places
-from efs.methods.weighted_sum import fit_weighted_sum
+from efs.methods.task import Ranking, best_first, places
 from efs.runtime.batches import batches
 from efs.study.fitting.cohort import Cohort
-from efs.study.fitting.procedure import Procedure, centred
+from efs.study.fitting.model import Model
+from efs.study.fitting.procedure import Procedure
 from efs.study.settings import Settings
-from efs.wording import counted
+from efs.wording import counted, sentences
 
 MAX_STAND_INS = 3
 MIN_CORRELATION = 0.7
@@ -37,12 +33,9 @@ class Panel:
     pairs: list[tuple[int, int]]  # features of the panel that act together
     stand_ins: list[list[tuple[int, float]]]  # for each of `features`: others, with their r
     copies: list[list[int]]  # for each of `features`: its near copies
-    preparation: Preparation  # of the model's inputs
-    model: Network
+    model: Model
     shown: np.ndarray  # `features`, then their stand-ins
     values: np.ndarray  # samples × `shown`, after any log but not scaled; NaN where missing
-    baseline: Baseline | None = None  # the covariates' part of the model
-    power: float | None = None  # that calibrates classes' probabilities
 
     @property
     def features(self) -> np.ndarray:
@@ -59,7 +52,22 @@ class Panel:
     @property
     def training_values(self) -> np.ndarray:
         """Samples × the model's inputs."""
-        return np.column_stack([self.values_of(i) for i in self.preparation.columns])
+        return np.column_stack([self.values_of(i) for i in self.model.preparation.columns])
+
+    @property
+    def knows_empty_samples(self) -> bool:
+        """Whether a sample in which no marker was detected is like some in training, and so is
+        answered. Otherwise it is taken not to have been measured."""
+        preparation = self.model.preparation
+        if any(block.recipe.missing != "low" for block, _ in preparation.parts()):
+            return False
+        if any(block.recipe.kind == "counts" for block, _ in preparation.parts()):
+            return True
+        nothing = np.full((1, self.size), np.nan, np.float32)
+        filled = preparation.unscaled(
+            nothing, [np.ones(1, np.float32) for _ in preparation.parts()]
+        )
+        return bool((self.training_values == filled).all(axis=1).any())
 
     def values_of(self, feature: int) -> np.ndarray:
         return self.values[:, self.shown.tolist().index(feature)]
@@ -79,13 +87,12 @@ def rank_all(cohort: Cohort, settings: Settings) -> Ranked:
 def fit_panel(cohort: Cohort, settings: Settings, ranking: Ranking[Network], size: int) -> Panel:
     """`ranking` is `rank_all`'s, which need not wait for the size."""
     procedure = Procedure.on(cohort, cohort.everyone, settings)
-    preparation = procedure.preparation
+    columns = procedure.preparation.columns
     chosen = ranking.order[:size]
-    columns = preparation.columns
     stand_ins, copies = zip(*_followers(procedure.task.X, chosen), strict=True)
     shown = np.array([*dict.fromkeys([*chosen, *(i for found in stand_ins for i, _ in found)])])
-    values = preparation.take(shown).unscaled(cohort.values[:, columns[shown]], cohort.values)
-    baseline = procedure.baseline
+    of_shown = procedure.preparation.take(shown)
+    values = of_shown.unscaled(cohort.values[:, columns[shown]], of_shown.depths(cohort.values))
     place = places(ranking.order)
     pairs = [pair for pair in ranking.pairs if place[list(pair)].max() < len(chosen)]
     return Panel(
@@ -96,33 +103,18 @@ def fit_panel(cohort: Cohort, settings: Settings, ranking: Ranking[Network], siz
         pairs=[(int(columns[i]), int(columns[j])) for i, j in pairs],
         stand_ins=[[(int(columns[i]), r) for i, r in found] for found in stand_ins],
         copies=[sorted(columns[found].tolist()) for found in copies],
-        preparation=preparation.take(ranking.top(size)),
         model=procedure.model(ranking, size),
         shown=columns[shown],
         values=values[cohort.rows],
-        baseline=baseline
-        and replace(
-            baseline.take(ranking.top(size)), weights=baseline.weights[procedure.output_order]
-        ),
     )
-
-
-def refitted(panel: Panel, design: Design, kept: np.ndarray, settings: Settings) -> Panel:
-    """With a model of only these inputs, trained on the stored values."""
-    preparation = panel.preparation.take(kept)
-    baseline = panel.baseline and panel.baseline.take(kept)
-    X = preparation.scaling.apply(panel.training_values[:, kept])
-    task = Task(X, baseline.applied(X, design) if baseline else design, settings.seed)
-    train = retrain_flexible if len(panel.model.b) == FLEXIBLE_HIDDEN_UNITS else retrain
-    model = (fit_weighted_sum if settings.model == "linear" else train)(task)
-    return replace(panel, preparation=preparation, baseline=baseline, model=centred(model, task))
 
 
 def _explanation(ranking: Ranking, pinned: int, size: int) -> str:
     if pinned >= size:
         return "The panel is what the user pinned, so the ranking chose nothing in it."
-    pins = f" The user pinned {counted(pinned, 'feature')}, which come{'s' * (pinned == 1)} first."
-    return ranking.explanation + pins * bool(pinned)
+    verb = "comes" if pinned == 1 else "come"
+    pins = f"The user pinned {counted(pinned, 'feature')}, which {verb} first."
+    return sentences(ranking.explanation, pinned and pins)
 
 
 def _followers(

@@ -7,18 +7,12 @@ import numpy as np
 from efs.core.network import Network
 from efs.methods.gated.retraining import retrain
 from efs.methods.registry import METHODS, PAPER, RECOMMENDED
-from efs.methods.task import Fitted, NetworkSettings, Ranking, Task
+from efs.methods.task import Fitted, NetworkSettings, Ranking
 from efs.methods.weighted_sum import rank_for_weighted_sum
 from efs.outcomes import Classes
 from efs.study.fitting.cohort import Cohort, Prepared
+from efs.study.fitting.model import Model, centred, kind_of
 from efs.study.settings import Settings
-
-
-def centred(network: Network, task: Task) -> Network:
-    """So that a risk above 0 is above the training samples' median."""
-    if task.outcome.kind != "survival":
-        return network
-    return replace(network, shift=-float(np.median(task.predict(network))))
 
 
 @dataclass(frozen=True)
@@ -59,9 +53,17 @@ class Procedure(Prepared):
     def retrain(self, ranking: Ranking[Fitted], size: int) -> Fitted:
         return ranking.retrain(self.task.columns(ranking.top(size)))
 
-    def model(self, ranking: Ranking[Network], size: int) -> Network:
+    def network(self, ranking: Ranking[Network], size: int) -> Network:
         task = self.task.columns(ranking.top(size))
         return centred(ranking.retrain(task), task).with_outputs(self.output_order)
+
+    def model(self, ranking: Ranking[Network], size: int) -> Model:
+        inputs = ranking.top(size)
+        baseline = self.baseline and self.baseline.take(inputs)
+        if baseline:
+            baseline = replace(baseline, weights=baseline.weights[self.output_order])
+        preparation = self.preparation.take(inputs)
+        return Model(kind_of(ranking), preparation, self.network(ranking, size), baseline)
 
     @property
     def output_order(self) -> np.ndarray:
@@ -69,7 +71,9 @@ class Procedure(Prepared):
         ours = self.task.outcome
         theirs = self.cohort.design.outcome
         return (
-            ours.positions(theirs.groups.names) if isinstance(ours, Classes) else np.zeros(1, int)
+            ours.positions(theirs.categories.names)
+            if isinstance(ours, Classes)
+            else np.zeros(1, int)
         )
 
     def renumbered(self, predicted: np.ndarray) -> np.ndarray:

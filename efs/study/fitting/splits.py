@@ -16,7 +16,7 @@ def rounds(design: Design, settings: Settings) -> list[list[Split]]:
     """The splits of each repeat. More repeats leave the earlier ones as they are."""
     if settings.by_sites:
         return [_by_sites(design)]
-    name, subjects = design.scarce
+    name, subjects = design.limiting_group
     if subjects < 2:
         raise InputError(
             f"All samples of {name} come from one subject, so it cannot be both learned from "
@@ -48,7 +48,7 @@ def _by_sites(design: Design) -> list[Split]:
     for test in design.site_rows:
         # A subject who was also seen elsewhere is not learned from.
         rows = np.flatnonzero(~np.isin(design.subjects, design.subjects[test]))
-        if len(rows) and (rest := design.take(rows)).outcome.varies and rest.scarce[1] > 1:
+        if len(rows) and (rest := design.take(rows)).outcome.varies and rest.limiting_group[1] > 1:
             splits += [(rows, test)] * (rest.outcome.chance == design.outcome.chance)  # every class
     if not any(design.outcome.take(test).varies for _, test in splits):
         raise InputError(
@@ -70,7 +70,7 @@ def _own_split(design: Design) -> Split:
     if design.outcome.kind != "classes":
         if (
             min(
-                design.take(np.flatnonzero(side)).scarce[1] if side.any() else 0
+                design.take(np.flatnonzero(side)).limiting_group[1] if side.any() else 0
                 for side in (tested, ~tested)
             )
             < 2

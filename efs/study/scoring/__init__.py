@@ -1,0 +1,1 @@
+"""From held-out outputs to an estimate, its interval, a test's figures and a p-value."""

@@ -4,15 +4,11 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 
+from efs.study.fitting.model import calibrated
 from efs.study.scoring.held_out import HeldOut
 
 LIMITS = 0.01, 50
 PARTS = 5
-
-
-def calibrated(outputs: np.ndarray, power: float | None) -> np.ndarray:
-    """`power` is the inverse of the temperature."""
-    return outputs if power is None else np.exp(log_softmax(power * np.log(outputs), axis=-1))
 
 
 def at_prevalence(chances: np.ndarray, positive: int, prevalence: float) -> np.ndarray:
@@ -22,7 +18,7 @@ def at_prevalence(chances: np.ndarray, positive: int, prevalence: float) -> np.n
 
 
 def calibrate(held: HeldOut, size: int) -> tuple[float, np.ndarray]:
-    """The power, and the entries' probabilities, each by a power fitted to other subjects."""
+    """The inverse temperature; and the entries' probabilities, each by one of other subjects."""
     outputs = held.outputs[held.sizes.index(size)]
     part = held.design.subjects[held.rows] % PARTS
     result = np.empty_like(outputs)
@@ -38,7 +34,7 @@ def _fit(held: HeldOut, outputs: np.ndarray, entries: np.ndarray) -> float:
     Platt's targets, a little short of certainty, keep the power finite where no sample was wrong.
     A flat prior on it keeps it from 0 where few were right, which would make every answer 50%.
     """
-    y = held.design.outcome.groups.y[held.rows[entries]]
+    y = held.design.outcome.categories.y[held.rows[entries]]
     weights = held.by_entry()[0, entries]
     weights /= np.bincount(y, weights)[y]
     c = outputs.shape[1]

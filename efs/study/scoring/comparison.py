@@ -19,13 +19,13 @@ from efs.methods.registry import (
 from efs.outcomes import Outcome
 from efs.study.fitting.fold import Fold
 from efs.study.scoring.evaluation import Evaluation
-from efs.study.scoring.held_out import counted, scorer
+from efs.study.scoring.held_out import scorable_sites, scorer
 
 SIGNIFICANCE = 0.05
 
 
 @dataclass(frozen=True)
-class Contest:
+class RivalTest:
     """The panel against one rival that keeps as many features."""
 
     rival: str
@@ -46,14 +46,14 @@ class Comparison:
     sizes: list[int]  # the last is all features
     folds: list[Fold]  # while a study runs, those finished so far
     pooled: bool = True  # as the verdict is; the first release's curves were means over the folds
-    apart: bool = False  # each fold is a site
+    by_site: bool = False  # each fold is a site
     linear: bool = False  # the panel's model is a weighted sum
 
     @property
     def scored(self) -> list[int]:
         """The folds that count."""
         tests = [fold.test for fold in self.folds]
-        return counted(self.outcome, tests) if self.apart else list(range(len(tests)))
+        return scorable_sites(self.outcome, tests) if self.by_site else list(range(len(tests)))
 
     @property
     def methods(self) -> list[str]:
@@ -100,13 +100,13 @@ class Comparison:
         wide = wide if self.outcome.percent else (wide / 100).round(digits + 2)
         return wide.rename_axis(index="Features", columns=None).reset_index()
 
-    def contests(self, evaluation: Evaluation) -> list[Contest]:
+    def rival_tests(self, evaluation: Evaluation) -> list[RivalTest]:
         """By Nadeau and Bengio's corrected resampled t-test.
 
         Our side is the estimate and not the curve, since the size was chosen to suit it.
         """
         at = [self.sizes.index(size) for size in evaluation.sizes]
-        contests = []
+        rival_tests = []
         for rival in self.methods[1:]:
             theirs = [f.predictions[rival][[i]] for f, i in zip(self.folds, at, strict=True)]
             accuracy = float(self._overall(theirs)[0])
@@ -117,8 +117,8 @@ class Comparison:
             # The correction can take a lead away, but is no evidence of a loss.
             shown = min(abs(difference), abs(gaps.mean()))
             p_value = 2 * stdtr(len(gaps) - 1, -shown / (error + 1e-12))
-            contests.append(Contest(rival, accuracy, difference, float(p_value)))
-        return contests
+            rival_tests.append(RivalTest(rival, accuracy, difference, float(p_value)))
+        return rival_tests
 
     def counting_as(self, representatives: np.ndarray) -> "Comparison":
         """With each feature in the rankings replaced by the one that it counts as."""
@@ -150,15 +150,15 @@ class Comparison:
         """From each fold's models × test samples, a score for each model."""
         tests = [fold.test for fold in self.folds]
         if self.pooled:
-            return scorer(self.outcome, tests, np.hstack(predictions), self.apart)(None)[0]
+            return scorer(self.outcome, tests, np.hstack(predictions), self.by_site)(None)[0]
         return np.mean([*map(self._scores, tests, predictions)], axis=0)
 
     def _scores(
         self, test: np.ndarray, predictions: np.ndarray, balanced: bool = True
     ) -> np.ndarray:
         if balanced:
-            return scorer(self.outcome, [test], predictions, self.apart)(None)[0]
-        return np.mean(self.outcome.groups.y[test] == predictions, axis=1)
+            return scorer(self.outcome, [test], predictions, self.by_site)(None)[0]
+        return np.mean(self.outcome.categories.y[test] == predictions, axis=1)
 
     def _standard_error(self, scores: np.ndarray) -> np.ndarray:
         """Of the mean over the folds, enlarged because their training samples overlap."""

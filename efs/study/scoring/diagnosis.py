@@ -6,7 +6,8 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from msgspec import Meta
 
-from efs.data.vocabulary import Meaning
+from efs.core.network import answers
+from efs.data.vocabulary import CASE, CONTROL
 from efs.errors import InputError
 from efs.outcomes import Classes, Outcome
 from efs.outcomes.concordance import concordant_pairs
@@ -15,15 +16,6 @@ from efs.study.scoring.held_out import HeldOut
 from efs.study.settings import Settings
 from efs.wording import listed, quoted
 
-CONTROL = Meaning(
-    r"(.* )?(controls?|ctrl?|ctl|healthy|normal|benign|neg(ative)?|wt|wild ?type|untreated|placebo"
-    r"|sham|vehicle|mock|baseline|alive|adjacent|unaffected|uninfected|free|no|not|never)( .*)?"
-    r"|non.*|0|false|hc|nc|cn|n|con|low|before|pre"
-)
-CASE = Meaning(
-    r"(.* )?(cases?|tumou?rs?|cancer|carcinoma|malignant|diseased?|pos(itive)?|patients?|impaired"
-    r"|infected|affected|treated|dead|relapsed?|yes|ill|sick)( .*)?|1|true|high"
-)
 Share = Annotated[float, Meta(ge=0, le=1)]
 
 
@@ -82,11 +74,11 @@ def diagnose(
 
     At even odds, sensitivity and specificity average to the `estimate` of balanced accuracy.
     """
-    k = held.design.outcome.groups.names.index(positive)
-    is_case = held.design.outcome.groups.y[held.rows] == k
+    k = held.design.outcome.categories.names.index(positive)
+    is_case = held.design.outcome.categories.y[held.rows] == k
     chooses = not held.external and bool(settings.specificity or settings.sensitivity)
     cases, controls = (
-        pooled_count([len(set(d.subjects[d.outcome.groups.y == j])) for d in held.designs])
+        pooled_count([len(set(d.subjects[d.outcome.categories.y == j])) for d in held.designs])
         for j in (k, 1 - k)
     )
 
@@ -109,17 +101,17 @@ def diagnose(
             for at in [sizes == size]
         ]
     )
-    paid = np.minimum(seen, draws.mean(axis=1))
+    corrected = np.minimum(seen, draws.mean(axis=1))
     if len(held.sizes) == 1:
-        paid[0] = seen[0]
+        corrected[0] = seen[0]
     if not chooses:
-        paid[1:] = np.clip(np.array(seen[1:]) + estimate - np.mean(seen[1:]), 0, 1)
+        corrected[1:] = np.clip(np.array(seen[1:]) + estimate - np.mean(seen[1:]), 0, 1)
     # An AUC is at least as precise as a share of all the subjects.
     counts = 4 / (1 / cases + 1 / controls), cases, controls
     auc, sensitivity, specificity = (
         Estimate(value, *held.interval(drawn, *wilson_interval(value, count)))
         for value, drawn, count in zip(
-            paid.round(12).tolist(), draws.round(12), counts, strict=True
+            corrected.round(12).tolist(), draws.round(12), counts, strict=True
         )
     )
     cut = float(np.clip(cut, 1e-12, 1 - 1e-12))
@@ -150,3 +142,11 @@ def _figures(
         recalls.append(np.average(right[:, side], axis=1, weights=weights[:, side]))
     ordered, pairs = concordant_pairs(1.0 * ~is_case, is_case, scores, weights.T)
     return [ordered / pairs, *recalls]
+
+
+def calls(outputs: np.ndarray, outcome: Outcome, test: Diagnosis | None) -> np.ndarray:
+    """The model's answers, by the study's threshold if it has one."""
+    if test is None or test.threshold is None:
+        return answers(outputs)
+    k = outcome.categories.names.index(test.positive)
+    return np.where(outputs[:, k] > test.threshold, k, 1 - k)

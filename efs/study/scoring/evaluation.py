@@ -79,7 +79,7 @@ def evaluate(held: HeldOut) -> Evaluation:
     """Take the best size on the curve, and pay for that by bootstrap."""
     outcome = held.design.outcome
     sizes = held.sizes
-    alone = len(held.predicted) > len(held.sizes)
+    has_covariates = len(held.predicted) > len(held.sizes)
     (curve,) = held.scores(None)
     (best,) = held.chosen()
     left_out = []
@@ -87,8 +87,8 @@ def evaluate(held: HeldOut) -> Evaluation:
         curves = held.scores(drawn.scoring)
         left_out.append([curves[np.arange(len(curves)), drawn.size], curves[:, -1]])
     draws, baselines = np.hstack(left_out)
-    paid = curve[-1] + (draws - baselines).mean() if alone else draws.mean()
-    estimate = round(float(min(paid, curve[best]) if len(sizes) > 1 else curve[best]), 12)
+    corrected = curve[-1] + (draws - baselines).mean() if has_covariates else draws.mean()
+    estimate = round(float(min(corrected, curve[best]) if len(sizes) > 1 else curve[best]), 12)
     chance = float(np.mean([design.outcome.chance for design in held.designs]))
     wilson = estimate, estimate
     if outcome.kind == "classes":
@@ -97,9 +97,11 @@ def evaluate(held: HeldOut) -> Evaluation:
     interval = held.interval(draws, *wilson)
     gain = None
     # Draws that leave out only a few subjects move in big steps, which can hide a true signal.
-    in_doubt = outcome.kind == "classes" and not alone and interval[0] <= chance < wilson[0]
+    in_doubt = (
+        outcome.kind == "classes" and not has_covariates and interval[0] <= chance < wilson[0]
+    )
     few = not held.external and held.tested.n_subjects < FEW_SUBJECTS * (1 + in_doubt)
-    if alone:
+    if has_covariates:
         added = round(estimate - float(curve[-1]), 12)
         gain = Gain(float(curve[-1]), added, held.interval(draws - baselines, added))
     return Evaluation(

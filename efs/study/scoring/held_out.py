@@ -15,7 +15,7 @@ from efs.outcomes.base import Scorer
 from efs.runtime.batches import batches
 from efs.study.fitting.fold import Fold
 
-CHARGE = 0.01  # for each doubling of the size
+SIZE_PENALTY = 0.01  # for each doubling of the size
 DRAWS = 1000
 
 
@@ -28,14 +28,14 @@ class Draws(NamedTuple):
 
 
 def scorer(
-    outcome: Outcome, tests: list[np.ndarray], predictions: np.ndarray, apart: bool = False
+    outcome: Outcome, tests: list[np.ndarray], predictions: np.ndarray, by_site: bool = False
 ) -> Scorer:
-    """Sites are scored `apart`, and then averaged: pooled, their class mix would pass for skill."""
-    if not apart:
+    """Sites are scored one by one and averaged: pooled, their class mix would pass for skill."""
+    if not by_site:
         return outcome.scorer(tests, predictions)
     tested = np.unique(np.concatenate(tests))
     parts = []
-    for place in counted(outcome, tests):
+    for place in scorable_sites(outcome, tests):
         test = tests[place]
         entries = entries_of(tests, place)
         own = outcome.take(test).scorer([np.arange(len(test))], predictions[:, entries])
@@ -48,7 +48,7 @@ def scorer(
     return scores
 
 
-def counted(outcome: Outcome, tests: list[np.ndarray]) -> list[int]:
+def scorable_sites(outcome: Outcome, tests: list[np.ndarray]) -> list[int]:
     """The sites in whose score skill can show; or, if there is none, all."""
     places = range(len(tests))
     return [place for place in places if outcome.take(tests[place]).varies] or list(places)
@@ -68,25 +68,27 @@ class HeldOut:
     outputs: np.ndarray  # sizes × entries × outputs
     predicted: np.ndarray  # a row for each size, and a last one for any covariates alone
     seed: int
-    apart: bool = False
+    by_site: bool = False
     external: bool = False  # nothing was chosen on these samples, so a draw is scored on itself
 
     @classmethod
     def of(
-        cls, folds: list[Fold], design: Design, sizes: list[int], seed: int, apart: bool = False
+        cls, folds: list[Fold], design: Design, sizes: list[int], seed: int, by_site: bool = False
     ) -> Self:
         outputs = np.array([np.vstack([f.probabilities[d] for f in folds]) for d in sizes])
-        alone = (
+        covariates_only = (
             [np.hstack([f.predictions[BASELINE][0] for f in folds])] if design.covariates else []
         )
-        predicted = np.array([*answers(outputs), *alone])
-        return cls(design, [f.test for f in folds], sizes, outputs, predicted, seed, apart)
+        predicted = np.array([*answers(outputs), *covariates_only])
+        return cls(design, [f.test for f in folds], sizes, outputs, predicted, seed, by_site)
 
     @classmethod
-    def alone(cls, design: Design, outputs: np.ndarray, predicted: np.ndarray, seed: int) -> Self:
+    def of_cohort(
+        cls, design: Design, outputs: np.ndarray, predicted: np.ndarray, seed: int
+    ) -> Self:
         """One site or cohort, with one model."""
         tests = [np.arange(len(design))]
-        return cls(design, tests, [1], outputs[None], predicted, seed, apart=True, external=True)
+        return cls(design, tests, [1], outputs[None], predicted, seed, by_site=True, external=True)
 
     @cached_property
     def rows(self) -> np.ndarray:
@@ -99,9 +101,9 @@ class HeldOut:
     @cached_property
     def parts(self) -> list[np.ndarray]:
         """The entries that are scored together."""
-        if not self.apart:
+        if not self.by_site:
             return [np.arange(len(self.rows))]
-        return [entries_of(self.tests, k) for k in counted(self.design.outcome, self.tests)]
+        return [entries_of(self.tests, k) for k in scorable_sites(self.design.outcome, self.tests)]
 
     @cached_property
     def designs(self) -> list[Design]:
@@ -110,11 +112,11 @@ class HeldOut:
 
     @cached_property
     def scores(self) -> Scorer:
-        return scorer(self.design.outcome, self.tests, self.predicted, self.apart)
+        return scorer(self.design.outcome, self.tests, self.predicted, self.by_site)
 
     def chosen(self, weights: np.ndarray | None = None) -> np.ndarray:
         curves = self.scores(weights)[:, : len(self.sizes)]
-        return (curves - CHARGE * np.log2(self.sizes)).round(9).argmax(axis=1)
+        return (curves - SIZE_PENALTY * np.log2(self.sizes)).round(9).argmax(axis=1)
 
     def by_entry(self, weights: np.ndarray | None = None) -> np.ndarray:
         """Draws × entries, so that a sample counts once however often it was tested."""
@@ -139,7 +141,7 @@ class HeldOut:
         subjects that it left out.
         """
         subject, stratum = self.tested.subject_strata()
-        if self.apart:
+        if self.by_site:
             site = np.repeat(np.arange(len(self.tests)), [len(test) for test in self.tests])
             site = site[np.argsort(self.rows)][np.unique(subject, return_index=True)[1]]
             stratum = site + len(self.tests) * stratum * (self.design.outcome.kind != "value")

@@ -1,19 +1,14 @@
 """The permutation test: the whole selection again and again, on shuffled labels."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Annotated
 
 import numpy as np
-from msgspec import Meta
 
-from efs.data.audit import audit
-from efs.data.dataset import Dataset
 from efs.data.design import Design
-from efs.errors import InputError
-from efs.runtime.cancel import Progress
-from efs.runtime.parallel import run_all
+from efs.runtime.cancel import Progress, part_of
+from efs.runtime.parallel import Workers, results_of
 from efs.study.fitting.cohort import Cohort
 from efs.study.fitting.fold import evaluate_fold
 from efs.study.fitting.procedure import Sizes
@@ -22,13 +17,8 @@ from efs.study.scoring.comparison import SIGNIFICANCE
 from efs.study.scoring.evaluation import evaluate
 from efs.study.scoring.held_out import HeldOut
 from efs.study.settings import Settings
-from efs.study.study import Study
-from efs.typecheck import checked
 
 DEFAULT_PERMUTATIONS = 99
-FIRST_RELEASE = "This study chose its size in an earlier way. To test it, run it again first."
-# Runs some fits, whose progress lies between two shares of the whole.
-Runner = Callable[[Sequence[Callable[[Cohort], float]], float, float], list[float]]
 
 
 def shuffle_labels(y: np.ndarray, subjects: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -77,11 +67,16 @@ def _estimate(cohort: Cohort, design: Design, settings: Settings, sizes: list[in
 
 
 def shuffled_estimates(
-    cohort: Cohort, settings: Settings, count: int, run: Runner, at_once: int = 1000
+    cohort: Cohort,
+    settings: Settings,
+    count: int,
+    progress: Progress,
+    workers: Workers,
+    at_once: int = 1000,
 ) -> Iterator[float]:
     """Computed `at_once` at a time, as they are asked for."""
     sizes = Sizes.of(cohort, settings).candidates
-    known = dict[bytes, float]()
+    known: dict[bytes, float] = {}
     for start in range(0, count, at_once):
         numbers = range(start, min(start + at_once, count))
         designs = [_shuffled(cohort.design, settings, number) for number in numbers]
@@ -89,69 +84,25 @@ def shuffled_estimates(
         ways = [_way(design) for design in designs]
         new = {way: design for way, design in zip(ways, designs, strict=True) if way not in known}
         fits = [partial(_estimate, design=d, settings=settings, sizes=sizes) for d in new.values()]
-        known |= zip(new, run(fits, start / count, numbers.stop / count), strict=True)
+        share = part_of(progress, start / count, numbers.stop / count)
+        known |= zip(new, results_of(fits, cohort, share, workers), strict=True)
         yield from (known[way] for way in ways)
 
 
-def decide_by_permutations(study: Study, cohort: Cohort, run: Runner) -> Study:
+def deciding_shuffles(
+    cohort: Cohort, settings: Settings, statistic: float, progress: Progress, workers: Workers
+) -> np.ndarray:
     """Stops once p cannot be small (Besag and Clifford), or halfway if no shuffle did as well.
 
     On noise, that gives a signal in 4.1% of studies at most.
     """
     permuted = []
     enough = SIGNIFICANCE * (DEFAULT_PERMUTATIONS + 1) - 1
-    for estimate in shuffled_estimates(cohort, study.settings, DEFAULT_PERMUTATIONS, run, 10):
+    for estimate in shuffled_estimates(
+        cohort, settings, DEFAULT_PERMUTATIONS, progress, workers, 10
+    ):
         permuted.append(estimate)
-        as_good = sum(each >= study.evaluation.statistic for each in permuted)
+        as_good = sum(each >= statistic for each in permuted)
         if as_good >= enough or (not as_good and len(permuted) == DEFAULT_PERMUTATIONS // 2):
             break
-    return study.with_test(np.array(permuted))
-
-
-def require_count(count: int) -> None:
-    checked("The number of permutations", count, Annotated[int, Meta(ge=1, le=100_000)])
-
-
-def run_permutations(
-    study: Study,
-    dataset: Dataset,
-    count: int = DEFAULT_PERMUTATIONS,
-    progress: Progress = lambda share: None,
-    scheduler: str | None = None,
-) -> Study:
-    """The study with its `permuted` filled in. `dataset` must be the one it was run on."""
-    require_count(count)
-    settings = study.settings
-    audited = audit(dataset, study.settings.pinned)
-    if study.evaluation.rule == "first release":
-        raise InputError(FIRST_RELEASE)
-    if not study.is_of(dataset, audited):
-        raise InputError(
-            f"This needs the study's own data, {study.source.name}, read and prepared as it was "
-            "then. Load it, or run a new study."
-        )
-    cohort = Cohort.of(dataset, audited).steered(dataset, settings.pinned, settings.excluded)
-    run = runner(cohort, progress, scheduler)
-    count = max(count, fewest_shuffles(study))
-    return study.with_test(np.array([*shuffled_estimates(cohort, settings, count, run)]))
-
-
-def fewest_shuffles(study: Study) -> int:
-    """A test that decides the signal is never replaced by a weaker one."""
-    return DEFAULT_PERMUTATIONS if study.evaluation.rule == "permutations" else 1
-
-
-def runner(
-    cohort: Cohort, progress: Progress, scheduler: str | None, threads: int | None = None
-) -> Runner:
-    def run(fits: Sequence[Callable[[Cohort], float]], begun: float, end: float) -> list[float]:
-        done: dict[int, float] = {}
-
-        def arrived(number: int, estimate: float) -> None:
-            done[number] = estimate
-            progress(begun + (end - begun) * len(done) / len(fits))
-
-        run_all(fits, cohort, arrived, scheduler, threads)
-        return [done[number] for number in range(len(fits))]
-
-    return run
+    return np.array(permuted)

@@ -3,23 +3,16 @@
 import numpy as np
 
 from efs.data.preparation.filters import MOST_RSD, OVER_BLANK
-from efs.data.preparation.gaps import OFF
+from efs.data.preparation.scaling import Scaling
 from efs.methods.gated.paper import TUNING_FOLDS
 from efs.methods.registry import NAMES, PAPER
 from efs.methods.task import NetworkSettings
 from efs.methods.weighted_sum import RIDGE
 from efs.outcomes import Survival, Values
+from efs.study.results import Account, Results
 from efs.study.scoring.held_out import DRAWS
-from efs.study.study import Account, Study
-from efs.wording import counted, listed, quoted
+from efs.wording import counted, listed, quoted, sentences
 
-_TRANSFORMS = {
-    "counts": "Counts were converted to log2(counts per million + 1), or + 10 reads at the depth "
-    "of the shallowest class if the classes' depths differed by half. ",
-    "log": "Values were log2-transformed after adding a small offset for each feature, learned "
-    "from the training samples. ",
-    "none": "",
-}
 _LOSSES = {
     "classes": "",
     "value": ", by squared error",
@@ -44,10 +37,6 @@ _CALIBRATION = (
     " Classes were weighed equally in training, and probabilities were calibrated by one "
     "temperature, fitted likewise to the held-out outputs."
 )
-_MEDIAN = (
-    "Each sample was divided by its median ratio to the training samples' profile. ",
-    "Each sample's median difference from the training samples' profile was subtracted. ",
-)
 _FILTERS = {
     "pools": f"Features with a relative standard deviation over {MOST_RSD:.0%} in the QC pools "
     "were left out. ",
@@ -55,12 +44,12 @@ _FILTERS = {
 }
 
 
-def account_of(study: Study) -> Account:
+def account_of(study: Results) -> Account:
     candidates = list(study.evaluation.candidates)
-    return told(study, _size(study, candidates), _estimate(study, candidates))
+    return account_with(study, _size(study, candidates), _estimate(study, candidates))
 
 
-def told(study: Study, size: str, estimate: str) -> Account:
+def account_with(study: Results, size: str, estimate: str) -> Account:
     """With these sentences on the choice of size, and on the estimate."""
     before = (
         _data(study),
@@ -74,7 +63,7 @@ def told(study: Study, size: str, estimate: str) -> Account:
     return Account(_splits(study), " ".join(filter(None, parts)))
 
 
-def _splits(study: Study) -> str:
+def _splits(study: Results) -> str:
     """Such as "stratified 5-fold cross-validation, run 3 times"."""
     settings = study.settings
     comparison = study.comparison
@@ -88,7 +77,7 @@ def _splits(study: Study) -> str:
     if settings.splits == "random":
         splits = counted(len(tested), "stratified random split")
         return f"{splits}, holding out {np.mean(tested) / everyone:.0%} of the samples"
-    folds = min(settings.folds, study.design.scarce[1])
+    folds = min(settings.folds, study.design.limiting_group[1])
     text = f"stratified {folds}-fold cross-validation"
     text += ", run " + {1: "once", 2: "twice"}.get(settings.repeats, f"{settings.repeats:,} times")
     if len(tested) < folds * settings.repeats:
@@ -108,15 +97,15 @@ def paper_values(network: NetworkSettings) -> str:
     return text
 
 
-def _data(study: Study) -> str:
+def _data(study: Results) -> str:
     source = study.source
     outcome = study.design.outcome
     if isinstance(outcome, Survival):
         classes = (
-            f"time '{outcome.name}', with {outcome.events.sum():,} events by "
-            f"'{source.options.event}'"
-            + (f" = '{code}'" if (code := source.options.event_code) else "")
+            f"{outcome.title}, with {outcome.events.sum():,} events by '{source.options.event}'"
         )
+        if code := source.options.event_code:
+            classes += f" = '{code}'"
     elif isinstance(outcome, Values):
         classes = f"outcome {outcome.title}"
     else:
@@ -130,28 +119,23 @@ def _data(study: Study) -> str:
     )
 
 
-def _preparation(study: Study) -> str:
-    recipe = study.panel.preparation.recipe
-    filters = study.source.options.filters
+def _preparation(study: Results) -> str:
+    blocks = [block for block, _ in study.panel.model.preparation.parts()]
     unusable = "constant or mostly missing"
-    gaps = "the mean"
-    if recipe.missing == "low":
+    if any(block.recipe.missing == "low" for block in blocks):
         unusable = "constant, or seen in under half as many samples as the smallest class has,"
-        side = "above the highest" if recipe.ct else "below the lowest"
-        gaps = f"a value about one doubling {side} seen ({OFF} if a whole class lacked the feature)"
-    if recipe.kind == "counts":
+    if any(block.recipe.kind == "counts" for block in blocks):
         unusable = "constant, mostly missing or hardly read"
-        gaps = "zero" if recipe.missing == "low" else gaps
-    return (
-        "".join(_FILTERS[which] for which in filters)
-        + _MEDIAN[recipe.kind == "none"] * (recipe.normalise == "median")
-        + f"{_TRANSFORMS[recipe.kind]}Using the training samples alone, features that were "
-        f"{unusable} were left out, missing values were replaced by {gaps}, and each feature was "
-        "scaled to zero mean and unit variance."
+    return sentences(
+        *(_FILTERS[which] for which in study.source.options.filters),
+        *(step.words for block in blocks for step in block.steps),
+        f"Features that were {unusable} were left out.",
+        Scaling.words,
+        "All of this was learned from the training samples alone.",
     )
 
 
-def _selection(study: Study) -> str:
+def _selection(study: Results) -> str:
     explanation = study.panel.explanation
     kind = study.design.outcome.kind
     by_filter = _FILTER_NAMES["value" if kind == "classes" and study.design.covariates else kind]
@@ -172,7 +156,7 @@ def _selection(study: Study) -> str:
     )
 
 
-def _covariates(study: Study) -> str:
+def _covariates(study: Results) -> str:
     if not study.design.covariates:
         return ""
     return (
@@ -183,7 +167,7 @@ def _covariates(study: Study) -> str:
     )
 
 
-def _size(study: Study, candidates: list[int]) -> str:
+def _size(study: Results, candidates: list[int]) -> str:
     size = counted(study.panel.size, "feature")
     asked = study.settings.size
     if asked == study.panel.size:
@@ -199,34 +183,35 @@ def _size(study: Study, candidates: list[int]) -> str:
     )
 
 
-def _steering(study: Study) -> str:
+def _steering(study: Results) -> str:
     pinned = [name for name in study.settings.pinned if name in study.panel_names]
+    unusable = [name for name in study.settings.pinned if name not in pinned]
     done = {"pinned": pinned, "excluded": study.settings.excluded}
     choices = [f"{verb} {listed(names, most=50)}" for verb, names in done.items() if names]
-    text = (
-        f"The user {', and '.join(choices)}, in the folds too; if that choice followed a look at "
-        "these samples, the estimate is optimistic. "
-    ) * bool(choices)
-    if unusable := [name for name in study.settings.pinned if name not in pinned]:
-        text += f"Also pinned, but unusable and so left out: {listed(unusable, most=50)}."
-    return " ".join([text.strip(), *study.caveats]).strip()
+    return sentences(
+        choices
+        and f"The user {', and '.join(choices)}, in the folds too; if that choice followed a look "
+        "at these samples, the estimate is optimistic.",
+        unusable and f"Also pinned, but unusable and so left out: {listed(unusable, most=50)}.",
+        *study.caveats,
+    )
 
 
-def _validation(study: Study) -> str:
+def _validation(study: Results) -> str:
     outcome = study.design.outcome
     text = (
         f"{outcome.measure_title} was estimated by {_splits(study)}, with preparation, ranking and "
         "training all redone on each training set alone. "
     )
-    text += _BY_SITES if study.comparison.apart else _POOLING[outcome.kind]
-    text += _CALIBRATION * (study.panel.power is not None)
+    text += _BY_SITES if study.comparison.by_site else _POOLING[outcome.kind]
+    text += _CALIBRATION * (study.panel.model.inverse_temperature is not None)
     if (subjects := study.design.n_subjects) < len(study.design):
         name = f", by {study.source.subject_column}" if study.source.subject_column else ""
         text += f" Samples of one subject stayed together ({subjects:,} subjects{name})."
     return text
 
 
-def _estimate(study: Study, candidates: list[int]) -> str:
+def _estimate(study: Results, candidates: list[int]) -> str:
     units = "subjects" if study.design.n_subjects < len(study.design) else "samples"
     text = (
         f"The {units} were drawn with replacement within "
@@ -243,9 +228,11 @@ def _estimate(study: Study, candidates: list[int]) -> str:
     rule = "it lay above chance"
     if study.design.covariates:
         rule += ", and that of the gain over the covariates, taken in the same draws, above 0"
-    wilson = ", and widened to Wilson's interval where that is wider" * bool(study.classes)
-    overlap = ", enlarged for overlapping training sets (Nadeau and Bengio 2003)"
-    wider = overlap * (len(study.comparison.folds) > 1) + wilson
+    wider = ""
+    if len(study.comparison.folds) > 1:
+        wider += ", enlarged for overlapping training sets (Nadeau and Bengio 2003)"
+    if study.classes:
+        wider += ", and widened to Wilson's interval where that is wider"
     if study.evaluation.rule == "permutations":
         rule = f"a permutation test gave p < 0.05, as the {units} were too few for the bootstrap"
     return (
@@ -254,11 +241,13 @@ def _estimate(study: Study, candidates: list[int]) -> str:
     )
 
 
-def _rivals(study: Study) -> str:
+def _rivals(study: Results) -> str:
     rivals = study.comparison.methods[1:]
     if not rivals:
         return ""
-    test = ", by Nadeau and Bengio's corrected resampled t-test" * (len(study.comparison.folds) > 1)
+    test = ""
+    if len(study.comparison.folds) > 1:
+        test = ", by Nadeau and Bengio's corrected resampled t-test"
     text = (
         f"The panel was compared, on the same splits and at the same size{test}, with: "
         f"{', '.join(study.comparison.names[rival] for rival in rivals)}."

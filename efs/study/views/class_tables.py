@@ -5,9 +5,9 @@ import pandas as pd
 from sklearn import metrics
 
 from efs.outcomes import Classes
+from efs.study.results import Results
 from efs.study.scoring.evaluation import pooled_count, wilson_interval
 from efs.study.scoring.held_out import HeldOut
-from efs.study.study import Study
 from efs.study.views.tables import predictions_table
 
 SUBJECTS_IN_A_GROUP = 15
@@ -21,12 +21,12 @@ def confusion_table(truth: Classes, rows: np.ndarray, predicted: np.ndarray) -> 
     return pd.DataFrame(counts, index=truth.names, columns=truth.names)
 
 
-def study_confusion(study: Study) -> pd.DataFrame:
+def study_confusion(study: Results) -> pd.DataFrame:
     found = study.evaluation
-    return confusion_table(study.design.outcome.groups, found.row, found.predicted)
+    return confusion_table(study.design.outcome.categories, found.row, found.predicted)
 
 
-def misclassified_table(study: Study) -> pd.DataFrame:
+def misclassified_table(study: Results) -> pd.DataFrame:
     """The samples that were often wrong, worst first."""
     tests = predictions_table(study)
     tests["tested"] = tests.groupby("sample")["fold"].transform("size")
@@ -47,7 +47,7 @@ def roc_curve(held: HeldOut, positive: int) -> tuple[np.ndarray, np.ndarray, flo
 
     The curves of sites are averaged, as their scores are.
     """
-    is_positive = held.design.outcome.groups.y[held.rows] == positive
+    is_positive = held.design.outcome.categories.y[held.rows] == positive
     scores = held.outputs[held.chosen()[0], :, positive]
     weights = held.by_entry()[0]
     curves = [
@@ -65,9 +65,9 @@ def roc_curve(held: HeldOut, positive: int) -> tuple[np.ndarray, np.ndarray, flo
 
 def calibration_table(held: HeldOut, probabilities: np.ndarray, positive: str) -> pd.DataFrame:
     """Groups of samples by their probability, with the two classes weighed equally."""
-    k = held.design.outcome.groups.names.index(positive)
+    k = held.design.outcome.categories.names.index(positive)
     weights = held.by_entry()[0]
-    is_positive = held.design.outcome.groups.y[held.rows] == k
+    is_positive = held.design.outcome.categories.y[held.rows] == k
     chance = probabilities[:, k]
     weights = weights / np.bincount(is_positive, weights)[1 * is_positive] / 2
     order = np.argsort(chance)

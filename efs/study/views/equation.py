@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from efs.data.preparation.recipe import Recipe
 from efs.outcomes import Values
-from efs.study.study import Study
-from efs.wording import quoted
+from efs.study.results import Results
+from efs.wording import quoted, sentences
 
 _PREPARED = {
     "counts": "log2(counts per million + offset)",
@@ -14,18 +15,20 @@ _PREPARED = {
 }
 
 
-def equation_table(study: Study) -> pd.DataFrame:
+def equation_table(study: Results) -> pd.DataFrame:
     """A row for the constant, and one for each marker and each column of the covariates."""
     panel = study.panel
     covariates = study.design.covariates
-    (V, b_out) = study.panel.model.last_layer()
-    scaling = panel.preparation.scaling
-    baseline = panel.baseline
-    markers = {"term": [study.source.features[i] for i in panel.preparation.columns]}
-    for step in panel.preparation.steps:
-        markers |= {{"fill": "gap"}.get(name, name): array for name, array in vars(step).items()}
-    table = pd.DataFrame(markers | {"centre": scaling.mean, "scale": scaling.scale})
-    weights = np.vstack([b_out, (V @ panel.model.W).T])
+    (V, b_out) = study.panel.model.network.last_layer()
+    scaling = panel.model.preparation.scaling
+    baseline = panel.model.baseline
+    markers = {"term": [study.source.features[i] for i in panel.model.preparation.columns]}
+    table = pd.DataFrame(markers)
+    for block, at in panel.model.preparation.parts():
+        for name, array in (each for step in block.steps for each in step.arrays.items()):
+            table.loc[at, "gap" if name == "fill" else name] = array
+    table = table.assign(centre=scaling.mean, scale=scaling.scale)
+    weights = np.vstack([b_out, (V @ panel.model.network.W).T])
     if baseline and covariates:
         names = [
             f"{name}: {level}" if level else name
@@ -42,35 +45,39 @@ def equation_table(study: Study) -> pd.DataFrame:
     table = pd.concat([pd.DataFrame({"term": ["constant"]}), table], ignore_index=True)
     if test := study.diagnosis:
         return table.assign(
-            weight=(panel.power or 1) * weights[:, study.classes.index(test.positive)]
+            weight=(panel.model.inverse_temperature or 1)
+            * weights[:, study.classes.index(test.positive)]
         )
     table[[f"weight for {name}" for name in study.classes] or ["weight"]] = weights
     return table
 
 
-def equation(study: Study) -> str:
+def equation(study: Results) -> str:
     outcome = study.design.outcome
-    recipe = study.panel.preparation.recipe
-    softened = "2 tanh(z / 2)" if study.panel.model.softens else "z"
-    text = (
-        f"Score = constant + Σ weight × {softened} over the markers, where "
-        f"z = (x − centre) / scale and x is {_PREPARED[recipe.kind]}"
-        + ", normalised by the sample's median" * (recipe.normalise == "median")
-        + (
-            ". A missing marker is given under gap. "
-            if recipe.missing == "low"
-            else ". A gap has z = 0. "
-        )
-    )
-    text += "The tanh keeps an outlying value from deciding alone. " * study.panel.model.softens
-    if study.design.covariates:
-        text += (
-            "Each covariate (a category is 0 or 1) is scaled likewise, adds weight × z to the "
-            "score, and first takes slope × its z from each marker's z. "
-        )
+    model = study.panel.model
+    softens = model.network.softens
+    recipes = [block.recipe for block, _ in model.preparation.parts()]
+    prepared = ", or ".join(dict.fromkeys(map(_prepared, recipes)))
+    answer = "The score is the predicted log hazard relative to the median."
     if test := study.diagnosis:
-        return f"{text}The probability of {quoted(test.positive)} is 1 / (1 + exp(−score))."
-    if study.classes:
-        return f"{text}The class with the highest score is the answer."
-    meaning = outcome.title if isinstance(outcome, Values) else "log hazard relative to the median"
-    return f"{text}The score is the predicted {meaning}."
+        answer = f"The probability of {quoted(test.positive)} is 1 / (1 + exp(−score))."
+    elif study.classes:
+        answer = "The class with the highest score is the answer."
+    elif isinstance(outcome, Values):
+        answer = f"The score is the predicted {outcome.title}."
+    is_filled = any(recipe.missing == "low" for recipe in recipes)
+    return sentences(
+        f"Score = constant + Σ weight × {'2 tanh(z / 2)' if softens else 'z'} over the markers, "
+        f"where z = (x − centre) / scale and x is {prepared}.",
+        "A missing marker is given under gap." if is_filled else "A gap has z = 0.",
+        softens and "The tanh keeps an outlying value from deciding alone.",
+        study.design.covariates
+        and "Each covariate (a category is 0 or 1) is scaled likewise, adds weight × z to the "
+        "score, and first takes slope × its z from each marker's z.",
+        answer,
+    )
+
+
+def _prepared(recipe: Recipe) -> str:
+    text = _PREPARED[recipe.kind]
+    return f"{text}, normalised by the sample's median" if recipe.normalise == "median" else text

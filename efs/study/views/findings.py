@@ -10,10 +10,10 @@ from efs.data.design import Design
 from efs.data.vocabulary import BATCH
 from efs.errors import Finding
 from efs.methods.folds import MIN_SUBJECTS_FOR_INNER_FOLDS
+from efs.study.results import Results
 from efs.study.scoring.comparison import SIGNIFICANCE
 from efs.study.scoring.evaluation import FEW_SUBJECTS
 from efs.study.settings import Settings
-from efs.study.study import Study
 from efs.study.views.verdict import provisional
 from efs.wording import listed, quoted
 
@@ -32,12 +32,12 @@ def unfinished(had: Settings, wanted: Settings) -> Finding:
     return Finding("provisional", f"{provisional(had, wanted)} The study was stopped there.")
 
 
-def study_findings(study: Study, audited: Audit) -> Iterator[Finding]:
+def study_findings(study: Results, audited: Audit) -> Iterator[Finding]:
     settings = study.settings
     design = study.design
     size = study.panel.size
     folds = study.comparison.folds
-    scarce, fewest = design.scarce
+    scarce, fewest = design.limiting_group
     smallest = f"{scarce[0].upper()}{scarce[1:]} has {fewest} independent samples"
     if leaks := [
         f"{quoted(n)}, {audited.leaks[n]}" for n in study.panel_names if n in audited.leaks
@@ -56,7 +56,7 @@ def study_findings(study: Study, audited: Audit) -> Iterator[Finding]:
         )
     yield from _site_findings(study, audited)
     trained = (design.take(np.delete(np.arange(len(design)), fold.test)) for fold in folds)
-    if min(each.scarce[1] for each in trained) < MIN_SUBJECTS_FOR_INNER_FOLDS:
+    if min(each.limiting_group[1] for each in trained) < MIN_SUBJECTS_FOR_INNER_FOLDS:
         yield Finding(
             "few-subjects",
             f"{smallest}. Features that act together were not looked for in folds with under "
@@ -84,7 +84,7 @@ def study_findings(study: Study, audited: Audit) -> Iterator[Finding]:
         )
 
 
-def _site_findings(study: Study, audited: Audit) -> Iterator[Finding]:
+def _site_findings(study: Results, audited: Audit) -> Iterator[Finding]:
     design = study.design
     column = study.source.site_column
     subjects = study.source.subject_column

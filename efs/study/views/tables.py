@@ -7,33 +7,32 @@ import pandas as pd
 
 from efs.data.design import Design
 from efs.methods.registry import RECOMMENDED
-from efs.outcomes import Survival, Values
 from efs.outcomes.base import quartiles_in_words
-from efs.study.external.matching import Marker
 from efs.study.external.prediction import Prediction
+from efs.study.results import Results
 from efs.study.scoring.comparison import Comparison
 from efs.study.scoring.diagnosis import Diagnosis
-from efs.study.study import Study
+from efs.study.scoring.validation import MarkerMatch
+from efs.study.scoring.words import decimal, percent
 from efs.study.views.effects import effects
-from efs.study.views.verdict import decimal, percent
 
 MOST_SITES_LISTED = 20
 NO_FINDING = "not a finding: the study did not beat chance"
 
 
-def by_copies(study: Study) -> Comparison:
+def by_copies(study: Results) -> Comparison:
     """The comparison, in whose lists a panel feature and its near copies count together."""
     return study.comparison.counting_as(study.panel.representatives(len(study.source.features)))
 
 
-def chosen_by_folds(study: Study, size: int | None = None) -> np.ndarray:
+def chosen_by_folds(study: Results, size: int | None = None) -> np.ndarray:
     """For each feature, the share of folds whose panel had it or a near copy of it."""
     shares = by_copies(study).chosen_shares(RECOMMENDED, size or study.evaluation.sizes)
     counted_as = study.panel.representatives(len(study.source.features))
     return shares.reindex(counted_as, fill_value=0.0).to_numpy()
 
 
-def _ranked(study: Study, count: int | None = None, size: int | None = None) -> pd.DataFrame:
+def _ranked(study: Results, count: int | None = None, size: int | None = None) -> pd.DataFrame:
     ranking = study.panel.ranking[:count]
     source = study.source
     return pd.DataFrame(
@@ -47,18 +46,18 @@ def _ranked(study: Study, count: int | None = None, size: int | None = None) -> 
     )
 
 
-def ranking_table(study: Study) -> pd.DataFrame:
+def ranking_table(study: Results) -> pd.DataFrame:
     return _ranked(study) if study.evaluation.signal else _ranked(study).assign(note=NO_FINDING)
 
 
-def panel_at(study: Study, size: int) -> pd.DataFrame:
+def panel_at(study: Results, size: int) -> pd.DataFrame:
     """At another size. It lacks the folds' choices if they did not keep so many ranks."""
     table = _ranked(study, size, size)
     kept = len(study.comparison.folds[0].rankings[RECOMMENDED])
-    return table.drop(columns=["score"] + ["chosen_by_folds"] * (size > kept))
+    return table.drop(columns=["score", "chosen_by_folds"] if size > kept else "score")
 
 
-def panel_table(study: Study) -> pd.DataFrame:
+def panel_table(study: Results) -> pd.DataFrame:
     """It has no rows unless the study found a signal."""
     panel = study.panel
     source = study.source
@@ -71,7 +70,7 @@ def panel_table(study: Study) -> pd.DataFrame:
     return table if study.evaluation.signal else table.head(0)
 
 
-def curves_table(study: Study) -> pd.DataFrame:
+def curves_table(study: Results) -> pd.DataFrame:
     comparison = study.comparison
     measure = study.evaluation.measure
     curves = {measure: (main := comparison.curves())}
@@ -83,12 +82,12 @@ def curves_table(study: Study) -> pd.DataFrame:
     return table
 
 
-def accuracy_table(study: Study, balanced: bool = True) -> pd.DataFrame:
+def accuracy_table(study: Results, balanced: bool = True) -> pd.DataFrame:
     """As it is shown: a row a size and a column a method, rounded as the verdict is."""
     return study.comparison.table(balanced, digits=0)
 
 
-def shared_table(study: Study, size: int) -> pd.DataFrame:
+def shared_table(study: Results, size: int) -> pd.DataFrame:
     """For each method, the share of its folds that had a feature among their best `size`.
 
     It has the `size` features that each method chose most often, those most agreed on first.
@@ -104,7 +103,7 @@ def shared_table(study: Study, size: int) -> pd.DataFrame:
     return table.reset_index(drop=True)
 
 
-def predictions_table(study: Study) -> pd.DataFrame:
+def predictions_table(study: Results) -> pd.DataFrame:
     """Every out-of-fold prediction of the folds' panels."""
     tested = study.evaluation
     classes = np.array(study.classes)
@@ -113,13 +112,8 @@ def predictions_table(study: Study) -> pd.DataFrame:
         "sample": np.array(study.source.samples)[tested.row],
         "fold": tested.fold + 1,
     }
-    if isinstance(truth, Survival):
-        columns |= {"time": truth.times, "event": 1 * truth.events, "predicted": tested.predicted}
-    elif isinstance(truth, Values):
-        columns |= {"value": truth.as_read(truth.y), "predicted": truth.as_read(tested.predicted)}
-    else:
-        columns |= {"class": classes[truth.y], "predicted": classes[tested.predicted]}
-        columns |= {f"P({name})": tested.probabilities[:, k] for k, name in enumerate(classes)}
+    columns |= truth.columns | {"predicted": truth.as_read(tested.predicted)}
+    columns |= {f"P({name})": tested.probabilities[:, k] for k, name in enumerate(classes)}
     return pd.DataFrame(columns).sort_values(["fold", "sample"])
 
 
@@ -143,7 +137,7 @@ def diagnosis_table(test: Diagnosis, prevalence: float | None) -> pd.DataFrame:
     return pd.DataFrame(rows.items(), columns=["fact", "figure"])
 
 
-def matches_table(study: Study, markers: list[Marker], values: np.ndarray) -> pd.DataFrame:
+def matches_table(study: Results, markers: list[MarkerMatch], values: np.ndarray) -> pd.DataFrame:
     """Each marker in both cohorts, prepared but not rescaled. `values` are of those found."""
 
     def described(column: np.ndarray) -> str:
@@ -162,9 +156,18 @@ def matches_table(study: Study, markers: list[Marker], values: np.ndarray) -> pd
         )
         for m, known in zip(markers, study.panel.training_values.T, strict=True)
     ]
-    headings = ["Marker", "Symbol", "Found as", "By", "Study: median (middle half)", "New samples"]
+    headings = [
+        "Marker",
+        "Symbol",
+        "Found as",
+        "By",
+        "Study: median (interquartile range)",
+        "New samples",
+    ]
     table = pd.DataFrame(rows, columns=headings)
-    table = table.iloc[pd.Index(study.panel.preparation.columns).get_indexer(study.panel.features)]
+    table = table.iloc[
+        pd.Index(study.panel.model.preparation.columns).get_indexer(study.panel.features)
+    ]
     return table if any(table["Symbol"]) else table.drop(columns="Symbol")
 
 
@@ -172,6 +175,6 @@ def answers_table(prediction: Prediction) -> pd.DataFrame:
     """With any known classes, and with headings that cannot clash, whatever a class is called."""
     table = prediction.table
     table = table.set_axis([*table.columns[:2], *map("P({})".format, table.columns[2:])], axis=1)
-    if prediction.labels is not None:
-        table.insert(1, "class", prediction.labels)
+    if prediction.truth.labels is not None:
+        table.insert(1, "class", prediction.truth.labels)
     return table

@@ -29,7 +29,7 @@ _MEASURES = {True: "Balanced accuracy", False: "Accuracy"}
 def choose_measure(workspace: Workspace) -> bool:
     """Whether accuracy is to be balanced. Other outcomes have one measure."""
     study = current_study(workspace)
-    if workspace.dataset.outcome is not None or (study and not study.classes):
+    if workspace.dataset.labels is None or (study and not study.classes):
         return True
     return remembered(
         st.radio,
@@ -63,10 +63,8 @@ def show_so_far(underway: Underway, balanced: bool) -> None:
     comparisons = underway.comparison, underway.latest and underway.latest.comparison
     if not (comparison := next((each for each in comparisons if each and each.folds), None)):
         return
-    drawn, figure = st.session_state.get("compare.live", (None, None))
-    if drawn != (wanted := (id(comparison), len(comparison.folds), balanced)):
-        figure = accuracy_curves(comparison, balanced)
-        st.session_state["compare.live"] = wanted, figure
+    given = len(comparison.folds), comparison.methods, balanced
+    figure = underway.memo.get("curves", given, lambda: accuracy_curves(comparison, balanced))
     show_chart(figure, "curves")
     st.caption(f"From {counted(len(comparison.folds), 'split')} so far.")
 

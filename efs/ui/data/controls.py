@@ -27,7 +27,8 @@ def select(
         value=value,
         save=lambda choice: decide(workspace, reread, **{option: choice}),
         format_func=choices.get if isinstance(choices, Mapping) else str,
-        placeholder="None: numbered",
+        placeholder="Not stated",
+        **({"index": None} if value is None else {}),
         help=tip,
         disabled=workspace.running(JOB),
     )

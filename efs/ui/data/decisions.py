@@ -3,6 +3,7 @@
 import streamlit as st
 
 from efs.data.dataset import Dataset, Decisions
+from efs.data.facts.sites import can_be_left_out
 from efs.ui.data import help as tips
 from efs.ui.data.controls import pick, select
 from efs.ui.data.loading import DataState, Origin, decide
@@ -21,7 +22,8 @@ def show_decisions(
     if dataset.labels is not None:
         _classes(workspace, dataset, decided)
     choose_covariates(workspace, dataset)
-    if len(sites := list(dataset.site_choices)) > 1:
+    sites = [fact.heading for fact in dataset.facts.having("site") if can_be_left_out(fact)]
+    if len(sites) > 1:
         select(workspace, "site", "Sites to leave out", dataset.site_column, sites, tips.SITE)
     select(workspace, "samples_in", "Layout", decided.samples_in, tips.LAYOUTS, tips.SAMPLES_IN)
     if decided.samples_in == "columns" and len(ids := decided.id_choices) > 1:

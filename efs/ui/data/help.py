@@ -72,3 +72,6 @@ MAP = (
     "told apart by a few features."
 )
 SITE = "The column whose sites or batches a study can leave out one at a time."
+
+
+UNIT = "It changes no score. It is shown wherever a time is."

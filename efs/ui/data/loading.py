@@ -4,16 +4,15 @@ import io
 from collections import Counter
 from collections.abc import Callable
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from efs.data.audit import Audit, audit
 from efs.data.dataset import Dataset
 from efs.data.examples import EXAMPLES, load_example
-from efs.data.load import read_dataset
+from efs.data.load import read_dataset, reconsidered
 from efs.data.options import ReadOptions
 from efs.data.overview import Overview, overview
-from efs.data.proposal import as_proposed
 from efs.errors import InputError
 from efs.runtime.cancel import Progress
 from efs.ui.shell.jobs import Job
@@ -129,8 +128,7 @@ def decide(workspace: Workspace, reread: bool = True, **changes: Any) -> None:
     if reread and now.origin:
         load(workspace, now.origin, options)
     else:
-        changed = replace(now.dataset, options=options)
-        _start(workspace, now.origin, options, lambda progress: as_proposed(changed))
+        _start(workspace, now.origin, options, lambda progress: reconsidered(now.dataset, options))
     workspace.state(DataState).deciding = True
 
 

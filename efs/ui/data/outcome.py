@@ -6,7 +6,10 @@ import numpy as np
 import streamlit as st
 
 from efs.data.dataset import Dataset, Decisions
-from efs.data.facts.labels import cleaned
+from efs.data.facts.column import Fact
+from efs.data.facts.follow_up import survival_choices
+from efs.data.facts.values import value_choices
+from efs.data.options import CHOICES
 from efs.data.vocabulary import ANY_ID, SAMPLE_ID
 from efs.outcomes import Survival, Values
 from efs.ui.data import help as tips
@@ -21,10 +24,10 @@ SKEWED = 3  # how much farther the highest values lie from the median than the l
 def choose_outcome(workspace: Workspace, dataset: Dataset, decided: Decisions) -> None:
     options = dataset.options
     outcome = dataset.outcome
-    current = _described(options.to_json()) if outcome else dataset.label_name
+    current = _described(options.to_json()) if dataset.labels is None else dataset.label_name
     named: list[dict[str, Any]] = [{"label": name} for name in decided.label_choices]
-    named += [{"time": time, "event": event} for time, event in decided.survival_choices]
-    named += [{"value": name} for name in decided.value_choices]
+    named += [{"time": time, "event": event} for time, event in survival_choices(dataset.facts)]
+    named += [{"value": name} for name in value_choices(dataset.facts)]
     choices = {_described(each): each for each in named}
     bound(
         st.selectbox,
@@ -36,35 +39,57 @@ def choose_outcome(workspace: Workspace, dataset: Dataset, decided: Decisions) -
         help=tips.LABEL,
         disabled=workspace.running(JOB),
     )
-    if isinstance(outcome, Survival) and options.event in dataset.sample_annotations:
-        codes = cleaned(dataset.sample_annotations[options.event].to_numpy(), rescue_na=False)
-        seen = sorted(set(codes[outcome.events]))
-        if len(seen) == 1:
-            select(workspace, "event_code", "The event is", seen[0], sorted(set(codes)), tips.EVENT)
+    if isinstance(outcome, Survival) and (status := dataset.facts.find(options.event)):
+        _choose_event(workspace, status, outcome)
     if isinstance(outcome, Values) and (outcome.logged or _is_skewed(outcome.y)):
-        label = "Predict its log, as it is skewed"
         tick(
             workspace,
             "log_value",
-            label,
+            "Predict its log, as it is skewed",
             outcome.logged,
             lambda on: decide(workspace, log_value=on),
             tips.LOG_VALUE,
         )
 
 
+def _choose_event(workspace: Workspace, status: Fact, outcome: Survival) -> None:
+    seen = sorted(set(status.codes[outcome.events]))
+    if len(status.levels) <= 2:
+        select(workspace, "event_code", "The event is", seen[0], status.levels, tips.EVENT)
+    else:
+        pick(
+            workspace,
+            "event_codes",
+            "The event is any of",
+            seen,
+            status.levels,
+            lambda codes: decide(workspace, event_code=",".join(codes) or None),
+            help=tips.EVENT,
+        )
+    if not workspace.dataset.options.start:
+        units = CHOICES["time_unit"]
+        select(workspace, "time_unit", "The time is in", outcome.unit or None, units, tips.UNIT)
+
+
 def choose_covariates(workspace: Workspace, dataset: Dataset) -> None:
-    notes = dataset.sample_annotations
-    chosen = list(dataset.options.covariates)
-    taken = {*dataset.options.outcome_headings, dataset.subject_column, "split"}
-    facts = (h for h in notes if h not in taken and h not in ANY_ID and h not in SAMPLE_ID)
-    if offered := list(dict.fromkeys([*chosen, *(h for h in facts if notes[h].nunique() > 1)])):
+    facts = dataset.facts
+    chosen = [fact.heading for fact in facts.having("covariate")]
+    others = [
+        heading
+        for heading, fact in facts.items()
+        if facts.role_of(heading) in ("note", "site")
+        and fact.kind != "id"
+        and heading not in ANY_ID
+        and heading not in SAMPLE_ID
+        and len(fact.levels) > 1
+    ]
+    if chosen or others:
         pick(
             workspace,
             "covariates",
             "Covariates",
             chosen,
-            offered,
+            [heading for heading in facts if heading in (*chosen, *others)],
             lambda names: decide(workspace, covariates=names),
             help=tips.COVARIATES,
         )

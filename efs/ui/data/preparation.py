@@ -45,7 +45,7 @@ def show_preparation(workspace: Workspace, now: Loaded) -> None:
             (label, tip, words) = STEPS[option]
             value = getattr(dataset.options_used, option)
             select(workspace, option, label, value, words, tip, reread=False)
-            proposed, reason = dataset.proposals[option]
+            proposed, reason = dataset.assays[0].proposals[option]
             st.caption(
                 escape(f"Proposed: {words[proposed].lower()}. " * (proposed != value) + reason)
             )
@@ -57,17 +57,19 @@ def show_preparation(workspace: Workspace, now: Loaded) -> None:
                 tick(workspace, kind, FILTERS[kind].format(count), is_on, save, tips.FILTER)
     if not isinstance(now.overview, str):
         with chart:
-            st.markdown("**Each sample's values: median and middle half**", help=tips.DISTRIBUTIONS)
+            st.markdown(
+                "**Each sample's values: median and interquartile range**", help=tips.DISTRIBUTIONS
+            )
             show_chart(distributions(dataset, now.overview), "distributions")
 
 
 def _called_for(dataset: Dataset) -> list[str]:
     wanted = {
         "prepare": True,
-        "normalise": len(dataset.features) >= FEWEST_FEATURES or dataset.normalise != "none",
+        "normalise": len(dataset.features) >= FEWEST_FEATURES or dataset.recipe.normalise != "none",
         "missing": np.isnan(dataset.values.min()),
     }
-    return [option for option in STEPS if wanted[option] and option in dataset.proposals]
+    return [option for option in STEPS if wanted[option] and option in dataset.assays[0].proposals]
 
 
 def _filter(workspace: Workspace, kind: ControlFilter, is_on: bool) -> None:

@@ -6,18 +6,16 @@ import streamlit as st
 
 from efs.data.dataset import Dataset, Decisions
 from efs.data.options import NO_GROUP
-from efs.data.reading.parsing.cells import is_number
-from efs.data.roles import Role, changes_for, roles
-from efs.data.vocabulary import BLANKS
 from efs.ui.data import help as tips
 from efs.ui.data.controls import tick
 from efs.ui.data.loading import JOB, decide
+from efs.ui.data.role_changes import Shown, changes_for, roles_shown
 from efs.ui.shell.workspace import Workspace
 from efs.ui.widgets.controls import bound
 from efs.ui.widgets.text import escape
 from efs.wording import counted, shortened
 
-WORDS: dict[Role, str] = {
+WORDS: dict[Shown, str] = {
     "id": "Sample id",
     "outcome": "Outcome",
     "time": "Outcome: time",
@@ -25,7 +23,9 @@ WORDS: dict[Role, str] = {
     "covariate": "Covariate",
     "subject": "Subject",
     "site": "Site or batch",
-    "about": "About the sample",
+    "split": "Training or test",
+    "quality": "Quality flag",
+    "note": "About the sample",
     "feature": "Feature",
 }
 MOST_ROWS = 80
@@ -35,7 +35,7 @@ OFFERED_FEATURES = 100  # from either end of the table, where annotations stand
 
 def show_roles(workspace: Workspace, dataset: Dataset, decided: Decisions) -> None:
     st.markdown("**What each column is**", help=tips.ROLES)
-    found = dict(list(roles(dataset).items())[:MOST_ROWS])
+    found = dict(list(roles_shown(dataset).items())[:MOST_ROWS])
     features = dataset.features
     table = st.container(
         border=True, height=330 if len(found) > ROWS_IN_VIEW else "content", gap="xsmall"
@@ -68,21 +68,27 @@ def show_roles(workspace: Workspace, dataset: Dataset, decided: Decisions) -> No
 
 
 def _row(
-    workspace: Workspace, dataset: Dataset, decided: Decisions, heading: str, role: Role
+    workspace: Workspace, dataset: Dataset, decided: Decisions, heading: str, role: Shown
 ) -> None:
     texts = list(filter(None, dict.fromkeys(_texts(dataset, heading, role))))
-    numeric = all(is_number(t.replace(",", ".")) or t.lower() in BLANKS for t in texts)
-    in_block = role == "feature" or heading in (*decided.not_features, *dataset.options.headings())
+    fact = dataset.facts.get(heading)
+    numeric = not fact or fact.is_numeric
+    named = *dataset.options.headings(), *dataset.options.ignore
+    in_block = role == "feature" or heading in (*decided.not_features, *named)
     possible = {
         "id": decided.samples_in == "rows" and (in_block or heading in decided.id_choices),
         "feature": numeric and in_block,
-        "time": numeric and len(texts) > 2,
+        "time": len(texts) > 2 and (not fact or fact.kind in ("number", "date")),
+        "split": False,
+        "quality": False,
         "event": 0 < len(texts) < 6,
     }
-    choices = [each for each in WORDS if possible.get(each, bool(texts)) or each in (role, "about")]
+    choices = [each for each in WORDS if possible.get(each, bool(texts)) or each in (role, "note")]
     name, held, chosen = st.columns([1.1, 1.3, 1.2], vertical_alignment="center")
     name.markdown(escape(heading[:40]))
-    some = ", ".join(shortened(texts[:3], 14).values()) + ", …" * (len(texts) > 3)
+    some = ", ".join(shortened(texts[:3], 14).values())
+    if len(texts) > 3:
+        some += ", …"
     held.caption(escape(f"{counted(len(texts), 'value')}: {some}") if texts else "Left out")
     bound(
         chosen.selectbox,
@@ -98,15 +104,14 @@ def _row(
     )
 
 
-def _texts(dataset: Dataset, heading: str, role: Role) -> list[str]:
+def _texts(dataset: Dataset, heading: str, role: Shown) -> list[str]:
     if role == "feature":
         return [f"{value:g}" for value in dataset.values[:, dataset.features.index(heading)]]
-    if role == "id" or (role == "outcome" and dataset.labels is not None):
-        return dataset.samples if role == "id" else dataset.groups.tolist()
-    notes = dataset.sample_annotations
-    return notes[heading].fillna("").tolist() if heading in notes else []
+    if role == "id":
+        return dataset.samples
+    return dataset.facts[heading].texts.tolist() if heading in dataset.facts else []
 
 
-def _assign(workspace: Workspace, heading: str, role: Role) -> None:
+def _assign(workspace: Workspace, heading: str, role: Shown) -> None:
     st.session_state["data.sought"] = None  # it is in the table from now on
     decide(workspace, **changes_for(workspace.dataset, heading, role))

@@ -32,7 +32,6 @@ XOR1_SIZES = {  # label, least, most, help
     "noise": ("Noise features", 0, 2000, tips.NOISE),
     "sample_seed": ("Seed", 0, 999_999, tips.SEED),
 }
-_OUTCOMES = ("label", "value")
 ANSWERS = {
     "samples_in": tips.LAYOUTS,
     "decimal": {"point": "Point: 1,234.5", "comma": "Comma: 1.234,5"},
@@ -104,20 +103,8 @@ def _xor1(workspace: Workspace) -> None:
 
 
 def _ask(workspace: Workspace, origin: Origin, options: ReadOptions, error: NeedsChoice) -> None:
-    option = str(error.option)
-
-    def answer() -> None:
-        answered = {option: st.session_state[key]}
-        kept = {} if option == "value" else {"classes": options.classes}
-        changed = (
-            options.revised(**answered, **kept)
-            if option in _OUTCOMES
-            else replace(options, **answered)
-        )
-        load(workspace, origin, changed)
-
-    key = f"data.answer.{option}"
-    words = ANSWERS.get(option, {})
+    key = f"data.answer.{error.option}"
+    words = ANSWERS.get(str(error.option), {})
     st.selectbox(
         "Your choice",
         error.choices,
@@ -125,7 +112,7 @@ def _ask(workspace: Workspace, origin: Origin, options: ReadOptions, error: Need
         format_func=lambda choice: words.get(choice, choice),
         key=key,
         help=tips.ANSWER,
-        on_change=answer,
+        on_change=lambda: load(workspace, origin, error.answered(options, st.session_state[key])),
     )
 
 

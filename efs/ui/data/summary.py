@@ -6,8 +6,8 @@ import streamlit as st
 from efs.charts.outcomes import kaplan_meier, value_histogram
 from efs.charts.overview import HEIGHT, class_sizes, sample_map
 from efs.data.dataset import Dataset
-from efs.data.export import tidy_frame
-from efs.outcomes import Survival
+from efs.data.tidy import values_frame
+from efs.outcomes import Classes, Survival, Values
 from efs.ui.data import help as tips
 from efs.ui.data.loading import DataState, Loaded
 from efs.ui.shell.workspace import Workspace
@@ -38,9 +38,12 @@ def show_shape(workspace: Workspace, dataset: Dataset) -> None:
 
 
 def show_findings(workspace: Workspace, dataset: Dataset) -> None:
-    if findings := [*dataset.warnings, *workspace.audit.findings]:
-        st.warning("\n".join(f"- {escape(text)}" for text in findings), icon=":material/warning:")
-    else:
+    findings = [*dataset.warnings, *workspace.audit.findings]
+    if warnings := [text for text in findings if not text.is_note]:
+        st.warning("\n".join(f"- {escape(text)}" for text in warnings), icon=":material/warning:")
+    if notes := [text for text in findings if text.is_note]:
+        st.info("\n".join(f"- {escape(text)}" for text in notes), icon=":material/info:")
+    if not findings:
         checked = workspace.audit.checked
         text = f"The checks found no {_either([what for what in checked if checked[what]])}."
         if unchecked := [what for what in checked if not checked[what]]:
@@ -53,28 +56,27 @@ def _either(things: list[str]) -> str:
 
 
 def show_charts(workspace: Workspace, now: Loaded) -> None:
-    if not now.dataset.has_outcome:
+    if (outcome := now.dataset.outcome) is None:
         return
-    outcome = now.dataset.outcome
-    left, right = st.columns([2, 3] if outcome is None else 2)
+    left, right = st.columns([2, 3] if isinstance(outcome, Classes) else 2)
     with left:
         if isinstance(outcome, Survival):
             st.markdown("**Kaplan–Meier curve**")
             show_chart(kaplan_meier({"All": outcome}, HEIGHT + 20), "survival")
-        elif outcome is not None:
+        elif isinstance(outcome, Values):
             st.markdown("**The outcome's values**")
             show_chart(value_histogram(outcome, HEIGHT), "values")
         else:
             st.markdown("**Class sizes**")
-            show_chart(class_sizes(now.dataset.groups, workspace.audit.rows), "classes")
+            show_chart(class_sizes(now.dataset.categories, workspace.audit.rows), "classes")
     with right:
         if isinstance(now.overview, str):
             st.error(escape(now.overview), icon=":material/error:")
             return
         state = workspace.state(DataState)
-        notes = now.dataset.sample_annotations
-        choices = ["outcome" if outcome else now.dataset.label_name]
-        choices += [h for h in notes.columns if notes[h].nunique() > 1 and h not in choices]
+        facts = now.dataset.facts
+        choices = [outcome.name if isinstance(outcome, Classes) else "outcome"]
+        choices += [h for h, fact in facts.items() if len(fact.levels) > 1 and h not in choices]
         colour = state.colour if state.colour in choices[1:] else None
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown("**Map of the samples (PCA)**", help=tips.MAP, width="stretch")
@@ -96,13 +98,13 @@ def show_charts(workspace: Workspace, now: Loaded) -> None:
 def show_preview(dataset: Dataset) -> None:
     values, samples, features = st.tabs(["Values", "About samples", "About features"])
     with values:
-        frame = tidy_frame(dataset, PREVIEW)
+        frame = values_frame(dataset, PREVIEW)
         numbers = frame.select_dtypes("float32").columns  # without digits that the file lacks
         frame[numbers] = frame[numbers].astype(str).astype(float)
         st.dataframe(frame, hide_index=True, height=TABLE_HEIGHT, placeholder="missing")
         st.caption(f"As read, up to {PREVIEW[0]} samples and {PREVIEW[1]} features.")
     with samples:
-        _annotations(dataset.sample_annotations, dataset.samples)
+        _annotations(dataset.facts.frame, dataset.samples)
     with features:
         notes = dataset.feature_annotations
         first = sorted(notes.columns, key=lambda heading: heading != "description")

@@ -4,8 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from efs.data.export import template
 from efs.data.options import ReadOptions
+from efs.data.tidy import template
 from efs.ui.data import help as tips
 from efs.ui.data.loading import JOB, DataState, Origin, UploadedFile, load, loaded
 from efs.ui.shell.workspace import Workspace

@@ -133,7 +133,7 @@ def _figures(
 ) -> str:
     row = found.table.iloc[feature]
     outcome = found.prepared.cohort.design.outcome
-    seen = pd.Series(values).groupby(outcome.groups.labels).count()
+    seen = pd.Series(values).groupby(outcome.categories.labels).count()
     text = f"It could not be tested. Values: {', '.join(f'{n} in {k}' for k, n in seen.items())}."
     if not np.isnan(row["p"]):
         text = f"{found.effect_title}, {row['effect']:.2f}; p = {row['p']:.2g}, q = {row['q']:.2g}."

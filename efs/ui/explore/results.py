@@ -59,7 +59,7 @@ def search(workspace: Workspace, found: Statistics) -> np.ndarray | None:
             )
     if not state.query:
         return None
-    columns, unknown = state.cached("search", (found, state.query), find)
+    columns, unknown = state.memo.get("search", (found, state.query), find)
     with st.container(horizontal=True, vertical_alignment="center"):
         missing = f" Not in these data: {listed(unknown, 30)}." if unknown else ""
         st.markdown(escape(f"Found {counted(len(columns), 'feature')}.{missing}"))
@@ -79,7 +79,7 @@ def show_maps(workspace: Workspace, found: Statistics, columns: np.ndarray | Non
         return
     with first:
         marked = np.zeros(0, int) if columns is None else columns
-        figure = state.cached("volcano", (found, state.query), partial(volcano, found, marked))
+        figure = state.memo.get("volcano", (found, state.query), partial(volcano, found, marked))
         figure.layout.annotations = pointer(found, found.dataset.features.index(state.seen[0]))
         show_chart(figure, "volcano", partial(_look_at, state, found))
         st.caption(f"Click a dot to see it. {escape(found.account)}")
@@ -105,7 +105,7 @@ def _gates(workspace: Workspace, found: Statistics) -> None:
         ).ended.wait(QUICK_SECONDS)
 
     if request.is_quick(dataset):
-        state.cached("gates", (dataset, request), start)
+        state.memo.get("gates", (dataset, request), start)
     if show_progress(GATES):
         return
     result = workspace.results.get(GATES)
@@ -113,7 +113,7 @@ def _gates(workspace: Workspace, found: Statistics) -> None:
         st.button("Train a network, to see its gates", GATES, tips.GATES, start)
         return
     run: TrainingRun = result.value
-    figure = state.cached("map", (run, found), partial(gate_map, run, found))
+    figure = state.memo.get("map", (run, found), partial(gate_map, run, found))
     show_chart(
         figure, "gate-map", partial(_look_at, state, found), settings := run.settings_in_words
     )

@@ -1,8 +1,6 @@
 """The loaded data's statistics, and which features the user is looking at."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
 
 import pandas as pd
 
@@ -10,6 +8,7 @@ from efs.data.dataset import Dataset
 from efs.explore.ranks import study_ranks
 from efs.explore.search import Finder
 from efs.explore.statistics import Statistics, feature_statistics
+from efs.runtime.memo import Memo
 from efs.ui.shell.jobs import Job
 from efs.ui.shell.workspace import Workspace
 from efs.ui.study.choices import wanted_settings
@@ -26,17 +25,11 @@ class ExploreState:
     seen: list[str] = field(default_factory=list)  # the one on view first
     partner: str | None = None
     asked: tuple = ()  # what the latest job was given
-    kept: dict[str, tuple[Any, Any]] = field(default_factory=dict)
+    memo: Memo = field(default_factory=Memo)  # so that a click redraws only what it changes
 
     def look_at(self, name: str) -> None:
         self.seen = [*dict.fromkeys([name, *self.seen])][:RECENT]
         self.partner = None
-
-    def cached(self, name: str, given: tuple, make: Callable[[], Any]) -> Any:
-        """So that a click redraws only what it changes."""
-        if name not in self.kept or self.kept[name][0] != given:
-            self.kept[name] = given, make()
-        return self.kept[name][1]
 
 
 def prepare(workspace: Workspace) -> None:
@@ -52,7 +45,7 @@ def prepare(workspace: Workspace) -> None:
 
     if state.asked != (dataset, positive):
         state.asked = (dataset, positive)
-        state.kept = {}
+        state.memo.clear()
         workspace.results.pop(STATISTICS, None)
         workspace.start(STATISTICS, work)
 
@@ -66,14 +59,14 @@ def statistics(workspace: Workspace) -> Statistics | None:
 
 
 def finder(workspace: Workspace, dataset: Dataset) -> Finder:
-    return workspace.state(ExploreState).cached("finder", (dataset,), lambda: Finder(dataset))
+    return workspace.state(ExploreState).memo.get("finder", (dataset,), lambda: Finder(dataset))
 
 
 def ranks(workspace: Workspace) -> pd.DataFrame | None:
     """By the current study, if that is of the loaded data."""
     if (study := current_study(workspace)) is None:
         return None
-    return workspace.state(ExploreState).cached(
+    return workspace.state(ExploreState).memo.get(
         "ranks",
         (study.panel, workspace.dataset),
         lambda: study_ranks(study) if has_data_of(workspace, study) else None,

@@ -1,16 +1,18 @@
 """The lesson that reruns the paper's tables, which alone is long enough to be a background job."""
 
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
 from efs.data.dataset import Dataset
 from efs.data.examples import load_example
+from efs.data.options import ReadOptions
 from efs.lessons import paper_tables
 from efs.lessons.paper_tables import LEUKEMIA, LYMPHOMA, SPLITS, PaperTable, rerun_table
-from efs.study.cost import study_seconds
-from efs.study.run import run_study
+from efs.runtime.parallel import Workers
+from efs.study.cache import Fits
+from efs.study.fitting.cost import study_seconds
+from efs.study.run import carry_out, plan_study
 from efs.study.scoring.comparison import Comparison
 from efs.ui.learn import help as tips
 from efs.ui.shell import environment
@@ -87,12 +89,13 @@ def _draw(table: PaperTable, comparison: Comparison | None) -> None:
 
 
 def _rerun(example: str, loaded: Dataset | None, job: Job, own_split: bool) -> Comparison:
-    def report(done: float, so_far: Comparison) -> None:
+    def report(done: float) -> None:
+        so_far = fits.comparison(plan)
         job.report(done, f"Splits done: {len(so_far.folds)}" if so_far.folds else None, so_far)
 
     job.report(0, "Running the recommended method")
-    dataset = loaded or replace(
-        load_example(example), preparation="none", normalise="none"
-    )  # the paper only scales
-    settings = _TABLES[example].settings(own_split=own_split)
-    return run_study(dataset, settings, report, scheduler=environment.SCHEDULER).comparison
+    only_scaled = ReadOptions(prepare="none", normalise="none")  # as in the paper
+    dataset = loaded or load_example(example, only_scaled)
+    plan = plan_study(dataset, _TABLES[example].settings(own_split=own_split))
+    fits = Fits.for_plan(plan)
+    return carry_out(plan, fits, report, Workers(environment.SCHEDULER)).comparison

@@ -11,8 +11,7 @@ from efs.charts.panel import features_by_class, heat_map, pair_plot
 from efs.charts.performance import permutation_histogram
 from efs.report import wording
 from efs.report.methods import methods_paragraph, rerun_command
-from efs.study.cost import permutation_seconds
-from efs.study.scoring.permutation import FIRST_RELEASE, fewest_shuffles
+from efs.study.revising import FIRST_RELEASE, permutation_seconds
 from efs.study.study import Study
 from efs.study.views import class_tables, tables
 from efs.study.views.equation import equation, equation_table
@@ -61,7 +60,7 @@ def show_panel(study: Study) -> None:
     with route:
         _route(study)
     with rivals:
-        _contests(study)
+        _rival_tests(study)
 
 
 def _route(study: Study) -> None:
@@ -80,10 +79,10 @@ def _route(study: Study) -> None:
         )
 
 
-def _contests(study: Study) -> None:
-    if contests := wording.contests(study):
-        st.markdown("\n- ".join(["**Against other methods**\n", *contests]))
-        st.caption(wording.contest_rule(study))
+def _rival_tests(study: Study) -> None:
+    if rival_tests := wording.rival_tests(study):
+        st.markdown("\n- ".join(["**Against other methods**\n", *rival_tests]))
+        st.caption(wording.rival_rule(study))
 
 
 def show_evidence(workspace: Workspace, study: Study) -> None:
@@ -190,7 +189,7 @@ def _permutations(workspace: Workspace, study: Study) -> None:
 
 def _offer_permutations(study: Study) -> None:
     choices = current().state(StudyChoices)
-    fewest = max(_FEWEST_SHUFFLES, fewest_shuffles(study))
+    fewest = max(_FEWEST_SHUFFLES, study.fewest_shuffles)
     choices.shuffles = max(choices.shuffles, fewest)
     st.caption(tips.PERMUTATIONS)
     with st.container(horizontal=True, vertical_alignment="bottom"):

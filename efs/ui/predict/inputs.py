@@ -38,7 +38,7 @@ def choose_samples(workspace: Workspace, study: Study) -> None:
         label = "Use the loaded data"
         key = "predict.loaded"
         st.button(label, key=key, help=tips.LOADED, on_click=take_loaded, args=(workspace,))
-        if study.evaluation.signal and not study.panel.preparation.needs_profile:
+        if study.evaluation.signal and not study.panel.model.preparation.needs_profile:
             template = pd.DataFrame(
                 columns=["sample", *(covariates.levels if covariates else ()), *study.names_to_give]
             )
@@ -67,7 +67,9 @@ def ask(state: PredictState, question: NeedsChoice) -> None:
         format_func=lambda choice: ANSWERS.get(option, {}).get(choice, choice),
         key=key,
         help=data_tips.ANSWER,
-        on_change=lambda: state.say(**{option: st.session_state[key]}),
+        on_change=lambda: setattr(
+            state, "options", question.answered(state.options, st.session_state[key])
+        ),
         width=320,
     )
 

@@ -12,8 +12,9 @@ from efs.data.options import NeedsChoice
 from efs.errors import Finding
 from efs.report import wording
 from efs.study.external.prediction import Prediction
-from efs.study.external.transfer import RESCALING, profile_note
-from efs.study.external.validation import Validation
+from efs.study.external.rescaling import RESCALING
+from efs.study.external.transfer import profile_note
+from efs.study.scoring.validation import Validation
 from efs.study.study import Study
 from efs.study.views.tables import answers_table, matches_table
 from efs.ui.data.loading import Origin
@@ -32,7 +33,7 @@ _MOST_UNKNOWN = 8
 
 def show_study(study: Study) -> None:
     st.markdown(f"**The study of {escape(study.source.name)}.** {escape(study.sentence)}")
-    if study.panel.preparation.needs_profile:
+    if study.panel.model.preparation.needs_profile:
         st.caption(profile_note(study.panel))
     elif study.evaluation.signal:
         st.caption(f"It needs {escape(listed(study.names_to_give))}, in the study's units.")
@@ -103,7 +104,7 @@ def _choices(state: PredictState, study: Study, answer: Answer, other_scale: boo
             st.caption(RESCALING)
     if isinstance(answer.refusal, NeedsChoice):
         ask(state, answer.refusal)
-    elif state.rescale and answer.dataset.preparation == "none":
+    elif state.rescale and answer.dataset.recipe.kind == "none":
         bound(
             st.checkbox,
             "Higher values mean less, as with Ct or ΔCt",
@@ -112,8 +113,8 @@ def _choices(state: PredictState, study: Study, answer: Answer, other_scale: boo
             save=lambda on: state.say(ct="yes" if on else "no"),
             help=tips.CYCLES,
         )
-    if prediction and prediction.labels is not None and isinstance(state.samples, Origin):
-        _translations(state, study.classes, prediction.labels)
+    if prediction and prediction.truth.labels is not None and isinstance(state.samples, Origin):
+        _translations(state, study.classes, prediction.truth.labels)
 
 
 def _translations(state: PredictState, classes: list[str], labels: np.ndarray) -> None:

@@ -10,9 +10,10 @@ from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.vocabulary import find_heading
 from efs.errors import InputError
 from efs.runtime.cancel import check_cancelled
-from efs.study.external.new_facts import read_for
 from efs.study.external.prediction import Prediction
-from efs.study.external.validation import Validation, validate
+from efs.study.external.reading import read_for
+from efs.study.external.validating import validate
+from efs.study.scoring.validation import Validation
 from efs.study.study import Study
 from efs.ui.data.loading import LARGE_BYTES, QUICK_SECONDS, Origin, UploadedFile, loaded
 from efs.ui.shell.jobs import Job
@@ -20,7 +21,7 @@ from efs.ui.shell.workspace import WORKSPACES, Workspace
 from efs.ui.study.state import amend_study
 
 SAMPLES = "predict.samples"
-_SETTLED_HERE = ("rescale", "drop_absent", "ct")
+_SETTLED_HERE = ("rescale", "drop_absent", "ct", "recode")
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +70,7 @@ class PredictState:
 def take_loaded(workspace: Workspace) -> None:
     now = loaded(workspace)
     state = workspace.state(PredictState)
-    blank: dict[str, Any] = dict.fromkeys(("label", "time", "event", "event_code", "value"))
-    state.take(now.origin or now.dataset, replace(now.dataset.options, **blank))
+    state.take(now.origin or now.dataset, now.dataset.options.with_outcome_of(ReadOptions()))
     state.from_loaded = now.dataset
 
 
@@ -136,21 +136,19 @@ def _read(workspace: Workspace, study: Study, given: PredictState, job: Job) -> 
     options = given.options
     if given.from_loaded and not options.outcome_headings:
         options = _with_outcome_of(given.from_loaded, study, options)
-    dataset = read_for(study.source, files.pop("data"), options, progress=job.report, **files)
+    dataset = read_for(study.source, files, options, job.report)
     WORKSPACES.require_room(workspace, dataset.values.nbytes + origin.size, replacing=False)
     return replace(dataset, name=origin.title)
 
 
 def _with_outcome_of(dataset: Dataset, study: Study, options: ReadOptions) -> ReadOptions:
     """Only if it is of the study's kind, and the study's own headings are not there."""
-    own = dataset.options
-    there = [*dataset.sample_annotations, dataset.label_name, *dataset.features]
-    if find_heading(study.source.label_name, [dataset.label_name]) or (
-        not find_heading(study.source.label_name, there)
-        and dataset.design.outcome.kind == study.design.outcome.kind
-    ):
-        if dataset.labels is not None:
-            return replace(options, label=dataset.label_name)
-        code = options.event_code or own.event_code
-        return replace(options, time=own.time, event=own.event, event_code=code, value=own.value)
-    return options
+    wanted = study.source.label_name
+    is_same = find_heading(wanted, [dataset.label_name])
+    is_there = find_heading(wanted, [*dataset.facts, *dataset.features])
+    if not is_same and (is_there or dataset.design.outcome.kind != study.design.outcome.kind):
+        return options
+    if dataset.labels is not None:
+        return replace(options, label=dataset.label_name)
+    code = options.event_code or dataset.options.event_code
+    return replace(options.with_outcome_of(dataset.options), event_code=code)

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from efs.study.cost import how_long
+from efs.study.fitting.cost import how_long
 from efs.ui.shell import environment, warmup
 from efs.ui.shell.jobs import POOL, Job
 from efs.ui.shell.workspace import Result, current

@@ -9,7 +9,7 @@ import streamlit as st
 
 from efs.bundle import study_bytes
 from efs.report.wording import NO_PANEL, PRIVACY, estimate_note
-from efs.study.cost import study_seconds
+from efs.study.fitting.cost import study_seconds
 from efs.study.settings import Splits
 from efs.study.study import Study
 from efs.ui.shell.jobs import explain

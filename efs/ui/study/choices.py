@@ -84,7 +84,7 @@ def wanted_settings(workspace: Workspace) -> Settings:
 
 def possible_splits(workspace: Workspace) -> list[Splits]:
     dataset = workspace.dataset
-    lacking = {"own": dataset.test_mask is None, "sites": not dataset.site_column}
+    lacking = {"own": dataset.design.test_mask is None, "sites": not dataset.site_column}
     return [splits for splits in get_args(Splits) if not lacking.get(splits)]
 
 

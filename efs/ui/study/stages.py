@@ -1,9 +1,10 @@
 """A study that is under way, or was stopped: what it has so far."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from efs.data.dataset import Dataset
-from efs.study.fitting.fits import Fits
+from efs.runtime.memo import Memo
+from efs.study.cache import Fits
 from efs.study.fitting.panel import Panel, Ranked
 from efs.study.scoring.comparison import Comparison
 from efs.study.settings import Settings
@@ -19,6 +20,7 @@ class Underway:
     study: Study | None = None  # of the rounds that are finished
     comparison: Comparison | None = None  # of the folds that all methods have finished
     begun_with: Study | None = None  # to which it only adds repeats or rivals
+    memo: Memo = field(default_factory=Memo)
 
     @property
     def latest(self) -> Study | None:

@@ -7,13 +7,15 @@ from typing import IO, Any
 from efs.bundle import load_study
 from efs.data.dataset import Dataset
 from efs.runtime.cancel import check_cancelled
-from efs.study.fitting.fits import Fits
-from efs.study.run import Run, resized
-from efs.study.scoring.comparison import Comparison
-from efs.study.scoring.permutation import run_permutations
+from efs.runtime.parallel import Workers
+from efs.study.cache import Fits
+from efs.study.provisional import Provisional
+from efs.study.results import installed_versions
+from efs.study.revising import resized, run_permutations
+from efs.study.run import carry_out, plan_study
 from efs.study.settings import Settings
 from efs.study.source import Source
-from efs.study.study import Study, installed_versions
+from efs.study.study import Study
 from efs.study.views.findings import UNFINISHED, unfinished
 from efs.ui.shell import environment
 from efs.ui.shell.jobs import Job
@@ -128,20 +130,21 @@ def start_study(workspace: Workspace) -> None:
         underway.begun_with = replace(before, warnings=said)
 
     def work(job: Job) -> Study:
-        def report(share: float, comparison: Comparison) -> None:
+        def report(share: float) -> None:
             job.report(share)
-            underway.ranked = run.fits.ranked
-            underway.comparison = comparison
-            underway.study = run.news() or underway.study
-            job.report(share, _SHUFFLING if run.shuffling else underway.doing, underway)
+            underway.ranked = fits.ranked
+            underway.comparison = fits.comparison(plan)
+            underway.study = provisional.newer() or underway.study
+            job.report(share, underway.doing if fits.pending(plan) else _SHUFFLING, underway)
 
         job.report(0, underway.doing)
-        run = Run(
-            dataset, settings, filter(None, [state.fits, Fits.of(before) if before else None])
-        )
+        plan = plan_study(dataset, settings)
+        fits = Fits.for_plan(plan, filter(None, [state.fits, Fits.of(before) if before else None]))
+        provisional = Provisional(plan, fits)
         job.report(0)
-        state.fits = run.fits
-        study = _with_validations(workspace, run.finish(report, environment.SCHEDULER))
+        state.fits = fits
+        study = carry_out(plan, fits, report, Workers(environment.SCHEDULER))
+        study = _with_validations(workspace, study)
         underway.study = None
         return study
 
@@ -170,7 +173,7 @@ def _with_validations(workspace: Workspace, study: Study) -> Study:
     candidates = [each for each in (before, state.study) if each and each.validations]
     same = next((each for each in candidates if alike(study, each)), None)
     state.study = next((each for each in candidates if not alike(study, each)), None)
-    return replace(study, validations=same.validations).as_test() if same else study
+    return replace(study, validations=same.validations).with_diagnosis() if same else study
 
 
 def start_resizing(workspace: Workspace, study: Study, size: int) -> None:
@@ -193,7 +196,7 @@ def amend_study(workspace: Workspace, study: Study, change: Callable[[Study], St
 
 
 def change_test(workspace: Workspace, study: Study, **changes: Any) -> None:
-    amend_study(workspace, study, lambda now: now.as_test(**changes))
+    amend_study(workspace, study, lambda now: now.with_diagnosis(**changes))
     if has_data_of(workspace, study):
         table_choices(workspace).test |= changes
 

@@ -10,7 +10,7 @@ import streamlit as st
 
 from efs.core.activations import ACTIVATIONS
 from efs.methods.registry import PAPER, RECOMMENDED
-from efs.study.cost import fold_seconds
+from efs.study.fitting.cost import fold_seconds
 from efs.study.settings import MAX_SEED
 from efs.training.path import LAMBDA1S
 from efs.training.run import TrainingSettings
@@ -69,7 +69,7 @@ def _paper_controls(workspace: Workspace) -> None:
 def _advanced_controls() -> None:
     choose = partial(_network_control, st.selectbox)
     choose("activation", "Hidden activation", ACTIVATIONS, help=tips.ACTIVATION)
-    if current().dataset.outcome is None and not current().dataset.options.covariates:
+    if current().dataset.labels is not None and not current().dataset.options.covariates:
         choose("output_activation", "Output activation", ACTIVATIONS, help=tips.OUTPUT_ACTIVATION)
     choose("init", "First weights", list(_INITS), format_func=_INITS.get, help=tips.INIT)
     most = max(_MAX_STEPS, current().network.max_iter)

@@ -43,6 +43,7 @@ def read(opened: OpenFile, options: ReadOptions) -> Table | None:
     annotations[: len(types)] |= np.array(text_types)
     table = cut_block(grid, headings, filled_rows(grid, 1), options, annotations)
     table.format = "ARFF"
+    table.declares_roles = True
     table.samples_in = "rows"
     table.label = label
     return table

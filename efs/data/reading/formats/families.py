@@ -88,7 +88,7 @@ IDS = (
 )
 FLAGS = ("reverse", "decoy", "potential contaminant", "contaminant", "only identified by site")
 NAMES = Meaning.any_of(ACCESSION, FEATURE_ID, SYMBOL, Meaning("sequence"))
-KEPT = Meaning.any_of(NAMES, DESCRIPTION, FEATURE_FACT)
+KEPT = Meaning.any_of(NAMES, DESCRIPTION, FEATURE_FACT, Meaning("contaminant"))
 OF_SAMPLES = Meaning.any_of(CLASS_LIKE, SAMPLE_ID, SUBJECT)
 SEARCHED_ROWS = 30
 

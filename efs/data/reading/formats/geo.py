@@ -38,6 +38,10 @@ def read(grid: Grid, options: ReadOptions) -> Table | None:
     notes, twice = _sample_notes(grid, keys[:header], table.columns.positions)
     for heading, note in notes.items():
         table.columns.add_note(heading, note)
+    has_groups = any(1 < len(set(note)) <= len(note) / 2 for note in notes.values())
+    for note in _descriptions(grid, keys[:header], table.columns.positions):
+        # Some series give their groups nowhere else.
+        table.columns.add_note("description" if has_groups else "described as", note)
     if twice:
         table.warn(
             "tag-twice",
@@ -91,6 +95,11 @@ def sample_sheet(grid: Grid) -> Notes | None:
     accessions = grid.row(keys.index("!Sample_geo_accession"))
     columns = np.flatnonzero(accessions != "")[1:]
     notes = {"sample": accessions[columns]} | _sample_notes(grid, keys, columns)[0]
-    for row in (row for row, key in enumerate(keys) if key == "!Sample_description"):
-        notes[f"description {row + 1}"] = grid.text(row, columns)
+    for number, note in enumerate(_descriptions(grid, keys, columns), 1):
+        notes[f"description {number}"] = note
     return notes
+
+
+def _descriptions(grid: Grid, keys: list[str], columns: np.ndarray) -> list[np.ndarray]:
+    rows = [row for row, key in enumerate(keys) if key == "!Sample_description"]
+    return [grid.text(row, columns) for row in rows]

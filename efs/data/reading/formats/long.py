@@ -6,8 +6,17 @@ import pyarrow as pa
 
 from efs.data.names import made_unique
 from efs.data.options import NeedsChoice, ReadOptions, choose_worksheet
+from efs.data.quality import failed_by
 from efs.data.reading.limits import check_shape
-from efs.data.reading.parsing.cells import EMPTY, FAILED_CT, NUMBER, TEXT, UNMEASURED
+from efs.data.reading.parsing.cells import (
+    EMPTY,
+    FAILED_CT,
+    MISSING,
+    NUMBER,
+    TEXT,
+    TOO_LOW,
+    UNMEASURED,
+)
 from efs.data.reading.parsing.grid import Grid
 from efs.data.reading.parsing.rows import filled_rows, whole_rows
 from efs.data.reading.parsing.table import Side, Table
@@ -41,7 +50,7 @@ VALUES = (
 OF_FEATURES = Meaning.any_of(
     *FEATURES, ACCESSION, Meaning(r"panel|(peptide )?sequence|precursor id")
 )
-REPLICATES = Meaning(r"well.*|pos(ition)?|rep(licate)?( .*)?|index|id|omit|flags?|qc.*|.* status")
+REPLICATES = Meaning(r"well.*|pos(ition)?|rep(licate)?( .*)?|index|id|omit|flags?|.*qc.*|.* status")
 WIDEST = 80
 SEARCHED_ROWS = 200
 
@@ -95,8 +104,20 @@ def read(grid: Grid, options: ReadOptions) -> Table | None:
     if omit := find_heading("omit", at):  # the operator's verdict on a well
         failed |= frame[omit].str.lower().eq("true").to_numpy()
     numbers[failed] = np.nan
-    kinds[failed] = UNMEASURED
+    kinds[failed] = TOO_LOW if value in CYCLES else UNMEASURED
+    flagged = _flagged_measurements(frame, sample, feature, options)
+    for wrong in flagged.values():
+        numbers[wrong] = np.nan
+        kinds[wrong] = MISSING
     table = _pivot(frame, sample, feature, value, numbers, kinds, numeric)
+    for heading, wrong in flagged.items():
+        table.warn(
+            "failed-measurements",
+            f"By {quoted(heading)}, {counted(wrong.sum(), 'measurement')} of "
+            f"{listed(frame[sample][wrong].unique())} failed the maker's check, and count as "
+            "missing. To use them, restore that column.",
+        )
+        table.not_features += (heading,)
     table.worksheet = value
     table.worksheets = tuple(dict.fromkeys([value, *offered]))
     table.format = f"one row a measurement of {value}"
@@ -104,6 +125,19 @@ def read(grid: Grid, options: ReadOptions) -> Table | None:
     table.only_values = True
     table.samples_in = "rows" if known else None
     return table
+
+
+def _flagged_measurements(
+    frame: pd.DataFrame, sample: str, feature: str, options: ReadOptions
+) -> dict[str, np.ndarray]:
+    """By the flags that fail only part of a sample, such as one of its panels."""
+    return {
+        heading: failed
+        for heading in frame
+        if heading not in options.restore
+        and (failed := failed_by(heading, frame[heading].to_numpy(object))).any()
+        and not any(_goes_with(frame, heading, key) for key in (sample, feature))
+    }
 
 
 def _best(headings: np.ndarray | list[str], meanings: tuple[Meaning, ...]) -> str | None:
@@ -165,7 +199,7 @@ def _pivot(
     block.flat[means.index.to_numpy()] = means
     block_kinds.flat[cell] = kinds
     texts[cell] = frame[value]
-    block_kinds[~np.isnan(block)] = NUMBER
+    block_kinds[~np.isnan(block) & (block_kinds < TOO_LOW)] = NUMBER
     grid = Grid(block, block_kinds, np.full(shape[0], shape[1]), [pa.array(texts, pa.string())])
     sides = [Side(np.arange(len(each)), each.to_numpy(object)) for each in (samples, features)]
     for heading in frame.columns.drop(value):

@@ -103,8 +103,12 @@ def _from_hdf5(group: h5py.Group, prefix: str = "") -> Variables:
         elif "MATLAB_object_decode" in stored.attrs:
             continue
         elif stored.dtype == h5py.ref_dtype:
-            cells = [_hdf5_values(group.file[cell]).ravel() for cell in array_of(stored).ravel()]
-            yield prefix + name, texts_of(cell[0] if len(cell) else "" for cell in cells)
+            held = [group.file[cell] for cell in array_of(stored).ravel()]
+            if all(
+                isinstance(cell, h5py.Dataset) and cell.dtype != h5py.ref_dtype for cell in held
+            ):
+                cells = [_hdf5_values(cell).ravel() for cell in held]
+                yield prefix + name, texts_of(cell[0] if len(cell) else "" for cell in cells)
         else:
             yield prefix + name, _hdf5_values(stored).squeeze()
 

@@ -12,6 +12,7 @@ from efs.data.reading.parsing.rows import filled_rows
 from efs.data.reading.parsing.table import Table
 
 TYPES = {"c", "continuous", "d", "discrete", "s", "string", "text", "t", "time"}
+NO_NUMBERS = {"s", "string", "text"}
 ROLES = {"class": "c", "meta": "m", "ignore": "i", "weight": "w"}
 PREFIX = re.compile(r"([cmi][CDST]?|[CDST][cmi]?)#(.+)")
 TELLING_PREFIX = re.compile(r"([cmi][CDST]?|[CDST][cmi]|D)#[^\W\d]")  # T#1 and C#1 are samples
@@ -24,6 +25,9 @@ def read(grid: Grid, options: ReadOptions) -> Table | None:
     headings = grid.row(0)
     if _has_three_header_rows(grid):
         roles = [{ROLES.get(flag, flag) for flag in FLAG.findall(flags)} for flags in grid.row(2)]
+        for role, kind in zip(roles, grid.row(1), strict=True):
+            if kind in NO_NUMBERS:
+                role.add("m")
         body = filled_rows(grid, 3)
     elif any(TELLING_PREFIX.match(heading) for heading in headings):
         prefixes = [PREFIX.fullmatch(heading) for heading in headings]
@@ -32,10 +36,11 @@ def read(grid: Grid, options: ReadOptions) -> Table | None:
         body = filled_rows(grid, 1)
     else:
         return None
-    annotations = np.array([not role.isdisjoint(ROLES.values()) for role in roles])
+    annotations = np.array([not role.isdisjoint([*ROLES.values(), "S"]) for role in roles])
     table = cut_block(grid, headings, body, options, annotations)
     table.label = next((name for name, r in zip(headings, roles, strict=True) if "c" in r), None)
     table.format = "Orange"
+    table.declares_roles = True
     table.samples_in = "rows"
     return table
 

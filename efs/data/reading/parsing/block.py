@@ -156,7 +156,9 @@ def _take_notes(table: Table, is_note: np.ndarray, options: ReadOptions) -> None
     # A heading that comes with every sample, such as a detection call, annotates single values.
     times = Counter(names[is_note])
     kept = is_note & np.array([times[name] < 3 for name in names])
-    kept &= (np.cumsum(kept) <= MAX_NOTES) | table.columns.among(options.headings())
+    kept &= (np.cumsum(kept) <= MAX_NOTES) | table.columns.among(
+        [*options.headings(), *options.ignore]
+    )
     if skipped := [name for name in names[is_note & ~kept] if times[name] < 3]:
         table.warn(
             "text-columns",

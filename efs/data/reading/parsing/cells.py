@@ -10,15 +10,20 @@ import pyarrow.compute as pc
 from efs.data.options import DecimalMark, NeedsChoice
 from efs.data.vocabulary import BLANKS
 
-# UNMEASURED is what stands where a number was meant, such as "<LOD": missing, but worth a word.
-EMPTY, MISSING, UNMEASURED, NUMBER, TEXT = range(5)
+# UNMEASURED stands where a number was meant, such as "#DIV/0!": missing, but worth a word. The
+# last two lie beyond the assay's range, and have a number if they name their bound.
+EMPTY, MISSING, UNMEASURED, NUMBER, TEXT, TOO_LOW, TOO_HIGH = range(7)
 
 NOT_MEASURED = re.compile(
-    r"[<>≤≥].*|#(div/0!|value!|num!|ref!|name\?|null!)|[+-]?(inf|infinity|∞)|n\.? ?[adq]\.?|n/f"
-    r"|(below )?[lu]?lo[dq]|bdl|bl[dq]|bql|oor.*|filtered|undet(ermined|\.)?|not detected|missing"
-    r"|no c[tq]|no amp|n/d"
+    r"#(div/0!|value!|num!|ref!|name\?|null!)|[+-]?(inf|infinity|∞)|n\.? ?a\.?|oor|missing"
 )
-TOO_LOW = re.compile(r"[<≤].*|n[./]? ?[dfq]\.?|(below )?l?lo[dq]|bdl|bl[dq]|bql|filtered|not det.*")
+UNDER = re.compile(
+    r"(oor ?)?[<≤].*|n[./]? ?[dfq]\.?|(below )?l?lo[dq]|bdl|bl[dq]|bql|filtered|not det.*"
+    r"|below (range|detection|limit).*|undet(ermined|\.|ect\w*)?|no (c[tq]|amp)"
+)
+OVER = re.compile(r"(oor ?)?[>≥].*|(above )?ulo[dq]|al[dq]|aql|above (range|limit).*|saturated")
+BOUND = re.compile(r"[<>≤≥]=? ?(\S+)( ?[^\d\s]\S*)?")
+CYCLES = (5, 45)  # the range of Ct values
 FAILED_CT = 999  # as Fluidigm writes it
 NO_CYCLE = re.compile(r"undet.*|no (c[tq]|amp)")
 MARKS = {"point": (".", ","), "comma": (",", ".")}
@@ -85,18 +90,47 @@ def is_number(text: str) -> bool:
     return PLAIN_NUMBER.fullmatch(text) is not None
 
 
-def _parse_one(text: str, decimal: DecimalMark) -> tuple[float, int]:
-    text = unicodedata.normalize("NFKC", text).strip().lower().replace("−", "-").replace("–", "-")
-    if text in BLANKS or text == "none":
-        return np.nan, MISSING if text else EMPTY
-    if NOT_MEASURED.fullmatch(text):
-        return np.nan, UNMEASURED
+def plainly(text: str) -> str:
+    """In lower case, with ordinary digits, spaces and minus signs."""
+    text = unicodedata.normalize("NFKC", text).strip().lower()
+    return text.replace("−", "-").replace("–", "-")
+
+
+def number_in(text: str, decimal: DecimalMark) -> float:
+    """The number that plain text spells, with any thousands marks; NaN if it spells none."""
     mark, thousands = MARKS[decimal]
-    text = text.removesuffix("%").rstrip()
     if GROUPED_NUMBER[decimal].fullmatch(text):
         text = re.sub(f"[{thousands} '’]", "", text)
+    elif thousands in text:
+        return np.nan
     text = text.replace(mark, ".")
-    return (float(text.removeprefix("+")), NUMBER) if is_number(text) else (np.nan, TEXT)
+    return float(text) if is_number(text) else np.nan
+
+
+def kind_in_words(text: str) -> int:
+    """Of plain text that is no number."""
+    if text in BLANKS or text == "none":
+        return MISSING if text else EMPTY
+    for pattern, kind in ((UNDER, TOO_LOW), (OVER, TOO_HIGH), (NOT_MEASURED, UNMEASURED)):
+        if pattern.fullmatch(text):
+            return kind
+    return TEXT
+
+
+def _parse_one(text: str, decimal: DecimalMark) -> tuple[float, int]:
+    text = plainly(text)
+    kind = kind_in_words(text)
+    if kind != TEXT:
+        bound = BOUND.fullmatch(text)
+        return (_either_way(bound[1], decimal) if bound else np.nan), kind
+    number = _either_way(text.removesuffix("%").rstrip(), decimal)
+    return number, TEXT if np.isnan(number) else NUMBER
+
+
+def _either_way(text: str, decimal: DecimalMark) -> float:
+    """Among decimal commas, 1.5 can still be only one number."""
+    number = number_in(text, decimal)
+    return number_in(text, "point") if np.isnan(number) else number
 
 
 def _cast(cells: pa.Array, mark: str) -> np.ndarray:

@@ -26,6 +26,7 @@ class Grid:
     lengths: np.ndarray  # of each row as written: short ones are padded with empty cells
     texts: list[pa.Array]
     flipped: bool = False  # rows and columns are swapped against `texts`
+    decimal: DecimalMark = "point"
 
     @classmethod
     def of_numbers(cls, numbers: np.ndarray) -> "Grid":
@@ -102,7 +103,8 @@ def make_grid(
         numbers[rows][written], kinds[rows][written] = cells.parse(text, decimal)
         top = rows.stop
         progress(top / max(height, 1))
-    return Grid(numbers, kinds, np.concatenate([np.zeros(0, int), *row_lengths]), texts)
+    lengths = np.concatenate([np.zeros(0, int), *row_lengths])
+    return Grid(numbers, kinds, lengths, texts, decimal=decimal)
 
 
 def decimal_of(texts: pa.Array, decimal: DecimalMark | None) -> DecimalMark:

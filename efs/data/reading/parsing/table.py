@@ -58,7 +58,6 @@ class Table:
     id_column: str | None = None  # the heading of the column that names the file's rows
     id_choices: tuple[str, ...] = ()
     not_features: tuple[str, ...] = ()  # numbers that were taken to describe the samples
-    facts: tuple[str, ...] = ()  # those of them that could pass for measurements
     worksheet: str | None = None
     worksheets: tuple[str, ...] = ()
     other_grids: list[Grid] = field(default_factory=list)  # one may be a sample sheet
@@ -67,6 +66,8 @@ class Table:
     sheet_clashes: dict[str, list[str]] = field(default_factory=dict)
     controls: dict[int, str] = field(default_factory=dict)  # a row of the grid → its kind
     has_sheet: bool = False
+    unlisted: int = 0  # samples that found no row in the sheet
+    unmatched: Notes = field(default_factory=dict)  # and the sheet's rows that found no sample
     # What the format itself says:
     samples_in: Orientation | None = None
     label: str | None = None
@@ -74,6 +75,7 @@ class Table:
     zero_is_missing: bool = False
     ct: bool = False  # the values are qPCR cycles
     only_values: bool = False  # no row or column of the block is an annotation
+    declares_roles: bool = False  # where a column stands says nothing
 
     def warn(self, code: str, text: str) -> None:
         self.warnings.append(Finding(code, text))

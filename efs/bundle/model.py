@@ -1,0 +1,112 @@
+"""A model as JSON and arrays, and back. Each step's arrays lie under its own name."""
+
+from dataclasses import fields
+from typing import TypeVar
+
+import numpy as np
+
+from efs.bundle import schema
+from efs.bundle.checks import Arrays, require
+from efs.core.network import Network
+from efs.data.design import Design
+from efs.data.preparation.depth import Depth, LibrarySize, MedianRatio
+from efs.data.preparation.fitted import Block, Preparation
+from efs.data.preparation.recipe import Recipe
+from efs.data.preparation.scaling import Scaling
+from efs.data.preparation.step import Step
+from efs.methods.baseline import Baseline
+from efs.study.fitting.model import Model
+
+S = TypeVar("S", bound=Step)
+
+
+def encode_model(model: Model) -> tuple[schema.Model, dict[str, np.ndarray]]:
+    about, weights = model.network.saved()
+    preparation = model.preparation
+    arrays = {"features": preparation.columns, **weights, **_of_step(preparation.scaling)}
+    tables = []
+    for number, (block, _) in enumerate(preparation.parts()):
+        recipe = block.recipe
+        facts = recipe.kind, recipe.missing, recipe.normalise, recipe.ct, recipe.zero_is_missing
+        tables.append(schema.Table(*facts, recipe.span))
+        own = {name: array for step in block.steps for name, array in _of_step(step).items()}
+        if isinstance(block.depth, MedianRatio):
+            own |= {"profile/features": block.depth.columns, "profile/levels": block.depth.profile}
+        arrays |= {f"{number}/{name}": array for name, array in own.items()}
+    arrays = {f"model/{name}": array for name, array in arrays.items()}
+    if model.baseline:
+        arrays |= {f"baseline/{name}": array for name, array in vars(model.baseline).items()}
+    return schema.Model(model.kind, tables, **about, power=model.inverse_temperature), arrays
+
+
+def _of_step(step: Step) -> dict[str, np.ndarray]:
+    return {f"{step.name}/{name}": array for name, array in step.arrays.items()}
+
+
+def decode_model(saved: schema.Model, arrays: Arrays, design: Design, n_features: int) -> Model:
+    columns = arrays.selection("model/features", n_features)
+    blocks = tuple(
+        _block(table, arrays, f"model/{number}", columns, n_features)
+        for number, table in enumerate(saved.tables)
+    )
+    require(
+        (np.sum([block.recipe.holds(columns) for block in blocks], axis=0) == 1).all(), "tables"
+    )
+    size = len(columns)
+    return Model(
+        kind=saved.kind,
+        preparation=Preparation(columns, blocks, _step(Scaling, arrays, "model", size)),
+        network=_network(saved, arrays, size, design.outcome.n_outputs),
+        baseline=_baseline(arrays, design, size),
+        inverse_temperature=saved.power,
+    )
+
+
+def _block(
+    saved: schema.Table, arrays: Arrays, folder: str, columns: np.ndarray, n_features: int
+) -> Block:
+    facts = saved.preparation, saved.missing, saved.normalise, saved.ct, saved.zero_is_missing
+    recipe = Recipe(*facts, span=saved.features)
+    depth: Depth | None = LibrarySize(recipe.span) if recipe.kind == "counts" else None
+    if recipe.normalise == "median":
+        reference = arrays.selection(f"{folder}/profile/features", n_features)
+        profile = arrays.numbers(f"{folder}/profile/levels", reference.shape)
+        depth = MedianRatio(reference, profile, recipe.kind == "none")
+    size = int(recipe.holds(columns).sum())
+    return Block(recipe, depth, tuple(_step(step, arrays, folder, size) for step in recipe.steps))
+
+
+def _step(step: type[S], arrays: Arrays, folder: str, size: int) -> S:
+    found = {
+        f.name: arrays.numbers(f"{folder}/{step.name}/{f.name}", (size,)) for f in fields(step)
+    }
+    require(all(found[name].min() > 0 for name in step.positive), folder)
+    return step(**found)
+
+
+def _baseline(arrays: Arrays, design: Design, size: int) -> Baseline | None:
+    if not design.covariates:
+        return None
+    k = design.covariates.values.shape[1]
+    shapes = (k,), (k,), (design.outcome.n_outputs, k + 1), (k, size), (size,)
+    named = zip(fields(Baseline), shapes, strict=True)
+    baseline = Baseline(*(arrays.numbers(f"baseline/{f.name}", shape) for f, shape in named))
+    require(baseline.scale.min() > 0 and baseline.spread.min() > 0, "baseline")
+    return baseline
+
+
+def _network(model: schema.Model, arrays: Arrays, size: int, n_outputs: int) -> Network:
+    inputs = arrays.selection("model/inputs", size)
+    require((np.diff(inputs) > 0).all(), "model/inputs")
+    b = arrays.numbers("model/b", (None,))
+    return Network(
+        features=inputs,
+        alpha=arrays.numbers("model/alpha", inputs.shape),
+        W=arrays.numbers("model/W", (len(b), len(inputs))),
+        b=b,
+        V=arrays.numbers("model/V", (n_outputs, len(b))),
+        b_out=arrays.numbers("model/b_out", (n_outputs,)),
+        activation=model.activation,
+        output_activation=model.output_activation,
+        softens=model.softens,
+    )

@@ -1,0 +1,67 @@
+"""The calculator's worksheets: where constants and intermediate results go."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from xlsxwriter import Workbook
+from xlsxwriter.utility import xl_range, xl_range_abs, xl_rowcol_to_cell
+
+FIRST_ROW = 7  # of the samples, from 0; the instructions and headings come before
+
+
+class Span:
+    """Cells side by side."""
+
+    def __init__(self, sheet: str, row: int, first: int, count: int, fixed: bool = False) -> None:
+        columns = range(first, first + count)
+        self.cells = [f"{sheet}!{xl_rowcol_to_cell(row, c, fixed, fixed)}" for c in columns]
+        area = (xl_range_abs if fixed else xl_range)(row, first, row, first + max(count, 1) - 1)
+        self._area = f"{sheet}!{area}"
+
+    def __getitem__(self, place: int) -> str:
+        return self.cells[place]
+
+    def __str__(self) -> str:
+        return self._area
+
+
+class Sheets:
+    def __init__(self, book: Workbook) -> None:
+        self.book = book
+        self.front = book.add_worksheet("Calculator")
+        self._model = book.add_worksheet("Model")
+        self._working = book.add_worksheet("Working")
+        self._model.set_column(0, 0, 28)
+        self._constants: dict[str, Span] = {}
+        self.row = 0  # of the sample in hand
+        self._column = 0  # of its next cell in Working
+
+    def begin(self, row: int) -> None:
+        self.row = row
+        self._column = 0
+
+    def constant(self, name: str, values: Iterable[Any]) -> Span:
+        """A row of Model, written once."""
+        if name not in self._constants:
+            row = len(self._constants)
+            cells = np.array([*values]).tolist()
+            self._model.write_string(row, 0, name)
+            for column, value in enumerate(cells, 1):
+                if isinstance(value, str):
+                    self._model.write_string(row, column, value)
+                else:
+                    self._model.write_number(row, column, value)
+            self._constants[name] = Span("Model", row, 1, len(cells), fixed=True)
+        return self._constants[name]
+
+    def step(self, title: str, formulas: Iterable[str]) -> Span:
+        """Cells of Working, for the sample in hand."""
+        formulas = list(formulas)
+        first = self._column
+        self._working.write_string(FIRST_ROW - 1, first, title)
+        for formula in formulas:
+            text = f"{{={formula}}}" if "MEDIAN(" in formula else f"={formula}"
+            self._working.write_formula(self.row, self._column, text, None, "")
+            self._column += 1
+        return Span("Working", self.row, first, len(formulas))

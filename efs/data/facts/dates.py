@@ -1,0 +1,119 @@
+"""A column of dates: as text, as yyyymmdd, as a spreadsheet counts days, or as years."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from efs.data.facts.numbers import MOSTLY
+from efs.data.options import CHOICES, DateOrder, NeedsChoice
+from efs.data.reading.parsing.cells import plainly
+from efs.data.vocabulary import words
+from efs.errors import InputError
+from efs.wording import quoted
+
+SERIALS = range(25569, 55000)  # 1970 to 2050
+YEARS = range(1900, 2051)
+_EPOCH = pd.Timestamp("1899-12-30")
+_MONTHS = [
+    "jan|ene|gen",
+    "feb|fev",
+    "mar|mrz|mrt",
+    "apr|avr|abr",
+    "may|mai|mag|mei",
+    "jun|juin|giu",
+    "jul|juil|lug",
+    "aug|aou|ago",
+    "sep|set",
+    "oct|okt|ott|out",
+    "nov",
+    "dec|dez|dic",
+]
+_TIME_OF_DAY = re.compile(r"[t ]\d\d?:\d\d.*")
+_PARTS = re.compile(r"\d+|[^\W\d_]{3,}")
+_DATE = re.compile(r"\w{1,9}([-./, ]{1,2}(de )?\w{1,9}){1,2}\.?|\d\d[a-z]{3}\d{2,4}")
+
+
+@dataclass(frozen=True, eq=False)
+class Dates:
+    days: np.ndarray  # since the end of 1899; NaN where there is none
+    doubt: InputError | None = None  # raised if the column is used
+
+
+def dates_in_numbers(numbers: np.ndarray) -> Dates | None:
+    given = numbers[~np.isnan(numbers)]
+    if SERIALS.start <= given.min() and given.max() < SERIALS.stop:
+        return Dates(numbers)
+    if (given % 1).any():
+        return None
+    if YEARS.start <= given.min() and given.max() < YEARS.stop:
+        numbers = numbers * 10_000 + 701  # the middle of the year
+    dates = Dates(_days(numbers // 10_000, numbers // 100 % 100, numbers % 100))
+    return dates if np.sum(~np.isnan(dates.days)) >= MOSTLY * len(given) else None
+
+
+def date_order_of(texts: Iterable[str]) -> DateOrder | None:
+    """By the dates that can be read in only one way."""
+    given = set(texts)
+    day_first, month_first = (
+        sum(_year_month_day(text, order)[1] <= 12 for text in given) for order in CHOICES["dates"]
+    )
+    if day_first == month_first:
+        return None
+    return "day-first" if day_first > month_first else "month-first"
+
+
+def dates_in_text(heading: str, texts: np.ndarray, order: DateOrder | None) -> Dates | None:
+    """None unless most are dates. `order` is the user's, or that of the other columns."""
+    given = texts[texts != ""]
+    if not len(given) or np.mean([bool(_parts(text)) for text in given[:50]]) < MOSTLY:
+        return None
+    order = date_order_of(given) or order
+    day_first, month_first = (
+        _days(*np.array([_year_month_day(text, each) for text in texts]).T)
+        for each in CHOICES["dates"]
+    )
+    days = month_first if order == "month-first" else day_first
+    if np.sum(~np.isnan(days)) < MOSTLY * len(given):
+        return None
+    # Where points part a date, the day comes first.
+    unclear = [text for text in texts[np.abs(day_first - month_first) > 0] if "." not in text]
+    if order or not unclear:
+        return Dates(days)
+    question = f"In {quoted(heading)}, the date {unclear[0]} can be read in two ways. Say which"
+    return Dates(days, NeedsChoice(question, "dates", list(CHOICES["dates"])))
+
+
+def _parts(text: str) -> list[str]:
+    text = _TIME_OF_DAY.sub("", plainly(text))
+    return _PARTS.findall(words(text)) if _DATE.fullmatch(text) else []
+
+
+def _year_month_day(text: str, order: str) -> tuple[float, float, float]:
+    parts = _parts(text)
+    numbers = [part for part in parts if part.isdecimal()]
+    named = [k for k, name in enumerate(_MONTHS, 1) for part in parts if re.match(name, part)]
+    if named and len(numbers) in (1, 2) and len(parts) == len(numbers) + 1:
+        month = named[0]
+        *days, year = sorted(numbers, key=lambda number: len(number) == 4)
+        day = int(days[0]) if days else 15
+    elif len(numbers) == len(parts) > 1 and len(numbers[0]) == 4:
+        year = numbers[0]
+        month = int(numbers[1])
+        day = int(numbers[2]) if numbers[2:] else 15
+    elif len(numbers) == len(parts) == 3:
+        year = numbers[2]
+        day, month = map(int, numbers[:2] if order == "day-first" else numbers[1::-1])
+    else:
+        return np.nan, np.nan, np.nan
+    century = 0 if len(year) != 2 else 2000 if int(year) <= 40 else 1900
+    return century + int(year), month, day
+
+
+def _days(years: np.ndarray, months: np.ndarray, days: np.ndarray) -> np.ndarray:
+    sound = (years >= YEARS.start) & (years < YEARS.stop) & (months <= 12) & (days <= 31)
+    stamps = np.where(sound, years * 10_000 + months * 100 + days, 0).astype(int).astype(str)
+    dates = pd.to_datetime(pd.Series(stamps), format="%Y%m%d", errors="coerce")
+    return (dates - _EPOCH).dt.days.to_numpy(float)

@@ -1,0 +1,134 @@
+"""Rows and columns around the block that are neither samples nor features."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from efs.data.facts.block import ABOUT_SAMPLES, EDGE
+from efs.data.facts.controls import CONTROL_PROBE, SPIKE_IN, control_probes, kinds_by_type, kinds_of
+from efs.data.facts.facts import Facts
+from efs.data.names import repeated
+from efs.data.options import CHOICES, ReadOptions
+from efs.data.reading.parsing.table import Table
+from efs.data.vocabulary import (
+    ANY_ID,
+    ASSAY_FACT,
+    BLANKS,
+    CLASS,
+    DESCRIPTION,
+    FEATURE_FACT,
+    FEATURE_ID,
+    SAMPLE_NAME,
+    SUMMARY,
+    Meaning,
+)
+from efs.errors import Finding
+from efs.outcomes import Classes, Outcome
+from efs.wording import counted, listed
+
+ABOUT_FEATURES = Meaning.any_of(ANY_ID, DESCRIPTION, FEATURE_FACT, FEATURE_ID, SUMMARY)
+NEARLY_A_NUMBER = re.compile(r"[^\w\s]{0,2} ?\d+[.,]\d+ ?[^\d\s]{0,8}")
+
+
+def set_aside_feature_facts(table: Table, samples: Collection[str]) -> None:
+    """Move gene lengths, masses and the like out of the samples, unless they have a class."""
+    side = table.rows
+    facts = np.array([name in ABOUT_FEATURES and name not in samples for name in side.names])
+    for note in side.notes.values():
+        facts &= np.array([text.lower() in BLANKS or text in ABOUT_FEATURES for text in note])
+    if not table.only_values:
+        table.rows_to_notes(facts)
+
+
+def set_aside_assay_facts(table: Table, samples: Collection[str]) -> None:
+    """Move rows such as the limit of detection out of the samples."""
+    names = table.rows.names
+    ends = {*names[:EDGE], *names[-EDGE:]} - {*samples}
+    facts = {name for name in ends if name in ASSAY_FACT or name in SUMMARY}
+    if not table.only_values and len(facts) < len(ends) / 2:
+        table.rows_to_notes(table.rows.among(facts))
+
+
+def note_repeated_ids(table: Table) -> None:
+    """Repeated names may be the classes, or mark replicates."""
+    side = table.rows
+    if (
+        side.named
+        and repeated(side.names)
+        and not any((note == side.names).all() for note in side.notes.values())
+    ):
+        corner = table.id_column or ""
+        side.add_note(corner if corner in CLASS else SAMPLE_NAME, side.names)
+
+
+def unread_numbers(table: Table, facts: Facts) -> list[Finding]:
+    """A column with units in its cells is text, and would drop out without a word."""
+    unread = [
+        heading
+        for side in (table.rows, table.columns)
+        for heading, note in side.notes.items()
+        if not table.only_values
+        and heading in side.note_positions
+        and np.mean([NEARLY_A_NUMBER.fullmatch(text) is not None for text in note[:200]]) > 0.25
+        and np.mean([not re.fullmatch(r"[-+.\deE]*|NA", text) for text in note[:200]]) > 0.5
+        and heading not in ABOUT_SAMPLES
+        and heading not in table.not_features
+        and facts.role_of(heading) == "note"
+    ]
+    text = (
+        f"Left out {listed(unread)}: most cells are not plain numbers. If these are "
+        "measurements, remove their units and use one decimal mark throughout the file."
+    )
+    return [Finding("unread-numbers", text)] if unread else []
+
+
+def unread_samples(table: Table, outcome: Outcome) -> list[Finding]:
+    """A sample with text for values looks like an annotation, but for its having a class."""
+    column = table.rows.note_positions.get(outcome.name)
+    if column is None or not isinstance(outcome, Classes):
+        return []
+    rows = table.columns.note_positions
+    unread = [name for name, row in rows.items() if table.grid.cell(row, column) in outcome.names]
+    text = f"Left out {counted(len(unread), 'sample')} with text for values: {listed(unread)}."
+    return [Finding("unread-samples", text)] if unread else []
+
+
+def set_aside_spike_ins(table: Table, kept: Collection[str]) -> None:
+    side = table.columns
+    found = control_probes(side.names, side.notes, SPIKE_IN, CONTROL_PROBE) & ~side.among(kept)
+    if found.any() and not found.all():
+        table.warn(
+            "spike-ins",
+            f"Left out {counted(found.sum(), 'control probe')}, which measure the assay and not "
+            f"the sample: {listed(side.names[found], most=14)}.",
+        )
+        table.not_features += tuple(side.names[found])
+        side.keep(~found)
+
+
+def note_controls(table: Table) -> None:
+    """QC pools and blanks often have no class, so this finds them while they are still there."""
+    side = table.rows
+    by_type = kinds_by_type(side.notes, len(side))
+    kinds = np.where(by_type == "", kinds_of(side.names), by_type)
+    table.controls |= {
+        int(at): kind for at, kind in zip(side.positions, kinds, strict=True) if kind
+    }
+
+
+STATED_PREPARATION = "preparation"  # the heading under which a tidy table says how it is prepared
+STATED_OPTIONS = ("prepare", "missing", "normalise", "ct")
+
+
+def with_stated_preparation(table: Table, options: ReadOptions) -> ReadOptions:
+    """With what a tidy table says of itself, as in "prepare=counts missing=low"."""
+    cells = set(table.rows.notes.get(STATED_PREPARATION, ()))
+    said = dict(re.findall(r"(\w+)=(\S+)", cells.pop())) if len(cells) == 1 else {}
+    if not said or not all(said[name] in CHOICES[name] for name in said if name in STATED_OPTIONS):
+        return options
+    del table.rows.notes[STATED_PREPARATION]
+    table.zero_is_missing = said.get("zero") == "missing"
+    wanted = {name: said[name] for name in STATED_OPTIONS if name in said}
+    return replace(options, **{k: v for k, v in wanted.items() if getattr(options, k) is None})

@@ -1,0 +1,169 @@
+"""Which outcome a file is about, when the user has not said."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from efs.data.facts.block import times_beside_the_facts
+from efs.data.facts.column import Fact
+from efs.data.facts.facts import Facts
+from efs.data.facts.follow_up import may_be_follow_up, starts_for, survival_choices
+from efs.data.facts.labels import (
+    MOST_CLASS_CODES,
+    candidates_in,
+    could_be_classes,
+    label_candidates,
+    obvious_label,
+    require_classes,
+)
+from efs.data.facts.status import NO, PLAIN_STATUS, YES, is_status
+from efs.data.facts.values import value_choices
+from efs.data.options import NeedsChoice, ReadOptions
+from efs.data.reading.parsing.table import Table
+from efs.data.vocabulary import CASE, CLASS, CLASS_LIKE, CLINICAL, CONTROL, SAMPLE_FACT, words
+from efs.errors import InputError
+from efs.wording import counted, listed, quoted
+
+OUTER = 20  # columns at either end of the block, among which class codes may stand
+
+
+class NoOutcome(InputError):
+    """None was named, and nothing in the table could be one."""
+
+
+def choose_outcome(table: Table, facts: Facts, options: ReadOptions) -> ReadOptions:
+    """With a label, a value or a status named. Raises the question where there is real doubt."""
+    if options.value or options.time or options.event:
+        return options
+    if wanted := options.label or table.label:
+        if not facts.find(wanted):
+            raise _no_label(table, facts, f"There is no column or row {quoted(wanted)}.", wanted)
+        return replace(options, label=wanted)
+
+    label = _obvious(table, facts)
+    pairs = survival_choices(facts)
+    is_plain = bool(label and _is_plain_label(facts[label]))
+    if pairs and label != "class" and (pairs[0] == ("time", "event") or not is_plain):
+        return replace(options, time=pairs[0][0], event=pairs[0][1])
+    if "value" in facts and facts["value"].is_numeric and not is_plain:
+        return replace(options, value="value")
+    if not is_plain and (label or not any(map(_is_plain_label, facts.values()))):
+        _ask_if_survival(table, facts, label)
+    if label:
+        return replace(options, label=label)
+    unclear = label_candidates(_unasked(table, facts))
+    problem = (
+        "It is not clear which column is the label." if unclear else "No label column was found."
+    )
+    raise _no_label(table, facts, problem, None)
+
+
+def holds_label(table: Table, options: ReadOptions) -> bool:
+    """Whether the table holds classes itself, whichever way round it is."""
+    sides = table.rows, table.columns
+    headings = [heading for side in sides for heading in (*side.notes, *side.names)]
+    if named := options.outcome_headings:
+        return words(named[0]) in map(words, headings)
+    return any(candidates_in(side.notes) for side in sides) or any(h in CLASS for h in headings)
+
+
+def label_choices(table: Table, facts: Facts) -> list[str]:
+    """Whatever the user could name as the label, class codes among the numbers included."""
+    choices = [heading for heading, fact in facts.items() if could_be_classes(fact)]
+    outer = {table.columns.names[at]: table.column_numbers(at) for at in _outer_columns(table)}
+    whole = {name: numbers for name, numbers in outer.items() if not (numbers % 1).any()}
+    # In a table of counts, any gene that is hardly read would pass for class codes.
+    if len(whole) < len(outer) or len(outer) == len(table.columns):
+        for name, numbers in whole.items():
+            codes, sizes = np.unique(numbers, return_counts=True)
+            if 1 < len(codes) <= MOST_CLASS_CODES and sizes.min() > 1:
+                choices.append(name)
+    return list(dict.fromkeys(choices))
+
+
+def _obvious(table: Table, facts: Facts) -> str | None:
+    every = _unasked(table, facts)
+    from_sheet = {heading: every[heading] for heading in table.sheet_clashes if heading in every}
+    # The sheet comes first, unless only the data file has a heading such as "class".
+    sheet_has, any_has = (any(h in CLASS_LIKE for h in among) for among in (from_sheet, every))
+    return obvious_label(from_sheet if from_sheet and sheet_has == any_has else every)
+
+
+def _unasked(table: Table, facts: Facts) -> dict[str, Fact]:
+    """A dose or a grade among the features can be chosen, but is never taken unasked."""
+    passed_over = {heading for heading in table.not_features if heading in SAMPLE_FACT}
+    return {heading: fact for heading, fact in facts.items() if heading not in passed_over}
+
+
+def _is_plain_label(fact: Fact) -> bool:
+    if fact.heading in CLASS:
+        return True
+    return fact.heading in CLASS_LIKE and not is_status(fact) and not _may_be_status(fact, True)
+
+
+def _may_be_status(fact: Fact, only_if_headed: bool = False) -> bool:
+    """Two codes that do not say what they are, as "tumour" and "normal" or "male" do."""
+    if is_status(fact):
+        return True
+    if only_if_headed and fact.heading not in PLAIN_STATUS:
+        return False
+    named = [
+        level for level in fact.levels if len(level) > 1 and level not in YES and level not in NO
+    ]
+    says_classes = any(level in CASE or level in CONTROL or level in SAMPLE_FACT for level in named)
+    common = [size for size in Counter(fact.codes[fact.given]).values() if size > 1]
+    return len(common) == 2 and not says_classes and fact.heading not in CLINICAL
+
+
+def _ask_if_survival(table: Table, facts: Facts, label: str | None) -> None:
+    """Whatever the language: what may be a status, beside what may be a time, is no two classes."""
+    others = [label] if label else label_candidates(_unasked(table, facts))
+    statuses = [heading for heading, fact in facts.items() if is_status(fact)]
+    statuses += [heading for heading in others if _may_be_status(facts[heading])]
+    times = [h for h, fact in facts.items() if h not in statuses and may_be_follow_up(fact)]
+    times = [h for h in times if facts[h].kind != "date" or starts_for(facts[h], facts)]
+    times = times or times_beside_the_facts(table)
+    if not statuses or not times:
+        return
+    status = statuses[0]
+    choices: dict[str, dict[str, Any]] = {
+        f"Survival: {time} and {status}": {"time": time, "event": status} for time in times[:8]
+    }
+    others = others or [status]
+    choices |= {f"Classes: {name}": {"label": name} for name in others}
+    question = (
+        f"{quoted(status)} may be a status that goes with a time, such as "
+        f"{listed(times, 3, 'or')}. Say whether the outcome is survival or classes"
+    )
+    usage = f'--time "{times[0]}" --event "{status}"; or --label with {listed(others, 20, "or")}'
+    raise NeedsChoice(question, "time", choices, usage)
+
+
+def _no_label(table: Table, facts: Facts, problem: str, wanted: str | None) -> InputError:
+    candidates = [] if wanted else label_candidates(_unasked(table, facts))
+    if choices := candidates or label_choices(table, facts):
+        return NeedsChoice(f"{problem} Choose the one that holds the classes", "label", choices)
+    for column in _outer_columns(table):
+        if (name := table.columns.names[column]) in CLASS_LIKE and not wanted:
+            require_classes(Counter(map(str, table.column_numbers(column))), name)
+    if table.has_sheet:
+        if not wanted and (values := value_choices(facts)):
+            return NeedsChoice(f"{problem} To predict a value, choose it", "value", values)
+        return InputError(
+            f"{problem} The sample sheet has {listed(table.sheet_clashes) or 'ids only'}, and for "
+            f"the {counted(len(table.rows), 'sample')} that it matches, none holds two classes.",
+            "labels",
+        )
+    return (InputError if wanted else NoOutcome)(
+        f"{problem} Add a sample sheet that gives each sample's id and class, or put "
+        "the classes in a column or row called 'class'. For a continuous outcome, name its "
+        "column as the value.",
+        "labels",
+    )
+
+
+def _outer_columns(table: Table) -> list[int]:
+    every = range(len(table.columns))
+    return sorted({*every[:OUTER], *every[-OUTER:]})

@@ -1,0 +1,43 @@
+"""A sheet's several rows for one sample, as one record."""
+
+import numpy as np
+
+from efs.data.facts.follow_up import LAST_CONTACT
+from efs.data.facts.status import YES
+from efs.data.reading.parsing.cells import is_number
+from efs.data.reading.parsing.table import Notes
+from efs.data.vocabulary import UNKNOWN, UNSTATED, Mention
+
+# GDC has a row for each diagnosis and treatment, and marks the diagnosis that the case is about.
+_PRIMARY = Mention(r"is primary")
+
+
+def records(
+    notes: Notes, rows: list[list[int]], ids: np.ndarray
+) -> tuple[Notes, dict[str, list[str]]]:
+    """Each column's value for each sample's `rows`, and the ids for which it has several."""
+    flags = [note for heading, note in notes.items() if heading in _PRIMARY]
+    is_primary = np.array([text in YES for text in flags[0]]) if flags else np.ones(len(ids), bool)
+    merged: Notes = {}
+    clashes: dict[str, list[str]] = {}
+    for heading, note in notes.items():
+        merged[heading] = note[[own[0] for own in rows]]
+        clashes[heading] = []
+        for sample, own in enumerate(rows):
+            if len(own) == 1:
+                continue
+            stated = [row for row in own if note[row].lower() not in UNSTATED]
+            texts = {note[row] for row in [r for r in stated if is_primary[r]] or stated}
+            merged[heading][sample], agree = _one_of(heading, texts)
+            if not agree:
+                clashes[heading].append(ids[own[0]])
+    return merged, clashes
+
+
+def _one_of(heading: str, texts: set[str]) -> tuple[str, bool]:
+    """And whether it stands for all. Of several follow-ups, the last one counts."""
+    if len(texts) > 1:
+        texts = {text for text in texts if text not in UNKNOWN} or {min(texts)}
+    if len(texts) > 1 and heading in LAST_CONTACT and all(map(is_number, texts)):
+        return max(texts, key=float), True
+    return min(texts, default=""), len(texts) < 2

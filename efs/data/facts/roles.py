@@ -1,0 +1,91 @@
+"""Giving each column of facts its one role."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from efs.data.facts.column import Fact
+from efs.data.facts.facts import Facts, Role
+from efs.data.facts.sites import association, sites_of
+from efs.data.facts.structure import Structure
+from efs.data.facts.subjects import subject_by_heading
+from efs.data.options import NO_GROUP, NO_SITE, NeedsChoice, ReadOptions
+from efs.data.quality import failed_by
+from efs.data.vocabulary import BATCH
+from efs.errors import InputError
+from efs.outcomes import Outcome
+from efs.wording import listed, quoted
+
+
+def with_roles(
+    facts: Facts,
+    options: ReadOptions,
+    structure: Structure | None,
+    numbers: Collection[str] = (),
+    asks: bool = False,
+) -> Facts:
+    """The user's word comes first, then the headings, then the values.
+
+    There is a `structure` where there is an outcome. `numbers` are the headings that were taken
+    out of the features. Unless it `asks`, a column that leaves doubt stays a note.
+    """
+    outcome = structure.outcome if structure else None
+    roles: dict[str, Role] = {}
+
+    def free() -> dict[str, Fact]:
+        return {h: fact for h, fact in facts.items() if h not in roles and h not in options.ignore}
+
+    for wanted in [*([outcome.name] if outcome is not None else []), *options.outcome_headings]:
+        if fact := facts.find(wanted):
+            roles[fact.heading] = "outcome"
+    for wanted in options.covariates:
+        roles[_covariate(wanted, facts, roles)] = "covariate"
+    if options.site:
+        roles[_named(options.site, facts, "site", "Choose the one of sites")] = "site"
+    if options.group:
+        roles[_named(options.group, facts, "group", "Choose the one that names subjects")] = (
+            "subject"
+        )
+
+    for heading, fact in free().items():
+        if heading == "split":
+            roles[heading] = "split"
+        elif failed_by(heading, fact.written).any():
+            roles[heading] = "quality"
+    if not options.group and (subject := subject_by_heading(free(), outcome, numbers)):
+        roles[subject] = "subject"
+    if options.site != NO_SITE:
+        batches = [fact for heading, fact in free().items() if heading in BATCH]
+        roles |= {fact.heading: "site" for fact in _by_confounding(batches, outcome)}
+
+    is_open = options.group is None and "subject" not in roles.values()
+    if structure and is_open and (subject := structure.subject_among(free())):
+        roles[subject] = "subject"
+    if structure and asks:
+        structure.ask(free(), options, "subject" in roles.values())
+    return replace(facts, roles=roles)
+
+
+def _named(wanted: str, facts: Facts, option: str, advice: str) -> str:
+    if fact := facts.find(wanted):
+        fact.require_one_value()
+        return fact.heading
+    choices = [*facts, NO_GROUP] if option == "group" else list(facts)
+    raise NeedsChoice(f"There is no column {quoted(wanted)}. {advice}", option, choices)
+
+
+def _covariate(wanted: str, facts: Facts, roles: dict[str, Role]) -> str:
+    if not (fact := facts.find(wanted)):
+        others = listed([heading for heading in facts if heading not in roles], most=20)
+        text = f"There is no column {quoted(wanted)}. The data have {others or 'no others'}."
+        raise InputError(text, "covariates")
+    if roles.get(fact.heading) == "outcome":
+        raise InputError(f"{quoted(wanted)} is the outcome, so it is no covariate.", "covariates")
+    return fact.heading
+
+
+def _by_confounding(batches: list[Fact], outcome: Outcome | None) -> list[Fact]:
+    """The one that is most confounded with the outcome first."""
+    if outcome is None or len(batches) < 2:
+        return batches
+    batches = sorted(batches, key=lambda fact: fact.heading)
+    return sorted(batches, key=lambda fact: -association(sites_of(fact), outcome.categories.y))

@@ -1,0 +1,240 @@
+"""A time with an event, from the columns that hold them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from efs.data.facts.column import Fact
+from efs.data.facts.facts import Facts
+from efs.data.facts.follow_up import (
+    FEWEST_TIMES,
+    durations,
+    joined_times,
+    may_be_follow_up,
+    says_follow_up,
+    starts_for,
+    survival_choices,
+    times_for,
+)
+from efs.data.facts.losses import refuse_uneven_loss
+from efs.data.facts.matching import is_normal_tissue
+from efs.data.facts.status import (
+    ALIVE,
+    CENSORED,
+    MOST_CODES,
+    OTHER_CAUSE,
+    endpoint_of,
+    event_codes,
+    is_status,
+    status_endpoint,
+)
+from efs.data.facts.units import DAYS
+from efs.data.options import NeedsChoice, ReadOptions
+from efs.data.vocabulary import Mention
+from efs.errors import Finding, InputError
+from efs.outcomes import Survival
+from efs.wording import counted, listed, quoted
+
+FEWEST_EVENTS = 5
+MOST_NEGATIVE = 0.1  # share of the times; more are no slips
+
+
+def survival_columns(facts: Facts, options: ReadOptions) -> ReadOptions:
+    """With every heading, the event's codes and the unit spelt out, from those that are given."""
+    time, status = _time_and_status(facts, options)
+    endpoint = endpoint_of(status.heading) or endpoint_of(time.heading)
+    if endpoint is None and not any(code in OTHER_CAUSE for code in status.levels):
+        endpoint = status_endpoint(status)
+    status.require_one_value()
+    codes = event_codes(status, endpoint, options.event_code)
+    columns: tuple[Fact, ...]
+    if options.follow_up:
+        columns = time, column_named(options.follow_up, facts, "follow_up", time_choices(facts))
+    else:
+        columns = joined_times(time, status, np.isin(status.codes, codes), facts)
+    start = _start(columns, facts, options)
+    units = ["days"] if start else [options.time_unit, *(fact.unit for fact in columns)]
+    unit: Any = next((unit for unit in units if unit in DAYS), None)
+    return replace(
+        options,
+        time=columns[0].heading,
+        follow_up=columns[1].heading if columns[1:] else None,
+        start=start.heading if start else None,
+        event=status.heading,
+        event_code=",".join(codes) or options.event_code,
+        time_unit=unit,
+    )
+
+
+def time_choices(facts: Facts) -> list[str]:
+    timed = [fact for fact in facts.values() if fact.kind in ("number", "date")]
+    timed.sort(key=lambda fact: (not says_follow_up(fact), not may_be_follow_up(fact)))
+    return [fact.heading for fact in timed if len(fact.levels) >= FEWEST_TIMES]
+
+
+def column_named(wanted: str | None, facts: Facts, option: str, choices: list[str]) -> Fact:
+    if fact := facts.find(wanted):
+        return fact
+    what = option.replace("_", "-")
+    problem = f"There is no column {quoted(wanted)}." if wanted else "A time goes with an event."
+    if not choices:
+        raise InputError(f"{problem} Name the column of the {what}, or add a sample sheet.", option)
+    raise NeedsChoice(f"{problem} Choose the column of the {what}", option, choices)
+
+
+def _time_and_status(facts: Facts, options: ReadOptions) -> tuple[Fact, Fact]:
+    time = facts.find(options.time)
+    status = facts.find(options.event)
+    pairs = survival_choices(facts)
+    if time and not options.event:
+        own = [facts[event] for heading, event in pairs if heading == time.heading]
+        own += [f for f in facts.values() if is_status(f) and time in times_for(f, facts)]
+        status = next(iter(own), None)
+    if status and not options.time:
+        time = next((facts[heading] for heading, event in pairs if event == status.heading), None)
+    time = time or column_named(options.time, facts, "time", time_choices(facts))
+    coded = [
+        h for h, fact in facts.items() if fact is not time and 0 < len(fact.levels) <= MOST_CODES
+    ]
+    return time, status or column_named(options.event, facts, "event", coded)
+
+
+def _start(columns: Sequence[Fact], facts: Facts, options: ReadOptions) -> Fact | None:
+    end = columns[-1]
+    if end.kind != "date" or (end.is_numeric and options.time_unit and not options.start):
+        return None
+    starts = starts_for(end, facts)
+    if options.start or len(starts) == 1:
+        return column_named(options.start or starts[0], facts, "start", starts)
+    problem = f"{quoted(end.heading)} holds dates, and a time runs from a start date to them."
+    if starts:
+        raise NeedsChoice(f"{problem} Choose where follow-up starts", "start", starts)
+    raise InputError(
+        f"{problem} No column has an earlier date: add one, or give the durations.", "start"
+    )
+
+
+def read_survival(
+    facts: Facts, options: ReadOptions, samples: np.ndarray
+) -> tuple[Survival, np.ndarray, list[Finding]]:
+    """All samples' outcome, which of them have one, and findings. The options are spelt out."""
+    columns = [facts[heading] for heading in (options.time, options.follow_up) if heading]
+    start = facts.find(options.start)
+    status = facts[str(options.event)]
+    for fact in filter(None, [*columns, start]):
+        fact.require_clear()
+    codes = event_codes(status, None, options.event_code or "")
+    events = np.isin(status.codes, codes)
+    times = durations(columns, start)
+
+    findings = [finding for fact in (*columns, status) for finding in fact.findings()]
+    findings += _negative_times(times, columns, start, samples)
+    normal = _normal_tissue(facts, samples) & ~np.isin(samples, options.restore)
+    if normal.any():
+        text = (
+            f"Normal tissue has no survival of its own, so {counted(normal.sum(), 'sample')} of it "
+            f"were left out: {listed(samples[normal], most=20)}."
+        )
+        findings.append(Finding("normal-tissue", text, "restore"))
+    timed = times >= 0
+    _refuse_biased_gaps(status, events, timed, ~normal, columns)
+
+    known = timed & status.given & ~normal
+    if (lacking := ~known & ~normal & ~(times < 0)).any():
+        names = listed([fact.heading for fact in (*columns, status)], last="or")
+        text = f"Left out {counted(lacking.sum(), 'sample')} with no {names}"
+        findings.append(Finding("no-outcome", f"{text}: {listed(samples[lacking])}."))
+    if any(code in ALIVE or code in CENSORED for code in codes):
+        text = f"The event is taken to be {listed(codes)}, which reads as no event."
+        findings.append(Finding("event-code", text, "event_code"))
+    outcome = Survival(columns[0].heading, times, events, options.time_unit or "")
+    return outcome, known, [Finding("survival", survival_in_words(options)), *findings]
+
+
+def survival_in_words(options: ReadOptions) -> str:
+    time = quoted(str(options.time))
+    if options.follow_up:
+        time += f", or else {quoted(options.follow_up)}"
+    if options.start:
+        time += f", counted from {quoted(options.start)}"
+    if options.time_unit:
+        time += f", in {options.time_unit}"
+    event = quoted(str(options.event))
+    if options.event_code:
+        event = f"{quoted(options.event_code)} in {event}"
+    return f"The event is {event}. The time is {time}."
+
+
+def _negative_times(
+    times: np.ndarray, columns: list[Fact], start: Fact | None, samples: np.ndarray
+) -> list[Finding]:
+    if not (negative := times < 0).any():
+        return []
+    holders = [fact.heading for fact in columns if (durations([fact], start)[negative] < 0).any()]
+    fault = f"comes before {quoted(start.heading)}" if start else "is negative"
+    text = f"{listed(holders)} {fault} in {listed(samples[negative])}."
+    if negative.mean() > MOST_NEGATIVE:
+        way_out = "A time is counted from the start of follow-up, so correct or blank those."
+        raise InputError(f"{text} {way_out}", "time")
+    return [Finding("negative-time", f"{text} No follow-up can, so those were left out.")]
+
+
+def _refuse_biased_gaps(
+    status: Fact, events: np.ndarray, timed: np.ndarray, wanted: np.ndarray, columns: list[Fact]
+) -> None:
+    names = listed([fact.heading for fact in columns], last="or")
+    groups = np.where(status.given, np.where(events, "events", "censored"), "")
+    refuse_uneven_loss(
+        groups[wanted],
+        ~timed[wanted],
+        f"have no time in {names}",
+        "Add each one's time to the event, or to the last follow-up.",
+    )
+    blank = timed & wanted & ~status.given
+    if len(status.levels) == 1 and blank.sum() >= FEWEST_EVENTS:
+        code = status.levels[0]
+        question = (
+            f"{quoted(status.heading)} is {quoted(code)} or blank, and leaving out the "
+            f"{blank.sum():,} blanks would leave one outcome. Say what a blank means"
+        )
+        other = "censored" if events.any() else "event"
+        answer = {
+            "recode": {status.heading: {"": other}},
+            "event_code": code if events.any() else other,
+        }
+        usage = f'--recode "{status.heading}:={other}" --event-code "{answer["event_code"]}"'
+        raise NeedsChoice(question, "recode", {f"A blank means {other}": answer}, usage)
+
+
+_NORMAL = Mention(r"\bnormale?s?\b|adjacent|non ?(tumou?r|cancer|malignant)|healthy|normalgewebe")
+_TUMOUR = Mention(r"tumou?r|tumeur|cancer|carcino|primary|malignant")
+
+
+def _normal_tissue(facts: Facts, samples: np.ndarray) -> np.ndarray:
+    """By a TCGA bar code, or by a column that parts normal tissue from tumours."""
+    normal = np.array([is_normal_tissue(name) for name in samples], bool)
+    for fact in facts.values():
+        if 1 < len(fact.levels) <= MOST_CODES:
+            levels = [level for level in fact.levels if level in _NORMAL]
+            if any(level in _TUMOUR for level in fact.levels if level not in levels):
+                normal |= np.isin(fact.codes, levels)
+    return normal
+
+
+def require_enough_events(outcome: Survival, options: ReadOptions) -> None:
+    if (events := int(outcome.events.sum())) < FEWEST_EVENTS:
+        raise InputError(
+            f"By {quoted(str(options.event))}, "
+            f"{counted(events, 'sample') if events else 'no sample'} "
+            f"had the event, and it takes {FEWEST_EVENTS} events at least. Check which code is the "
+            "event, or choose another outcome.",
+            "event_code",
+        )
+    if outcome.times[outcome.events].min() == outcome.times.max():
+        raise InputError(
+            f"No sample was followed for longer than the first event in {quoted(outcome.name)}, so "
+            "there is no sooner or later. Use the status as a label instead.",
+            "time",
+        )

@@ -1,0 +1,117 @@
+"""The fits that a study has finished, which one with more rivals or repeats need not redo."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from efs.data.design import Design
+from efs.methods.registry import METHODS, PAPER, RECOMMENDED
+from efs.methods.task import NetworkSettings
+from efs.study.fitting.cohort import Cohort
+from efs.study.fitting.fold import RANKS_KEPT, Fold, evaluate_fold
+from efs.study.fitting.panel import Ranked, rank_all
+from efs.study.fitting.plan import Plan
+from efs.study.markers.table import Markers, markers_of
+from efs.study.results import Results, installed_versions
+from efs.study.scoring.comparison import Comparison
+from efs.study.settings import Settings
+from efs.study.source import Source
+
+
+class Pending(NamedTuple):
+    fit: Callable[[Cohort], Ranked | Markers | Fold]
+    seconds: float
+
+
+@dataclass(eq=False)
+class Fits:
+    basis: tuple  # all that a fit depends on, but for its method and its test rows
+    network: NetworkSettings  # on which the paper's method alone depends
+    ranked: Ranked | None = None  # on all samples
+    markers: Markers | None = None  # of all features
+    _folds: dict[bytes, Fold] = field(default_factory=dict)
+
+    @classmethod
+    def for_plan(cls, plan: Plan, earlier: Iterable["Fits"] = ()) -> Self:
+        """With whatever of the `earlier` ones holds here."""
+        curve = plan.sizes.curve
+        basis = _basis(plan.source, plan.cohort.design, plan.settings, curve, installed_versions())
+        fits = cls(basis, plan.settings.network)
+        for other in earlier:
+            if other.basis == basis:
+                fits._reuse(other)
+        return fits
+
+    @classmethod
+    def of(cls, study: Results) -> Self:
+        curve = study.comparison.sizes
+        basis = _basis(study.source, study.design, study.settings, curve, study.versions)
+        fits = cls(basis, study.settings.network)
+        for fold in study.comparison.folds:
+            fits.add(fold)
+        return fits
+
+    def add(self, result: Ranked | Markers | Fold) -> None:
+        if isinstance(result, Ranked):
+            self.ranked = result
+        elif isinstance(result, Markers):
+            self.markers = result
+        else:
+            self._folds[_key(result.test)] = self.fold(result.test).joined(result)
+
+    def fold(self, test: np.ndarray) -> Fold:
+        """With the methods that are finished there, which may be none."""
+        return self._folds.get(_key(test)) or Fold(test, {}, {})
+
+    def pending(self, plan: Plan) -> list[Pending]:
+        """The ranking, then the verdict's folds round by round, then the rivals'."""
+        settings = plan.settings
+        pending = []
+        if not self.ranked:
+            pending.append(
+                Pending(partial(rank_all, settings=settings), plan.seconds([RECOMMENDED]))
+            )
+        if not self.markers:
+            pending.append(Pending(markers_of, plan.seconds(["fisher"])))
+        fit = partial(evaluate_fold, settings=settings, sizes=plan.sizes)
+        for wanted in (settings.methods[:1], settings.methods[1:]):
+            for split in plan.splits:
+                if methods := [m for m in wanted if m not in self.fold(split[1]).rankings]:
+                    work = partial(fit, split=split, methods=methods)
+                    pending.append(Pending(work, plan.seconds(methods)))
+        return pending
+
+    def comparison(self, plan: Plan) -> Comparison:
+        """Of the plan's folds that have all its methods."""
+        settings = plan.settings
+        folds = [self.fold(test) for _, test in plan.splits]
+        return Comparison(
+            outcome=plan.cohort.design.outcome,
+            sizes=plan.sizes.curve,
+            folds=[f.only(settings.methods) for f in folds if {*settings.methods} <= {*f.rankings}],
+            by_site=settings.by_sites,
+            linear=settings.model == "linear",
+        )
+
+    def _reuse(self, other: "Fits") -> None:
+        self.ranked = self.ranked or other.ranked
+        self.markers = self.markers or other.markers
+        methods = [key for key in METHODS if key != PAPER or other.network == self.network]
+        for fold in list(other._folds.values()):
+            self.add(fold.only(methods))
+
+
+def _key(test: np.ndarray) -> bytes:
+    return test.astype(int).tobytes()
+
+
+def _basis(
+    source: Source, design: Design, settings: Settings, curve: list[int], versions: dict[str, str]
+) -> tuple:
+    data = source.checksum, source.options.for_analysis, source.samples, source.features
+    steering = {*settings.pinned}, {*settings.excluded}, settings.model, settings.by_sites
+    ranks_kept = max(RANKS_KEPT, *([settings.size] if settings.size else settings.sizes))
+    return data, design.checksum, steering, settings.seed, curve, ranks_kept, versions

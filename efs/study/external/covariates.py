@@ -1,0 +1,118 @@
+"""New samples' covariates, in the study's codes and units."""
+
+from itertools import permutations
+from typing import cast
+
+import numpy as np
+
+from efs.data.dataset import Dataset
+from efs.data.facts.column import Fact
+from efs.data.facts.covariates import Covariates, folded
+from efs.data.options import NeedsChoice, ReadOptions
+from efs.data.vocabulary import find_heading
+from efs.errors import Finding, InputError
+from efs.study.external.reading import facts_with, in_unit
+from efs.study.results import Results
+from efs.study.source import Source
+from efs.wording import listed, quoted
+
+MOST_NUMBER_CODES = 5
+
+
+def new_covariates(study: Results, dataset: Dataset) -> tuple[Covariates, list[Finding]]:
+    trained = study.design.covariates
+    assert trained
+    facts = facts_with(dataset, trained.levels)
+    if absent := [name for name in trained.levels if not facts.find(name)]:
+        raise InputError(
+            f"{dataset.name} lacks the {'covariates' if absent[1:] else 'covariate'} "
+            f"{listed(absent)}, which the model needs. Add a column of that name, with gaps where "
+            "it is not known."
+        )
+
+    blocks = []
+    findings: list[Finding] = []
+    for name, known in trained.blocks().items():
+        fact = cast(Fact, facts.find(name))
+        if levels := trained.levels[name]:
+            _ask_about_categories(fact, levels, dataset.options)
+            block = Covariates.coded({name: fact}, {name: levels}).values
+        else:
+            block = _numbers(fact, known[~np.isnan(known)], study.source, name, dataset.options)
+        blocks.append(block)
+        findings += fact.findings()
+        if (gaps := np.isnan(block[:, 0])).any():
+            samples = listed(np.array(dataset.samples)[gaps])
+            text = f"{quoted(name)} is not known in {samples}; the training mean stands in."
+            findings.append(Finding("covariate-gaps", text))
+    return Covariates(trained.levels, np.hstack(blocks)), findings
+
+
+def _numbers(
+    fact: Fact, known: np.ndarray, source: Source, name: str, options: ReadOptions
+) -> np.ndarray:
+    """A column of them."""
+    codes = np.unique(known)
+    if len(codes) <= MOST_NUMBER_CODES and not (codes % 1).any():
+        _ask_about_codes(fact, [f"{code:g}" for code in codes], options)
+    if fact.levels and not fact.is_numeric:
+        text = f"{quoted(fact.heading)} was a number in the study, but holds {listed(fact.levels)}."
+        raise InputError(f"{text} Give numbers, or say what those stand for.", "recode")
+    numbers = in_unit(fact, source.units.get(name, ""))
+    reach = 3 * np.ptp(known)
+    far = (numbers < known.min() - reach) | (numbers > known.max() + reach)
+    if far.sum() > fact.given.sum() / 2:
+        raise InputError(
+            f"{quoted(fact.heading)} is about {np.nanmedian(numbers):.3g} here, but ran from "
+            f"{known.min():.3g} to {known.max():.3g} in the study. Give it in the study's unit."
+        )
+    return numbers[:, None]
+
+
+def _ask_about_categories(fact: Fact, levels: list[str], options: ReadOptions) -> None:
+    fact.require_one_value()
+    unseen = [code for code in fact.levels if folded([code])[0] not in folded(levels)]
+    if not unseen:
+        return
+    meanings = [{unseen[0]: level} for level in levels]
+    if len(unseen) == len(levels) == 2:
+        meanings = [dict(zip(unseen, order, strict=True)) for order in permutations(levels)]
+    raise _question(fact, unseen, levels, [*meanings, dict.fromkeys(unseen, "")], options)
+
+
+def _ask_about_codes(fact: Fact, codes: list[str], options: ReadOptions) -> None:
+    """A 1 among 1 and 2 need not be the 1 of a study that had 0 and 1."""
+    unseen = [code for code in fact.levels if code not in codes]
+    if not unseen or (fact.is_numeric and find_heading(fact.heading, options.recode)):
+        return
+    if not fact.is_numeric:
+        _ask_about_categories(fact, codes, options)
+        return
+    theirs = sorted(fact.levels, key=lambda code: fact.numbers[fact.codes == code][0])
+    meanings = []
+    if len(theirs) == len(codes):
+        meanings = [dict(zip(theirs, order, strict=True)) for order in (codes, codes[::-1])]
+    meanings += [{code: code for code in unseen}, dict.fromkeys(unseen, "")]
+    raise _question(fact, unseen, codes, meanings, options)
+
+
+def _question(
+    fact: Fact,
+    unseen: list[str],
+    known: list[str],
+    meanings: list[dict[str, str]],
+    options: ReadOptions,
+) -> NeedsChoice:
+    heading = fact.heading
+    choices = {}
+    for meaning in meanings:
+        words = ", ".join(f"{old} is {new or 'unknown'}" for old, new in meaning.items())
+        recode = options.recode | {heading: options.recode.get(heading, {}) | meaning}
+        choices[words] = {"recode": recode}
+    example = ",".join(f"{old}={new}" for old, new in meanings[0].items())
+    question = (
+        f"The covariate {quoted(heading)} has {listed(unseen)}, which the study never saw: it had "
+        f"{listed(known)}. Say what the codes mean"
+    )
+    usage = f'such as --recode "{heading}:{example}", with nothing after = for unknown'
+    return NeedsChoice(question, "recode", choices, usage)

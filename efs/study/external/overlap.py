@@ -1,0 +1,78 @@
+"""Which new samples the panel was trained on."""
+
+import numpy as np
+import pandas as pd
+
+from efs.data.dataset import Dataset
+from efs.data.preparation.scaling import Scaling
+from efs.runtime.batches import batches
+from efs.study.fingerprint import quarters_of, quartiles_of
+from efs.study.results import Results
+
+CHANCE = 0.001  # that a cohort of strangers loses a sample
+SAME = 0.1  # standard deviations, within which a namesake is the same sample
+MOST_COMPARED = 2000
+FEWEST_SHARED = 16  # of the fingerprint's features; with fewer, the markers' values say more
+
+
+def seen_before(
+    study: Results, dataset: Dataset, places: np.ndarray, new: np.ndarray, training: np.ndarray
+) -> np.ndarray:
+    """`new` and `training` are the markers' values; `places`, the study's features in the data."""
+    subjects = study.design.subjects
+    mark = study.fingerprint
+    if mark and len(shared := np.flatnonzero(places[mark.features] >= 0)) >= FEWEST_SHARED:
+        values = dataset.values.take(places[mark.features[shared]], axis=1)
+        known = mark.quarters[:, shared].astype(np.float32)
+        seen = np.zeros(len(new), bool)
+        # The cohort's own quartiles find a copy of the study's samples on any other scale.
+        for quartiles in (mark.quartiles[:, shared], quartiles_of(values)):
+            seen |= _copies(quarters_of(values, quartiles).astype(np.float32), known, subjects)
+        return seen
+
+    scaling = Scaling.of(training)
+    scaled = scaling.apply(new)
+    known = scaling.apply(training)
+    namesakes = pd.Index(study.source.samples).get_indexer(dataset.samples)
+    alike = _copies(scaled, known, subjects) | _equal_namesakes(scaled, known, namesakes)
+    return alike & ~np.isnan(new).all(axis=1)
+
+
+def _copies(new: np.ndarray, training: np.ndarray, subjects: np.ndarray) -> np.ndarray:
+    """Those far closer to a training sample than two subjects come to each other."""
+    some = np.arange(0, len(training), len(training) // MOST_COMPARED + 1)
+    strangers = _nearest(training[some], training, subjects[some], subjects)
+    distances = _nearest(new, training, np.full(len(new), -1), subjects)
+    # In k dimensions, a stranger comes within r times that distance with chance r^k.
+    ratio = min(CHANCE ** (1 / new.shape[1]), 0.5)
+    found = distances < ratio * strangers.min()
+    # Where most are closer than hardly any stranger, the cohort is the study's own.
+    bar = np.quantile(strangers, 0.1)
+    close = distances < bar / 2
+    if close.sum() >= max(len(new) / 2, 8):
+        found |= distances < bar if close.mean() < 0.8 else distances <= distances[close].max() * 3
+    return found
+
+
+def _equal_namesakes(new: np.ndarray, training: np.ndarray, namesakes: np.ndarray) -> np.ndarray:
+    """Rounding is allowed for where most namesakes agree, as strangers' values never do."""
+    named = np.flatnonzero(namesakes >= 0)
+    gaps = np.abs(new[named] - training[namesakes[named]]).mean(axis=1)
+    most_agree = len(named) > 4 and np.median(gaps) < SAME / 2
+    equal = np.zeros(len(new), bool)
+    equal[named] = gaps <= (3 * SAME if most_agree else 1e-4)
+    return equal
+
+
+def _nearest(
+    rows: np.ndarray, others: np.ndarray, subjects: np.ndarray, their_subjects: np.ndarray
+) -> np.ndarray:
+    """Each row's distance to the nearest of another subject."""
+    others = others.astype(float)
+    squares = np.square(others).sum(axis=1)
+    nearest = np.empty(len(rows))
+    for part in batches(len(rows), len(others)):
+        distances = squares - 2 * rows[part] @ others.T
+        distances[subjects[part, None] == their_subjects] = np.inf
+        nearest[part] = np.linalg.norm(rows[part] - others[distances.argmin(axis=1)], axis=1)
+    return nearest

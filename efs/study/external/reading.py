@@ -1,0 +1,63 @@
+"""Reading a file of new samples for a study."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from efs.data.dataset import Dataset
+from efs.data.facts.arranging import Expected
+from efs.data.facts.column import Fact
+from efs.data.facts.facts import Facts
+from efs.data.facts.units import DAYS
+from efs.data.load import read_samples
+from efs.data.options import ReadOptions
+from efs.data.reading.files import File
+from efs.errors import InputError
+from efs.runtime.cancel import Progress
+from efs.study.source import Source
+from efs.wording import listed, quoted
+
+
+def read_for(
+    source: Source,
+    files: Mapping[str, File | None],
+    options: ReadOptions,
+    progress: Progress | None = None,
+) -> Dataset:
+    """By the same reader as a training file. The study's names only say what to look for."""
+    had = source.options
+    expected = Expected(
+        features={*source.features, *source.symbols} - {""},
+        headings=[source.label_name, *had.outcome_headings, *had.covariates],
+    )
+    dataset = read_samples(files, options, expected, progress)
+    for option in ("label", "time", "event", "value"):
+        if (name := getattr(options, option)) and not dataset.facts.find(name):
+            others = listed(dataset.facts, most=20) or "no others"
+            raise InputError(f"{dataset.name} has no column {quoted(name)}, but {others}.", option)
+    return dataset
+
+
+def facts_with(dataset: Dataset, headings: Iterable[str]) -> Facts:
+    """A table that was read without the study in mind may have them among its features."""
+    strays = {
+        name: dataset.values[:, dataset.features.index(name)]
+        for name in headings
+        if not dataset.facts.find(name) and name in dataset.features
+    }
+    more = Facts.of(strays, dataset.options)
+    return replace(dataset.facts, columns=dataset.facts.columns | more.columns)
+
+
+def in_unit(fact: Fact, unit: str) -> np.ndarray:
+    """Its numbers, in the unit that the study had."""
+    fact.require_clear()
+    if not unit or not fact.unit or unit == fact.unit:
+        return fact.numbers
+    if unit in DAYS and fact.unit in DAYS:
+        return fact.numbers * (DAYS[fact.unit] / DAYS[unit])
+    raise InputError(
+        f"{quoted(fact.heading)} is in {fact.unit} here, and was in {unit} in the study. Convert "
+        f"it."
+    )

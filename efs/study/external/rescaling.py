@@ -1,0 +1,80 @@
+"""Giving each marker the study's mean and spread, within a cohort on another scale."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtr
+
+from efs.data.dataset import Dataset
+from efs.data.options import NeedsChoice
+from efs.data.preparation.fitted import Preparation, fit_preparation
+from efs.data.proposal import Sample, as_proposed
+from efs.data.reading.parsing.cells import CYCLES
+from efs.errors import InputError
+from efs.wording import counted
+
+FEWEST_TO_RESCALE = 10
+ENOUGH_TO_RESCALE = 20
+MOST_ASSAYS = 400  # of a qPCR panel
+TYPICAL_CT = 15  # at least; log intensities and log counts lie lower
+RESCALING = (
+    "That assumes that the cohort has much the same mix of outcomes as the study had, and some "
+    f"{ENOUGH_TO_RESCALE} samples or more. If it has not, rescaling does harm."
+)
+_STEPS = {"counts": "as log counts per million", "log": "after a log", "none": "as given"}
+
+
+def own_preparation(dataset: Dataset) -> Preparation:
+    rows = np.flatnonzero((dataset.control_kinds == "") & ~np.isnan(dataset.values).all(axis=1))
+    if len(rows) < FEWEST_TO_RESCALE:
+        raise InputError(
+            f"Rescaling takes {FEWEST_TO_RESCALE} samples at least, and {dataset.name} has "
+            f"{len(rows)}. Give more samples, or values in the study's units.",
+            "rescale",
+        )
+    if dataset.decisions:  # its proposal may have looked at the outcome
+        dataset = as_proposed(replace(dataset, outcome=None))
+    return fit_preparation(dataset.values, rows, np.arange(len(dataset.features)), dataset.recipes)
+
+
+def rescaled(
+    given: np.ndarray, own: Preparation, study: Preparation, dataset: Dataset
+) -> tuple[np.ndarray, bool, str]:
+    """The values, whether they were taken for qPCR cycles, and what was done."""
+    recipe = own.blocks[0].recipe
+    cycles = _are_cycles(own, study, dataset)
+    sign = 1 if cycles in (None, study.blocks[0].recipe.ct) else -1
+    standard = sign * (given - own.scaling.mean) / own.scaling.scale
+    steps = "as qPCR cycles, where higher means less" if cycles else _STEPS[recipe.kind]
+    if recipe.normalise == "median":
+        steps += ", normalised by the median"
+    if recipe.missing == "low":
+        steps += ", with gaps as not detected"
+    said = (
+        f"Each marker was taken {steps}, and rescaled to the study's mean and spread within the "
+        f"{counted(len(given), 'sample')} of {dataset.name}. {RESCALING}"
+    )
+    return standard * study.scaling.scale + study.scaling.mean, bool(cycles), said
+
+
+def _are_cycles(own: Preparation, study: Preparation, dataset: Dataset) -> bool | None:
+    """None if they are on the study's kind of scale, whichever that is."""
+    ours = own.blocks[0].recipe
+    theirs = study.blocks[0].recipe
+    if dataset.options.ct or ours.ct:
+        return ours.ct
+    sample = Sample.of(dataset.values)
+    is_typical = sample.may_be_cycles and sample.middle > TYPICAL_CT and sample.seen.min() > 0
+    if ours.kind != "none" or not is_typical or len(dataset.features) > MOST_ASSAYS:
+        return False
+    if theirs.kind == "none" and TYPICAL_CT < np.median(study.scaling.mean) < CYCLES[1]:
+        return None
+    # Markers that are plentiful in the study take few cycles.
+    levels = pd.DataFrame({"own": own.scaling.mean, "study": study.scaling.mean})
+    r = np.clip(levels.corr().iloc[0, 1], -0.9999, 0.9999)
+    freedom = len(levels) - 2
+    if freedom > 0 and stdtr(freedom, -abs(r) * np.sqrt(freedom / (1 - r * r))) < 0.01:
+        return bool(r < 0) != theirs.ct
+    question = f"The values in {dataset.name} could be qPCR cycles (Ct), where higher means less"
+    raise NeedsChoice(f"{question}. Say whether they are", "ct", ["yes", "no"])

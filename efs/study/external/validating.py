@@ -1,0 +1,134 @@
+"""Scoring a prediction against the new cohort's outcomes."""
+
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from efs.data.audit.controls import check_samples_kept
+from efs.data.audit.subjects import find_subjects
+from efs.data.dataset import Dataset
+from efs.data.design import Design
+from efs.data.facts.losses import refuse_uneven_loss
+from efs.data.facts.structure import Structure
+from efs.data.options import ReadOptions
+from efs.errors import Finding, InputError
+from efs.study.external.prediction import Prediction
+from efs.study.external.truth import Truth, truth_for
+from efs.study.results import Results
+from efs.study.scoring.evaluation import FEW_SUBJECTS
+from efs.study.scoring.validation import Validation, judge
+from efs.wording import counted, listed, quoted, sentences
+
+
+def validate(study: Results, dataset: Dataset, prediction: Prediction) -> Validation:
+    new = prediction.transfer
+    left_out = check_samples_kept(dataset)
+    truth = prediction.truth.among(~new.seen & ~left_out.rows)
+    if truth.outcome is None or not truth.outcome.varies:
+        raise _refusal(study, dataset, prediction)
+    _refuse_unanswered_outcomes(study, dataset, prediction)
+
+    rows = truth.rows
+    varies = np.fmax.reduce(dataset.values[rows]) > np.fmin.reduce(dataset.values[rows])
+    subjects, column, _ = find_subjects(
+        _with_subjects(dataset, truth), rows, np.flatnonzero(varies)
+    )
+    covariates = prediction.covariates and prediction.covariates.take(rows)
+    design = Design(truth.outcome, pd.factorize(subjects[rows])[0], covariates=covariates)
+    only = None if prediction.covariates_only is None else prediction.covariates_only[rows]
+    evaluation, diagnosis = judge(
+        design, prediction.outputs[rows], only, study.diagnosis, study.settings
+    )
+
+    remarks = [text for text in prediction.warnings if text.code not in ("adjustment", "seen")]
+    remarks += [*dataset.warnings, *left_out.findings, *_of_the_cohort(design, new.seen, column)]
+    return Validation(
+        name=dataset.name,
+        sample_names=[dataset.samples[row] for row in rows],
+        design=design,
+        markers=new.markers,
+        values=new.given[rows],
+        covariates_only=only,
+        adjustments=(*map(str, prediction.adjustments), *_translations(dataset.options)),
+        remarks=tuple(dict.fromkeys(map(str, remarks))),
+        other_scale=any(text.code == "scale" for text in prediction.warnings),
+        evaluation=evaluation,
+        diagnosis=diagnosis,
+    )
+
+
+def _with_subjects(dataset: Dataset, truth: Truth) -> Dataset:
+    """Subjects under an unfamiliar heading show only beside the outcome."""
+    if dataset.subject_column or dataset.options.group is not None or truth.outcome is None:
+        return dataset
+    rows = truth.rows
+    structure = Structure(
+        dataset.values[rows], np.array(dataset.samples)[rows].tolist(), truth.outcome
+    )
+    notes = dataset.facts.take(rows)
+    free = {h: fact for h, fact in notes.items() if notes.role_of(h) == "note"}
+    if not (heading := structure.subject_among(free)):
+        return dataset
+    return replace(dataset, facts=replace(dataset.facts, roles={heading: "subject"}))
+
+
+def _refuse_unanswered_outcomes(study: Results, dataset: Dataset, prediction: Prediction) -> None:
+    everyone = truth_for(study, dataset)
+    assert everyone.outcome is not None
+    lost = ~np.isin(everyone.rows, prediction.truth.rows)
+    cause = "have no value of any marker, and so no answer"
+    refuse_uneven_loss(everyone.outcome.states, lost, cause, "Fill in their values.")
+
+
+def _of_the_cohort(
+    design: Design, seen: np.ndarray, subject_column: str | None
+) -> Iterator[Finding]:
+    if seen.any():
+        text = f"Left out {counted(seen.sum(), 'sample')} that the panel was trained on."
+        yield Finding("seen", text)
+    if subject_column:
+        count = counted(design.n_subjects, "subject")
+        text = f"By {subject_column}, the samples come from {count}, which the intervals count."
+        yield Finding("repeated-subjects", text)
+    if design.n_subjects < FEW_SUBJECTS:
+        text = f"With only {design.n_subjects} subjects, the interval is rough."
+        yield Finding("few-subjects", text)
+
+
+def _translations(options: ReadOptions) -> Iterator[str]:
+    said = {"The cohort's classes were": options.classes}
+    said |= {f"The cohort's {quoted(h)} was": dict(codes) for h, codes in options.recode.items()}
+    for what, meanings in said.items():
+        if pairs := [f"{quoted(old)} as {quoted(new)}" for old, new in meanings.items() if new]:
+            yield f"{what} read so: {', '.join(pairs)}."
+
+
+def _refusal(study: Results, dataset: Dataset, prediction: Prediction) -> InputError:
+    truth = prediction.truth
+    if truth.problem:
+        return copy(truth.problem)
+    if prediction.score is not None:
+        return InputError(
+            f"The panel was trained on these samples of {dataset.name}, so they are no validation. "
+            "Give another cohort."
+        )
+    options = study.source.options
+    wanted = f"two of the classes {listed(study.classes)}"
+    option = "label"
+    if not study.classes:
+        wanted = listed(options.outcome_headings)
+        option = "value" if options.value else "time"
+    text = sentences(
+        f"A validation needs the samples' outcomes, and {dataset.name} does not give {wanted}.",
+        *(text for text in prediction.warnings if text.code == "no-score"),
+    )
+    if truth.labels is None:
+        return InputError(f"{text} Name the column, or add a sample sheet.", option)
+    if {*truth.labels} - {*study.classes, ""}:
+        return InputError(
+            f"{text} If those are the study's classes under other names, say so.", "recode"
+        )
+    return InputError(text)

@@ -1,0 +1,73 @@
+"""A fitted model, from prepared values to its outputs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from scipy.special import log_softmax
+
+from efs.core.network import Network
+from efs.data.design import Design
+from efs.data.preparation.fitted import Preparation
+from efs.methods.baseline import Baseline
+from efs.methods.gated.retraining import retrain, retrain_flexible
+from efs.methods.task import Ranking, Task
+from efs.methods.weighted_sum import fit_weighted_sum
+
+# Strong weight decay; weak penalties, for features that act together; or a weighted sum.
+ModelKind = Literal["network", "interactions", "linear"]
+TRAINERS: dict[ModelKind, Callable[[Task], Network]] = {
+    "network": retrain,
+    "interactions": retrain_flexible,
+    "linear": fit_weighted_sum,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    kind: ModelKind
+    preparation: Preparation  # of its inputs
+    network: Network
+    baseline: Baseline | None = None  # the covariates' part
+    inverse_temperature: float | None = None  # calibrates classes' probabilities
+
+    def outputs(self, values: np.ndarray, covariates: np.ndarray | None) -> np.ndarray:
+        """`values` are samples × inputs, prepared but not scaled."""
+        X = self.preparation.scaling.apply(values)
+        if self.baseline and covariates is not None:
+            self.baseline.adjust(X, covariates)
+        outputs = self.network.probabilities(X, self.offset(covariates))
+        return calibrated(outputs, self.inverse_temperature)
+
+    def offset(self, covariates: np.ndarray | None) -> np.ndarray | None:
+        """What the covariates alone predict."""
+        return (
+            self.baseline.offset(covariates) if self.baseline and covariates is not None else None
+        )
+
+    def refitted(self, kept: np.ndarray, values: np.ndarray, design: Design, seed: int) -> "Model":
+        """To only these inputs. `values` are the training samples', of all inputs."""
+        preparation = self.preparation.take(kept)
+        baseline = self.baseline and self.baseline.take(kept)
+        X = preparation.scaling.apply(values[:, kept])
+        task = Task(X, baseline.applied(X, design) if baseline else design, seed)
+        network = centred(TRAINERS[self.kind](task), task)
+        return replace(self, preparation=preparation, network=network, baseline=baseline)
+
+
+def kind_of(ranking: Ranking[Network]) -> ModelKind:
+    return next(kind for kind, train in TRAINERS.items() if train is ranking.retrain)
+
+
+def centred(network: Network, task: Task) -> Network:
+    """So that a risk above 0 is above the training samples' median."""
+    if task.outcome.kind != "survival":
+        return network
+    return replace(network, shift=-float(np.median(task.predict(network))))
+
+
+def calibrated(outputs: np.ndarray, inverse_temperature: float | None) -> np.ndarray:
+    if inverse_temperature is None:
+        return outputs
+    return np.exp(log_softmax(inverse_temperature * np.log(outputs), axis=-1))

@@ -1,0 +1,1 @@
+"""Each feature judged alone, on all samples. No estimate depends on this."""

@@ -1,0 +1,241 @@
+"""One table of effects, directions and q-values, for Explore, Panel and the report alike."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from efs.data.design import Design
+from efs.data.preparation.counts import LogPerMillion
+from efs.data.preparation.fitted import Preparation
+from efs.data.preparation.log import Log
+from efs.data.proposal import Sample
+from efs.outcomes import Classes, Outcome, Survival, Values
+from efs.runtime.batches import batches, take_columns
+from efs.runtime.cancel import Progress
+from efs.study.fitting.cohort import Cohort
+from efs.study.markers.cox import cox_tests
+from efs.study.markers.linear import LinearFit, fit, moderated_test, q_values
+from efs.study.markers.units import Units
+
+SLIGHT = 0.2  # Cohen's d
+CLEAR = 0.05  # p, under which a direction is named
+COLUMNS = ("effect", "low", "high", "size", "highest", "p", "q")
+EffectScale = Literal["fold change", "difference", "standardised", "correlation", "hazard ratio"]
+_Z = float(ndtri(0.975))
+
+
+@dataclass(frozen=True, eq=False)
+class Markers:
+    """Higher always means more of a feature, though in qPCR that is a lower value."""
+
+    # A row for each tested column of the data set. `low` and `high` are the effect's 95% interval.
+    # Of two classes, the effect is the second's against the first; `size` is Cohen's d.
+    figures: pd.DataFrame
+    scale: EffectScale
+    outcome: Outcome
+
+    def of(self, features: np.ndarray) -> "Markers":
+        return replace(self, figures=self.figures.reindex(features))
+
+    def table(self, positive: str | None = None) -> pd.DataFrame:
+        """For classes, with `higher_in`: empty where there is no clear direction."""
+        table = self.figures.drop(columns="highest")
+        if not isinstance(self.outcome, Classes):
+            return table
+        if positive == self.outcome.names[0]:
+            table[["effect", "low", "high"]] = -table[["effect", "high", "low"]].to_numpy()
+        names = np.array(self.outcome.names)[self.figures["highest"].fillna(0).astype(int)]
+        is_clear = (table["p"] < CLEAR) & (table["size"] >= SLIGHT)
+        return table.assign(higher_in=np.where(is_clear, names, ""))
+
+    def title(self, positive: str | None = None) -> str:
+        """What the effect is."""
+        if isinstance(self.outcome, Survival):
+            return "log2 hazard ratio for one standard deviation"
+        if isinstance(self.outcome, Values):
+            return f"Correlation with {self.outcome.title}"
+        contrast = "highest class against lowest"
+        if positive:
+            other = next(name for name in self.outcome.names if name != positive)
+            contrast = f"{positive} against {other}"
+        titles = {
+            "fold change": "log2 fold change",
+            "difference": "Difference (log fold change, if logged)",
+            "standardised": "Difference in standard deviations",
+        }
+        return f"{titles[self.scale]}: {contrast}"
+
+
+@dataclass(frozen=True, eq=False)
+class Unscaled:
+    """Any features' values in the analysed samples, after any log but not scaled."""
+
+    cohort: Cohort
+    preparation: Preparation
+    depths: dict[int, np.ndarray | None]  # by the first column of each table
+
+    @classmethod
+    def of(cls, cohort: Cohort) -> Self:
+        preparation = cohort.preparation_of(cohort.everyone)
+        depths = {}
+        for block in preparation.blocks:
+            own = block.depths(cohort.values)
+            depths[block.recipe.span[0]] = None if own is None else own[cohort.rows]
+        return cls(cohort, preparation, depths)
+
+    def at(self, places: np.ndarray) -> np.ndarray:
+        """`places` are among the preparation's columns, and ascend."""
+        some = self.preparation.take(places)
+        span = slice(some.columns[0], some.columns[-1] + 1)
+        if span.stop - span.start < 4 * len(places):
+            raw = take_columns(
+                self.cohort.values[self.cohort.rows, span], some.columns - span.start
+            )
+        else:
+            raw = self.cohort.values[np.ix_(self.cohort.rows, some.columns)]
+        return some.unscaled(raw, [self.depths[block.recipe.span[0]] for block, _ in some.parts()])
+
+
+def markers_of(cohort: Cohort, progress: Progress = lambda _: None) -> Markers:
+    """Of all usable features: an exclusion must not lower the others' q."""
+    prepared = Unscaled.of(cohort.unsteered())
+    looks_logged = Sample.of(cohort.values).looks_logged
+    return tested(prepared.at, prepared.preparation, cohort.design, looks_logged, progress)
+
+
+def tested(
+    values_at: Callable[[np.ndarray], np.ndarray],
+    preparation: Preparation,
+    design: Design,
+    looks_logged: bool,
+    progress: Progress = lambda _: None,
+) -> Markers:
+    """`values_at` gives the unscaled values of some of the preparation's columns."""
+    units = Units.of(design)
+    outcome = units.outcome
+    n = len(preparation.columns)
+    direction = np.ones(n, np.float32)
+    for block, positions in preparation.parts():
+        direction[positions] = block.recipe.direction
+    parts = []
+    for part in batches(n, len(design)):
+        progress(part.start / n)
+        Y = direction[part] * units.means(values_at(np.arange(part.start, part.stop)))
+        parts.append(_fitted(Y, units))
+    found = np.hstack(parts)
+
+    scale: EffectScale
+    if isinstance(outcome, Survival):
+        effect, error, p = found
+        figures = {
+            "effect": effect,
+            "low": effect - _Z * error,
+            "high": effect + _Z * error,
+            "p": p,
+        }
+        scale = "hazard ratio"
+    elif isinstance(outcome, Values):
+        figures = _correlations(LinearFit(*found[:5]), found[5], preparation)
+        scale = "correlation"
+    else:
+        figures, scale = _differences(found, outcome, preparation, looks_logged)
+    table = pd.DataFrame(figures | {"q": q_values(figures["p"])}, preparation.columns, COLUMNS)
+    return Markers(table.astype(float).dropna(subset="p"), scale, design.outcome)
+
+
+def _fitted(Y: np.ndarray, units: Units) -> np.ndarray:
+    """A column a feature. A linear fit's rows are followed by the slope or the classes' levels."""
+    outcome = units.outcome
+    if isinstance(outcome, Survival):
+        return cox_tests(Y, units.covariates, outcome)
+    if isinstance(outcome, Values):
+        found, slopes = fit(Y, units.covariates, outcome.residuals.T, units.blocks)
+        return np.vstack([*found, slopes])
+    found, slopes = fit(Y, units.covariates, outcome.members[:, 1:], units.blocks)
+    levels = np.vstack([0 * found.mean, slopes])
+    seen = outcome.members.T @ ~np.isnan(Y)
+    levels += found.mean - (seen * levels).sum(axis=0) / np.maximum(seen.sum(axis=0), 1)
+    return np.vstack([*found, np.where(seen, levels, np.nan), seen])
+
+
+def _moderated(fits: LinearFit, preparation: Preparation) -> tuple[np.ndarray, np.ndarray]:
+    """Each table borrows strength from its own features."""
+    p, variances = np.empty((2, len(fits.mean)))
+    for block, at in preparation.parts():
+        own = LinearFit(*(each[at] for each in fits))
+        p[at], variances[at] = moderated_test(own, trend=block.recipe.kind == "counts")
+    return p, variances
+
+
+def _correlations(fits: LinearFit, slopes: np.ndarray, preparation: Preparation) -> dict[str, Any]:
+    share = fits.explained / np.maximum(fits.explained + fits.residual, 1e-300)
+    r = np.sign(slopes) * np.sqrt(share)
+    z = np.arctanh(np.clip(r, -1 + 1e-12, 1 - 1e-12))
+    reach = _Z / np.sqrt(np.maximum(fits.freedom - 1, 1))
+    p = _moderated(fits, preparation)[0]
+    return {"effect": r, "low": np.tanh(z - reach), "high": np.tanh(z + reach), "p": p}
+
+
+def _differences(
+    found: np.ndarray, outcome: Classes, preparation: Preparation, looks_logged: bool
+) -> tuple[dict[str, Any], EffectScale]:
+    fits = LinearFit(*found[:5])
+    levels, seen = np.split(found[5:], 2)
+    p, variances = _moderated(fits, preparation)
+    every = np.arange(len(p))
+    highest = np.nan_to_num(levels, nan=-np.inf).argmax(axis=0)
+    upper = highest
+    lower = np.nan_to_num(levels, nan=np.inf).argmin(axis=0)
+    if outcome.n_outputs == 2:
+        upper = np.ones_like(every)
+        lower = np.zeros_like(every)
+    difference = levels[upper, every] - levels[lower, every]
+    counts = np.maximum(seen, 1)
+    error = np.sqrt(variances * (1 / counts[upper, every] + 1 / counts[lower, every]))
+    if outcome.n_outputs == 2:  # this allows for the covariates too
+        t = np.sqrt(fits.explained / variances)
+        np.divide(np.abs(difference), t, out=error, where=t > 0)
+
+    recipes = [block.recipe for block, _ in preparation.parts()]
+    scale: EffectScale = "difference" if looks_logged else "standardised"
+    effect = difference
+    if all(recipe.kind != "none" or recipe.ct for recipe in recipes):
+        scale = "fold change"
+        plain = _without_offsets(levels, preparation)
+        effect = plain[upper, every] - plain[lower, every]
+    elif scale == "standardised":
+        spread = np.sqrt(fits.residual / np.maximum(fits.freedom, 1))
+        effect = difference / np.maximum(spread, np.abs(difference) / 100 + 1e-300)
+    reach = _Z * error * np.divide(effect, difference, out=np.ones(len(p)), where=effect != 0)
+    figures = {"effect": effect, "low": effect - reach, "high": effect + reach, "p": p}
+    return figures | {"size": _cohens_d(fits, levels, seen, highest), "highest": highest}, scale
+
+
+def _without_offsets(levels: np.ndarray, preparation: Preparation) -> np.ndarray:
+    """What is added before a log would draw a fold change in."""
+    levels = levels.copy()
+    for block, at in preparation.parts():
+        for step in block.steps:
+            if isinstance(step, Log | LogPerMillion):
+                least = (
+                    step.offset / 20 if isinstance(step, Log) else np.maximum(step.offset / 20, 1)
+                )
+                levels[:, at] = np.log2(np.maximum(2 ** levels[:, at] - step.offset, least))
+    return levels
+
+
+def _cohens_d(
+    fits: LinearFit, levels: np.ndarray, seen: np.ndarray, highest: np.ndarray
+) -> np.ndarray:
+    """The highest class against the other samples."""
+    is_highest = np.arange(len(levels))[:, None] == highest
+    levels = np.nan_to_num(levels)
+    others = np.where(is_highest, 0, seen)
+    rest = (others * levels).sum(axis=0) / np.maximum(others.sum(axis=0), 1)
+    squares = fits.residual + (others * (levels - rest) ** 2).sum(axis=0)
+    pooled = squares / np.maximum(fits.freedom + fits.tested - 1, 1)
+    return ((is_highest * levels).sum(axis=0) - rest) / np.sqrt(np.maximum(pooled, 1e-24))

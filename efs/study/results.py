@@ -1,0 +1,144 @@
+"""What a study found. Its views and new cohorts read this; `Study` adds the public methods."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from importlib.metadata import version
+from platform import python_version
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from efs import __version__
+from efs.data.audit import Audit
+from efs.data.dataset import Dataset
+from efs.data.design import Design
+from efs.errors import Finding
+from efs.outcomes import Classes
+from efs.study.fingerprint import Fingerprint
+from efs.study.fitting.model import calibrated
+from efs.study.fitting.panel import Panel
+from efs.study.markers.table import Markers
+from efs.study.scoring.comparison import SIGNIFICANCE, Comparison
+from efs.study.scoring.diagnosis import Diagnosis, diagnose, positive_class
+from efs.study.scoring.evaluation import Evaluation
+from efs.study.scoring.held_out import HeldOut
+from efs.study.scoring.permutation import DEFAULT_PERMUTATIONS
+from efs.study.scoring.sites import SiteScore
+from efs.study.scoring.validation import Validation
+from efs.study.settings import Settings
+from efs.study.source import Source
+
+
+def installed_versions() -> dict[str, str]:
+    libraries = {name: version(name) for name in ("numba", "numpy", "scikit-learn", "scipy")}
+    return {"mlp-efs": __version__, "Python": python_version(), **libraries}
+
+
+class Account(NamedTuple):
+    """What was done, in words. It is recorded, since a later release may work differently."""
+
+    splits: str = ""
+    methods: str = ""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Results:
+    settings: Settings
+    source: Source
+    design: Design
+    comparison: Comparison
+    evaluation: Evaluation
+    panel: Panel
+    markers: Markers  # of the panel's features
+    warnings: tuple[Finding, ...] = ()
+    account: Account = field(default_factory=Account)
+    permuted: np.ndarray | None = None  # the estimates with shuffled labels
+    versions: dict[str, str] = field(default_factory=installed_versions)  # that ran the study
+    diagnosis: Diagnosis | None = None
+    sites: tuple[SiteScore, ...] = ()
+    validations: tuple[Validation, ...] = ()
+    fingerprint: Fingerprint | None = None  # older studies have none
+
+    @property
+    def p_value(self) -> float | None:
+        """Of the permutation test. The real labels count as one of the shuffles."""
+        if self.permuted is None:
+            return None
+        as_good = np.sum(self.permuted >= self.evaluation.statistic - 1e-12)
+        return float((1 + as_good) / (1 + len(self.permuted)))
+
+    @property
+    def fewest_shuffles(self) -> int:
+        """A test that decides the signal is never replaced by a weaker one."""
+        return DEFAULT_PERMUTATIONS if self.evaluation.rule == "permutations" else 1
+
+    def with_test(self, permuted: np.ndarray) -> Self:
+        study = replace(self, permuted=permuted)
+        if self.evaluation.rule != "permutations":
+            return study
+        # Folds of few samples score below chance on noise, so beating the shuffles is not enough.
+        above = self.evaluation.estimate > self.evaluation.chance and self.evaluation.statistic > 0
+        signal = above and (study.p_value or 1) < SIGNIFICANCE
+        return replace(study, evaluation=replace(self.evaluation, signal=signal))
+
+    def with_diagnosis(self, **changes: Any) -> Self:
+        """With another positive class, threshold or prevalence. Nothing is trained again."""
+        settings = replace(self.settings, **changes)
+        positive = positive_class(self.design.outcome, settings)
+        if positive is None or not all(design.outcome.varies for design in self.held_out.designs):
+            return self
+        test = diagnose(self.held_out, positive, settings, self.evaluation.estimate)
+        if (cut := test.threshold) is not None:
+            chances = calibrated(np.array([cut, 1 - cut]), self.panel.model.inverse_temperature)
+            test = replace(test, threshold=float(chances[0]))
+        validations = tuple(each.judged_by(test, settings) for each in self.validations)
+        return replace(self, settings=settings, diagnosis=test, validations=validations)
+
+    def is_of(self, dataset: Dataset, audited: Audit) -> bool:
+        """Whether this is the study's data, to be prepared and grouped in the same way."""
+        source = self.source
+        is_old = self.evaluation.rule == "first release"
+        if source.checksum != (dataset.checksum_of_format_1 if is_old else dataset.checksum):
+            return False
+        subjects = audited.subjects[pd.Index(dataset.samples).get_indexer(source.samples)]
+        return (
+            dataset.options_used.for_analysis == source.options.for_analysis
+            and len(audited.rows) == len(source.samples)
+            and np.array_equal(pd.factorize(subjects)[0], pd.factorize(self.design.subjects)[0])
+        )
+
+    @property
+    def caveats(self) -> list[Finding]:
+        """The warnings that go wherever the verdict goes."""
+        codes = ["leak-in-panel", "sites-as-subjects", "by-eye", "provisional"]
+        if self.evaluation.signal:
+            codes += ["depth", "try-sites"]
+        return [warning for warning in self.warnings if warning.code in codes]
+
+    @property
+    def classes(self) -> list[str]:
+        outcome = self.design.outcome
+        return outcome.names if isinstance(outcome, Classes) else []
+
+    @property
+    def panel_names(self) -> list[str]:
+        return [self.source.features[i] for i in self.panel.features]
+
+    @property
+    def names_to_give(self) -> list[str]:
+        """The panel's names, as a table of new samples must have them."""
+        return [f"{name}__1" if name in self.source.repeated else name for name in self.panel_names]
+
+    @cached_property
+    def held_out(self) -> HeldOut:
+        found = self.evaluation
+        folds = self.comparison.folds
+        seed = self.settings.seed
+        if found.candidates:
+            return HeldOut.of(
+                folds, self.design, [*found.candidates], seed, self.comparison.by_site
+            )
+        outputs = found.probabilities[None]
+        tests = [fold.test for fold in folds]
+        return HeldOut(self.design, tests, [self.panel.size], outputs, found.predicted[None], seed)

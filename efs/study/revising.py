@@ -1,0 +1,71 @@
+"""More work on a finished study, which needs its data again."""
+
+from dataclasses import replace
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta
+
+from efs.data.audit import audit
+from efs.data.dataset import Dataset
+from efs.errors import Finding, InputError
+from efs.methods.registry import RECOMMENDED
+from efs.runtime.cancel import Progress
+from efs.runtime.parallel import Workers
+from efs.study.cache import Fits
+from efs.study.fitting.cost import fold_seconds, in_parallel
+from efs.study.fitting.plan import Plan
+from efs.study.fitting.procedure import Sizes
+from efs.study.run import carry_out
+from efs.study.scoring.permutation import DEFAULT_PERMUTATIONS, shuffled_estimates
+from efs.study.study import Study
+from efs.study.views.findings import BY_EYE, UNFINISHED
+from efs.typecheck import checked
+
+FIRST_RELEASE = "This study chose its size in an earlier way. To test it, run it again first."
+
+
+def resized(study: Study, dataset: Dataset, size: int, progress: Progress) -> Study:
+    """With the panel at another size on its curves. The folds are not run again."""
+    plan = Plan.of(dataset, replace(study.settings, size=size))
+    if size < len(plan.cohort.pinned):
+        raise InputError(f"{len(plan.cohort.pinned):,} features are pinned: choose a larger size.")
+    everyone = plan.cohort.everyone
+    splits = [(np.setdiff1d(everyone, fold.test), fold.test) for fold in study.comparison.folds]
+    plan = replace(plan, rounds=[splits], sizes=Sizes([size], study.comparison.sizes))
+    stopped = [warning for warning in study.warnings if warning.code in UNFINISHED]
+    other = carry_out(plan, Fits.of(study), progress, Workers())
+    return replace(other, warnings=(*other.warnings, *stopped, Finding("by-eye", BY_EYE)))
+
+
+def require_count(count: int) -> None:
+    checked("The number of permutations", count, Annotated[int, Meta(ge=1, le=100_000)])
+
+
+def run_permutations(
+    study: Study,
+    dataset: Dataset,
+    count: int = DEFAULT_PERMUTATIONS,
+    progress: Progress = lambda share: None,
+    scheduler: str | None = None,
+) -> Study:
+    """The study with its `permuted` filled in."""
+    require_count(count)
+    if study.evaluation.rule == "first release":
+        raise InputError(FIRST_RELEASE)
+    if not study.is_of(dataset, audit(dataset, study.settings.pinned)):
+        raise InputError(
+            f"This needs the study's own data, {study.source.name}, read and prepared as it was "
+            "then. Load it, or run a new study."
+        )
+    cohort = Plan.of(dataset, study.settings).cohort
+    count = max(count, study.fewest_shuffles)
+    estimates = shuffled_estimates(cohort, study.settings, count, progress, Workers(scheduler))
+    return study.with_test(np.array(list(estimates)))
+
+
+def permutation_seconds(study: Study, count: int) -> float:
+    shape = len(study.design), len(study.panel.ranking)
+    outputs = study.design.outcome.n_outputs
+    each = fold_seconds(shape, outputs, [RECOMMENDED], study.settings.network)
+    return in_parallel(count * len(study.comparison.folds) * each)

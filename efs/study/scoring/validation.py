@@ -1,0 +1,164 @@
+"""A panel's score in another cohort."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+
+from efs.data.design import Design
+from efs.study.scoring.diagnosis import Diagnosis, calls, diagnose
+from efs.study.scoring.evaluation import Evaluation, evaluate
+from efs.study.scoring.held_out import HeldOut
+from efs.study.scoring.words import diagnosis_in_words, interval_in_words, rounded_gain
+from efs.study.settings import Settings
+from efs.typecheck import to_json
+from efs.wording import counted, sentences
+
+Way = Literal["id", "spelling", "symbol", "absent"]
+_SUSPECTS = {
+    "classes": "check whether the class names, or the values' direction, are reversed",
+    "survival": "check whether the event's code, or the values' direction, is reversed",
+    "value": "check the outcome's units, and the values' direction",
+}
+
+
+@dataclass(frozen=True)
+class MarkerMatch:
+    name: str
+    symbol: str
+    found_as: str  # empty if it is absent
+    by: Way
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Validation:
+    """The panel's score in another cohort.
+
+    Attributes
+    ----------
+    estimate : float
+        In the study's measure.
+    interval : tuple of float
+        Its 95% interval.
+    warnings : tuple of str
+        With every adjustment that was made.
+    """
+
+    name: str
+    sample_names: list[str]  # of those that were scored
+    design: Design
+    markers: list[MarkerMatch]
+    values: np.ndarray  # samples × the markers found: prepared, but not rescaled
+    covariates_only: np.ndarray | None  # what they alone predict
+    adjustments: tuple[str, ...]
+    remarks: tuple[str, ...]  # the other warnings
+    other_scale: bool  # the markers were on another scale, and were left so
+    evaluation: Evaluation
+    diagnosis: Diagnosis | None
+
+    def __repr__(self) -> str:
+        score = self.design.outcome.in_words(self.estimate)
+        return f"<Validation in {self.name!r}: {counted(self.samples, 'sample')}, {score}>"
+
+    @property
+    def estimate(self) -> float:
+        return self.evaluation.estimate
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return self.evaluation.interval
+
+    @property
+    def auc(self) -> float | None:
+        return self.diagnosis.auc.value if self.diagnosis else None
+
+    @property
+    def samples(self) -> int:
+        return len(self.sample_names)
+
+    @property
+    def absent(self) -> list[str]:
+        return [marker.name for marker in self.markers if marker.by == "absent"]
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return *self.remarks, *self.adjustments
+
+    @property
+    def held_out(self) -> HeldOut:
+        outputs = self.evaluation.probabilities
+        called = calls(outputs, self.design.outcome, self.diagnosis)
+        return HeldOut.of_cohort(self.design, outputs, called[None], 0)
+
+    @property
+    def sentence(self) -> str:
+        return sentences(
+            self.other_scale
+            and "The scales differ and were left so, which may be what this measures.",
+            self._score_in_words(),
+            self._gain_in_words(),
+            self.diagnosis and diagnosis_in_words(self.diagnosis),
+        )
+
+    def _score_in_words(self) -> str:
+        outcome = self.design.outcome
+        found = self.evaluation
+        test = self.diagnosis
+        text = (
+            f"In {counted(self.samples, 'sample')} of {self.name}, the panel gave "
+            f"{outcome.in_words(found.estimate)} ({interval_in_words(outcome, found.interval)})"
+        )
+        if test and test.threshold is not None:
+            text += " at the study's threshold"
+        if found.interval[1] < found.chance:
+            text += f", which is worse than chance: {_SUSPECTS[outcome.kind]}"
+        elif found.interval[0] <= found.chance and not (test and test.auc.low > 0.5):
+            text += f", which does not beat chance, {outcome.shown(found.chance)}"
+        return f"{text}."
+
+    def _gain_in_words(self) -> str:
+        outcome = self.design.outcome
+        if not (gain := self.evaluation.baseline):
+            return ""
+        added = outcome.shown(rounded_gain(self.evaluation, gain), unit=False)
+        return (
+            f"The covariates alone gave {outcome.shown(gain.estimate)}: a gain of {added} "
+            f"({interval_in_words(outcome, gain.gain_interval)})."
+        )
+
+    def summary(self) -> dict[str, Any]:
+        """What `efs validate --json` prints."""
+        summary = {
+            "verdict": self.sentence,
+            "measure": self.evaluation.measure,
+            "estimate": self.estimate,
+            "interval": list(self.interval),
+            "auc": self.auc,
+            "samples": self.samples,
+            "absent": self.absent,
+            "warnings": list(self.warnings),
+        }
+        if gain := self.evaluation.baseline:
+            summary["baseline"] = to_json(gain)
+        return summary
+
+    def judged_by(self, test: Diagnosis | None, settings: Settings) -> "Validation":
+        """By a study's positive class and threshold."""
+        outputs = self.evaluation.probabilities
+        found, own = judge(self.design, outputs, self.covariates_only, test, settings)
+        return replace(self, evaluation=found, diagnosis=own)
+
+
+def judge(
+    design: Design,
+    outputs: np.ndarray,
+    covariates_only: np.ndarray | None,
+    test: Diagnosis | None,
+    settings: Settings,
+) -> tuple[Evaluation, Diagnosis | None]:
+    predicted = [calls(outputs, design.outcome, test)]
+    if covariates_only is not None:
+        predicted.append(covariates_only)
+    held = HeldOut.of_cohort(design, outputs, np.array(predicted), settings.seed)
+    found = evaluate(held)
+    return found, test and diagnose(held, test.positive, settings, found.estimate, test.threshold)

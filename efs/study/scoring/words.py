@@ -1,0 +1,30 @@
+"""Figures with their intervals, in words."""
+
+from efs.outcomes import Outcome
+from efs.study.scoring.diagnosis import Diagnosis, Estimate
+from efs.study.scoring.evaluation import Evaluation, Gain
+from efs.wording import points, quoted
+
+
+def percent(found: Estimate) -> str:
+    return "{}% ({} to {})".format(*map(points, found))
+
+
+def decimal(found: Estimate) -> str:
+    return "{:.2f} ({:.2f} to {:.2f})".format(*(points(each) / 100 for each in found))
+
+
+def diagnosis_in_words(test: Diagnosis) -> str:
+    return (
+        f"For {quoted(test.positive)}, the AUC is {decimal(test.auc)}, with sensitivity "
+        f"{percent(test.sensitivity)} and specificity {percent(test.specificity)}."
+    )
+
+
+def interval_in_words(outcome: Outcome, interval: tuple[float, float]) -> str:
+    return "95% interval {} to {}".format(*(outcome.shown(end, unit=False) for end in interval))
+
+
+def rounded_gain(found: Evaluation, gain: Gain) -> float:
+    """From the rounded figures, so that they add up."""
+    return (points(found.estimate) - points(gain.estimate)) / 100
