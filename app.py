@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from efs.ui.shell import server
-from efs.ui.shell.page import PAGES, run_page, script_of
+from efs.ui import server
+from efs.ui.page import PAGES, run_page, script_of
 
 
 def open_first_page() -> None:

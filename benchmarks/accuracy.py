@@ -16,9 +16,9 @@ from sklearn.model_selection import RepeatedStratifiedKFold
 from benchmarks.common import arrays, scaler, show
 from efs.core.network import soften
 from efs.data.design import Design
+from efs.methods.filter_scores import fisher_ratio
 from efs.methods.gated.retraining import retrain
 from efs.methods.registry import METHODS, NAMES, PAPER
-from efs.methods.rivals.fisher import fisher_ratio
 from efs.methods.rivals.svm import train_svm
 from efs.methods.rivals.svm_rfe import rank_by_svm_rfe
 from efs.methods.task import NetworkSettings, Ranking, Task, best_first

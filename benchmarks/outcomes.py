@@ -23,9 +23,9 @@ from efs.data.dataset import Dataset
 from efs.data.design import Design
 from efs.data.options import ReadOptions
 from efs.data.synthetic import changed, made_up, with_outcome
+from efs.methods.filter_scores import filter_scores
 from efs.methods.folds import stratified_folds
 from efs.methods.registry import METHODS, RECOMMENDED
-from efs.methods.rivals.fisher import filter_scores
 from efs.methods.task import NetworkSettings, Task, best_first
 from efs.outcomes import Survival
 

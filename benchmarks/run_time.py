@@ -31,7 +31,7 @@ def today(*args: object, **options: object) -> Timed:
 def against_first_release(folder: Path) -> Rows:
     def row(measure: str, old: Timed, seconds: float, more: str = "") -> tuple[str, str, str, str]:
         assert old.status in (0, -9), old.last_words
-        over = "over " * bool(old.status)
+        over = "over " if old.status else ""
         gain = f"{over}{old.seconds / seconds:.1f}× faster"
         return measure, f"{over}{old.seconds:.0f} s", f"{seconds:.1f} s{more}", gain
 

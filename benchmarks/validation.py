@@ -55,7 +55,7 @@ def cohorts() -> None:
 
 def _no_marker(seed: int) -> dict[str, bool]:
     data = with_sites(seed, sites=3 + seed % 3)
-    splits = ["sites"] + ["folds"] * (seed % 10 == 0)
+    splits = ["sites"] if seed % 10 else ["sites", "folds"]
     return {
         s: run_study(data, methods=[], splits=s, seed=seed, threads=1).evaluation.signal
         for s in splits

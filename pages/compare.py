@@ -13,7 +13,7 @@ from efs.ui.compare.results import (
     show_so_far,
 )
 from efs.ui.explore.feature import show_drawer
-from efs.ui.shell.page import header, next_step
+from efs.ui.page import header, next_step
 from efs.ui.study.actions import (
     open_button,
     run_button,

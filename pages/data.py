@@ -14,7 +14,7 @@ from efs.ui.data.sources import choose_source, show_attempt
 from efs.ui.data.summary import show_charts, show_findings, show_preview, show_shape
 from efs.ui.explore.state import prepare
 from efs.ui.keeping.recent import show_recent
-from efs.ui.shell.page import header, next_step
+from efs.ui.page import header, next_step
 
 workspace = header("data", with_warnings=False)
 sources, stage = st.columns([1, 2.8], gap="medium")

@@ -5,7 +5,7 @@ import streamlit as st
 from efs.ui.explore.feature import show_feature, wait_for_statistics
 from efs.ui.explore.results import search, show_features, show_maps
 from efs.ui.explore.state import ExploreState
-from efs.ui.shell.page import header, next_step
+from efs.ui.page import header, next_step
 
 workspace = header("explore")
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from efs.ui.learn.lessons import SETTINGS, WORDS, settings_of, show_lesson
-from efs.ui.shell.page import header, next_step
+from efs.ui.page import header, next_step
 from efs.ui.widgets.controls import from_link, linked, warn_of_link
 
 keys = list(WORDS)

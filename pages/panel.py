@@ -3,8 +3,8 @@
 import streamlit as st
 
 from efs.ui.explore.feature import show_drawer
+from efs.ui.page import header, next_step
 from efs.ui.panel.results import show_evidence, show_panel, show_sites
-from efs.ui.shell.page import header, next_step
 from efs.ui.study.actions import (
     ask_for_data,
     offer_sites,

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
+from efs.ui.page import header, next_step
 from efs.ui.predict.inputs import ask, choose_samples
 from efs.ui.predict.results import show_answer, show_study
 from efs.ui.predict.state import SAMPLES, PredictState, keep_up
-from efs.ui.shell.page import header, next_step
 from efs.ui.shell.progress import show_progress
 from efs.ui.study.actions import open_button, show_refusal
 from efs.ui.study.state import current_study, other_source

@@ -4,7 +4,7 @@ import streamlit as st
 
 from efs.methods.registry import PAPER
 from efs.ui.explore.feature import show_drawer
-from efs.ui.shell.page import header, next_step
+from efs.ui.page import header, next_step
 from efs.ui.train import help as tips
 from efs.ui.train.controls import train_controls
 from efs.ui.train.history import show_path, show_runs

@@ -230,8 +230,8 @@ class _Calculator:
             return [f"10^{outputs[0]}" if is_logged else outputs[0]]
         sheets = self.sheets
         names = sheets.constant("class", classes)
-        power = sheets.constant("inverse temperature", [self.model.inverse_temperature or 1])
-        raised = (f"(({o}+1E-9)/(MAX({outputs})+1E-9))^{power[0]}" for o in outputs.cells)
+        sharpness = sheets.constant("inverse temperature", [self.model.inverse_temperature or 1])
+        raised = (f"(({o}+1E-9)/(MAX({outputs})+1E-9))^{sharpness[0]}" for o in outputs.cells)
         odds = sheets.step("odds", raised)
         chances = [f"{each}/SUM({odds})" for each in odds.cells]
         call = f"INDEX({names},1,MATCH(MAX({odds}),{odds},0))"

@@ -36,7 +36,9 @@ def encode_model(model: Model) -> tuple[schema.Model, dict[str, np.ndarray]]:
     arrays = {f"model/{name}": array for name, array in arrays.items()}
     if model.baseline:
         arrays |= {f"baseline/{name}": array for name, array in vars(model.baseline).items()}
-    return schema.Model(model.kind, tables, **about, power=model.inverse_temperature), arrays
+    return schema.Model(
+        model.kind, tables, **about, inverse_temperature=model.inverse_temperature
+    ), arrays
 
 
 def _of_step(step: Step) -> dict[str, np.ndarray]:
@@ -58,7 +60,7 @@ def decode_model(saved: schema.Model, arrays: Arrays, design: Design, n_features
         preparation=Preparation(columns, blocks, _step(Scaling, arrays, "model", size)),
         network=_network(saved, arrays, size, design.outcome.n_outputs),
         baseline=_baseline(arrays, design, size),
-        inverse_temperature=saved.power,
+        inverse_temperature=saved.inverse_temperature,
     )
 
 

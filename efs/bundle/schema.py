@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
+import msgspec
 from msgspec import Meta, Struct, field
 
 from efs.core.activations import Activation
@@ -71,7 +72,9 @@ class Model(Struct):
     activation: Activation
     output_activation: Activation
     softens: bool
-    power: Annotated[float, Meta(gt=0, le=1000)] | None = None
+    inverse_temperature: Annotated[float, Meta(gt=0, le=1000)] | None = msgspec.field(
+        default=None, name="power"
+    )
 
 
 class Evaluation(Struct):

@@ -22,7 +22,7 @@ def accuracy_curves(comparison: Comparison, balanced: bool = True) -> go.Figure:
     measure = outcome.measure_title if balanced else "Accuracy"
     unit = 100 if outcome.percent else 1
     figure = new_figure(
-        "Features kept", f"{measure} on held-out samples{' (%)' * outcome.percent}", height=420
+        "Features kept", f"{measure} on held-out samples{outcome.axis_unit}", height=420
     )
     curves = comparison.curves(balanced)
     curves["shown"] = curves["accuracy"].map(outcome.shown)
@@ -120,7 +120,7 @@ def _level(method: str, point: pd.Series, sizes: list[int]) -> go.Scatter:
     return go.Scatter(
         x=sizes,
         y=[point["accuracy"]] * len(sizes),
-        name=NAMES[method] + ", all features" * (method != BASELINE),
+        name=NAMES[method] if method == BASELINE else f"{NAMES[method]}, all features",
         legendrank=list(NAMES).index(method),
         mode="lines",
         line={"color": COLOURS[method], "width": 2, "dash": "dot" if method == PLAIN else "dash"},

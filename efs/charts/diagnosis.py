@@ -74,12 +74,12 @@ def forest_plot(study: Study) -> go.Figure:
     names = short_names(site.name for site in sites)
     unit = 100 if outcome.percent else 1
     labels = [
-        f"{names[site.name]} (n = {site.samples:,}{', one class' * (not site.counts)})"
+        f"{names[site.name]} (n = {site.samples:,}{'' if site.counts else ', one class'})"
         for site in sites
     ]
     rows = [(site.score, *site.interval) for site in sites] + [(found.estimate, *found.interval)]
     score, low, high = unit * np.array(rows).T
-    title = f"{outcome.measure_title}{' (%)' * outcome.percent}, with 95% interval"
+    title = f"{outcome.measure_title}{outcome.axis_unit}, with 95% interval"
     figure = new_figure(title, height=130 + 30 * len(rows), showlegend=False, margin_t=24)
     figure.add_scatter(
         x=score,

@@ -47,8 +47,9 @@ def volcano(found: Statistics, marked: np.ndarray) -> go.Figure:
     differs = table["q"].to_numpy() < DISCOVERY
     shown = _thinned(x, y)
     ringed = np.isin(columns, marked[:ALL_DRAWN])
+    thinned = "" if shown.all() else " (thinned)"
     groups = [
-        (f"q ≥ {DISCOVERY}" + " (thinned)" * (not shown.all()), shown & ~differs, _dot(GREY, 5)),
+        (f"q ≥ {DISCOVERY}{thinned}", shown & ~differs, _dot(GREY, 5)),
         (f"q < {DISCOVERY}", shown & differs, _dot(VERMILION, 7, "diamond")),
         ("Found", ringed, _dot(INK, 11, "circle-open")),
     ]

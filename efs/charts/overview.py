@@ -37,7 +37,7 @@ def class_sizes(labels: np.ndarray, analysed: np.ndarray) -> go.Figure:
         y=list(range(len(names))),
         orientation="h",
         marker_color=[colours.get(name, FAINT) for name in names],
-        text=[f"{counts[name]:,}" + ", left out" * (name not in colours) for name in names],
+        text=[f"{counts[name]:,}" + ("" if name in colours else ", left out") for name in names],
         textposition="outside",
         cliponaxis=False,
         hovertext=[plain(name) for name in names],
@@ -129,7 +129,7 @@ def distributions(dataset: Dataset, seen: Overview) -> go.Figure:
         showgrid=False,
         ticks="",
     )
-    figure.update_yaxes(title_text="Value" + " (log scale)" * logged, col=1)
+    figure.update_yaxes(title_text="Value (log scale)" if logged else "Value", col=1)
     figure.update_yaxes(type="log" if logged else "linear", minorloglabels="complete", col=1)
     figure.update_yaxes(title_text=UNITS[dataset.recipe.kind] if logged else "Value", col=2)
     legend = {"y": -0.2, "yanchor": "top"}

@@ -59,7 +59,7 @@ def permutation_histogram(study: Study) -> go.Figure:
         f"Gain in {outcome.measure_in_words}" if study.design.covariates else outcome.measure_title
     )
     unit = 100 if outcome.percent else 1
-    figure = new_figure(title + " (%)" * outcome.percent, "Shuffles", height=300, bargap=0.05)
+    figure = new_figure(title + outcome.axis_unit, "Shuffles", height=300, bargap=0.05)
     figure.add_histogram(
         x=(unit * study.permuted).tolist(),
         xbins={"size": unit / 50},

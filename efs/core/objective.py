@@ -162,9 +162,9 @@ def curvature(problem: Problem, theta: np.ndarray, p: np.ndarray, work: Buffers)
         part = np.float32(0)
         shift = p_b[k]
         for j in range(len(weights)):
-            slope, bend = slopes(H[k, j], problem.hidden_activation)
+            slope, second_derivative = slopes(H[k, j], problem.hidden_activation)
             rate = H_rate[k, j] + shift
-            part += d_H[k, j] * bend * rate * rate
+            part += d_H[k, j] * second_derivative * rate * rate
             H_rate[k, j] = slope * rate
         total += float(part)
 
@@ -178,9 +178,9 @@ def curvature(problem: Problem, theta: np.ndarray, p: np.ndarray, work: Buffers)
     for m in range(len(Y)):
         part = np.float32(0)
         for j in range(len(weights)):
-            slope, bend = slopes(outputs[m, j], problem.output_activation)
+            slope, second_derivative = slopes(outputs[m, j], problem.output_activation)
             rate = from_H[m, j] + from_V[m, j] + p_b_out[m]
-            stiffness = weights[j] * (slope * slope + (outputs[m, j] - Y[m, j]) * bend)
+            stiffness = weights[j] * (slope * slope + (outputs[m, j] - Y[m, j]) * second_derivative)
             part += stiffness * rate * rate + d_outputs[m, j] * from_both[m, j]
         total += 2 * float(part)
     return total

@@ -34,8 +34,8 @@ def start_state(
     gradient(problem, theta, work, g)
     if dot(direction, g) >= 0:
         _turn(direction, g, 0.0)
-    bend = curvature(problem, theta, direction, work)
-    return State(theta, g, direction, objective, bend, damping, 0)
+    p_curvature = curvature(problem, theta, direction, work)
+    return State(theta, g, direction, objective, p_curvature, damping, 0)
 
 
 @compiled
@@ -47,15 +47,15 @@ def _turn(p: np.ndarray, g: np.ndarray, beta: float) -> None:
 @compiled
 def take_steps(problem: Problem, work: Buffers, state: State, curve: np.ndarray) -> State:
     """One step for each entry of `curve`, which receives the objective after it."""
-    theta, g, p, objective, bend, damping, since_restart = state
+    theta, g, p, objective, p_curvature, damping, since_restart = state
     spare = np.empty_like(theta)
     for step in range(len(curve)):
         length = dot(p, p)
         descent = -dot(p, g)
         if descent > _TINY and length > _TINY and damping < _MAX_DAMPING:
-            if bend + damping * length <= 0:
-                damping = -2 * bend / length + _TINY
-            delta = bend + damping * length
+            if p_curvature + damping * length <= 0:
+                damping = -2 * p_curvature / length + _TINY
+            delta = p_curvature + damping * length
             size = np.float32(descent / delta)
             for i in range(len(p)):
                 spare[i] = theta[i] + size * p[i]
@@ -73,10 +73,10 @@ def take_steps(problem: Problem, work: Buffers, state: State, curve: np.ndarray)
                 beta = (steepness - dot(g, spare)) / descent
                 uphill = beta * dot(p, g) >= steepness
                 _turn(p, g, 0.0 if uphill or since_restart == 0 else beta)
-                bend = curvature(problem, theta, p, work)
+                p_curvature = curvature(problem, theta, p, work)
             if agreement >= 0.75:
                 damping /= 4
             elif agreement < 0.25:
                 damping += delta * (1 - agreement) / length
         curve[step] = objective
-    return State(theta, g, p, objective, bend, damping, since_restart)
+    return State(theta, g, p, objective, p_curvature, damping, since_restart)

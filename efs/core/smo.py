@@ -41,11 +41,11 @@ def smo_steps(
             if duals[k] > low[k]:
                 bottom = min(bottom, errors[k])
                 gap = top - errors[k]
-                bend = max(diagonal[i] + diagonal[k] - 2 * K[i, k], 1e-12)
-                if gap > 0 and gap * gap > gain * bend:
+                second_derivative = max(diagonal[i] + diagonal[k] - 2 * K[i, k], 1e-12)
+                if gap > 0 and gap * gap > gain * second_derivative:
                     j = k
-                    gain = gap * gap / bend
-                    size = gap / bend
+                    gain = gap * gap / second_derivative
+                    size = gap / second_derivative
         if top - bottom < TOLERANCE:
             return (top + bottom) / 2
         up = high[i] - duals[i]

@@ -9,8 +9,8 @@ from efs.charts.gates import FACTOR_TITLE, FISHER_TITLE
 from efs.charts.theme import BLUE, GREY, ORANGE, axis, new_figure
 from efs.lessons.lesson import Cached, Lesson, Slider
 from efs.lessons.toy import SEEDS, as_task
+from efs.methods.filter_scores import fisher_ratio
 from efs.methods.gated.paper import rank_as_in_paper
-from efs.methods.rivals.fisher import fisher_ratio
 from efs.methods.task import NetworkSettings, best_first
 
 SAMPLES = 300

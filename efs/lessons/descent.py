@@ -12,6 +12,7 @@ from efs.core.training import Penalty, Trainer, pose
 from efs.lessons.lesson import Cached, Lesson, Slider
 from efs.lessons.toy import xor_tasks
 from efs.methods.task import NetworkSettings, Task
+from efs.wording import counted
 
 SAMPLES = 400
 NOISE = 8
@@ -44,8 +45,8 @@ class Race:
         if steps is None:
             return f"{descent} SCG did worse this time: it settled at {self.scg[-1]:.3g}."
         return (
-            f"{descent} SCG, which has no learning rate to choose, was there after {steps:,} "
-            f"step{'s' * (steps != 1)}, and went on to {self.scg[-1]:.3g}."
+            f"{descent} SCG, which has no learning rate to choose, was there after "
+            f"{counted(steps, 'step')}, and went on to {self.scg[-1]:.3g}."
         )
 
 

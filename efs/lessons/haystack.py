@@ -11,6 +11,7 @@ from efs.lessons.lesson import NOISE_HELP, Cached, Lesson, Slider
 from efs.lessons.toy import XOR_SPREAD, as_task
 from efs.methods.registry import COLOURS, METHODS, NAMES, PAPER, RECOMMENDED
 from efs.methods.task import NetworkSettings, places
+from efs.wording import sentences
 
 SAMPLES = 90
 NOISE_COUNTS = (3, 10, 30, 100, 300, 1000, 3000)
@@ -36,7 +37,7 @@ class Haystack:
             f"Among {self.noise:,} noise features, with {SAMPLES} samples, "
             f"{' and '.join(found) or 'no method'} ranked x1 and x2 first."
         )
-        return text + f" To have both, you must read {', '.join(lost)}." * bool(lost)
+        return sentences(text, lost and f"To have both, you must read {', '.join(lost)}.")
 
 
 def search_haystack(noise: int, seed: int) -> Haystack:

@@ -9,6 +9,7 @@ from efs.charts.theme import new_figure
 from efs.methods.registry import COLOURS, GATED, METHODS, NAMES, PAPER
 from efs.study.scoring.comparison import Comparison
 from efs.study.settings import Settings
+from efs.wording import counted
 
 SPLITS = 30
 TITLE = "The paper's tables"
@@ -109,7 +110,7 @@ def sentence(table: PaperTable, comparison: Comparison) -> str:
         for name in (METHODS[key].name for key in comparison.methods)
     ]
     splits = len(comparison.folds)
-    return f"Averaged over the sizes and {splits} split{'s' * (splits > 1)}, {'; '.join(means)}."
+    return f"Averaged over the sizes and {counted(splits, 'split')}, {'; '.join(means)}."
 
 
 def tables_figure(published: pd.DataFrame, rerun: pd.DataFrame | None) -> go.Figure:

@@ -31,7 +31,7 @@ class XorRun:
     points: np.ndarray  # x1 and x2 of the training samples
     y: np.ndarray
     names: list[str]
-    alone: float  # accuracy of x1 or x2 by itself, whichever is higher
+    single_accuracy: float  # accuracy of x1 or x2 by itself, whichever is higher
     trace: Trace
 
     @property
@@ -41,10 +41,11 @@ class XorRun:
     @property
     def sentence(self) -> str:
         return (
-            f"Judged alone, as a filter judges them, x1 and x2 get at best {self.alone:.0%} of new "
-            f"samples right. The network sees all {len(self.names)} features together: it left "
-            f"the gates of {' and '.join(self.widest)} widest open, and gets "
-            f"{self.trace[-1].validation:.0%} right."
+            f"Judged alone, as a filter judges them, x1 and x2 get at best "
+            f"{self.single_accuracy:.0%} of new samples right. The network sees all "
+            f"{len(self.names)} features together: it left the gates of "
+            f"{' and '.join(self.widest)} widest open, and gets {self.trace[-1].validation:.0%} "
+            f"right."
         )
 
 
@@ -52,8 +53,8 @@ def watch_xor(noise: int, seed: int) -> XorRun:
     task, unseen = xor_tasks(SAMPLES, noise, seed, SETTINGS)
     recorder = Recorder(task, unseen)
     train(task, watch=recorder)
-    alone = max(_accuracy_alone(task, unseen, column) for column in (0, 1))
-    return XorRun(task.X[:, :2] * XOR_SPREAD, task.y, xor_names(noise), alone, recorder.finish())
+    single = max(_accuracy_alone(task, unseen, column) for column in (0, 1))
+    return XorRun(task.X[:, :2] * XOR_SPREAD, task.y, xor_names(noise), single, recorder.finish())
 
 
 def _accuracy_alone(task: Task, unseen: Task, column: int) -> float:

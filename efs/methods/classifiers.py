@@ -47,13 +47,31 @@ class _NetworkClassifier(ClassifierMixin, BaseEstimator):
 class MLPEFSClassifier(_NetworkClassifier):
     """The paper's MLPs-EFS: a perceptron whose inputs pass through learned scaling factors α².
 
-    `lambda1` pushes the scaling factors to 0 and `lambda2` keeps W small (equation 5). The
-    activations are "logistic", "tanh" or "linear". W starts within ±1/√n, or with `init="paper"`
-    within ±1/√h. Training stops after `max_iter` steps, or once 20 steps lower the objective by
-    less than `tol`.
+    Parameters
+    ----------
+    lambda1 : float
+        Pushes the scaling factors to 0 (equation 5).
+    lambda2 : float
+        Keeps W small.
+    hidden_units : int
+    activation, output_activation : {"logistic", "tanh", "linear"}
+    init : str
+        W starts within ±1/√n, or with "paper" within ±1/√h.
+    max_iter : int
+        The most steps of SCG.
+    tol : float
+        Training stops once 20 steps lower the objective by less.
+    random_state : int or RandomState
 
-    Fitted: `scaling_factors_` (α²), `coefs_` ([W, V]), `intercepts_` ([b, b_out]), `loss_curve_`
-    (equation 5 after each step) and `n_iter_`.
+    Attributes
+    ----------
+    scaling_factors_ : ndarray
+        α², one for each feature.
+    coefs_, intercepts_ : list of ndarray
+        [W, V] and [b, b_out].
+    loss_curve_ : ndarray
+        Equation 5 after each step.
+    n_iter_ : int
     """
 
     _gated = True
@@ -82,7 +100,13 @@ class MLPEFSClassifier(_NetworkClassifier):
 
 
 class SCGClassifier(_NetworkClassifier):
-    """The paper's MLPs: `MLPEFSClassifier` without scaling factors, and so without `lambda1`."""
+    """The paper's MLPs: the same perceptron without scaling factors.
+
+    Parameters
+    ----------
+    lambda2, hidden_units, activation, output_activation, init, max_iter, tol, random_state
+        As in `MLPEFSClassifier`, whose attributes it has too, but for `scaling_factors_`.
+    """
 
     _gated = False
 

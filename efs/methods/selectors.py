@@ -59,13 +59,25 @@ class _Selector(SelectorMixin):
 
 
 class FisherSelector(_Selector, _Ranker):
-    """Keeps the `n_features` with the highest Fisher ratio (equation 6)."""
+    """Keeps the features with the highest Fisher ratio (equation 6).
+
+    Parameters
+    ----------
+    n_features : int
+        How many to keep.
+    """
 
     _method = "fisher"
 
 
 class SVMRFESelector(_Selector, _Ranker):
-    """Keeps the `n_features` that recursive elimination with a linear SVM drops last."""
+    """Keeps the features that recursive elimination with a linear SVM drops last.
+
+    Parameters
+    ----------
+    n_features : int
+        How many to keep.
+    """
 
     _method = "svm-rfe"
 
@@ -108,14 +120,33 @@ class _EFSRanker(_Ranker):
 
 
 class EFSSelector(_Selector, _EFSRanker):
-    """Keeps the `n_features` that the network's scaling factors favour.
+    """Keeps the features that the network's scaling factors favour.
 
-    `strategy="auto"` needs no tuning and also finds features that act only together; it sets its
-    own weight decay. `strategy="paper"` ranks by α² after training on equation 5, choosing
-    `lambda1` and `hidden_units` by ten-fold cross-validation where they are `None`.
+    Parameters
+    ----------
+    n_features : int
+        How many to keep.
+    strategy : {"auto", "paper"}
+        "auto" needs no tuning and also finds features that act only together; it sets its own
+        weight decay. "paper" ranks by α² after training on equation 5.
+    lambda1, hidden_units : optional
+        For "paper", which chooses them by ten-fold cross-validation where they are None.
+    lambda2 : float
+        For "paper".
+    random_state : int or RandomState
 
-    Also fitted: `explanation_`, a sentence on what was done, and `pairs_`, the column numbers of
-    features found to act together.
+    Attributes
+    ----------
+    ranking_ : ndarray
+        1 is best, with no ties.
+    scores_ : ndarray
+        Higher is better.
+    support_ : ndarray
+        A mask of the features kept.
+    explanation_ : str
+        A sentence on what was done.
+    pairs_ : list of tuple
+        The column numbers of features found to act together.
     """
 
 
@@ -134,7 +165,13 @@ class _EFSModel(_EFSRanker):
 
 
 class EFSClassifier(ClassifierMixin, _EFSModel):
-    """The paper's EFS+MLPs: select as `EFSSelector` does, then retrain on those features alone."""
+    """The paper's EFS+MLPs: select features, then retrain on those alone.
+
+    Parameters
+    ----------
+    n_features, strategy, lambda1, lambda2, hidden_units, random_state
+        As in `EFSSelector`, whose attributes it has too.
+    """
 
     def predict_proba(self, X: Any) -> np.ndarray:
         return self._outputs(X)
@@ -145,7 +182,13 @@ class EFSClassifier(ClassifierMixin, _EFSModel):
 
 
 class EFSRegressor(RegressorMixin, _EFSModel):
-    """The same for a continuous outcome: one linear output, and squared error."""
+    """`EFSClassifier` for a continuous outcome: one linear output, and squared error.
+
+    Parameters
+    ----------
+    n_features, strategy, lambda1, lambda2, hidden_units, random_state
+        As in `EFSSelector`, whose attributes it has too.
+    """
 
     def predict(self, X: Any) -> np.ndarray:
         return self._outputs(X)[:, 0]

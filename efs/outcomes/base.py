@@ -7,7 +7,7 @@ from typing import ClassVar, Literal, Self
 import numpy as np
 
 from efs.core.network import Network
-from efs.wording import points
+from efs.wording import capitalised, points
 
 Kind = Literal["classes", "value", "survival"]
 # From draws × tested samples, which weigh those, to draws × models. Without weights, one draw.
@@ -61,8 +61,12 @@ class Base:
         return text.replace("-", "−")
 
     @property
+    def axis_unit(self) -> str:
+        return " (%)" if self.percent else ""
+
+    @property
     def measure_title(self) -> str:
-        return self.measure_in_words[0].upper() + self.measure_in_words[1:]
+        return capitalised(self.measure_in_words)
 
 
 def subject_of(size: int, verb: str) -> str:

@@ -18,9 +18,9 @@ def checklist(study: Study) -> dict[str, str]:
     design = study.design
     panel = study.panel
     test = study.diagnosis
-    scarce, fewest = design.limiting_group
+    group, fewest = design.limiting_group
     size = f"{counted(design.n_subjects, 'subject')}"
-    size += "" if design.outcome.kind == "value" else f", {fewest:,} of them with {scarce}"
+    size += "" if design.outcome.kind == "value" else f", {fewest:,} of them with {group}"
     left_out = any(warning.code in _LEFT_OUT for warning in study.warnings)
     gaps = np.isnan(panel.training_values).any(axis=1).sum()
     low = all(block.recipe.missing == "low" for block, _ in panel.model.preparation.parts())

@@ -8,7 +8,7 @@ def methods_paragraph(study: Study) -> str:
     text = study.account.methods
     if study.permuted is not None:
         grouped = study.design.n_subjects < len(study.design)
-        how = " (between subjects, or within those whose outcome varies)" * grouped
+        how = " (between subjects, or within those whose outcome varies)" if grouped else ""
         text += (
             f" A permutation test repeated the whole procedure on "
             f"{counted(len(study.permuted), 'shuffle')} of the outcomes{how}."
@@ -35,7 +35,7 @@ def rerun_command(study: Study) -> str:
 
     DATA stands for data that came from no file.
     """
-    words = ["efs run", *["DATA"] * (not study.source.files), "--settings settings.json"]
+    words = ["efs run" if study.source.files else "efs run DATA", "--settings settings.json"]
     if study.permuted is not None and len(study.permuted) >= study.fewest_shuffles:
         words += ["--permutations", str(len(study.permuted))]
     return " ".join([*words, "--out", "rerun.zip"])

@@ -8,7 +8,7 @@ from efs.outcomes import Outcome
 from efs.study.scoring.comparison import SIGNIFICANCE, Comparison, RivalTest
 from efs.study.study import Study
 from efs.study.views.account import paper_values
-from efs.wording import counted, points, quoted
+from efs.wording import counted, points, quoted, sentences
 
 PRIVACY = (
     "Of the measurements, the report and study.zip hold only the values of the panel's features "
@@ -99,9 +99,8 @@ def answers_note(study: Study, prevalence: float | None = None) -> str:
     text = "The probabilities take all classes to be equally common, so they are no patient's risk."
     if prevalence:
         text = f"The probabilities are for a prevalence of {100 * prevalence:g}%; the calls stay."
-    text += " In this older study they are not calibrated." * (
-        study.panel.model.inverse_temperature is None
-    )
+    if study.panel.model.inverse_temperature is None:
+        text += " In this older study they are not calibrated."
     return f"{text} {threshold_note(study)}".strip()
 
 
@@ -116,12 +115,14 @@ def threshold_note(study: Study) -> str:
 
 def diagnosis_note(study: Study) -> str:
     assert study.diagnosis
-    paid = [
-        *["the size"] * (len(study.evaluation.candidates) > 1),
-        *["the threshold"] * (study.diagnosis.threshold is not None),
-    ]
+    picked = []
+    if len(study.evaluation.candidates) > 1:
+        picked.append("the size")
+    if study.diagnosis.threshold is not None:
+        picked.append("the threshold")
     text = f"For {quoted(study.diagnosis.positive)}, on held-out samples, with 95% intervals."
-    text += f" They allow for having picked {' and '.join(paid)}." * bool(paid)
+    if picked:
+        text += f" They allow for having picked {' and '.join(picked)}."
     return f"{text} {threshold_note(study)}".strip()
 
 
@@ -147,13 +148,15 @@ def panel_note(study: Study) -> str:
 
 
 def held_out_note(study: Study) -> str:
-    together = " The covariates are part of the prediction." * bool(study.design.covariates)
+    together = " The covariates are part of the prediction." if study.design.covariates else ""
     return HELD_OUT[study.design.outcome.kind][1] + together
 
 
 def heat_map_caption(study: Study) -> str:
     unnamed = study.panel.size > MAX_NAMED_ROWS
-    return "Each feature is scaled by itself." + " Point at a cell for its names." * unnamed
+    return sentences(
+        "Each feature is scaled by itself.", unnamed and "Point at a cell for its names."
+    )
 
 
 def pair_name(study: Study, pair: tuple[int, int]) -> str:
@@ -209,11 +212,13 @@ def rival_rule(study: Study) -> str:
             f" Only the panel's score is lowered, from {curve} on the curve, since the size was "
             "picked to suit it."
         )
-    rule += f" {PINS}" * bool(study.settings.pinned)
+    if study.settings.pinned:
+        rule += f" {PINS}"
     if len(study.comparison.folds) > 1:
         rule += f" A difference is clear at p < {SIGNIFICANCE}, allowing for overlapping folds."
-    rule += f" The paper's method had {paper_values(study.settings.network)}." * (PAPER in methods)
-    return rule + " FDR is the Fisher ratio." * ("fisher" in methods and bool(study.classes))
+    if PAPER in methods:
+        rule += f" The paper's method had {paper_values(study.settings.network)}."
+    return sentences(rule, "fisher" in methods and study.classes and "FDR is the Fisher ratio.")
 
 
 def standing(comparison: Comparison, balanced: bool = True) -> str:

@@ -101,13 +101,15 @@ class TrainingRun:
         if request.method == PAPER:
             given = request.network
             lambda1, h = self.grid.choice if self.grid else (given.lambda1, given.hidden_units)
-            parts = [f"λ1 = {lambda1:g}", f"h = {h}" + " (cross-validated)" * bool(self.grid)]
+            parts = [f"λ1 = {lambda1:g}", f"h = {h} (cross-validated)" if self.grid else f"h = {h}"]
             parts += [
                 words.format(getattr(given, name))
                 for name, words in _OTHER_SETTINGS.items()
                 if getattr(given, name) != getattr(usual, name)
             ]
-        return ", ".join(parts + [f"seed {request.seed}"] * bool(request.seed))
+        if request.seed:
+            parts.append(f"seed {request.seed}")
+        return ", ".join(parts)
 
     @property
     def kept_names(self) -> list[str]:

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from efs.ui.learn.lessons import WORDS
-from efs.ui.shell.page import PAGES
+from efs.ui.page import PAGES
 from tests.browser.conftest import TIMEOUT, chart
 from tests.browser.serving import serve
 

@@ -17,7 +17,7 @@ several_seeds = pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("noise", [1, 4, 8])
 def test_a_filter_misses_xor_and_the_network_does_not(noise, seed):
     run = xor.watch_xor(noise, seed)
-    assert run.alone < 0.58
+    assert run.single_accuracy < 0.58
     assert run.widest == ["x1", "x2"]
     assert run.trace[-1].validation > 0.9
     corners = xor.surface(run.trace[-1].network, noise + 2)[np.ix_([4, -5], [4, -5])]

@@ -52,8 +52,8 @@ def near_copies(some: np.ndarray, labels: np.ndarray) -> set[tuple[int, int]]:
         if not members.any() or members.mean() < share or len(first) < (8 if ratio > 0.45 else 4):
             continue
         # Groups would distort the dimension, so it is that of one sample from each.
-        apart = _nearest(scores[first], min(8, len(first) - 1))[1]
-        chance = ratio ** min(_dimension(apart), scores.shape[1])
+        strangers = _nearest(scores[first], min(8, len(first) - 1))[1]
+        chance = ratio ** min(_dimension(strangers), scores.shape[1])
         # A few close pairs can come from one dense corner, so they are held to more.
         expected = n * chance * (0.5 if share else 3)
         found = n - len(first)
@@ -61,7 +61,7 @@ def near_copies(some: np.ndarray, labels: np.ndarray) -> set[tuple[int, int]]:
             if members.mean() > 0.25:
                 # Replicates are the rule here. To join strangers is safer than to miss some.
                 near = np.median(distances[members, 0])
-                far = np.median(apart[:, 0])
+                far = np.median(strangers[:, 0])
                 group = _groups(
                     neighbours, close | (distances < np.sqrt(near * far)), labels, group
                 )
@@ -125,9 +125,9 @@ def _nearest(scores: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     distances = np.empty((len(scores), k))
     squares = np.square(scores).sum(axis=1)
     for part in batches(len(scores), max(len(scores), k * scores.shape[1])):
-        apart = squares[part, None] + squares - 2 * scores[part] @ scores.T
-        np.fill_diagonal(apart[:, part], np.inf)
-        near = np.argpartition(apart, k - 1, axis=1)[:, :k]
+        squared = squares[part, None] + squares - 2 * scores[part] @ scores.T
+        np.fill_diagonal(squared[:, part], np.inf)
+        near = np.argpartition(squared, k - 1, axis=1)[:, :k]
         exact = np.linalg.norm(scores[near] - scores[part, None], axis=2)
         order = exact.argsort(axis=1, kind="stable")
         neighbours[part] = np.take_along_axis(near, order, axis=1)

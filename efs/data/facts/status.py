@@ -94,9 +94,9 @@ def event_codes(status: Fact, endpoint: str | None, said: str | None) -> list[st
     legend = _legend(status.heading)
     meanings = {code: _says_event(legend.get(code, code), endpoint) for code in levels}
     if len(levels) == 2 and sum(code in legend for code in levels) == 1:
-        told = next(meanings[code] for code in levels if code in legend)
-        if told is not None:
-            meanings = {code: told == (code in legend) for code in levels}
+        is_event = next(meanings[code] for code in levels if code in legend)
+        if is_event is not None:
+            meanings = {code: is_event == (code in legend) for code in levels}
     if _yes_is_the_event(status.heading) and all(code in YES or code in NO for code in levels):
         meanings = {code: code in YES if it is None else it for code, it in meanings.items()}
     unclear = [code for code in levels if meanings[code] is None]

@@ -7,11 +7,11 @@ import numpy as np
 
 from efs.core.network import Network
 from efs.core.training import Penalty, Trainer
+from efs.methods.filter_scores import filter_scores
 from efs.methods.gated.paper import run_watched
 from efs.methods.gated.penalties import FEW_SAMPLES, strengths
 from efs.methods.gated.retraining import train_flexible
 from efs.methods.gated.screen import Screen
-from efs.methods.rivals.fisher import filter_scores
 from efs.methods.task import Task, Watcher, best_first, places
 
 WIDE_HIDDEN_UNITS = 4

@@ -132,7 +132,9 @@ def _way_out(settings: NetworkSettings) -> str:
     }
     likely = [way for way, applies in ways.items() if applies]
     too_large = (settings.lambda1 or 0) > (max(LAMBDA1_GRID) if likely else 0)
-    return " or ".join(likely + ["a smaller λ1"] * too_large) or "another seed"
+    if too_large:
+        likely.append("a smaller λ1")
+    return " or ".join(likely) or "another seed"
 
 
 @dataclass(frozen=True, eq=False)

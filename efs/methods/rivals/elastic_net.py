@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from sklearn.linear_model import ElasticNet, LogisticRegression
 
+from efs.methods.filter_scores import filter_scores
 from efs.methods.gated.retraining import retrain
-from efs.methods.rivals.fisher import filter_scores
 from efs.methods.task import Ranking, Task, best_first, places
 from efs.outcomes import Survival
 from efs.runtime.cancel import check_cancelled

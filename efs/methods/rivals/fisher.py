@@ -1,48 +1,8 @@
-"""The filter, which judges each feature alone. For classes it is the Fisher ratio (FDR)."""
+"""The filter: features in the order of their own scores."""
 
-import numpy as np
-
-from efs.core.network import soften
+from efs.methods.filter_scores import filter_scores
 from efs.methods.gated.retraining import retrain
 from efs.methods.task import Ranking, Task, best_first
-from efs.runtime.batches import batches
-
-
-def class_moments(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Classes × features: the means, and the sums of squares about them."""
-    means, squares = np.empty((2, y.max() + 1, X.shape[1]))
-    for k in range(len(means)):
-        members = X[y == k].astype(float)
-        means[k] = members.mean(axis=0)
-        members -= means[k]
-        squares[k] = np.einsum("ij,ij->j", members, members)
-    return means, squares
-
-
-def fisher_ratio(X: np.ndarray, y: np.ndarray, robust: bool = False) -> np.ndarray:
-    """Equation 6. `robust` softens outliers and counts every class equally."""
-    sizes = np.bincount(y)
-    ratios = []
-    for part in batches(X.shape[1], len(X)):
-        means, squares = class_moments(soften(X[:, part]) if robust else X[:, part], y)
-        centre = np.average(means, axis=0, weights=None if robust else sizes)
-        between = ((means - centre) ** 2).sum(axis=0)
-        within = squares.sum(axis=0)
-        ratios.append(between / (within + 1e-12 * between + 1e-300))
-    return np.concatenate(ratios)
-
-
-def filter_scores(task: Task, robust: bool = False) -> np.ndarray:
-    """Otherwise the squared correlation with the outcome's residuals: for Cox, the score test."""
-    if task.classes:
-        return fisher_ratio(task.X, task.classes.y, robust)
-    residuals = task.outcome.residuals
-    scores = []
-    residuals = residuals / (np.linalg.norm(residuals, axis=1, keepdims=True) + 1e-30)
-    for part in batches(task.X.shape[1], len(task.X)):
-        Z = soften(task.X[:, part]) if robust else task.X[:, part]
-        scores.append(np.square(residuals @ Z).mean(axis=0) / (len(Z) * Z.var(axis=0) + 1e-30))
-    return np.concatenate(scores).astype(float)
 
 
 def rank_by_fisher(task: Task) -> Ranking:

@@ -71,4 +71,4 @@ def how_long(seconds: float, scheduler: str | None = None) -> str:
     """Nothing for short work. The size of a cluster is not known."""
     if seconds < LONG:
         return ""
-    return f"This takes about {duration(seconds)}{' without the cluster' * bool(scheduler)}."
+    return f"This takes about {duration(seconds)}{' without the cluster' if scheduler else ''}."

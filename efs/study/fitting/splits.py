@@ -48,8 +48,12 @@ def _by_sites(design: Design) -> list[Split]:
     for test in design.site_rows:
         # A subject who was also seen elsewhere is not learned from.
         rows = np.flatnonzero(~np.isin(design.subjects, design.subjects[test]))
-        if len(rows) and (rest := design.take(rows)).outcome.varies and rest.limiting_group[1] > 1:
-            splits += [(rows, test)] * (rest.outcome.chance == design.outcome.chance)  # every class
+        if not len(rows):
+            continue
+        rest = design.take(rows)
+        has_every_class = rest.outcome.chance == design.outcome.chance
+        if rest.outcome.varies and rest.limiting_group[1] > 1 and has_every_class:
+            splits.append((rows, test))
     if not any(design.outcome.take(test).varies for _, test in splits):
         raise InputError(
             "No site can be tested: that takes a site whose own outcomes differ, and enough other "

@@ -252,7 +252,8 @@ def _rivals(study: Results) -> str:
         f"The panel was compared, on the same splits and at the same size{test}, with: "
         f"{', '.join(study.comparison.names[rival] for rival in rivals)}."
     )
-    text += " FDR is the Fisher ratio." * ("fisher" in rivals and bool(study.classes))
+    if "fisher" in rivals and study.classes:
+        text += " FDR is the Fisher ratio."
     if study.design.covariates or not study.classes:
         text += " Each rival's ranking was followed by a retrained network."
     if PAPER in rivals:

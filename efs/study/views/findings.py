@@ -15,7 +15,7 @@ from efs.study.scoring.comparison import SIGNIFICANCE
 from efs.study.scoring.evaluation import FEW_SUBJECTS
 from efs.study.settings import Settings
 from efs.study.views.verdict import provisional
-from efs.wording import listed, quoted
+from efs.wording import capitalised, listed, quoted
 
 STEERED = (
     "Features were pinned or excluded. If they were chosen after looking at results from these "
@@ -37,8 +37,8 @@ def study_findings(study: Results, audited: Audit) -> Iterator[Finding]:
     design = study.design
     size = study.panel.size
     folds = study.comparison.folds
-    scarce, fewest = design.limiting_group
-    smallest = f"{scarce[0].upper()}{scarce[1:]} has {fewest} independent samples"
+    group, fewest = design.limiting_group
+    smallest = f"{capitalised(group)} has {fewest} independent samples"
     if leaks := [
         f"{quoted(n)}, {audited.leaks[n]}" for n in study.panel_names if n in audited.leaks
     ]:

@@ -21,7 +21,7 @@ from efs.ui.study.state import current_study
 from efs.ui.widgets.chart import show_chart
 from efs.ui.widgets.controls import remembered
 from efs.ui.widgets.tables import offer_csv, share_column, show_table
-from efs.wording import counted
+from efs.wording import counted, sentences
 
 _MEASURES = {True: "Balanced accuracy", False: "Accuracy"}
 
@@ -112,4 +112,4 @@ def show_shared(study: Study) -> None:
         st.caption("No feature is named, as the study found no signal.")
     with st.container(width=300 + 110 * len(comparison.methods)):
         show_chart(overlap_map(comparison, size), "overlap")
-        st.caption(wording.OVERLAP + f" {wording.PINS}" * bool(study.settings.pinned))
+        st.caption(sentences(wording.OVERLAP, study.settings.pinned and wording.PINS))

@@ -11,7 +11,7 @@ from efs.study.study import Study
 from efs.study.views.findings import BY_EYE
 from efs.study.views.tables import panel_at
 from efs.ui.explore.feature import opener_of
-from efs.ui.shell.page import script_of
+from efs.ui.page import script_of
 from efs.ui.shell.workspace import Workspace
 from efs.ui.study.actions import ask_for_data
 from efs.ui.study.choices import wanted_settings

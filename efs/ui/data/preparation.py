@@ -16,6 +16,7 @@ from efs.ui.data.loading import Loaded, decide
 from efs.ui.shell.workspace import Workspace
 from efs.ui.widgets.chart import show_chart
 from efs.ui.widgets.text import escape
+from efs.wording import sentences
 
 STEPS = {  # label, help, and the choices in words
     "prepare": (
@@ -47,7 +48,9 @@ def show_preparation(workspace: Workspace, now: Loaded) -> None:
             select(workspace, option, label, value, words, tip, reread=False)
             proposed, reason = dataset.assays[0].proposals[option]
             st.caption(
-                escape(f"Proposed: {words[proposed].lower()}. " * (proposed != value) + reason)
+                escape(
+                    sentences(proposed != value and f"Proposed: {words[proposed].lower()}.", reason)
+                )
             )
         for kind, fewest in FEWEST.items():
             count = len(dataset.control_values(kind))
@@ -74,4 +77,4 @@ def _called_for(dataset: Dataset) -> list[str]:
 
 def _filter(workspace: Workspace, kind: ControlFilter, is_on: bool) -> None:
     others = [each for each in workspace.dataset.options.filters if each != kind]
-    decide(workspace, reread=False, filters=sorted(others + [kind] * is_on))
+    decide(workspace, reread=False, filters=sorted([*others, kind] if is_on else others))

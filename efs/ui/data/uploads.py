@@ -24,8 +24,11 @@ def show_uploaders(workspace: Workspace) -> None:
     state = workspace.state(DataState)
     for role, (label, tip) in ROLES.items():
         # A new key empties the box: it would forget its file on a reload, while the list does not.
-        key = f"data.upload.{role}" + f".{state.uploads[role]}" * bool(state.uploads[role])
-        label += " (optional)" * (role != "data")
+        key = f"data.upload.{role}"
+        if state.uploads[role]:
+            key += f".{state.uploads[role]}"
+        if role != "data":
+            label += " (optional)"
         st.file_uploader(label, key=key, help=tip, on_change=_uploaded, args=(workspace, role, key))
     offer_csv("Template CSV", template, "template.csv", tips.TEMPLATE, "tertiary")
 

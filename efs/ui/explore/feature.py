@@ -116,7 +116,7 @@ def steer(workspace: Workspace, names: list[str], key: str) -> None:
         getattr(table, verb).extend(names * wanted)
 
     table = table_choices(workspace)
-    every = f" all {len(names):,}" * (len(names) > 1)
+    every = f" all {len(names):,}" if len(names) > 1 else ""
     for verb, label, tip in ("pinned", "Pin", tips.PIN), ("excluded", "Exclude", tips.EXCLUDE):
         done = {*names} <= {*getattr(table, verb)}
         st.button(

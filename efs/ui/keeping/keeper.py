@@ -60,7 +60,7 @@ class Keeper:
         desk = self._desk
         jobs = {name: job for name, job in [*workspace.jobs.items()] if job.active}
         unkept = [text for n, text in _INTERRUPTED.items() if n in jobs and not jobs[n].settling]
-        desk = replace(desk, unkept=(*unkept, *[_FITS] * (TRAIN in workspace.results)))
+        desk = replace(desk, unkept=(*unkept, _FITS) if TRAIN in workspace.results else (*unkept,))
         try:
             if JOB not in jobs or jobs[JOB].settling:
                 now = workspace.state(DataState).loaded
@@ -136,8 +136,10 @@ def _summary(study: Study) -> str:
     size = counted(study.panel.size, "feature")
     facts = [size, study.design.outcome.in_words(found.estimate)] if found.signal else ["no signal"]
     facts += [counted(len(study.comparison.folds), "split")]
-    facts += ["stopped early"] * any(warning.code in UNFINISHED for warning in study.warnings)
-    facts += ["with a validation"] * bool(study.validations)
+    if any(warning.code in UNFINISHED for warning in study.warnings):
+        facts.append("stopped early")
+    if study.validations:
+        facts.append("with a validation")
     return f"Study of {study.source.label_name}: {', '.join(facts)}"
 
 

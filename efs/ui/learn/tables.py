@@ -61,7 +61,8 @@ def show_tables() -> None:
     name = f"learn.{example}.{source}"
     table = _TABLES[example]
     data = workspace.dataset.name if source == "loaded" else f"the {example} example"
-    describe_charts(f"{table.title}, rerun on {data}" + ", its own split" * (source == "split"))
+    split = ", its own split" if source == "split" else ""
+    describe_charts(f"{table.title}, rerun on {data}{split}")
     if pressed:
         loaded = workspace.dataset if source == "loaded" else None
         work = partial(_rerun, example, loaded, own_split=source == "split")

@@ -17,7 +17,7 @@ from efs.ui.study.state import change_test
 from efs.ui.widgets.chart import show_chart
 from efs.ui.widgets.controls import bound
 from efs.ui.widgets.text import escape
-from efs.wording import shortened
+from efs.wording import sentences, shortened
 
 _THRESHOLDS = {
     "": "At even odds",
@@ -64,7 +64,7 @@ def show_roc_and_confusion(study: Study) -> None:
 def _confusion(study: Study) -> None:
     show_chart(confusion_matrix(study_confusion(study)), "confusion")
     moved = study.diagnosis and study.diagnosis.threshold is not None
-    st.caption("At even odds, not at your threshold. " * bool(moved) + wording.CONFUSION)
+    st.caption(sentences(moved and "At even odds, not at your threshold.", wording.CONFUSION))
 
 
 def _controls(study: Study, positive: str) -> None:

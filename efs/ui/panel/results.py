@@ -117,7 +117,7 @@ def _held_out(study: Study) -> None:
 def _hazard_ratios(study: Study) -> None:
     with st.container(width=760):
         show_chart(hazard_ratios(tables.panel_table(study)), "hazard-ratios", opener_of(study))
-    first = f" These are the first {MOST_HAZARDS}." * (study.panel.size > MOST_HAZARDS)
+    first = f" These are the first {MOST_HAZARDS}." if study.panel.size > MOST_HAZARDS else ""
     st.caption(wording.EFFECTS["survival"][1] + first)
 
 

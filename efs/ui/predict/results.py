@@ -181,7 +181,7 @@ def _markers(study: Study, answer: Answer) -> None:
     assert answer.prediction
     new = answer.prediction.transfer
     show_table(matches_table(study, new.markers, new.given), {})
-    first = f" The first {MOST_MARKERS} are drawn." * (len(new.found) > MOST_MARKERS)
+    first = f" The first {MOST_MARKERS} are drawn." if len(new.found) > MOST_MARKERS else ""
     st.caption(f"Values are after any log, and before any rescaling.{first}")
     show_chart(markers_in_both(study, new.markers, new.given, answer.dataset.samples, 4), "cohorts")
     if answer.validation:

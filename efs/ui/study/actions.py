@@ -32,7 +32,7 @@ from efs.ui.study.state import (
 )
 from efs.ui.widgets.chart import describe_charts
 from efs.ui.widgets.text import escape
-from efs.wording import counted, listed
+from efs.wording import counted, listed, sentences
 
 _OPENED = "study.opened"
 _REFUSAL = "study.refusal"
@@ -145,11 +145,13 @@ def show_choices(workspace: Workspace) -> None:
     wanted = wanted_settings(workspace)
     names = {"pinned": wanted.pinned, "excluded": wanted.excluded}
     made = [f"{wanted.size:,} as the size"] if wanted.size else []
-    made += ["a weighted sum as the model"] * (wanted.model == "linear")
-    made += ["one site left out at a time"] * wanted.by_sites
+    if wanted.model == "linear":
+        made.append("a weighted sum as the model")
+    if wanted.by_sites:
+        made.append("one site left out at a time")
     made += [f"{listed(names)} {verb}" for verb, names in names.items() if names]
-    if texts := [f"Set by you: {'; '.join(made)}."] * bool(made) + [*unmet_choices(workspace)]:
-        st.caption(escape(" ".join(texts)))
+    if text := sentences(made and f"Set by you: {'; '.join(made)}.", *unmet_choices(workspace)):
+        st.caption(escape(text))
     study = current_study(workspace)
     if not workspace.running(STUDY) and (
         not study or not has_data_of(workspace, study) or _is_outdated(workspace, study)
@@ -160,7 +162,7 @@ def show_choices(workspace: Workspace) -> None:
 def show_verdict(study: Study) -> None:
     source = study.source
     settings = study.settings
-    model = "weighted sum, " * (settings.model == "linear")
+    model = "weighted sum, " if settings.model == "linear" else ""
     tested = f"{study.account.splits}, seed {settings.seed}"
     describe_charts(
         f"{source.name}, outcome {source.label_name} · {model}d = {study.panel.size}, {tested}"
@@ -204,7 +206,7 @@ def show_validations(study: Study) -> None:
         )
     for each in study.validations:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            adjusted = " The report names what was adjusted." * bool(each.adjustments)
+            adjusted = " The report names what was adjusted." if each.adjustments else ""
             text = f"**External validation.** {escape(each.sentence)}{adjusted}"
             st.markdown(text, width="stretch")
             key = f"study.remove.{each.name}"

@@ -68,7 +68,9 @@ def comparison_controls(workspace: Workspace) -> None:
 
 def _rivals(choices: StudyChoices, outcome: Outcome) -> None:
     def save(method: str, wanted: bool) -> None:
-        choices.methods = [key for key in choices.methods if key != method] + [method] * wanted
+        choices.methods = [key for key in choices.methods if key != method]
+        if wanted:
+            choices.methods.append(method)
 
     with st.container(gap="xxsmall"):
         for method in available(outcome):

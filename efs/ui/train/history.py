@@ -62,7 +62,7 @@ def _row(number: int, run: TrainingRun) -> dict[str, object]:
     return {
         "Run": number,
         "Settings": run.title,
-        "Gates open": f"{run.trace[-1].open_gates:,}" * (run.request.method == PAPER),
+        "Gates open": f"{run.trace[-1].open_gates:,}" if run.request.method == PAPER else "",
         "Score, gated": scores.get(GATED, ""),
         "Score, d kept": scores.get(run.request.method, ""),
         "Kept": first_names(run.kept_names),

@@ -62,7 +62,7 @@ def _show_accuracy(run: TrainingRun, selection: Selection) -> None:
         place.metric(
             f"{names_for(run.outcome)[method]}, {features}", score_of(run, accuracy), help=tip
         )
-    with_covariates = ", with the covariates," * bool(run.dataset.design.covariates)
+    with_covariates = ", with the covariates," if run.dataset.design.covariates else ""
     held_out = "the data's own test set" if run.own_split else "held out at random"
     st.caption(
         f"{run.outcome.measure_title}{with_covariates} on {len(run.rows[1]):,} validation samples "
@@ -72,7 +72,7 @@ def _show_accuracy(run: TrainingRun, selection: Selection) -> None:
 
 def _show_details(run: TrainingRun, selection: Selection) -> None:
     if not selection.collapsed:
-        fused = f" {tips.FUSED}" * (run.request.method != PAPER and not selection.pairs)
+        fused = f" {tips.FUSED}" if run.request.method != PAPER and not selection.pairs else ""
         names = escape(first_names(run.kept_names))
         st.markdown(f"**Kept: {names}.** {escape(selection.explanation)}{fused}")
     tabs: dict[str, Callable[[], None]] = {"Ranking": partial(_ranking, run, selection)}

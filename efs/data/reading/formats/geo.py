@@ -72,7 +72,8 @@ def _sample_notes(grid: Grid, keys: list[str], columns: np.ndarray) -> tuple[Not
                 note = notes.setdefault(heading + channel, np.full(len(columns), "", object))
                 values = sorted({note[sample], value} - {""})
                 note[sample] = "; ".join(values)
-                twice += [heading + channel] * (len(values) > 1)
+                if len(values) > 1:
+                    twice.append(heading + channel)
     return notes, list(dict.fromkeys(twice))
 
 

@@ -15,6 +15,7 @@ from efs.ui.shell import warmup
 from efs.ui.shell.workspace import Workspace, current
 from efs.ui.widgets.chart import describe_charts, preload_plotly
 from efs.ui.widgets.text import escape
+from efs.wording import counted
 
 
 class Page(NamedTuple):
@@ -93,14 +94,14 @@ def header(
         shown = f"Study of **{escape(other.name[:40])}** · not the data now loaded"
         warnings = ()
     source = other or dataset
-    describe_charts(f"{source.name}, outcome {source.label_name}" * with_data)
+    describe_charts(f"{source.name}, outcome {source.label_name}" if with_data else "")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(f"{name.title()}: {PAGES[name].purpose}", anchor=False)
         if with_data:
             tip = "Load or change data on the Data page."
             st.page_link(script_of("data"), label=shown, icon=PAGES["data"].icon, help=tip)
         if warnings and with_warnings and with_data:
-            label = f"{len(warnings)} warning{'s' * (len(warnings) > 1)}"
+            label = counted(len(warnings), "warning")
             with st.popover(label, icon=":material/warning:"):
                 st.markdown("\n".join(f"- {escape(warning)}" for warning in warnings))
     with st.container():  # always there, so that nothing below it is rebuilt when a notice goes
