@@ -30,7 +30,11 @@ def flag(option: str) -> str:
 # What was met and handled, so that nothing is left for the user to mend.
 NOTES = {
     "averaged",
+    "baseline",
     "bounds",
+    "reference",
+    "signed-log",
+    "sites",
     "controls-left-out",
     "counters",
     "failed-ct",

@@ -7,7 +7,7 @@ from efs.ui.page import header, next_step
 from efs.ui.panel.results import show_evidence, show_panel, show_sites
 from efs.ui.study.actions import (
     ask_for_data,
-    offer_sites,
+    offer_pairing,
     open_button,
     run_button,
     save_button,
@@ -39,7 +39,7 @@ with actions:
     open_button()
     if study:
         save_button(study)
-        offer_sites(workspace, study)
+        offer_pairing(workspace, study)
 
 with st.container():
     if study:

@@ -59,7 +59,9 @@ def test_a_study_is_run_saved_rerun_and_used_to_predict(run, tmp_path):
         pd.read_csv(io.StringIO(out)),
         pd.read_csv(AWKWARD / "new-cohort-other-order.csv"),
     )
-    assert list(predicted) == ["sample", "predicted", "AML", "healthy"] and "Balanced" in err
+    assert (
+        list(predicted) == ["sample", "predicted", "AML", "healthy", "check"] and "Balanced" in err
+    )
     assert (predicted["predicted"] == truth["diagnosis"]).mean() > 0.8
 
 

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from itertools import chain, islice, takewhile
 
 import numpy as np
 from xlsxwriter import Workbook
@@ -9,18 +10,19 @@ from xlsxwriter.utility import xl_range_abs
 
 from efs.bundle.workbook import FIRST_ROW, Sheets, Span
 from efs.data.facts.column import ALLELES
-from efs.data.preparation.depth import LibrarySize, MedianRatio
+from efs.data.preparation.depth import LibrarySize, MedianRatio, ReferenceGenes
 from efs.data.preparation.scaling import Scaling
 from efs.data.preparation.step import Step, if_number
 from efs.outcomes import Values
 from efs.report.wording import answers_note
-from efs.study.external.ranges import FAR
-from efs.study.external.transfer import MIN_REFERENCE
+from efs.study.external.ranges import OFF_SCALE, TOO_MANY_FAR, Ranges
+from efs.study.external.transfer import LONE, MIN_REFERENCE, NO_CHANGE
 from efs.study.study import Study
-from efs.wording import sentences
+from efs.wording import quoted, sentences
 
 MOST_MARKERS = 2000
 TOTAL = "total counts"
+_NEEDS_PROFILE = "no call: needs the whole profile, as said above"
 _ACTIVATIONS = {"tanh": "TANH({})", "logistic": "(1+TANH(({})/2))/2", "linear": "{}"}
 # A number, or the bound of a cell such as "<2.5"; anything else is a gap.
 _READ = (
@@ -41,13 +43,29 @@ class _Calculator:
         self.sheets = sheets
         self.study = study
         self.model = study.panel.model
-        self.parts = list(self.model.preparation.parts())
+        preparation = self.model.preparation
+        self.parts = list(preparation.parts())
         self.levels = study.design.covariates.levels if study.design.covariates else {}
-        self.markers = [study.source.features[i] for i in self.model.preparation.columns]
         self.answers = ["predicted", *(f"P({name})" for name in study.classes), "check"]
-        self.totals = [TOTAL for block, _ in self.parts if isinstance(block.depth, LibrarySize)]
-        self.inputs = ["sample", *self.levels, *self.totals, *self.markers]
-        self.n_samples = int(np.clip(5000 // len(self.markers), 5, 100))
+        # The columns that the user fills in, by what they are.
+        self.inputs = {
+            "sample": ["sample"],
+            "subject": ["subject"] if study.is_of_differences else [],
+            "visit": ["visit"] if study.source.options.baseline else [],
+            "site": ["site"] if preparation.sites else [],
+            "covariates": list(self.levels),
+            "totals": [TOTAL for block, _ in self.parts if isinstance(block.depth, LibrarySize)],
+            "references": [study.source.features[i] for i in preparation.reference],
+            "markers": study.panel_names,
+        }
+        self.headings = [*self.answers, *chain(*self.inputs.values())]
+        self.n_samples = int(np.clip(5000 // study.panel.size, 5, 100))
+
+    def _given(self, kind: str) -> Span:
+        """The cells of the sample in hand."""
+        before = takewhile(lambda other: other != kind, self.inputs)
+        first = len(self.answers) + sum(len(self.inputs[other]) for other in before)
+        return Span("Calculator", self.sheets.row, first, len(self.inputs[kind]))
 
     def write(self) -> None:
         sheets = self.sheets
@@ -57,13 +75,14 @@ class _Calculator:
         share = sheets.book.add_format({"num_format": "0.0%"})
         for row, text in enumerate(self._instructions()):
             front.write_string(row, 0, text, None if row else bold)
-        headings = [*self.answers, *self.inputs]
+        headings = self.headings
         for column, name in enumerate(headings):
             front.write_string(FIRST_ROW - 1, column, name, bold)
             front.set_column(column, column, min(max(len(name) + 3, 12), 30))
         front.set_column(len(self.answers) - 1, len(self.answers) - 1, 30)
         front.freeze_panes(FIRST_ROW, 0)
-        sheets.constant("marker", self.markers)
+        features = self.study.source.features
+        sheets.constant("marker", [features[i] for i in self.model.preparation.columns])
         self._write_profile()
 
         for row in range(FIRST_ROW, FIRST_ROW + self.n_samples):
@@ -75,25 +94,27 @@ class _Calculator:
                 front.write_blank(row, column, None, shaded)
 
     def _answers(self) -> list[str]:
-        sheets = self.sheets
-        first = len(self.answers)
-        everything = Span("Calculator", sheets.row, first, len(self.inputs))
-        facts = Span("Calculator", sheets.row, first + 1, len(self.levels))
-        totals = Span("Calculator", sheets.row, first + 1 + len(self.levels), len(self.totals))
-        given = everything.cells[-len(self.markers) :]
-
-        read = self._read(given)
-        prepared, lacking = self._prepared(read, totals)
-        outputs, gaps = self._outputs(prepared, facts)
-        gaps += f"+{len(self.markers)}-COUNT({read})"
+        panel = self.study.panel
+        markers = self._given("markers")
+        read = self._read([markers[place] for place in panel.places_of_inputs])
+        prepared, refusals = self._prepared(read)
+        if self.study.is_of_differences:
+            prepared = self._differences(prepared, refusals)
+        far = self._far(prepared, refusals)
+        outputs, gaps = self._outputs(self._without_site(prepared), self._given("covariates"))
+        gaps += f"+{panel.size}-COUNT({read})"
         check = (
-            f'IF(SUM({self._far(prepared)})>0,"far from the study: check units",'
+            f'IF(SUM({far})>0,SUM({far})&" far from the study\'s range",'
             f'IF({gaps}>0,({gaps})&" missing or not understood","ok"))'
         )
-        shown = [f'IF({lacking},"",{formula})' for formula in self._verdicts(outputs)]
-        shown.append(f'IF({lacking},"needs the whole profile: see above",{check})')
+        for condition, reason in reversed(refusals.items()):
+            check = f'IF({condition},"{reason}",{check})'
+        refused = f"OR({','.join(refusals)})"
+        shown = [*(f'IF({refused},"",{formula})' for formula in self._verdicts(outputs)), check]
         empty = f"COUNT({read})=0"
-        if self.study.panel.knows_empty_samples:
+        if panel.knows_empty_samples:
+            first = len(self.answers)
+            everything = Span("Calculator", self.sheets.row, first, len(self.headings) - first)
             empty = f"COUNTA({everything})=0"
         return [f'IF({empty},"",{formula})' for formula in shown]
 
@@ -104,25 +125,72 @@ class _Calculator:
                 formulas[j] = f'IF({given[j]}=0,"",{formulas[j]})'
         return self.sheets.step("as read", formulas)
 
-    def _prepared(self, read: Span, totals: Span) -> tuple[Span, str]:
-        """The markers' values, and the condition under which a depth is not known."""
+    def _prepared(self, read: Span) -> tuple[Span, dict[str, str]]:
+        """The markers' values; and the conditions under which there is no call, with why."""
         cells = list(read.cells)
-        lacking = ["FALSE"]
-        unused_totals = iter(totals.cells)
+        refusals = {}
+        unused_totals = iter(self._given("totals").cells)
+        unused_genes = iter(self._given("references").cells)
         for number, (block, at) in enumerate(self.parts, 1):
             depth = "1"
-            if isinstance(block.depth, MedianRatio):
+            if isinstance(block.depth, ReferenceGenes):
+                genes = list(islice(unused_genes, len(block.depth.columns)))
+                depth, unknown = self._reference_level(block.depth, genes, number)
+                refusals[unknown] = "no call: no reference gene has a value"
+            elif isinstance(block.depth, MedianRatio):
                 depth, unknown = self._median_ratio(block.depth)
-                lacking.append(unknown)
+                refusals[unknown] = _NEEDS_PROFILE
             elif block.depth:
                 total = next(unused_totals)
                 depth = f"(MAX(N({total}),1)/1000000)"
-                lacking.append(f"N({total})<=0")
+                refusals[f"N({total})<=0"] = _NEEDS_PROFILE
             for step in block.steps:
                 after = self._apply(step, f"table {number}", [cells[j] for j in at], depth)
                 for j, cell in zip(at, after.cells, strict=True):
                     cells[j] = cell
-        return self.sheets.step("prepared", cells), f"OR({','.join(lacking)})"
+        return self.sheets.step("prepared", cells), refusals
+
+    def _reference_level(self, depth: MedianRatio, genes: list[str], table: int) -> tuple[str, str]:
+        """The sample's, and the condition under which it is not known."""
+        usual = self.sheets.constant(f"table {table}: reference genes' levels", depth.profile)
+        log = "{0}" if depth.logged else 'IF({0}>0,LOG({0},2),"")'
+        logs = self.sheets.step("references", (if_number(x, log.format(x)) for x in genes))
+        pairs = zip(logs.cells, usual.cells, strict=True)
+        gaps = self.sheets.step("less the usual", (if_number(x, f"{x}-{u}") for x, u in pairs))
+        level = f"SUM({gaps})/MAX(COUNT({gaps}),1)+AVERAGE({usual})"
+        cell = self.sheets.step("depth", [level if depth.logged else f"2^({level})"])[0]
+        return cell, f"COUNT({gaps})=0"
+
+    def _differences(self, prepared: Span, refusals: dict[str, str]) -> Span:
+        """From the subject's baseline, or its mean, among the rows that are filled in."""
+        subject = self._given("subject")
+        others = f'({subject.down(0, self.n_samples)}={subject[0]})*({subject[0]}<>"")'
+        if baseline := self.study.source.options.baseline:
+            name = self.sheets.constant("baseline", [baseline])[0]
+            visit = self._given("visit")
+            others += f'*({visit.down(0, self.n_samples)}&""={name})'
+            lacking = f'OR(SUMPRODUCT({others})=0,{visit[0]}&""={name})'
+            refusals[lacking] = f"no call: {NO_CHANGE}"
+        else:
+            refusals[f"SUMPRODUCT({others})<2"] = f"no call: {LONE}"
+        formulas = []
+        for j, x in enumerate(prepared.cells):
+            column = prepared.down(j, self.n_samples)
+            count = f"SUMPRODUCT({others}*ISNUMBER({column}))"
+            mean = f"SUMPRODUCT({others},{column})/{count}"
+            formulas.append(if_number(x, f'IF({count}>0,{x}-{mean},"")'))
+        return self.sheets.step("within the subject", formulas)
+
+    def _without_site(self, prepared: Span) -> list[str]:
+        if not (sites := self.model.preparation.sites):
+            return prepared.cells
+        names = self.sheets.constant("site", sites.names)
+        site = self._given("site")[0]
+        formulas = []
+        for j, x in enumerate(prepared.cells):
+            offsets = self.sheets.constant(f"sites' offsets in marker {j + 1}", sites.offsets[:, j])
+            formulas.append(if_number(x, f'{x}-SUMPRODUCT(1*({names}={site}&""),{offsets})'))
+        return self.sheets.step("without the site", formulas).cells
 
     def _apply(self, step: Step, whose: str, cells: list[str], depth: str = "") -> Span:
         rows = {
@@ -136,7 +204,7 @@ class _Calculator:
         return self.sheets.step(step.name, formulas)
 
     def _profiles(self) -> list[MedianRatio]:
-        return [block.depth for block, _ in self.parts if isinstance(block.depth, MedianRatio)]
+        return [block.depth for block, _ in self.parts if type(block.depth) is MedianRatio]
 
     def _median_ratio(self, depth: MedianRatio) -> tuple[str, str]:
         """The sample's, and the condition under which it is not known."""
@@ -151,15 +219,23 @@ class _Calculator:
         lacking = f"COUNT({own})<{max(MIN_REFERENCE * n / 2, 1)}"
         return self.sheets.step("depth", [f"IF({lacking},1,{level})"])[0], lacking
 
-    def _far(self, prepared: Span) -> Span:
-        known = self.study.panel.training_values
-        reach = FAR * self.model.preparation.scaling.scale
-        low = self.sheets.constant("lowest expected", np.nanmin(known, axis=0) - reach)
-        high = self.sheets.constant("highest expected", np.nanmax(known, axis=0) + reach)
-        ends = zip(prepared.cells, low.cells, high.cells, strict=True)
-        return self.sheets.step(
-            "far", (if_number(x, f"({x}<{a})+({x}>{b})", "0") for x, a, b in ends)
+    def _far(self, prepared: Span, refusals: dict[str, str]) -> Span:
+        ranges = Ranges.of(self.study.panel.training_values)
+        low = self.sheets.constant("lowest expected", ranges.low)
+        high = self.sheets.constant("highest expected", ranges.high)
+        mean = self.sheets.constant("usual", ranges.mean)
+        scale = self.sheets.constant("usual spread", ranges.scale)
+        cells = list(enumerate(prepared.cells))
+        far = self.sheets.step(
+            "far", (if_number(x, f"({x}<{low[j]})+({x}>{high[j]})", "0") for j, x in cells)
         )
+        distances = self.sheets.step(
+            "distance", (if_number(x, f"ABS({x}-{mean[j]})/{scale[j]}") for j, x in cells)
+        )
+        as_a_whole = f"IF(COUNT({distances})>0,MEDIAN({distances}),0)>{ranges.typical!r}"
+        off_scale = f"OR({as_a_whole},SUM({far})>{TOO_MANY_FAR}*COUNT({prepared}))"
+        refusals[self.sheets.step("off the scale", [off_scale])[0]] = OFF_SCALE
+        return far
 
     def _covariates(self, facts: Span) -> tuple[Span, str]:
         """As numbers, and how many of them are gaps."""
@@ -181,10 +257,10 @@ class _Calculator:
         cells = self.sheets.step("covariates", formulas)
         return cells, f"{len(firsts)}-COUNT({','.join(cells[first] for first in firsts)})"
 
-    def _outputs(self, prepared: Span, facts: Span) -> tuple[Span, str]:
+    def _outputs(self, prepared: list[str], facts: Span) -> tuple[Span, str]:
         sheets = self.sheets
         network = self.model.network
-        z = self._apply(self.model.preparation.scaling, "markers", prepared.cells).cells
+        z = self._apply(self.model.preparation.scaling, "markers", prepared).cells
         offsets = [""] * len(network.V)
         gaps = "0"
         if baseline := self.model.baseline:
@@ -257,7 +333,9 @@ class _Calculator:
         recipes = [block.recipe for block, _ in self.parts]
         yield f"The panel of {self.study.source.name}. For research: it is no approved test."
         yield self.study.sentence
-        are_counts = all(recipe.kind == "counts" for recipe in recipes)
+        are_counts = all(
+            recipe.kind == "counts" or recipe.normalise == "total" for recipe in recipes
+        )
         units = "raw counts" if are_counts else "values in the study's units, as read"
         gaps = {"not detected" if r.missing == "low" else "the study's mean" for r in recipes}
         blank = "A blank or 0" if any(r.zero_is_missing for r in recipes) else "A blank"
@@ -269,7 +347,12 @@ class _Calculator:
             self._profiles()
             and "Samples are normalised by their whole profile: in the worksheet Profile, also "
             "paste each sample's values of the features listed there, under its row's number.",
-            self.totals
-            and f"Under '{TOTAL}', give the sum of its counts over all the study's genes.",
+            self.inputs["totals"]
+            and f"Under '{TOTAL}', give the sum of its counts over all the study's features.",
+            self.inputs["subject"]
+            and "Give each of a subject's samples a row, and name the subject.",
+            self.inputs["visit"]
+            and f"The visit {quoted(str(self.study.source.options.baseline))} is the baseline.",
+            self.inputs["site"] and "Leave the site blank, unless it is one of the study's own.",
         )
         yield answers_note(self.study)

@@ -8,7 +8,7 @@ from scipy.special import ndtri
 
 from efs.bundle import schema
 from efs.data.design import Design
-from efs.study.fitting.panel import NEAR_COPY
+from efs.methods.complements import NEAR_COPY
 from efs.study.results import Account
 from efs.study.scoring.evaluation import wilson_interval
 from efs.study.study import Study

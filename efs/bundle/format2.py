@@ -64,5 +64,5 @@ def markers_by_stored_values(panel: Panel, design: Design) -> Markers:
     """Without q, which takes all the features."""
     values = panel.training_values
     preparation = panel.model.preparation
-    found = tested(lambda places: values[:, places], preparation, design, looks_logged=True)
+    found = tested(lambda places: values[:, places], preparation, design, "difference")
     return replace(found, figures=found.figures.assign(q=np.nan)).of(panel.features)

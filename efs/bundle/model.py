@@ -6,13 +6,14 @@ from typing import TypeVar
 import numpy as np
 
 from efs.bundle import schema
-from efs.bundle.checks import Arrays, require
+from efs.bundle.checks import Arrays, distinct, require
 from efs.core.network import Network
 from efs.data.design import Design
-from efs.data.preparation.depth import Depth, LibrarySize, MedianRatio
+from efs.data.preparation.depth import Depth, LibrarySize, MedianRatio, ReferenceGenes
 from efs.data.preparation.fitted import Block, Preparation
 from efs.data.preparation.recipe import Recipe
 from efs.data.preparation.scaling import Scaling
+from efs.data.preparation.sites import SiteOffsets
 from efs.data.preparation.step import Step
 from efs.methods.baseline import Baseline
 from efs.study.fitting.model import Model
@@ -28,11 +29,16 @@ def encode_model(model: Model) -> tuple[schema.Model, dict[str, np.ndarray]]:
     for number, (block, _) in enumerate(preparation.parts()):
         recipe = block.recipe
         facts = recipe.kind, recipe.missing, recipe.normalise, recipe.ct, recipe.zero_is_missing
-        tables.append(schema.Table(*facts, recipe.span))
+        tables.append(
+            schema.Table(*facts, recipe.span, recipe.reference, recipe.signed, float(recipe.whole))
+        )
         own = {name: array for step in block.steps for name, array in _of_step(step).items()}
         if isinstance(block.depth, MedianRatio):
             own |= {"profile/features": block.depth.columns, "profile/levels": block.depth.profile}
         arrays |= {f"{number}/{name}": array for name, array in own.items()}
+    if preparation.sites:
+        arrays["sites/offsets"] = preparation.sites.offsets
+        about["sites"] = preparation.sites.names
     arrays = {f"model/{name}": array for name, array in arrays.items()}
     if model.baseline:
         arrays |= {f"baseline/{name}": array for name, array in vars(model.baseline).items()}
@@ -55,9 +61,14 @@ def decode_model(saved: schema.Model, arrays: Arrays, design: Design, n_features
         (np.sum([block.recipe.holds(columns) for block in blocks], axis=0) == 1).all(), "tables"
     )
     size = len(columns)
+    sites = None
+    if saved.sites:
+        require(distinct(saved.sites), "sites")
+        offsets = arrays.numbers("model/sites/offsets", (len(saved.sites), size))
+        sites = SiteOffsets(saved.sites, offsets)
     return Model(
         kind=saved.kind,
-        preparation=Preparation(columns, blocks, _step(Scaling, arrays, "model", size)),
+        preparation=Preparation(columns, blocks, _step(Scaling, arrays, "model", size), sites),
         network=_network(saved, arrays, size, design.outcome.n_outputs),
         baseline=_baseline(arrays, design, size),
         inverse_temperature=saved.inverse_temperature,
@@ -68,12 +79,19 @@ def _block(
     saved: schema.Table, arrays: Arrays, folder: str, columns: np.ndarray, n_features: int
 ) -> Block:
     facts = saved.preparation, saved.missing, saved.normalise, saved.ct, saved.zero_is_missing
-    recipe = Recipe(*facts, span=saved.features)
-    depth: Depth | None = LibrarySize(recipe.span) if recipe.kind == "counts" else None
-    if recipe.normalise == "median":
+    recipe = Recipe(*facts, None, saved.features, saved.reference, saved.signed, saved.whole)
+    require((recipe.normalise == "reference") == bool(recipe.reference), folder)
+    require((recipe.kind, recipe.normalise) != ("none", "total"), folder)
+    require(all(column < n_features for column in recipe.reference), folder)
+    depth: Depth | None = None
+    if recipe.kind == "counts" or recipe.normalise == "total":
+        depth = LibrarySize(recipe.span)
+    if recipe.normalise in ("median", "reference"):
         reference = arrays.selection(f"{folder}/profile/features", n_features)
         profile = arrays.numbers(f"{folder}/profile/levels", reference.shape)
-        depth = MedianRatio(reference, profile, recipe.kind == "none")
+        depth = (ReferenceGenes if recipe.reference else MedianRatio)(
+            reference, profile, recipe.kind == "none"
+        )
     size = int(recipe.holds(columns).sum())
     return Block(recipe, depth, tuple(_step(step, arrays, folder, size) for step in recipe.steps))
 

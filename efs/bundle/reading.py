@@ -19,6 +19,7 @@ from efs.outcomes import Classes, Outcome, Survival, Values
 from efs.study.fingerprint import Fingerprint
 from efs.study.fitting.fold import Fold
 from efs.study.fitting.panel import Panel
+from efs.study.fitting.splits import blocks_for
 from efs.study.markers.table import COLUMNS, Markers
 from efs.study.results import Account
 from efs.study.scoring.comparison import Comparison
@@ -32,7 +33,7 @@ from efs.study.study import Study
 def decode(saved: schema.Manifest, arrays: Arrays) -> Study:
     settings = Settings.from_json(saved.settings)
     design = _study_design(saved, arrays)
-    comparison = _comparison(saved, arrays, design.outcome, settings)
+    comparison = _comparison(saved, arrays, design, settings)
     fold, row = entries([fold.test for fold in comparison.folds])
     read = arrays.shares if design.outcome.kind == "classes" else arrays.numbers
     probabilities = read("folds/probabilities", (len(row), design.outcome.n_outputs))
@@ -64,6 +65,7 @@ def decode(saved: schema.Manifest, arrays: Arrays) -> Study:
         versions=saved.versions,
         diagnosis=saved.diagnosis,
         sites=saved.sites,
+        asides=saved.asides,
         validations=tuple(_validation(saved, arrays, k) for k in range(len(saved.validations))),
     )
     if saved.version == 1:
@@ -132,6 +134,9 @@ def _validation(manifest: schema.Manifest, arrays: Arrays, number: int) -> Valid
     if design.covariates:
         only = _predictions(arrays, f"{folder}/alone", design.outcome, (n,))
     stated = asdict(saved)
+    if sites := stated.pop("sites"):
+        require(len(sites) == n and n * max(map(len, sites)) < 50_000_000, folder)
+        design = replace(design, sites=np.array(sites))
     stated["evaluation"] = Evaluation(
         *entries([np.arange(n)]), outputs, [1], **asdict(saved.evaluation)
     )
@@ -146,8 +151,9 @@ def _predictions(arrays: Arrays, name: str, outcome: Outcome, shape: Shape) -> n
 
 
 def _comparison(
-    saved: schema.Manifest, arrays: Arrays, outcome: Outcome, settings: Settings
+    saved: schema.Manifest, arrays: Arrays, design: Design, settings: Settings
 ) -> Comparison:
+    outcome = design.outcome
     n_samples = len(outcome)
     n_features = len(saved.data.features)
     methods = settings.methods
@@ -166,6 +172,11 @@ def _comparison(
         shape = len(sizes), total, outcome.n_outputs
         outputs = dict(zip(sizes, arrays.numbers("folds/outputs", shape), strict=True))
 
+    offsets = None
+    gain = saved.evaluation and saved.evaluation.baseline
+    if gain and gain.p_value is not None:
+        offsets = arrays.numbers("folds/offsets", (total, outcome.n_outputs))
+
     folds = []
     start = 0
     for fold, test in zip(saved.folds, tests, strict=True):
@@ -180,9 +191,11 @@ def _comparison(
                 answers,
                 fold.collapsed,
                 {size: o[span] for size, o in outputs.items()},
+                None if offsets is None else offsets[span],
             )
         )
-    return Comparison(outcome, sizes, folds, True, settings.by_sites, settings.model == "linear")
+    blocks = blocks_for(design, settings) if saved.within_sites or settings.by_sites else None
+    return Comparison(outcome, sizes, folds, True, blocks, settings.model == "linear")
 
 
 def _panel(manifest: schema.Manifest, arrays: Arrays, design: Design) -> Panel:

@@ -10,6 +10,7 @@ from efs.data.options import Missing, Normalisation, PreparationKind, ReadOption
 from efs.outcomes.base import Kind
 from efs.study.fitting.model import ModelKind
 from efs.study.markers.table import EffectScale
+from efs.study.scoring.asides import Aside, Question
 from efs.study.scoring.diagnosis import Diagnosis
 from efs.study.scoring.evaluation import Gain, Rule, Score
 from efs.study.scoring.sites import SiteScore
@@ -64,6 +65,9 @@ class Table(Struct):
     ct: bool
     zero_is_missing: bool
     features: tuple[Position, Position]  # its first, and the one after its last
+    reference: tuple[Position, ...] = ()
+    signed: bool = False
+    whole: float = 0
 
 
 class Model(Struct):
@@ -75,6 +79,7 @@ class Model(Struct):
     inverse_temperature: Annotated[float, Meta(gt=0, le=1000)] | None = msgspec.field(
         default=None, name="power"
     )
+    sites: list[str] = []  # those that have offsets
 
 
 class Evaluation(Struct):
@@ -98,6 +103,7 @@ class Validation(Struct):
     other_scale: bool
     evaluation: Evaluation
     diagnosis: Diagnosis | None
+    sites: list[str] = []  # each sample's
 
 
 class Manifest(Struct):
@@ -123,3 +129,5 @@ class Manifest(Struct):
     validations: list[Validation] = []
     effects: EffectScale | None = None
     fingerprint: bool = False
+    within_sites: bool = False  # as the folds were scored
+    asides: dict[Question, Aside] = {}

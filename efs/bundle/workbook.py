@@ -18,6 +18,13 @@ class Span:
         self.cells = [f"{sheet}!{xl_rowcol_to_cell(row, c, fixed, fixed)}" for c in columns]
         area = (xl_range_abs if fixed else xl_range)(row, first, row, first + max(count, 1) - 1)
         self._area = f"{sheet}!{area}"
+        self._sheet = sheet
+        self._first = first
+
+    def down(self, place: int, rows: int) -> str:
+        """The same cell of every sample."""
+        column = self._first + place
+        return f"{self._sheet}!{xl_range_abs(FIRST_ROW, column, FIRST_ROW + rows - 1, column)}"
 
     def __getitem__(self, place: int) -> str:
         return self.cells[place]

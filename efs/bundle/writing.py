@@ -35,7 +35,7 @@ def _manifest(study: Study, model: schema.Model) -> schema.Manifest:
             classes=study.classes,
             outcome=design.outcome.kind,
             covariates=design.covariates.levels if design.covariates else {},
-            sites=[] if design.sites is None else design.sites.tolist(),
+            sites=_sites(design),
             **vars(study.source),
         ),
         sizes=study.comparison.sizes,
@@ -60,13 +60,22 @@ def _manifest(study: Study, model: schema.Model) -> schema.Manifest:
         diagnosis=study.diagnosis,
         sites=study.sites,
         validations=msgspec.convert(
-            [vars(each) | {"samples": each.sample_names} for each in study.validations],
+            [
+                vars(each) | {"samples": each.sample_names, "sites": _sites(each.design)}
+                for each in study.validations
+            ],
             list[schema.Validation],
             from_attributes=True,
         ),
         effects=study.markers.scale,
         fingerprint=study.fingerprint is not None,
+        within_sites=study.comparison.blocks is not None,
+        asides=study.asides,
     )
+
+
+def _sites(design: Design) -> list[str]:
+    return [] if design.sites is None else design.sites.tolist()
 
 
 def _folds(study: Study) -> dict[str, np.ndarray]:
@@ -76,6 +85,8 @@ def _folds(study: Study) -> dict[str, np.ndarray]:
     if sizes := list(folds[0].probabilities):
         outputs = [np.vstack([fold.probabilities[size] for fold in folds]) for size in sizes]
         arrays["outputs"] = np.array(outputs)
+    if offsets := [fold.offset for fold in folds if fold.offset is not None]:
+        arrays["offsets"] = np.vstack(offsets)
     return {f"folds/{name}": array for name, array in arrays.items()}
 
 

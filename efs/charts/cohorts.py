@@ -20,12 +20,12 @@ def validation_charts(validation: Validation) -> dict[str, go.Figure]:
     truth = validation.design.outcome
     test = validation.diagnosis
     if isinstance(truth, Survival):
-        return {"risk-groups": risk_groups(truth, held.predicted[0])}
+        return {"risk-groups": risk_groups(truth, held.predicted[0], held.blocks)}
     if isinstance(truth, Values):
         return {"values": against_truth(truth, held.predicted[0], validation.sample_names)}
     positives = [truth.names.index(test.positive)] if test else np.unique(truth.y)[:6].tolist()
     charts = {"roc": roc_chart(held, positives, test)}
-    charts["confusion"] = confusion_matrix(confusion_table(truth, held.rows, held.predicted[0]))
+    charts["confusion"] = confusion_matrix(confusion_table(held, held.predicted[0]))
     if test:
         charts["calibration"] = calibration_chart(held, held.outputs[0], test.positive)
     return charts

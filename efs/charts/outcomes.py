@@ -1,6 +1,7 @@
 """Charts of a survival time, or of a value."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import scipy  # scipy.stats is slow to import
 
 from efs.charts.theme import BLUE, GREY, VERMILION, axis, new_figure, plain
 from efs.outcomes import Survival, Values
+from efs.outcomes.base import Blocks
 from efs.study.study import Study
 from efs.wording import capitalised
 
@@ -79,8 +81,13 @@ def kaplan_meier(groups: dict[str, Survival], height: int = 420) -> go.Figure:
     )
 
 
-def risk_groups(truth: Survival, risks: np.ndarray) -> go.Figure:
-    """A risk of 0 is the median of the samples that the model was trained on."""
+def risk_groups(truth: Survival, risks: np.ndarray, blocks: Blocks | None) -> go.Figure:
+    """A risk of 0 is the median of the samples that the model was trained on.
+
+    With sites, each is divided at its own median, so that both groups have the same mix of them.
+    """
+    if blocks:
+        risks = risks - pd.Series(risks).groupby(blocks.codes).transform("median").to_numpy()
     sides = {"Low risk": risks <= 0, "High risk": risks > 0}
     return kaplan_meier({name: truth.take(np.flatnonzero(side)) for name, side in sides.items()})
 
@@ -106,10 +113,14 @@ def held_out_chart(study: Study) -> go.Figure:
     """Each sample with the mean of its held-out predictions."""
     rows, predicted = study.evaluation.by_sample(study.evaluation.predicted)
     truth = study.design.outcome.take(rows)
-    if isinstance(truth, Values):
-        return against_truth(truth, predicted, [study.source.samples[row] for row in rows])
-    assert isinstance(truth, Survival)
-    return risk_groups(truth, predicted)
+    blocks = study.comparison.blocks and study.comparison.blocks.take(rows)
+    if isinstance(truth, Survival):
+        return risk_groups(truth, predicted, blocks)
+    assert isinstance(truth, Values)
+    if blocks and not blocks.are_new:
+        truth = replace(truth, y=blocks.centred(truth.y), name=f"{truth.name}, within site")
+        predicted = blocks.centred(predicted)
+    return against_truth(truth, predicted, [study.source.samples[row] for row in rows])
 
 
 def hazard_ratios(panel: pd.DataFrame) -> go.Figure:

@@ -25,7 +25,12 @@ HEIGHT = 300
 MOST_BARS = 12
 MOST_COLOURS = 8
 MOST_DISTRIBUTIONS = 300
-UNITS = {"counts": "log2 counts per million", "log": "log2 value", "none": "value as read"}
+UNITS = {
+    "counts": "log2 counts per million",
+    "log": "log2 value",
+    "proportions": "log2 proportion",
+    "none": "value as read",
+}
 
 
 def class_sizes(labels: np.ndarray, analysed: np.ndarray) -> go.Figure:
@@ -52,8 +57,11 @@ def class_sizes(labels: np.ndarray, analysed: np.ndarray) -> go.Figure:
     return figure.update_xaxes(range=[0, 1.2 * sizes[0]])
 
 
-def sample_map(dataset: Dataset, seen: Overview, heading: str | None = None) -> go.Figure:
+def sample_map(
+    dataset: Dataset, seen: Overview, heading: str | None = None, adjusted: bool = False
+) -> go.Figure:
     """Coloured by the annotation with this heading, or else by class."""
+    scores, shares = (adjusted and seen.without_sites) or seen.components
     labels = dataset.categories
     texts = pd.Series(labels if heading is None else dataset.facts[heading].texts)
     shown = texts.fillna("").astype(str).iloc[seen.rows].replace("", "not given").to_numpy()
@@ -63,8 +71,8 @@ def sample_map(dataset: Dataset, seen: Overview, heading: str | None = None) -> 
     def points(which: np.ndarray, name: str, **marker: object) -> go.Scatter:
         hover = zip(seen.rows[which], shown[which], strict=True)
         return go.Scatter(
-            x=seen.scores[which, 0],
-            y=seen.scores[which, 1],
+            x=scores[which, 0],
+            y=scores[which, 1],
             name=name,
             mode="markers",
             marker={"size": size, **marker},
@@ -86,12 +94,11 @@ def sample_map(dataset: Dataset, seen: Overview, heading: str | None = None) -> 
             for name in sorted(set(shown))
         ]
     x_title, y_title = (
-        f"Component {number} ({share:.0%} of variance)"
-        for number, share in enumerate(seen.shares, 1)
+        f"Component {number} ({share:.0%} of variance)" for number, share in enumerate(shares, 1)
     )
     legend = len(traces) <= MOST_COLOURS and bool(traces[0].name)
     figure = new_figure(x_title, y_title, traces, height=HEIGHT, showlegend=legend)
-    return figure.update_layout(uirevision=f"{dataset.name} {seen.shares}")
+    return figure.update_layout(uirevision=f"{dataset.name} {shares}")
 
 
 def distributions(dataset: Dataset, seen: Overview) -> go.Figure:
@@ -130,9 +137,12 @@ def distributions(dataset: Dataset, seen: Overview) -> go.Figure:
         ticks="",
     )
     figure.update_yaxes(title_text="Value (log scale)" if logged else "Value", col=1)
-    figure.update_yaxes(type="log" if logged else "linear", minorloglabels="complete", col=1)
+    figure.update_yaxes(type="log" if logged else "linear", minorloglabels="none", col=1)
     figure.update_yaxes(title_text=UNITS[dataset.recipe.kind] if logged else "Value", col=2)
     legend = {"y": -0.2, "yanchor": "top"}
     return styled(
-        figure, height=HEIGHT + 30, legend=legend, uirevision=f"{dataset.name} {seen.shares}"
+        figure,
+        height=HEIGHT + 30,
+        legend=legend,
+        uirevision=f"{dataset.name} {seen.components.shares}",
     )

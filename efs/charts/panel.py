@@ -1,5 +1,7 @@
 """The panel's features in the study's own samples."""
 
+from dataclasses import replace
+
 import numpy as np
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
@@ -8,8 +10,10 @@ from efs.charts.overview import UNITS
 from efs.charts.pair import scatter_by_class
 from efs.charts.theme import (
     DIVERGING,
+    GREY,
     INK,
     class_colours,
+    class_symbols,
     new_figure,
     plain,
     short_names,
@@ -18,7 +22,7 @@ from efs.charts.theme import (
 )
 from efs.outcomes import Classes
 from efs.study.study import Study
-from efs.study.views.effects import standardised_values
+from efs.study.views.effects import effects_by_site, standardised_values
 
 MAX_NAMED_ROWS = 40  # of the heat map
 _MAX_POINTS = 300  # with more samples, only outliers are drawn beside the boxes
@@ -161,3 +165,29 @@ def _title(name: str, description: str) -> str:
     name = f"<b>{plain(name, 20)}</b>"
     description = plain(description, 25)
     return f'{name}<br><span style="font-size:11px">{description}</span>' if description else name
+
+
+def effects_by_site_chart(study: Study) -> go.Figure:
+    """A marker that holds elsewhere has its dots on one side of the line."""
+    table = effects_by_site(study).head(MAX_NAMED_ROWS)
+    positive = study.diagnosis.positive if study.diagnosis else None
+    markers = replace(study.markers, scale="standardised") if study.classes else study.markers
+    figure = new_figure(plain(markers.title(positive)), height=150 + 24 * len(table))
+    colours = class_colours(table.columns)
+    symbols = class_symbols(table.columns)
+    for site, name in short_names(table.columns).items():
+        figure.add_scatter(
+            x=table[site],
+            y=list(range(len(table))),
+            name=name,
+            mode="markers",
+            marker={"color": colours[site], "symbol": symbols[site], "size": 9},
+            customdata=table.index.tolist(),
+            hovertemplate="%{x:.2f}",
+        )
+    figure.add_vline(0, line={"color": GREY, "dash": "dot"})
+    return figure.update_layout(showlegend=True).update_yaxes(
+        tickvals=list(range(len(table))),
+        ticktext=[plain(study.source.label_of(i), 30) for i in table.index],
+        range=[len(table) - 0.4, -0.6],
+    )

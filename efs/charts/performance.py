@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from efs.charts.theme import GREY, INK, SKY, new_figure, plain, short_names
 from efs.study.study import Study
-from efs.wording import shortened
+from efs.wording import points, shortened
 
 _MAX_NUMBERED_CLASSES = 16
 # A heat map of shares from 0 to 1, pale enough for black numbers on a light or a dark page.
@@ -23,27 +23,26 @@ SHARE_CELLS = {
 }
 
 
-def confusion_matrix(counts: pd.DataFrame) -> go.Figure:
-    """`counts` is true classes × predicted classes. The colour is the share of the true class."""
-    shares = counts.div(counts.sum(axis=1), axis=0).fillna(0)
-    places = list(range(len(counts)))
-    names = list(short_names(counts.index, 20).values())
-    numbers = counts.map(lambda count: f"{round(count, 1):g}").to_numpy()
+def confusion_matrix(shares: pd.DataFrame) -> go.Figure:
+    """True classes × predicted classes, as shares of the true class."""
+    places = list(range(len(shares)))
+    names = list(short_names(shares.index, 20).values())
+    numbers = shares.map(lambda share: f"{points(share)}%").to_numpy()
     cells = go.Heatmap(
         z=shares.to_numpy().tolist(),
-        text=np.where((numbers == "0") & (len(counts) > 5), "", numbers),
-        texttemplate="%{text}" if len(counts) <= _MAX_NUMBERED_CLASSES else "",
-        textfont_size=15 if len(counts) <= 5 else 11,
+        text=np.where((numbers == "0%") & (len(shares) > 5), "", numbers),
+        texttemplate="%{text}" if len(shares) <= _MAX_NUMBERED_CLASSES else "",
+        textfont_size=15 if len(shares) <= 5 else 11,
         customdata=[[f"{true} called {called}" for called in names] for true in names],
         hovertemplate="%{customdata}: %{z:.0%}<extra></extra>",
         **SHARE_CELLS,
     )
-    height = min(max(380, 160 + 26 * len(counts)), 900)
+    height = min(max(380, 160 + 26 * len(shares)), 900)
     figure = new_figure("Predicted class", "True class", height=height, margin_t=10)
-    ticks = ["<br>".join(map(plain, wrap(name, 14))) for name in shortened(counts, 32).values()]
+    ticks = ["<br>".join(map(plain, wrap(name, 14))) for name in shortened(shares, 32).values()]
     axis = {
         "tickvals": places,
-        "ticktext": ticks if len(counts) <= 4 else names,
+        "ticktext": ticks if len(shares) <= 4 else names,
         "showgrid": False,
         "showline": False,
     }

@@ -30,7 +30,9 @@ OPTION_FLAGS = {
     "group": "the column that names each sample's subject",
     "prepare": "how to prepare the values (default: proposed from the values)",
     "missing": "whether a gap is unknown (mean) or not detected (low; for qPCR, a high Ct)",
-    "normalise": "whether to divide each sample by its median ratio to the others",
+    "normalise": "what each sample is divided by: its median ratio, total or reference genes",
+    "visit": "the column of visits, if each subject was sampled several times",
+    "baseline": "the visit from which each sample's change is taken",
     "ct": "whether the values are qPCR cycles, where higher means less",
     "site": "the column of sites, batches or studies, if its heading does not say so",
     "samples_in": "whether each sample is a row or a column of DATA",
@@ -40,6 +42,7 @@ OPTION_FLAGS = {
 }
 LIST_FLAGS = {
     "covariates": "clinical columns that the panel must add to",
+    "reference": "the reference genes by which each sample is normalised",
     "ignore": "columns that only describe the samples",
     "restore": "features, classes or samples to keep although they were set aside",
 }
@@ -139,6 +142,9 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
         if name in flags and flags[name] != getattr(saved, name)
     }
     saved = saved.revised(**other_outcome, classes=saved.classes)
+    saved = saved.revised(**{n: flags[n] for n in ("reference", "normalise") if n in flags})
+    if flags.get("visit") and not (flags.get("baseline") or saved.baseline):
+        raise InputError("--visit serves to take changes: name the first visit too.", "baseline")
     flags["log_value"] = args.log_value or saved.log_value
     flags["recode"] = saved.recode | dict(map(_recoding, args.recode))
     return ReadOptions.from_json(saved.to_json() | flags)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _CHOICES = {
     "rescale": "standardise each marker within these samples, if they are on another scale",
+    "same_sites": "these samples' sites are the study's, where they have the same names",
     "drop_absent": "refit the model without the markers that these samples lack",
 }
 

@@ -11,7 +11,6 @@ from efs.cli import inputs, network_flags
 from efs.cli.terminal import announce, progress_bar, tell, warn
 
 if TYPE_CHECKING:
-    pass
     from efs.study.fitting.plan import Plan
     from efs.study.study import Study
 
@@ -29,6 +28,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model", choices=["network", "linear"], help="linear is a weighted sum (default: network)"
     )
+    parser.add_argument(
+        "--paired",
+        action="store_true",
+        default=None,
+        help="ask which of a subject's samples is which, and not what a lone sample is",
+    )
     parser.add_argument("--positive", metavar="CLASS", help="of two, the one to detect")
     wanted = parser.add_mutually_exclusive_group()
     for name in ("specificity", "sensitivity"):
@@ -43,15 +48,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
-    from efs.study.revising import permutation_seconds
-
-    pass
-    from efs.study.revising import require_count, run_permutations
+    from efs.study.revising import permutation_seconds, require_count, run_permutations
     from efs.study.run import plan_study
     from efs.study.settings import TEST, Settings
 
     # Everything that can be refused is refused before the long part.
-    flags = network_flags.given(**{n: getattr(args, n) for n in ("size", "splits", "model", *TEST)})
+    flags = network_flags.given(
+        **{n: getattr(args, n) for n in ("size", "splits", "model", "paired", *TEST)}
+    )
     if {"specificity", "sensitivity"} & {*flags}:  # either flag replaces the file's threshold
         flags = {"specificity": None, "sensitivity": None} | flags
     settings = Settings.from_json(network_flags.settings_json(args) | flags)

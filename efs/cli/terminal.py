@@ -6,7 +6,21 @@ from contextlib import contextmanager
 
 from efs.errors import Finding, flag
 
-_FLAGS = ("rescale", "restore", "recode", "splits", "event_code", "time", "follow_up", "start")
+_FLAGS = (
+    "rescale",
+    "restore",
+    "recode",
+    "splits",
+    "event_code",
+    "time",
+    "follow_up",
+    "start",
+    "baseline",
+    "reference",
+    "no_site",
+    "same_sites",
+    "paired",
+)
 
 
 @contextmanager

@@ -11,16 +11,19 @@ import numpy as np
 import pandas as pd
 
 from efs.data.design import Design
+from efs.data.facts.column import Fact
 from efs.data.facts.controls import kinds_by_type, kinds_of
 from efs.data.facts.covariates import Covariates
 from efs.data.facts.facts import Facts
 from efs.data.facts.roles import with_roles
-from efs.data.facts.sites import can_be_left_out, sites_of
+from efs.data.facts.sites import CROSSED, allowed_for, crossed
 from efs.data.facts.structure import Structure
 from efs.data.facts.subjects import subject_numbers
+from efs.data.names import label
 from efs.data.options import NO_GROUP, Orientation, ReadOptions
 from efs.data.preparation.recipe import Recipe
 from efs.data.reading.measurements import Stated
+from efs.data.taxa import short_name
 from efs.data.vocabulary import NAME, NAMELESS, SYMBOL
 from efs.errors import Finding
 from efs.outcomes import Classes, Outcome
@@ -127,17 +130,26 @@ class Dataset:
             for heading in (h for h in notes if h.partition("__")[0] in meaning):
                 texts = notes[heading].fillna("").astype(str)
                 found = found.where((found != "") | texts.str.lower().isin(NAMELESS), texts)
-        return found.tolist()
+        return [
+            symbol or short_name(name) for symbol, name in zip(found, self.features, strict=True)
+        ]
+
+    def label_of(self, feature: int) -> str:
+        return label(self.features[feature], self.symbols[feature])
 
     @property
     def subject_column(self) -> str | None:
         return subject.heading if (subject := self.facts.first("subject")) else None
 
+    @cached_property
+    def site_facts(self) -> list[Fact]:
+        """The columns of sites and batches that are allowed for."""
+        batches = self.facts.having("site")[: 1 if self.options.site else None]
+        return allowed_for(batches, self.categories)
+
     @property
     def site_column(self) -> str | None:
-        """The one whose sites could be left out one at a time."""
-        sites = self.facts.having("site")[: 1 if self.options.site else None]
-        return next((fact.heading for fact in sites if can_be_left_out(fact)), None)
+        return CROSSED.join(fact.heading for fact in self.site_facts) or None
 
     @cached_property
     def control_kinds(self) -> np.ndarray:
@@ -152,10 +164,16 @@ class Dataset:
 
     @property
     def options_used(self) -> ReadOptions:
-        """With the preparation spelt out, proposed or not."""
+        """With the preparation and any visits spelt out, proposed or not."""
         recipe = self.recipe
+        visit = self.facts.first("visit") if self.options.baseline else None
         return replace(
-            self.options, prepare=recipe.kind, missing=recipe.missing, normalise=recipe.normalise
+            self.options,
+            prepare=recipe.kind,
+            missing=recipe.missing,
+            normalise=recipe.normalise,
+            reference=tuple(self.features[column] for column in recipe.reference),
+            visit=visit.heading if visit else self.options.visit,
         )
 
     @cached_property
@@ -170,7 +188,7 @@ class Dataset:
             subjects=subject_numbers(subject) if subject and grouped else np.arange(n),
             test_mask=self._test_mask(),
             covariates=Covariates.of(covariates) if covariates else None,
-            sites=sites_of(self.facts[self.site_column]) if self.site_column else None,
+            sites=crossed(self.site_facts) if self.site_facts else None,
         )
 
     def _test_mask(self) -> np.ndarray | None:

@@ -1,7 +1,8 @@
 """The experiment behind a table: what is predicted, and which samples belong together."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from hashlib import sha256
 from typing import Self
 
@@ -9,7 +10,10 @@ import numpy as np
 import pandas as pd
 
 from efs.data.facts.covariates import Covariates
-from efs.outcomes import Classes, Outcome
+from efs.outcomes import Classes, Outcome, Values
+from efs.outcomes.base import Blocks
+
+FEWEST_PAIRS = 5  # that are worth more than any number of single samples of one class
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +44,51 @@ class Design:
         if self.sites is None:
             return []
         return [np.flatnonzero(self.sites == site) for site in pd.unique(self.sites)]
+
+    @cached_property
+    def blocks(self) -> Blocks | None:
+        """Within which samples are compared: their sites."""
+        return None if self.sites is None else Blocks(pd.factorize(self.sites)[0])
+
+    @property
+    def is_confounded(self) -> bool:
+        """Whether no block's own outcomes differ, so that it cannot be told from the outcome."""
+        return bool(self.blocks and not self.outcome.weights_in(self.blocks).any())
+
+    @cached_property
+    def cells(self) -> np.ndarray:
+        """The same number for replicates: samples of one subject with one outcome."""
+        states = np.unique(self.outcome.numbers, axis=0, return_inverse=True)[1].ravel()
+        return pd.factorize(self.subjects * len(self) + states)[0]
+
+    @cached_property
+    def varies_within(self) -> np.ndarray:
+        """For each sample, whether its subject has several outcomes."""
+        return pd.Series(self.cells).groupby(self.subjects).transform("nunique").to_numpy() > 1
+
+    @cached_property
+    def is_paired(self) -> bool:
+        """Whether subjects, taken one by one, hold most of what there is to compare."""
+        first = np.unique(self.cells, return_index=True)[1]
+        outcome = self.outcome.take(first)
+        subjects = Blocks(self.subjects).take(first)
+        if isinstance(outcome, Values):
+            return bool(np.var(subjects.centred(outcome.y)) > outcome.y.var() / 3)
+        if not isinstance(outcome, Classes):
+            return False
+        states = np.bincount(subjects.codes)
+        singles = np.bincount(outcome.y[~self.varies_within[first]], minlength=outcome.n_outputs)
+        if np.sum(states > 1) < max(min(max(singles.min(), FEWEST_PAIRS), len(states) / 2), 2):
+            return False
+        within = subjects.centred(outcome.members)
+        return bool(np.linalg.matrix_rank(within, 1e-3) == outcome.n_outputs - 1)
+
+    def within_subjects(self) -> "Design":
+        """With a value as its difference from the subject's mean."""
+        if not isinstance(self.outcome, Values):
+            return self
+        y = Blocks(self.subjects).centred(self.outcome.y)
+        return replace(self, outcome=replace(self.outcome, y=y))
 
     @property
     def n_subjects(self) -> int:

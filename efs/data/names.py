@@ -35,3 +35,10 @@ def made_unique(names: Iterable[str]) -> list[str]:
             seen[name] += 1
         unique.append(name if seen[name] == 1 else f"{name}__{seen[name]}")
     return unique
+
+
+def label(name: str, symbol: str) -> str:
+    """How a feature is shown: by its symbol, with an id that is short enough to be read."""
+    if not symbol or symbol == name:
+        return name
+    return symbol if len(name) > 20 else f"{symbol} ({name})"

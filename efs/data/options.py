@@ -10,9 +10,9 @@ from efs.errors import InputError, flag
 from efs.typecheck import check_fields, from_json, to_json
 from efs.wording import listed, quoted
 
-PreparationKind = Literal["counts", "log", "none"]
+PreparationKind = Literal["counts", "log", "proportions", "none"]
 Missing = Literal["mean", "low"]
-Normalisation = Literal["none", "median"]
+Normalisation = Literal["none", "median", "total", "reference"]
 ControlFilter = Literal["pools", "blanks"]
 Orientation = Literal["rows", "columns"]
 DecimalMark = Literal["point", "comma"]
@@ -31,7 +31,19 @@ OUTCOME_OPTIONS = ("label", *_SURVIVAL, *_VALUE)
 DEPENDENTS = {
     "worksheet": ("samples_in", "id_column", "cells"),
     "cells": ("id_column",),
-    "samples_in": ("group", "site", "classes", "covariates", *OUTCOME_OPTIONS),
+    "samples_in": (
+        "group",
+        "site",
+        "visit",
+        "baseline",
+        "reference",
+        "classes",
+        "covariates",
+        *OUTCOME_OPTIONS,
+    ),
+    "visit": ("baseline",),
+    "reference": ("normalise",),
+    "normalise": ("reference",),
     "label": ("classes", *_SURVIVAL, *_VALUE),
     "time": ("label", "classes", "follow_up", "start", "time_unit", *_VALUE),
     "event": ("label", "classes", "event_code", "follow_up", *_VALUE),
@@ -92,6 +104,9 @@ class ReadOptions:
     dates: DateOrder | None = None
     # Column → what a cell holds → what that stands for. "" is a blank, or unknown.
     recode: dict[str, dict[str, str]] = field(default_factory=dict, hash=False)
+    reference: tuple[str, ...] = ()  # the genes by which each sample is normalised
+    visit: str | None = None  # the column of visits
+    baseline: str | None = None  # the visit from which each sample's change is taken
 
     def __post_init__(self) -> None:
         check_fields(self)
@@ -118,7 +133,7 @@ class ReadOptions:
 
     def headings(self) -> list[str]:
         """The rows or columns that the user has given a role."""
-        named = self.group, self.site, self.id_column, *self.covariates
+        named = self.group, self.site, self.visit, self.id_column, *self.covariates
         return [*self.outcome_headings, *filter(None, named)]
 
     @property
@@ -126,7 +141,8 @@ class ReadOptions:
         """What moves a study of the same table. Older studies name no gaps or normalisation."""
         gaps = self.missing or "mean"
         depth = self.normalise or "none"
-        return self.prepare, gaps, depth, {*self.filters}, {*self.restore}, self.ct
+        chosen = {*self.filters}, {*self.restore}, {*self.reference}
+        return self.prepare, gaps, depth, *chosen, self.ct, self.baseline
 
     def to_json(self) -> dict[str, Any]:
         return to_json(self)

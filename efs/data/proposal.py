@@ -1,122 +1,132 @@
 """Which preparation suits the values, and why."""
 
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from efs.data.dataset import Dataset, Proposal
 from efs.data.depth import uneven_depth
-from efs.data.options import PreparationKind
-from efs.data.order import row_order
+from efs.data.options import NeedsChoice, Normalisation, PreparationKind
 from efs.data.preparation.filters import LARGEST_LOG, floor_by_controls
 from efs.data.preparation.recipe import Recipe
 from efs.data.reading.measurements import Stated
 from efs.data.reading.parsing.cells import CYCLES
+from efs.data.reference import named_references, take_few_cycles, usual_references
+from efs.data.sample import FEWEST_GENES, Sample
+from efs.data.taxa import other_ranks
+from efs.errors import InputError
+from efs.wording import listed
 
-SAMPLED = 500_000
-FEWEST_GENES = 50  # fewer cannot stand for a library's size
-LARGEST_TYPICAL_COUNT = 10_000  # whole numbers that are mostly larger are intensities
-
-
-@dataclass(frozen=True, eq=False)
-class Sample:
-    """Some of a table's values: the same ones whatever the order of its samples and features."""
-
-    values: np.ndarray
-    seen: np.ndarray
-    middle: float  # this and the next two are quantiles of the positive values
-    high: float
-    highest: float
-
-    @classmethod
-    def of(cls, values: np.ndarray) -> Self:
-        if (step := min(values.size // SAMPLED, len(values) // 10)) > 1:
-            values = values[row_order(values)[::step]]
-        seen = values[~np.isnan(values)]
-        positive = seen[seen > 0] if (seen > 0).any() else np.zeros(1)
-        return cls(values, seen, *np.quantile(positive, [0.5, 0.99, 0.999]))
-
-    @property
-    def skewed(self) -> bool:
-        return self.high > 5 * self.middle
-
-    @property
-    def looks_logged(self) -> bool:
-        return self.highest <= LARGEST_LOG and (not self.skewed or (self.seen < 0).mean() > 0.2)
-
-    @property
-    def may_be_cycles(self) -> bool:
-        return CYCLES[0] < self.middle and self.highest <= CYCLES[1]
-
-    @property
-    def looks_counted(self) -> bool:
-        """Estimated counts have fractions, but far more whole numbers than rounding would give."""
-        seen = self.seen[(self.seen > 0) & (self.seen < LARGEST_TYPICAL_COUNT)]
-        if self.values.shape[1] < FEWEST_GENES or not self.skewed or (self.seen < 0).any():
-            return False
-        whole = (seen % 1 == 0).sum()
-        halves = (seen % 1 == 0.5).sum()
-        return self.middle < LARGEST_TYPICAL_COUNT and whole > max(len(seen) / 20, 3 * halves)
-
-    @property
-    def has_floor(self) -> bool:
-        """Arrays' intensities are often raised to a least value, and counts never."""
-        least = self.seen.min()
-        return least > 0 and (self.seen == least).sum() > 10 * (self.seen == least + 1).sum() + 10
-
-    def gaps_by_level(self) -> float:
-        """The z of the rank correlation between features' means and their numbers of gaps."""
-        frame = pd.DataFrame(self.values)
-        both = pd.DataFrame({"mean": frame.mean(), "gaps": frame.isna().sum()}).dropna()
-        # A plate or panel that failed for a sample or two says nothing about levels.
-        if (both.nunique() < 2).any() or frame[both.index].isna().any(axis=1).mean() < 0.25:
-            return 0
-        return both.corr("spearman").iloc[0, 1] * np.sqrt(len(both) - 1)
-
-    @property
-    def gaps_cluster(self) -> bool:
-        """In a few features, far more than gaps at random would."""
-        gaps = np.isnan(self.values).sum(axis=0)
-        gaps = gaps[gaps < len(self.values)]
-        return len(gaps) > 1 and gaps.var() > 3 * gaps.mean()
+MANY_NEGATIVE = 0.25  # share of a feature's values
 
 
-def as_proposed(dataset: Dataset) -> Dataset:
+def as_proposed(dataset: Dataset, asks: bool = True) -> Dataset:
     """With the preparation that its options choose, and for the rest the one proposed."""
     options = dataset.options
     assay = dataset.assays[0]
     stated = assay.stated
     sample = Sample.of(dataset.values)
-    proposals = {"prepare": _kind(sample, stated)}
+    whole = sample.whole(~other_ranks(dataset.features))
+    proposals = {"prepare": _kind(sample, stated, whole)}
     kind: Any = options.prepare or proposals["prepare"].choice
 
     has_gaps = bool(np.isnan(dataset.values.min()))
     trend = sample.gaps_by_level() if has_gaps else 0
-    ct = kind == "none" and (stated.says_ct or (sample.may_be_cycles and trend > 3))
+    ct = kind == "none" and (stated.says_ct or _are_cycles(dataset, sample, trend))
     if options.ct:
         ct = options.ct == "yes"
-    proposals["normalise"] = _normalisation(dataset, sample, kind, stated)
+    if ct and kind != "none":
+        raise InputError("Cycles of qPCR are on a log scale already. Choose no log.", "prepare")
+    usual = usual_references(dataset) if ct else ()
+    proposals["normalise"] = _normalisation(dataset, sample, kind, stated, usual, whole)
     proposals["missing"] = _gaps(sample, kind, stated, has_gaps, ct, trend)
     missing: Any = options.missing or proposals["missing"].choice
-    normalise: Any = options.normalise or proposals["normalise"].choice
+    normalise, reference = _depth(dataset, kind, proposals["normalise"].choice, usual)
+    is_open = kind == "none" and normalise == "none" and not options.normalise
+    if asks and is_open and (ct or (sample.looks_like_cycles and not options.ct)):
+        _ask_about_input(dataset, ct)
 
     # Where a weak intensity is a gap and never 0, a 0 in new samples can mean nothing else.
     never_zero = kind == "log" and missing == "low" and not (dataset.values == 0).any()
     controls = {which: dataset.control_values(which) for which in options.filters}
-    floor = floor_by_controls(controls, kind)
-    recipe = Recipe(kind, missing, normalise, bool(ct), stated.zero_is_missing or never_zero, floor)
+    recipe = Recipe(
+        kind,
+        missing,
+        normalise,
+        bool(ct),
+        zero_is_missing=stated.zero_is_missing or never_zero,
+        floor=floor_by_controls(controls, kind),
+        reference=reference,
+        signed=kind == "log" and _has_negative_features(sample),
+        whole=whole if kind == "proportions" and normalise == "none" else 0,
+    )
     return replace(dataset, assays=(replace(assay, recipe=recipe, proposals=proposals),))
 
 
-def _kind(sample: Sample, stated: Stated) -> Proposal:
+def _are_cycles(dataset: Dataset, sample: Sample, trend: float) -> bool:
+    if sample.may_be_cycles and trend > 3:
+        return True
+    return sample.looks_like_cycles and take_few_cycles(dataset, usual_references(dataset))
+
+
+def _has_negative_features(sample: Sample) -> bool:
+    return bool(((sample.values < 0).mean(axis=0) > MANY_NEGATIVE).any())
+
+
+def _depth(
+    dataset: Dataset, kind: PreparationKind, proposed: Any, usual: tuple[int, ...]
+) -> tuple[Normalisation, tuple[int, ...]]:
+    """How samples are normalised, and by which columns."""
+    options = dataset.options
+    normalise = options.normalise or proposed
+    if options.reference:
+        if options.normalise not in (None, "reference"):
+            text = f"Samples are normalised by reference genes or by {normalise}. Choose one."
+            raise InputError(text, "normalise")
+        return "reference", named_references(dataset, options.reference)
+    if normalise == "total" and kind == "none":
+        raise InputError("Logged values have no total. Normalise by the median.", "normalise")
+    if normalise != "reference":
+        return normalise, ()
+    if not (usual := usual or usual_references(dataset)):
+        raise InputError("None of the usual reference genes is here. Name yours.", "reference")
+    return normalise, usual
+
+
+def _ask_about_input(dataset: Dataset, is_sure: bool) -> None:
+    """Ct values without a known reference gene, whose level goes with the outcome."""
+    rows = np.flatnonzero(dataset.control_kinds == "")
+    if not (uneven := uneven_depth(dataset, rows, "none", fewest=3 if is_sure else 8)):
+        return
+    choices: dict[str, dict[str, Any]] = {
+        "Normalise by the median of all features": {"normalise": "median"},
+        "It is biology, or is normalised already": {"normalise": "none"},
+    }
+    if len(dataset.features) <= 100:
+        genes = {f"Reference gene: {n}": {"reference": (n,), "ct": "yes"} for n in dataset.features}
+        choices |= genes
+    question = (
+        f"{uneven}. In qPCR that may be only the amount of RNA put in, and none of the usual "
+        "reference genes is here. Say how to normalise"
+    )
+    usage = "--reference A,B for your reference genes, --normalise median, or --normalise none"
+    raise NeedsChoice(question, "reference", choices, usage)
+
+
+def _kind(sample: Sample, stated: Stated, whole: float) -> Proposal:
     seen = sample.seen
     if not sample.highest:
         return Proposal("none", "No value is positive, so there is nothing to take the log of.")
     negative = (seen < 0).mean()
     if stated.says_ct and sample.high <= CYCLES[1]:
         return Proposal("none", "Cycles of qPCR are on a log scale already.")
+    if whole:
+        return Proposal("proportions", f"Each sample's values sum to {whole:g}, with many zeros.")
+    if sample.looks_counted and sample.is_sparse and (seen == 0).mean() > 0.3:
+        return Proposal(
+            "proportions", "Counts in which even the commonest features are often zero."
+        )
     if stated.kind == "counts" and not negative:
         return Proposal("counts", "This kind of file holds counts.")
     if stated.kind == "log" and sample.highest > LARGEST_LOG:
@@ -137,13 +147,28 @@ def _kind(sample: Sample, stated: Stated) -> Proposal:
 
 
 def _normalisation(
-    dataset: Dataset, sample: Sample, kind: PreparationKind, stated: Stated
+    dataset: Dataset,
+    sample: Sample,
+    kind: PreparationKind,
+    stated: Stated,
+    references: tuple[int, ...],
+    whole: float,
 ) -> Proposal:
+    if references:
+        names = listed(dataset.features[column] for column in references)
+        return Proposal("reference", f"Ct values carry the amount of RNA, for which {names} stand.")
+    if kind == "proportions":
+        if whole or not sample.highest > 1:
+            return Proposal("none", "The values are shares of each sample already.")
+        return Proposal("total", "Samples share too few features for a median ratio.")
     if kind == "counts":
-        return Proposal("none", "Counts per million divide the depth out already.")
+        if sample.is_sparse:
+            return Proposal("none", "Samples share too few features for a median ratio.")
+        return Proposal("median", "A few huge genes take reads from the rest, and so skew a total.")
     if kind == "log" and stated.kind != "log" and sample.looks_counted and not sample.has_floor:
         return Proposal("median", "The values may be counts, whose depth must be divided out.")
-    if kind == "log" and len(dataset.features) >= FEWEST_GENES:
+    is_logged = sample.looks_logged and sample.highest > 1 and not sample.looks_like_cycles
+    if (kind == "log" or is_logged) and len(dataset.features) >= FEWEST_GENES:
         rows = np.flatnonzero(dataset.control_kinds == "")
         if uneven := uneven_depth(dataset, rows, kind):
             return Proposal("median", f"{uneven}, which may be only depth or loading.")
@@ -157,7 +182,7 @@ def _gaps(
         return Proposal("mean", "No value is missing.")
     if ct:
         return Proposal("low", "In qPCR a gap is too little to detect, and so gets a high Ct.")
-    if kind == "counts" and not (sample.seen == 0).any():
+    if kind in ("counts", "proportions") and not (sample.seen == 0).any():
         return Proposal("low", "No count is 0, so a blank stands for it.")
     if stated.says_low:
         return Proposal("low", "The file marks its gaps as too low to detect.")

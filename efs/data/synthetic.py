@@ -135,6 +135,52 @@ def with_sites(seed: int, shift: float = 0, sites: int = 4, each: int = 30) -> D
     return changed(data, values=data.values + levels[site], facts=facts)
 
 
+def designed(
+    kind: Kind,
+    seed: int,
+    effect: float = 0,
+    subjects: int = 100,
+    n_features: int = 200,
+    sites: int = 0,
+    samples_each: int = 1,
+    paired: bool = False,
+    with_age: bool = False,
+) -> Dataset:
+    """The first five features carry the `effect`. Sites and age go with the outcome and the rest.
+
+    Age has a curved effect, and ten features follow it. Paired samples each have their own outcome.
+    """
+    rng = np.random.default_rng([seed, 4])
+    subject = np.arange(subjects).repeat(samples_each)
+    site = subject % max(sites, 1)
+    age = rng.uniform(30, 80, subjects)[subject]
+    X = rng.standard_normal((len(subject), n_features))
+    own = np.arange(len(subject)) if paired else subject
+    cause = rng.standard_normal(own.max() + 1)
+    X[:, :5] += effect * cause[own, None]
+    risk = 2 * cause if effect else np.zeros(len(cause))
+    first = np.unique(own, return_index=True)[1]
+    facts: dict[str, Any] = {}
+    if samples_each > 1:
+        X += rng.standard_normal((subjects, n_features))[subject]
+        facts["subject"] = [f"P{seed}-{each}" for each in subject]
+    if sites:
+        X += rng.standard_normal((sites, n_features))[site]
+        risk += np.linspace(-1, 1, sites)[site[first]]
+        facts["site"] = [f"site {k + 1}" for k in site]
+    if with_age:
+        ageing = (age - 55) / 15 + ((age - 55) / 20) ** 2
+        X[:, 5:15] += 2 * ageing[:, None]
+        risk += ageing[first] - ageing.mean()
+        facts["age"] = age.round(1)
+    drawn = with_outcome(X[first], risk, kind, seed)
+    assert drawn.outcome is not None
+    outcome = drawn.outcome.take(own)
+    options = replace(drawn.options, covariates=("age",) if with_age else ())
+    samples = [f"s{seed}-{i}" for i in range(len(X))]
+    return made_up(X, samples, outcome=outcome, facts=outcome.columns | facts, options=options)
+
+
 def with_outcome(X: np.ndarray, effect: np.ndarray, kind: Kind, seed: int) -> Dataset:
     """The effect plus noise of variance 1, cut at 0 for classes; or else a log hazard.
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import compress
 from typing import Any
+from urllib.parse import quote
 
 import numpy as np
 import pandas as pd
@@ -36,8 +37,10 @@ def tidy_frame(dataset: Dataset) -> pd.DataFrame:
         first |= dataset.outcome.columns
     if (subject := facts.first("subject")) and dataset.options.group != NO_GROUP:
         first["subject"] = subject.texts
-    if dataset.site_column:
-        first["site"] = facts[dataset.site_column].texts
+    if dataset.site_facts:
+        first["site"] = dataset.design.sites
+    if visit := facts.first("visit"):
+        first["visit"] = visit.texts
     for fact in (*facts.having("split"), *facts.having("quality")):
         first[fact.heading] = fact.written
     if (dataset.control_kinds != kinds_of(dataset.categories)).any():
@@ -45,8 +48,11 @@ def tidy_frame(dataset: Dataset) -> pd.DataFrame:
     if stated := _what_the_values_do_not_show(dataset):
         first[STATED_PREPARATION] = [stated] * len(dataset.samples)
 
-    rejects = makers_rejects(dataset.features, dataset.feature_annotations)
-    kept = ~np.any([*rejects.values()], axis=0) | np.isin(dataset.features, dataset.options.restore)
+    by_notes, by_names = (
+        np.any([*makers_rejects(dataset.features, notes).values()], axis=0)
+        for notes in (dataset.feature_annotations, pd.DataFrame())
+    )
+    kept = ~by_notes | by_names | np.isin(dataset.features, dataset.options.restore)
     if kept.all():
         return _frame(first, dataset.values, dataset.features)
     return _frame(first, dataset.values[:, kept], list(compress(dataset.features, kept)))
@@ -55,12 +61,15 @@ def tidy_frame(dataset: Dataset) -> pd.DataFrame:
 def _what_the_values_do_not_show(dataset: Dataset) -> str:
     """Of the preparation. The file's format or the user may have decided it."""
     recipe = dataset.recipe
-    plain = as_proposed(replace(dataset, assays=(Assay(),), options=ReadOptions())).recipe
-    names = "kind", "missing", "normalise", "ct", "zero_is_missing"
-    if all(getattr(recipe, name) == getattr(plain, name) for name in names):
+    bare = replace(dataset, assays=(Assay(),), options=ReadOptions())
+    plain = as_proposed(bare, asks=False).recipe
+    names = "kind", "missing", "normalise", "ct", "zero_is_missing", "reference"
+    if not recipe.ct and all(getattr(recipe, name) == getattr(plain, name) for name in names):
         return ""
     text = f"prepare={recipe.kind} missing={recipe.missing} normalise={recipe.normalise}"
     text += " ct=yes" if recipe.ct else " ct=no"
+    if recipe.reference:
+        text += " reference=" + ",".join(quote(dataset.features[i]) for i in recipe.reference)
     return f"{text} zero=missing" if recipe.zero_is_missing else text
 
 

@@ -66,7 +66,10 @@ class Mention(Meaning):
 
 
 _ID = r"( ?(ids?|identifi(er|cation)|names?|no|nr|num|number|code|bar ?code))?"
-_SUBJECT = r"subject|subj|patient|donor|individual|participant|person|animal|mouse|rat|volunteer"
+_SUBJECT = (
+    r"subject|subj|patient|donor|individual|participant|person|animal|mouse|rat|volunteer"
+    r"|proband|pa[cz]i?ente|pacjent|sujet|sujeto|spender|donneur|deelnemer|tier(nummer)?"
+)
 _FEATURE = (
     r"gene|probe|probe ?set|protein( group)?|peptide|transcript|feature|metabolite|compound"
     r"|biochemical|lipid( species)?|analyte|phosphosite|taxon"
@@ -99,7 +102,8 @@ ANY_ID = Meaning(
 BATCH = Meaning(
     r"(.* )?(batch|site|cent(er|re)|hospital|lab|laboratory|plate|run|lane|flow ?cell|chip|slide"
     r"|instrument|scanner|platform|operator|cohort|study|experiment|plex|date|clinic|institution"
-    rf"|location|city|country)( day)?{_ID}"
+    rf"|location|city|country|zentrum|standort|klinik|charge|centro|hopital|ospedale|ziekenhuis"
+    rf"|lote?)( day)?{_ID}"
 )
 DESIGN = Meaning(rf"split|fold|(\w+ )?(replicate|rep){_ID}|(run|injection|sample) order")
 _ENDPOINT = r"(os|pfs|pfi|dfs|dfi|rfs|dss|dmfs|drfs|mfs|efs|ttp|fu|surv)"
@@ -146,6 +150,7 @@ CLINICAL = Mention(
     r"histo|subtyp|stag(e|ing)|grade|genotyp|mutation|strain|tissue|cell ?(type|line)|race|ethnic"
     r"|\b(sex|gender|age|er|pr|her2|[tnm]|ajcc|pam50|msi|title|source name|description)\b|therap"
     r"|diagnos|treat|disease|tumou?r|smok|diet|dose|type\b|score|cluster|louvain|leiden|phase"
+    r"|anatom|\bbody\b|biops|primary|metasta"
 )
 UNKNOWN = Meaning(
     r"unk(nown)?|un(determined|classified|specified|assigned)|indeterminate|missing|tbd"
@@ -160,4 +165,11 @@ CONTROL = Meaning(
 CASE = Meaning(
     r"(.* )?(cases?|tumou?rs?|cancer|carcinoma|malignant|diseased?|pos(itive)?|patients?|impaired"
     r"|infected|affected|treated|dead|relapsed?|yes|ill|sick)( .*)?|1|true|high"
+)
+REFERENCE_GENE = Meaning(
+    r"(hsa |hs |h|m)?(actb|b(eta)? ?actin|gapdh|b2m|hprt1?|rplp0|36b4|(rn|rna)?18 ?s( ?r ?rna|5"
+    r"|n5)?"
+    r"|tbp|gusb|ppia|pgk1|ywhaz|sdha|ubc|hmbs|rpl13a|polr2a|ipo8|pum1|u6( sn ?rna)?|rnu ?(6b?|44"
+    r"|48)"
+    r"|rnu6 [12]|snord ?(44|48))( (hs|mm|rn)\d+ \w\d)?"
 )

@@ -16,7 +16,7 @@ from efs.study.markers.table import Markers, Unscaled, markers_of
 from efs.study.markers.units import Units
 from efs.study.scoring.diagnosis import positive_class
 from efs.study.settings import Settings
-from efs.wording import counted, listed, sentences
+from efs.wording import counted, listed, quoted, sentences
 
 DISCOVERY = 0.05  # of q
 SKETCHED = 200  # units in which correlates are sought
@@ -56,8 +56,13 @@ class Statistics:
             verb = f"{'goes' if found == 1 else 'go'} with {what}"
         count = f"{found:,}" if found else "None"
         text = f"{count} of {counted(self.table['q'].count(), 'feature')} {verb} at q < {DISCOVERY}"
-        if covariates := self.prepared.cohort.design.covariates:
-            text += f", allowing for {listed(covariates.levels)}"
+        design = self.prepared.cohort.design
+        allowed = [*(design.covariates.levels if design.covariates else ())]
+        allowed += [fact.heading for fact in self.dataset.site_facts]
+        if baseline := self.dataset.options.baseline:
+            text += f" in the change from {quoted(baseline)}"
+        if allowed:
+            text += f", allowing for {listed(allowed)}"
         if left_out := self.units.left_out:
             why = "without a partner" if self.units.paired else "so that each subject counts once"
             text += f". That leaves out {counted(left_out, 'sample')} {why}"
@@ -86,6 +91,15 @@ class Statistics:
             untested and f"Not tested: {untested:,}, as constant, set aside or too seldom seen.",
             f"At q < {DISCOVERY}, expect one finding in twenty to be false.",
         )
+
+    @cached_property
+    def detected(self) -> pd.DataFrame | None:
+        """Of proportions: features × classes, the share of samples in which it is above zero."""
+        if not any(recipe.kind == "proportions" for recipe in self.dataset.recipes):
+            return None
+        rows = self.prepared.rows
+        is_seen = pd.DataFrame(self.dataset.values[rows] > 0)
+        return is_seen.groupby(self.dataset.categories[rows]).mean().T.add_prefix("Detected in ")
 
     def values_of(self, feature: int) -> np.ndarray | None:
         """None if the preparation leaves it out."""

@@ -3,16 +3,25 @@
 import numpy as np
 
 from efs.data.design import Design
+from efs.outcomes.base import Blocks
 
 Split = tuple[np.ndarray, np.ndarray]  # training rows, test rows
 
 MIN_SUBJECTS_FOR_INNER_FOLDS = 6
 
 
-def _deal_order(design: Design, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's subject, and each subject's stratum, with the subjects shuffled within strata."""
+def _deal_order(design: Design, seed: int, blocks: Blocks | None) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's subject, and each subject's stratum, with the subjects shuffled within strata.
+
+    Within a stratum, those of one block come together.
+    """
     subject, stratum = design.subject_strata()
-    order = np.lexsort((np.random.default_rng(seed).permutation(len(stratum)), stratum))
+    rng = np.random.default_rng(seed)
+    keys = [rng.permutation(len(stratum)), stratum]
+    if blocks:
+        block = blocks.codes[np.unique(subject, return_index=True)[1]]
+        keys.insert(1, rng.permutation(blocks.codes.max() + 1)[block])
+    order = np.lexsort(keys)
     return np.argsort(order)[subject], stratum[order]
 
 
@@ -24,13 +33,13 @@ def stratified_folds(design: Design, n_folds: int, seed: int) -> list[Split]:
     subject, which is longer than the fits that these folds are for.
     """
     n_folds = max(2, min(n_folds, design.limiting_group[1]))
-    fold = _deal_order(design, seed)[0] % n_folds
+    fold = _deal_order(design, seed, design.blocks)[0] % n_folds
     return _with_every_class(design, [fold == k for k in range(n_folds)])
 
 
 def stratified_holdout(design: Design, share: float, seed: int) -> list[Split]:
     """One split that tests about `share` of each class's subjects, and at least one."""
-    subject, stratum = _deal_order(design, seed)
+    subject, stratum = _deal_order(design, seed, None)
     sizes = np.bincount(stratum)
     tested = np.clip(np.round(sizes * share), 1, np.maximum(sizes - 1, 1))
     place_in_class = np.arange(len(stratum)) - np.searchsorted(stratum, stratum)

@@ -5,21 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from efs.core.network import Network
-from efs.methods.gated.elimination import wide_scores
-from efs.methods.gated.retraining import MAX_SOFTENED
-from efs.methods.task import Ranking, Task, best_first
+from efs.methods.task import Task
 from efs.runtime.cancel import check_cancelled
 
 RIDGE = {"classes": 5.0, "value": 10.0, "survival": 50.0}  # against a loss summed over the samples
-_EXPLANATION = (
-    "Features were eliminated gradually (the wide route), because a weighted sum cannot use "
-    "features that act only together."
-)
+MAX_SOFTENED = 4096  # among more features one outlier weighs nothing, and softening copies X
+MANY_CLASSES = 10
 
 
-def rank_for_weighted_sum(task: Task) -> Ranking[Network]:
-    scores = wide_scores(task)
-    return Ranking(best_first(scores), scores, fit_weighted_sum, _EXPLANATION)
+def has_many_classes(task: Task) -> bool:
+    """Each is then so rare that its markers lie far out, where softening would flatten them."""
+    return task.outcome.n_outputs > MANY_CLASSES
 
 
 def fit_weighted_sum(task: Task) -> Network:
@@ -29,7 +25,8 @@ def fit_weighted_sum(task: Task) -> Network:
     n = task.X.shape[1]
     c = task.outcome.n_outputs
     ridge = RIDGE[task.outcome.kind]
-    start = replace(task.start(n, c, activation="linear"), softens=n <= MAX_SOFTENED)
+    softens = n <= MAX_SOFTENED and not has_many_classes(task)
+    start = replace(task.start(n, c, activation="linear"), softens=softens)
     X = start.inputs(task.X)
 
     def objective(theta: np.ndarray) -> tuple[float, np.ndarray]:

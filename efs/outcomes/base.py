@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
-from typing import ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 
 from efs.core.network import Network
 from efs.wording import capitalised, points
@@ -13,6 +14,25 @@ Kind = Literal["classes", "value", "survival"]
 # From draws × tested samples, which weigh those, to draws × models. Without weights, one draw.
 Scorer = Callable[[np.ndarray | None], np.ndarray]
 RIDGE = 1.0  # on the standardised covariates: only enough to keep a rare level finite
+
+
+class Blocks(NamedTuple):
+    """Samples are compared within a block. Pooled, its mix of outcomes would pass for skill."""
+
+    codes: np.ndarray  # each sample's, from 0
+    are_new: bool = False  # sites that were left out: each counts alike, whatever its size
+
+    @classmethod
+    def single(cls, n: int) -> "Blocks":
+        return cls(np.zeros(n, int))
+
+    def take(self, rows: np.ndarray) -> "Blocks":
+        return self._replace(codes=np.unique(self.codes[rows], return_inverse=True)[1])
+
+    def centred(self, values: np.ndarray) -> np.ndarray:
+        """Less their block's mean. Samples run along the first axis."""
+        means = pd.DataFrame(values).groupby(self.codes).transform("mean")
+        return values - means.to_numpy().reshape(values.shape)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +87,12 @@ class Base:
     @property
     def measure_title(self) -> str:
         return capitalised(self.measure_in_words)
+
+
+def counted_in(outcome: Any, blocks: Blocks) -> np.ndarray:
+    """Each sample's weight in a score. Where no block can show skill, all samples weigh alike."""
+    weights = outcome.weights_in(blocks)
+    return weights if weights.any() else np.ones(len(weights))
 
 
 def subject_of(size: int, verb: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +11,7 @@ from scipy.special import expit
 
 from efs.core.losses import Loss
 from efs.core.network import Network
-from efs.outcomes.base import RIDGE, Base, Scorer, subject_of
+from efs.outcomes.base import RIDGE, Base, Blocks, Scorer, counted_in, subject_of
 from efs.wording import listed
 
 
@@ -153,27 +153,44 @@ class Classes(Base):
         right = np.bincount(self.y, self.y == predicted)
         return float(np.mean(right[counts > 0] / counts[counts > 0]))
 
-    def scorer(self, tests: list[np.ndarray], predictions: np.ndarray) -> Scorer:
-        """`predictions` are models × the tests end to end."""
-        tested, rows = np.unique(np.concatenate(tests), return_inverse=True)
-        return partial(self.take(tested).scores, rows, predictions)
+    def weights_in(self, blocks: Blocks) -> np.ndarray:
+        """Classes weigh alike within a block, and blocks by their precision. One class is none."""
+        counts = np.zeros((blocks.codes.max() + 1, self.n_outputs))
+        np.add.at(counts, (blocks.codes, self.y), 1)
+        present = (counts > 0).sum(axis=1)
+        precision = present**2 / np.divide(1, counts, where=counts > 0, out=0 * counts).sum(axis=1)
+        totals = (present > 1) * (1 if blocks.are_new else precision)
+        return (totals / present)[blocks.codes] / counts[blocks.codes, self.y]
 
-    def scores(
-        self, rows: np.ndarray, predictions: np.ndarray, weights: np.ndarray | None = None
-    ) -> np.ndarray:
-        """Draws × models. Each model has predicted `rows`, and each draw weighs the samples.
+    def chance_in(self, blocks: Blocks) -> float:
+        present = pd.Series(self.y).groupby(blocks.codes).transform("nunique")
+        return round(float(np.average(1 / present, weights=counted_in(self, blocks))), 12)
 
-        A sample counts once, however often it was tested. A class that has no weight counts whole.
+    def scorer(
+        self, tests: list[np.ndarray], predictions: np.ndarray, blocks: Blocks | None = None
+    ) -> Scorer:
+        """`predictions` are models × the tests end to end.
+
+        A sample counts once, however often it was tested. A class that a draw gives no weight
+        counts whole.
         """
-        weights = np.ones((1, len(self))) if weights is None else weights
-        times = np.bincount(rows, minlength=len(self))
-        recalls = []
-        right = np.array([np.bincount(rows, p == self.y[rows], len(self)) for p in predictions])
-        for k in np.unique(self.strata[rows]):
-            members = np.flatnonzero((self.strata == k) & (times > 0))
-            w = weights[:, members] + ~weights[:, members].any(axis=1, keepdims=True)
-            recalls.append(w @ (right[:, members] / times[members]).T / w.sum(axis=1)[:, None])
-        return np.mean(recalls, axis=0).round(12)  # so that equal scores tie, and round alike
+        tested, rows = np.unique(np.concatenate(tests), return_inverse=True)
+        own = self.take(tested)
+        base = counted_in(own, (blocks or Blocks.single(len(self))).take(tested))
+        right = np.array([np.bincount(rows, p == own.y[rows]) for p in predictions])
+        right = right / np.bincount(rows)
+        classes = [np.flatnonzero((own.strata == k) & (base > 0)) for k in np.unique(own.strata)]
+
+        def scores(weights: np.ndarray | None = None) -> np.ndarray:
+            weights = np.ones((1, len(own))) if weights is None else weights
+            total = np.zeros((len(weights), len(right)))
+            for members in filter(len, classes):
+                w = weights[:, members] + ~weights[:, members].any(axis=1, keepdims=True)
+                w = w * base[members]
+                total += base[members].sum() * (w @ right[:, members].T) / w.sum(axis=1)[:, None]
+            return (total / base.sum()).round(12)  # so that equal scores tie, and round alike
+
+        return scores
 
     def in_words(self, score: float) -> str:
         return f"{self.shown(score)} balanced accuracy"

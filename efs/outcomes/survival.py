@@ -4,10 +4,19 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from efs.core.cox import RiskSets, cox_gradient, cox_value
 from efs.core.losses import Loss
-from efs.outcomes.base import RIDGE, Base, Scorer, quartiles_in_words, subject_of
+from efs.outcomes.base import (
+    RIDGE,
+    Base,
+    Blocks,
+    Scorer,
+    counted_in,
+    quartiles_in_words,
+    subject_of,
+)
 from efs.outcomes.classes import Classes
 from efs.outcomes.concordance import concordant_pairs
 from efs.wording import capitalised
@@ -130,21 +139,53 @@ class Survival(Base):
     def score(self, predicted: np.ndarray) -> float:
         return float(self.scorer([np.arange(len(self))], predicted[None])(None)[0, 0])
 
-    def scorer(self, tests: list[np.ndarray], predictions: np.ndarray) -> Scorer:
-        """Pairs are compared only within a fold, as two models' risks are not on one scale."""
-        tested = np.unique(np.concatenate(tests))
-        parts = np.split(predictions, np.cumsum([len(test) for test in tests])[:-1], axis=1)
+    def weights_in(self, blocks: Blocks) -> np.ndarray:
+        """1 in a block where somebody outlasted an event, and else 0."""
+        frame = pd.DataFrame(
+            {"time": self.times, "death": np.where(self.events, self.times, np.nan)}
+        )
+        by_block = frame.groupby(blocks.codes)
+        varies = by_block["death"].min() < by_block["time"].max()
+        if blocks.are_new:
+            varies &= by_block["death"].count() > 1
+        return varies.to_numpy(float)[blocks.codes]
+
+    def chance_in(self, blocks: Blocks) -> float:
+        return self.chance
+
+    def scorer(
+        self, tests: list[np.ndarray], predictions: np.ndarray, blocks: Blocks | None = None
+    ) -> Scorer:
+        """Pairs are compared only within a fold, as two models' risks are not quite on one scale.
+
+        With blocks, which a fold may leave too small, within a block and one round of folds.
+        """
+        rows = np.concatenate(tests)
+        tested, sample = np.unique(rows, return_inverse=True)
+        keys = np.repeat(np.arange(len(tests)), [len(test) for test in tests])
+        counts = np.ones(len(rows), bool)
+        if blocks:
+            keys = (
+                blocks.codes[rows] * len(rows) + pd.Series(rows).groupby(rows).cumcount().to_numpy()
+            )
+            counts = counted_in(self.take(tested), blocks.take(tested))[sample] > 0
+        parts = [np.flatnonzero(keys == key) for key in np.unique(keys[counts])]
+
+        def pairs(part: np.ndarray, risks: np.ndarray, weights: np.ndarray) -> np.ndarray:
+            own = rows[part]
+            return concordant_pairs(self.times[own], self.events[own], risks[part], weights)
+
+        shares = np.ones(len(parts))
+        if blocks and blocks.are_new:
+            shares /= [pairs(p, predictions[0], np.ones((len(p), 1)))[1, 0] or 1 for p in parts]
 
         def scores(weights: np.ndarray | None = None) -> np.ndarray:
             weights = np.ones((1, len(tested))) if weights is None else weights
             sums = np.zeros((len(predictions), 2, len(weights)))
-            for test, part in zip(tests, parts, strict=True):
-                own = weights.T[np.searchsorted(tested, test)]
-                sums += [
-                    concordant_pairs(self.times[test], self.events[test], risks, own)
-                    for risks in part
-                ]
-            return ((sums[:, 0] + 0.5e-9) / (sums[:, 1] + 1e-9)).T.round(9)
+            for part, share in zip(parts, shares, strict=True):
+                own = weights.T[sample[part]]
+                sums += [share * pairs(part, risks, own) for risks in predictions]
+            return ((sums[:, 0] + 0.5e-12) / (sums[:, 1] + 1e-12)).T.round(9)
 
         return scores
 

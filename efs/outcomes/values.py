@@ -7,7 +7,15 @@ import numpy as np
 
 from efs.core.losses import Loss
 from efs.core.network import Network
-from efs.outcomes.base import RIDGE, Base, Scorer, quartiles_in_words, subject_of
+from efs.outcomes.base import (
+    RIDGE,
+    Base,
+    Blocks,
+    Scorer,
+    counted_in,
+    quartiles_in_words,
+    subject_of,
+)
 from efs.outcomes.classes import Classes
 
 STRATUM = 20  # samples in a quantile, at least
@@ -101,24 +109,48 @@ class Values(Base):
     def score(self, predicted: np.ndarray) -> float:
         return float(1 - np.mean((self.y - predicted) ** 2) / (self.y.var() or np.inf))
 
-    def scorer(self, tests: list[np.ndarray], predictions: np.ndarray) -> Scorer:
-        """Against each fold's training mean or, if all samples are tested at once, their own.
+    def weights_in(self, blocks: Blocks) -> np.ndarray:
+        """Of the squared errors. A block whose values do not vary has none."""
+        spread = np.bincount(blocks.codes, blocks.centred(self.y) ** 2)
+        varies = spread > 1e-12 * np.square(self.y).sum()
+        if blocks.are_new:
+            varies &= np.bincount(blocks.codes) > 3
+            return (varies / np.where(varies, spread, 1))[blocks.codes]
+        return 1.0 * varies[blocks.codes]
+
+    def chance_in(self, blocks: Blocks) -> float:
+        return self.chance
+
+    def scorer(
+        self, tests: list[np.ndarray], predictions: np.ndarray, blocks: Blocks | None = None
+    ) -> Scorer:
+        """Against each fold's training mean, or each block's own.
 
         A sample counts once, however often it was tested.
         """
         rows = np.concatenate(tests)
-        whole = len(tests[0]) == len(self)
-        trained = [self.y if whole else np.delete(self.y, test) for test in tests]
-        means = np.repeat([y.mean() for y in trained], [len(test) for test in tests])
-        sample = np.unique(rows, return_inverse=True)[1]
-        squares = (np.vstack([predictions, means]) - self.y[rows]) ** 2
-        errors = np.array([np.bincount(sample, each) for each in squares]) / np.bincount(sample)
+        tested, sample = np.unique(rows, return_inverse=True)
+        y = self.y[rows]
+        if blocks is None and len(tests[0]) < len(self):
+            trained = [np.delete(self.y, test).mean() for test in tests]
+            means = np.repeat(trained, [len(test) for test in tests])
+            base = np.ones(len(tested))
+            floor = 0.0
+        else:
+            blocks = blocks or Blocks.single(len(self))
+            means = y - blocks.take(rows).centred(y)
+            if blocks.codes.any() and not blocks.are_new:  # a known site's level is no skill
+                predictions = means + blocks.take(rows).centred(predictions.T).T
+            base = counted_in(self.take(tested), blocks.take(tested))
+            floor = 0.5  # a draw from a small site may hold only samples that lie near its mean
+        squares = (np.vstack([predictions, means]) - y) ** 2
+        errors = np.array([np.bincount(sample, each) for each in squares])
+        errors = errors * base / np.bincount(sample)
 
         def scores(weights: np.ndarray | None = None) -> np.ndarray:
-            weights = np.ones((1, errors.shape[1])) if weights is None else weights
+            weights = np.ones((1, len(tested))) if weights is None else weights
             sums = weights @ errors.T
-            # A draw from a small site may hold only samples that lie near its mean.
-            least = whole * weights.sum(axis=1, keepdims=True) * errors[-1].mean() / 2 + 1e-300
+            least = floor * weights.sum(axis=1, keepdims=True) * errors[-1].mean() + 1e-300
             return ((sums[:, -1:] - sums[:, :-1]) / np.maximum(sums[:, -1:], least)).round(12)
 
         return scores

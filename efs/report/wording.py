@@ -5,7 +5,8 @@ import numpy as np
 from efs.charts.panel import MAX_NAMED_ROWS
 from efs.methods.registry import PAPER, RECOMMENDED
 from efs.outcomes import Outcome
-from efs.study.scoring.comparison import SIGNIFICANCE, Comparison, RivalTest
+from efs.study.scoring.comparison import Comparison, RivalTest
+from efs.study.scoring.evaluation import SIGNIFICANCE
 from efs.study.study import Study
 from efs.study.views.account import paper_values
 from efs.wording import counted, points, quoted, sentences
@@ -253,3 +254,9 @@ def permutation(study: Study) -> str:
 
 def _p(value: float) -> str:
     return "p < 0.001" if value < 0.001 else f"p = {value:.2g}"
+
+
+BY_SITE = (
+    "Each marker's effect within each of the largest sites. One that holds in another cohort is "
+    "likely to lie on the same side of zero in all."
+)

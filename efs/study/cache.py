@@ -14,6 +14,7 @@ from efs.study.fitting.cohort import Cohort
 from efs.study.fitting.fold import RANKS_KEPT, Fold, evaluate_fold
 from efs.study.fitting.panel import Ranked, rank_all
 from efs.study.fitting.plan import Plan
+from efs.study.fitting.splits import blocks_for
 from efs.study.markers.table import Markers, markers_of
 from efs.study.results import Results, installed_versions
 from efs.study.scoring.comparison import Comparison
@@ -92,7 +93,7 @@ class Fits:
             outcome=plan.cohort.design.outcome,
             sizes=plan.sizes.curve,
             folds=[f.only(settings.methods) for f in folds if {*settings.methods} <= {*f.rankings}],
-            by_site=settings.by_sites,
+            blocks=blocks_for(plan.cohort.design, settings),
             linear=settings.model == "linear",
         )
 
@@ -112,6 +113,12 @@ def _basis(
     source: Source, design: Design, settings: Settings, curve: list[int], versions: dict[str, str]
 ) -> tuple:
     data = source.checksum, source.options.for_analysis, source.samples, source.features
-    steering = {*settings.pinned}, {*settings.excluded}, settings.model, settings.by_sites
+    steering = (
+        {*settings.pinned},
+        {*settings.excluded},
+        settings.model,
+        settings.by_sites,
+        settings.paired,
+    )
     ranks_kept = max(RANKS_KEPT, *([settings.size] if settings.size else settings.sizes))
     return data, design.checksum, steering, settings.seed, curve, ranks_kept, versions

@@ -19,9 +19,10 @@ from efs.study.fingerprint import Fingerprint
 from efs.study.fitting.model import calibrated
 from efs.study.fitting.panel import Panel
 from efs.study.markers.table import Markers
-from efs.study.scoring.comparison import SIGNIFICANCE, Comparison
-from efs.study.scoring.diagnosis import Diagnosis, diagnose, positive_class
-from efs.study.scoring.evaluation import Evaluation
+from efs.study.scoring.asides import Aside, Question
+from efs.study.scoring.comparison import Comparison
+from efs.study.scoring.diagnosis import Diagnosis, calls, diagnose, positive_class
+from efs.study.scoring.evaluation import SIGNIFICANCE, Evaluation
 from efs.study.scoring.held_out import HeldOut
 from efs.study.scoring.permutation import DEFAULT_PERMUTATIONS
 from efs.study.scoring.sites import SiteScore
@@ -59,6 +60,7 @@ class Results:
     sites: tuple[SiteScore, ...] = ()
     validations: tuple[Validation, ...] = ()
     fingerprint: Fingerprint | None = None  # older studies have none
+    asides: dict[Question, Aside] = field(default_factory=dict)
 
     @property
     def p_value(self) -> float | None:
@@ -86,7 +88,10 @@ class Results:
         """With another positive class, threshold or prevalence. Nothing is trained again."""
         settings = replace(self.settings, **changes)
         positive = positive_class(self.design.outcome, settings)
-        if positive is None or not all(design.outcome.varies for design in self.held_out.designs):
+        if (
+            positive is None
+            or not self.held_out.tested.outcome.weights_in(self.held_out.tested_blocks).any()
+        ):
             return self
         test = diagnose(self.held_out, positive, settings, self.evaluation.estimate)
         if (cut := test.threshold) is not None:
@@ -102,10 +107,8 @@ class Results:
         if source.checksum != (dataset.checksum_of_format_1 if is_old else dataset.checksum):
             return False
         subjects = audited.subjects[pd.Index(dataset.samples).get_indexer(source.samples)]
-        return (
-            dataset.options_used.for_analysis == source.options.for_analysis
-            and len(audited.rows) == len(source.samples)
-            and np.array_equal(pd.factorize(subjects)[0], pd.factorize(self.design.subjects)[0])
+        return dataset.options_used.for_analysis == source.options.for_analysis and np.array_equal(
+            pd.factorize(subjects)[0], pd.factorize(self.design.subjects)[0]
         )
 
     @property
@@ -113,8 +116,25 @@ class Results:
         """The warnings that go wherever the verdict goes."""
         codes = ["leak-in-panel", "sites-as-subjects", "by-eye", "provisional"]
         if self.evaluation.signal:
-            codes += ["depth", "try-sites"]
+            codes += ["depth", "batch", "try-sites"]  # the last is of older studies
         return [warning for warning in self.warnings if warning.code in codes]
+
+    @property
+    def is_of_differences(self) -> bool:
+        """Whether a sample is set against others of its subject."""
+        return bool(self.settings.paired or self.source.options.baseline)
+
+    @property
+    def adjusted_values(self) -> np.ndarray:
+        """Samples × the model's inputs, without the sites' offsets."""
+        return self.panel.model.preparation.adjusted(self.panel.training_values, self.design.sites)
+
+    @property
+    def calls(self) -> np.ndarray:
+        """For each held-out entry, at the study's threshold."""
+        held = self.held_out
+        outputs = calibrated(held.outputs[held.chosen()[0]], self.panel.model.inverse_temperature)
+        return calls(outputs, self.design.outcome, self.diagnosis)
 
     @property
     def classes(self) -> list[str]:
@@ -136,9 +156,7 @@ class Results:
         folds = self.comparison.folds
         seed = self.settings.seed
         if found.candidates:
-            return HeldOut.of(
-                folds, self.design, [*found.candidates], seed, self.comparison.by_site
-            )
+            return HeldOut.of(folds, self.design, [*found.candidates], seed, self.comparison.blocks)
         outputs = found.probabilities[None]
         tests = [fold.test for fold in folds]
         return HeldOut(self.design, tests, [self.panel.size], outputs, found.predicted[None], seed)

@@ -11,6 +11,7 @@ from efs.study.cache import Fits
 from efs.study.fingerprint import Fingerprint
 from efs.study.fitting.panel import fit_panel
 from efs.study.fitting.plan import Plan
+from efs.study.scoring.asides import SITE_GROUPS, answer, questions_for
 from efs.study.scoring.calibration import calibrate
 from efs.study.scoring.diagnosis import positive_class
 from efs.study.scoring.evaluation import evaluate, needs_permutations
@@ -65,18 +66,29 @@ def plan_study(dataset: Dataset, settings: Settings) -> Plan:
 
 def carry_out(plan: Plan, fits: Fits, progress: Progress, workers: Workers) -> Study:
     """`fits` gets each one as it is finished."""
-    fitting_share = 1 - _shuffles_seconds(plan) / max(seconds_left(plan, fits), 1e-9)
+    fitting_share = 1 - _later_seconds(plan) / max(seconds_left(plan, fits), 1e-9)
     with one_blas_thread():
         _fit_everything(plan, fits, part_of(progress, 0, fitting_share), workers)
         study = conclude(plan, fits)
-    if study.evaluation.rule != "permutations":
-        return study
-    # A test that was not foreseen starts the progress again.
-    testing = part_of(progress, fitting_share if fitting_share < 1 else 0, 1)
-    statistic = study.evaluation.statistic
-    return study.with_test(
-        deciding_shuffles(plan.cohort, plan.settings, statistic, testing, workers)
-    )
+        # Work that was not foreseen starts the progress again.
+        later = part_of(progress, fitting_share if fitting_share < 1 else 0, 1)
+        if study.evaluation.rule == "permutations":
+            statistic = study.evaluation.statistic
+            shuffles = deciding_shuffles(plan.cohort, plan.settings, statistic, later, workers)
+            study = study.with_test(shuffles)
+            later = part_of(progress, 1, 1)
+        study = _with_asides(study, plan, later, workers)
+    return replace(study, account=account_of(study))
+
+
+def _with_asides(study: Study, plan: Plan, progress: Progress, workers: Workers) -> Study:
+    questions = questions_for(plan.cohort, plan.settings, study.evaluation.signal)
+    asides = {}
+    for done, question in enumerate(questions):
+        share = part_of(progress, done / len(questions), (done + 1) / len(questions))
+        if found := answer(question, plan.cohort, plan.settings, study.evaluation, share, workers):
+            asides[question] = found
+    return replace(study, asides=asides)
 
 
 def conclude(plan: Plan, fits: Fits) -> Study:
@@ -86,7 +98,7 @@ def conclude(plan: Plan, fits: Fits) -> Study:
     cohort = plan.cohort
     comparison = fits.comparison(plan)
     held = HeldOut.of(
-        comparison.folds, cohort.design, plan.sizes.candidates, settings.seed, settings.by_sites
+        comparison.folds, cohort.design, plan.sizes.candidates, settings.seed, comparison.blocks
     )
     evaluation = evaluate(held)
     size = evaluation.sizes[0]
@@ -103,7 +115,7 @@ def conclude(plan: Plan, fits: Fits) -> Study:
         evaluation=evaluation,
         panel=panel,
         markers=fits.markers.of(panel.features),
-        sites=site_scores(held, size) if held.by_site else (),
+        sites=site_scores(held, size) if settings.by_sites else (),
         fingerprint=Fingerprint.of(cohort.values, cohort.rows, cohort.columns),
     ).with_diagnosis()
     warnings = *plan.dataset.warnings, *plan.audit.findings, *study_findings(study, plan.audit)
@@ -113,14 +125,17 @@ def conclude(plan: Plan, fits: Fits) -> Study:
 
 def seconds_left(plan: Plan, fits: Fits) -> float:
     """About how long `carry_out` takes on one core."""
-    return sum(each.seconds for each in fits.pending(plan)) + _shuffles_seconds(plan)
+    return sum(each.seconds for each in fits.pending(plan)) + _later_seconds(plan)
 
 
-def _shuffles_seconds(plan: Plan) -> float:
+def _later_seconds(plan: Plan) -> float:
+    """Of what follows the folds."""
     tests = [test for _, test in plan.splits]
-    if not needs_permutations(plan.cohort.design, tests):
-        return 0
-    return DEFAULT_PERMUTATIONS // 2 * len(tests) * plan.seconds([RECOMMENDED])
+    questions = questions_for(plan.cohort, plan.settings, signal=True)
+    folds = sum(SITE_GROUPS if each == "new_site" else len(tests) for each in questions)
+    if needs_permutations(plan.cohort.design, tests):
+        folds += DEFAULT_PERMUTATIONS // 2 * len(tests)
+    return folds * plan.seconds([RECOMMENDED])
 
 
 def _fit_everything(plan: Plan, fits: Fits, progress: Progress, workers: Workers) -> None:

@@ -20,6 +20,7 @@ Splits = Literal["folds", "random", "own", "sites"]
 Model = Literal["network", "linear"]
 Proportion = Annotated[float, Meta(gt=0, lt=1)]
 TEST = ("positive", "specificity", "sensitivity", "prevalence")
+SIZES = (1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256)
 MAX_SEED = 2**31 - 1
 MAX_REPEATS = 1000
 
@@ -32,7 +33,7 @@ class Settings:
     excluded: tuple[str, ...] = ()
     methods: tuple[str, ...] = (RECOMMENDED, PAPER, "fisher", "svm-rfe")
     # The curves also end with all features.
-    sizes: Annotated[tuple[Count, ...], Meta(min_length=1)] = (1, 2, 4, 8, 16, 32, 64, 128, 256)
+    sizes: Annotated[tuple[Count, ...], Meta(min_length=1)] = SIZES
     splits: Splits = "folds"
     folds: Annotated[int, Meta(ge=2)] = 5
     repeats: Annotated[int, Meta(ge=1, le=MAX_REPEATS)] = 3
@@ -42,6 +43,7 @@ class Settings:
         default_factory=lambda: NetworkSettings(DEFAULT_LAMBDA1, hidden_units=DEFAULT_HIDDEN_UNITS)
     )
     model: Model = "network"
+    paired: bool = False  # which of a subject's samples is which, and not what a lone sample is
     # A diagnostic test's. They can be changed without running the study again.
     positive: str | None = None
     specificity: Proportion | None = None
@@ -94,7 +96,7 @@ class Settings:
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Settings":
         """What is left out keeps its default. Keys for reading and predicting are passed over."""
-        others = "read", "rescale", "drop_absent"
+        others = "read", "rescale", "drop_absent", "same_sites"
         given = {key: value for key, value in saved.items() if key not in others}
         network = from_json(NetworkSettings, given.pop("network", {}), **vars(cls().network))
         return from_json(cls, given, network=network)

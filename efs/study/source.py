@@ -2,8 +2,12 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from efs.data.audit import Audit
 from efs.data.dataset import Dataset
+from efs.data.facts.sites import CROSSED
+from efs.data.names import label
 from efs.data.options import ReadOptions
 
 
@@ -23,15 +27,22 @@ class Source:
     site_column: str | None
     units: dict[str, str]  # of the outcome's and the covariates' columns, where they have one
 
+    def label_of(self, feature: int) -> str:
+        return label(self.features[feature], self.symbols[feature])
+
+    @property
+    def site_headings(self) -> list[str]:
+        return self.site_column.split(CROSSED) if self.site_column else []
+
     @classmethod
-    def of(cls, dataset: Dataset, audited: Audit) -> "Source":
+    def of(cls, dataset: Dataset, audited: Audit, rows: np.ndarray) -> "Source":
         return cls(
             name=dataset.name,
             files=dataset.files,
             options=dataset.options_used,
             checksum=dataset.checksum,
             label_name=dataset.label_name,
-            samples=[dataset.samples[row] for row in audited.rows],
+            samples=[dataset.samples[row] for row in rows],
             subject_column=audited.subject_column,
             features=dataset.features,
             descriptions=dataset.descriptions,

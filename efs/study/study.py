@@ -5,6 +5,7 @@ from typing import Any
 
 from efs.data.dataset import Dataset
 from efs.study.external.prediction import Prediction, predict
+from efs.study.external.transfer import Choices
 from efs.study.external.validating import validate
 from efs.study.results import Results
 from efs.study.scoring.validation import Validation
@@ -48,6 +49,13 @@ class Study(Results):
             summary["baseline"] = to_json(found.baseline)
         if self.sites:
             summary["sites"] = {site.name: site.score for site in self.sites}
+        for question, aside in self.asides.items():
+            summary[question] = {"estimate": aside.estimate, "interval": list(aside.interval)}
+        own = {"estimate": found.estimate, "interval": list(found.interval)}
+        if self.settings.by_sites:
+            summary["new_site"] = own
+        if self.settings.paired:
+            summary["within_subjects"] = own
         if self.diagnosis:
             summary["test"] = to_json(self.diagnosis)
         return summary
@@ -59,6 +67,7 @@ class Study(Results):
         rescale: bool = False,
         drop_absent: bool = False,
         prevalence: float | None = None,
+        same_sites: bool = False,
     ) -> Prediction:
         """Predict new samples, whose features are found by id or by symbol.
 
@@ -72,16 +81,23 @@ class Study(Results):
             Refit the model without the markers that the cohort lacks.
         prevalence : float, optional
             The positive class's share. It shifts the probabilities, and not the calls.
+        same_sites : bool
+            The samples' sites are the study's, where they have the same names.
 
         Returns
         -------
         Prediction
             With a `table` and `warnings`.
         """
-        return predict(self, dataset, rescale, drop_absent, prevalence)
+        return predict(self, dataset, Choices(rescale, drop_absent, same_sites), prevalence)
 
     def validate(
-        self, dataset: Dataset, *, rescale: bool = False, drop_absent: bool = False
+        self,
+        dataset: Dataset,
+        *,
+        rescale: bool = False,
+        drop_absent: bool = False,
+        same_sites: bool = False,
     ) -> Validation:
         """Score the panel in another cohort.
 
@@ -89,7 +105,7 @@ class Study(Results):
         ----------
         dataset : Dataset
             The cohort, with its outcomes.
-        rescale, drop_absent : bool
+        rescale, drop_absent, same_sites : bool
             As for `predict`.
 
         Returns
@@ -97,7 +113,8 @@ class Study(Results):
         Validation
             `with_validation` joins it to the study.
         """
-        return validate(self, dataset, predict(self, dataset, rescale, drop_absent, None))
+        choices = Choices(rescale, drop_absent, same_sites)
+        return validate(self, dataset, predict(self, dataset, choices, None))
 
     def with_validation(self, validation: Validation) -> "Study":
         """A study that holds this validation, in place of any earlier one of that name.

@@ -42,10 +42,8 @@ def read(folder, case):
         assert dataset.values[row, column] == pytest.approx(probe["value"], rel=1e-6)
         assert dataset.labels[row] == probe["class"]
     if wanted := case.get("preparation"):
-        assert wanted == dataset.recipe.kind or (wanted, dataset.recipe.normalise) == (
-            "counts",
-            "median",
-        )
+        divides_depth = dataset.recipe.normalise in ("median", "total")
+        assert wanted == dataset.recipe.kind or (wanted == "counts" and divides_depth)
     assert dataset.recipe.missing == case.get("missing", dataset.recipe.missing)
     return dataset
 

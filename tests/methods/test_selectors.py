@@ -101,7 +101,7 @@ def test_the_grid_takes_the_largest_lambda_within_one_standard_error():
 def test_interactions_are_found_among_many_features(name, n_samples):
     X, y, k = nonlinear_problem(name, n_samples, 500, seed=3)
     selector = EFSSelector(k).fit(X, y)
-    assert selector.support_[:k].all() and "interaction route" in selector.explanation_
+    assert selector.support_[:k].all() and "in combination" in selector.explanation_
     assert [set(pair) for pair in selector.pairs_] == ([{0, 1}] if name == "xor" else [])
 
 
@@ -112,7 +112,7 @@ def test_a_pair_is_found_when_it_marks_one_class_of_three():
 
 
 def test_plain_markers_take_the_wide_route():
-    assert "wide route" in EFSSelector().fit(*markers([50, 50], 300)).explanation_
+    assert "singly" in EFSSelector().fit(*markers([50, 50], 300)).explanation_
 
 
 @pytest.mark.parametrize("rows_each", [1, 3])

@@ -34,7 +34,7 @@ def fresh():
 
 def test_sites_that_follow_the_class_give_no_signal_by_sites():
     ordinary = run_study(data := with_sites(0, each=60), QUICK)
-    assert ordinary.evaluation.signal and "site" in ordinary.sentence
+    assert not ordinary.evaluation.signal and "site" in ordinary.sentence
     study = run_study(data, QUICK, splits="sites")
     tests = predictions_table(study).groupby("fold")
     expected = [balanced_accuracy_score(t["class"], t["predicted"]) for _, t in tests]

@@ -64,7 +64,7 @@ def test_features_are_chosen_for_what_they_add(kind):
     gain = study.summary()["baseline"]
     assert study.panel_names[0] == "g19"
     assert gain["estimate"] + gain["gain"] == pytest.approx(study.evaluation.estimate)
-    idle = run_study(cohort(kind, 0, ("age",)), QUICK, methods=[])
+    idle = run_study(cohort(kind, 0, ("age",), seed=1), QUICK, methods=[])
     assert "No panel clearly adds to 'age'" in idle.sentence and panel_table(idle).empty
     new = cohort(kind, seed=1)
     with pytest.raises(InputError, match="lacks the covariate 'sex'"):
@@ -119,5 +119,5 @@ def test_the_command_predicts_a_logged_value_in_its_own_units(tmp_path, capsys, 
     main(["predict", "s.zip", "data.csv"])
     output = capsys.readouterr()
     table = pd.read_csv(io.StringIO(output.out))
-    assert table.columns.tolist() == ["sample", "predicted"] and "R²: 0.7" in output.err
+    assert table.columns.tolist() == ["sample", "predicted", "check"] and "R²: 0.7" in output.err
     assert table["predicted"].median() == pytest.approx(100, rel=0.3)

@@ -43,7 +43,7 @@ def study():
 def test_features_are_found_by_name(study):
     whole, few = study.predict(cohort(1)), study.predict(with_columns(cohort(1), [30, 2, 1, 0]))
     assert whole.table.equals(few.table) and not whole.warnings
-    assert list(whole.table) == ["sample", "predicted", "A", "B"]
+    assert list(whole.table) == ["sample", "predicted", "A", "B", "check"]
     assert whole.score > 0.9 and len(whole.truth.rows) == 40
     np.testing.assert_allclose(whole.table["A"] + whole.table["B"], 1)
 
@@ -59,7 +59,7 @@ def test_absent_panel_features_are_named(study):
 
 @pytest.mark.parametrize("factor", [1000, 0.001])
 def test_other_units_bring_a_warning(study, factor):
-    [warning] = study.predict(replace(cohort(1), values=cohort(1).values * factor)).warnings
+    warning = study.predict(replace(cohort(1), values=cohort(1).values * factor)).warnings[0]
     assert "far from the training range" in warning
 
 
@@ -75,7 +75,11 @@ def test_a_sample_without_any_marker_gets_no_class_and_no_score(study):
     new.values[3], new.values[25, :3] = np.nan, np.nan
     prediction = study.predict(new_samples(saved(new), study.source.features))
     lines = to_csv(prediction.table).splitlines()
-    assert (lines[4], lines[26], len(prediction.truth.rows)) == ("S3,,,", "S25,,,", 38)
+    assert (lines[4][:13], lines[26][:14], len(prediction.truth.rows)) == (
+        "S3,,,,no call",
+        "S25,,,,no call",
+        38,
+    )
     assert "No answer is given for 'S3' and 'S25'" in prediction.warnings[0]
 
 

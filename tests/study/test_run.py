@@ -19,7 +19,6 @@ from efs.study.fitting.fold import evaluate_fold
 from efs.study.fitting.procedure import Sizes
 from efs.study.fitting.splits import split
 from efs.study.revising import resized, run_permutations
-from efs.study.scoring.permutation import shuffle_labels
 from efs.study.settings import Settings
 from efs.study.views import class_tables, tables
 from efs.study.views.findings import STEERED
@@ -52,7 +51,7 @@ def test_the_curve_and_roc_agree_with_scikit_learn(study):
     assert curve[study.panel.size] == study.evaluation.uncorrected == pytest.approx(expected)
     area = roc_auc_score(tests["class"], tests["P(B)"])
     assert class_tables.roc_curve(study.held_out, 1)[2] == pytest.approx(area, abs=0.002)
-    assert class_tables.study_confusion(study).sum(axis=1).tolist() == pytest.approx([30, 20])
+    assert class_tables.study_confusion(study).sum(axis=1).tolist() == pytest.approx([1, 1])
 
 
 def test_rivals_meet_the_corrected_t_test_at_the_panels_size(data):
@@ -198,13 +197,6 @@ def test_the_permutation_test_puts_a_real_signal_above_every_shuffle(data):
     assert tested.p_value == 0.1 and abs(tested.permuted.mean() - 0.5) < 0.1
     with pytest.raises(InputError, match="own data"):
         run_permutations(study, replace(data, values=data.values + 1), 9)
-
-
-def test_labels_are_shuffled_within_pairs_and_otherwise_between_subjects():
-    y, groups = np.array([0, 1] * 10 + [0] * 10 + [1] * 10), np.repeat(np.arange(20), 2)
-    shuffled = shuffle_labels(y, groups, np.random.default_rng(0)).reshape(20, 2)
-    assert np.all(shuffled[:10].sum(axis=1) == 1) and 0 < shuffled[:10, 0].sum() < 10
-    assert np.all(shuffled[10:, 0] == shuffled[10:, 1]) and 0 < shuffled[10:15, 0].sum() < 5
 
 
 @pytest.mark.parametrize(

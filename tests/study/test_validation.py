@@ -65,8 +65,11 @@ def test_of_two_probes_for_a_gene_the_more_variable_is_taken(study):
 
 def test_another_scale_is_named_and_rescaling_ignores_the_outcomes(study):
     new = replace(cohort(1), values=cohort(1).values / 5 - 8)
-    as_given, rescaled = study.validate(new), study.validate(new, rescale=True)
-    assert as_given.sentence.startswith("The scales differ") and as_given.estimate == 0.5
+    with pytest.raises(InputError, match=r"far from the study's scale.*--rescale"):
+        study.validate(new)
+    shifted = replace(cohort(1), values=cohort(1).values / 5)
+    assert study.validate(shifted).sentence.startswith("The scales differ")
+    rescaled = study.validate(new, rescale=True)
     assert rescaled.estimate == pytest.approx(study.validate(cohort(1)).estimate, abs=0.05)
     assert "same mix" in rescaled.adjustments[0]
     with_outcomes, without = (

@@ -207,7 +207,7 @@ def test_one_click_on_panel_names_and_plots_a_pair(open_page):
     page = quickly(open_page("panel", xor1_dataset(100, 50, copies=0, noise=3)))
     workspace_of(page).state(StudyChoices).methods = ["efs"]
     assert set(run(page).dataframe[0].value["feature"]) == {"x1", "x2"}
-    assert "interaction route" in words(page) and "These act together: x" in words(page)
+    assert "in combination" in words(page) and "These act together: x" in words(page)
     assert [trace["name"] for trace in charts(page)["pair"]["data"]] == [
         "opposite signs",
         "same sign",
@@ -334,7 +334,7 @@ def test_predict(open_page):
     upload(with_study(page, awkward_study()), "New samples", "new.csv", as_csv(new))
     table = page.dataframe[0].value
     assert table["predicted"].tolist() == ["plain", *new.labels[1:]]
-    assert np.allclose(table.iloc[:, 3:].sum(axis=1), 1)
+    assert np.allclose(table.iloc[:, 3:-1].sum(axis=1), 1)
     assert "In 35 samples of new.csv, the panel gave 100%" in page.success[0].value  # one is known
 
     upload(page, "New samples", "none.csv", b"sample,g0,g1\ns1,1,2\ns2,2,3\n")

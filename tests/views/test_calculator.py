@@ -14,8 +14,11 @@ from efs import run_study, save_study
 from efs.bundle.calculator import TOTAL
 from efs.bundle.workbook import FIRST_ROW
 from efs.cli import main
-from efs.data.synthetic import changed, shifted_classes
+from efs.data.load import read_dataset
+from efs.data.synthetic import changed, designed, shifted_classes
 from efs.data.tidy import tidy_frame
+from tests.study.test_defaults import GENES, cycles, table
+from tests.study.test_designs import pairs, visits
 from tests.study.test_outcomes import cohort
 from tests.study.test_prediction import as_counts
 from tests.views.studies import FORMULA, MARKUP, QUICK, awkward_data, members_of, zipped
@@ -28,7 +31,7 @@ def counts(seed):
 
 
 def intensities(seed):
-    data, rng = shifted_classes([20, 20], 40, shift=1.5, seed=seed), np.random.default_rng(seed)
+    data, rng = shifted_classes([20, 20], 40, shift=2.5, seed=seed), np.random.default_rng(seed)
     values = 1e4 * 2**data.values * rng.lognormal(0, 0.5, (40, 1))
     values[data.values < -0.8] = np.nan
     return changed(
@@ -42,7 +45,18 @@ def with_gaps(seed, kind, **more):
     return data
 
 
+def off_scale(seed):
+    data = shifted_classes([20, 20], 40, shift=2, seed=seed)
+    data.values[3] += 9 * seed
+    return data
+
+
 CASES = {
+    "one off the scale": (off_scale, {}),
+    "sites": (lambda seed: designed("classes", seed, 1.5, sites=3, n_features=20), {}),
+    "pairs": (pairs, {"paired": True}),
+    "visits": (lambda seed: read_dataset(visits(seed), baseline="week 0"), {}),
+    "reference genes": (lambda seed: table(cycles(seed, 3), GENES), {}),
     "awkward names": (awkward_data, {}),
     "counts, with a threshold": (counts, {"model": "linear", "specificity": 0.95}),
     "median and not detected": (intensities, {}),
@@ -54,7 +68,7 @@ CASES = {
 
 def filled(book, new):
     known = pd.DataFrame(new.values.astype(float), columns=new.features)
-    facts = new.facts.frame.reindex(columns=["age", "sex"]).astype({"age": float})
+    facts = tidy_frame(new).reindex(columns=["age", "sex", "site", "subject", "visit"])
     known = known.join(facts).assign(**{TOTAL: known.sum(axis=1)})[:SAMPLES]
     for heading in (sheet := book["Calculator"])[FIRST_ROW]:
         for row, value in known.get(heading.value, pd.Series()).dropna().items():
@@ -73,7 +87,8 @@ def test_the_formulas_give_the_answers_of_efs_predict(case, tmp_path, capsys, mo
     make, settings = CASES[case]
     save_study(run_study(make(0), QUICK, methods=[], size=3, **settings), "study.zip")
     tidy_frame(new := make(1)).to_csv("new.csv", index=False)
-    assert main(["predict", "study.zip", "new.csv"]) == 0
+    flags = ["--same-sites"] if case == "sites" else []
+    assert main(["predict", "study.zip", "new.csv", *flags]) == 0
     expected = pd.read_csv(io.StringIO(capsys.readouterr().out), index_col=0)[:SAMPLES]
 
     sheet = members_of((tmp_path / "study.zip").read_bytes())["calculator.xlsx"]
@@ -81,10 +96,13 @@ def test_the_formulas_give_the_answers_of_efs_predict(case, tmp_path, capsys, mo
     subprocess.run(["ssconvert", "--recalc", "filled.xlsx", "done.xlsx"], check=True)
     found = pd.read_excel("done.xlsx", header=FIRST_ROW - 1, engine="calamine")
     assert found["predicted"][SAMPLES:].isna().all()
-    assert found["check"][:SAMPLES].str.match("ok|. missing").all()
+    refused = expected.pop("check").str.startswith("no call").tolist()
+    assert found["check"][:SAMPLES].str.startswith("no call").tolist() == refused
+    assert sum(refused) == {"visits": 7, "one off the scale": 1}.get(case, 0)
     found = found.iloc[:SAMPLES, : expected.shape[1]]
     if expected.shape[1] > 1:
-        assert found.pop("predicted").tolist() == expected.pop("predicted").str.lstrip("'").tolist()
+        calls = expected.pop("predicted").fillna("").str.lstrip("'")
+        assert found.pop("predicted").fillna("").tolist() == calls.tolist()
     np.testing.assert_allclose(found.to_numpy(float), expected, atol=2e-4)
 
 

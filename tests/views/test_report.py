@@ -147,7 +147,7 @@ def test_tables_agree_with_the_data():
     assert row["higher_in"] == FORMULA
     assert row["effect_size"] == pytest.approx((inside.mean() - outside.mean()) / pooled, rel=1e-4)
     assert class_tables.misclassified_table(study).iloc[0].tolist()[:3] == [MARKUP, MARKUP, "plain"]
-    assert class_tables.study_confusion(study).sum(axis=1).tolist() == [12, 12, 12]
+    assert class_tables.study_confusion(study).sum(axis=1).tolist() == pytest.approx([1, 1, 1])
     shared = tables.shared_table(study, 2).set_index("feature")
     assert shared.loc[FORMULA, "SVM-RFE"] == 1
     assert shared["FDR+MLPs"].sum() <= 2 + 1e-9

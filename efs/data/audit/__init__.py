@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from efs.data.audit.batch import batch_findings, batch_tables
+from efs.data.audit.batch import site_findings
 from efs.data.audit.classes import class_findings
 from efs.data.audit.controls import check_samples_kept
 from efs.data.audit.copies import refuse_copied_outcome
@@ -16,6 +16,7 @@ from efs.data.audit.missingness import missingness_findings
 from efs.data.audit.preparation import preparation_findings
 from efs.data.audit.replicates import can_find_near_copies
 from efs.data.audit.subjects import find_subjects
+from efs.data.audit.visits import visit_findings
 from efs.data.dataset import Dataset
 from efs.data.order import row_order
 from efs.data.vocabulary import SUBJECT
@@ -58,13 +59,14 @@ def audit(dataset: Dataset, pinned: Sequence[str] = ()) -> Audit:
     rows = order[analysed[order]]
     subjects, subject_column, repeats = find_subjects(dataset, rows, features.sound)
     independent = rows[replace(dataset.design, subjects=subjects).take(rows).independent_rows()]
-    batches = batch_tables(dataset, rows, subjects)
+
     kept = Counter(sorted(groups.labels[~left_out.rows].tolist()))
 
     findings = (
         *features.leak_findings,
         *left_out.findings,
-        *batch_findings(batches, "class" if are_classes else "outcome"),
+        *site_findings(dataset, rows, subjects),
+        *visit_findings(dataset, rows),
         *preparation_findings(dataset, rows),
         *repeats,
         *missingness_findings(dataset, groups.labels, independent, features.incomplete),
@@ -77,7 +79,7 @@ def audit(dataset: Dataset, pinned: Sequence[str] = ()) -> Audit:
         "copy of the outcome": True,
         "duplicates": can_find_near_copies(len(rows), len(features.sound)),
         "repeated subjects": bool(has_subjects),
-        "batch that follows the outcome": bool(batches),
+        "batch effects": bool(dataset.site_facts),
     }
     return Audit(
         findings=findings,

@@ -1,48 +1,71 @@
-"""Batches and sites that follow the class."""
+"""Sites and batches: which are allowed for, and which cannot be."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from efs.data.dataset import Dataset
+from efs.data.design import Design
 from efs.data.facts.sites import is_confounded, sites_of
-from efs.errors import Finding
-from efs.wording import quoted
+from efs.errors import Finding, InputError
+from efs.wording import listed, quoted, sentences
 
 
-def batch_tables(
-    dataset: Dataset, rows: np.ndarray, subjects: np.ndarray
-) -> dict[str, pd.DataFrame]:
-    """Batches × classes, for each column of batches that can be checked."""
-    labels = dataset.categories
-    tables = {}
+def site_findings(dataset: Dataset, rows: np.ndarray, subjects: np.ndarray) -> Iterator[Finding]:
+    design = replace(dataset.design, subjects=subjects).take(rows)
+    if dataset.outcome is None:
+        return
+    if design.is_confounded:
+        error = confounding(dataset)
+        yield Finding("confounded", error.message, error.option)
+    elif design.sites is not None:
+        assert design.blocks
+        silent = sorted({*design.sites[design.outcome.weights_in(design.blocks) == 0]})
+        text = sentences(
+            f"{quoted(str(dataset.site_column))} has {len(design.site_rows):,} sites or batches.",
+            _excess(design.sites, design),
+            "Their differences are taken out, and samples are compared only within each.",
+            silent and f"Not scored, as the outcome does not vary there: {listed(silent)}.",
+        )
+        yield Finding("sites", text, "site")
     for fact in dataset.facts.having("site"):
-        heading = fact.heading
-        batch = sites_of(fact)
-        frame = pd.DataFrame({"batch": batch, "class": labels, "subject": subjects}).iloc[rows]
-        # A subject's further samples in the same batch are no further evidence.
-        known = frame.drop_duplicates()
-        counts = pd.crosstab(known["batch"], known["class"])
-        if min(counts.shape) > 1 and len(counts) <= max(len(known) / 2, counts.shape[1]):
-            tables[heading] = counts
-    return tables
-
-
-def batch_findings(tables: dict[str, pd.DataFrame], word: str) -> Iterator[Finding]:
-    for heading, counts in tables.items():
-        total = counts.to_numpy().sum()
-        fully = ((counts > 0).sum(axis=1) == 1).all()
-        if fully or is_confounded(counts.to_numpy()):
-            shares = counts.div(counts.sum(axis=1), axis=0)
-            excess = (shares - counts.sum() / total).mul(np.sqrt(counts.sum(axis=1)), axis=0)
-            level, name = excess.stack().idxmax()
-            yield Finding(
-                "batch",
-                f"{quoted(heading)} follows the {word}{' exactly' if fully else ''}: "
-                f"{shares.loc[level, name]:.0%} of {quoted(str(level))} is {quoted(str(name))}, "
-                f"against {counts[name].sum() / total:.0%} overall. Any marker may be a "
-                "batch effect, and the accuracy may not hold elsewhere. Nothing was corrected; "
-                "confirm the panel on samples that were processed together.",
-                "site",
+        if fact not in dataset.site_facts and (excess := _excess(sites_of(fact)[rows], design)):
+            text = (
+                f"{quoted(fact.heading)} is not allowed for, as too few samples share each of its "
+                f"groups. {excess} Group it more coarsely, or a marker may be a batch effect."
             )
+            yield Finding("batch", text, "site")
+
+
+def confounding(dataset: Dataset) -> InputError:
+    name = quoted(str(dataset.site_column))
+    return InputError(
+        f"The outcome never varies within a site or batch of {name}, so a marker cannot be told "
+        "from a difference between them, and there can be no verdict. Add samples, so that some "
+        f"site has several outcomes. If {name} is biology and no batch, say that there is no site.",
+        "no_site",
+    )
+
+
+def _excess(sites: np.ndarray, design: Design) -> str:
+    """In words, if the sites are confounded with the outcome."""
+    frame = pd.DataFrame(
+        {"site": sites, "class": design.outcome.categories.labels, "subject": design.subjects}
+    )
+    known = frame.drop_duplicates()  # a subject's further samples there are no further evidence
+    counts = pd.crosstab(known["site"], known["class"])
+    if (
+        min(counts.shape) < 2
+        or len(counts) > len(known) / 2
+        or not is_confounded(counts.to_numpy())
+    ):
+        return ""
+    overall = counts.sum() / len(known)
+    shares = counts.div(counts.sum(axis=1), axis=0)
+    site, name = (shares - overall).mul(np.sqrt(counts.sum(axis=1)), axis=0).stack().idxmax()
+    return (
+        f"They are confounded with the outcome: {shares.loc[site, name]:.0%} of "
+        f"{quoted(str(site))} is {quoted(str(name))}, against {overall[name]:.0%} overall."
+    )

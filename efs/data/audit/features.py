@@ -42,6 +42,7 @@ def check_features(dataset: Dataset, rows: np.ndarray, pinned: Sequence[str]) ->
     sparse = total < dataset.recipe.fewest_present(len(rows), smallest)
     constant = ~sparse & ~(np.fmax.reduce(high) > np.fmin.reduce(low))
     usable = ~sparse & ~constant
+    usable[list(dataset.recipe.reference)] = False
 
     recodes, discrete = _recodes(dataset.values, rows, usable, low, high, present)
     if not isinstance(outcome, Classes):

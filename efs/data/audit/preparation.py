@@ -8,7 +8,7 @@ from efs.data.dataset import Dataset
 from efs.data.depth import uneven_depth
 from efs.data.preparation.filters import FEWEST
 from efs.data.preparation.step import column_sums
-from efs.data.proposal import Sample
+from efs.data.sample import Sample
 from efs.errors import Finding
 from efs.runtime.batches import batches
 from efs.wording import counted, listed
@@ -16,14 +16,22 @@ from efs.wording import counted, listed
 
 def preparation_findings(dataset: Dataset, rows: np.ndarray) -> Iterator[Finding]:
     kind = dataset.recipe.kind
-    if kind != "none" and Sample.of(dataset.values).looks_logged:
+    if kind in ("counts", "log") and Sample.of(dataset.values).looks_logged:
         yield Finding(
             "logged-twice",
             "The values look logged already, and this preparation logs them again. That "
-            "squeezes their differences, and makes all negative values alike. Choose no log.",
+            "squeezes their differences. Choose no log.",
             "prepare",
         )
-    divided = kind == "counts" or dataset.recipe.normalise == "median"
+    if dataset.recipe.signed:
+        text = (
+            "Some features are often negative. The log mirrors those values, to keep their order."
+        )
+        yield Finding("signed-log", text)
+    if dataset.recipe.reference:
+        genes = listed(dataset.features[column] for column in dataset.recipe.reference)
+        yield Finding("reference", f"Each sample is normalised by {genes}.", "reference")
+    divided = kind in ("counts", "proportions") or dataset.recipe.normalise != "none"
     if not divided and (uneven := uneven_depth(dataset, rows, kind)):
         yield Finding(
             "depth",

@@ -18,12 +18,14 @@ from efs.data.facts.follow_up import may_be_follow_up
 from efs.data.facts.numbers import cell_of
 from efs.data.facts.status import SURVIVAL, endpoint_of
 from efs.data.reading.parsing.table import Table
+from efs.data.taxa import is_unassigned, ranks_of
 from efs.data.vocabulary import (
     ANY_ID,
     BATCH,
     CLASS,
     CLASS_LIKE,
     DESIGN,
+    REFERENCE_GENE,
     SAMPLE_FACT,
     SAMPLE_ID,
     SUBJECT,
@@ -50,6 +52,7 @@ class Likeness:
     series: str | None  # as "gene_" in gene_1, gene_2 and so on
     has_fractions: bool
     typical: tuple[float, float]  # the range of the columns' medians
+    spread: float  # of a typical column
 
     @classmethod
     def of(cls, table: Table) -> Self:
@@ -64,6 +67,7 @@ class Likeness:
             stem if count > max(len(names) / 2, 1) else None,
             sum((numbers % 1).any() for numbers in columns) >= 0.75 * len(places),
             (min(medians), max(medians)),
+            float(np.median([numbers.std() for numbers in columns] or [0])),
         )
 
     def in_series(self, name: str) -> bool:
@@ -72,11 +76,12 @@ class Likeness:
     def has_name(self, name: str) -> bool:
         return _style(name) in self.styles
 
-    def has_values(self, numbers: np.ndarray) -> bool:
+    def has_values(self, numbers: np.ndarray, name: str) -> bool:
         if not len(numbers):
             return True
         low, high = self.typical
-        reach = max(high - low, abs(high))
+        # What is spelled like a gene, such as ACTB among Ct values, may lie farther out.
+        reach = max(high - low, abs(high) if name.isupper() else 3 * self.spread)
         in_range = low - reach <= np.median(numbers) <= high + reach
         return bool(in_range and ((numbers % 1).any() or not self.has_fractions))
 
@@ -118,7 +123,7 @@ def _facts_among(table: Table, is_named: np.ndarray) -> np.ndarray:
             found[at] = True
             anchors[at] = not usual.has_name(name)
         elif name in SAMPLE_FACT or (at_edge and (endpoint_of(name) or name in SURVIVAL)):
-            is_odd = not usual.has_values(table.column_numbers(at))
+            is_odd = not usual.has_values(table.column_numbers(at), name)
             is_fact = name in SAMPLE_FACT and not _COULD_BE_A_GENE.fullmatch(name)
             known[at] = is_odd or is_fact or (not usual.has_name(name) and " " in words(name))
             found[at] |= is_odd and name in SAMPLE_FACT
@@ -143,7 +148,9 @@ def _is_unlike(table: Table, at: int, usual: Likeness) -> bool:
     if table.declares_roles or len(table.columns) < 10:
         return False
     name = table.columns.names[at]
-    return not usual.has_name(name) and not usual.has_values(table.column_numbers(at))
+    if is_unassigned(name) or ranks_of(name) or name in REFERENCE_GENE:  # part of the assay
+        return False
+    return not usual.has_name(name) and not usual.has_values(table.column_numbers(at), name)
 
 
 def _outside_the_block(table: Table, anchors: np.ndarray, usual: Likeness) -> np.ndarray:

@@ -68,9 +68,14 @@ class Fact:
 
     @cached_property
     def _dates(self) -> Dates | None:
-        if self._numbers:
-            return None if self._numbers.unit else dates_in_numbers(self._numbers.values)
-        return dates_in_text(self.heading, self._stated, self.conventions.dates)
+        if self._numbers and self._numbers.unit:
+            return None
+        dates = self._numbers and dates_in_numbers(self._numbers.values)
+        if self._numbers and not (
+            dates and np.isnan(self._numbers.values[self._stated != ""]).any()
+        ):
+            return dates
+        return dates_in_text(self.heading, self._stated, self.conventions.dates) or dates
 
     @property
     def kind(self) -> FactKind:

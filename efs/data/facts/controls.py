@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from efs.data.quality import failed_by
+from efs.data.taxa import is_unassigned, other_ranks
 from efs.data.vocabulary import CLASS_LIKE, FEATURE_ID, SAMPLE_TYPE, Meaning, words
 
 POOLS = "pools"
@@ -89,4 +90,6 @@ def makers_rejects(names: Sequence[str], notes: pd.DataFrame) -> dict[str, np.nd
         "control probe": probes,
         "contaminant": contaminants & ~probes,
         "failed assay": failed & ~probes & ~contaminants,
+        "unassigned share": np.array([is_unassigned(name) for name in names], bool),
+        "other taxonomic rank": other_ranks(names),
     }

@@ -50,8 +50,17 @@ def dates_in_numbers(numbers: np.ndarray) -> Dates | None:
         return None
     if YEARS.start <= given.min() and given.max() < YEARS.stop:
         numbers = numbers * 10_000 + 701  # the middle of the year
-    dates = Dates(_days(numbers // 10_000, numbers // 100 % 100, numbers % 100))
-    return dates if np.sum(~np.isnan(dates.days)) >= MOSTLY * len(given) else None
+    elif YEARS.start * 100 <= given.min() and given.max() < YEARS.stop * 100:
+        numbers = numbers * 100 + 15
+    first = numbers // 1_000_000
+    second = numbers // 10_000 % 100
+    readings = (
+        _days(numbers // 10_000, numbers // 100 % 100, numbers % 100),
+        _days(numbers % 10_000, second, first),
+        _days(numbers % 10_000, first, second),
+    )
+    days = max(readings, key=lambda each: np.sum(~np.isnan(each)))
+    return Dates(days) if np.sum(~np.isnan(days)) >= MOSTLY * len(given) else None
 
 
 def date_order_of(texts: Iterable[str]) -> DateOrder | None:
@@ -67,6 +76,7 @@ def date_order_of(texts: Iterable[str]) -> DateOrder | None:
 
 def dates_in_text(heading: str, texts: np.ndarray, order: DateOrder | None) -> Dates | None:
     """None unless most are dates. `order` is the user's, or that of the other columns."""
+    texts = np.array([_without_serial(text) for text in texts], object)
     given = texts[texts != ""]
     if not len(given) or np.mean([bool(_parts(text)) for text in given[:50]]) < MOSTLY:
         return None
@@ -84,6 +94,13 @@ def dates_in_text(heading: str, texts: np.ndarray, order: DateOrder | None) -> D
         return Dates(days)
     question = f"In {quoted(heading)}, the date {unclear[0]} can be read in two ways. Say which"
     return Dates(days, NeedsChoice(question, "dates", list(CHOICES["dates"])))
+
+
+def _without_serial(text: str) -> str:
+    """A spreadsheet turns only the dates that it understands into counts of days."""
+    if text.isdecimal() and int(text[:6]) in SERIALS:
+        return str((_EPOCH + pd.Timedelta(days=int(text))).date())
+    return text
 
 
 def _parts(text: str) -> list[str]:

@@ -14,7 +14,7 @@ from efs.data.options import DecimalMark, ReadOptions
 from efs.data.reading.parsing.grid import texts_of
 from efs.data.vocabulary import find_heading
 
-Role = Literal["outcome", "subject", "site", "covariate", "split", "quality", "note"]
+Role = Literal["outcome", "subject", "site", "visit", "covariate", "split", "quality", "note"]
 _SAMPLED = 200  # cells of a column, to see how a file writes its numbers and dates
 
 

@@ -27,6 +27,7 @@ from efs.data.vocabulary import (
     SAMPLE_ID,
     SUBJECT,
     Meaning,
+    find_heading,
     look_like_ids,
     words,
 )
@@ -89,6 +90,7 @@ def read_classes(
     fact.require_one_value()
     sizes = Counter(fact.labels[fact.labels != ""])
     require_classes(sizes, fact.heading)
+    _ask_about_case(fact, sizes, options)
     findings = [*fact.findings(), *_spelling_findings(fact, sizes)]
     if (lacking := fact.labels == "").any():
         text = (
@@ -108,6 +110,29 @@ def read_classes(
         findings.append(Finding("status-as-class", text, "time"))
     labels = np.array([options.classes.get(label, label) or "" for label in fact.labels], str)
     return Classes.of(labels, fact.heading), labels != "", findings
+
+
+def _ask_about_case(fact: Fact, sizes: Counter[str], options: ReadOptions) -> None:
+    """Where neither of two spellings is a stray."""
+    is_answered = find_heading(fact.heading, options.recode) or options.classes
+    usual = dict(zip(fact.labels, fact.codes, strict=True))
+    twins = repeated(filter(None, usual.values()))
+    alike = sorted(name for name in sizes if usual[name] in twins)
+    if is_answered or not alike or len(alike) == len(sizes) == 2:
+        return
+    merged = {
+        text: code for text, code in zip(fact.texts, fact.codes, strict=True) if code in twins
+    }
+    answers = {"They are the same": merged, "They differ": {name: name for name in alike}}
+    choices = {
+        what: {"recode": options.recode | {fact.heading: meant}} for what, meant in answers.items()
+    }
+    same, differ = (
+        ",".join(f"{old}={new}" for old, new in each.items()) for each in answers.values()
+    )
+    question = f"The classes {listed(alike)} differ only in case. Say whether they are the same"
+    usage = f'--recode "{fact.heading}:{same}" if so, or else --recode "{fact.heading}:{differ}"'
+    raise NeedsChoice(question, "recode", choices, usage)
 
 
 def _spelling_findings(fact: Fact, sizes: Counter[str]) -> Iterator[Finding]:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection
 from dataclasses import replace
+from typing import Any
+from urllib.parse import unquote
 
 import numpy as np
 
@@ -130,5 +132,7 @@ def with_stated_preparation(table: Table, options: ReadOptions) -> ReadOptions:
         return options
     del table.rows.notes[STATED_PREPARATION]
     table.zero_is_missing = said.get("zero") == "missing"
-    wanted = {name: said[name] for name in STATED_OPTIONS if name in said}
+    wanted: dict[str, Any] = {name: said[name] for name in STATED_OPTIONS if name in said}
+    if "reference" in said and not (options.reference or options.normalise):
+        options = replace(options, reference=tuple(map(unquote, said["reference"].split(","))))
     return replace(options, **{k: v for k, v in wanted.items() if getattr(options, k) is None})

@@ -27,7 +27,7 @@ _CELL = re.compile(
     r" ?(?P<unit>[^\W\d_][^\s+]*( old)?|%|°c?)??"
     r" ?(?P<more>\+|(or|and) (older|over|more|above))? ?(?P<late_unit>years?)?"
 )
-_NINES = re.compile(r"-?9+|99+\.9+")
+_NINES = re.compile(r"-?9+|99+\.9+|9+[78]|88+|77+")  # and their usual neighbours
 MOSTLY = 0.8  # share of a column's entries that make it one of numbers
 
 
@@ -49,7 +49,7 @@ class Numbers:
 
 def cell_of(text: str) -> Cell | None:
     found = _CELL.fullmatch(plainly(text)) if len(text) < 60 else None
-    if not found:
+    if not found or re.fullmatch(r"[a-z]{3}\d{2,4}", found["unit"] or ""):  # as in 12Jan2015
         return None
     as_point, as_comma = (number_in(found["number"], mark) for mark in ("point", "comma"))
     if not np.isfinite([as_point, as_comma]).any():

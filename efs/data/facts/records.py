@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from efs.data.facts.covariates import folded
 from efs.data.facts.follow_up import LAST_CONTACT
 from efs.data.facts.status import YES
 from efs.data.reading.parsing.cells import is_number
@@ -40,4 +41,4 @@ def _one_of(heading: str, texts: set[str]) -> tuple[str, bool]:
         texts = {text for text in texts if text not in UNKNOWN} or {min(texts)}
     if len(texts) > 1 and heading in LAST_CONTACT and all(map(is_number, texts)):
         return max(texts, key=float), True
-    return min(texts, default=""), len(texts) < 2
+    return min(texts, default=""), len(set(folded(texts))) < 2

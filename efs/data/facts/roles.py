@@ -8,9 +8,10 @@ from efs.data.facts.facts import Facts, Role
 from efs.data.facts.sites import association, sites_of
 from efs.data.facts.structure import Structure
 from efs.data.facts.subjects import subject_by_heading
+from efs.data.facts.visits import visit_among
 from efs.data.options import NO_GROUP, NO_SITE, NeedsChoice, ReadOptions
 from efs.data.quality import failed_by
-from efs.data.vocabulary import BATCH
+from efs.data.vocabulary import BATCH, CLINICAL, words
 from efs.errors import InputError
 from efs.outcomes import Outcome
 from efs.wording import listed, quoted
@@ -40,7 +41,9 @@ def with_roles(
     for wanted in options.covariates:
         roles[_covariate(wanted, facts, roles)] = "covariate"
     if options.site:
-        roles[_named(options.site, facts, "site", "Choose the one of sites")] = "site"
+        roles[_site(options.site, facts)] = "site"
+    if options.visit:
+        roles[_named(options.visit, facts, "visit", "Choose the one of visits")] = "visit"
     if options.group:
         roles[_named(options.group, facts, "group", "Choose the one that names subjects")] = (
             "subject"
@@ -54,15 +57,29 @@ def with_roles(
     if not options.group and (subject := subject_by_heading(free(), outcome, numbers)):
         roles[subject] = "subject"
     if options.site != NO_SITE:
-        batches = [fact for heading, fact in free().items() if heading in BATCH]
+        batches = [fact for heading, fact in free().items() if _names_batches(heading)]
         roles |= {fact.heading: "site" for fact in _by_confounding(batches, outcome)}
 
     is_open = options.group is None and "subject" not in roles.values()
     if structure and is_open and (subject := structure.subject_among(free())):
         roles[subject] = "subject"
+    subjects = [facts[heading] for heading, role in roles.items() if role == "subject"]
+    may_have_visits = subjects and not options.visit
+    if (
+        structure
+        and may_have_visits
+        and (visit := visit_among(free(), subjects[0], structure.outcome))
+    ):
+        roles[visit] = "visit"
     if structure and asks:
         structure.ask(free(), options, "subject" in roles.values())
     return replace(facts, roles=roles)
+
+
+def _names_batches(heading: str) -> bool:
+    """A tumour's site is biology, but TCGA's "tissue source site" is a hospital."""
+    is_anatomy = heading in CLINICAL and words(heading).endswith(("site", "location"))
+    return heading in BATCH and (not is_anatomy or "source" in words(heading))
 
 
 def _named(wanted: str, facts: Facts, option: str, advice: str) -> str:
@@ -71,6 +88,18 @@ def _named(wanted: str, facts: Facts, option: str, advice: str) -> str:
         return fact.heading
     choices = [*facts, NO_GROUP] if option == "group" else list(facts)
     raise NeedsChoice(f"There is no column {quoted(wanted)}. {advice}", option, choices)
+
+
+def _site(wanted: str, facts: Facts) -> str:
+    fact = facts[_named(wanted, facts, "site", "Choose the one of sites")]
+    if len(fact.levels) > fact.given.sum() / 2:
+        raise InputError(
+            f"{quoted(fact.heading)} has {len(fact.levels):,} groups in {fact.given.sum():,} "
+            "samples. Samples are compared within a site, so it takes two a site on average. "
+            "Group them more coarsely.",
+            "site",
+        )
+    return fact.heading
 
 
 def _covariate(wanted: str, facts: Facts, roles: dict[str, Role]) -> str:

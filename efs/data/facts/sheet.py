@@ -16,6 +16,8 @@ from efs.data.reading.parsing.grid import Grid
 from efs.data.reading.parsing.header import is_id_heading, lacks_corner
 from efs.data.reading.parsing.table import Notes
 from efs.data.vocabulary import CLASS_LIKE, SAMPLE_ID, SUBJECT
+from efs.errors import InputError
+from efs.wording import quoted
 
 MAX_COLUMNS = 1000
 MAX_CELLS = 5_000_000
@@ -109,7 +111,8 @@ def _best_column(ids: np.ndarray, sheets: Sequence[Sheet], repeats: bool) -> Mat
     exact = {(sheet, at): len(ours.intersection(sheet.columns[at])) for sheet, at in columns}
     best = None
     most = 0.0
-    for sheet, at in sorted(columns, key=lambda column: -exact[column]):
+    columns.sort(key=lambda column: (-exact[column], not _is_headed(column[0].columns[column[1]])))
+    for sheet, at in columns:
         theirs = sheet.columns[at]
         weight = _trust(theirs)
         patients = lists_patients(theirs, repeats)
@@ -122,9 +125,26 @@ def _best_column(ids: np.ndarray, sheets: Sequence[Sheet], repeats: bool) -> Mat
     if best is None:
         return None
     sheet, at, patients = best
+    if exact[sheet, at] > len(ours) / 2 and not _is_headed(sheet.columns[at]):
+        as_good = [k for s, k in columns if s is sheet and exact[s, k] == exact[sheet, at]]
+        _refuse_rivals(sheet.columns[at], [sheet.columns[k] for k in as_good])
     pairs = match_ids(ours, sheet.columns[at], patients)
     score = len(pairs) * (ROW_NUMBER_WEIGHT if is_count(ids) else 1)
     return Match(sheet, at, pairs, score, patients) if pairs else None
+
+
+def _is_headed(column: np.ndarray) -> bool:
+    return any(text in SAMPLE_ID or text.lower() == "id" for text in column[:5] if text)
+
+
+def _refuse_rivals(ids: np.ndarray, as_good: list[np.ndarray]) -> None:
+    """Such as a column that names each sample's matched control."""
+    for other in as_good:
+        if np.mean((other != ids) & np.isin(other, ids)) > 0.25 and not is_count(ids):
+            raise InputError(
+                f"Both {quoted(ids[0])} and {quoted(other[0])} in the sheet hold the samples' "
+                f"ids, in different rows. Head the right one 'sample'."
+            )
 
 
 def _with_joined_ids(ids: np.ndarray, sheets: Sequence[Sheet]) -> Iterator[Sheet]:

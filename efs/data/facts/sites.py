@@ -1,12 +1,14 @@
 """Sites, batches and studies."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 import scipy
 
 from efs.data.facts.column import Fact
 
-MOST_SITES = 50
+CROSSED = " × "  # between the headings of sites that are taken together
 STRONG = 0.3  # Cramér's V
 FALSE_ALARM = 0.01
 SHUFFLES = 1999
@@ -16,8 +18,26 @@ def sites_of(fact: Fact) -> np.ndarray:
     return np.where(np.isin(fact.texts, ["", "-"]), "not given", fact.texts).astype(str)
 
 
-def can_be_left_out(fact: Fact) -> bool:
-    return 1 < len(set(sites_of(fact))) <= min(MOST_SITES, len(fact.written) / 3)
+def repeats(fact: Fact) -> bool:
+    """Whether enough samples share its groups for those to be compared within."""
+    return len(set(sites_of(fact))) > 1 and len(fact.levels) <= fact.given.sum() / 2
+
+
+def crossed(facts: Sequence[Fact]) -> np.ndarray:
+    return np.array([", ".join(each) for each in zip(*map(sites_of, facts), strict=True)])
+
+
+def allowed_for(batches: Sequence[Fact], groups: np.ndarray) -> list[Fact]:
+    """The first that can be, and any others that are confounded with these outcome groups."""
+    chosen: list[Fact] = []
+    for fact in filter(repeats, batches):
+        if not chosen:
+            chosen.append(fact)
+        elif len(set(crossed(chosen))) < len(set(crossed([*chosen, fact]))) <= len(groups) / 3:
+            counts = pd.crosstab(sites_of(fact), groups).to_numpy()
+            if counts.shape[1] > 1 and is_confounded(counts):
+                chosen.append(fact)
+    return chosen
 
 
 def association(sites: np.ndarray, groups: np.ndarray) -> float:

@@ -18,6 +18,7 @@ from efs.data.facts.status import is_status
 from efs.data.facts.subjects import subject_numbers
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.vocabulary import (
+    CASE,
     CLASS_LIKE,
     CLINICAL,
     DESCRIPTION,
@@ -49,8 +50,11 @@ class Structure:
         found = [
             fact
             for fact in self._groupings(free)
-            if (self._fewest_within(fact) >= SEVERAL or self._is_of_pairs(fact))
-            and self._are_alike(fact, 0.02)
+            if self._fewest_within(fact) >= FEWEST_SUBJECTS
+            or (
+                (self._fewest_within(fact) >= SEVERAL or self._is_of_pairs(fact))
+                and self._are_alike(fact, 0.02)
+            )
         ]
         return min(found, key=lambda fact: len(fact.levels)).heading if found else None
 
@@ -69,6 +73,8 @@ class Structure:
     def _groupings(self, free: Mapping[str, Fact]) -> Iterator[Fact]:
         for heading, fact in free.items():
             if heading in _NO_STRUCTURE or heading in CLINICAL or is_status(fact):
+                continue
+            if any(level in CASE for level in fact.levels if len(level) > 3):
                 continue
             is_measured = fact.kind == "number" and bool(np.nansum(fact.numbers % 1))
             count = len(fact.levels)

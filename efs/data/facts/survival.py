@@ -103,6 +103,12 @@ def _time_and_status(facts: Facts, options: ReadOptions) -> tuple[Fact, Fact]:
 
 def _start(columns: Sequence[Fact], facts: Facts, options: ReadOptions) -> Fact | None:
     end = columns[-1]
+    if options.start and end.kind != "date":
+        text = (
+            f"A time from {quoted(options.start)} takes dates, and {quoted(end.heading)} holds "
+            f"none that can be read."
+        )
+        raise InputError(f"{text} Write them as 2024-12-31.", "start")
     if end.kind != "date" or (end.is_numeric and options.time_unit and not options.start):
         return None
     starts = starts_for(end, facts)

@@ -10,7 +10,7 @@ _NAMES = {
     "days": r"days?|tagen?|jours?|dias?|giorni|dagen|dage?r?|дни|днеи|天",
     "weeks": r"weeks?|wks?|wochen?|semaines?|semanas?|settimane|weken",
     "months": r"months?|mos?|mths?|mon|monaten?|mois|meses|mesi|maanden|мес\w*|月",
-    "years": r"years?|yrs?|jahren?|ans|annees?|anos|anni|jaren|лет|年",
+    "years": r"years?|yrs?|jahren?|ans|annees?|anos|anni|jaren|lata?|rok|лет|年",
 }
 _IN_HEADING = {unit: Mention(rf"\b({names})\b|.{unit}$") for unit, names in _NAMES.items()}
 # A single letter is a unit only after a number, or at a heading's end.

@@ -64,6 +64,19 @@ class MedianRatio:
         return self.levels(profiles) if self.logged else np.exp2(self.levels(profiles))
 
 
+class ReferenceGenes(MedianRatio):
+    """Each sample's mean of them. One that is missing is taken to stand as it does in training."""
+
+    @classmethod
+    def among(cls, values: np.ndarray, rows: np.ndarray, genes: np.ndarray, logged: bool) -> Self:
+        profile = np.divide(*column_sums(_logs(values[np.ix_(rows, genes)], logged)))
+        return cls(genes, profile.astype(np.float32), logged)
+
+    def levels(self, profiles: np.ndarray) -> np.ndarray:
+        gaps = _logs(profiles.take(self.columns, axis=1), self.logged) - self.profile
+        return np.divide(*column_sums(gaps.T)).astype(np.float32) + self.profile.mean()
+
+
 Depth = LibrarySize | MedianRatio
 
 
@@ -89,6 +102,18 @@ class Subtract(Step):
 
     def formula(self, x: str, depth: str, learned: dict[str, str]) -> str:
         return if_number(x, f"{x}-{depth}")
+
+
+class DivideByTotal(Divide):
+    words = "Counts were converted to parts per million of each sample's total."
+
+
+class DivideByReference(Divide):
+    words = "Each sample was divided by the geometric mean of its reference genes."
+
+
+class SubtractReference(Subtract):
+    words = "The mean of each sample's reference genes was subtracted."
 
 
 def _logs(values: np.ndarray, logged: bool) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""A fitted preparation: a block for each table of measurements, and then the scaling."""
+"""A fitted preparation: a block for each table, any sites' offsets, and then the scaling."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -6,9 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from efs.data.design import Design
+from efs.data.differences import Differences
 from efs.data.preparation.depth import Depth
 from efs.data.preparation.recipe import Recipe
 from efs.data.preparation.scaling import Scaling
+from efs.data.preparation.sites import SiteOffsets
 from efs.data.preparation.step import Samples, Step
 from efs.errors import InputError
 from efs.runtime.batches import batches, take_columns
@@ -39,10 +42,16 @@ class Preparation:
     columns: np.ndarray  # of the data set; the arrays go with these
     blocks: tuple[Block, ...]
     scaling: Scaling
+    sites: SiteOffsets | None = None
 
     @property
     def needs_profile(self) -> bool:
-        return any(block.depth for block, _ in self.parts())
+        """Whether it takes more of a sample than the markers and any reference genes."""
+        return any(block.depth and not block.recipe.reference for block, _ in self.parts())
+
+    @property
+    def reference(self) -> list[int]:
+        return [column for block, _ in self.parts() for column in block.recipe.reference]
 
     def parts(self) -> Iterator[tuple[Block, np.ndarray]]:
         """Each block that has any of the columns, with their positions among all."""
@@ -58,7 +67,10 @@ class Preparation:
         for block in self.blocks:
             own = block.recipe.holds(self.columns)
             blocks.append(block.take((np.cumsum(own) - 1)[positions[own[positions]]]))
-        return Preparation(self.columns[positions], tuple(blocks), self.scaling.take(positions))
+        sites = self.sites and self.sites.take(positions)
+        return Preparation(
+            self.columns[positions], tuple(blocks), self.scaling.take(positions), sites
+        )
 
     def depths(self, profiles: np.ndarray) -> list[np.ndarray | None]:
         """For each of `parts`. `profiles` have all the data set's columns."""
@@ -74,67 +86,103 @@ class Preparation:
             result[:, positions] = block.apply(raw[:, positions], own)
         return result
 
-    def apply(self, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """Prepare some rows of a matrix that has all the data set's columns."""
-        result = np.empty((len(rows), len(self.columns)), np.float32)
-        for part in batches(len(rows), values.shape[1]):
-            profiles = values[rows[part]]
-            raw = take_columns(profiles, self.columns)
-            result[part] = self.scaling.apply(self.unscaled(raw, self.depths(profiles)))
+    def adjusted(self, unscaled: np.ndarray, sites: np.ndarray | None) -> np.ndarray:
+        return self.sites.apply(unscaled, sites) if self.sites and sites is not None else unscaled
+
+    def scaled(self, unscaled: np.ndarray, sites: np.ndarray | None) -> np.ndarray:
+        return self.scaling.apply(self.adjusted(unscaled, sites))
+
+    def values_of(self, values: np.ndarray, rows: np.ndarray | Differences) -> np.ndarray:
+        """Unscaled, from a matrix that has all the data set's columns."""
+        measured = rows.rows if isinstance(rows, Differences) else rows
+        result = np.empty((len(measured), len(self.columns)), np.float32)
+        for part in batches(len(measured), values.shape[1]):
+            profiles = values[measured[part]]
+            result[part] = self.unscaled(
+                take_columns(profiles, self.columns), self.depths(profiles)
+            )
+        if not isinstance(rows, Differences):
+            return result
+        return np.hstack([rows.of(result[:, part]) for part in batches(*result.shape[::-1])])
+
+    def apply(
+        self, values: np.ndarray, rows: np.ndarray | Differences, sites: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The same, scaled. `sites` are those samples'."""
+        result = self.values_of(values, rows)
+        for part in batches(*result.shape):
+            result[part] = self.scaled(result[part], None if sites is None else sites[part])
         return result
 
 
 def fit_preparation(
     values: np.ndarray,
-    rows: np.ndarray,
+    rows: np.ndarray | Differences,
     columns: np.ndarray,
     recipes: Sequence[Recipe],
-    strata: np.ndarray | None = None,
+    design: Design | None = None,
+    for_tests: bool = False,
 ) -> Preparation:
-    """Learn from `rows`, whose classes are the `strata`. Useless columns are left out."""
-    strata = np.zeros(len(rows)) if strata is None else strata
+    """Learn from `rows`, which have this design. Useless columns are left out.
+
+    `for_tests` on these same samples, no gap's fill may depend on the outcome.
+    """
+    design = design or Design.of(np.zeros(len(rows)))
     faults = Counter[str]()
-    blocks, scalings, usable = zip(
-        *(
-            _fit_block(values, rows, own, recipe, strata, faults)
-            for recipe in recipes
-            if (own := columns[recipe.holds(columns)]).size
-        ),
-        strict=True,
-    )
-    if not (kept := np.flatnonzero(np.concatenate(usable))).size:
+    parts = [
+        _fit_block(values, rows, own, recipe, design, for_tests, faults)
+        for recipe in recipes
+        if (own := columns[recipe.holds(columns)]).size
+    ]
+    blocks = tuple(part.blocks[0] for part in parts)
+    scaling = Scaling.joined([part.scaling for part in parts])
+    sites = [part.sites for part in parts if part.sites]
+    whole = Preparation(columns, blocks, scaling, SiteOffsets.joined(sites) if sites else None)
+    if not (kept := np.flatnonzero(scaling.scale > 0)).size:
         raise no_feature_left(faults)
-    return Preparation(columns, blocks, Scaling.joined(list(scalings))).take(kept)
+    return whole.take(kept)
 
 
 def _fit_block(
     values: np.ndarray,
-    rows: np.ndarray,
+    rows: np.ndarray | Differences,
     columns: np.ndarray,
     recipe: Recipe,
-    strata: np.ndarray,
+    design: Design,
+    for_tests: bool,
     faults: Counter[str],
-) -> tuple[Block, Scaling, np.ndarray]:
-    """With the columns' scaling, and a mask of the usable ones. `faults` counts the others."""
+) -> Preparation:
+    """A column that is of no use gets the scale 0, and `faults` counts it."""
+    measured = rows.rows if isinstance(rows, Differences) else rows
+    strata = design.outcome.strata
+    strata = strata[rows.owners] if isinstance(rows, Differences) else strata
     smallest = min(Counter(strata).values())
-    depth = recipe.fit_depth(values, rows, columns)
-    samples = Samples(strata, depth.of(values)[rows] if depth else None)
+    depth = recipe.fit_depth(values, measured, columns)
+    depths = depth.of(values)[measured] if depth else None
+    samples = Samples(strata, depths, for_tests)
     fitted: dict[type[Step], list[Step]] = {step: [] for step in recipe.steps}
+    offsets = []
     scalings = []
-    usable = np.ones(len(columns), bool)
-    for part in batches(len(columns), len(rows)):
+    for part in batches(len(columns), len(measured)):
         span = slice(columns[part].min(), columns[part].max() + 1)
-        batch = take_columns(values[rows, span], columns[part] - span.start)
+        batch = take_columns(values[measured, span], columns[part] - span.start)
+        usable = np.ones(batch.shape[1], bool)
         for fault, found in recipe.faults(batch, columns[part], smallest).items():
-            faults[fault] += (found & usable[part]).sum()
-            usable[part] &= ~found
+            faults[fault] += (found & usable).sum()
+            usable &= ~found
         for step, parts in fitted.items():
             parts.append(step.fit(batch, samples))
             batch = parts[-1].apply(batch, samples)
-        scalings.append(Scaling.fit(batch))
-        usable[part] &= scalings[-1].scale > 0
-    steps = tuple(step.joined(parts) for step, parts in fitted.items())
-    return Block(recipe, depth, steps), Scaling.joined(scalings), usable
+        if isinstance(rows, Differences):
+            batch = rows.of(batch)
+        if design.sites is not None and not for_tests:
+            offsets.append(SiteOffsets.fit(batch, design))
+            batch = offsets[-1].apply(batch, design.sites)
+        scaling = Scaling.fit(batch)
+        scalings.append(replace(scaling, scale=scaling.scale * usable))
+    block = Block(recipe, depth, tuple(step.joined(parts) for step, parts in fitted.items()))
+    sites = SiteOffsets.joined(offsets) if offsets else None
+    return Preparation(columns, (block,), Scaling.joined(scalings), sites)
 
 
 def no_feature_left(faults: Counter[str]) -> InputError:

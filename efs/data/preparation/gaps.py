@@ -33,7 +33,7 @@ class LowFill(Step):
         mean = np.divide(*column_sums(values))
         spread = np.sqrt(np.divide(*column_sums(np.square(values - mean))))
         doubling = np.clip(1, spread / 2, 4 * spread)  # values left as they are may not be logs
-        if (strata := samples.strata) is not None:
+        if (strata := samples.strata) is not None and not samples.will_be_tested:
             seen = np.array([(~np.isnan(values[strata == k])).mean(axis=0) for k in set(strata)])
             doubling[(seen.min(axis=0) <= LACKED) & (seen.max(axis=0) >= SEEN)] *= OFF
         return cls(np.nan_to_num(np.fmin.reduce(values) - doubling).astype(np.float32))

@@ -28,3 +28,27 @@ class Log(Step):
 
     def formula(self, x: str, depth: str, learned: dict[str, str]) -> str:
         return if_number(x, f"LOG(MAX({x},0)+{learned['offset']},2)")
+
+
+class SignedLog(Log):
+    """For a table with many negative values, which `Log` would make all alike."""
+
+    words = f"{Log.words} Negative values were mirrored about zero, and so kept their order."
+
+    def apply(self, values: np.ndarray, samples: Samples = NOTHING_KNOWN) -> np.ndarray:
+        return np.log2(self.offset) + np.sign(values) * np.log2(1 + np.abs(values) / self.offset)
+
+    def formula(self, x: str, depth: str, learned: dict[str, str]) -> str:
+        offset = learned["offset"]
+        return if_number(x, f"LOG({offset},2)+SIGN({x})*LOG(1+ABS({x})/{offset},2)")
+
+
+class LogOfShare(Log):
+    words = "Proportions were log2-transformed after adding the 5th percentile of those above zero."
+
+    @classmethod
+    def fit(cls, values: np.ndarray, samples: Samples = NOTHING_KNOWN) -> Self:
+        ordered = np.sort(np.where(values > 0, values, np.inf), axis=0)
+        places = (0.05 * (values > 0).sum(axis=0)).astype(int)
+        low = ordered[places, np.arange(len(places))]
+        return cls(np.where(np.isfinite(low), low, 1).astype(np.float32))

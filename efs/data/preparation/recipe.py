@@ -11,16 +11,23 @@ from efs.data.preparation.depth import (
     EVERY_COLUMN,
     Depth,
     Divide,
+    DivideByReference,
+    DivideByTotal,
     LibrarySize,
     MedianRatio,
+    ReferenceGenes,
     Subtract,
+    SubtractReference,
 )
 from efs.data.preparation.gaps import HighFill, LowFill, ZeroFill
-from efs.data.preparation.log import Log
+from efs.data.preparation.log import Log, LogOfShare, SignedLog
 from efs.data.preparation.step import Step, column_sums
 
 MIN_PRESENT = 0.5  # share of the samples in which a feature must have a value
 MIN_COUNTED = 0.1  # or, for counts, enough reads
+MIN_DETECTED = 0.05  # or, for proportions, any at all
+_DIVIDING = {"median": Divide, "total": DivideByTotal, "reference": DivideByReference}
+_SUBTRACTING = {"median": Subtract, "reference": SubtractReference}
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +39,9 @@ class Recipe:
     zero_is_missing: bool = False
     floor: np.ndarray | None = None  # that each feature's mean must reach, by the controls
     span: tuple[int, int] = EVERY_COLUMN  # the table's columns in the data set
+    reference: tuple[int, ...] = ()  # the columns of any reference genes
+    signed: bool = False  # many values are negative, and the log keeps their order
+    whole: float = 0  # what a sample's proportions sum to: 1 or 100
 
     def holds(self, columns: Any) -> np.ndarray:
         return (columns >= self.span[0]) & (columns < self.span[1])
@@ -44,22 +54,32 @@ class Recipe:
     @property
     def steps(self) -> list[type[Step]]:
         """Those before scaling."""
-        if self.kind == "counts":
-            return [ZeroFill, LogPerMillion] if self.missing == "low" else [LogPerMillion]
         steps: list[type[Step]] = []
-        if self.normalise == "median":
-            steps.append(Divide if self.kind == "log" else Subtract)
-        if self.kind == "log":
-            steps.append(Log)
-        if self.missing == "low":
+        zeros_first = self.kind in ("counts", "proportions")
+        if zeros_first and self.missing == "low":
+            steps.append(ZeroFill)
+        if self.kind == "counts" and not self.reference:
+            return [*steps, LogPerMillion]
+        if self.normalise != "none":
+            steps.append((_SUBTRACTING if self.kind == "none" else _DIVIDING)[self.normalise])
+        if self.kind == "proportions":
+            steps.append(LogOfShare)
+        elif self.kind != "none":
+            steps.append(SignedLog if self.signed else Log)
+        if self.missing == "low" and not zeros_first:
             steps.append(HighFill if self.ct else LowFill)
         return steps
 
     def fit_depth(self, values: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> Depth | None:
-        totals = LibrarySize(self.span) if self.kind == "counts" else None
+        logged = self.kind == "none"
+        if self.reference:
+            return ReferenceGenes.among(values, rows, np.array(self.reference), logged)
         if self.normalise == "median":
-            return MedianRatio.fit(values, rows, columns, self.kind == "none", totals)
-        return totals
+            totals = LibrarySize(self.span) if self.kind == "counts" else None
+            return MedianRatio.fit(values, rows, columns, logged, totals)
+        return (
+            LibrarySize(self.span) if self.kind == "counts" or self.normalise == "total" else None
+        )
 
     def fewest_present(self, n: int, smallest: int) -> float:
         """Among `n` samples. Where a gap tells something, a marker of one class has many."""
@@ -87,6 +107,9 @@ class Recipe:
             faults[
                 f"with under {MIN_COUNT} reads in nearly every sample, taken as counts"
             ] = ~enough
+        if self.kind == "proportions":
+            fewest = max(min(MIN_DETECTED * n, smallest / 2), 2)
+            faults["detected in hardly any sample"] = (values > 0).sum(axis=0) < fewest
         if self.floor is not None:
             mean = np.divide(*column_sums(values))
             faults["removed by the QC pools or blanks"] = mean < self.floor[columns - self.span[0]]

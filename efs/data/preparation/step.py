@@ -11,6 +11,7 @@ class Samples(NamedTuple):
 
     strata: np.ndarray | None = None  # only in fitting
     depths: np.ndarray | None = None
+    will_be_tested: bool = False  # these same samples, so that no value may rest on the outcome
 
 
 NOTHING_KNOWN = Samples()

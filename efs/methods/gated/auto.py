@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from efs.core.network import Network
+from efs.methods.complements import complementary, in_that_order, without_copies
 from efs.methods.folds import (
     MIN_SUBJECTS_FOR_INNER_FOLDS,
     standard_error,
@@ -14,15 +15,16 @@ from efs.methods.gated.elimination import interaction_order, reciprocal_rank, wi
 from efs.methods.gated.retraining import retrain, retrain_flexible
 from efs.methods.gated.screen import Screen, pairable, pairs_can_stand_out, screen
 from efs.methods.task import Ranking, Task, Watcher, best_first, places
+from efs.methods.weighted_sum import fit_weighted_sum
 
 CHECK_FOLDS = 3
 CHECK_SIZES = (2, 4, 8)
 MAX_PAIRS = 5
 
-_WIDE = "Features were eliminated gradually (the wide route), because "
+_WIDE = "Features were ranked singly, because "
 _INTERACTION = (
-    "Features were chosen for how they act together (the interaction route), because that "
-    "predicted {gain:.0f} points better than the wide route in inner folds."
+    "Features were ranked in combination, because that predicted {gain:.0f} points better in "
+    "inner folds than ranking them singly."
 )
 
 
@@ -50,9 +52,15 @@ def rank_automatically(task: Task, watch: Watcher | None = None) -> Ranking[Netw
     return replace(ranking, explanation=ranking.explanation + _untried_pairs(found, task))
 
 
+def rank_for_weighted_sum(task: Task) -> Ranking[Network]:
+    reason = "a weighted sum cannot use features that act only together."
+    return replace(_wide(task, None, _WIDE + reason), retrain=fit_weighted_sum)
+
+
 def _wide(task: Task, watch: Watcher | None = None, explanation: str = "") -> Ranking[Network]:
     scores = wide_scores(task, watch)
-    return Ranking(best_first(scores), scores, retrain, explanation)
+    order = complementary(task, best_first(scores))
+    return Ranking(order, in_that_order(scores, order), retrain, explanation)
 
 
 def _interaction(
@@ -62,6 +70,7 @@ def _interaction(
     hits = best_first(found.evidence)[: np.count_nonzero(found.evidence)]
     with_repeats = np.concatenate([best, hits, wide.order])
     order = with_repeats[np.sort(np.unique(with_repeats, return_index=True)[1])]
+    order, _ = without_copies(task.X, order)
     pairs = _distinct_pairs(task.X, found.pairs, places(order))
     return Ranking(order, reciprocal_rank(order), retrain_flexible, pairs=pairs)
 

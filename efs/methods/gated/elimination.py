@@ -13,6 +13,7 @@ from efs.methods.gated.penalties import FEW_SAMPLES, strengths
 from efs.methods.gated.retraining import train_flexible
 from efs.methods.gated.screen import Screen
 from efs.methods.task import Task, Watcher, best_first, places
+from efs.methods.weighted_sum import has_many_classes
 
 WIDE_HIDDEN_UNITS = 4
 WIDE_LAMBDA1 = 0.01
@@ -59,13 +60,14 @@ def _any_effect(network: Network) -> np.ndarray:
 
 def wide_scores(task: Task, watch: Watcher | None = None) -> np.ndarray:
     """Gradual elimination under strong weight decay, fused with the filter's steadier ranking."""
-    by_filter = best_first(filter_scores(task, robust=True))
+    softens = not has_many_classes(task)
+    by_filter = best_first(filter_scores(task, robust=softens))
     given = task.settings
     columns = np.sort(by_filter[: max(WIDE_CANDIDATES, 4 * len(task.X))])
     n = len(columns)
     h = given.hidden_units or max(WIDE_HIDDEN_UNITS, task.outcome.n_outputs)
     start = task.start(n, h, input_range=0.01 / n**0.5)
-    start = replace(start, features=columns, b=np.zeros_like(start.b), softens=True)
+    start = replace(start, features=columns, b=np.zeros_like(start.b), softens=softens)
     lambda1 = WIDE_LAMBDA1 if given.lambda1 is None else given.lambda1
     strength = strengths(task.outcome)
     loss = task.outcome.loss()

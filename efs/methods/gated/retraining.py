@@ -7,10 +7,11 @@ from efs.core.training import Penalty, Trainer
 from efs.methods.gated.paper import run_watched
 from efs.methods.gated.penalties import retraining_decay, strengths
 from efs.methods.task import Task, Watcher
+from efs.methods.weighted_sum import MAX_SOFTENED, fit_weighted_sum, has_many_classes
 
 HIDDEN_UNITS = 10
 STEPS = 60
-MAX_SOFTENED = 4096  # among more features one outlier weighs nothing, and softening copies X
+
 
 FLEXIBLE_HIDDEN_UNITS = 32
 FLEXIBLE_GATES = 8e-3
@@ -21,6 +22,8 @@ RAMP = (0.03, 0.2, 1.0)  # the full penalties at once would shut the gates befor
 
 def retrain(task: Task) -> Network:
     """Strong weight decay: nearly linear on few samples, which is what gene data rewards."""
+    if has_many_classes(task):  # more than the hidden units can tell apart
+        return fit_weighted_sum(task)
     n = task.X.shape[1]
     decay = retraining_decay(task)
     start = replace(task.start(n, HIDDEN_UNITS), softens=n <= MAX_SOFTENED)

@@ -8,13 +8,16 @@ import pandas as pd
 
 from efs.core.network import answers
 from efs.data.dataset import Dataset
+from efs.data.design import Design
 from efs.data.facts.covariates import Covariates
+from efs.data.facts.subjects import subject_numbers
 from efs.errors import Finding, InputError
-from efs.outcomes import Classes
+from efs.outcomes import Classes, Values
 from efs.study.external.covariates import new_covariates
-from efs.study.external.ranges import range_findings
+from efs.study.external.ranges import checks_of
 from efs.study.external.rescaling import ENOUGH_TO_RESCALE
-from efs.study.external.transfer import Transfer, transfer
+from efs.study.external.subjects import subjects_of
+from efs.study.external.transfer import Choices, Transfer, transfer
 from efs.study.external.truth import Truth, truth_for
 from efs.study.results import Results
 from efs.study.scoring.calibration import at_prevalence
@@ -31,7 +34,8 @@ class Prediction:
     Attributes
     ----------
     table : pandas.DataFrame
-        `sample`, `predicted`, then a probability for each class.
+        `sample`, `predicted`, a probability for each class, and `check`: "ok", a doubt, or why
+        there is no call.
     warnings : tuple of str
     """
 
@@ -55,13 +59,13 @@ class Prediction:
 
 
 def predict(
-    study: Results, dataset: Dataset, rescale: bool, drop_absent: bool, prevalence: float | None
+    study: Results, dataset: Dataset, choices: Choices, prevalence: float | None
 ) -> Prediction:
     if checked("The prevalence", prevalence, Proportion | None) and not study.diagnosis:
         raise InputError("A prevalence needs a study of two classes.", "prevalence")
     panel = study.panel
     samples = np.array(dataset.samples)
-    new = transfer(study, dataset, rescale, drop_absent)
+    new = transfer(study, dataset, choices)
     model = panel.model
     adjustments = list(new.adjustments)
     if absent := [marker.name for marker in new.markers if marker.by == "absent"]:
@@ -73,9 +77,12 @@ def predict(
         )
 
     warnings = [*_unproven(study), *study.caveats]
-    warnings += range_findings(new, replace(panel, model=model), study.design, samples)
+    checks, doubts = checks_of(new, panel.training_values[:, new.found], study.design, samples)
+    warnings += doubts
+    if new.sites is not None:
+        adjustments.append("The samples' sites were taken to be the study's, and allowed for.")
     warnings += [Finding("adjustment", text) for text in adjustments]
-    if rescale and len(samples) < ENOUGH_TO_RESCALE:
+    if choices.rescale and len(samples) < ENOUGH_TO_RESCALE:
         text = f"{len(samples)} samples are few to rescale by, so the answers are rough."
         warnings.append(Finding("few-to-rescale", text))
     covariates = None
@@ -90,15 +97,19 @@ def predict(
         warnings.append(Finding("seen", text))
 
     facts = None if covariates is None else covariates.values
-    outputs = model.outputs(new.values, facts)
-    answered = ~np.isnan(new.values).all(axis=1)
+    outputs = model.outputs(new.values, facts, new.sites)
+    answered = np.array([not check.startswith("no call") for check in checks])
     outputs[~answered] = np.nan
     predicted = calls(outputs, study.design.outcome, study.diagnosis)
     truth = truth_for(study, dataset).among(answered)
     known = truth.outcome
+    if study.settings.paired and isinstance(known, Values):
+        subjects = subject_numbers(subjects_of(study, dataset))[truth.rows]
+        known = Design(known, subjects).within_subjects().outcome
+        truth = replace(truth, outcome=known)
     offset = model.offset(facts)
     return Prediction(
-        table=_table(study, dataset, outputs, predicted, prevalence),
+        table=_table(study, dataset, outputs, predicted, prevalence, checks),
         warnings=(*warnings, *_of_the_truth(truth, predicted)),
         truth=truth,
         score=known.score(predicted[truth.rows]) if known is not None and known.varies else None,
@@ -146,6 +157,7 @@ def _table(
     outputs: np.ndarray,
     predicted: np.ndarray,
     prevalence: float | None,
+    checks: np.ndarray,
 ) -> pd.DataFrame:
     outcome = study.design.outcome
     classes = study.classes
@@ -155,4 +167,5 @@ def _table(
     if prevalence and study.diagnosis:
         outputs = at_prevalence(outputs, classes.index(study.diagnosis.positive), prevalence)
     table = pd.DataFrame({"sample": dataset.samples, "predicted": predicted})
-    return pd.concat([table, pd.DataFrame(outputs[:, : len(classes)], columns=classes)], axis=1)
+    chances = pd.DataFrame(outputs[:, : len(classes)], columns=classes)
+    return pd.concat([table, chances, pd.DataFrame({"check": checks})], axis=1)

@@ -13,8 +13,9 @@ from efs.data.facts.units import DAYS
 from efs.data.load import read_samples
 from efs.data.options import ReadOptions
 from efs.data.reading.files import File
-from efs.errors import InputError
+from efs.errors import InputError, flag
 from efs.runtime.cancel import Progress
+from efs.study.results import Results
 from efs.study.source import Source
 from efs.wording import listed, quoted
 
@@ -29,7 +30,13 @@ def read_for(
     had = source.options
     expected = Expected(
         features={*source.features, *source.symbols} - {""},
-        headings=[source.label_name, *had.outcome_headings, *had.covariates],
+        headings=[
+            source.label_name,
+            *had.outcome_headings,
+            *had.covariates,
+            *source.site_headings,
+            *filter(None, [source.subject_column, had.visit]),
+        ],
     )
     dataset = read_samples(files, options, expected, progress)
     for option in ("label", "time", "event", "value"):
@@ -61,3 +68,20 @@ def in_unit(fact: Fact, unit: str) -> np.ndarray:
         f"{quoted(fact.heading)} is in {fact.unit} here, and was in {unit} in the study. Convert "
         f"it."
     )
+
+
+def refuse_idle_options(study: Results, dataset: Dataset) -> None:
+    """Unless they are rescaled, new samples are prepared as the study's were, whatever is said."""
+    had = study.source.options
+    is_ct = any(block.recipe.ct for block in study.panel.model.preparation.blocks)
+    had = replace(had, ct="yes" if is_ct else "no", missing=had.missing or "mean")
+    had = replace(had, normalise=had.normalise or "none")
+    for option in ("ct", "prepare", "missing", "normalise", "reference"):
+        said = getattr(dataset.options, option)
+        theirs = getattr(had, option)
+        if said and said != theirs and not (option == "reference" and {*said} == {*theirs}):
+            raise InputError(
+                f"New samples are prepared as the study's were, so {flag(option)} would change "
+                "nothing. If they are on another scale, rescale them, or bridge the two scales.",
+                "rescale",
+            )

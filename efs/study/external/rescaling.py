@@ -9,20 +9,25 @@ from scipy.special import stdtr
 from efs.data.dataset import Dataset
 from efs.data.options import NeedsChoice
 from efs.data.preparation.fitted import Preparation, fit_preparation
-from efs.data.proposal import Sample, as_proposed
+from efs.data.proposal import as_proposed
 from efs.data.reading.parsing.cells import CYCLES
+from efs.data.sample import TYPICAL_CT, Sample
 from efs.errors import InputError
 from efs.wording import counted
 
 FEWEST_TO_RESCALE = 10
 ENOUGH_TO_RESCALE = 20
-MOST_ASSAYS = 400  # of a qPCR panel
-TYPICAL_CT = 15  # at least; log intensities and log counts lie lower
+
 RESCALING = (
     "That assumes that the cohort has much the same mix of outcomes as the study had, and some "
     f"{ENOUGH_TO_RESCALE} samples or more. If it has not, rescaling does harm."
 )
-_STEPS = {"counts": "as log counts per million", "log": "after a log", "none": "as given"}
+_STEPS = {
+    "counts": "as log counts per million",
+    "log": "after a log",
+    "proportions": "as log proportions",
+    "none": "as given",
+}
 
 
 def own_preparation(dataset: Dataset) -> Preparation:
@@ -47,8 +52,8 @@ def rescaled(
     sign = 1 if cycles in (None, study.blocks[0].recipe.ct) else -1
     standard = sign * (given - own.scaling.mean) / own.scaling.scale
     steps = "as qPCR cycles, where higher means less" if cycles else _STEPS[recipe.kind]
-    if recipe.normalise == "median":
-        steps += ", normalised by the median"
+    if recipe.normalise in ("median", "reference"):
+        steps += f", normalised by the {'reference genes' if recipe.reference else 'median'}"
     if recipe.missing == "low":
         steps += ", with gaps as not detected"
     said = (
@@ -64,11 +69,11 @@ def _are_cycles(own: Preparation, study: Preparation, dataset: Dataset) -> bool 
     theirs = study.blocks[0].recipe
     if dataset.options.ct or ours.ct:
         return ours.ct
-    sample = Sample.of(dataset.values)
-    is_typical = sample.may_be_cycles and sample.middle > TYPICAL_CT and sample.seen.min() > 0
-    if ours.kind != "none" or not is_typical or len(dataset.features) > MOST_ASSAYS:
+    if ours.kind != "none" or not Sample.of(dataset.values).looks_like_cycles:
         return False
-    if theirs.kind == "none" and TYPICAL_CT < np.median(study.scaling.mean) < CYCLES[1]:
+    if theirs.ct or (
+        theirs.kind == "none" and TYPICAL_CT < np.median(study.scaling.mean) < CYCLES[1]
+    ):
         return None
     # Markers that are plentiful in the study take few cycles.
     levels = pd.DataFrame({"own": own.scaling.mean, "study": study.scaling.mean})

@@ -1,23 +1,31 @@
 """New samples' markers, brought to the study's scale. Their outcomes play no part in this."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from efs.data.dataset import Dataset
 from efs.data.preparation.depth import MedianRatio
 from efs.data.preparation.fitted import Preparation
-from efs.data.proposal import Sample
+from efs.data.preparation.scaling import Scaling
+from efs.data.sample import Sample
+from efs.data.taxa import other_ranks
 from efs.errors import InputError
 from efs.study.external.matching import ambiguity, match_features
 from efs.study.external.overlap import seen_before
+from efs.study.external.reading import refuse_idle_options
 from efs.study.external.rescaling import own_preparation, rescaled
+from efs.study.external.subjects import differences_for, in_their_places, sites_for
 from efs.study.fitting.panel import Panel
 from efs.study.results import Results
 from efs.study.scoring.validation import MarkerMatch
 from efs.study.source import Source
 from efs.wording import counted, listed, quoted
 
+NO_CHANGE = "it is a baseline, or has none"
+LONE = "it takes another sample of the same subject"
+FEWEST_TAXA = 50  # that may be a whole profile
 MIN_PROFILE = 0.9  # share of the expressed genes that a library size needs
 MIN_REFERENCE = 0.5  # and of the features that a median ratio goes by
 
@@ -32,9 +40,22 @@ class Transfer:
     seen: np.ndarray  # which samples the panel was trained on
     adjustments: list[str]
     cycles: bool  # rescaling took a higher value to mean less
+    unanswered: np.ndarray  # for each sample, why it has no values; or ""
+    sites: np.ndarray | None  # each sample's, if they are the study's
 
 
-def transfer(study: Results, dataset: Dataset, rescale: bool, drop_absent: bool) -> Transfer:
+class Choices(NamedTuple):
+    """What the user says of new samples."""
+
+    rescale: bool = False
+    drop_absent: bool = False
+    same_sites: bool = False
+
+
+def transfer(study: Results, dataset: Dataset, choices: Choices) -> Transfer:
+    rescale, drop_absent, same_sites = choices
+    if not rescale:
+        refuse_idle_options(study, dataset)
     panel = study.panel
     source = study.source
     features = panel.model.preparation.columns
@@ -55,13 +76,19 @@ def transfer(study: Results, dataset: Dataset, rescale: bool, drop_absent: bool)
     preparation = panel.model.preparation.take(found)
     training = panel.training_values[:, found]
     raw = _raw_values(dataset, columns, preparation)
+    differences = differences_for(study, dataset)
     try:
-        given = preparation.unscaled(raw, _depths(panel, preparation, dataset, places)).copy()
+        given = preparation.unscaled(raw, _depths(study, preparation, dataset, places)).copy()
     except InputError:
         if not own:
             raise
         given = np.full_like(raw, np.nan)
-    if dataset.beyond is not None:
+    unanswered = np.full(len(raw), "", object)
+    if not own and (genes := places[preparation.reference]).size:
+        unanswered[~(dataset.values[:, genes] > 0).any(axis=1)] = "no reference gene has a value"
+    if differences is not None:
+        given = in_their_places(differences, _without_failures(panel, raw, given, dataset))
+    elif dataset.beyond is not None:
         _place_beyond_the_range(given, dataset.beyond[:, columns], preparation, training)
 
     seen = seen_before(study, dataset, places, given, training)
@@ -76,12 +103,28 @@ def transfer(study: Results, dataset: Dataset, rescale: bool, drop_absent: bool)
     if own:
         used = own.take(np.searchsorted(own.columns, columns))
         given = used.unscaled(dataset.values[:, columns], used.depths(dataset.values)).copy()
+        if differences is not None:
+            given = in_their_places(differences, given)
+            used = replace(used, scaling=Scaling.of(given[~np.isnan(given).all(axis=1)]))
         values, cycles, said = rescaled(given, used, preparation, dataset)
         adjustments.append(said)
-    unmeasured = _unmeasured(panel, raw, given, dataset)
-    given[unmeasured] = values[unmeasured] = np.nan
+    if differences is not None:
+        lone = NO_CHANGE if source.options.baseline else LONE
+        unanswered[np.isnan(given).all(axis=1)] = lone
+    unanswered[_unmeasured(panel, raw, given, dataset)] = "every panel value is missing"
+    given[unanswered != ""] = np.nan
+    values[unanswered != ""] = np.nan
     undetected = np.array(names)[np.isnan(raw).all(axis=0)].tolist()
-    return Transfer(markers, found, given, values, undetected, seen, adjustments, cycles)
+    sites = sites_for(study, dataset, differences) if same_sites else None
+    return Transfer(
+        markers, found, given, values, undetected, seen, adjustments, cycles, unanswered, sites
+    )
+
+
+def _without_failures(
+    panel: Panel, raw: np.ndarray, given: np.ndarray, dataset: Dataset
+) -> np.ndarray:
+    return np.where(_unmeasured(panel, raw, given, dataset)[:, None], np.float32(np.nan), given)
 
 
 def _usable(
@@ -104,7 +147,23 @@ def _raw_values(dataset: Dataset, columns: np.ndarray, preparation: Preparation)
     for block, at in preparation.parts():
         if block.recipe.zero_is_missing:
             raw[:, at] = np.where(raw[:, at] == 0, np.nan, raw[:, at])
+        if block.recipe.whole:
+            raw[:, at] *= _to_shares(dataset, block.recipe.whole)[:, None]
     return raw
+
+
+def _to_shares(dataset: Dataset, whole: float) -> np.ndarray:
+    """Each sample's factor, from a whole profile of percentages, fractions or counts."""
+    factors = np.ones(len(dataset.samples), np.float32)
+    recipe = dataset.recipe
+    if recipe.kind != "proportions" or len(dataset.features) < FEWEST_TAXA:
+        return factors
+    if recipe.normalise == "total":
+        parts = dataset.values[:, ~other_ranks(dataset.features)]
+        return whole / np.maximum(np.nansum(parts, axis=1), 1)
+    # Part of a table of percentages may also sum to under 1.
+    is_whole = np.median(np.nansum(dataset.values, axis=1)) > 0.9 * recipe.whole > 0
+    return factors * whole / recipe.whole if is_whole else factors
 
 
 def _place_beyond_the_range(
@@ -135,9 +194,12 @@ def _unmeasured(panel: Panel, raw: np.ndarray, given: np.ndarray, dataset: Datas
 
 
 def profile_note(panel: Panel) -> str:
-    if any(block.recipe.kind == "counts" for block, _ in panel.model.preparation.parts()):
+    if any(
+        block.recipe.kind in ("counts", "proportions")
+        for block, _ in panel.model.preparation.parts()
+    ):
         return (
-            "This panel works on counts per million, so it needs raw counts of the whole profile."
+            "This panel allows for sequencing depth, so it needs raw counts of the whole profile."
         )
     return "This panel normalises each sample by its median, so it needs the whole profile."
 
@@ -183,15 +245,25 @@ def _matches(markers: list[MarkerMatch], dataset: Dataset) -> list[str]:
 
 
 def _depths(
-    panel: Panel, preparation: Preparation, dataset: Dataset, places: np.ndarray
+    study: Results, preparation: Preparation, dataset: Dataset, places: np.ndarray
 ) -> list[np.ndarray | None]:
     """Refuses a table that lacks the profile for them."""
-    if not preparation.needs_profile:
+    panel = study.panel
+    features = study.source.features
+    if not any(block.depth for block, _ in preparation.parts()):
         return [None for _ in preparation.parts()]
     profiles = dataset.values.take(places, axis=1)
     profiles[:, places < 0] = np.nan
     for block, _ in preparation.parts():
         if not block.depth:
+            continue
+        if block.recipe.reference:
+            if lacking := [features[i] for i in block.recipe.reference if places[i] < 0]:
+                raise InputError(
+                    f"This panel is normalised by reference genes, and {dataset.name} lacks "
+                    f"{listed(lacking)}. Add them, or rescale within the new cohort.",
+                    "rescale",
+                )
             continue
         needed = panel.ranking[block.recipe.holds(panel.ranking)]
         share = MIN_PROFILE

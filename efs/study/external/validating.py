@@ -7,25 +7,37 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from efs.data.audit.batch import confounding
 from efs.data.audit.controls import check_samples_kept
 from efs.data.audit.subjects import find_subjects
 from efs.data.dataset import Dataset
 from efs.data.design import Design
 from efs.data.facts.losses import refuse_uneven_loss
 from efs.data.facts.structure import Structure
+from efs.data.facts.subjects import subject_numbers
 from efs.data.options import ReadOptions
 from efs.errors import Finding, InputError
 from efs.study.external.prediction import Prediction
+from efs.study.external.ranges import OFF_SCALE
+from efs.study.external.subjects import subjects_of
 from efs.study.external.truth import Truth, truth_for
 from efs.study.results import Results
 from efs.study.scoring.evaluation import FEW_SUBJECTS
 from efs.study.scoring.validation import Validation, judge
 from efs.wording import counted, listed, quoted, sentences
 
+MOST_OFF_SCALE = 0.25  # share of the samples; the rest would be no fair sample of the cohort
+
 
 def validate(study: Results, dataset: Dataset, prediction: Prediction) -> Validation:
     new = prediction.transfer
     left_out = check_samples_kept(dataset)
+    if np.mean(prediction.table.iloc[:, -1] == OFF_SCALE) > MOST_OFF_SCALE:
+        raise InputError(
+            f"Many samples of {dataset.name} lie far from the study's scale, and get no call, so "
+            "there is no score. Give the study's units, or rescale within the new cohort.",
+            "rescale",
+        )
     truth = prediction.truth.among(~new.seen & ~left_out.rows)
     if truth.outcome is None or not truth.outcome.varies:
         raise _refusal(study, dataset, prediction)
@@ -37,7 +49,14 @@ def validate(study: Results, dataset: Dataset, prediction: Prediction) -> Valida
         _with_subjects(dataset, truth), rows, np.flatnonzero(varies)
     )
     covariates = prediction.covariates and prediction.covariates.take(rows)
+    if study.is_of_differences:
+        subjects = subject_numbers(subjects_of(study, dataset))
     design = Design(truth.outcome, pd.factorize(subjects[rows])[0], covariates=covariates)
+    sites = dataset.design.sites
+    if sites is not None and len(set(sites[rows])) > 1:
+        design = replace(design, sites=sites[rows])
+    if design.is_confounded:
+        raise confounding(dataset)
     only = None if prediction.covariates_only is None else prediction.covariates_only[rows]
     evaluation, diagnosis = judge(
         design, prediction.outputs[rows], only, study.diagnosis, study.settings
@@ -79,8 +98,10 @@ def _refuse_unanswered_outcomes(study: Results, dataset: Dataset, prediction: Pr
     everyone = truth_for(study, dataset)
     assert everyone.outcome is not None
     lost = ~np.isin(everyone.rows, prediction.truth.rows)
-    cause = "have no value of any marker, and so no answer"
-    refuse_uneven_loss(everyone.outcome.states, lost, cause, "Fill in their values.")
+    if study.is_of_differences:  # a baseline has no answer of its own
+        lost &= prediction.transfer.unanswered[everyone.rows] == ""
+    cause = "get no call, as their markers are missing or far from the study's scale"
+    refuse_uneven_loss(everyone.outcome.states, lost, cause, "Check their values.")
 
 
 def _of_the_cohort(

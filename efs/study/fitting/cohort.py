@@ -6,8 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from efs.data.audit import Audit
+from efs.data.audit.batch import confounding
+from efs.data.audit.visits import changes_from_baseline
 from efs.data.dataset import Dataset
 from efs.data.design import Design
+from efs.data.differences import Differences
 from efs.data.preparation.fitted import Preparation, fit_preparation
 from efs.data.preparation.recipe import Recipe
 from efs.errors import InputError
@@ -26,20 +29,53 @@ class Cohort:
     columns: np.ndarray  # the features that may be chosen
     recipes: tuple[Recipe, ...]
     design: Design
-    excluded: tuple[int, ...] = ()  # usable features that the user does not want
+    differences: Differences | None = None  # if each sample is one, within its subject
     pinned: tuple[int, ...] = ()  # features that the user wants in the panel, and that are usable
+    origin: "Cohort | None" = None  # as it was before any feature was excluded or sample paired
 
     @classmethod
     def of(cls, dataset: Dataset, audited: Audit) -> "Cohort":
         if dataset.outcome is None:
             raise InputError(f"{dataset.name} has no classes. Name the label column.")
-        rows = audited.rows
-        design = replace(dataset.design, subjects=audited.subjects).take(rows)
-        design = replace(design, outcome=design.outcome.present())
+        design = replace(dataset.design, subjects=audited.subjects)
+        cohort = cls(dataset.values, audited.rows, audited.columns, dataset.recipes, design)
+        if changes := changes_from_baseline(dataset, audited.rows):
+            cohort = cohort._of_differences(changes, design.take(changes.rows))
+        else:
+            cohort = replace(cohort, design=design.take(audited.rows))
+        design = replace(cohort.design, outcome=cohort.design.outcome.present())
         if design.outcome.kind == "classes" and design.outcome.n_outputs < 2:
             raise InputError(f"{dataset.name} needs two classes with two or more samples each.")
+        if design.is_confounded:
+            raise confounding(dataset)
         audited.require_features()
-        return cls(dataset.values, rows, audited.columns, dataset.recipes, design)
+        return replace(cohort, design=design)
+
+    def _of_differences(self, differences: Differences, measured: Design) -> "Cohort":
+        design = measured.take(differences.places)
+        if measured.sites is not None:
+            design = replace(design, sites=differences.sites_among(measured.sites))
+        rows = differences.rows[differences.places]
+        return replace(self, rows=rows, design=design, differences=differences)
+
+    def paired(self) -> "Cohort":
+        """One sample for each of a subject's outcomes, less their mean."""
+        if self.differences or not self.design.is_paired:
+            raise InputError(
+                "These data are not paired: that takes subjects who each have samples of several "
+                "classes or values. If yours do, name the column of subjects.",
+                "group",
+            )
+        kept = np.flatnonzero(self.design.varies_within)
+        measured = self.design.take(kept)
+        differences = Differences.from_mean(self.rows[kept], measured.subjects, measured.cells)
+        cohort = self._of_differences(differences, measured)
+        if cohort.design.is_confounded:
+            raise InputError(
+                "Within every subject, the samples' batches go with their outcomes, so a marker "
+                "cannot be told from a difference between batches, and there can be no verdict."
+            )
+        return replace(cohort, design=cohort.design.within_subjects(), origin=self.origin or self)
 
     def steered(self, dataset: Dataset, pinned: Sequence[str], excluded: Sequence[str]) -> "Cohort":
         column = {name: i for i, name in enumerate(dataset.features)}
@@ -48,16 +84,11 @@ class Cohort:
         columns = np.setdiff1d(self.columns, [column[name] for name in excluded])
         if not columns.size:
             raise InputError("No feature is left to analyse: all that can be used are excluded.")
-        left_out = tuple(np.setdiff1d(self.columns, columns).tolist())
-        cohort = replace(self, columns=columns, excluded=left_out)
+        cohort = replace(self, columns=columns, origin=self.origin or self)
         if not pinned:
             return cohort
         pins = np.intersect1d(cohort.usable(), [column[name] for name in pinned])
         return replace(cohort, pinned=tuple(map(int, pins)))
-
-    def unsteered(self) -> "Cohort":
-        columns = np.union1d(self.columns, self.excluded).astype(int)
-        return replace(self, columns=columns, excluded=(), pinned=())
 
     def usable(self) -> np.ndarray:
         """The columns that the final fit, to all samples, can rank."""
@@ -70,19 +101,27 @@ class Cohort:
     def everyone(self) -> np.ndarray:
         return np.arange(len(self.rows))
 
+    def measured(self, rows: np.ndarray) -> np.ndarray | Differences:
+        """What these analysed samples are in the data set."""
+        return self.differences.take(rows) if self.differences else self.rows[rows]
+
+    def matrix(self, preparation: Preparation, rows: np.ndarray) -> np.ndarray:
+        return preparation.apply(self.values, self.measured(rows), self.design.take(rows).sites)
+
     def prepare(self, training: np.ndarray, seed: int, settings: NetworkSettings) -> "Prepared":
         """Learn the preparation, and the covariates' part, from these rows."""
         preparation = self.preparation_of(training)
-        X = preparation.apply(self.values, self.rows[training])
+        X = self.matrix(preparation, training)
         task, order = Task.arranged(X, self.design.take(training), seed, settings)
         baseline = Baseline.fit(X, task.design) if task.design.covariates else None
         if baseline:
             task = replace(task, design=baseline.applied(X, task.design))
         return Prepared(self, task, preparation.take(order), baseline)
 
-    def preparation_of(self, rows: np.ndarray) -> Preparation:
-        strata = self.design.outcome.strata[rows]
-        return fit_preparation(self.values, self.rows[rows], self.columns, self.recipes, strata)
+    def preparation_of(self, rows: np.ndarray, for_tests: bool = False) -> Preparation:
+        design = self.design.take(rows)
+        measured = self.measured(rows)
+        return fit_preparation(self.values, measured, self.columns, self.recipes, design, for_tests)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +135,7 @@ class Prepared:
 
     def unseen(self, rows: np.ndarray) -> Task:
         """Other rows of the cohort, on the same terms."""
-        X = self.preparation.apply(self.cohort.values, self.cohort.rows[rows])
+        X = self.cohort.matrix(self.preparation, rows)
         design = self.cohort.design.take(rows)
         if isinstance(design.outcome, Classes):
             design = replace(

@@ -1,7 +1,7 @@
 """One outer fold: everything is fitted to its training rows, and the rest are predicted."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 
 import numpy as np
@@ -24,6 +24,7 @@ class Fold:
     collapsed: bool = False  # every gate of the paper's network closed
     # Size → the recommended method's, test samples × outputs, before calibration.
     probabilities: dict[int, np.ndarray] = field(default_factory=dict)
+    offset: np.ndarray | None = None  # what any covariates add to those outputs' units
 
     def only(self, methods: Sequence[str]) -> "Fold":
         """With these of its methods, and the reference lines that go with them."""
@@ -33,7 +34,7 @@ class Fold:
             lines[-1:-1] = [GATED, PLAIN]
         predictions = {key: self.predictions[key] for key in lines if key in self.predictions}
         collapsed = self.collapsed and PAPER in rankings
-        return Fold(self.test, rankings, predictions, collapsed, self.probabilities)
+        return replace(self, rankings=rankings, predictions=predictions, collapsed=collapsed)
 
     def joined(self, other: "Fold") -> "Fold":
         """With the methods of both."""
@@ -43,6 +44,7 @@ class Fold:
             self.predictions | other.predictions,
             self.collapsed or other.collapsed,
             self.probabilities | other.probabilities,
+            other.offset if self.offset is None else self.offset,
         )
 
 
@@ -81,4 +83,5 @@ def evaluate_fold(
         predictions={method: np.array(each, kind) for method, each in found.items()},
         collapsed=bool(paper and paper.collapsed),
         probabilities=probabilities,
+        offset=offset,
     )

@@ -32,9 +32,11 @@ class Model:
     baseline: Baseline | None = None  # the covariates' part
     inverse_temperature: float | None = None  # calibrates classes' probabilities
 
-    def outputs(self, values: np.ndarray, covariates: np.ndarray | None) -> np.ndarray:
-        """`values` are samples × inputs, prepared but not scaled."""
-        X = self.preparation.scaling.apply(values)
+    def outputs(
+        self, values: np.ndarray, covariates: np.ndarray | None, sites: np.ndarray | None = None
+    ) -> np.ndarray:
+        """`values` are samples × inputs, prepared but not scaled. `sites` are the study's."""
+        X = self.preparation.scaled(values, sites)
         if self.baseline and covariates is not None:
             self.baseline.adjust(X, covariates)
         outputs = self.network.probabilities(X, self.offset(covariates))
@@ -50,7 +52,7 @@ class Model:
         """To only these inputs. `values` are the training samples', of all inputs."""
         preparation = self.preparation.take(kept)
         baseline = self.baseline and self.baseline.take(kept)
-        X = preparation.scaling.apply(values[:, kept])
+        X = preparation.scaled(values[:, kept], design.sites)
         task = Task(X, baseline.applied(X, design) if baseline else design, seed)
         network = centred(TRAINERS[self.kind](task), task)
         return replace(self, preparation=preparation, network=network, baseline=baseline)

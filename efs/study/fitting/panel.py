@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
+import pandas as pd
 
 from efs.core.network import Network
+from efs.methods.complements import NEAR_COPY, beyond_chance
 from efs.methods.registry import RECOMMENDED
 from efs.methods.task import Ranking, best_first, places
 from efs.runtime.batches import batches
@@ -19,7 +20,6 @@ from efs.wording import counted, sentences
 
 MAX_STAND_INS = 3
 MIN_CORRELATION = 0.7
-NEAR_COPY = 0.95
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +50,11 @@ class Panel:
         return np.where(result < 0, np.arange(n_features), result)
 
     @property
+    def places_of_inputs(self) -> np.ndarray:
+        """For each of the model's inputs, its place among `features`."""
+        return pd.Index(self.features).get_indexer(self.model.preparation.columns)
+
+    @property
     def training_values(self) -> np.ndarray:
         """Samples × the model's inputs."""
         return np.column_stack([self.values_of(i) for i in self.model.preparation.columns])
@@ -61,7 +66,7 @@ class Panel:
         preparation = self.model.preparation
         if any(block.recipe.missing != "low" for block, _ in preparation.parts()):
             return False
-        if any(block.recipe.kind == "counts" for block, _ in preparation.parts()):
+        if any(block.recipe.kind in ("counts", "proportions") for block, _ in preparation.parts()):
             return True
         nothing = np.full((1, self.size), np.nan, np.float32)
         filled = preparation.unscaled(
@@ -91,8 +96,9 @@ def fit_panel(cohort: Cohort, settings: Settings, ranking: Ranking[Network], siz
     chosen = ranking.order[:size]
     stand_ins, copies = zip(*_followers(procedure.task.X, chosen), strict=True)
     shown = np.array([*dict.fromkeys([*chosen, *(i for found in stand_ins for i, _ in found)])])
-    of_shown = procedure.preparation.take(shown)
-    values = of_shown.unscaled(cohort.values[:, columns[shown]], of_shown.depths(cohort.values))
+    values = procedure.preparation.take(shown).values_of(
+        cohort.values, cohort.measured(cohort.everyone)
+    )
     place = places(ranking.order)
     pairs = [pair for pair in ranking.pairs if place[list(pair)].max() < len(chosen)]
     return Panel(
@@ -105,7 +111,7 @@ def fit_panel(cohort: Cohort, settings: Settings, ranking: Ranking[Network], siz
         copies=[sorted(columns[found].tolist()) for found in copies],
         model=procedure.model(ranking, size),
         shown=columns[shown],
-        values=values[cohort.rows],
+        values=values,
     )
 
 
@@ -121,7 +127,7 @@ def _followers(
     X: np.ndarray, chosen: np.ndarray
 ) -> Iterator[tuple[list[tuple[int, float]], np.ndarray]]:
     """For each chosen feature, its stand-ins and its near copies: closer than chance would give."""
-    by_chance = np.tanh(-ndtri(0.025 / X.shape[1]) / np.sqrt(max(len(X) - 3, 1)))
+    by_chance = beyond_chance(X)
     for part in batches(len(chosen), X.shape[1]):
         for r in X.take(chosen[part], axis=1).T @ X / len(X):
             copies = np.flatnonzero(np.abs(r) >= max(NEAR_COPY, by_chance))

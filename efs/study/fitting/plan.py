@@ -29,11 +29,15 @@ class Plan:
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings) -> Self:
         audited = audit(dataset, settings.pinned)
-        cohort = Cohort.of(dataset, audited).steered(dataset, settings.pinned, settings.excluded)
+        cohort = Cohort.of(dataset, audited)
+        if settings.paired:
+            cohort = cohort.paired()
+        cohort = cohort.steered(dataset, settings.pinned, settings.excluded)
         settings = settings.for_outcome(cohort.design.outcome)
         splits = rounds(cohort.design, settings)
         sizes = Sizes.of(cohort, settings)
-        return cls(dataset, audited, cohort, settings, splits, sizes, Source.of(dataset, audited))
+        source = Source.of(dataset, audited, cohort.rows)
+        return cls(dataset, audited, cohort, settings, splits, sizes, source)
 
     @property
     def splits(self) -> list[Split]:

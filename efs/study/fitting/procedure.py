@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from efs.core.network import Network
+from efs.methods.gated.auto import rank_for_weighted_sum
 from efs.methods.gated.retraining import retrain
 from efs.methods.registry import METHODS, PAPER, RECOMMENDED
 from efs.methods.task import Fitted, NetworkSettings, Ranking
-from efs.methods.weighted_sum import rank_for_weighted_sum
 from efs.outcomes import Classes
 from efs.study.fitting.cohort import Cohort, Prepared
 from efs.study.fitting.model import Model, centred, kind_of

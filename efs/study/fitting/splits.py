@@ -1,11 +1,16 @@
 """The outer splits, which every method shares."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from efs.data.design import Design
 from efs.errors import InputError
 from efs.methods.folds import Split, stratified_folds, stratified_holdout
+from efs.outcomes.base import Blocks
 from efs.study.settings import Settings
+
+MOST_LEFT_OUT = 50
 
 
 def split(design: Design, settings: Settings) -> list[Split]:
@@ -37,6 +42,34 @@ def rounds(design: Design, settings: Settings) -> list[list[Split]]:
     return splits
 
 
+def blocks_for(design: Design, settings: Settings) -> Blocks | None:
+    """Within which these splits are scored."""
+    return design.blocks and design.blocks._replace(are_new=settings.by_sites)
+
+
+def leaving_out(design: Design, tests: Iterable[np.ndarray]) -> list[Split]:
+    """Those of the tests that leave enough to learn from."""
+    splits = []
+    for test in tests:
+        # A subject who was also seen elsewhere is not learned from.
+        rows = np.flatnonzero(~np.isin(design.subjects, design.subjects[test]))
+        if not len(rows):
+            continue
+        rest = design.take(rows)
+        has_every_class = rest.outcome.chance == design.outcome.chance
+        if has_every_class and rest.limiting_group[1] > 1 and not rest.is_confounded:
+            splits.append((rows, test))
+    return splits
+
+
+def site_groups(design: Design, count: int) -> list[np.ndarray]:
+    """The rows of at most so many groups of sites, of much the same size."""
+    groups: list[list[int]] = [[] for _ in range(count)]
+    for rows in sorted(design.site_rows, key=len, reverse=True):
+        min(groups, key=len).extend(rows)
+    return [np.sort(rows) for rows in groups if rows]
+
+
 def _by_sites(design: Design) -> list[Split]:
     if design.sites is None:
         raise InputError(
@@ -44,22 +77,18 @@ def _by_sites(design: Design) -> list[Split]:
             "as the subject, or use repeated folds.",
             "site",
         )
-    splits = []
-    for test in design.site_rows:
-        # A subject who was also seen elsewhere is not learned from.
-        rows = np.flatnonzero(~np.isin(design.subjects, design.subjects[test]))
-        if not len(rows):
-            continue
-        rest = design.take(rows)
-        has_every_class = rest.outcome.chance == design.outcome.chance
-        if rest.outcome.varies and rest.limiting_group[1] > 1 and has_every_class:
-            splits.append((rows, test))
+    if (count := len(design.site_rows)) > MOST_LEFT_OUT:
+        raise InputError(
+            f"{count:,} sites are too many to leave out one at a time. Use repeated folds, which "
+            "also leave the sites out in groups, for a figure at a new site.",
+            "splits",
+        )
+    splits = leaving_out(design, design.site_rows)
     if not any(design.outcome.take(test).varies for _, test in splits):
         raise InputError(
-            "No site can be tested: that takes a site whose own outcomes differ, and enough other "
-            "subjects with every outcome. Where each site has one class, a marker cannot be told "
-            "from a difference between sites.",
-            "site",
+            "No site can be tested: that takes a site whose own outcomes differ, and another such "
+            "site to learn from. Use repeated folds.",
+            "splits",
         )
     return splits
 

@@ -12,7 +12,7 @@ from efs.data.design import Design
 from efs.data.preparation.counts import LogPerMillion
 from efs.data.preparation.fitted import Preparation
 from efs.data.preparation.log import Log
-from efs.data.proposal import Sample
+from efs.data.sample import Sample
 from efs.outcomes import Classes, Outcome, Survival, Values
 from efs.runtime.batches import batches, take_columns
 from efs.runtime.cancel import Progress
@@ -72,49 +72,59 @@ class Markers:
 
 @dataclass(frozen=True, eq=False)
 class Unscaled:
-    """Any features' values in the analysed samples, after any log but not scaled."""
+    """Any features' values in the analysed samples, after any log. The outcome has no part."""
 
     cohort: Cohort
     preparation: Preparation
-    depths: dict[int, np.ndarray | None]  # by the first column of each table
+    rows: np.ndarray  # the measured samples
+    depths: dict[int, np.ndarray | None]  # theirs, by the first column of each table
 
     @classmethod
     def of(cls, cohort: Cohort) -> Self:
-        preparation = cohort.preparation_of(cohort.everyone)
+        preparation = cohort.preparation_of(cohort.everyone, for_tests=True)
+        rows = cohort.differences.rows if cohort.differences else cohort.rows
         depths = {}
         for block in preparation.blocks:
             own = block.depths(cohort.values)
-            depths[block.recipe.span[0]] = None if own is None else own[cohort.rows]
-        return cls(cohort, preparation, depths)
+            depths[block.recipe.span[0]] = None if own is None else own[rows]
+        return cls(cohort, preparation, rows, depths)
+
+    def as_read(self, columns: np.ndarray) -> np.ndarray:
+        """`columns` ascend."""
+        span = slice(columns[0], columns[-1] + 1)
+        if span.stop - span.start < 4 * len(columns):
+            return take_columns(self.cohort.values[self.rows, span], columns - span.start)
+        return self.cohort.values[np.ix_(self.rows, columns)]
 
     def at(self, places: np.ndarray) -> np.ndarray:
         """`places` are among the preparation's columns, and ascend."""
         some = self.preparation.take(places)
-        span = slice(some.columns[0], some.columns[-1] + 1)
-        if span.stop - span.start < 4 * len(places):
-            raw = take_columns(
-                self.cohort.values[self.cohort.rows, span], some.columns - span.start
-            )
-        else:
-            raw = self.cohort.values[np.ix_(self.cohort.rows, some.columns)]
-        return some.unscaled(raw, [self.depths[block.recipe.span[0]] for block, _ in some.parts()])
+        depths = [self.depths[block.recipe.span[0]] for block, _ in some.parts()]
+        values = some.unscaled(self.as_read(some.columns), depths)
+        return self.cohort.differences.of(values) if self.cohort.differences else values
 
 
 def markers_of(cohort: Cohort, progress: Progress = lambda _: None) -> Markers:
     """Of all usable features: an exclusion must not lower the others' q."""
-    prepared = Unscaled.of(cohort.unsteered())
-    looks_logged = Sample.of(cohort.values).looks_logged
-    return tested(prepared.at, prepared.preparation, cohort.design, looks_logged, progress)
+    cohort = cohort.origin or cohort
+    prepared = Unscaled.of(cohort)
+    recipes = [block.recipe for block, _ in prepared.preparation.parts()]
+    scale: EffectScale = "standardised"
+    if all(recipe.kind != "none" or recipe.ct for recipe in recipes):
+        scale = "difference" if cohort.differences else "fold change"
+    elif Sample.of(cohort.values).looks_logged:
+        scale = "difference"
+    return tested(prepared.at, prepared.preparation, cohort.design, scale, progress)
 
 
 def tested(
     values_at: Callable[[np.ndarray], np.ndarray],
     preparation: Preparation,
     design: Design,
-    looks_logged: bool,
+    scale: EffectScale,
     progress: Progress = lambda _: None,
 ) -> Markers:
-    """`values_at` gives the unscaled values of some of the preparation's columns."""
+    """`values_at` gives the unscaled values of some columns. The `scale` is that for classes."""
     units = Units.of(design)
     outcome = units.outcome
     n = len(preparation.columns)
@@ -128,7 +138,6 @@ def tested(
         parts.append(_fitted(Y, units))
     found = np.hstack(parts)
 
-    scale: EffectScale
     if isinstance(outcome, Survival):
         effect, error, p = found
         figures = {
@@ -142,7 +151,7 @@ def tested(
         figures = _correlations(LinearFit(*found[:5]), found[5], preparation)
         scale = "correlation"
     else:
-        figures, scale = _differences(found, outcome, preparation, looks_logged)
+        figures = _differences(found, outcome, preparation, scale)
     table = pd.DataFrame(figures | {"q": q_values(figures["p"])}, preparation.columns, COLUMNS)
     return Markers(table.astype(float).dropna(subset="p"), scale, design.outcome)
 
@@ -181,8 +190,8 @@ def _correlations(fits: LinearFit, slopes: np.ndarray, preparation: Preparation)
 
 
 def _differences(
-    found: np.ndarray, outcome: Classes, preparation: Preparation, looks_logged: bool
-) -> tuple[dict[str, Any], EffectScale]:
+    found: np.ndarray, outcome: Classes, preparation: Preparation, scale: EffectScale
+) -> dict[str, Any]:
     fits = LinearFit(*found[:5])
     levels, seen = np.split(found[5:], 2)
     p, variances = _moderated(fits, preparation)
@@ -200,11 +209,8 @@ def _differences(
         t = np.sqrt(fits.explained / variances)
         np.divide(np.abs(difference), t, out=error, where=t > 0)
 
-    recipes = [block.recipe for block, _ in preparation.parts()]
-    scale: EffectScale = "difference" if looks_logged else "standardised"
     effect = difference
-    if all(recipe.kind != "none" or recipe.ct for recipe in recipes):
-        scale = "fold change"
+    if scale == "fold change":
         plain = _without_offsets(levels, preparation)
         effect = plain[upper, every] - plain[lower, every]
     elif scale == "standardised":
@@ -212,7 +218,7 @@ def _differences(
         effect = difference / np.maximum(spread, np.abs(difference) / 100 + 1e-300)
     reach = _Z * error * np.divide(effect, difference, out=np.ones(len(p)), where=effect != 0)
     figures = {"effect": effect, "low": effect - reach, "high": effect + reach, "p": p}
-    return figures | {"size": _cohens_d(fits, levels, seen, highest), "highest": highest}, scale
+    return figures | {"size": _cohens_d(fits, levels, seen, highest), "highest": highest}
 
 
 def _without_offsets(levels: np.ndarray, preparation: Preparation) -> np.ndarray:
@@ -220,7 +226,8 @@ def _without_offsets(levels: np.ndarray, preparation: Preparation) -> np.ndarray
     levels = levels.copy()
     for block, at in preparation.parts():
         for step in block.steps:
-            if isinstance(step, Log | LogPerMillion):
+            if type(step) in (Log, LogPerMillion):
+                assert isinstance(step, Log | LogPerMillion)
                 least = (
                     step.offset / 20 if isinstance(step, Log) else np.maximum(step.offset / 20, 1)
                 )

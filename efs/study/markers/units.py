@@ -8,10 +8,10 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from efs.data.design import Design
+from efs.data.differences import means_by
 from efs.data.preparation.scaling import Scaling
-from efs.outcomes import Classes, Outcome, Values
-
-FEWEST_PAIRS = 5  # that are worth more than any number of single samples of one class
+from efs.outcomes import Outcome
+from efs.outcomes.base import Blocks
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +19,7 @@ class Units:
     members: csr_array  # units × the design's rows, of 0 and 1
     outcome: Outcome
     covariates: np.ndarray  # standardised, with gaps at the mean
-    blocks: np.ndarray  # units are compared within one: a subject if paired, else all are one
+    blocks: np.ndarray  # units are compared within one: a subject if paired, or else a site
     paired: bool
     left_out: int  # rows
 
@@ -27,51 +27,46 @@ class Units:
     def of(cls, design: Design) -> Self:
         outcome = design.outcome
         subjects = design.subjects
-        states = np.unique(outcome.numbers, axis=0, return_inverse=True)[1].ravel()
-        cells = pd.factorize(subjects * len(design) + states)[0]
-        first = np.unique(cells, return_index=True)[1]
-        if paired := _is_paired(outcome.take(first), subjects[first]):
-            kept = np.flatnonzero(np.bincount(subjects[first])[subjects[first]] > 1)
+        first = np.unique(design.cells, return_index=True)[1]
+        if design.is_paired:
+            kept = np.flatnonzero(design.varies_within[first])
         else:
             kept = _one_each(subjects[first], outcome.strata[first])
-        rows = np.flatnonzero(np.isin(cells, kept))
-        entries = np.ones(len(rows), np.float32), (np.searchsorted(kept, cells[rows]), rows)
+        rows = np.flatnonzero(np.isin(design.cells, kept))
+        entries = np.ones(len(rows), np.float32), (np.searchsorted(kept, design.cells[rows]), rows)
         members = csr_array(entries, shape=(len(kept), len(design)))
         first = first[kept]
+
+        facts = design.covariates.values if design.covariates else np.zeros((len(design), 0))
+        blocks = subjects if design.is_paired else np.zeros(len(design), int)
+        if design.sites is not None:
+            sites = pd.factorize(design.sites)[0]
+            spans_sites = (
+                sites[first][np.searchsorted(kept, design.cells[rows])] != sites[rows]
+            ).any()
+            if design.is_paired or spans_sites or outcome.kind == "survival":
+                facts = np.hstack([facts, _where_they_matter(sites, blocks)])
+            else:
+                blocks = sites
         covariates = np.zeros((len(kept), 0))
-        if design.covariates:
-            scaled = Scaling.of(design.covariates.values).apply(design.covariates.values)
-            covariates = members @ scaled.astype(float) / members.sum(axis=1)[:, None]
-        blocks = pd.factorize(subjects[first] * paired)[0]
-        return cls(
-            members, outcome.take(first), covariates, blocks, paired, len(design) - len(rows)
-        )
+        if facts.size:
+            covariates = means_by(members, Scaling.of(facts).apply(facts).astype(float))
+        blocks = pd.factorize(blocks[first])[0]
+        left_out = len(design) - len(rows)
+        return cls(members, outcome.take(first), covariates, blocks, design.is_paired, left_out)
 
     def __len__(self) -> int:
         return len(self.blocks)
 
     def means(self, values: np.ndarray) -> np.ndarray:
         """From rows × features to units × features. A unit without any value has a gap."""
-        if self.members.shape[0] == self.members.shape[1]:
-            return values
-        seen = ~np.isnan(values)
-        counts = self.members @ seen.astype(np.float32)
-        return self.members @ np.where(seen, values, 0) / np.where(counts, counts, np.nan)
+        return values if len(self) == len(values) else means_by(self.members, values)
 
 
-def _is_paired(outcome: Outcome, subjects: np.ndarray) -> bool:
-    """Whether subjects, taken one by one, hold most of what there is to compare."""
-    if isinstance(outcome, Values):
-        means = pd.Series(outcome.y).groupby(subjects).transform("mean")
-        return bool(np.var(outcome.y - means) > outcome.y.var() / 3)
-    if not isinstance(outcome, Classes):
-        return False
-    states = np.bincount(subjects)
-    singles = np.bincount(outcome.y[states[subjects] == 1], minlength=outcome.n_outputs)
-    if np.sum(states > 1) < min(max(singles.min(), FEWEST_PAIRS), len(states) / 2):
-        return False
-    within = outcome.members - pd.DataFrame(outcome.members).groupby(subjects).transform("mean")
-    return bool(np.linalg.matrix_rank(within, 1e-3) == outcome.n_outputs - 1)
+def _where_they_matter(sites: np.ndarray, blocks: np.ndarray) -> np.ndarray:
+    """A column of 0 and 1 for each site that the blocks do not hold apart already."""
+    columns = np.eye(sites.max() + 1)[sites]
+    return columns[:, Blocks(blocks).centred(columns).any(axis=0)]
 
 
 def _one_each(subjects: np.ndarray, strata: np.ndarray) -> np.ndarray:

@@ -36,9 +36,9 @@ def _fit(held: HeldOut, outputs: np.ndarray, entries: np.ndarray) -> float:
     """
     y = held.design.outcome.categories.y[held.rows[entries]]
     weights = held.by_entry()[0, entries]
-    weights /= np.bincount(y, weights)[y]
+    weights /= np.maximum(np.bincount(y, weights), 1e-300)[y]
     c = outputs.shape[1]
-    subjects = held.tested.n_subjects
+    subjects = held.scored.n_subjects
     doubt = 1 / (subjects + 2)
     targets = np.where(np.eye(c)[y], 1 - doubt, doubt / (c - 1)) * weights[:, None]
     logs = np.log(outputs[entries])

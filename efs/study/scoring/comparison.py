@@ -17,11 +17,9 @@ from efs.methods.registry import (
     names_for,
 )
 from efs.outcomes import Outcome
+from efs.outcomes.base import Blocks
 from efs.study.fitting.fold import Fold
-from efs.study.scoring.evaluation import Evaluation
-from efs.study.scoring.held_out import scorable_sites, scorer
-
-SIGNIFICANCE = 0.05
+from efs.study.scoring.evaluation import SIGNIFICANCE, Evaluation
 
 
 @dataclass(frozen=True)
@@ -46,14 +44,21 @@ class Comparison:
     sizes: list[int]  # the last is all features
     folds: list[Fold]  # while a study runs, those finished so far
     pooled: bool = True  # as the verdict is; the first release's curves were means over the folds
-    by_site: bool = False  # each fold is a site
+    blocks: Blocks | None = None  # within which samples are compared
     linear: bool = False  # the panel's model is a weighted sum
 
     @property
     def scored(self) -> list[int]:
         """The folds that count."""
-        tests = [fold.test for fold in self.folds]
-        return scorable_sites(self.outcome, tests) if self.by_site else list(range(len(tests)))
+        places = list(range(len(self.folds)))
+        if not self.by_site:
+            return places
+        return [k for k in places if self.outcome.take(self.folds[k].test).varies] or places
+
+    @property
+    def by_site(self) -> bool:
+        """Whether each fold is a site."""
+        return bool(self.blocks and self.blocks.are_new)
 
     @property
     def methods(self) -> list[str]:
@@ -150,14 +155,14 @@ class Comparison:
         """From each fold's models × test samples, a score for each model."""
         tests = [fold.test for fold in self.folds]
         if self.pooled:
-            return scorer(self.outcome, tests, np.hstack(predictions), self.by_site)(None)[0]
+            return self.outcome.scorer(tests, np.hstack(predictions), self.blocks)(None)[0]
         return np.mean([*map(self._scores, tests, predictions)], axis=0)
 
     def _scores(
         self, test: np.ndarray, predictions: np.ndarray, balanced: bool = True
     ) -> np.ndarray:
         if balanced:
-            return scorer(self.outcome, [test], predictions, self.by_site)(None)[0]
+            return self.outcome.scorer([test], predictions, self.blocks)(None)[0]
         return np.mean(self.outcome.categories.y[test] == predictions, axis=1)
 
     def _standard_error(self, scores: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from efs.data.vocabulary import CASE, CONTROL
 from efs.errors import InputError
 from efs.outcomes import Classes, Outcome
 from efs.outcomes.concordance import concordant_pairs
-from efs.study.scoring.evaluation import pooled_count, wilson_interval
+from efs.study.scoring.evaluation import wilson_interval
 from efs.study.scoring.held_out import HeldOut
 from efs.study.settings import Settings
 from efs.wording import listed, quoted
@@ -72,15 +72,15 @@ def diagnose(
 ) -> Diagnosis:
     """Each draw chooses the size and any threshold afresh, unless that is given.
 
-    At even odds, sensitivity and specificity average to the `estimate` of balanced accuracy.
+    Without one, sensitivity and specificity average to the `estimate` of balanced accuracy.
     """
     k = held.design.outcome.categories.names.index(positive)
     is_case = held.design.outcome.categories.y[held.rows] == k
     chooses = not held.external and bool(settings.specificity or settings.sensitivity)
     cases, controls = (
-        pooled_count([len(set(d.subjects[d.outcome.categories.y == j])) for d in held.designs])
-        for j in (k, 1 - k)
+        held.effective_subjects(held.tested.outcome.categories.y == j) for j in (k, 1 - k)
     )
+    whole = held.by_entry()
 
     def figures(size: int, choosing: np.ndarray, scoring: np.ndarray) -> np.ndarray:
         scores = held.outputs[size, :, k]
@@ -89,10 +89,20 @@ def diagnose(
             cuts = _cuts(scores, is_case, choosing, settings.specificity * (1 + 1 / controls))
         elif chooses and settings.sensitivity:
             cuts = -_cuts(-scores, ~is_case, choosing, settings.sensitivity * (1 + 1 / cases))
-        each = [_figures(scores[p], is_case[p], cuts, scoring[:, p]) for p in held.parts]
-        return np.vstack([np.mean(each, axis=0), cuts])
+        scoring = scoring.copy()
+        right = (scores > cuts[:, None]) == is_case
+        recalls = []
+        for side in (is_case, ~is_case):  # a class that has no weight counts whole
+            scoring[:, side] += ~scoring[:, side].any(axis=1, keepdims=True) * whole[:, side]
+            recalls.append(np.average(right[:, side], axis=1, weights=scoring[:, side]))
+        counts = np.zeros((2, len(scoring)))
+        for p in held.parts:
+            own = concordant_pairs(1.0 * ~is_case[p], is_case[p], scores[p], scoring[:, p].T)
+            counts += own / whole[0, p].sum()
+        ordered, pairs = counts
+        return np.vstack([(ordered + 0.5e-15) / (pairs + 1e-15), *recalls, cuts])
 
-    *seen, cut = figures(held.chosen()[0], held.by_entry(), held.by_entry())[:, 0]
+    *seen, cut = figures(held.chosen()[0], whole, whole)[:, 0]
     draws = np.hstack(
         [
             figures(size, held.by_entry(choosing[at]), held.by_entry(scoring[at]))[:3]
@@ -128,20 +138,6 @@ def _cuts(scores: np.ndarray, is_case: np.ndarray, weights: np.ndarray, share: f
     low = scores[(below >= (min(share, 1) - 1e-9) * below[:, -1:]).argmax(axis=1)]
     later = is_case & (weights > 0) & (scores > low[:, None])
     return np.where(later.any(axis=1), (low + scores[later.argmax(axis=1)]) / 2, low + 1e-12)
-
-
-def _figures(
-    scores: np.ndarray, is_case: np.ndarray, cuts: np.ndarray, weights: np.ndarray
-) -> list[np.ndarray]:
-    """AUC, sensitivity and specificity for each draw. A class that has no weight counts whole."""
-    weights = weights.copy()
-    right = (scores > cuts[:, None]) == is_case
-    recalls = []
-    for side in (is_case, ~is_case):
-        weights[:, side] += ~weights[:, side].any(axis=1, keepdims=True)
-        recalls.append(np.average(right[:, side], axis=1, weights=weights[:, side]))
-    ordered, pairs = concordant_pairs(1.0 * ~is_case, is_case, scores, weights.T)
-    return [ordered / pairs, *recalls]
 
 
 def calls(outputs: np.ndarray, outcome: Outcome, test: Diagnosis | None) -> np.ndarray:

@@ -1,6 +1,5 @@
 """How well a panel predicts samples that played no part in it, and whether that beats chance."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -10,9 +9,11 @@ from scipy.special import ndtri
 
 from efs.core.network import answers
 from efs.data.design import Design
+from efs.study.scoring.added import added_value
 from efs.study.scoring.held_out import HeldOut
 
 Score = Annotated[float, Meta(le=1)]
+SIGNIFICANCE = 0.05
 FEW_SUBJECTS = 20  # under it the bootstrap is too coarse to decide the signal
 _Z = float(ndtri(0.975))
 
@@ -22,11 +23,15 @@ Rule = Literal["interval", "permutations", "first release"]
 
 @dataclass(frozen=True)
 class Gain:
-    """What the panel adds to the covariates."""
+    """What the panel adds to the covariates. Older studies have no test."""
 
     estimate: float  # of the covariates alone
     gain: float
     gain_interval: tuple[float, float]
+    p_value: float | None = None
+    # The adjusted hazard ratio, or the odds ratio of the class that the score is for, for one
+    # standard deviation of the panel's score; and its 95% interval.
+    ratio: tuple[float, float, float] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,21 +94,21 @@ def evaluate(held: HeldOut) -> Evaluation:
     draws, baselines = np.hstack(left_out)
     corrected = curve[-1] + (draws - baselines).mean() if has_covariates else draws.mean()
     estimate = round(float(min(corrected, curve[best]) if len(sizes) > 1 else curve[best]), 12)
-    chance = float(np.mean([design.outcome.chance for design in held.designs]))
+    chance = held.chance
     wilson = estimate, estimate
     if outcome.kind == "classes":
-        counts = [pooled_count(design.subjects_per_stratum) for design in held.designs]
-        wilson = wilson_interval(estimate, pooled_count(counts))
+        wilson = wilson_interval(estimate, held.effective_subjects())
     interval = held.interval(draws, *wilson)
+    signal = interval[0] > chance
     gain = None
-    # Draws that leave out only a few subjects move in big steps, which can hide a true signal.
-    in_doubt = (
-        outcome.kind == "classes" and not has_covariates and interval[0] <= chance < wilson[0]
-    )
-    few = not held.external and held.tested.n_subjects < FEW_SUBJECTS * (1 + in_doubt)
     if has_covariates:
-        added = round(estimate - float(curve[-1]), 12)
-        gain = Gain(float(curve[-1]), added, held.interval(draws - baselines, added))
+        more = round(estimate - float(curve[-1]), 12)
+        added = added_value(held, best)
+        gain = Gain(float(curve[-1]), more, held.interval(draws - baselines, more), *added)
+        signal &= added.p_value < SIGNIFICANCE
+    # Draws that leave out only a few subjects move in big steps, which can hide a true signal.
+    in_doubt = not has_covariates and interval[0] <= chance < wilson[0] < estimate
+    few = not held.external and held.scored.n_subjects < FEW_SUBJECTS * (1 + in_doubt)
     return Evaluation(
         *entries(held.tests),
         probabilities=held.outputs[best].copy(),
@@ -113,16 +118,11 @@ def evaluate(held: HeldOut) -> Evaluation:
         estimate=estimate,
         interval=interval,
         chance=chance,
-        signal=interval[0] > chance and (not gain or gain.gain_interval[0] > 1e-9),
+        signal=signal,
         rule="permutations" if few else "interval",
         baseline=gain,
         candidates=tuple(sizes),
     )
-
-
-def pooled_count(counts: Sequence[float] | np.ndarray) -> float:
-    """How many subjects one share would need, to be as precise as the mean of shares of these."""
-    return float(len(counts) ** 2 / (1 / np.array(counts)).sum())
 
 
 def wilson_interval(share: float, count: float) -> tuple[float, float]:

@@ -1,22 +1,23 @@
 """A model's outputs for samples that played no part in it, and the draws that judge them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 
 from efs.core.network import answers
 from efs.data.design import Design
 from efs.methods.registry import BASELINE
-from efs.outcomes import Outcome
-from efs.outcomes.base import Scorer
+from efs.outcomes.base import Blocks, Scorer, counted_in
 from efs.runtime.batches import batches
 from efs.study.fitting.fold import Fold
 
 SIZE_PENALTY = 0.01  # for each doubling of the size
 DRAWS = 1000
+SMALLEST_STRATUM = 6  # subjects; in fewer, a draw would too seldom leave one out
 
 
 class Draws(NamedTuple):
@@ -25,37 +26,6 @@ class Draws(NamedTuple):
     choosing: np.ndarray  # how often the sample's subject was drawn
     scoring: np.ndarray
     size: np.ndarray  # the place of the size that each draw chose
-
-
-def scorer(
-    outcome: Outcome, tests: list[np.ndarray], predictions: np.ndarray, by_site: bool = False
-) -> Scorer:
-    """Sites are scored one by one and averaged: pooled, their class mix would pass for skill."""
-    if not by_site:
-        return outcome.scorer(tests, predictions)
-    tested = np.unique(np.concatenate(tests))
-    parts = []
-    for place in scorable_sites(outcome, tests):
-        test = tests[place]
-        entries = entries_of(tests, place)
-        own = outcome.take(test).scorer([np.arange(len(test))], predictions[:, entries])
-        parts.append((own, np.searchsorted(tested, test)))
-
-    def scores(weights: np.ndarray | None = None) -> np.ndarray:
-        each = [own(None if weights is None else weights[:, at]) for own, at in parts]
-        return np.mean(each, axis=0).round(12)
-
-    return scores
-
-
-def scorable_sites(outcome: Outcome, tests: list[np.ndarray]) -> list[int]:
-    """The sites in whose score skill can show; or, if there is none, all."""
-    places = range(len(tests))
-    return [place for place in places if outcome.take(tests[place]).varies] or list(places)
-
-
-def entries_of(tests: list[np.ndarray], place: int) -> np.ndarray:
-    return sum(map(len, tests[:place])) + np.arange(len(tests[place]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,19 +38,28 @@ class HeldOut:
     outputs: np.ndarray  # sizes × entries × outputs
     predicted: np.ndarray  # a row for each size, and a last one for any covariates alone
     seed: int
-    by_site: bool = False
+    blocks: Blocks | None = None  # of the design's samples
     external: bool = False  # nothing was chosen on these samples, so a draw is scored on itself
+    offsets: np.ndarray | None = None  # entries × outputs: the covariates' part, where it varies
 
     @classmethod
     def of(
-        cls, folds: list[Fold], design: Design, sizes: list[int], seed: int, by_site: bool = False
+        cls,
+        folds: list[Fold],
+        design: Design,
+        sizes: list[int],
+        seed: int,
+        blocks: Blocks | None = None,
     ) -> Self:
         outputs = np.array([np.vstack([f.probabilities[d] for f in folds]) for d in sizes])
-        covariates_only = (
-            [np.hstack([f.predictions[BASELINE][0] for f in folds])] if design.covariates else []
+        predicted = list(answers(outputs))
+        if design.covariates:
+            predicted.append(np.hstack([f.predictions[BASELINE][0] for f in folds]))
+        offsets = [f.offset for f in folds if f.offset is not None]
+        held = cls(
+            design, [f.test for f in folds], sizes, outputs, np.array(predicted), seed, blocks
         )
-        predicted = np.array([*answers(outputs), *covariates_only])
-        return cls(design, [f.test for f in folds], sizes, outputs, predicted, seed, by_site)
+        return replace(held, offsets=np.vstack(offsets)) if offsets else held
 
     @classmethod
     def of_cohort(
@@ -88,7 +67,7 @@ class HeldOut:
     ) -> Self:
         """One site or cohort, with one model."""
         tests = [np.arange(len(design))]
-        return cls(design, tests, [1], outputs[None], predicted, seed, by_site=True, external=True)
+        return cls(design, tests, [1], outputs[None], predicted, seed, design.blocks, external=True)
 
     @cached_property
     def rows(self) -> np.ndarray:
@@ -99,20 +78,38 @@ class HeldOut:
         return self.design.take(np.unique(self.rows))
 
     @cached_property
-    def parts(self) -> list[np.ndarray]:
-        """The entries that are scored together."""
-        if not self.by_site:
-            return [np.arange(len(self.rows))]
-        return [entries_of(self.tests, k) for k in scorable_sites(self.design.outcome, self.tests)]
+    def tested_blocks(self) -> Blocks:
+        return (self.blocks or Blocks.single(len(self.design))).take(np.unique(self.rows))
 
     @cached_property
-    def designs(self) -> list[Design]:
-        """Of each part."""
-        return [self.design.take(np.unique(self.rows[part])) for part in self.parts]
+    def weights(self) -> np.ndarray:
+        """Of the tested samples in a score; 0 in a block whose outcome does not vary."""
+        return counted_in(self.tested.outcome, self.tested_blocks)
+
+    @cached_property
+    def scored(self) -> Design:
+        return self.tested.take(np.flatnonzero(self.weights))
+
+    @property
+    def chance(self) -> float:
+        return self.tested.outcome.chance_in(self.tested_blocks)
+
+    def effective_subjects(self, among: np.ndarray | bool = True) -> float:
+        """How many a plain share would need to be as precise, by Kish's formula."""
+        cells = self.tested.subjects * len(self.tested) + self.tested.outcome.strata
+        totals = pd.Series(self.weights * among).groupby(cells).sum()
+        return float(totals.sum() ** 2 / max(np.square(totals).sum(), 1e-300))
+
+    @cached_property
+    def parts(self) -> list[np.ndarray]:
+        """The entries of each block that is scored."""
+        sample = np.unique(self.rows, return_inverse=True)[1]
+        codes = self.tested_blocks.codes
+        return [np.flatnonzero(codes[sample] == k) for k in np.unique(codes[self.weights > 0])]
 
     @cached_property
     def scores(self) -> Scorer:
-        return scorer(self.design.outcome, self.tests, self.predicted, self.by_site)
+        return self.design.outcome.scorer(self.tests, self.predicted, self.blocks)
 
     def chosen(self, weights: np.ndarray | None = None) -> np.ndarray:
         curves = self.scores(weights)[:, : len(self.sizes)]
@@ -121,7 +118,13 @@ class HeldOut:
     def by_entry(self, weights: np.ndarray | None = None) -> np.ndarray:
         """Draws × entries, so that a sample counts once however often it was tested."""
         _, sample, times = np.unique(self.rows, return_inverse=True, return_counts=True)
-        return (np.ones((1, len(times))) if weights is None else weights)[:, sample] / times[sample]
+        weights = np.ones((1, len(times))) if weights is None else weights
+        return (weights * self.weights / times)[:, sample]
+
+    def by_sample(self, values: np.ndarray) -> np.ndarray:
+        """From entries, along the first axis, to each tested sample's mean."""
+        means = pd.DataFrame(values.reshape(len(values), -1)).groupby(self.rows).mean()
+        return means.to_numpy().reshape(-1, *values.shape[1:])
 
     def interval(self, draws: np.ndarray, *covered: float) -> tuple[float, float]:
         """The middle 95% of the draws, widened to hold these values.
@@ -141,10 +144,12 @@ class HeldOut:
         subjects that it left out.
         """
         subject, stratum = self.tested.subject_strata()
-        if self.by_site:
-            site = np.repeat(np.arange(len(self.tests)), [len(test) for test in self.tests])
-            site = site[np.argsort(self.rows)][np.unique(subject, return_index=True)[1]]
-            stratum = site + len(self.tests) * stratum * (self.design.outcome.kind != "value")
+        if self.design.outcome.kind == "value" and (self.blocks or self.external):
+            stratum = 0 * stratum
+        if self.blocks:
+            block = self.tested_blocks.codes[np.unique(subject, return_index=True)[1]]
+            cell = np.unique(stratum * len(block) + block, return_inverse=True)[1]
+            stratum = np.where(np.bincount(cell)[cell] < SMALLEST_STRATUM, -1 - stratum, cell)
         rng = np.random.default_rng(self.seed)
         for part in batches(DRAWS, len(subject)):
             drawn = _draw(stratum, part.stop - part.start, rng)[:, subject]

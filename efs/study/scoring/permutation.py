@@ -1,10 +1,12 @@
 """The permutation test: the whole selection again and again, on shuffled labels."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 from efs.data.design import Design
 from efs.runtime.cancel import Progress, part_of
@@ -12,43 +14,38 @@ from efs.runtime.parallel import Workers, results_of
 from efs.study.fitting.cohort import Cohort
 from efs.study.fitting.fold import evaluate_fold
 from efs.study.fitting.procedure import Sizes
-from efs.study.fitting.splits import split
-from efs.study.scoring.comparison import SIGNIFICANCE
-from efs.study.scoring.evaluation import evaluate
+from efs.study.fitting.splits import blocks_for, split
+from efs.study.scoring.evaluation import SIGNIFICANCE, evaluate
 from efs.study.scoring.held_out import HeldOut
 from efs.study.settings import Settings
 
 DEFAULT_PERMUTATIONS = 99
 
 
-def shuffle_labels(y: np.ndarray, subjects: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Within a subject whose rows differ in label (a paired design), else between subjects."""
-    shuffled = y.copy()
-    uniform = []
-    for subject in np.unique(subjects):
-        rows = np.flatnonzero(subjects == subject)
-        if np.ptp(y[rows]):
-            shuffled[rows] = rng.permutation(y[rows])
-        else:
-            uniform.append(rows)
-    for rows, label in zip(uniform, rng.permutation([y[rows[0]] for rows in uniform]), strict=True):
-        shuffled[rows] = label
-    return shuffled
+def donors(design: Design, sides: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """For each sample, the one whose outcome it gets.
+
+    Subjects trade outcomes with those that are like them, on the same one of the `sides`, and a
+    subject's several outcomes are shuffled among its samples.
+    """
+    pools = defaultdict(list)
+    for rows in pd.Series(design.subjects).groupby(design.subjects).indices.values():
+        has_classes = design.varies_within[rows[0]] and design.outcome.kind == "classes"
+        pools[sides[rows[0]], len(rows) if has_classes else 0].append(rows)
+    result = np.arange(len(design))
+    for pool in pools.values():
+        for rows, other in zip(pool, rng.permutation(len(pool)), strict=True):
+            result[rows] = np.resize(rng.permutation(pool[other]), len(rows))
+    return result
 
 
-def _shuffled(design: Design, settings: Settings, number: int) -> Design:
+def shuffled(design: Design, settings: Settings, number: int) -> Design:
     """Covariates go with their outcome, so that only what the features add is put to the test."""
-    outcome = design.outcome
-    covariates = design.covariates
-    facts = np.column_stack([outcome.numbers, *([covariates.values] if covariates else [])])
-    _, first, codes = np.unique(np.nan_to_num(facts, nan=np.inf), True, True, axis=0)
-    rng = np.random.default_rng([settings.seed, number])
-    codes = codes.ravel()
-    # Each site, and each side of the data's own split, keeps its mix of classes.
-    sides = [*split(design, settings)[0]] if settings.splits == "own" else [np.arange(len(codes))]
-    for side in design.site_rows if settings.by_sites else sides:
-        codes[side] = shuffle_labels(codes[side], design.subjects[side], rng)
-    taken = design.take(first[codes])
+    # Each block, and each side of the data's own split, keeps its mix of outcomes.
+    sides = design.blocks.codes * 2 if design.blocks else np.zeros(len(design), int)
+    if settings.splits == "own":
+        sides[split(design, settings)[0][1]] += 1
+    taken = design.take(donors(design, sides, np.random.default_rng([settings.seed, number])))
     return replace(design, outcome=taken.outcome, covariates=taken.covariates)
 
 
@@ -63,7 +60,8 @@ def _estimate(cohort: Cohort, design: Design, settings: Settings, sizes: list[in
     folds = [
         evaluate_fold(cohort, s, settings, Sizes(sizes, sizes)) for s in split(design, settings)
     ]
-    return evaluate(HeldOut.of(folds, design, sizes, settings.seed, settings.by_sites)).statistic
+    held = HeldOut.of(folds, design, sizes, settings.seed, blocks_for(design, settings))
+    return evaluate(held).statistic
 
 
 def shuffled_estimates(
@@ -79,7 +77,7 @@ def shuffled_estimates(
     known: dict[bytes, float] = {}
     for start in range(0, count, at_once):
         numbers = range(start, min(start + at_once, count))
-        designs = [_shuffled(cohort.design, settings, number) for number in numbers]
+        designs = [shuffled(cohort.design, settings, number) for number in numbers]
         # Few samples can be divided in few ways, and each way has one estimate.
         ways = [_way(design) for design in designs]
         new = {way: design for way, design in zip(ways, designs, strict=True) if way not in known}

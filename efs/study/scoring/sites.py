@@ -1,12 +1,13 @@
 """Each site's score, by the panel of the other sites."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
+import numpy as np
 from msgspec import Meta
 
 from efs.study.scoring.evaluation import Score, evaluate
-from efs.study.scoring.held_out import HeldOut, entries_of
+from efs.study.scoring.held_out import HeldOut
 
 
 @dataclass(frozen=True)
@@ -22,13 +23,14 @@ def site_scores(held: HeldOut, size: int) -> tuple[SiteScore, ...]:
     assert held.design.sites is not None
     at = held.sizes.index(size)
     scores = []
-    for place, test in enumerate(held.tests):
-        design = held.design.take(test)
-        entries = entries_of(held.tests, place)
+    for name in sorted({*held.design.sites[held.rows]}):
+        entries = np.flatnonzero(held.design.sites[held.rows] == name)
+        design = replace(held.design.take(held.rows[entries]), sites=None)
         if (varies := design.outcome.varies) or design.outcome.kind == "classes":
             outputs = held.outputs[at, entries]
             predicted = held.predicted[at, entries][None]
             found = evaluate(HeldOut.of_cohort(design, outputs, predicted, held.seed))
-            name = str(held.design.sites[test[0]])
-            scores.append(SiteScore(name, len(test), found.estimate, found.interval, varies))
-    return tuple(sorted(scores, key=lambda site: site.name))
+            scores.append(
+                SiteScore(str(name), len(entries), found.estimate, found.interval, varies)
+            )
+    return tuple(scores)

@@ -9,7 +9,12 @@ from efs.data.design import Design
 from efs.study.scoring.diagnosis import Diagnosis, calls, diagnose
 from efs.study.scoring.evaluation import Evaluation, evaluate
 from efs.study.scoring.held_out import HeldOut
-from efs.study.scoring.words import diagnosis_in_words, interval_in_words, rounded_gain
+from efs.study.scoring.words import (
+    added_in_words,
+    diagnosis_in_words,
+    interval_in_words,
+    rounded_gain,
+)
 from efs.study.settings import Settings
 from efs.typecheck import to_json
 from efs.wording import counted, sentences
@@ -108,6 +113,8 @@ class Validation:
             f"In {counted(self.samples, 'sample')} of {self.name}, the panel gave "
             f"{outcome.in_words(found.estimate)} ({interval_in_words(outcome, found.interval)})"
         )
+        if self.design.sites is not None:
+            text += f" within its {len(self.design.site_rows):,} sites"
         if test and test.threshold is not None:
             text += " at the study's threshold"
         if found.interval[1] < found.chance:
@@ -121,9 +128,11 @@ class Validation:
         if not (gain := self.evaluation.baseline):
             return ""
         added = outcome.shown(rounded_gain(self.evaluation, gain), unit=False)
-        return (
+        test = added_in_words(outcome, gain)
+        return sentences(
             f"The covariates alone gave {outcome.shown(gain.estimate)}: a gain of {added} "
-            f"({interval_in_words(outcome, gain.gain_interval)})."
+            f"({interval_in_words(outcome, gain.gain_interval)}).",
+            test and f"Beside them, {test}.",
         )
 
     def summary(self) -> dict[str, Any]:

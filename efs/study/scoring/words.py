@@ -28,3 +28,20 @@ def interval_in_words(outcome: Outcome, interval: tuple[float, float]) -> str:
 def rounded_gain(found: Evaluation, gain: Gain) -> float:
     """From the rounded figures, so that they add up."""
     return (points(found.estimate) - points(gain.estimate)) / 100
+
+
+def p_in_words(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
+
+
+def added_in_words(outcome: Outcome, gain: Gain) -> str:
+    if gain.p_value is None:
+        return ""
+    if gain.ratio is None:
+        return p_in_words(gain.p_value)
+    ratio, low, high = (f"{each:.2f}" if each < 100 else "over 100" for each in gain.ratio)
+    return (
+        f"the adjusted {'hazard' if outcome.kind == 'survival' else 'odds'} ratio is {ratio} for "
+        f"each standard deviation of the score (95% interval {low} to {high}, "
+        f"{p_in_words(gain.p_value)})"
+    )

@@ -4,6 +4,7 @@ import numpy as np
 
 from efs.data.preparation.filters import MOST_RSD, OVER_BLANK
 from efs.data.preparation.scaling import Scaling
+from efs.data.preparation.sites import SiteOffsets
 from efs.methods.gated.paper import TUNING_FOLDS
 from efs.methods.registry import NAMES, PAPER
 from efs.methods.task import NetworkSettings
@@ -33,6 +34,7 @@ _BY_SITES = (
     "Each site was scored by itself, and the scores of those whose outcome varied were averaged; "
     "draws and shuffles were made within sites."
 )
+_WITHIN_SITES = "Folds were stratified by site, and samples were compared only within their site."
 _CALIBRATION = (
     " Classes were weighed equally in training, and probabilities were calibrated by one "
     "temperature, fitted likewise to the held-out outputs."
@@ -130,6 +132,11 @@ def _preparation(study: Results) -> str:
         *(_FILTERS[which] for which in study.source.options.filters),
         *(step.words for block in blocks for step in block.steps),
         f"Features that were {unusable} were left out.",
+        study.settings.paired
+        and "A subject's samples of one outcome were averaged, and centred on its mean.",
+        study.source.options.baseline
+        and f"Each sample was taken as its change from {quoted(study.source.options.baseline)}.",
+        study.panel.model.preparation.sites and SiteOffsets.words,
         Scaling.words,
         "All of this was learned from the training samples alone.",
     )
@@ -203,8 +210,11 @@ def _validation(study: Results) -> str:
         f"{outcome.measure_title} was estimated by {_splits(study)}, with preparation, ranking and "
         "training all redone on each training set alone. "
     )
-    text += _BY_SITES if study.comparison.by_site else _POOLING[outcome.kind]
-    text += _CALIBRATION * (study.panel.model.inverse_temperature is not None)
+    if study.comparison.blocks:
+        text += _BY_SITES if study.comparison.by_site else _WITHIN_SITES
+    else:
+        text += _POOLING[outcome.kind]
+    text += "" if study.panel.model.inverse_temperature is None else _CALIBRATION
     if (subjects := study.design.n_subjects) < len(study.design):
         name = f", by {study.source.subject_column}" if study.source.subject_column else ""
         text += f" Samples of one subject stayed together ({subjects:,} subjects{name})."
@@ -227,7 +237,10 @@ def _estimate(study: Results, candidates: list[int]) -> str:
         text += "the panel was scored on those left out. "
     rule = "it lay above chance"
     if study.design.covariates:
-        rule += ", and that of the gain over the covariates, taken in the same draws, above 0"
+        rule += (
+            ", and the held-out score added to the covariates in a pre-validated score test "
+            "(Tibshirani and Efron 2002)"
+        )
     wider = ""
     if len(study.comparison.folds) > 1:
         wider += ", enlarged for overlapping training sets (Nadeau and Bengio 2003)"

@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 from sklearn import metrics
 
-from efs.outcomes import Classes
 from efs.study.results import Results
-from efs.study.scoring.evaluation import pooled_count, wilson_interval
+from efs.study.scoring.evaluation import wilson_interval
 from efs.study.scoring.held_out import HeldOut
 from efs.study.views.tables import predictions_table
 
@@ -14,16 +13,17 @@ SUBJECTS_IN_A_GROUP = 15
 OFTEN = 0.5  # a sample misclassified in this share of its tests is worth a look
 
 
-def confusion_table(truth: Classes, rows: np.ndarray, predicted: np.ndarray) -> pd.DataFrame:
-    """True classes × predicted classes, in samples: one tested three times gives a third each."""
+def confusion_table(held: HeldOut, predicted: np.ndarray) -> pd.DataFrame:
+    """True classes × predicted classes: shares of each row, weighed as in the score."""
+    truth = held.design.outcome.categories
     counts = np.zeros((truth.n_outputs, truth.n_outputs))
-    np.add.at(counts, (truth.y[rows], predicted), 1 / np.bincount(rows)[rows])
-    return pd.DataFrame(counts, index=truth.names, columns=truth.names)
+    np.add.at(counts, (truth.y[held.rows], predicted), held.by_entry()[0])
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-300)
+    return pd.DataFrame(shares, index=truth.names, columns=truth.names)
 
 
 def study_confusion(study: Results) -> pd.DataFrame:
-    found = study.evaluation
-    return confusion_table(study.design.outcome.categories, found.row, found.predicted)
+    return confusion_table(study.held_out, study.calls)
 
 
 def misclassified_table(study: Results) -> pd.DataFrame:
@@ -50,16 +50,17 @@ def roc_curve(held: HeldOut, positive: int) -> tuple[np.ndarray, np.ndarray, flo
     is_positive = held.design.outcome.categories.y[held.rows] == positive
     scores = held.outputs[held.chosen()[0], :, positive]
     weights = held.by_entry()[0]
+    # The data's own split may test no sample of a class.
+    parts = [part for part in held.parts if len(set(is_positive[part])) > 1]
     curves = [
-        metrics.roc_curve(is_positive[part], scores[part], sample_weight=weights[part])[:2]
-        for part in held.parts
-        if len(set(is_positive[part])) > 1  # the data's own split may test no sample of a class
+        metrics.roc_curve(is_positive[p], scores[p], sample_weight=weights[p])[:2] for p in parts
     ]
     if not curves:
         return np.array([]), np.array([]), np.nan
     false_rate = np.unique(np.concatenate([x for x, _ in curves])).repeat(2)
     steps = false_rate + np.resize([-1e-12, 1e-12], len(false_rate))
-    true_rate = np.mean([np.interp(steps, *curve) for curve in curves], axis=0)
+    shares = [weights[part].sum() for part in parts]
+    true_rate = np.average([np.interp(steps, *curve) for curve in curves], axis=0, weights=shares)
     return false_rate, true_rate, float(metrics.auc(false_rate, true_rate))
 
 
@@ -71,7 +72,8 @@ def calibration_table(held: HeldOut, probabilities: np.ndarray, positive: str) -
     chance = probabilities[:, k]
     weights = weights / np.bincount(is_positive, weights)[1 * is_positive] / 2
     order = np.argsort(chance)
-    subjects = pooled_count(held.tested.subjects_per_stratum)
+    order = order[weights[order] > 0]
+    subjects = held.effective_subjects()
     count = np.clip(subjects // SUBJECTS_IN_A_GROUP, 3, 10)
     group = (np.cumsum(weights[order]) * (count - 1e-6)).astype(int)
     rows = []

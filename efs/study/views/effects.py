@@ -1,9 +1,15 @@
 """How each of the panel's features goes with the outcome, in the samples that chose it."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
+from efs.study.markers.table import tested
 from efs.study.results import Results
+
+MOST_SITES_SHOWN = 8
 
 
 def effects(study: Results) -> pd.DataFrame:
@@ -30,3 +36,20 @@ def standardised_values(study: Results) -> tuple[np.ndarray, np.ndarray]:
     values = np.column_stack([panel.values_of(i) for i in features]).astype(float) * signs
     scores = (values - np.nanmean(values, axis=0)) / (np.nanstd(values, axis=0) + 1e-30)
     return features, scores.astype(np.float32)
+
+
+def effects_by_site(study: Results) -> pd.DataFrame:
+    """Panel features × the largest sites whose outcome varies, in standard deviations."""
+    design = study.design
+    preparation = study.panel.model.preparation
+    values = study.panel.training_values
+    assert design.sites is not None
+    positive = study.diagnosis.positive if study.diagnosis else None
+    columns = {}
+    for rows in sorted(design.site_rows, key=len, reverse=True):
+        own = replace(design.take(rows), sites=None, covariates=None)
+        own = replace(own, outcome=own.outcome.present())
+        if own.outcome.varies and own.limiting_group[1] > 1 and len(columns) < MOST_SITES_SHOWN:
+            found = tested(partial(values[rows].take, axis=1), preparation, own, "standardised")
+            columns[design.sites[rows[0]]] = found.table(positive)["effect"]
+    return pd.DataFrame(columns, index=study.panel.features)

@@ -11,6 +11,7 @@ from efs.wording import quoted, sentences
 _PREPARED = {
     "counts": "log2(counts per million + offset)",
     "log": "log2(value + offset)",
+    "proportions": "log2(proportion + offset)",
     "none": "its value",
 }
 
@@ -69,6 +70,8 @@ def equation(study: Results) -> str:
     return sentences(
         f"Score = constant + Σ weight × {'2 tanh(z / 2)' if softens else 'z'} over the markers, "
         f"where z = (x − centre) / scale and x is {prepared}.",
+        study.is_of_differences and "That of the subject's baseline, or its mean, is taken off x.",
+        model.preparation.sites and "This is for a new site; the calculator knows the study's own.",
         "A missing marker is given under gap." if is_filled else "A gap has z = 0.",
         softens and "The tanh keeps an outlying value from deciding alone.",
         study.design.covariates
@@ -80,4 +83,11 @@ def equation(study: Results) -> str:
 
 def _prepared(recipe: Recipe) -> str:
     text = _PREPARED[recipe.kind]
-    return f"{text}, normalised by the sample's median" if recipe.normalise == "median" else text
+    if recipe.signed:
+        text += ", mirrored about log2(offset) for a negative value"
+    by = {"median": "median ratio", "total": "total, in millions", "reference": "reference genes"}
+    return (
+        f"{text}, normalised by the sample's {by[recipe.normalise]}"
+        if recipe.normalise in by
+        else text
+    )

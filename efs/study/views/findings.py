@@ -11,8 +11,7 @@ from efs.data.vocabulary import BATCH
 from efs.errors import Finding
 from efs.methods.folds import MIN_SUBJECTS_FOR_INNER_FOLDS
 from efs.study.results import Results
-from efs.study.scoring.comparison import SIGNIFICANCE
-from efs.study.scoring.evaluation import FEW_SUBJECTS
+from efs.study.scoring.evaluation import FEW_SUBJECTS, SIGNIFICANCE
 from efs.study.settings import Settings
 from efs.study.views.verdict import provisional
 from efs.wording import capitalised, listed, quoted
@@ -54,7 +53,7 @@ def study_findings(study: Results, audited: Audit) -> Iterator[Finding]:
             "own-split",
             "Test samples of subjects that are also in the training set were moved to training.",
         )
-    yield from _site_findings(study, audited)
+    yield from _site_findings(study)
     trained = (design.take(np.delete(np.arange(len(design)), fold.test)) for fold in folds)
     if min(each.limiting_group[1] for each in trained) < MIN_SUBJECTS_FOR_INNER_FOLDS:
         yield Finding(
@@ -84,31 +83,19 @@ def study_findings(study: Results, audited: Audit) -> Iterator[Finding]:
         )
 
 
-def _site_findings(study: Results, audited: Audit) -> Iterator[Finding]:
+def _site_findings(study: Results) -> Iterator[Finding]:
     design = study.design
-    column = study.source.site_column
     subjects = study.source.subject_column
     if subjects and subjects in BATCH and design.n_subjects < FEW_SUBJECTS:
         yield Finding(
             "sites-as-subjects",
             f"{quoted(subjects)} is taken to name the subjects, of which there are then only "
-            f"{design.n_subjects}. If those are sites, make it the site instead, and leave one "
-            "site out at a time.",
+            f"{design.n_subjects}. If those are sites, make it the site instead.",
             "site",
         )
-    if design.sites is None:
+    if design.sites is None or not study.settings.by_sites:
         return
-    follows = (text for text in audited.findings if text.code == "batch")
-    if not study.settings.by_sites:
-        if any(text.startswith(quoted(str(column))) for text in follows):
-            text = f"But {quoted(str(column))} follows the outcome, so this may not hold elsewhere"
-            if any(design.outcome.take(rows).varies for rows in design.site_rows):
-                yield Finding(
-                    "try-sites", f"{text}: leave one site out at a time to find out.", "splits"
-                )
-            else:
-                yield Finding("try-sites", f"{text}. With one class a site, it cannot be tested.")
-    elif rest := sorted({*design.sites} - {site.name for site in study.sites if site.counts}):
+    if rest := sorted({*design.sites} - {site.name for site in study.sites if site.counts}):
         yield Finding(
             "sites-left-out",
             f"The verdict leaves out {listed(rest, most=50)}: a site counts only if its own "

@@ -171,10 +171,11 @@ def matches_table(study: Results, markers: list[MarkerMatch], values: np.ndarray
     return table if any(table["Symbol"]) else table.drop(columns="Symbol")
 
 
-def answers_table(prediction: Prediction) -> pd.DataFrame:
+def answers_table(prediction: Prediction, classes: list[str]) -> pd.DataFrame:
     """With any known classes, and with headings that cannot clash, whatever a class is called."""
-    table = prediction.table
-    table = table.set_axis([*table.columns[:2], *map("P({})".format, table.columns[2:])], axis=1)
+    headings = list(prediction.table.columns)
+    headings[2 : 2 + len(classes)] = map("P({})".format, classes)
+    table = prediction.table.set_axis(headings, axis=1)
     if prediction.truth.labels is not None:
         table.insert(1, "class", prediction.truth.labels)
     return table

@@ -1,47 +1,92 @@
 """An evaluation in plain words."""
 
-from efs.data.design import Design
-from efs.outcomes import Values
+from efs.outcomes import Outcome, Values
+from efs.outcomes.base import subject_of
 from efs.study.results import Results
+from efs.study.scoring.asides import Aside
 from efs.study.scoring.evaluation import Evaluation, Gain
-from efs.study.scoring.words import interval_in_words, percent, rounded_gain
+from efs.study.scoring.words import added_in_words, interval_in_words, percent, rounded_gain
 from efs.study.settings import Settings
 from efs.wording import counted, listed, points, quoted, sentences
 
 
 def verdict(study: Results) -> str:
-    """With the warnings that go wherever it goes."""
-    return sentences(
-        _claim(study),
-        study.sites and _of_the_sites(study),
-        _of_the_correction(study),
-        study.evaluation.rule == "permutations"
-        and f"With so few subjects, a permutation test decides: p = {study.p_value:.2g}.",
-        _of_the_threshold(study),
-        *study.caveats,
-    )
+    """With the answers to the design's other questions, and the warnings that go with it."""
+    return sentences(headline(study), *qualifications(study), *study.caveats)
 
 
-def _claim(study: Results) -> str:
+def headline(study: Results) -> str:
     found = study.evaluation
     outcome = study.design.outcome
-    figure = f"{outcome.in_words(found.estimate)} ({interval_in_words(outcome, found.interval)})"
+    figure = _figure(outcome, found)
     if found.baseline:
-        return _of_the_gain(found, found.baseline, study.design, study.panel.size, figure)
-    claim = "Nothing here beats chance: selecting features gave"
-    if found.signal:
-        claim = f"{outcome.claim(study.panel.size)} with"
-    return f"{claim} {figure}; chance is {outcome.shown(found.chance)}."
+        text = _of_the_gain(study, found.baseline, figure)
+    elif found.signal:
+        text = (
+            f"{outcome.claim(study.panel.size)} with {figure}; chance is "
+            f"{outcome.shown(found.chance)}."
+        )
+    else:
+        text = (
+            f"Nothing here beats chance: selecting features gave {figure}; chance is "
+            f"{outcome.shown(found.chance)}."
+        )
+    lead = ""
+    if study.settings.paired:
+        lead = "Among one subject's samples"
+    elif baseline := study.source.options.baseline:
+        lead = f"By the change from {quoted(baseline)}"
+    elif "within_subjects" in study.asides:
+        lead = "From a lone sample"
+    return f"{lead}, {text[0].lower()}{text[1:]}" if lead else text
+
+
+def qualifications(study: Results) -> list[str]:
+    texts = (
+        _of_the_sites(study),
+        _of_the_pairs(study),
+        _without_covariates(study),
+        _of_the_correction(study),
+        _of_the_test(study),
+        _of_the_threshold(study),
+    )
+    return list(filter(None, texts))
+
+
+def _figure(outcome: Outcome, found: Evaluation | Aside) -> str:
+    return f"{outcome.in_words(found.estimate)} ({interval_in_words(outcome, found.interval)})"
 
 
 def _of_the_sites(study: Results) -> str:
-    scores = [site.score for site in study.sites if site.counts]
-    shown = study.design.outcome.shown
-    return sentences(
-        f"That is over {counted(len(scores), 'site')} in {quoted(str(study.source.site_column))}, "
-        f"each left out in turn, which scored from {shown(min(scores))} to {shown(max(scores))}.",
-        not study.evaluation.signal and "If ordinary folds show a signal, it may be the sites'.",
+    outcome = study.design.outcome
+    column = quoted(str(study.source.site_column))
+    if scores := [site.score for site in study.sites if site.counts]:
+        return (
+            f"That is over {counted(len(scores), 'site')} in {column}, each left out in turn, "
+            f"which scored from {outcome.shown(min(scores))} to {outcome.shown(max(scores))}."
+        )
+    if not study.panel.model.preparation.sites:
+        return ""
+    text = f"That is within the {len(study.design.site_rows):,} sites or batches of {column}"
+    if new := study.asides.get("new_site"):
+        return f"{text}; at a new one, expect {_figure(outcome, new)}."
+    return f"{text}, which are too few to say how it does at a new one."
+
+
+def _of_the_pairs(study: Results) -> str:
+    if not (within := study.asides.get("within_subjects")):
+        return ""
+    return (
+        "Telling one subject's samples from each other is another question, for which a panel "
+        f"gives {_figure(study.design.outcome, within)}."
     )
+
+
+def _without_covariates(study: Results) -> str:
+    if not (own := study.asides.get("without_covariates")):
+        return ""
+    does = "does predict, with" if own.beats_chance else "does not beat chance either:"
+    return f"By itself, a panel {does} {_figure(study.design.outcome, own)}."
 
 
 def _of_the_correction(study: Results) -> str:
@@ -56,30 +101,42 @@ def _of_the_correction(study: Results) -> str:
     )
 
 
+def _of_the_test(study: Results) -> str:
+    if study.evaluation.rule != "permutations" or study.p_value is None:
+        return ""
+    return f"With so few subjects, a permutation test decides: p = {study.p_value:.2g}."
+
+
 def _of_the_threshold(study: Results) -> str:
     test = study.diagnosis
     if not test or test.threshold is None or not study.evaluation.signal:
         return ""
     wanted = "specificity" if study.settings.specificity else "sensitivity"
     return (
-        f"With the threshold set for {100 * study.settings.test[wanted]:g}% {wanted} instead "
-        f"of even odds, the test has sensitivity {percent(test.sensitivity)} and specificity "
+        f"With the threshold set for {100 * study.settings.test[wanted]:g}% {wanted}, the test "
+        f"has sensitivity {percent(test.sensitivity)} and specificity "
         f"{percent(test.specificity)} for {quoted(test.positive)}."
     )
 
 
-def _of_the_gain(found: Evaluation, gain: Gain, design: Design, size: int, figure: str) -> str:
-    assert design.covariates
-    outcome = design.outcome
-    names = listed(design.covariates.levels)
-    names += f" in predicting {outcome.title}" if isinstance(outcome, Values) else ""
+def _of_the_gain(study: Results, gain: Gain, figure: str) -> str:
+    assert study.design.covariates
+    found = study.evaluation
+    outcome = study.design.outcome
+    size = study.panel.size
+    names = listed(study.design.covariates.levels)
+    if isinstance(outcome, Values):
+        names += f" in predicting {outcome.title}"
+    claim = f"No panel clearly adds to {names}"
+    if found.signal:
+        claim = f"{subject_of(size, 'add')} to {names}"
+    if found.rule == "interval" and (test := added_in_words(outcome, gain)):
+        claim += f": {test}"
     amount = outcome.shown(rounded_gain(found, gain), unit=False)
     if outcome.percent:
         amount += " points"
-    claim = f"{'This feature adds' if size == 1 else f'These {size:,} features add'} to {names}"
     return (
-        f"{claim if found.signal else f'No panel clearly adds to {names}'}. The covariates alone "
-        f"give {outcome.in_words(gain.estimate)}, and with "
+        f"{claim}. The covariates alone give {outcome.in_words(gain.estimate)}, and with "
         f"{'the panel' if found.signal else 'selected features'} "
         f"{figure}: a gain of {amount} ({interval_in_words(outcome, gain.gain_interval)})."
     )

@@ -3,7 +3,10 @@
 import streamlit as st
 
 from efs.data.dataset import Dataset, Decisions
-from efs.data.facts.sites import can_be_left_out
+from efs.data.facts.sites import repeats
+from efs.data.facts.visits import visits_in_order
+from efs.data.options import NO_SITE
+from efs.data.vocabulary import BATCH
 from efs.ui.data import help as tips
 from efs.ui.data.controls import pick, select
 from efs.ui.data.loading import DataState, Origin, decide
@@ -22,9 +25,12 @@ def show_decisions(
     if dataset.labels is not None:
         _classes(workspace, dataset, decided)
     choose_covariates(workspace, dataset)
-    sites = [fact.heading for fact in dataset.facts.having("site") if can_be_left_out(fact)]
-    if len(sites) > 1:
-        select(workspace, "site", "Sites to leave out", dataset.site_column, sites, tips.SITE)
+    _sites(workspace, dataset)
+    if visit := dataset.facts.first("visit"):
+        visits = {"": "Each sample as it is"}
+        visits |= {level: f"The change from {level}" for level in visits_in_order(visit)}
+        now = dataset.options.baseline or ""
+        select(workspace, "baseline", "Analyse", now, visits, tips.BASELINE, reread=False)
     select(workspace, "samples_in", "Layout", decided.samples_in, tips.LAYOUTS, tips.SAMPLES_IN)
     if decided.samples_in == "columns" and len(ids := decided.id_choices) > 1:
         select(workspace, "id_column", "Feature ids", decided.id_column, ids, tips.ID_COLUMN)
@@ -39,6 +45,15 @@ def show_decisions(
                     key="data.unmark",
                     on_click=lambda: decide(workspace, cells=None),
                 )
+
+
+def _sites(workspace: Workspace, dataset: Dataset) -> None:
+    headings = [h for h, fact in dataset.facts.items() if h in BATCH and repeats(fact)]
+    if choices := [*dict.fromkeys(filter(None, [dataset.site_column, *headings]))]:
+        named = {heading: heading for heading in choices} | {NO_SITE: "None"}
+        select(
+            workspace, "site", "Sites or batches", dataset.site_column or NO_SITE, named, tips.SITE
+        )
 
 
 def show_restore(workspace: Workspace, dataset: Dataset) -> None:

@@ -40,14 +40,14 @@ GROUP = (
 )
 ROLES = (
     "Only features are analysed. A subject's samples are kept together when testing, and a site or "
-    "batch is checked for following the outcome."
+    "batch is allowed for."
 )
 PREPARATION = (
     "Each step is learned from the training samples alone. Each feature is then standardised."
 )
 PREPARE = (
-    "Counts are scaled to counts per million, cleared of genes that are hardly read, and logged. "
-    "Intensities are logged."
+    "Counts are corrected for depth, cleared of genes that are hardly read, and logged. "
+    "Intensities are logged, and so are proportions, such as those of taxa."
 )
 NORMALISE = (
     "Removes differences in depth or loading, assuming that most features do not change. New "
@@ -71,7 +71,9 @@ MAP = (
     "outliers, and for clusters that are not the classes. Classes that overlap here can still be "
     "told apart by a few features."
 )
-SITE = "The column whose sites or batches a study can leave out one at a time."
+SITE = "Their differences are taken out, and samples are compared only within each."
+BASELINE = "Where subjects differ from the start, a response may show only in the change."
+REFERENCE = "Genes that do not change, and so stand for the amount of RNA put in."
 
 
 UNIT = "It changes no score. It is shown wherever a time is."

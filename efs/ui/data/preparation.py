@@ -11,7 +11,7 @@ from efs.data.depth import FEWEST_FEATURES
 from efs.data.options import ControlFilter
 from efs.data.preparation.filters import FEWEST, MOST_RSD, OVER_BLANK
 from efs.ui.data import help as tips
-from efs.ui.data.controls import select, tick
+from efs.ui.data.controls import pick, select, tick
 from efs.ui.data.loading import Loaded, decide
 from efs.ui.shell.workspace import Workspace
 from efs.ui.widgets.chart import show_chart
@@ -22,14 +22,24 @@ STEPS = {  # label, help, and the choices in words
     "prepare": (
         "Scale",
         tips.PREPARE,
-        {"counts": "Counts per million, then log", "log": "Log", "none": "No log"},
+        {
+            "counts": "Log of counts",
+            "log": "Log",
+            "proportions": "Log of proportions",
+            "none": "No log",
+        },
     ),
     "normalise": (
         "Normalise samples",
         tips.NORMALISE,
-        {"none": "No", "median": "By each sample's median"},
+        {
+            "none": "No",
+            "median": "By each sample's median",
+            "total": "By each sample's total",
+            "reference": "By reference genes",
+        },
     ),
-    "missing": ("A gap means", tips.MISSING, {"mean": "Unknown", "low": "Not detected"}),
+    "missing": ("A missing value means", tips.MISSING, {"mean": "Unknown", "low": "Not detected"}),
 }
 FILTERS = {
     "pools": f"Drop features that vary by over {MOST_RSD:.0%} in the {{}} QC pools",
@@ -52,6 +62,16 @@ def show_preparation(workspace: Workspace, now: Loaded) -> None:
                     sentences(proposed != value and f"Proposed: {words[proposed].lower()}.", reason)
                 )
             )
+        if dataset.recipe.ct or dataset.recipe.reference:
+            pick(
+                workspace,
+                "reference",
+                "Reference genes",
+                list(dataset.options_used.reference),
+                dataset.features,
+                partial(_choose_references, workspace),
+                help=tips.REFERENCE,
+            )
         for kind, fewest in FEWEST.items():
             count = len(dataset.control_values(kind))
             is_on = kind in dataset.options.filters
@@ -73,6 +93,10 @@ def _called_for(dataset: Dataset) -> list[str]:
         "missing": np.isnan(dataset.values.min()),
     }
     return [option for option in STEPS if wanted[option] and option in dataset.assays[0].proposals]
+
+
+def _choose_references(workspace: Workspace, names: list[str]) -> None:
+    decide(workspace, reread=False, reference=tuple(names), normalise=None if names else "none")
 
 
 def _filter(workspace: Workspace, kind: ControlFilter, is_on: bool) -> None:

@@ -41,7 +41,11 @@ def changes_for(dataset: Dataset, heading: str, role: Shown) -> dict[str, Any]:
         changes[option] = [name for name in getattr(options, option) if name != heading]
         if role == listed_role:
             changes[option].append(heading)
-    changes |= {name: None for name in ("group", "site") if getattr(options, name) == heading}
+    changes |= {
+        name: None for name in ("group", "site", "visit") if getattr(options, name) == heading
+    }
+    if dataset.facts.role_of(heading) == "visit":
+        changes["baseline"] = None
     naming = {
         "id": "id_column",
         "outcome": "value" if _is_continuous(dataset, heading) else "label",
@@ -49,6 +53,7 @@ def changes_for(dataset: Dataset, heading: str, role: Shown) -> dict[str, Any]:
         "event": "event",
         "subject": "group",
         "site": "site",
+        "visit": "visit",
     }
     if role in naming:
         changes[naming[role]] = heading

@@ -23,6 +23,7 @@ WORDS: dict[Shown, str] = {
     "covariate": "Covariate",
     "subject": "Subject",
     "site": "Site or batch",
+    "visit": "Visit",
     "split": "Training or test",
     "quality": "Quality flag",
     "note": "About the sample",

@@ -6,6 +6,7 @@ import streamlit as st
 from efs.charts.outcomes import kaplan_meier, value_histogram
 from efs.charts.overview import HEIGHT, class_sizes, sample_map
 from efs.data.dataset import Dataset
+from efs.data.overview import Overview
 from efs.data.tidy import values_frame
 from efs.outcomes import Classes, Survival, Values
 from efs.ui.data import help as tips
@@ -93,6 +94,17 @@ def show_charts(workspace: Workspace, now: Loaded) -> None:
                     width=200,
                 )
         show_chart(sample_map(now.dataset, now.overview, colour), "pca")
+    if now.overview.without_sites:
+        _before_and_after(now.dataset, now.overview)
+
+
+def _before_and_after(dataset: Dataset, seen: Overview) -> None:
+    heading = dataset.site_facts[0].heading
+    titles = "By site, as measured", "With each site's mean taken out"
+    for adjusted, (column, title) in enumerate(zip(st.columns(2), titles, strict=True)):
+        with column:
+            st.markdown(f"**{title}**")
+            show_chart(sample_map(dataset, seen, heading, bool(adjusted)), f"sites-{adjusted}")
 
 
 def show_preview(dataset: Dataset) -> None:

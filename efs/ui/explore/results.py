@@ -138,6 +138,8 @@ def show_features(workspace: Workspace, found: Statistics, columns: np.ndarray |
         "q": number(format="%.2g", width=85, help=tips.Q),
         "chosen_by_folds": share_column("Chosen by folds"),
     }
+    for name in () if found.detected is None else found.detected:
+        config[name] = share_column(name)
     for place, name in enumerate(() if ranked is None else ranked.columns[:-1]):
         config[name] = number(f"Rank: {name}", help=tips.FOLD_RANK if place else tips.RANK)
     table = partial(_table, found, ranked)
@@ -151,5 +153,9 @@ def show_features(workspace: Workspace, found: Statistics, columns: np.ndarray |
 def _table(found: Statistics, ranked: pd.DataFrame | None, order: np.ndarray) -> pd.DataFrame:
     names = {"feature": found.dataset.features, "description": found.dataset.descriptions}
     first = pd.DataFrame({key: [texts[i] for i in order] for key, texts in names.items()}, order)
-    parts = [first, *(each.iloc[order] for each in (found.table, ranked) if each is not None)]
+    figures = found.table.drop(columns=["low", "high", "size"])
+    parts = [
+        first,
+        *(each.iloc[order] for each in (figures, found.detected, ranked) if each is not None),
+    ]
     return pd.concat(parts, axis=1).reset_index(drop=True)

@@ -7,7 +7,7 @@ import streamlit as st
 
 from efs.charts.diagnosis import forest_plot
 from efs.charts.outcomes import MOST_HAZARDS, hazard_ratios, held_out_chart
-from efs.charts.panel import features_by_class, heat_map, pair_plot
+from efs.charts.panel import effects_by_site_chart, features_by_class, heat_map, pair_plot
 from efs.charts.performance import permutation_histogram
 from efs.report import wording
 from efs.report.methods import methods_paragraph, rerun_command
@@ -92,6 +92,8 @@ def show_evidence(workspace: Workspace, study: Study) -> None:
     if study.evaluation.signal:
         tabs |= {"Hazard ratios": _hazard_ratios} if kind == "survival" else {}
         tabs |= {"Pairs": _pairs} if study.panel.pairs else {}
+        if study.design.sites is not None:
+            tabs["By site"] = _by_site
         tabs |= {"Each feature": _each_feature, "Heat map": _heat_map}
         tabs |= {"Equation": _equation} if study.settings.model == "linear" else {}
     if study.diagnosis:
@@ -119,6 +121,12 @@ def _hazard_ratios(study: Study) -> None:
         show_chart(hazard_ratios(tables.panel_table(study)), "hazard-ratios", opener_of(study))
     first = f" These are the first {MOST_HAZARDS}." if study.panel.size > MOST_HAZARDS else ""
     st.caption(wording.EFFECTS["survival"][1] + first)
+
+
+def _by_site(study: Study) -> None:
+    with st.container(width=760):
+        show_chart(effects_by_site_chart(study), "by-site", opener_of(study))
+    st.caption(wording.BY_SITE)
 
 
 def _pairs(study: Study) -> None:

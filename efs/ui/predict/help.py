@@ -21,3 +21,8 @@ TRANSLATE = "If this is one of the study's classes under another name, say which
 PREVALENCE = (
     "How common it is among those you would test. It shifts the probabilities, not the calls."
 )
+
+
+SAME_SITES = (
+    "Only if a name means the same site as in the study. Another cohort's batch 1 does not."
+)

@@ -97,6 +97,10 @@ def _choices(state: PredictState, study: Study, answer: Answer, other_scale: boo
     tick = partial(remembered, st.checkbox, state=state)
     if state.drop_absent or option == "drop_absent":
         tick("Refit the model without the absent markers", name="drop_absent", help=tips.DROP)
+    if study.panel.model.preparation.sites and (
+        state.same_sites or answer.dataset.facts.having("site")
+    ):
+        tick("These are the study's own sites or batches", name="same_sites", help=tips.SAME_SITES)
     elsewhere = prediction and any(m.by == "symbol" for m in prediction.transfer.markers)
     if state.rescale or other_scale or elsewhere or option == "rescale":
         tick("Rescale each marker within the new cohort", name="rescale", help=tips.RESCALE)
@@ -149,11 +153,12 @@ def _validation(validation: Validation) -> None:
 
 
 def _predictions(state: PredictState, study: Study, prediction: Prediction) -> None:
-    table = answers_table(prediction)
+    table = answers_table(prediction, study.classes)
     outcome = study.design.outcome
-    at = len(table.columns) - len(study.classes)
+
     columns: dict[str, Any] = {"sample": "Sample", "class": "Known class", "predicted": "Predicted"}
-    columns |= {name: share_column(name) for name in table.columns[at:]}
+    columns |= {name: share_column(name) for name in map("P({})".format, study.classes)}
+    columns["check"] = "Check"
     if outcome.kind == "survival":
         columns["predicted"] = st.column_config.NumberColumn("Risk score", format="%.3f")
         table["Risk group"] = np.select(

@@ -21,7 +21,7 @@ from efs.ui.shell.workspace import WORKSPACES, Workspace
 from efs.ui.study.state import amend_study
 
 SAMPLES = "predict.samples"
-_SETTLED_HERE = ("rescale", "drop_absent", "ct", "recode")
+_SETTLED_HERE = ("rescale", "drop_absent", "ct", "recode", "same_sites", "visit", "baseline")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +42,7 @@ class PredictState:
     from_loaded: Dataset | None = None  # whose outcome serves, if the study's is not in the file
     rescale: bool = False
     drop_absent: bool = False
+    same_sites: bool = False
     prevalence: float | None = None  # in percent
     joined: str | None = None  # the validation that these samples gave the study
     question: NeedsChoice | None = None
@@ -55,6 +56,7 @@ class PredictState:
         self.from_loaded = None
         self.rescale = False
         self.drop_absent = False
+        self.same_sites = False
         self.asked = ()
         self.spare = {}
         self.joined = None
@@ -77,7 +79,7 @@ def take_loaded(workspace: Workspace) -> None:
 def keep_up(workspace: Workspace, study: Study) -> None:
     """Start the work again if the study, the samples or any choice has changed."""
     state = workspace.state(PredictState)
-    choices = state.rescale, state.drop_absent, state.prevalence
+    choices = state.rescale, state.drop_absent, state.same_sites, state.prevalence
     asked = study.panel, study.diagnosis, state.samples, state.options, choices
     if state.samples is None or state.asked == asked:
         return
@@ -100,7 +102,11 @@ def _answer(workspace: Workspace, study: Study, given: PredictState, job: Job) -
         raise
     state.read = (study.source, given.samples, given.options), dataset
     try:
-        choices = {"rescale": given.rescale, "drop_absent": given.drop_absent}
+        choices = {
+            "rescale": given.rescale,
+            "drop_absent": given.drop_absent,
+            "same_sites": given.same_sites,
+        }
         prediction = study.predict(dataset, prevalence=given.prevalence_for(study), **choices)
     except InputError as error:
         if error.option not in _SETTLED_HERE:

@@ -10,7 +10,6 @@ import streamlit as st
 from efs.bundle import study_bytes
 from efs.report.wording import NO_PANEL, PRIVACY, estimate_note
 from efs.study.fitting.cost import study_seconds
-from efs.study.settings import Splits
 from efs.study.study import Study
 from efs.ui.shell.jobs import explain
 from efs.ui.shell.progress import say_how_long, show_progress
@@ -177,20 +176,20 @@ def show_verdict(study: Study) -> None:
     st.caption(escape(estimate_note(study)))
 
 
-def offer_sites(workspace: Workspace, study: Study) -> None:
-    def run(splits: Splits) -> None:
-        table_choices(current()).splits = splits
+def offer_pairing(workspace: Workspace, study: Study) -> None:
+    def run(paired: bool) -> None:
+        table_choices(current()).paired = paired
         start_study(current())
 
-    if has_data_of(workspace, study) and (column := workspace.dataset.site_column):
-        label = f"Leave one '{escape(column[:24])}' out at a time"
-        splits = "sites"
-        tip = f"{tips.SITES} The size is chosen afresh by those scores, unless you set it."
-        if study.settings.by_sites:
-            label = "Use ordinary folds"
-            splits = "folds"
-            tip = "Mix the sites in every fold."
-        st.button(label, key="study.sites", help=tip, on_click=run, args=(splits,))
+    if has_data_of(workspace, study) and (
+        study.settings.paired or "within_subjects" in study.asides
+    ):
+        label = (
+            "Study lone samples instead"
+            if study.settings.paired
+            else "Study within subjects instead"
+        )
+        st.button(label, "study.paired", tips.PAIRED, run, (not study.settings.paired,))
 
 
 def show_validations(study: Study) -> None:

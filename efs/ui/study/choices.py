@@ -25,6 +25,7 @@ class TableChoices:
     pinned: list[str] = field(default_factory=list)
     excluded: list[str] = field(default_factory=list)
     splits: Splits = _DEFAULT.splits
+    paired: bool = False
     repeats: int | None = None  # None until the user sets it
     test: dict[str, Any] = field(default_factory=dict)  # a diagnostic test's settings
 
@@ -78,6 +79,7 @@ def wanted_settings(workspace: Workspace) -> Settings:
         test_share=choices.test_share,
         network=_network(workspace),
         model=choices.model,
+        paired=table.paired and workspace.dataset.design.is_paired,
         **_test(workspace, table),
     ).for_outcome(workspace.dataset.design.outcome)
 
@@ -140,7 +142,7 @@ def choose_as_in(workspace: Workspace, study: Study) -> None:
         usual = choices.random_splits if had.splits == "random" else _DEFAULT.repeats
         had = replace(had, repeats=max(had.repeats + 1, usual))
     table = TableChoices(
-        study.source.features, had.size, [*had.pinned], [*had.excluded], had.splits
+        study.source.features, had.size, [*had.pinned], [*had.excluded], had.splits, had.paired
     )
     if had.splits == "random":
         choices.random_splits = had.repeats

@@ -46,7 +46,10 @@ MODEL = (
     "A weighted sum has an equation that the report prints, and is about as accurate, unless "
     "features act only together. All figures are those of the model chosen."
 )
-SITES = "Test each site with a panel from the others. It shows whether the panel travels."
+PAIRED = (
+    "A test must say what a lone sample is. Comparing a subject's own samples finds markers more "
+    "easily, but its panel needs such a set of samples each time."
+)
 THRESHOLD = (
     "Where a sample starts to be called positive. It is set on held-out samples, and applies in "
     "Predict and the calculator. With few samples, a high aim cannot be met."

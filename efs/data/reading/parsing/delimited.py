@@ -139,7 +139,8 @@ def _find_separator(lines: list[str]) -> str:
         if separator == " " and not mostly_numbers:
             return 1 / (len(rows) + 1), 0  # spaces between words: the last resort
         alike = max(widths.values()) / len(rows)
-        return min(alike, 0.4), numbers * mostly_numbers, round(alike, 3)
+        is_exact = alike == 1 and separator in "\t;"  # a comma may also be a decimal mark
+        return min(alike, 0.4), is_exact, numbers * mostly_numbers, round(alike, 3)
 
     return max(SEPARATORS, key=fit)
 

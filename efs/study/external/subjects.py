@@ -1,0 +1,87 @@
+"""New samples as differences within their subjects, where the study's were."""
+
+import numpy as np
+
+from efs.data.dataset import Dataset
+from efs.data.differences import Differences
+from efs.data.facts.column import Fact
+from efs.data.facts.sites import crossed
+from efs.data.facts.subjects import subject_numbers
+from efs.data.facts.visits import is_baseline
+from efs.data.options import NeedsChoice
+from efs.errors import InputError
+from efs.study.external.reading import facts_with
+from efs.study.results import Results
+from efs.wording import listed
+
+
+def subjects_of(study: Results, dataset: Dataset) -> Fact:
+    heading = study.source.subject_column
+    facts = facts_with(dataset, filter(None, [heading]))
+    if (
+        subject := facts.find(dataset.options.group)
+        or facts.find(heading)
+        or facts.first("subject")
+    ):
+        return subject
+    raise InputError(
+        "This panel compares samples of one subject, so it needs to know whose each is. Add a "
+        "column 'subject', or name yours.",
+        "group",
+    )
+
+
+def differences_for(study: Results, dataset: Dataset) -> Differences | None:
+    """Their outcomes play no part: a sample is set against its baseline, or its subject's mean."""
+    if not study.is_of_differences:
+        return None
+    had = study.source.options
+    own = dataset.options
+    facts = facts_with(dataset, filter(None, [had.visit]))
+    rows = np.arange(len(dataset.samples))
+    subjects = subject_numbers(subjects_of(study, dataset))
+    if had.baseline:
+        visit = facts.find(own.visit) or facts.find(had.visit) or facts.find("visit")
+        if not visit:
+            question = (
+                "This panel takes each sample's change from baseline. Choose the column of visits"
+            )
+            raise NeedsChoice(question, "visit", list(facts))
+        return Differences.from_baseline(
+            rows, subjects, is_baseline(visit, own.baseline or had.baseline)
+        )
+    partnered = np.flatnonzero(np.bincount(subjects)[subjects] > 1)
+    return Differences.from_mean(rows, subjects, rows).take(partnered)
+
+
+def in_their_places(differences: Differences, values: np.ndarray) -> np.ndarray:
+    """A row for every sample, which is empty for one that is no difference."""
+    result = np.full_like(values, np.nan)
+    if len(differences):
+        result[differences.rows[differences.places]] = differences.of(values[differences.rows])
+    return result
+
+
+def sites_for(study: Results, dataset: Dataset, differences: Differences | None) -> np.ndarray:
+    """The samples' sites, which the user has said are the study's."""
+    offsets = study.panel.model.preparation.sites
+    if not offsets:
+        raise InputError(
+            "The study allowed for no sites, so these cannot be its sites.", "same_sites"
+        )
+    headings = [dataset.options.site] if dataset.options.site else study.source.site_headings
+    facts = facts_with(dataset, headings)
+    found = [facts.find(heading) or facts.find("site") for heading in headings]
+    if not all(found):
+        raise InputError(
+            f"{dataset.name} has no column {listed(headings)}. Name its sites.", "site"
+        )
+    sites = crossed(list(filter(None, found))).astype(object)
+    if differences:
+        sites[differences.rows[differences.places]] = differences.sites_among(
+            sites[differences.rows]
+        )
+    if not np.isin(sites, offsets.names).any():
+        text = f"No sample is of the study's sites, which were {listed(offsets.names)}."
+        raise InputError(text, "same_sites")
+    return sites

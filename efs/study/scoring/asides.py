@@ -1,0 +1,104 @@
+"""The same procedure's answers to the other questions that a design raises."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from efs.errors import InputError
+from efs.methods.folds import Split
+from efs.runtime.cancel import Progress
+from efs.runtime.parallel import Workers, results_of
+from efs.study.fitting.cohort import Cohort
+from efs.study.fitting.fold import evaluate_fold
+from efs.study.fitting.procedure import Sizes
+from efs.study.fitting.splits import blocks_for, leaving_out, site_groups, split
+from efs.study.scoring.evaluation import Evaluation, Score, evaluate
+from efs.study.scoring.held_out import HeldOut
+from efs.study.settings import Settings
+
+SITE_GROUPS = 5
+FEWEST_SITES = 3
+Question = Literal["new_site", "within_subjects", "without_covariates"]
+
+
+@dataclass(frozen=True)
+class Aside:
+    estimate: Score
+    interval: tuple[Score, Score]
+    chance: Score
+
+    @property
+    def beats_chance(self) -> bool:
+        return self.interval[0] > self.chance
+
+
+def questions_for(cohort: Cohort, settings: Settings, signal: bool) -> list[Question]:
+    design = cohort.design
+    questions: list[Question] = []
+    if len(design.site_rows) >= FEWEST_SITES and not settings.by_sites:
+        questions.append("new_site")
+    if design.is_paired and not cohort.differences:
+        questions.append("within_subjects")
+    if design.covariates and not signal:
+        questions.append("without_covariates")
+    return questions
+
+
+def answer(
+    question: Question,
+    cohort: Cohort,
+    settings: Settings,
+    study: Evaluation,
+    progress: Progress,
+    workers: Workers,
+) -> Aside | None:
+    """None where the data cannot give one."""
+    settings = replace(settings, methods=())
+    if question == "new_site":
+        return _at_a_new_site(cohort, settings, study, progress, workers)
+    try:
+        if question == "within_subjects":
+            cohort = cohort.paired()
+        else:
+            cohort = replace(cohort, design=replace(cohort.design, covariates=None))
+        splits = split(cohort.design, settings)
+    except InputError:
+        return None
+    sizes = Sizes.of(cohort, settings).candidates
+    found = _evaluated(cohort, settings, splits, sizes, progress, workers)
+    return Aside(found.estimate, found.interval, found.chance)
+
+
+def _at_a_new_site(
+    cohort: Cohort, settings: Settings, study: Evaluation, progress: Progress, workers: Workers
+) -> Aside | None:
+    """At the panel's size, less what the study paid for choosing that."""
+    design = cohort.design
+    splits = leaving_out(design, site_groups(design, SITE_GROUPS))
+    if all(design.take(test).is_confounded for _, test in splits):
+        return None
+    # Many small sites cannot each count alike.
+    each_alone = len(design.site_rows) <= SITE_GROUPS
+    settings = replace(settings, splits="sites" if each_alone else "folds")
+    found = _evaluated(cohort, settings, splits, study.sizes[:1], progress, workers)
+    optimism = study.uncorrected - study.estimate
+    low, high = found.interval
+    floor = -np.inf if design.outcome.kind == "value" else 0
+    estimate, low = (max(each - optimism, floor) for each in (found.estimate, low))
+    return Aside(estimate, (low, high), found.chance)
+
+
+def _evaluated(
+    cohort: Cohort,
+    settings: Settings,
+    splits: list[Split],
+    sizes: list[int],
+    progress: Progress,
+    workers: Workers,
+) -> Evaluation:
+    fit = partial(evaluate_fold, settings=settings, sizes=Sizes(sizes, sizes))
+    folds = results_of([partial(fit, split=each) for each in splits], cohort, progress, workers)
+    blocks = blocks_for(cohort.design, settings)
+    return evaluate(HeldOut.of(folds, cohort.design, sizes, settings.seed, blocks))

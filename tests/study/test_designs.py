@@ -1,0 +1,206 @@
+"""Sites, pairs, visits and covariates decide the analysis by themselves."""
+
+import io
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as some
+
+from efs.bundle import load_study, save_study
+from efs.data.audit import audit
+from efs.data.export import to_csv
+from efs.data.facts.covariates import Covariates
+from efs.data.load import read_dataset
+from efs.data.options import ReadOptions
+from efs.data.preparation.sites import SiteOffsets
+from efs.data.synthetic import changed, designed, made_up, shifted_classes
+from efs.data.tidy import tidy_frame
+from efs.errors import InputError
+from efs.explore.statistics import feature_statistics
+from efs.study.external.ranges import OFF_SCALE
+from efs.study.fitting.cohort import Cohort
+from efs.study.run import run_study
+from efs.study.scoring.permutation import shuffled
+from efs.study.settings import Settings
+from tests.data.files import upload
+
+QUICK = {"folds": 3, "repeats": 1, "methods": [], "sizes": [2, 8]}
+KINDS = ["classes", "value", "survival"]
+
+
+def reopened(study):
+    save_study(study, file := io.BytesIO())
+    return load_study(file)
+
+
+def statistics(dataset):
+    return feature_statistics(dataset, Cohort.of(dataset, audit(dataset))).table
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_batch_effect_is_no_signal_and_no_discovery(kind):
+    dataset = designed(kind, 0, sites=2, subjects=160)
+    assert run_study(
+        changed(dataset, options=replace(dataset.options, site="")), QUICK
+    ).evaluation.signal
+    study = run_study(dataset, QUICK)
+    assert not study.evaluation.signal
+    assert (statistics(dataset)["q"] < 0.05).sum() == 0
+    assert reopened(study).comparison.table().equals(study.comparison.table())
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_markers_are_found_under_a_batch_effect_with_a_figure_for_a_new_site(kind):
+    study = run_study(designed(kind, 1, effect=1.5, sites=4, subjects=160), QUICK)
+    assert study.evaluation.signal and {*study.panel_names[:2]} <= {f"g{j}" for j in range(5)}
+    assert study.summary()["new_site"]["estimate"] > study.evaluation.chance
+    assert reopened(study).summary() == study.summary()
+
+
+@given(some.integers(0, 1000), some.sampled_from(KINDS))
+@settings(deadline=None, max_examples=20)
+def test_knowing_only_the_site_scores_at_chance(seed, kind):
+    design = designed(kind, seed, sites=5, subjects=60, n_features=5).design
+    guesses = np.random.default_rng(seed).normal(size=5)[design.blocks.codes]
+    guesses = 1 * (guesses > 0) if kind == "classes" else guesses
+    scores = design.outcome.scorer([np.arange(60)], guesses[None], design.blocks)
+    assert scores(None)[0, 0] == pytest.approx(design.outcome.chance, abs=1e-6)
+
+
+def test_offsets_are_those_of_a_regression_with_the_outcome():
+    dataset = designed("classes", 2, effect=1, sites=3, n_features=5)
+    design = dataset.design
+    model = np.column_stack([np.eye(3)[design.blocks.codes], design.outcome.y])
+    levels = np.linalg.lstsq(model, dataset.values)[0][:3]
+    expected = levels - levels[design.blocks.codes].mean(axis=0)
+    np.testing.assert_allclose(SiteOffsets.fit(dataset.values, design).offsets, expected, atol=1e-4)
+
+
+def test_where_site_and_outcome_cannot_be_told_apart_there_is_no_verdict():
+    dataset = shifted_classes([20, 20], 30, 1)
+    dataset = changed(dataset, facts={"batch": np.repeat(list("wxyz"), 10)})
+    with pytest.raises(InputError, match=r"never varies within a site.*--no-site"):
+        run_study(dataset, QUICK)
+
+
+def test_hundreds_of_plates_work():
+    study = run_study(designed("classes", 3, 1.5, subjects=600, n_features=20, sites=150), QUICK)
+    assert study.evaluation.signal and "within the 150 sites" in study.sentence
+
+
+def test_another_cohorts_sites_are_unknown_unless_the_user_says_otherwise():
+    dataset = designed("classes", 1, effect=1.5, sites=2, subjects=240)
+    frame = tidy_frame(dataset)
+    study = run_study(read_dataset(upload(to_csv(frame[:120]))), QUICK)
+    new = read_dataset(upload(to_csv(frame[120:])))
+    model = study.panel.model
+    values = new.values[:, model.preparation.columns]
+    for same, sites in (False, None), (True, new.design.sites):
+        found = study.predict(new, same_sites=same).outputs
+        np.testing.assert_allclose(found, model.outputs(values, None, sites), atol=1e-6)
+    assert "within its 2 sites" in study.validate(new).sentence
+
+
+def pairs(seed, n=40):
+    """Subjects differ far more than a tumour does from its normal tissue."""
+    rng = np.random.default_rng(seed)
+    values = 4 * rng.normal(size=(n, 30)).repeat(2, axis=0) + rng.normal(size=(2 * n, 30))
+    values[1::2, :2] += 3
+    facts = {"subject": [f"P{seed}-{i // 2}" for i in range(2 * n)]}
+    samples = [f"s{seed}-{i}" for i in range(2 * n)]
+    return made_up(values, samples, labels=np.tile(["normal", "tumour"], n), facts=facts)
+
+
+def test_a_paired_study_answers_both_questions():
+    lone = run_study(pairs(0), QUICK)
+    within = run_study(pairs(0), QUICK, paired=True)
+    assert lone.evaluation.estimate < 0.75 < 0.95 < within.evaluation.estimate
+    assert lone.summary()["within_subjects"]["estimate"] == within.evaluation.estimate
+    assert lone.sentence.startswith("From a lone") and within.sentence.startswith("Among one")
+    assert reopened(within).validate(pairs(1)).estimate > 0.9
+    with pytest.raises(InputError, match="not paired"):
+        run_study(shifted_classes([20, 20], 10, 1), QUICK, paired=True)
+
+
+def visits(seed, n=40):
+    """Only the change of G0 tells who responds. The first subject has no baseline."""
+    rng = np.random.default_rng(seed)
+    values = 8 * rng.normal(size=(n, 20)).repeat(2, axis=0) + 0.3 * rng.normal(size=(2 * n, 20))
+    responds = np.arange(n).repeat(2) % 2
+    values[:, 0] += 2 * responds * np.tile([0, 1], n)
+    facts = {
+        "sample": [f"s{seed}-{i}" for i in range(2 * n)],
+        "patient": [f"P{seed}-{i // 2}" for i in range(2 * n)],
+        "Zeitpunkt": np.tile(["week 0", "week 12"], n),
+        "class": np.array(["no", "yes"])[responds],
+    }
+    frame = pd.concat([pd.DataFrame(facts), pd.DataFrame(values).add_prefix("G")], axis=1)
+    return upload(frame.drop(index=0).to_csv(index=False))
+
+
+def test_visits_are_recognised_and_the_change_predicts():
+    assert "holds visits ('week 0' and" in " ".join(audit(read_dataset(visits(0))).findings)
+    study = reopened(run_study(read_dataset(visits(0), baseline="week 0"), QUICK))
+    assert study.evaluation.estimate > 0.9 and len(study.source.samples) == 39
+    assert any("'P0-0'" in warning for warning in study.warnings)
+    table = study.predict(read_dataset(visits(1))).table
+    assert table["check"].str.startswith("no call").tolist() == [True] + [True, False] * 39
+    assert study.validate(read_dataset(visits(1))).estimate > 0.9
+
+
+def test_shuffles_move_outcomes_between_subjects_whose_covariates_vary():
+    dataset = designed("classes", 0, subjects=30, samples_each=2, n_features=5)
+    ages = Covariates({"age": []}, np.arange(60.0)[:, None])
+    design = replace(dataset.design, covariates=ages)
+    labels = shuffled(design, Settings(), 0).outcome.y
+    assert (labels[::2] == labels[1::2]).all() and (labels != design.outcome.y).mean() > 0.2
+
+
+def test_shuffles_of_pairs_stay_pairs():
+    design = pairs(0).design
+    labels = shuffled(design, Settings(), 0).outcome.y
+    assert (labels[::2] != labels[1::2]).all() and 0.2 < labels[::2].mean() < 0.8
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_markers_of_age_add_nothing_to_it_and_true_markers_do(kind):
+    nothing = run_study(designed(kind, 0, with_age=True, subjects=150, n_features=40), QUICK)
+    assert not nothing.evaluation.signal and "By itself, a panel does predict" in nothing.sentence
+    study = run_study(designed(kind, 0, 1, with_age=True, subjects=150, n_features=40), QUICK)
+    gain = study.evaluation.baseline
+    assert study.evaluation.signal and study.summary()["baseline"]["p_value"] < 0.05
+    assert kind == "value" or 1 < gain.ratio[1] < gain.ratio[0] < gain.ratio[2]
+
+
+def test_covariates_that_are_noise_do_not_sink_a_panel():
+    dataset = shifted_classes([40, 40], 100, 2)
+    rng = np.random.default_rng(0)
+    facts = {name: [f"{name}{k}" for k in rng.permutation(80) % 20] for name in "uv"}
+    noisy = changed(dataset, facts=facts, options=ReadOptions(covariates=("u", "v")))
+    plain, study = (run_study(each, QUICK) for each in (dataset, noisy))
+    assert study.evaluation.signal
+    assert study.evaluation.estimate > plain.evaluation.estimate - 0.07
+
+
+@pytest.mark.parametrize("model", ["network", "linear"])
+def test_thirty_classes(model):
+    y = np.arange(30).repeat(8)
+    values = np.random.default_rng(0).normal(size=(240, 300))
+    values[:, :90] += 3 * (np.arange(90) // 3 == y[:, None])
+    dataset = made_up(values, labels=y.astype(str))
+    study = run_study(dataset, repeats=1, methods=[], sizes=[96], model=model)
+    assert study.evaluation.estimate > 0.9
+
+
+def test_a_sample_far_off_the_scale_gets_no_call_and_idle_flags_are_refused():
+    study = run_study(shifted_classes([30, 30], 20, 2), QUICK)
+    new = shifted_classes([2, 2], 20, 2, seed=1)
+    new.values[0] = 2 ** (new.values[0] + 8)
+    table = study.predict(new).table
+    assert table["check"].tolist() == [OFF_SCALE, "ok", "ok", "ok"]
+    assert table["predicted"][0] == "" and table.iloc[0, 2:4].isna().all()
+    with pytest.raises(InputError, match="--ct would change nothing"):
+        study.predict(changed(new, options=ReadOptions(ct="yes")))
