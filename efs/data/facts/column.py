@@ -70,7 +70,7 @@ class Fact:
     def _dates(self) -> Dates | None:
         if self._numbers and self._numbers.unit:
             return None
-        dates = self._numbers and dates_in_numbers(self._numbers.values)
+        dates = dates_in_numbers(self._numbers.values) if self._numbers else None
         if self._numbers and not (
             dates and np.isnan(self._numbers.values[self._stated != ""]).any()
         ):

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from efs.data.design import Design
 from efs.data.facts.column import Fact
 from efs.data.facts.covariates import folded
 from efs.data.facts.subjects import subject_numbers
@@ -23,13 +22,14 @@ _BASELINE = Mention(
 
 
 def visit_among(free: Mapping[str, Fact], subject: Fact, outcome: Outcome) -> str | None:
-    design = Design(outcome, subject_numbers(subject))
-    if design.varies_within.mean() > 0.1:
+    subjects = subject_numbers(subject)
+    outcomes = pd.DataFrame(outcome.numbers).groupby(subjects).nunique().max(axis=1)
+    if (outcomes > 1).mean() > 0.1:
         return None
     found = [
         fact
         for fact in free.values()
-        if fact.heading not in _REPLICATE and _crosses(fact, design.subjects)
+        if fact.heading not in _REPLICATE and _crosses(fact, subjects)
     ]
     return min(found, key=lambda fact: len(fact.levels)).heading if found else None
 

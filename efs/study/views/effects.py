@@ -45,7 +45,7 @@ def effects_by_site(study: Results) -> pd.DataFrame:
     values = study.panel.training_values
     assert design.sites is not None
     positive = study.diagnosis.positive if study.diagnosis else None
-    columns = {}
+    columns: dict[str, pd.Series] = {}
     for rows in sorted(design.site_rows, key=len, reverse=True):
         own = replace(design.take(rows), sites=None, covariates=None)
         own = replace(own, outcome=own.outcome.present())
