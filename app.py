@@ -1,4 +1,4 @@
-"""The dashboard's navigation. Start it with `efs app` or `streamlit run app.py`."""
+"""The dashboard's navigation. Start it with `streamlit run app.py` or `efs app`."""
 
 import streamlit as st
 
@@ -7,7 +7,7 @@ from efs.ui.page import PAGES, run_page, script_of
 
 
 def open_first_page() -> None:
-    st.switch_page(script_of("train"))
+    st.switch_page(script_of("data"))
 
 
 def main() -> None:
@@ -18,7 +18,8 @@ def main() -> None:
     ]
     # Streamlit gives its default page no address of its own, so the default only passes on.
     home = st.Page(open_first_page, title="MLP-EFS", default=True, visibility="hidden")
-    run_page(st.navigation([home, *pages], position="top"))
+    groups = {"": [home, *pages[:-2]], "The method": pages[-2:]}
+    run_page(st.navigation(groups, position="top"))
 
 
 # As a plain script, a link to a page of a freshly started server would bypass this file.

@@ -29,7 +29,14 @@ def flag(option: str) -> str:
 
 # What was met and handled, so that nothing is left for the user to mend.
 NOTES = {
+    "adjustment",
     "averaged",
+    "duplicates",
+    "few-folds",
+    "leak",
+    "outcome-found",
+    "own-split",
+    "subjects-apart",
     "baseline",
     "bounds",
     "reference",

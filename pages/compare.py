@@ -11,6 +11,7 @@ from efs.ui.compare.results import (
     show_curves,
     show_shared,
     show_so_far,
+    show_stopped_curves,
 )
 from efs.ui.explore.feature import show_drawer
 from efs.ui.page import header, next_step
@@ -25,8 +26,8 @@ from efs.ui.study.actions import (
 from efs.ui.study.controls import comparison_controls
 from efs.ui.study.state import current_study, other_source
 
-workspace = header("compare", other=other_source())
-controls, stage = st.columns([1, 3.2], gap="medium")
+workspace = header("compare", with_warnings=False, other=other_source())
+stage, controls = st.columns([3.2, 1], gap="medium")
 
 with controls:
     run_button(workspace, "Compare", "stretch")
@@ -53,6 +54,9 @@ with stage:
         )
         st.caption(method_names(workspace.dataset.design.outcome))
 
+if not running:
+    with stage:
+        show_stopped_curves(workspace, study, balanced)
 if study:
     show_accuracies(study, balanced)
     show_shared(study)

@@ -1,45 +1,59 @@
-"""What did I load, and is anything wrong with it?"""
+"""What did I load, and what will be asked of it?"""
 
 from contextlib import suppress
 
 import streamlit as st
 
 from efs.errors import InputError
-from efs.ui.data.decisions import show_decisions, show_restore
-from efs.ui.data.loading import is_deciding, loaded
+from efs.ui.data.controls import to_draw
+from efs.ui.data.decisions import show_decisions
+from efs.ui.data.findings import show_checks
+from efs.ui.data.loading import JOB
 from efs.ui.data.marking import show_marking
+from efs.ui.data.outcome import show_question
 from efs.ui.data.preparation import show_preparation
 from efs.ui.data.roles import show_roles
-from efs.ui.data.sources import choose_source, show_attempt
-from efs.ui.data.summary import show_charts, show_findings, show_preview, show_shape
+from efs.ui.data.sources import show_attempt, show_examples, show_uploads, show_welcome
+from efs.ui.data.summary import shape_of, show_charts, show_preview
 from efs.ui.explore.state import prepare
 from efs.ui.keeping.recent import show_recent
-from efs.ui.page import header, next_step
+from efs.ui.page import header, next_step, script_of, show_notice
+from efs.ui.shell.workspace import current
+from efs.ui.study.state import start_study
 
-workspace = header("data", with_warnings=False)
-sources, stage = st.columns([1, 2.8], gap="medium")
+workspace = current()
+now = to_draw(workspace)
+dataset = now.dataset
 
-with sources:
-    choose_source(workspace)
-    show_recent(workspace)
-    next_step("explore", "Explore the features")
+if not workspace.has_data:
+    show_notice(workspace)
+    show_welcome(workspace)
+    show_marking(workspace, of_loaded=False)
+    st.stop()
 
+header("data", with_warnings=False)
+show_question(workspace, dataset, editable=bool(now.origin))
+with st.container():
+    show_attempt(workspace)
+    show_marking(workspace, of_loaded=False)
+
+stage, sources = st.columns([2.8, 1], gap="medium")
 with stage:
-    with st.container():
-        if not is_deciding(workspace):
-            show_attempt(workspace)
-        show_marking(workspace, of_loaded=False)
-    now = loaded(workspace)
-    dataset = now.dataset
-    with st.container():
-        show_shape(workspace, dataset)
-        show_findings(workspace, dataset)
-        show_restore(workspace, dataset)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        is_busy = workspace.running(JOB)
+        if st.button("Find the panel", "data.find", type="primary", disabled=is_busy):
+            start_study(workspace)
+            st.switch_page(script_of("panel"))
+        next_step("explore", "Explore the features")
+        st.caption(shape_of(workspace, dataset), width="stretch")
+    show_checks(workspace, dataset)
     show_charts(workspace, now)
+with sources:
+    show_uploads(workspace)
+    with st.expander("Examples"):
+        show_examples(workspace)
+    show_recent(workspace)
 
-with st.container():  # an answer belongs beside the controls that asked for it
-    if is_deciding(workspace):
-        show_attempt(workspace)
 if dataset.decisions:
     if now.origin:
         decisions, columns = st.columns([1, 1.8], gap="medium")
@@ -52,8 +66,5 @@ if dataset.decisions:
             show_marking(workspace, of_loaded=True)
     show_preparation(workspace, now)
 show_preview(dataset)
-
 with suppress(InputError):  # Explore says why, if it is opened
     prepare(workspace)
-
-next_step("panel", "Get a panel and its score")

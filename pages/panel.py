@@ -7,6 +7,7 @@ from efs.ui.page import header, next_step
 from efs.ui.panel.results import show_evidence, show_panel, show_sites
 from efs.ui.study.actions import (
     ask_for_data,
+    offer_model,
     offer_pairing,
     open_button,
     run_button,
@@ -23,8 +24,7 @@ from efs.ui.study.controls import steering_controls
 from efs.ui.study.so_far import show_panel_so_far
 from efs.ui.study.state import current_study, has_data_of, other_source
 
-workspace = header("panel", other=other_source())
-actions = st.container(horizontal=True)
+workspace = header("panel", with_warnings=False, other=other_source())
 
 with st.container():
     show_refusal()
@@ -34,18 +34,21 @@ with st.container():
     if study:
         warn_if_outdated(workspace, study)
 
-with actions:
-    run_button(workspace, "Find the panel", "content")
-    open_button()
-    if study:
-        save_button(study)
-        offer_pairing(workspace, study)
-
-with st.container():
     if study:
         show_verdict(study)
         show_validations(study)
         show_warnings(study)
+
+with st.container(horizontal=True):
+    if study:
+        save_button(study)
+        offer_model(study)
+        offer_pairing(workspace, study)
+    run_button(workspace, "Find the panel", "content")
+    open_button()
+
+with st.container():
+    if study:
         if study.sites:
             show_sites(study)
         if study.evaluation.signal:

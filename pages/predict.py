@@ -1,45 +1,44 @@
-"""What does the panel say about new samples, and does it hold in another cohort?"""
+"""What does the panel say about new samples?"""
 
 import streamlit as st
 
 from efs.ui.page import header, next_step
 from efs.ui.predict.inputs import ask, choose_samples
-from efs.ui.predict.results import show_answer, show_study
-from efs.ui.predict.state import SAMPLES, PredictState, keep_up
+from efs.ui.predict.results import show_answer, show_needs
+from efs.ui.predict.state import SAMPLES, PredictState, current_predictor, keep_up
 from efs.ui.shell.progress import show_progress
 from efs.ui.study.actions import open_button, show_refusal
-from efs.ui.study.state import current_study, other_source
+from efs.ui.study.state import other_source
 
-workspace = header("predict", other=other_source(running_too=False))
-study = current_study(workspace)
-inputs, stage = st.columns([1, 2.4], gap="medium")
+workspace = header("predict", with_warnings=False, other=other_source(running_too=False))
+predictor = current_predictor(workspace)
+state = workspace.state(PredictState)
 
+stage, inputs = st.columns([2.4, 1], gap="medium")
 with inputs:
-    if study:
-        show_study(study)
+    if predictor:
+        choose_samples(workspace, predictor)
+        keep_up(workspace, predictor)
+        show_needs(predictor)
     open_button("stretch")
-    if study:
-        choose_samples(workspace, study)
-        keep_up(workspace, study)
-        study = current_study(workspace)  # a validation may have joined it
 
 with stage:
     show_refusal()
-    if study is None:
+    if predictor is None:
         st.info(
-            "**Predicting needs a study.** Open a study.zip, or find a panel first.",
+            "**Predicting needs a study.** Open a study.zip or a model file, or find a panel "
+            "first.",
             icon=":material/labs:",
         )
         next_step("panel", "Find a panel")
+    elif state.samples is None:
+        st.info(
+            "**Drop the new samples.** You get a prediction for each. With their true outcomes you "
+            "also get an external validation, which you can add to the study's report.",
+            icon=":material/upload:",
+        )
     elif not show_progress(SAMPLES):
-        state = workspace.state(PredictState)
         if state.question:
             ask(state, state.question)
         if answer := workspace.results.get(SAMPLES):
-            show_answer(state, study, answer.value)
-        elif state.samples is None:
-            st.info(
-                "**Upload the new samples.** You get a prediction for each. With their true "
-                "outcomes you also get an external validation, which joins the study's report.",
-                icon=":material/upload:",
-            )
+            show_answer(workspace, predictor, answer.value)

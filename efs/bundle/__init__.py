@@ -15,12 +15,14 @@ import numpy as np
 from efs.bundle.checks import Arrays, misfit
 from efs.bundle.documents import documents
 from efs.bundle.format2 import in_format_3
+from efs.bundle.model_file import decode_predictor, encode_predictor
 from efs.bundle.reading import decode
-from efs.bundle.schema import FORMAT, VERSION, Manifest
+from efs.bundle.schema import FORMAT, MODEL_FORMAT, VERSION, Manifest, ModelFile
 from efs.bundle.writing import encode
 from efs.data.reading.files import BLOCK, File, damage_reported, file_name, open_file
 from efs.errors import InputError
 from efs.runtime.atomic import write_output
+from efs.study.external.predictor import Predictor
 from efs.study.study import Study
 
 MANIFEST = "study.json"
@@ -48,15 +50,21 @@ def save_study(study: Study, file: File) -> None:
 
 
 def study_bytes(study: Study, for_people: bool = True) -> bytes:
-    manifest, arrays = encode(study)
+    return _zipped(*encode(study), documents(study) if for_people else {})
+
+
+def model_bytes(study: Study) -> bytes:
+    return _zipped(*encode_predictor(study.predictor), {})
+
+
+def _zipped(manifest: object, arrays: dict[str, np.ndarray], readable: dict[str, bytes]) -> bytes:
     stated = json.dumps(msgspec.to_builtins(manifest, enc_hook=lambda value: value.item()))
     buffer = io.BytesIO()
-    readable = documents(study) if for_people else {}
     with ZipFile(buffer, "w") as archive:
 
         def add(name: str, content: bytes) -> None:
             # Kept work is known by its content, so that copy bears no date.
-            archive.writestr(name if for_people else ZipInfo(name), content, ZIP_DEFLATED)
+            archive.writestr(name if readable else ZipInfo(name), content, ZIP_DEFLATED)
 
         for name, content in (readable | {MANIFEST: stated.encode()}).items():
             add(name, content)
@@ -82,6 +90,14 @@ def load_study(file: File) -> Study:
     ValueError
         If it is no study, or is damaged.
     """
+    if isinstance(study := load_study_or_model(file), Study):
+        return study
+    raise InputError(
+        f"{file_name(file)} is a model file, which only predicts. Give the whole study.zip."
+    )
+
+
+def load_study_or_model(file: File) -> Study | Predictor:
     try:
         with open_file(file) as opened:
             with damage_reported("study"):
@@ -125,7 +141,7 @@ def _manifest(text: bytes) -> bytes:
             "Save it again."
         )
     manifest = json.loads(text)
-    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
+    if not isinstance(manifest, dict) or manifest.get("format") not in (FORMAT, MODEL_FORMAT):
         raise InputError(_NOT_A_STUDY)
     if isinstance(manifest.get("version"), int) and manifest["version"] > VERSION:
         raise InputError(
@@ -136,7 +152,7 @@ def _manifest(text: bytes) -> bytes:
     return json.dumps(manifest, ensure_ascii=False).encode(errors="replace")
 
 
-def _study_of(manifest: bytes, archive: ZipFile, members: dict[str, ZipInfo]) -> Study:
+def _study_of(manifest: bytes, archive: ZipFile, members: dict[str, ZipInfo]) -> Study | Predictor:
     def array(name: str, most: int) -> np.ndarray:
         try:
             with archive.open(member := members[f"arrays/{name}.npy"]) as stream:
@@ -154,6 +170,8 @@ def _study_of(manifest: bytes, archive: ZipFile, members: dict[str, ZipInfo]) ->
     try:
         stated = msgspec.json.decode(manifest)
         arrays = Arrays(array)
+        if stated["format"] == MODEL_FORMAT:
+            return decode_predictor(msgspec.convert(stated, ModelFile), arrays)
         if stated.get("version") in (1, 2):
             stated, arrays = in_format_3(stated, arrays)
         return decode(msgspec.convert(stated, Manifest), arrays)

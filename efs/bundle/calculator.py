@@ -15,12 +15,12 @@ from efs.data.preparation.scaling import Scaling
 from efs.data.preparation.step import Step, if_number
 from efs.outcomes import Values
 from efs.report.wording import answers_note
-from efs.study.external.ranges import OFF_SCALE, TOO_MANY_FAR, Ranges
+from efs.study.external.predictor import Predictor
+from efs.study.external.ranges import OFF_SCALE, TOO_MANY_FAR
 from efs.study.external.transfer import LONE, MIN_REFERENCE, NO_CHANGE
-from efs.study.study import Study
 from efs.wording import quoted, sentences
 
-MOST_MARKERS = 2000
+LARGEST_PANEL = 2000
 TOTAL = "total counts"
 _NEEDS_PROFILE = "no call: needs the whole profile, as said above"
 _ACTIVATIONS = {"tanh": "TANH({})", "logistic": "(1+TANH(({})/2))/2", "linear": "{}"}
@@ -31,35 +31,35 @@ _READ = (
 )
 
 
-def calculator(study: Study) -> bytes:
+def calculator(predictor: Predictor) -> bytes:
     options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
     with Workbook(buffer := io.BytesIO(), options) as book:
-        _Calculator(Sheets(book), study).write()
+        _Calculator(Sheets(book), predictor).write()
     return buffer.getvalue()
 
 
 class _Calculator:
-    def __init__(self, sheets: Sheets, study: Study) -> None:
+    def __init__(self, sheets: Sheets, predictor: Predictor) -> None:
         self.sheets = sheets
-        self.study = study
-        self.model = study.panel.model
+        self.predictor = predictor
+        self.model = predictor.model
         preparation = self.model.preparation
         self.parts = list(preparation.parts())
-        self.levels = study.design.covariates.levels if study.design.covariates else {}
-        self.answers = ["predicted", *(f"P({name})" for name in study.classes), "check"]
+        self.levels = {name: known.levels for name, known in predictor.covariates.items()}
+        self.answers = ["predicted", *(f"P({name})" for name in predictor.classes), "check"]
         # The columns that the user fills in, by what they are.
         self.inputs = {
             "sample": ["sample"],
-            "subject": ["subject"] if study.is_of_differences else [],
-            "visit": ["visit"] if study.source.options.baseline else [],
+            "subject": ["subject"] if predictor.is_of_differences else [],
+            "visit": ["visit"] if predictor.source.options.baseline else [],
             "site": ["site"] if preparation.sites else [],
             "covariates": list(self.levels),
             "totals": [TOTAL for block, _ in self.parts if isinstance(block.depth, LibrarySize)],
-            "references": [study.source.features[i] for i in preparation.reference],
-            "markers": study.panel_names,
+            "references": [predictor.source.features[i] for i in preparation.reference],
+            "markers": predictor.names_to_give[: predictor.size],
         }
         self.headings = [*self.answers, *chain(*self.inputs.values())]
-        self.n_samples = int(np.clip(5000 // study.panel.size, 5, 100))
+        self.n_samples = int(np.clip(5000 // predictor.size, 5, 100))
 
     def _given(self, kind: str) -> Span:
         """The cells of the sample in hand."""
@@ -81,7 +81,7 @@ class _Calculator:
             front.set_column(column, column, min(max(len(name) + 3, 12), 30))
         front.set_column(len(self.answers) - 1, len(self.answers) - 1, 30)
         front.freeze_panes(FIRST_ROW, 0)
-        features = self.study.source.features
+        features = self.predictor.source.features
         sheets.constant("marker", [features[i] for i in self.model.preparation.columns])
         self._write_profile()
 
@@ -94,15 +94,14 @@ class _Calculator:
                 front.write_blank(row, column, None, shaded)
 
     def _answers(self) -> list[str]:
-        panel = self.study.panel
         markers = self._given("markers")
-        read = self._read([markers[place] for place in panel.places_of_inputs])
+        read = self._read([markers[place] for place in self.predictor.places_of_inputs])
         prepared, refusals = self._prepared(read)
-        if self.study.is_of_differences:
+        if self.predictor.is_of_differences:
             prepared = self._differences(prepared, refusals)
         far = self._far(prepared, refusals)
         outputs, gaps = self._outputs(self._without_site(prepared), self._given("covariates"))
-        gaps += f"+{panel.size}-COUNT({read})"
+        gaps += f"+{self.predictor.size}-COUNT({read})"
         check = (
             f'IF(SUM({far})>0,SUM({far})&" far from the study\'s range",'
             f'IF({gaps}>0,({gaps})&" missing or not understood","ok"))'
@@ -112,7 +111,7 @@ class _Calculator:
         refused = f"OR({','.join(refusals)})"
         shown = [*(f'IF({refused},"",{formula})' for formula in self._verdicts(outputs)), check]
         empty = f"COUNT({read})=0"
-        if panel.knows_empty_samples:
+        if self.predictor.knows_empty_samples:
             first = len(self.answers)
             everything = Span("Calculator", self.sheets.row, first, len(self.headings) - first)
             empty = f"COUNTA({everything})=0"
@@ -165,7 +164,7 @@ class _Calculator:
         """From the subject's baseline, or its mean, among the rows that are filled in."""
         subject = self._given("subject")
         others = f'({subject.down(0, self.n_samples)}={subject[0]})*({subject[0]}<>"")'
-        if baseline := self.study.source.options.baseline:
+        if baseline := self.predictor.source.options.baseline:
             name = self.sheets.constant("baseline", [baseline])[0]
             visit = self._given("visit")
             others += f'*({visit.down(0, self.n_samples)}&""={name})'
@@ -220,7 +219,7 @@ class _Calculator:
         return self.sheets.step("depth", [f"IF({lacking},1,{level})"])[0], lacking
 
     def _far(self, prepared: Span, refusals: dict[str, str]) -> Span:
-        ranges = Ranges.of(self.study.panel.training_values)
+        ranges = self.predictor.ranges
         low = self.sheets.constant("lowest expected", ranges.low)
         high = self.sheets.constant("highest expected", ranges.high)
         mean = self.sheets.constant("usual", ranges.mean)
@@ -299,8 +298,8 @@ class _Calculator:
         return self.sheets.step(name, map(_ACTIVATIONS[activation].format, sums))
 
     def _verdicts(self, outputs: Span) -> list[str]:
-        outcome = self.study.design.outcome
-        classes = self.study.classes
+        outcome = self.predictor.outcome
+        classes = self.predictor.classes
         if not classes:
             is_logged = isinstance(outcome, Values) and outcome.logged
             return [f"10^{outputs[0]}" if is_logged else outputs[0]]
@@ -311,10 +310,15 @@ class _Calculator:
         odds = sheets.step("odds", raised)
         chances = [f"{each}/SUM({odds})" for each in odds.cells]
         call = f"INDEX({names},1,MATCH(MAX({odds}),{odds},0))"
-        if (test := self.study.diagnosis) and test.threshold is not None:
+        if (test := self.predictor.diagnosis) and test.threshold is not None:
             k = classes.index(test.positive)
             cut = sheets.constant("threshold", [test.threshold])
             call = f"IF({chances[k]}>{cut[0]},{names[k]},{names[1 - k]})"
+        if test and (prevalence := self.predictor.settings.prevalence):
+            shares = [prevalence if name == test.positive else 1 - prevalence for name in classes]
+            common = sheets.constant("prevalence", shares)
+            total = f"SUMPRODUCT({odds},{common})"
+            chances = [f"{odds[k]}*{common[k]}/{total}" for k in range(2)]
         return [call, *chances]
 
     def _write_profile(self) -> None:
@@ -325,14 +329,14 @@ class _Calculator:
         samples = [f"row {FIRST_ROW + 1 + i}" for i in range(self.n_samples)]
         sheet.write_row(0, 0, ["feature", "the study's level", *samples])
         for row, (feature, level) in enumerate(levels, 1):
-            sheet.write_string(row, 0, self.study.source.features[feature])
+            sheet.write_string(row, 0, self.predictor.source.features[feature])
             sheet.write_number(row, 1, float(level))
         sheet.set_column(0, 1, 22)
 
     def _instructions(self) -> Iterator[str]:
         recipes = [block.recipe for block, _ in self.parts]
-        yield f"The panel of {self.study.source.name}. For research: it is no approved test."
-        yield self.study.sentence
+        yield f"The panel of {self.predictor.source.name}. For research: it is no approved test."
+        yield self.predictor.verdict
         are_counts = all(
             recipe.kind == "counts" or recipe.normalise == "total" for recipe in recipes
         )
@@ -352,7 +356,7 @@ class _Calculator:
             self.inputs["subject"]
             and "Give each of a subject's samples a row, and name the subject.",
             self.inputs["visit"]
-            and f"The visit {quoted(str(self.study.source.options.baseline))} is the baseline.",
+            and f"The visit {quoted(str(self.predictor.source.options.baseline))} is the baseline.",
             self.inputs["site"] and "Leave the site blank, unless it is one of the study's own.",
         )
-        yield answers_note(self.study)
+        yield answers_note(self.predictor)

@@ -2,7 +2,7 @@
 
 import json
 
-from efs.bundle.calculator import MOST_MARKERS, calculator
+from efs.bundle.calculator import LARGEST_PANEL, calculator
 from efs.data.export import to_csv
 from efs.report.render import render_readme, render_report
 from efs.study.study import Study
@@ -22,6 +22,6 @@ def documents(study: Study) -> dict[str, bytes]:
         "settings.json": json.dumps(settings, indent=2) + "\n",
     }
     files = {name: text.encode(errors="replace") for name, text in texts.items()}
-    if study.evaluation.signal and study.panel.size <= MOST_MARKERS:
-        files["calculator.xlsx"] = calculator(study)
+    if study.evaluation.signal and study.panel.size <= LARGEST_PANEL:
+        files["calculator.xlsx"] = calculator(study.predictor)
     return files

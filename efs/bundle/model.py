@@ -8,7 +8,6 @@ import numpy as np
 from efs.bundle import schema
 from efs.bundle.checks import Arrays, distinct, require
 from efs.core.network import Network
-from efs.data.design import Design
 from efs.data.preparation.depth import Depth, LibrarySize, MedianRatio, ReferenceGenes
 from efs.data.preparation.fitted import Block, Preparation
 from efs.data.preparation.recipe import Recipe
@@ -51,7 +50,9 @@ def _of_step(step: Step) -> dict[str, np.ndarray]:
     return {f"{step.name}/{name}": array for name, array in step.arrays.items()}
 
 
-def decode_model(saved: schema.Model, arrays: Arrays, design: Design, n_features: int) -> Model:
+def decode_model(
+    saved: schema.Model, arrays: Arrays, n_outputs: int, n_covariates: int, n_features: int
+) -> Model:
     columns = arrays.selection("model/features", n_features)
     blocks = tuple(
         _block(table, arrays, f"model/{number}", columns, n_features)
@@ -69,8 +70,8 @@ def decode_model(saved: schema.Model, arrays: Arrays, design: Design, n_features
     return Model(
         kind=saved.kind,
         preparation=Preparation(columns, blocks, _step(Scaling, arrays, "model", size), sites),
-        network=_network(saved, arrays, size, design.outcome.n_outputs),
-        baseline=_baseline(arrays, design, size),
+        network=_network(saved, arrays, size, n_outputs),
+        baseline=_baseline(arrays, n_outputs, n_covariates, size) if n_covariates else None,
         inverse_temperature=saved.inverse_temperature,
     )
 
@@ -104,11 +105,9 @@ def _step(step: type[S], arrays: Arrays, folder: str, size: int) -> S:
     return step(**found)
 
 
-def _baseline(arrays: Arrays, design: Design, size: int) -> Baseline | None:
-    if not design.covariates:
-        return None
-    k = design.covariates.values.shape[1]
-    shapes = (k,), (k,), (design.outcome.n_outputs, k + 1), (k, size), (size,)
+def _baseline(arrays: Arrays, n_outputs: int, k: int, size: int) -> Baseline:
+    """Of k columns of covariates."""
+    shapes = (k,), (k,), (n_outputs, k + 1), (k, size), (size,)
     named = zip(fields(Baseline), shapes, strict=True)
     baseline = Baseline(*(arrays.numbers(f"baseline/{f.name}", shape) for f, shape in named))
     require(baseline.scale.min() > 0 and baseline.spread.min() > 0, "baseline")

@@ -32,6 +32,8 @@ from efs.study.study import Study
 
 def decode(saved: schema.Manifest, arrays: Arrays) -> Study:
     settings = Settings.from_json(saved.settings)
+    if any(code == "by-eye" for code, _ in saved.warning_codes):  # format 2 has only the warning
+        settings = replace(settings, by_eye=True)
     design = _study_design(saved, arrays)
     comparison = _comparison(saved, arrays, design, settings)
     fold, row = entries([fold.test for fold in comparison.folds])
@@ -51,7 +53,7 @@ def decode(saved: schema.Manifest, arrays: Arrays) -> Study:
     panel = _panel(saved, arrays, design)
     study = Study(
         settings=settings,
-        source=_source(saved.data),
+        source=source_of(saved.data),
         design=design,
         comparison=replace(comparison, pooled=figures["rule"] != "first release"),
         evaluation=Evaluation(fold, row, probabilities, [f.size for f in saved.folds], **figures),
@@ -79,7 +81,7 @@ def decode(saved: schema.Manifest, arrays: Arrays) -> Study:
     return replace(study, account=Account(**saved.account))
 
 
-def _source(saved: schema.Data) -> Source:
+def source_of(saved: schema.Data) -> Source:
     require(distinct(saved.features) and len(saved.descriptions) == len(saved.features), "features")
     require(len(saved.symbols) == len(saved.features), "symbols")
     return Source(**{field.name: getattr(saved, field.name) for field in fields(Source)})
@@ -213,7 +215,8 @@ def _panel(manifest: schema.Manifest, arrays: Arrays, design: Design) -> Panel:
     require(len(saved.stand_ins) == len(saved.copies) == saved.size, "stand_ins")
     require(all(i < n_features for found in saved.copies for i in found), "copies")
     require(all(i in held for found in saved.stand_ins for i, _ in found), "stand_ins")
-    model = decode_model(manifest.model, arrays, design, n_features)
+    width = design.covariates.values.shape[1] if design.covariates else 0
+    model = decode_model(manifest.model, arrays, design.outcome.n_outputs, width, n_features)
     require(set(model.preparation.columns.tolist()) == chosen, "model/features")
     return Panel(
         size=saved.size,

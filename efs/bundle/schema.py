@@ -8,6 +8,7 @@ from msgspec import Meta, Struct, field
 from efs.core.activations import Activation
 from efs.data.options import Missing, Normalisation, PreparationKind, ReadOptions
 from efs.outcomes.base import Kind
+from efs.study.external.predictor import Covariate
 from efs.study.fitting.model import ModelKind
 from efs.study.markers.table import EffectScale
 from efs.study.scoring.asides import Aside, Question
@@ -17,6 +18,7 @@ from efs.study.scoring.sites import SiteScore
 from efs.study.scoring.validation import MarkerMatch
 
 FORMAT = "mlp-efs study"
+MODEL_FORMAT = "mlp-efs model"
 VERSION = 3
 Position = Annotated[int, Meta(ge=0, lt=2**31)]
 
@@ -131,3 +133,18 @@ class Manifest(Struct):
     fingerprint: bool = False
     within_sites: bool = False  # as the folds were scored
     asides: dict[Question, Aside] = {}
+
+
+class ModelFile(Struct):
+    format: str
+    version: Annotated[int, Meta(ge=3)]
+    settings: dict[str, Any]
+    data: Data  # with no samples
+    covariates: dict[str, Covariate]
+    model: Model
+    smallest_group: Annotated[int, Meta(ge=1)]
+    typical: float
+    knows_empty_samples: bool
+    diagnosis: Diagnosis | None
+    verdict: str
+    warnings: list[tuple[str, str]]  # code and text

@@ -8,8 +8,8 @@ from efs.charts.outcomes import against_truth, risk_groups
 from efs.charts.panel import boxes
 from efs.charts.performance import confusion_matrix
 from efs.outcomes import Classes, Survival, Values
+from efs.study.external.predictor import Predictor
 from efs.study.scoring.validation import MarkerMatch, Validation
-from efs.study.study import Study
 from efs.study.views.class_tables import confusion_table
 
 MOST_MARKERS = 16
@@ -32,14 +32,14 @@ def validation_charts(validation: Validation) -> dict[str, go.Figure]:
 
 
 def markers_in_both(
-    study: Study, markers: list[MarkerMatch], values: np.ndarray, samples: list[str], columns: int
+    predictor: Predictor, markers: list[MarkerMatch], values: np.ndarray, samples: list[str]
 ) -> go.Figure:
     """`values` are those of the markers that were found."""
     found = np.array([marker.by != "absent" for marker in markers])
-    both = np.vstack([study.panel.training_values[:, found], values])
-    cohorts = Classes(["Study", "New"], np.repeat([0, 1], [len(study.design), len(values)]))
-    names = [*study.source.samples, *samples]
-    return _boxes(markers, both, cohorts, names, columns)
+    training = predictor.require_samples("This picture").values[:, found]
+    cohorts = Classes(["Study", "New"], np.repeat([0, 1], [len(training), len(values)]))
+    names = [*predictor.source.samples, *samples]
+    return _boxes(markers, np.vstack([training, values]), cohorts, names, 4)
 
 
 def markers_by_outcome(validation: Validation, columns: int) -> go.Figure:

@@ -12,7 +12,7 @@ from efs.charts.gates import CLOSED, drawn_factors, factor_axis, name_tags, shor
 from efs.charts.outcomes import kaplan_meier
 from efs.charts.overview import UNITS
 from efs.charts.pair import scatter_by_class
-from efs.charts.panel import box
+from efs.charts.panel import FILLED, box, marked_as_filled
 from efs.charts.theme import (
     BLUE,
     GREEN,
@@ -34,6 +34,7 @@ from efs.training.run import TrainingRun
 
 ALL_DRAWN = 600
 GRID = (70, 45)  # beyond so many dots, one is drawn for each cell of a grid
+CLOUD = 2000  # and an even share of all, so that where they crowd still shows
 HEIGHT = 400
 CLOSE_HEIGHT = 240
 
@@ -46,6 +47,7 @@ def volcano(found: Statistics, marked: np.ndarray) -> go.Figure:
     columns = table.index.to_numpy()
     differs = table["q"].to_numpy() < DISCOVERY
     shown = _thinned(x, y)
+    shown[:: len(x) // CLOUD + 1] = True
     ringed = np.isin(columns, marked[:ALL_DRAWN])
     thinned = "" if shown.all() else " (thinned)"
     groups = [
@@ -111,21 +113,24 @@ def gate_map(run: TrainingRun, found: Statistics) -> go.Figure:
     )
 
 
-def by_outcome(found: Statistics, values: np.ndarray) -> go.Figure:
+def by_outcome(found: Statistics, values: np.ndarray, filled: np.ndarray) -> go.Figure:
     """One feature's values in the analysed samples."""
     outcome = found.prepared.cohort.design.outcome
     samples = _samples(found)
-    units = _units(found)
+    units = _units(found) + (FILLED if filled.any() else "")
     look: dict[str, Any] = {"height": CLOSE_HEIGHT, "margin": {"t": 6}, "showlegend": False}
     if isinstance(outcome, Values):
         dots = {"x": values, "y": outcome.y, "mode": "markers", "marker": _dot(BLUE, 6)}
+        dots |= marked_as_filled(filled)
         dots["hovertext"] = [plain(sample, 60) for sample in samples]
         return new_figure(units, plain(outcome.title, 30), [dots], **look)
     groups = outcome.categories
     colours = class_colours(groups.names)
     samples = np.array([plain(s, 60) for s in samples])
     boxes = [
-        box(values[groups.y == k], samples[groups.y == k], k, colours[name], True)
+        box(values[groups.y == k], samples[groups.y == k], k, colours[name], True).update(
+            marked_as_filled(filled[groups.y == k])
+        )
         for k, name in enumerate(groups.names)
     ]
     look["height"] = max(CLOSE_HEIGHT - 40, 60 + 28 * len(boxes))
@@ -142,7 +147,7 @@ def survival_by_half(outcome: Survival, values: np.ndarray) -> go.Figure:
 
 
 def two_features(found: Statistics, values: dict[int, np.ndarray]) -> go.Figure:
-    titles = [f"{plain(found.dataset.features[i], 22)} ({_units(found)})" for i in values]
+    titles = [f"{plain(found.dataset.label_of(i), 28)} ({_units(found)})" for i in values]
     labels = found.prepared.cohort.design.outcome.categories.labels
     figure = scatter_by_class(np.column_stack([*values.values()]), titles, labels, _samples(found))
     return figure.update_layout(height=340)

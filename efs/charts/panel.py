@@ -1,8 +1,10 @@
 """The panel's features in the study's own samples."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
@@ -24,6 +26,7 @@ from efs.outcomes import Classes
 from efs.study.study import Study
 from efs.study.views.effects import effects_by_site, standardised_values
 
+FILLED = "<br>grey: not detected, and filled in"
 MAX_NAMED_ROWS = 40  # of the heat map
 _MAX_POINTS = 300  # with more samples, only outliers are drawn beside the boxes
 
@@ -35,9 +38,12 @@ def features_by_class(study: Study, places: slice, columns: int) -> go.Figure:
     values = np.column_stack([study.panel.values_of(i) for i in features])
     titles = [(source.features[i], source.descriptions[i]) for i in features]
     groups = study.design.outcome.categories
-    figure = boxes(values, titles, groups, source.samples, _units(study, features[0]), columns)
-    for trace, feature in zip(figure.data, features.repeat(groups.n_outputs), strict=True):
-        trace.meta = [int(feature)]
+    preparation = study.panel.model.preparation
+    filled = preparation.take(pd.Index(preparation.columns).get_indexer(features)).is_filled(values)
+    units = _units(study, features[0]) + (FILLED if filled.any() else "")
+    figure = boxes(values, titles, groups, source.samples, units, columns)
+    for trace, (j, k) in zip(figure.data, np.ndindex(len(features), groups.n_outputs), strict=True):
+        trace.update(marked_as_filled(filled[groups.y == k, j]), meta=[int(features[j])])
     return figure
 
 
@@ -81,6 +87,16 @@ def boxes(
         showgrid=False,
     )
     return styled(figure, height=height + 100, showlegend=False, margin={"t": 48, "b": 52})
+
+
+def marked_as_filled(filled: np.ndarray) -> dict[str, Any]:
+    if not filled.any():
+        return {}
+    return {
+        "selectedpoints": np.flatnonzero(filled).tolist(),
+        "selected": {"marker": {"color": GREY, "size": 7}},
+        "unselected": {"marker": {"opacity": 1}},
+    }
 
 
 def box(values: np.ndarray, samples: np.ndarray, at: int, colour: str, points: bool) -> go.Box:
@@ -151,7 +167,7 @@ def heat_map(study: Study) -> go.Figure:
 def pair_plot(study: Study, pair: tuple[int, int]) -> go.Figure:
     source = study.source
     values = np.column_stack([study.panel.values_of(i) for i in pair])
-    titles = [f"{plain(source.features[i], 30)} ({_units(study, i)})" for i in pair]
+    titles = [f"{plain(source.label_of(i), 30)} ({_units(study, i)})" for i in pair]
     labels = study.design.outcome.categories.labels
     return scatter_by_class(values, titles, labels, np.array(source.samples))
 

@@ -29,7 +29,7 @@ OPTION_FLAGS = {
     "value": "in place of a label: the column of a continuous outcome",
     "group": "the column that names each sample's subject",
     "prepare": "how to prepare the values (default: proposed from the values)",
-    "missing": "whether a gap is unknown (mean) or not detected (low; for qPCR, a high Ct)",
+    "missing": "whether a missing value is unknown (mean) or not detected (low)",
     "normalise": "what each sample is divided by: its median ratio, total or reference genes",
     "visit": "the column of visits, if each subject was sampled several times",
     "baseline": "the visit from which each sample's change is taken",

@@ -12,7 +12,7 @@ from efs.errors import flag
 
 if TYPE_CHECKING:
     from efs.data.dataset import Dataset
-    from efs.study.study import Study
+    from efs.study.external.predictor import Predictor
 
 _CHOICES = {
     "rescale": "standardise each marker within these samples, if they are on another scale",
@@ -24,7 +24,10 @@ _CHOICES = {
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_new_samples(parser)
     parser.add_argument(
-        "--prevalence", type=float, metavar="P", help="the positive class's share, such as 0.05"
+        "--prevalence",
+        type=float,
+        metavar="P",
+        help="the positive class's share, such as 0.05 (default: the study's)",
     )
 
 
@@ -35,28 +38,34 @@ def add_new_samples(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(flag(name), action="store_true", help=text)
 
 
-def read_new_samples(args: argparse.Namespace) -> tuple[Study, Dataset, dict[str, Any]]:
-    from efs.bundle import load_study
+def read_new_samples(
+    args: argparse.Namespace, predictor: Predictor
+) -> tuple[Dataset, dict[str, Any]]:
     from efs.study.external.reading import read_for
     from efs.typecheck import checked
 
-    study = load_study(args.study)
     saved = inputs.read_settings(args)
     choices = {n: getattr(args, n) or checked(n, saved.get(n, False), bool) for n in _CHOICES}
     files = {"data": args.data, "labels": args.labels, "symbols": args.symbols}
-    return study, read_for(study.source, files, inputs.read_options(args)), choices
+    return read_for(predictor.source, files, inputs.read_options(args)), choices
 
 
 def main(args: argparse.Namespace) -> None:
+    from efs.bundle import load_study_or_model
     from efs.data.export import to_csv
+    from efs.study.external.prediction import predict
+    from efs.study.external.transfer import Choices
+    from efs.study.study import Study
 
-    study, dataset, choices = read_new_samples(args)
+    study = load_study_or_model(args.study)
+    predictor = study.predictor if isinstance(study, Study) else study
+    dataset, choices = read_new_samples(args, predictor)
     saved = inputs.read_settings(args).get("prevalence")
     prevalence = saved if args.prevalence is None else args.prevalence
-    prediction = study.predict(dataset, prevalence=prevalence, **choices)
+    prediction = predict(predictor, dataset, Choices(**choices), prevalence)
     warn([*dataset.warnings, *prediction.warnings])
     if prediction.score is not None:
-        outcome = study.design.outcome
+        outcome = predictor.outcome
         score = (
             f"{outcome.shown(prediction.score)} on {len(prediction.truth.rows):,} labelled samples"
         )

@@ -5,15 +5,19 @@ from __future__ import annotations
 import argparse
 import json
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from efs.cli import inputs, network_flags
 from efs.cli.terminal import announce, progress_bar, tell, warn
+from efs.errors import InputError
+from efs.runtime.atomic import write_output
 
 if TYPE_CHECKING:
     from efs.study.fitting.plan import Plan
     from efs.study.study import Study
 
+_ROWS_SHOWN = 12
 _WORTH_A_PROVISIONAL = 10  # seconds
 
 
@@ -41,6 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         wanted.add_argument(f"--{name}", type=float, metavar="S", help=text)
     parser.add_argument("--prevalence", type=float, metavar="P", help="for predictive values")
     parser.add_argument("--out", metavar="STUDY.zip", help="save the report, tables and model")
+    parser.add_argument("--model-out", metavar="MODEL.zip", help="save the model, without samples")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parser.add_argument("--permutations", type=int, metavar="N", help="add a permutation test")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on your own Dask cluster")
@@ -62,6 +67,9 @@ def main(args: argparse.Namespace) -> None:
     if args.permutations is not None:
         require_count(args.permutations)
     inputs.require_writable(args, args.out, "out")
+    inputs.require_writable(args, args.model_out, "model_out")
+    if args.out and args.model_out and Path(args.out).resolve() == Path(args.model_out).resolve():
+        raise InputError("Give --out and --model-out two names.")
     dataset = inputs.read_input(args)
 
     study = _finished(plan_study(dataset, settings), args.scheduler)
@@ -77,6 +85,10 @@ def main(args: argparse.Namespace) -> None:
     try:
         if args.out is not None:  # first, so that trouble with the terminal cannot cost the study
             save(study, args.out)
+        if args.model_out is not None:
+            from efs.bundle import model_bytes
+
+            write_output(Path(args.model_out), model_bytes(study))
     finally:
         warn(text for text in study.warnings if args.json or text not in study.caveats)
         print(json.dumps(study.summary(), indent=2) if args.json else _in_words(study))
@@ -129,8 +141,12 @@ def _in_words(study: Study) -> str:
         if test := study.diagnosis:
             figures = diagnosis_table(test, study.settings.prevalence).to_numpy()
             lines += [f"Positive class: {test.positive}", *map(": ".join, figures)]
-        table = panel_table(study).drop(columns=["description", "stand_ins"])
-        lines += ["", table.to_string(index=False, float_format="{:.2f}".format), ""]
+        table = panel_table(study).drop(columns=["description", "stand_ins"]).head(_ROWS_SHOWN)
+        table["feature"] = [study.source.label_of(i) for i in study.panel.features[:_ROWS_SHOWN]]
+        lines += ["", table.to_string(index=False, float_format="{:.2f}".format)]
+        if (more := study.panel.size - _ROWS_SHOWN) > 0:
+            lines.append(f"… and {more:,} more, which --out and --json give.")
+        lines.append("")
         lines.append(study.panel.explanation)
         lines += [
             f"Against {study.comparison.names[c.rival]}: {c.result}."

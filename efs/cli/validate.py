@@ -16,8 +16,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
+    from efs.bundle import load_study
+
     require_writable(args, args.out, "out")
-    study, dataset, choices = predict.read_new_samples(args)
+    study = load_study(args.study)
+    dataset, choices = predict.read_new_samples(args, study.predictor)
     validation = study.validate(dataset, **choices)
     if args.out is not None:
         save(study.with_validation(validation), args.out)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
@@ -42,3 +42,14 @@ def label(name: str, symbol: str) -> str:
     if not symbol or symbol == name:
         return name
     return symbol if len(name) > 20 else f"{symbol} ({name})"
+
+
+def labels_of(features: Iterable[str], symbols: Iterable[str]) -> dict[str, str]:
+    """Of the features that have a symbol."""
+    named = zip(features, symbols, strict=True)
+    return {name: label(name, symbol) for name, symbol in named if symbol}
+
+
+def with_labels(text: str, labels: Mapping[str, str]) -> str:
+    """With a label in place of each quoted id."""
+    return re.sub(r"'([^'\s][^']*)'", lambda found: f"'{labels.get(found[1], found[1])}'", text)

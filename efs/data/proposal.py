@@ -181,15 +181,15 @@ def _gaps(
     if not has_gaps:
         return Proposal("mean", "No value is missing.")
     if ct:
-        return Proposal("low", "In qPCR a gap is too little to detect, and so gets a high Ct.")
+        return Proposal("low", "In qPCR it is too little to detect, and so gets a high Ct.")
     if kind in ("counts", "proportions") and not (sample.seen == 0).any():
         return Proposal("low", "No count is 0, so a blank stands for it.")
     if stated.says_low:
-        return Proposal("low", "The file marks its gaps as too low to detect.")
+        return Proposal("low", "The file marks them as too low to detect.")
     if kind != "counts" and trend < -3:
         return Proposal(
-            "low", "Gaps are commoner in weak features, so they mean too low to detect."
+            "low", "They are commoner in weak features, so they mean too low to detect."
         )
     if kind == "log" and sample.gaps_cluster:
-        return Proposal("low", "Gaps gather in some features, as when those are too low to detect.")
-    return Proposal("mean", "Nothing suggests that a gap is a low value.")
+        return Proposal("low", "They gather in some features, as when those are too low to detect.")
+    return Proposal("mean", "Nothing suggests that a missing value is low.")

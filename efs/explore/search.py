@@ -21,7 +21,7 @@ class Finder:
         for column, name in enumerate(dataset.features):
             symbols = dataset.symbols[column] or dataset.descriptions[column].partition(" ")[0]
             names = [name, re.sub(r"__\d+$", "", name), *re.split(r"\s*(?:;|///)\s*", symbols)]
-            for key in {each.casefold() for each in names if each}:
+            for key in {_key(each) for each in names if each}:
                 found[key].append(column)
         return dict(found)
 
@@ -38,19 +38,30 @@ class Finder:
         One term is looked for anywhere, and whole names come first. A list takes whole names only.
         """
         term = text.strip().casefold()
-        whole = np.isin(order, self._named.get(term, []))
+        whole = np.isin(order, self._named.get(_key(term), []))
         partly = self._texts.str.contains(term, regex=False).to_numpy()[order] & ~whole
         if (whole | partly).any() and "\n" not in term:
             return np.r_[order[whole], order[partly]], []
         names = self._split(text)
-        found = [column for name in names for column in self._named.get(name.casefold(), [])]
-        return order[np.isin(order, found)], [n for n in names if n.casefold() not in self._named]
+        found = [column for name in names for column in self._named.get(_key(name), [])]
+        return order[np.isin(order, found)], [n for n in names if _key(n) not in self._named]
 
-    def _split(self, text: str, marks: tuple[str, ...] = (r"[\n\t]", "[,;]", " ")) -> list[str]:
-        """A name may hold commas or spaces, so it is cut only until it is known."""
-        name = text.strip().strip("\"'")
-        if not name or not marks or name.casefold() in self._named:
-            return [name] if name else []
-        parts = [each for part in re.split(marks[0], name) for each in self._split(part, marks[1:])]
-        known = any(part.casefold() in self._named for part in parts)
-        return parts if known or len(marks) > 1 else [name]
+    def _split(self, text: str) -> list[str]:
+        """A line is one name, unless it has tabs or commas, or its words are all names."""
+        lines = text.strip().splitlines()
+        names = [each.strip().strip("\"'") for line in lines for each in line.split("\t")]
+        for mark in ("[,;]", " +"):
+            cut: list[str] = []
+            for name in filter(None, names):
+                parts = [part.strip().strip("\"'") for part in re.split(mark, name) if part.strip()]
+                known = [_key(part) in self._named for part in parts]
+                is_one_line = len(names) == 1
+                is_list = all(known) or (any(known) and (is_one_line or mark != " +"))
+                cut += parts if is_list and _key(name) not in self._named else [name]
+            names = cut
+        return names
+
+
+def _key(name: str) -> str:
+    """Cyclin D3 is also Cyclin_D3 and cyclin-d3."""
+    return re.sub(r"(?<=\w)[ _.-]+(?=\w)", " ", name.casefold())

@@ -106,6 +106,11 @@ class Statistics:
         places = np.flatnonzero(self.prepared.preparation.columns == feature)
         return self.prepared.at(places)[:, 0] if places.size else None
 
+    def is_filled(self, feature: int) -> np.ndarray:
+        """Which of `values_of` were not detected."""
+        places = np.flatnonzero(self.prepared.preparation.columns == feature)
+        return self.prepared.preparation.take(places).is_filled(self.prepared.at(places))[:, 0]
+
     @cached_property
     def sketch(self) -> np.ndarray:
         """Some units × the tested features, standardised."""

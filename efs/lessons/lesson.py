@@ -29,3 +29,4 @@ class Lesson(NamedTuple):
     # From the slider's value and a seed, the picture and its sentence.
     show: Callable[[Cached, Any, int], tuple[go.Figure | Animation, str]]
     seed_help: str = "Another seed draws other samples and other first weights."
+    fixed: str = ""  # the settings that no control changes, for a saved picture's caption

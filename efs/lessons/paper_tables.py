@@ -6,7 +6,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from efs.charts.theme import new_figure
-from efs.methods.registry import COLOURS, GATED, METHODS, NAMES, PAPER
+from efs.methods.registry import COLOURS, GATED, METHODS, NAMES, PAPER, PAPER_NAMES
 from efs.study.scoring.comparison import Comparison
 from efs.study.settings import Settings
 from efs.wording import counted
@@ -41,7 +41,7 @@ class PaperTable:
         """Shaped like `Comparison.table`."""
         table = pd.DataFrame({"Features": self.sizes} | self.accuracy)
         table.loc[table.index[-1], GATED] = self.all_features_gated
-        return table.rename(columns=NAMES)
+        return table.rename(columns=PAPER_NAMES)
 
     def settings(self, seed: int = 0, splits: int = SPLITS, own_split: bool = False) -> Settings:
         """For data that is only scaled, as in the paper."""
@@ -57,7 +57,7 @@ class PaperTable:
 
 def rerun_table(comparison: Comparison) -> pd.DataFrame:
     """Plain accuracy, as the paper reports it."""
-    return comparison.table(balanced=False)
+    return comparison.table(balanced=False).rename(columns={NAMES["fisher"]: PAPER_NAMES["fisher"]})
 
 
 LEUKEMIA = PaperTable(
@@ -107,7 +107,7 @@ def sentence(table: PaperTable, comparison: Comparison) -> str:
     means = [
         f"{name} scored {rerun[name].mean():.1f}%"
         + (f" (published: {published[name].mean():.1f}%)" if name in published else "")
-        for name in (METHODS[key].name for key in comparison.methods)
+        for name in (PAPER_NAMES[key] for key in comparison.methods)
     ]
     splits = len(comparison.folds)
     return f"Averaged over the sizes and {counted(splits, 'split')}, {'; '.join(means)}."
@@ -116,12 +116,12 @@ def sentence(table: PaperTable, comparison: Comparison) -> str:
 def tables_figure(published: pd.DataFrame, rerun: pd.DataFrame | None) -> go.Figure:
     figure = new_figure("Features kept", "Accuracy (%)", height=390, showlegend=True)
     for source, table, dash in ("published", published, "dot"), ("rerun", rerun, "solid"):
-        for key, method in METHODS.items():
-            if table is not None and method.name in table:
+        for key in METHODS:
+            if table is not None and PAPER_NAMES[key] in table:
                 figure.add_scatter(
-                    name=f"{method.name}, {source}",
+                    name=f"{PAPER_NAMES[key]}, {source}",
                     x=table["Features"].tolist(),
-                    y=table[method.name].tolist(),
+                    y=table[PAPER_NAMES[key]].tolist(),
                     mode="lines" if table is published else "lines+markers",
                     line={"color": COLOURS[key], "dash": dash},
                 )

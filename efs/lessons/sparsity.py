@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import plotly.graph_objects as go
 
-from efs.charts.gates import CLOSED, FACTOR_TITLE, ROLES
+from efs.charts.gates import CLOSED, FACTOR_TITLE, ROLES, drawn_factors
 from efs.charts.theme import BLUE, INK, VERMILION, axis, new_figure, translucent
 from efs.lessons.lesson import Cached, Lesson, Slider
 from efs.lessons.toy import xor_names, xor_tasks
@@ -61,7 +61,7 @@ def prior(lambda1: float, factors: np.ndarray) -> np.ndarray:
 
 
 def sparsity_figure(path: Path, lambda1: float) -> go.Figure:
-    factors = np.maximum([path.ends[each].factors for each in LAMBDA1S], CLOSED)
+    factors = np.array([drawn_factors(path.ends[each].factors) for each in LAMBDA1S])
     figure = new_figure(
         height=390,
         xaxis=axis(FACTOR_TITLE, (0, 0.27)),
@@ -123,4 +123,5 @@ LESSON = Lesson(
     "As λ1 grows, which gates close first? And does the accuracy fall gently, or all at once?",
     Slider("lambda1", "Sparsity λ1", LAMBDA1S, 0.03, "The price of keeping a gate open."),
     _show,
+    fixed=f"λ2 = {SETTINGS.lambda2:g}, h = {SETTINGS.hidden_units}",
 )

@@ -209,4 +209,5 @@ LESSON = Lesson(
     "Look at the two histograms. Can x1 or x2 tell the classes apart? Will the network keep them?",
     Slider("noise", "Noise features", NOISE_COUNTS, 4, NOISE_HELP),
     _show,
+    fixed=f"λ1 = {SETTINGS.lambda1:g}, λ2 = {SETTINGS.lambda2:g}, h = {SETTINGS.hidden_units}",
 )

@@ -32,7 +32,7 @@ PAPER = "efs-paper"
 METHODS = {
     RECOMMENDED: Method("EFS+MLPs (recommended)", "#0072B2", rank_automatically),
     PAPER: Method("EFS+MLPs (paper)", "#56B4E9", rank_as_in_paper),
-    "fisher": Method("FDR+MLPs", "#E69F00", rank_by_fisher),
+    "fisher": Method("Fisher ratio", "#E69F00", rank_by_fisher),
     "svm-rfe": Method("SVM-RFE", "#009E73", rank_by_svm_rfe, classes_only=True),
     "elastic-net": Method("Elastic net", "#CC79A7", _on_first_use("elastic_net")),
     "forest": Method("Random forest", "#D55E00", _on_first_use("forest"), classes_only=True),
@@ -49,6 +49,7 @@ NAMES = {key: method.name for key, method in METHODS.items()} | {
     PLAIN: "MLPs",
     BASELINE: "Covariates alone",
 }
+PAPER_NAMES = NAMES | {"fisher": "Fisher ratio (FDR)"}
 COLOURS = {key: method.colour for key, method in METHODS.items()} | {
     GATED: METHODS[PAPER].colour,
     PLAIN: "#8C8C8C",
@@ -61,4 +62,9 @@ def available(outcome: Outcome) -> list[str]:
 
 
 def names_for(outcome: Outcome) -> dict[str, str]:
-    return NAMES if outcome.kind == "classes" else NAMES | {"fisher": "Filter+MLPs"}
+    return NAMES if outcome.kind == "classes" else NAMES | {"fisher": "Filter"}
+
+
+def names_in_the_paper(outcome: Outcome) -> dict[str, str]:
+    """For Train and Learn, where FDR cannot be taken for the false discovery rate."""
+    return PAPER_NAMES if outcome.kind == "classes" else names_for(outcome)

@@ -56,7 +56,8 @@ class Survival(Base):
 
     @property
     def title(self) -> str:
-        return f"follow-up ({self.unit or self.name})"
+        unit = self.unit or self.name
+        return "follow-up" if unit == "time" else f"follow-up ({unit})"
 
     @property
     def columns(self) -> dict[str, np.ndarray]:

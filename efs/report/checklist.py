@@ -38,7 +38,7 @@ def checklist(study: Study) -> dict[str, str]:
         "Data": f"{listed(study.source.files.values() or [study.source.name])}. "
         + ("The warnings name the samples left out." if left_out else "None lacked an outcome."),
         "Sample size": f"{size}; {len(panel.ranking):,} features ranked, {panel.size:,} kept.",
-        "Missing values": "Gaps were taken as not detected."
+        "Missing values": "They were taken as not detected."
         if low
         else f"{counted(gaps, 'sample')} lacked a marker, which got the training mean.",
         "Known clinical factors": f"Compared with {listed(design.covariates.levels, 50)} alone."

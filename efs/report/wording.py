@@ -5,7 +5,9 @@ import numpy as np
 from efs.charts.panel import MAX_NAMED_ROWS
 from efs.methods.registry import PAPER, RECOMMENDED
 from efs.outcomes import Outcome
+from efs.study.external.predictor import Predictor
 from efs.study.scoring.comparison import Comparison, RivalTest
+from efs.study.scoring.diagnosis import Diagnosis
 from efs.study.scoring.evaluation import SIGNIFICANCE
 from efs.study.study import Study
 from efs.study.views.account import paper_values
@@ -13,9 +15,9 @@ from efs.wording import counted, points, quoted, sentences
 
 PRIVACY = (
     "Of the measurements, the report and study.zip hold only the values of the panel's features "
-    "and of their stand-ins, and any mean profile used to normalise. They also hold the samples' "
-    "names, outcomes, covariates and sites, which samples share a subject, and the names of all "
-    "features. The same goes for any validation cohort."
+    "and of their alternatives, and any mean profile used to normalise. They also hold the "
+    "samples' names, outcomes, covariates and sites, which samples share a subject, and the names "
+    "of all features. The same goes for any validation cohort."
 )
 NO_PANEL = (
     "No panel is shown: any list of features from these samples could be noise. More samples "
@@ -55,8 +57,8 @@ HELD_OUT = {  # a title, and a caption
 }
 NO_DIRECTION = "no clear direction"
 CURVES = (
-    "Reading the best point off a curve flatters it: that point is partly luck. The verdict on "
-    "the panel allows for this."
+    "Reading the best point off a curve overestimates it: that point is partly luck. The verdict "
+    "on the panel allows for this."
 )
 BANDS = "Bands are one standard error, allowing for the overlap between folds."
 OVERLAP = (
@@ -65,10 +67,7 @@ OVERLAP = (
 )
 PINS = "Every method and every fold was given the pinned features, so they agree on those."
 ROC = "From every held-out test, with each sample counted once."
-CONFUSION = (
-    "Held-out samples, each called as its likeliest class. One that was tested several times is "
-    "shared among its answers."
-)
+CONFUSION = "Percentages of each true class, on held-out samples, at the study's threshold."
 CALIBRATION = (
     "On the dotted line, a probability means what it says. Both classes are weighed equally."
 )
@@ -88,25 +87,25 @@ NONE_MISCLASSIFIED = "No sample was wrong in half of its tests or more."
 IN_SAMPLE = "These samples chose the features, so new samples will be less well apart."
 
 
-def answers_note(study: Study, prevalence: float | None = None) -> str:
+def answers_note(predictor: Predictor) -> str:
     """How to read the predictions."""
-    if study.design.outcome.kind == "value":
+    if predictor.outcome.kind == "value":
         return "Predictions are in the study's units, and lean towards its mean."
-    if not study.classes:
+    if not predictor.classes:
         return (
             "A higher score means that the event is expected sooner; 0 is the study's median. It "
             "orders samples, and is no probability."
         )
     text = "The probabilities take all classes to be equally common, so they are no patient's risk."
-    if prevalence:
+    if prevalence := predictor.settings.prevalence:
         text = f"The probabilities are for a prevalence of {100 * prevalence:g}%; the calls stay."
-    if study.panel.model.inverse_temperature is None:
+    if predictor.model.inverse_temperature is None:
         text += " In this older study they are not calibrated."
-    return f"{text} {threshold_note(study)}".strip()
+    return f"{text} {threshold_note(predictor.diagnosis)}".strip()
 
 
-def threshold_note(study: Study) -> str:
-    if not (test := study.diagnosis) or test.threshold is None:
+def threshold_note(test: Diagnosis | None) -> str:
+    if not test or test.threshold is None:
         return ""
     return (
         f"A sample is called {quoted(test.positive)} if that has a probability over "
@@ -124,7 +123,7 @@ def diagnosis_note(study: Study) -> str:
     text = f"For {quoted(study.diagnosis.positive)}, on held-out samples, with 95% intervals."
     if picked:
         text += f" They allow for having picked {' and '.join(picked)}."
-    return f"{text} {threshold_note(study)}".strip()
+    return f"{text} {threshold_note(study.diagnosis)}".strip()
 
 
 def method_names(outcome: Outcome) -> str:
@@ -132,20 +131,20 @@ def method_names(outcome: Outcome) -> str:
     if outcome.kind != "classes":
         return f"{text}and the filter judges each feature alone, by its {outcome.filter_name}."
     return (
-        f"{text}FDR is the Fisher ratio (not the false discovery rate), and SVM-RFE eliminates "
-        "features with a support vector machine."
+        f"{text}the Fisher ratio judges each feature alone, and SVM-RFE eliminates features "
+        "with a support vector machine."
     )
 
 
 def panel_note(study: Study) -> str:
     stand_ins = (
-        " Stand-ins follow a feature closely (r is their correlation), and could be tried in its "
-        "place."
+        " An alternative marker follows a feature closely (r is their correlation), and could be "
+        "tried in its place."
     )
     return (
         f"{EFFECTS[study.design.outcome.kind][1]} A feature that few folds chose may well be "
         "replaced in another cohort; its near copies count with it."
-    ) + stand_ins * any(study.panel.stand_ins)
+    ) + (stand_ins if any(study.panel.stand_ins) else "")
 
 
 def held_out_note(study: Study) -> str:
@@ -219,7 +218,7 @@ def rival_rule(study: Study) -> str:
         rule += f" A difference is clear at p < {SIGNIFICANCE}, allowing for overlapping folds."
     if PAPER in methods:
         rule += f" The paper's method had {paper_values(study.settings.network)}."
-    return sentences(rule, "fisher" in methods and study.classes and "FDR is the Fisher ratio.")
+    return rule
 
 
 def standing(comparison: Comparison, balanced: bool = True) -> str:

@@ -88,6 +88,9 @@ class Results:
         """With another positive class, threshold or prevalence. Nothing is trained again."""
         settings = replace(self.settings, **changes)
         positive = positive_class(self.design.outcome, settings)
+        is_other_class = self.diagnosis and positive != self.diagnosis.positive
+        if is_other_class and settings.prevalence and "prevalence" not in changes:
+            settings = replace(settings, prevalence=round(1 - settings.prevalence, 12))
         if (
             positive is None
             or not self.held_out.tested.outcome.weights_in(self.held_out.tested_blocks).any()
@@ -144,11 +147,6 @@ class Results:
     @property
     def panel_names(self) -> list[str]:
         return [self.source.features[i] for i in self.panel.features]
-
-    @property
-    def names_to_give(self) -> list[str]:
-        """The panel's names, as a table of new samples must have them."""
-        return [f"{name}__1" if name in self.source.repeated else name for name in self.panel_names]
 
     @cached_property
     def held_out(self) -> HeldOut:

@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from efs.data.audit import audit
 from efs.data.dataset import Dataset
-from efs.errors import Finding, InputError
+from efs.errors import InputError
 from efs.methods.registry import RECOMMENDED
 from efs.runtime.cancel import Progress
 from efs.runtime.parallel import Workers
@@ -19,7 +19,7 @@ from efs.study.fitting.procedure import Sizes
 from efs.study.run import carry_out
 from efs.study.scoring.permutation import DEFAULT_PERMUTATIONS, shuffled_estimates
 from efs.study.study import Study
-from efs.study.views.findings import BY_EYE, UNFINISHED
+from efs.study.views.findings import UNFINISHED
 from efs.typecheck import checked
 
 FIRST_RELEASE = "This study chose its size in an earlier way. To test it, run it again first."
@@ -27,7 +27,7 @@ FIRST_RELEASE = "This study chose its size in an earlier way. To test it, run it
 
 def resized(study: Study, dataset: Dataset, size: int, progress: Progress) -> Study:
     """With the panel at another size on its curves. The folds are not run again."""
-    plan = Plan.of(dataset, replace(study.settings, size=size))
+    plan = Plan.of(dataset, replace(study.settings, size=size, by_eye=True))
     if size < len(plan.cohort.pinned):
         raise InputError(f"{len(plan.cohort.pinned):,} features are pinned: choose a larger size.")
     everyone = plan.cohort.everyone
@@ -35,7 +35,7 @@ def resized(study: Study, dataset: Dataset, size: int, progress: Progress) -> St
     plan = replace(plan, rounds=[splits], sizes=Sizes([size], study.comparison.sizes))
     stopped = [warning for warning in study.warnings if warning.code in UNFINISHED]
     other = carry_out(plan, Fits.of(study), progress, Workers())
-    return replace(other, warnings=(*other.warnings, *stopped, Finding("by-eye", BY_EYE)))
+    return replace(other, warnings=(*other.warnings, *stopped))
 
 
 def require_count(count: int) -> None:

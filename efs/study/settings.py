@@ -29,6 +29,7 @@ MAX_REPEATS = 1000
 class Settings:
     seed: Annotated[int, Meta(ge=0, le=MAX_SEED)] = 0
     size: Count | None = None  # of the panel; None leaves it to the study
+    by_eye: bool = False  # that size was picked off an earlier study's curve
     pinned: tuple[str, ...] = ()
     excluded: tuple[str, ...] = ()
     methods: tuple[str, ...] = (RECOMMENDED, PAPER, "fisher", "svm-rfe")
@@ -79,7 +80,7 @@ class Settings:
         }.get(self.splits, ["folds", "repeats", "test_share"])
         return replace(
             self,
-            **{name: getattr(Settings(), name) for name in ("network", *TEST, *unused)},
+            **{name: getattr(Settings(), name) for name in ("network", "by_eye", *TEST, *unused)},
             methods=(),
             sizes=(self.size,) if self.size else tuple(sorted(set(self.sizes))),
             pinned=tuple(sorted(self.pinned)),

@@ -1,12 +1,18 @@
 """The one value of which Compare, Panel, the report and the command are views."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, count
 from typing import Any
+
+import numpy as np
 
 from efs.data.dataset import Dataset
 from efs.study.external.prediction import Prediction, predict
+from efs.study.external.predictor import Predictor
 from efs.study.external.transfer import Choices
 from efs.study.external.validating import validate
+from efs.study.fitting.model import calibrated
 from efs.study.results import Results
 from efs.study.scoring.validation import Validation
 from efs.study.views.verdict import verdict
@@ -28,6 +34,10 @@ class Study(Results):
     def sentence(self) -> str:
         """The verdict in plain words."""
         return verdict(self)
+
+    @cached_property
+    def predictor(self) -> Predictor:
+        return Predictor.of(self, self.sentence)
 
     def summary(self) -> dict[str, Any]:
         """What `efs run --json` prints; docs/library.md lists the keys."""
@@ -80,7 +90,7 @@ class Study(Results):
         drop_absent : bool
             Refit the model without the markers that the cohort lacks.
         prevalence : float, optional
-            The positive class's share. It shifts the probabilities, and not the calls.
+            The positive class's share, if not the study's. It shifts probabilities, not calls.
         same_sites : bool
             The samples' sites are the study's, where they have the same names.
 
@@ -89,7 +99,9 @@ class Study(Results):
         Prediction
             With a `table` and `warnings`.
         """
-        return predict(self, dataset, Choices(rescale, drop_absent, same_sites), prevalence)
+        return predict(
+            self.predictor, dataset, Choices(rescale, drop_absent, same_sites), prevalence
+        )
 
     def validate(
         self,
@@ -114,18 +126,41 @@ class Study(Results):
             `with_validation` joins it to the study.
         """
         choices = Choices(rescale, drop_absent, same_sites)
-        return validate(self, dataset, predict(self, dataset, choices, None))
+        return validate(self.predictor, dataset, predict(self.predictor, dataset, choices, None))
 
     def with_validation(self, validation: Validation) -> "Study":
-        """A study that holds this validation, in place of any earlier one of that name.
+        """A study that holds this validation, in place of any earlier one of the same cohort.
 
         Parameters
         ----------
         validation : Validation
-            From `validate`.
+            From `validate`. If another cohort has its name, it gets a number after that.
         """
-        others = self.without_validation(validation.name).validations
-        return replace(self, validations=(*others, validation))
+        others = [each for each in self.validations if not each.is_like(validation)]
+        names = chain([validation.name], (f"{validation.name} ({k})" for k in count(2)))
+        name = next(name for name in names if all(name != each.name for each in others))
+        return replace(self, validations=(*others, replace(validation, name=name)))
+
+    def with_validations_of(self, other: "Study") -> "Study":
+        """Of a study with the same model, which more repeats may have calibrated otherwise."""
+        ours = self.panel.model.inverse_temperature
+        theirs = other.panel.model.inverse_temperature
+        validations = []
+        for each in other.validations:
+            outputs = calibrated(each.evaluation.probabilities, ours and ours / (theirs or 1))
+            evaluation = replace(each.evaluation, probabilities=outputs)
+            validations.append(replace(each, evaluation=evaluation))
+        return replace(self, validations=tuple(validations)).with_diagnosis()
+
+    def has_model_of(self, other: "Study") -> bool:
+        ours = self.panel.model
+        theirs = other.panel.model
+        return (
+            self.source.checksum == other.source.checksum
+            and self.source.options.for_analysis == other.source.options.for_analysis
+            and np.array_equal(ours.preparation.columns, theirs.preparation.columns)
+            and np.array_equal(ours.network.W, theirs.network.W)
+        )
 
     def without_validation(self, name: str | None) -> "Study":
         return replace(self, validations=tuple(v for v in self.validations if v.name != name))

@@ -6,11 +6,19 @@ import numpy as np
 
 from efs.methods.gated.paper import gates_of, train
 from efs.methods.task import NetworkSettings
+from efs.outcomes import Outcome
 from efs.runtime.cancel import Progress
 from efs.study.fitting.cohort import Cohort
 from efs.training.run import validation_split
 
 LAMBDA1S = (0.001, 0.003, 0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5, 1, 3)
+
+
+def lambda1s_for(outcome: Outcome) -> tuple[float, ...]:
+    """The losses of values and of survival are far larger than a squared error on 0 and 1."""
+    return (
+        LAMBDA1S if outcome.kind == "classes" else (0.03, 0.1, 0.3, 1, 3, 10, 20, 30, 50, 100, 300)
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +36,10 @@ def sparsity_path(
     prepared = cohort.prepare(training, seed, network)
     task = prepared.task
     unseen = prepared.unseen(validation)
-    path = SparsityPath(LAMBDA1S, prepared.preparation.columns, [], [])
-    for done, lambda1 in enumerate(LAMBDA1S):
-        progress(done / len(LAMBDA1S))
+    lambda1s = lambda1s_for(task.outcome)
+    path = SparsityPath(lambda1s, prepared.preparation.columns, [], [])
+    for done, lambda1 in enumerate(lambda1s):
+        progress(done / len(lambda1s))
         fitted = train(replace(task, settings=replace(network, lambda1=lambda1))).network
         path.factors.append(gates_of(fitted, task.X))
         path.validation.append(unseen.score(fitted))

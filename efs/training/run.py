@@ -150,8 +150,8 @@ def run_training(
     accuracy = {GATED: unseen.score(ranking.network)} if ranking.network else {}
     for method, ranked in (request.method, ranking), ("fisher", by_fisher):
         if not ranked.collapsed:  # then it keeps nothing
-            top = ranked.top(request.size)
-            accuracy[method] = unseen.columns(top).score(ranked.retrain(task.columns(top)))
+            top = ranked.top(request.size)  # the network is the same: only the features differ
+            accuracy[method] = unseen.columns(top).score(ranking.retrain(task.columns(top)))
     return replace(run, trace=trace, selection=_selection(run, ranking, by_fisher, accuracy))
 
 
@@ -197,7 +197,7 @@ def _selection(
     n = len(run.dataset.features)
     order, scores = ranking.among(run.columns, n)
     fisher_order, fisher = by_fisher.among(run.columns, n)
-    kept = run.columns[ranking.order[: run.request.size * (not ranking.collapsed)]]
+    kept = run.columns[ranking.order[: 0 if ranking.collapsed else run.request.size]]
     table = pd.DataFrame(
         {
             "rank": np.arange(1, n + 1),
@@ -215,6 +215,9 @@ def _selection(
     if ranking.collapsed:
         explanation = f"No feature is kept. {explanation}"
         table["note"] = "the network learned nothing"
+    elif run.request.method == PAPER and ranking.scores.all():
+        enough = "" if run.outcome.kind == "classes" else ", which for this outcome is 10 or more"
+        explanation += f" To close some, take a larger λ1{enough}."
     elif closed := np.sum(scores[kept] == 0):
         explanation += (
             f" The last {closed:,} of those kept had closed: they are those that closed last."

@@ -8,14 +8,19 @@ from streamlit.navigation.page import StreamlitPage
 
 from efs.data.dataset import Dataset
 from efs.data.examples import APP_ROOT
+from efs.data.names import labels_of
 from efs.errors import InputError
 from efs.study.source import Source
+from efs.ui.data.loading import JOB, DataState, is_deciding
 from efs.ui.keeping.recent import attend
-from efs.ui.shell import warmup
+from efs.ui.shell.progress import show_progress
 from efs.ui.shell.workspace import Workspace, current
 from efs.ui.widgets.chart import describe_charts, preload_plotly
+from efs.ui.widgets.findings import show_findings
 from efs.ui.widgets.text import escape
 from efs.wording import counted
+
+_NOTICE = "notice.seen"
 
 
 class Page(NamedTuple):
@@ -24,31 +29,29 @@ class Page(NamedTuple):
 
 
 PAGES = {
-    "data": Page(":material/table:", "What did I load, and is anything wrong with it?"),
-    "explore": Page(
-        ":material/search:", "Which features differ, and what does this one look like?"
-    ),
-    "train": Page(":material/neurology:", "Which features does the network keep?"),
-    "compare": Page(
-        ":material/stacked_line_chart:",
-        "How does the score change with the number of features, for each method?",
-    ),
+    "data": Page(":material/table:", "What did I load, and what will be asked of it?"),
+    "explore": Page(":material/search:", "Which features and pathways differ?"),
     "panel": Page(
         ":material/labs:", "Which features should I take to the bench, and can I trust them?"
     ),
-    "predict": Page(
-        ":material/online_prediction:",
-        "What does the panel say about new samples, and does it hold?",
+    "compare": Page(
+        ":material/stacked_line_chart:", "How does the score change with size, method and samples?"
     ),
+    "predict": Page(":material/online_prediction:", "What does the panel say about new samples?"),
+    "train": Page(":material/neurology:", "Which features does the network keep?"),
     "learn": Page(":material/school:", "Why does this work, and how do people fool themselves?"),
 }
 
 # A table's own export would let a spreadsheet run a name such as =1+1; and a live chart would
 # dim whenever its next frame is slow to come.
 _STYLE = """<style>
+.st-key-question p { font-size: 1.15rem; }
 [data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) { display: none; }
 [data-stale="true"]:has(.efs-chart) { opacity: 1 !important; }
 </style>"""
+
+
+_WITHOUT_WAITING = ("data", "learn", "")  # the others must not act on data that are about to change
 
 
 def script_of(name: str) -> Path:
@@ -59,10 +62,15 @@ def run_page(page: StreamlitPage) -> None:
     st.set_page_config(page_title=f"{page.title} · MLP-EFS")
     st.html(_STYLE)
     st.session_state["page"] = page.url_path
-    dataset = (workspace := current()).dataset
+    workspace = current()
+    attend(workspace)
+    dataset = workspace.dataset
     try:
-        if attend(workspace):
+        if page.url_path in _WITHOUT_WAITING or not workspace.running(JOB):
             page.run()
+        else:
+            st.subheader("Reading the data", anchor=False)
+            show_progress(JOB)
     except InputError as error:
         st.error(escape(error.message), icon=":material/error:")
         if page.url_path != "data":
@@ -88,11 +96,11 @@ def header(
     workspace = current()
     dataset = workspace.dataset
     samples, features = dataset.values.shape
-    warnings = (*dataset.warnings, *workspace.audit.findings)
+    warnings = [text for text in (*dataset.warnings, *workspace.audit.findings) if not text.is_note]
     shown = f"**{escape(dataset.name[:40])}** · {samples:,} samples × {features:,} features"
     if other:
         shown = f"Study of **{escape(other.name[:40])}** · not the data now loaded"
-        warnings = ()
+        warnings = []
     source = other or dataset
     describe_charts(f"{source.name}, outcome {source.label_name}" if with_data else "")
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -101,25 +109,28 @@ def header(
             tip = "Load or change data on the Data page."
             st.page_link(script_of("data"), label=shown, icon=PAGES["data"].icon, help=tip)
         if warnings and with_warnings and with_data:
-            label = counted(len(warnings), "warning")
-            with st.popover(label, icon=":material/warning:"):
-                st.markdown("\n".join(f"- {escape(warning)}" for warning in warnings))
-    with st.container():  # always there, so that nothing below it is rebuilt when a notice goes
-        if workspace.notice:
-            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                st.info(escape(workspace.notice), icon=":material/history:")
-                st.button("Dismiss", "notice", on_click=setattr, args=(workspace, "notice", None))
-        if warmup.in_progress():
-            st.fragment(_compiling_notice, run_every=1)()
+            with st.popover(counted(len(warnings), "warning"), icon=":material/warning:"):
+                show_findings(warnings, labels_of(dataset.features, dataset.symbols))
+    show_notice(workspace)
+    failure = workspace.state(DataState).failure
+    if failure and is_deciding(workspace) and name != "data" and with_data:
+        st.warning(f"A change on Data was not made. {escape(failure.error.message)}")
     return workspace
 
 
-def _compiling_notice() -> None:
-    if warmup.in_progress():
-        st.caption(
-            ":material/hourglass_top: Getting the training code ready. At the very first start it "
-            "is compiled, which takes about a minute."
-        )
+def show_notice(workspace: Workspace) -> None:
+    """On the page where it is first seen, until that is left. Never over a lesson."""
+    page = st.session_state.get("page")
+    text, seen_on = st.session_state.get(_NOTICE, (None, None))
+    if text and text == workspace.notice and seen_on != page:
+        workspace.notice = None
+    if page != "learn":
+        st.session_state[_NOTICE] = workspace.notice, page
+    with st.container():  # always there, so that nothing below it is rebuilt when a notice goes
+        if workspace.notice and page != "learn":
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                st.info(escape(workspace.notice), icon=":material/history:")
+                st.button("Dismiss", "notice", on_click=setattr, args=(workspace, "notice", None))
 
 
 def next_step(name: str, label: str, **query: str) -> None:

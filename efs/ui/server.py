@@ -13,33 +13,22 @@ from threading import Thread
 import pyarrow as pa
 import streamlit as st
 from starlette.middleware import Middleware
-from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
+from starlette.middleware.base import BaseHTTPMiddleware
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 from streamlit import net_util
 
+from efs.ui.access import KEY, SameOrigin, name_the_browser
 from efs.ui.keeping import recent
-from efs.ui.shell import warmup
-from efs.ui.shell.workspace import COOKIE, WORKSPACES, new_id
+from efs.ui.shell import environment, warmup
+from efs.ui.shell.workspace import WORKSPACES
 from efs.ui.widgets.chart import PLOTLY_PATH
 
 _SWEEP_SECONDS = 10
-_COOKIE_SECONDS = 400 * 86400  # where work is kept, it outlasts the browser as long as it may
 
 
-async def _name_the_browser(request: Request, call_next: RequestResponseEndpoint) -> Response:
-    response = await call_next(request)
-    # Only with the page itself: a proxy may cache scripts, and hand their headers to other users.
-    if COOKIE not in request.cookies and "text/html" in request.headers.get("accept", ""):
-        age = _COOKIE_SECONDS if recent.STORE else None
-        secure = request.url.scheme == "https"
-        response.set_cookie(COOKIE, new_id(), age, httponly=True, secure=secure)
-        response.headers["Cache-Control"] = "no-store"
-    return response
-
-
-MIDDLEWARE = [Middleware(BaseHTTPMiddleware, dispatch=_name_the_browser)]
+MIDDLEWARE = [Middleware(SameOrigin), Middleware(BaseHTTPMiddleware, dispatch=name_the_browser)]
 
 
 @cache
@@ -75,10 +64,11 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
     net_util.get_external_ip = cache(lambda: None)
     recent.open_store()
     warmup.start()
-    if not st.get_option("server.headless"):
-        host = st.get_option("browser.serverAddress")
-        port = st.get_option("server.port")
-        url = f"http://{host}:{port}{_base_path()}"
+    host = st.get_option("browser.serverAddress")
+    url = f"http://{host}:{st.get_option('server.port')}{_base_path()}"
+    if recent.STORE and environment.is_private():
+        print(f"\n  To see all the work kept on this computer: {url}/?key={KEY}", flush=True)
+    if not st.get_option("server.headless"):  # without the key: other accounts can list commands
         Thread(target=webbrowser.open, args=(url,), daemon=True).start()
     sweeper = asyncio.create_task(_sweep())
     yield

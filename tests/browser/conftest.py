@@ -11,7 +11,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.serving import CHROMIUM, serve
 
-TIMEOUT = 90_000  # ms; the first fit may have to compile the core
+TIMEOUT = int(
+    os.environ.get("BROWSER_TIMEOUT", 90_000)
+)  # ms; the first fit may have to compile the core
 expect.set_options(timeout=TIMEOUT)
 
 

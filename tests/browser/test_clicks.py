@@ -31,12 +31,12 @@ def click_first_name(table, x):
 
 def test_a_feature_or_a_size_is_one_click_away(visit):
     page = visit("/data")
-    upload(page, "Measurements", as_file("mine.csv", awkward_data()))
+    upload(page, as_file("mine.csv", awkward_data()))
     expect(page.get_by_role("link", name="mine.csv")).to_be_visible()
     go_to(page, "Explore")
     click(chart(page, "volcano").locator(".trace").last.locator(".point").last)
     expect(page.locator("strong", has_text="echo")).to_be_visible()
-    page.get_by_text(f"{MARKUP} (r = ").click()
+    page.get_by_text(f"{MARKUP} (r = 0.").click()
     expect(chart(page, "feature-pair").locator(".ytitle")).to_contain_text(MARKUP)
     click_first_name(page.get_by_test_id("stDataFrame"), 25)
     expect(page.locator("strong", has_text=FORMULA)).to_be_visible()

@@ -16,9 +16,10 @@ def test_every_page_opens_by_its_link_on_a_fresh_server_and_every_lesson_draws(c
             page.get_by_text(f"· {title}").click()
             chart(page, key)
             expect(page.get_by_text(moral)).to_be_visible()
-        for name, path in [*zip(PAGES, PAGES, strict=True), ("train", "")]:
+        for name, path in [*zip(PAGES, PAGES, strict=True), ("data", "")]:
             page.goto(f"{url}/{path}")
-            expect(page.get_by_role("heading", name=PAGES[name].purpose)).to_be_visible()
+            heading = "MLP-EFS" if name == "data" else PAGES[name].purpose
+            expect(page.get_by_role("heading", name=heading)).to_be_visible()
             expect(page).to_have_url(f"{url}/{name}")
             expect(page.get_by_test_id("stApp")).to_have_attribute(
                 "data-test-script-state", "notRunning"

@@ -14,8 +14,6 @@ def test_after_a_kill_and_a_closed_browser_the_data_and_the_study_are_there(chro
         (page := browser.new_page()).set_default_timeout(TIMEOUT)
         page.goto(f"{url}/data")
         page.locator("input[type=file]").first.set_input_files(file)
-        expect(page.get_by_text("In use")).to_be_visible()
-        page.get_by_role("link", name="Get a panel").click()
         page.get_by_role("button", name="Find the panel").click()
         verdict = page.get_by_test_id("stAlertContentSuccess").inner_text()
         lasting = [cookie for cookie in browser.cookies() if cookie["expires"] > 0]

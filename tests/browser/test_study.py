@@ -10,11 +10,13 @@ OLINK = APP_ROOT.parent / "shared" / "vendor-files" / "long-table"
 
 
 def go_to(page, name):
-    page.get_by_test_id("stTopNavLink").filter(has_text=name).click()
+    if name in ("Train", "Learn"):
+        page.get_by_text("The method", exact=True).click()
+    page.locator(f'a[data-testid^="stTopNav"][href$="/{name.lower()}"]').click()
     expect(page.get_by_role("heading", name=f"{name}:")).to_be_visible()
 
 
-def upload(page, label, file):
+def upload(page, file, label="Drop your files"):
     box = page.get_by_test_id("stFileUploader").filter(has_text=label)
     box.locator("input[type=file]").set_input_files(file)
 
@@ -42,7 +44,7 @@ def compare_once(page):
 
 def test_from_upload_to_verdict_download_and_prediction(visit, tmp_path):
     page = visit("/data")
-    upload(page, "Measurements", as_file("=1+1 *x*.csv", awkward_data()))
+    upload(page, as_file("=1+1 *x*.csv", awkward_data()))
     expect(page.get_by_role("link", name="=1+1 *x*.csv")).to_be_visible()
     compare_once(page)
     on_compare = page.get_by_text("95% interval ").first.inner_text()
@@ -63,13 +65,20 @@ def test_from_upload_to_verdict_download_and_prediction(visit, tmp_path):
 
     other = visit("/panel")
     other.get_by_role("button", name="Open a study.zip").click()
-    upload(other, "Saved study", saved)
+    upload(other, saved, "Saved study")
     expect(other.get_by_text(sentence)).to_be_visible()
     go_to(other, "Predict")
-    upload(other, "New samples", as_file("new.csv", new := awkward_data(seed=1)))
+    upload(other, as_file("new.csv", new := awkward_data(seed=1)), "New samples")
     expect(chart(other, "new-confusion").locator(".ytick text").first).to_have_text(MARKUP)
     answers = pd.read_csv(download(other, "Download the predictions"))
-    assert answers.columns.tolist() == ["sample", "predicted", MARKUP, f"'{FORMULA}", "plain"]
+    assert answers.columns.tolist() == [
+        "sample",
+        "predicted",
+        MARKUP,
+        f"'{FORMULA}",
+        "plain",
+        "check",
+    ]
     assert (answers["predicted"].str.lstrip("'") == new.labels).mean() > 0.9
 
     (report := tmp_path / "report.html").write_bytes(members_of(saved.read_bytes())["report.html"])
@@ -86,6 +95,5 @@ def test_from_upload_to_verdict_download_and_prediction(visit, tmp_path):
 @pytest.mark.skipif(not OLINK.is_dir(), reason="../shared is absent")
 def test_a_real_export_and_its_sample_sheet_are_loaded(visit):
     page = visit("/data")
-    upload(page, "Measurements", OLINK / "serum_npx_level.csv")
-    upload(page, "Sample sheet", OLINK / "serum_sample_level.csv")
+    upload(page, [OLINK / "serum_sample_level.csv", OLINK / "serum_npx_level.csv"])
     expect(page.get_by_role("link", name="63 samples × 436 features")).to_be_visible()

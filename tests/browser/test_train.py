@@ -2,6 +2,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from tests.browser.conftest import chart
+from tests.browser.test_study import go_to
 
 NAMES = ["<b>*x*</b>", "=1+1 :smile: $a$", "www.example.org -> [a](b) :red[c]"]
 
@@ -23,7 +24,8 @@ def download(page, button):
 
 def test_train_plays_replays_saves_and_is_the_users_alone(visit):
     page = visit("/", motion="no-preference")
-    press_train(page)
+    page.get_by_role("button", name="Play Fig. 3").click()
+    expect(kept(page)).to_be_visible()
     figure = chart(page, "training")
     figure.get_by_role("button", name="Pause").click()
     figure.get_by_role("slider").fill("0")
@@ -52,7 +54,7 @@ def test_uploaded_names_stay_text_and_stay_with_their_user(visit, tmp_path):
     page = visit("/data")
     page.locator("input[type=file]").first.set_input_files(upload)
     expect(page.get_by_role("link", name="24 samples × 3 features")).to_be_visible()
-    page.get_by_role("link", name="Train").first.click()
+    go_to(page, "Train")
     press_train(page)
     shown = kept(page).inner_text().replace("\u2060", "")
     assert all(name in shown for name in NAMES)

@@ -136,7 +136,8 @@ def test_efs_rank_gives_the_same(tmp_path, capsys):
     [
         ("tp53", [1, 0], []),
         ("(", [], ["("]),
-        ("TP53, p3 nope", [1, 2], ["nope"]),
+        ("TP53, p3\tnope", [1, 2], ["nope"]),
+        ("TP53 pathway\nCitric_acid", [3], ["TP53 pathway"]),
         ("citric acid\r\n2,3-BPG\nno such\n", [3, 4], ["no such"]),
     ],
 )

@@ -51,7 +51,7 @@ def test_the_median_ratio_removes_each_samples_factor_and_sees_only_training_row
 
 
 def test_loading_that_follows_the_class_is_divided_out_or_said_beside_the_verdict():
-    assert read(intensities()).normalise == "none"
+    assert read(intensities()).recipe.normalise == "none"
     loaded = intensities() * np.where(LABELS == "a", 2, 1)[:, None]
     assert not run_study(read(loaded), **QUICK).evaluation.signal
     study = run_study(read(loaded, normalise="none"), **QUICK)

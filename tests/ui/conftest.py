@@ -10,12 +10,28 @@ import json
 
 import pytest
 from streamlit.testing.v1 import AppTest
+from streamlit.testing.v1.element_tree import WidgetList
 
 from efs.data.examples import APP_ROOT
 from efs.ui.shell.workspace import SESSION_KEY, WORKSPACES, new_id
 
 TIMEOUT = 120  # the first fit may have to compile the core
 SCRIPT = f"import runpy; runpy.run_path({str(APP_ROOT / 'app.py')!r})['main']()"
+
+
+def _by_key(widgets, key):
+    """Without the generation that `bound` puts after it."""
+    (found,) = (widget for widget in widgets if (widget.key or "").partition("#")[0] == key)
+    return found
+
+
+WidgetList.__call__ = _by_key
+
+
+def drop(page, *files):
+    """Each is a name and its content."""
+    box = next(box for box in page.file_uploader if ".upload#" in box.key)
+    return box.set_value([(name, content, "text/csv") for name, content in files]).run()
 
 
 def workspace_of(page):

@@ -5,13 +5,12 @@ import pytest
 
 from efs.ui.data.loading import Origin
 from tests.data.files import BY_GENE, GENES, LABELS, SAMPLES, TIDY, text
-from tests.ui.conftest import charts, finish, go_to, workspace_of
+from tests.ui.conftest import charts, drop, finish, go_to, workspace_of
+from tests.ui.test_study_pages import words
 
 
-def upload(page, role, content, name="mine.csv"):
-    (box,) = (box for box in page.file_uploader if box.key.startswith(f"data.upload.{role}"))
-    box.set_value((name, content.encode(), "text/csv"))
-    return finish(page.run())
+def upload(page, content, name="mine.csv"):
+    return finish(drop(page, (name, content.encode())))
 
 
 def choose(page, widget, value):
@@ -25,12 +24,12 @@ def page(open_page):
 
 
 def test_example_and_xor1(page):
-    page.radio(key="example").set_value("alzheimer")
-    finish(page.button(key="data.load").click().run())
+    assert page.title[0].value == "MLP-EFS" and not charts(page)
+    finish(page.button(key="data.example.alzheimer").click().run())
     assert workspace_of(page).dataset.values.shape == (333, 127)
     assert charts(page)["classes"]["data"][0]["x"] == [242, 91]
     assert [trace["name"] for trace in charts(page)["pca"]["data"]] == ["control", "impaired"]
-    assert page.success
+    assert "The checks found no" in words(page)
 
     page.number_input(key="n_train").set_value(50)
     page.number_input(key="noise").set_value(0)
@@ -39,13 +38,13 @@ def test_example_and_xor1(page):
 
 
 def test_sheet_and_symbols_complete_an_upload_after_a_page_switch(page):
-    upload(page, "data", text([["gene", *SAMPLES], *BY_GENE]))
-    assert "sample sheet" in page.error[0].value
+    upload(page, text([["gene", *SAMPLES], *BY_GENE]))
+    assert "sample sheet" in page.info[0].value and not page.error
     assert workspace_of(page).dataset.name == "XOR1"
-    upload(page, "labels", text([["id", "kind"], *zip(SAMPLES, LABELS, strict=True)]))
+    upload(page, text([["id", "kind"], *zip(SAMPLES, LABELS, strict=True)]))
     assert not page.error
     go_to(go_to(page, "train"), "data")
-    dataset = workspace_of(upload(page, "symbols", "id,symbol\nACTB,actin\n")).dataset
+    dataset = workspace_of(upload(page, "id,symbol\nACTB,actin\n")).dataset
     assert (dataset.labels.tolist(), dataset.descriptions[0]) == (LABELS, "actin")
 
 
@@ -53,7 +52,6 @@ def test_question_is_asked_and_each_decision_can_be_changed(page):
     notes = {"stage": list("aabbccdd"), "cage": list("pqrspqrs"), "code": list("stuvwxyz")}
     upload(
         page,
-        "data",
         TIDY.rename(columns={"class": "<b>*x*</b>"}).assign(**notes).to_csv(index=False),
     )
     assert choose(page, page.selectbox(key="data.answer.label"), "<b>*x*</b>").features == GENES
@@ -75,15 +73,15 @@ def test_question_is_asked_and_each_decision_can_be_changed(page):
 
 
 def test_leak_is_shown_as_text_and_can_be_restored(page):
-    upload(page, "data", TIDY.assign(**{"*x*": np.equal(LABELS, "ill") * 1}).to_csv(index=False))
-    assert r"\*x\*" in page.warning[0].value
+    upload(page, TIDY.assign(**{"*x*": np.equal(LABELS, "ill") * 1}).to_csv(index=False))
+    assert r"\*x\*" in words(page) and not page.warning
     assert len(workspace_of(page).audit.columns) == 5
     choose(page, page.multiselect(key="data.restore"), ["*x*"])
     assert len(workspace_of(page).audit.columns) == 6
 
 
 def test_refused_file_can_be_read_another_way(page):
-    upload(page, "data", TIDY.assign(kind=LABELS, **{"class": "x"}).to_csv(index=False))
+    upload(page, TIDY.assign(kind=LABELS, **{"class": "x"}).to_csv(index=False))
     page.text_input(key="data.retry.label").set_value("kind")
     finish(page.button(key="data.retry.submit").click().run())
     assert workspace_of(page).dataset.label_name == "kind"
@@ -95,7 +93,7 @@ def test_cancel_leaves_the_loaded_data(page, monkeypatch):
             progress(0.5)
 
     monkeypatch.setattr(Origin, "read", endless)
-    page.button(key="data.load").click().run()
+    page.button(key="data.example.colon").click().run()
     finish(page.button(key="cancel.data.load").click().run())
     assert "Cancelled" in page.info[0].value
     assert workspace_of(page).dataset.name == "XOR1"
@@ -113,45 +111,45 @@ def press(page, key):
 
 
 def test_an_earlier_sheet_labels_a_new_file_only_when_asked(page, open_page):
-    upload(upload(page, "labels", sheet(), "first-sheet.csv"), "data", BARE, "first.csv")
+    upload(upload(page, sheet(), "first-sheet.csv"), BARE, "first.csv")
     page = open_page("data", same_browser_as=page)
     assert "first-sheet.csv" in " ".join(each.value for each in page.markdown)
-    upload(page, "data", BARE, "second.csv")
-    assert page.error and workspace_of(page).dataset.name == "first.csv"
+    upload(page, BARE, "second.csv")
+    assert "sample sheet" in page.info[0].value and workspace_of(page).dataset.name == "first.csv"
     assert press(page, "data.again.labels").name == "second.csv"
     assert press(page, "data.remove.In use.data").name == "XOR1"
 
 
 @pytest.mark.parametrize("refused", ["%PDF", BARE])
 def test_after_a_refusal_uploads_apply_to_the_loaded_data(page, refused):
-    upload(upload(page, "data", TIDY.to_csv(index=False)), "data", refused, "other")
+    upload(upload(page, TIDY.to_csv(index=False)), refused, "other")
     if refused == BARE:  # it could be waiting for its sheet
         press(page, "data.dismiss")
-    dataset = workspace_of(upload(page, "symbols", "id,symbol\nACTB,actin\n")).dataset
+    dataset = workspace_of(upload(page, "id,symbol\nACTB,actin\n")).dataset
     assert (dataset.name, dataset.descriptions[0], len(page.error)) == ("mine.csv", "actin", 0)
 
 
 def test_merges_and_preparation_outlast_a_corrected_sheet(page):
-    upload(upload(page, "data", BARE), "labels", sheet("aabbccdd"))
+    upload(upload(page, BARE), sheet("aabbccdd"))
     page.multiselect(key="data.merge").set_value(["a", "b"])
     press(page, "data.do_merge")
     choose(page, page.selectbox(key="data.prepare"), "log")
     assert set(choose(page, page.multiselect(key="data.classes"), ["c", "d"]).labels) == set("cd")
     choose(page, page.multiselect(key="data.classes"), ["a + b", "c"])
-    dataset = workspace_of(upload(page, "labels", sheet("abbcccdd"))).dataset
+    dataset = press(upload(page, sheet("abbcccdd")), "data.apply")
     assert (dataset.labels.tolist(), dataset.recipe.kind) == (["a + b"] * 3 + ["c"] * 3, "log")
 
 
 def test_long_class_names_stay_distinct(page):
     names = [f"invasive ductal carcinoma of the breast, {label}, untreated" for label in LABELS]
-    upload(page, "data", TIDY.assign(**{"class": names}).to_csv(index=False))
+    upload(page, TIDY.assign(**{"class": names}).to_csv(index=False))
     for chart in ("pca", "distributions"):
         shown = [trace["name"] for trace in charts(page)[chart]["data"][:2]]
         assert "ill" in shown[0] and "well" in shown[1]
 
 
 def test_marks_are_kept_and_can_be_forgotten(page):
-    upload(page, "data", TIDY.to_csv(index=False))
+    upload(page, TIDY.to_csv(index=False))
     press(page, "data.mark")
     for name, mark in {"first": "c2", "header": "1", "ids": "A", "last": "E9"}.items():
         page.text_input(key=name).set_value(mark).run()

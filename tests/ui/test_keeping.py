@@ -1,6 +1,7 @@
 """Work on disk. Closing all workspaces stands for a restart."""
 
 import json
+import os
 import shutil
 from zipfile import ZipFile
 
@@ -37,7 +38,9 @@ def press(page, label):
     return finish(next(b for b in page.button if b.label == label).click().run())
 
 
-def test_data_decisions_study_and_cohort_come_back_and_can_be_forgotten(open_page, store):
+def test_data_decisions_study_and_cohort_come_back_and_can_be_forgotten(
+    open_page, store, monkeypatch
+):
     page = upload(open_page("data"), "Measurements", "mine.csv", CSV)
     decide(workspace_of(page), classes={"C": None})
     run(quickly(go_to(finish(page), "panel")))
@@ -50,8 +53,10 @@ def test_data_decisions_study_and_cohort_come_back_and_can_be_forgotten(open_pag
     assert study_of(page).summary() == before.summary() and "theirs.csv" in words(page)
     assert "A study was running, and was interrupted" in words(page)
 
+    assert "mine.csv" not in words(open_page("data"))
+    monkeypatch.setattr(recent, "has_key", lambda: True)
     other = open_page("data")
-    assert "Your earlier work" in words(other) and study_of(other) is None
+    assert study_of(other) is None
     assert study_of(press(other, "Reopen")).is_of(
         workspace_of(other).dataset, workspace_of(other).audit
     )
@@ -67,13 +72,14 @@ def test_running_a_study_again_takes_nothing_from_the_one_that_is_kept(open_page
         )
 
     def kept():
-        return sorted("validation" in r.summary for r in store.records() if r.study)
+        return sorted({"validation" in r.summary for r in store.records() if r.study})
 
     first, second = studied(), studied()
     assert kept() == [False]
     theirs = as_csv(shifted_classes([20, 20, 20], 12, shift=2, seed=1))
     upload(go_to(first, "predict"), "New samples", "theirs.csv", theirs)
-    assert kept() == [True]
+    press(first, "Add this validation to the study")
+    assert kept() == [False, True]
     run(second)
     studied()
     assert kept() == [False, True]
@@ -166,3 +172,62 @@ def test_work_that_release_1_1_kept_reopens_whole(open_page, store):
     assert (study.classes, study.evaluation.estimate) == (["control", "ill"], 0.727041214341)
     assert [validation.name for validation in study.validations] == ["theirs.csv"]
     assert "theirs.csv" in words(finish(go_to(page, "predict")))
+
+
+def test_a_forgotten_table_is_not_written_again(open_page, store):
+    page = press(upload(open_page("data"), "Measurements", "mine.csv", CSV), "Forget")
+    decide(workspace_of(page), classes={"C": None})
+    finish(page)
+    assert not store.records() and not [*store.folder.glob("*/files/*")]
+
+
+def test_other_decisions_on_the_same_file_overwrite_nothing(open_page, store):
+    first = upload(open_page("data"), "Measurements", "mine.csv", CSV)
+    decide(workspace_of(first), classes={"C": None})
+    second = upload(open_page("data"), "Measurements", "mine.csv", CSV)
+    decide(workspace_of(second), classes={"A": None})
+    finish(first), finish(second)
+    assert [{*workspace_of(restarted(page)).dataset.labels} for page in (first, second)] == [
+        {"A", "B"},
+        {"B", "C"},
+    ]
+
+
+def test_a_damaged_upload_is_not_reopened_and_is_mended(open_page, store):
+    page = upload(open_page("data"), "Measurements", "mine.csv", CSV)
+    (file,) = store.folder.glob("*/files/*")
+    file.write_bytes(CSV[: CSV.index(b"\nS50")])
+    assert "damaged" in words(restarted(page)) and not workspace_of(page).has_data
+    upload(page, "Measurements", "mine.csv", CSV)
+    assert len(workspace_of(restarted(page)).dataset.samples) == 60
+
+
+def test_a_failed_save_is_tried_again_and_a_failed_forget_is_told(open_page, store, monkeypatch):
+    (blocker := store.folder / "v1").touch()
+    page = upload(open_page("data"), "Measurements", "mine.csv", CSV)
+    blocker.unlink()
+    assert "Forget" in words(page.run().run())
+
+    def refuse(records):
+        raise PermissionError(13, "Permission denied")
+
+    monkeypatch.setattr(store, "forget", refuse)
+    assert "could not be deleted" in words(press(page, "Forget"))
+
+
+def test_uploads_go_before_studies_and_an_unreadable_record_keeps_its_files(tmp_path):
+    def save(upload, study=None):
+        table = Table(None, {"data": ("a.csv", digest(upload))}, {})
+        record = Record(digest(upload), "", "", "", "", table, study and digest(study))
+        return store.save(record, {digest(each): each for each in (upload, study) if each})
+
+    store = Store(tmp_path, 250)
+    save(b"a" * 200, b"study")
+    assert len(save(b"b" * 200)) == 1
+    old = store.record(digest(b"a" * 200))
+    assert (old.table, store.content(old.study)) == (None, b"study")
+    path = tmp_path / "v1" / "records" / f"{old.key}.json"
+    path.write_bytes(path.read_bytes()[:-1])
+    os.utime(tmp_path / "v1" / "files" / old.study, (0, 0))
+    save(b"c")
+    assert store.content(old.study) == b"study"

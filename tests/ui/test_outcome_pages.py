@@ -3,6 +3,7 @@ import pytest
 from efs.ui.study.choices import table_choices
 from tests.study.test_outcomes import cohort
 from tests.ui.conftest import charts, finish, go_to, workspace_of
+from tests.ui.test_study_pages import words
 
 
 @pytest.mark.parametrize(
@@ -17,10 +18,10 @@ def test_every_page_speaks_the_outcomes_language(open_page, kind, measure, new_c
     finish(go_to(page, "compare").button(key="study.run").click().run())
     curves = charts(page)["curves"]
     assert curves["layout"]["yaxis"]["title"]["text"].startswith(measure) and not page.warning
-    assert {"Covariates alone", "Filter+MLPs"} < {trace.get("name") for trace in curves["data"]}
-    assert "held-out" in charts(go_to(page, "panel")) and "a gain of" in page.success[0].value
+    assert {"Covariates alone", "Filter"} < {trace.get("name") for trace in curves["data"]}
+    assert "held-out" in charts(go_to(page, "panel")) and "a gain of" in words(page)
     finish(go_to(page, "predict").button(key="predict.loaded").click().run())
-    assert new_chart not in charts(page) and "trained on 150 of these" in page.warning[0].value
+    assert new_chart not in charts(page) and "trained on 150 of these" in words(page)
     workspace_of(page).load(cohort(kind, seed=1))
     finish(page.button(key="predict.loaded").click().run())
     assert new_chart in charts(page) and measure in page.success[0].value
@@ -28,11 +29,10 @@ def test_every_page_speaks_the_outcomes_language(open_page, kind, measure, new_c
 
 def test_the_outcome_and_covariates_can_be_changed(open_page):
     page = open_page("data")
-    page.radio(key="example").set_value("breast_vdx")
-    finish(page.button(key="data.load").click().run())
+    finish(page.button(key="data.example.breast_vdx").click().run())
     assert "survival" in charts(page)
     finish(page.multiselect(key="data.covariates").set_value(["age", "grade"]).run())
-    for choice, kind in ("class", "classes"), ("Value: age", "value"):
+    for choice, kind in ("class", "classes"), ("the value of age", "value"):
         finish(page.selectbox(key="data.label").set_value(choice).run())
         design = workspace_of(page).dataset.design
         assert (design.outcome.kind, "age" in design.covariates.levels) == (kind, kind == "classes")

@@ -11,19 +11,18 @@ import pandas as pd
 import pytest
 
 from efs.data.synthetic import changed, shifted_classes, xor1_dataset
-from efs.report.wording import CURVES
 from efs.runtime.cancel import check_cancelled
 from efs.runtime.parallel import Workers
 from efs.study import run as study_run
 from efs.study.run import run_study
-from efs.study.views.findings import STEERED
 from efs.study.views.tables import accuracy_table
+from efs.study.views.verdict import headline
 from efs.ui.shell import environment
 from efs.ui.study import state as study_state
 from efs.ui.study.choices import StudyChoices, table_choices, wanted_settings
 from efs.ui.study.state import current_study
 from efs.ui.widgets.text import escape
-from tests.ui.conftest import charts, finish, go_to, workspace_of
+from tests.ui.conftest import charts, drop, finish, go_to, workspace_of
 from tests.views.studies import (
     FORMULA,
     MARKUP,
@@ -41,7 +40,7 @@ def words(page):
     """Everything on the page that is read as Markdown."""
     kinds = ("markdown", "caption", "success", "info", "warning", "error")
     texts = [element.value for kind in kinds for element in getattr(page, kind)]
-    return "\n".join(texts + [button.label for button in page.button])
+    return "\n".join(texts + [each.label for each in (*page.button, *page.expander)])
 
 
 def study_of(page):
@@ -49,6 +48,8 @@ def study_of(page):
 
 
 def upload(page, label, name, content):
+    if label != "Saved study":
+        return finish(drop(page, (name, content)))
     box = next(box for box in page.file_uploader if box.label == label)
     return finish(box.set_value((name, content, "application/octet-stream")).run())
 
@@ -83,12 +84,12 @@ def test_compare_runs_the_study_that_panel_shows(open_page):
     curves = charts(page)["curves"]["data"]
     assert sum("fill" in trace for trace in curves) == 4
     assert {"Elastic net", "MLPs, all features"} < {trace.get("name") for trace in curves}
-    assert escape(expected.sentence) in page.success[0].value
-    assert CURVES in words(page) and not page.warning
+    assert escape(headline(expected)) in page.success[0].value
+    assert not page.warning
 
     page.radio(key="splits").set_value("random").run()
     assert "other settings" in page.warning[0].value
-    assert escape(expected.sentence) in go_to(page, "panel").success[0].value
+    assert escape(headline(expected)) in go_to(page, "panel").success[0].value
     workspace_of(page).load(noise_data())
     assert "not the data now loaded" in words(page.run())
 
@@ -238,7 +239,7 @@ def test_a_saved_study_needs_its_data_only_to_refit(open_page):
     study = study_of(finish(open_steering(page)))
     assert study.panel_names[0] == "g3" and FORMULA not in study.panel_names
     assert study.settings == replace(awkward_study().settings, pinned=["g3"], excluded=[FORMULA])
-    assert STEERED in words(page)
+    assert "were pinned or excluded" in words(page)
 
 
 def test_noise_gets_no_panel_and_a_permutation_test(open_page):
@@ -336,6 +337,8 @@ def test_predict(open_page):
     assert table["predicted"].tolist() == ["plain", *new.labels[1:]]
     assert np.allclose(table.iloc[:, 3:-1].sum(axis=1), 1)
     assert "In 35 samples of new.csv, the panel gave 100%" in page.success[0].value  # one is known
+    assert not study_of(page).validations
+    page.button(key="predict.add").click().run()
 
     upload(page, "New samples", "none.csv", b"sample,g0,g1\ns1,1,2\ns2,2,3\n")
     assert "none.csv lacks 2 of the panel's 2 features" in page.error[0].value
@@ -348,7 +351,7 @@ def test_predict(open_page):
 
     workspace_of(page).load(changed(new, values=1000 * new.values, labels=None))
     finish(page.button(key="predict.loaded").click().run())
-    assert "far from the training range" in page.warning[0].value and not page.success
+    assert "far from the training range" in words(page) and "with no call" in words(page)
     finish(page.checkbox(key="rescale").check().run())
     assert page.dataframe[0].value["predicted"].equals(table["predicted"])
     assert [validation.name for validation in study_of(page).validations] == ["new.csv"]
@@ -356,14 +359,17 @@ def test_predict(open_page):
     assert "still shown" not in finish(with_study(page, noise_study())).error[0].value
 
 
-def test_a_validation_goes_with_its_choices_and_comes_back_with_its_panel(open_page):
+def test_a_validation_outlasts_more_repeats_and_comes_back_with_its_panel(open_page):
     page = quickly(open_page("panel", awkward_data()))
     table_choices(workspace_of(page)).size = 2
     new = as_csv(awkward_data(1)).replace(f"class,{MARKUP},".encode(), b"class,other,")
     upload(go_to(run(page), "predict"), "New samples", "new.csv", new)
-    for ticked in (True, False, True):
-        finish(page.checkbox(key="drop_absent").set_value(ticked).run())
-        assert len(study_of(page).validations) == ticked
+    finish(page.checkbox(key="drop_absent").check().run()).button(key="predict.add").click().run()
+    finish(page.checkbox(key="drop_absent").uncheck().run())
+    (validation,) = study_of(page).validations
+    table_choices(workspace_of(page)).repeats = 2
+    (again,) = study_of(run(go_to(page, "panel"))).validations
+    assert again.estimate == validation.estimate
     for size in (4, 2):
         table_choices(workspace_of(page)).size = size
         assert len(study_of(run(go_to(page, "panel"))).validations) == (size == 2)
@@ -376,11 +382,11 @@ def test_predict_can_be_told_the_label(open_page):
     upload(
         page, "New samples", "new.csv", new.assign(guess=new["truth"]).to_csv(index=False).encode()
     )
-    assert not page.success
+    assert "the panel gave" not in words(page)
     for label, errors, scores in (("truht", 1, 0), ("truth", 0, 1)):
         next(box for box in page.text_input if box.label == "Label").set_value(label)
         finish(page.button(key="predict.again").click().run())
-        assert (len(page.error), len(page.success)) == (errors, scores)
+        assert (len(page.error), "the panel gave" in words(page)) == (errors, scores)
 
 
 @pytest.mark.parametrize("name", ["compare", "panel", "predict"])

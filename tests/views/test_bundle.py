@@ -115,7 +115,7 @@ def test_only_the_panel_and_its_stand_ins_are_held(members):
     assert sorted(held.flat) == sorted(awkward_data().values[:, :3].flat)
     everything = b"".join(members.values())
     assert not any(value.tobytes() in everything for value in awkward_data().values[1:4, 3:].flat)
-    assert b"stand-ins" in members["README.txt"]
+    assert b"alternatives" in members["README.txt"]
 
 
 def test_no_cell_is_a_formula(members):

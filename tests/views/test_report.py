@@ -20,6 +20,7 @@ from efs.study.run import run_study
 from efs.study.scoring.comparison import Comparison
 from efs.study.views import class_tables, tables
 from efs.study.views.account import paper_values
+from efs.study.views.verdict import correction
 from tests.views.studies import (
     FORMULA,
     MARKUP,
@@ -85,12 +86,14 @@ def test_methods_follow_the_settings():
 def test_one_study_has_one_set_of_figures():
     study = run_study(shifted_classes([23, 17], 80, 1.3), repeats=2, sizes=[1, 2, 4, 8, 16])
     size, report = study.panel.size, Report(study)
-    estimate, _, _, _, _, curve = map(int, re.findall(r"(?<=[ (])\d+(?=%| to|\))", study.sentence))
+    estimate, *_, curve = map(
+        int, re.findall(r"(?<=[ (])\d+(?=%)", f"{study.sentence} {correction(study)}")
+    )
     assert estimate == round(100 * study.summary()["balanced_accuracy"]) < curve
     shown = tables.accuracy_table(study).set_index("Features").loc[size]
     saved = tables.curves_table(study).query("features == @size").set_index("method")
     assert shown["EFS+MLPs (recommended)"] == curve
-    for name in "EFS+MLPs (paper)", "FDR+MLPs", "SVM-RFE":
+    for name in "EFS+MLPs (paper)", "Fisher ratio", "SVM-RFE":
         assert round(100 * saved.loc[name, "balanced_accuracy"]) == shown[name]
         assert f"{name}: it scored {shown[name]:.0f}%, and the panel {estimate}%" in report.text
     best = [fold.rankings["efs"][:size] for fold in study.comparison.folds]
@@ -117,7 +120,7 @@ def test_a_single_split_claims_no_test_and_draws_no_band():
     data = changed(awkward_data(), facts=split)
     study = run_study(data, QUICK, splits="own", methods=["fisher"], size=2)
     assert study.account.splits == "the data's own split (24 training, 12 test)"
-    assert wording.rival_tests(study)[0].startswith("Not tested against FDR+MLPs")
+    assert wording.rival_tests(study)[0].startswith("Not tested against Fisher ratio")
     assert "Nadeau" not in Report(study).text
     assert len(accuracy_curves(study.comparison).data) == 2
 
@@ -150,7 +153,7 @@ def test_tables_agree_with_the_data():
     assert class_tables.study_confusion(study).sum(axis=1).tolist() == pytest.approx([1, 1, 1])
     shared = tables.shared_table(study, 2).set_index("feature")
     assert shared.loc[FORMULA, "SVM-RFE"] == 1
-    assert shared["FDR+MLPs"].sum() <= 2 + 1e-9
+    assert shared["Fisher ratio"].sum() <= 2 + 1e-9
 
 
 def test_a_large_panel_of_many_classes_stays_readable():

@@ -50,10 +50,10 @@ def missingness_findings(
     if found:
         yield Finding(
             "missingness",
-            f"Missing values follow the {'outcome' if dataset.labels is None else 'class'}: "
-            f"{'; '.join(found)}. That may be biology, or come "
-            "from how the classes were handled. Gaps are filled alike in every class, but can "
-            "still give it away, so check any such feature that reaches the panel.",
+            "Missing values are confounded with the "
+            f"{'outcome' if dataset.labels is None else 'class'}: {'; '.join(found)}. That may be "
+            "biology, or come from how the classes were handled. They are filled alike in every "
+            "class, but can still give it away, so check any such feature that reaches the panel.",
         )
 
 

@@ -37,9 +37,9 @@ NEARLY_A_NUMBER = re.compile(r"[^\w\s]{0,2} ?\d+[.,]\d+ ?[^\d\s]{0,8}")
 def set_aside_feature_facts(table: Table, samples: Collection[str]) -> None:
     """Move gene lengths, masses and the like out of the samples, unless they have a class."""
     side = table.rows
-    facts = np.array([name in ABOUT_FEATURES and name not in samples for name in side.names])
+    facts = np.array([name in ABOUT_FEATURES and name not in samples for name in side.names], bool)
     for note in side.notes.values():
-        facts &= np.array([text.lower() in BLANKS or text in ABOUT_FEATURES for text in note])
+        facts &= np.array([text.lower() in BLANKS or text in ABOUT_FEATURES for text in note], bool)
     if not table.only_values:
         table.rows_to_notes(facts)
 

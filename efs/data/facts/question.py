@@ -18,7 +18,17 @@ from efs.data.facts.labels import (
     obvious_label,
     require_classes,
 )
-from efs.data.facts.status import NO, PLAIN_STATUS, YES, is_status
+from efs.data.facts.status import (
+    ALIVE,
+    DEAD,
+    MOST_CODES,
+    NO,
+    PLAIN_STATUS,
+    SURVIVAL,
+    YES,
+    endpoint_of,
+    is_status,
+)
 from efs.data.facts.values import value_choices
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.reading.parsing.table import Table
@@ -75,7 +85,8 @@ def label_choices(table: Table, facts: Facts) -> list[str]:
     outer = {table.columns.names[at]: table.column_numbers(at) for at in _outer_columns(table)}
     whole = {name: numbers for name, numbers in outer.items() if not (numbers % 1).any()}
     # In a table of counts, any gene that is hardly read would pass for class codes.
-    if len(whole) < len(outer) or len(outer) == len(table.columns):
+    are_counts = np.mean(np.concatenate([*outer.values()]) % 1 == 0) > 0.3
+    if not are_counts or (len(outer) == len(table.columns) and table.samples_in == "rows"):
         for name, numbers in whole.items():
             codes, sizes = np.unique(numbers, return_counts=True)
             if 1 < len(codes) <= MOST_CLASS_CODES and sizes.min() > 1:
@@ -107,8 +118,12 @@ def _may_be_status(fact: Fact, only_if_headed: bool = False) -> bool:
     """Two codes that do not say what they are, as "tumour" and "normal" or "male" do."""
     if is_status(fact):
         return True
-    if only_if_headed and fact.heading not in PLAIN_STATUS:
+    heading = fact.heading
+    is_headed = heading in PLAIN_STATUS or heading in SURVIVAL or endpoint_of(heading)
+    if only_if_headed and not is_headed:
         return False
+    if len(fact.levels) <= MOST_CODES and any(c in DEAD or c in ALIVE for c in fact.levels):
+        return True
     named = [
         level for level in fact.levels if len(level) > 1 and level not in YES and level not in NO
     ]

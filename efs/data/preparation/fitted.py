@@ -9,6 +9,7 @@ import numpy as np
 from efs.data.design import Design
 from efs.data.differences import Differences
 from efs.data.preparation.depth import Depth
+from efs.data.preparation.gaps import LowFill
 from efs.data.preparation.recipe import Recipe
 from efs.data.preparation.scaling import Scaling
 from efs.data.preparation.sites import SiteOffsets
@@ -85,6 +86,14 @@ class Preparation:
         for (block, positions), own in zip(parts, depths, strict=True):
             result[:, positions] = block.apply(raw[:, positions], own)
         return result
+
+    def is_filled(self, unscaled: np.ndarray) -> np.ndarray:
+        """Which of these values stand in for one that was not detected."""
+        filled = np.zeros(unscaled.shape, bool)
+        for block, at in self.parts():
+            if block.steps and isinstance(last := block.steps[-1], LowFill):
+                filled[:, at] = unscaled[:, at] == last.fill
+        return filled
 
     def adjusted(self, unscaled: np.ndarray, sites: np.ndarray | None) -> np.ndarray:
         return self.sites.apply(unscaled, sites) if self.sites and sites is not None else unscaled

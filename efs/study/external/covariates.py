@@ -11,60 +11,54 @@ from efs.data.facts.covariates import Covariates, folded
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.vocabulary import find_heading
 from efs.errors import Finding, InputError
+from efs.study.external.predictor import Covariate, Predictor
 from efs.study.external.reading import facts_with, in_unit
-from efs.study.results import Results
-from efs.study.source import Source
 from efs.wording import listed, quoted
 
-MOST_NUMBER_CODES = 5
 
-
-def new_covariates(study: Results, dataset: Dataset) -> tuple[Covariates, list[Finding]]:
-    trained = study.design.covariates
-    assert trained
-    facts = facts_with(dataset, trained.levels)
-    if absent := [name for name in trained.levels if not facts.find(name)]:
+def new_covariates(predictor: Predictor, dataset: Dataset) -> tuple[Covariates, list[Finding]]:
+    trained = predictor.covariates
+    facts = facts_with(dataset, trained)
+    if absent := [name for name in trained if not facts.find(name)]:
         raise InputError(
             f"{dataset.name} lacks the {'covariates' if absent[1:] else 'covariate'} "
-            f"{listed(absent)}, which the model needs. Add a column of that name, with gaps where "
+            f"{listed(absent)}, which the model needs. Add a column of that name, left empty where "
             "it is not known."
         )
 
     blocks = []
     findings: list[Finding] = []
-    for name, known in trained.blocks().items():
+    for name, known in trained.items():
         fact = cast(Fact, facts.find(name))
-        if levels := trained.levels[name]:
+        if levels := known.levels:
             _ask_about_categories(fact, levels, dataset.options)
             block = Covariates.coded({name: fact}, {name: levels}).values
         else:
-            block = _numbers(fact, known[~np.isnan(known)], study.source, name, dataset.options)
+            block = _numbers(fact, known, predictor.source.units.get(name, ""), dataset.options)
         blocks.append(block)
         findings += fact.findings()
         if (gaps := np.isnan(block[:, 0])).any():
             samples = listed(np.array(dataset.samples)[gaps])
             text = f"{quoted(name)} is not known in {samples}; the training mean stands in."
             findings.append(Finding("covariate-gaps", text))
-    return Covariates(trained.levels, np.hstack(blocks)), findings
+    coding = {name: known.levels for name, known in trained.items()}
+    return Covariates(coding, np.hstack(blocks)), findings
 
 
-def _numbers(
-    fact: Fact, known: np.ndarray, source: Source, name: str, options: ReadOptions
-) -> np.ndarray:
+def _numbers(fact: Fact, known: Covariate, unit: str, options: ReadOptions) -> np.ndarray:
     """A column of them."""
-    codes = np.unique(known)
-    if len(codes) <= MOST_NUMBER_CODES and not (codes % 1).any():
-        _ask_about_codes(fact, [f"{code:g}" for code in codes], options)
+    if known.codes:
+        _ask_about_codes(fact, known.codes, options)
     if fact.levels and not fact.is_numeric:
         text = f"{quoted(fact.heading)} was a number in the study, but holds {listed(fact.levels)}."
         raise InputError(f"{text} Give numbers, or say what those stand for.", "recode")
-    numbers = in_unit(fact, source.units.get(name, ""))
-    reach = 3 * np.ptp(known)
-    far = (numbers < known.min() - reach) | (numbers > known.max() + reach)
+    numbers = in_unit(fact, unit)
+    reach = 3 * (known.most - known.least)
+    far = (numbers < known.least - reach) | (numbers > known.most + reach)
     if far.sum() > fact.given.sum() / 2:
         raise InputError(
             f"{quoted(fact.heading)} is about {np.nanmedian(numbers):.3g} here, but ran from "
-            f"{known.min():.3g} to {known.max():.3g} in the study. Give it in the study's unit."
+            f"{known.least:.3g} to {known.most:.3g} in the study. Give it in the study's unit."
         )
     return numbers[:, None]
 

@@ -6,8 +6,8 @@ import pandas as pd
 from efs.data.dataset import Dataset
 from efs.data.preparation.scaling import Scaling
 from efs.runtime.batches import batches
+from efs.study.external.predictor import Predictor
 from efs.study.fingerprint import quarters_of, quartiles_of
-from efs.study.results import Results
 
 CHANCE = 0.001  # that a cohort of strangers loses a sample
 SAME = 0.1  # standard deviations, within which a namesake is the same sample
@@ -16,11 +16,13 @@ FEWEST_SHARED = 16  # of the fingerprint's features; with fewer, the markers' va
 
 
 def seen_before(
-    study: Results, dataset: Dataset, places: np.ndarray, new: np.ndarray, training: np.ndarray
+    predictor: Predictor, dataset: Dataset, places: np.ndarray, new: np.ndarray
 ) -> np.ndarray:
-    """`new` and `training` are the markers' values; `places`, the study's features in the data."""
-    subjects = study.design.subjects
-    mark = study.fingerprint
+    """`new` are the markers' values; `places`, the study's features in the data."""
+    if predictor.trained is None:
+        return np.zeros(len(new), bool)
+    training, design, mark = predictor.trained
+    subjects = design.subjects
     if mark and len(shared := np.flatnonzero(places[mark.features] >= 0)) >= FEWEST_SHARED:
         values = dataset.values.take(places[mark.features[shared]], axis=1)
         known = mark.quarters[:, shared].astype(np.float32)
@@ -33,7 +35,7 @@ def seen_before(
     scaling = Scaling.of(training)
     scaled = scaling.apply(new)
     known = scaling.apply(training)
-    namesakes = pd.Index(study.source.samples).get_indexer(dataset.samples)
+    namesakes = pd.Index(predictor.source.samples).get_indexer(dataset.samples)
     alike = _copies(scaled, known, subjects) | _equal_namesakes(scaled, known, namesakes)
     return alike & ~np.isnan(new).all(axis=1)
 

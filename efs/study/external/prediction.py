@@ -13,13 +13,13 @@ from efs.data.facts.covariates import Covariates
 from efs.data.facts.subjects import subject_numbers
 from efs.errors import Finding, InputError
 from efs.outcomes import Classes, Values
+from efs.study.external.checks import checks_of
 from efs.study.external.covariates import new_covariates
-from efs.study.external.ranges import checks_of
+from efs.study.external.predictor import Predictor
 from efs.study.external.rescaling import ENOUGH_TO_RESCALE
 from efs.study.external.subjects import subjects_of
 from efs.study.external.transfer import Choices, Transfer, transfer
 from efs.study.external.truth import Truth, truth_for
-from efs.study.results import Results
 from efs.study.scoring.calibration import at_prevalence
 from efs.study.scoring.diagnosis import calls
 from efs.study.settings import Proportion
@@ -59,25 +59,18 @@ class Prediction:
 
 
 def predict(
-    study: Results, dataset: Dataset, choices: Choices, prevalence: float | None
+    predictor: Predictor, dataset: Dataset, choices: Choices, prevalence: float | None
 ) -> Prediction:
-    if checked("The prevalence", prevalence, Proportion | None) and not study.diagnosis:
+    if checked("The prevalence", prevalence, Proportion | None) and not predictor.diagnosis:
         raise InputError("A prevalence needs a study of two classes.", "prevalence")
-    panel = study.panel
+    prevalence = prevalence or predictor.settings.prevalence
     samples = np.array(dataset.samples)
-    new = transfer(study, dataset, choices)
-    model = panel.model
+    new = transfer(predictor, dataset, choices)
+    model = new.predictor.model
     adjustments = list(new.adjustments)
-    if absent := [marker.name for marker in new.markers if marker.by == "absent"]:
-        model = model.refitted(new.found, panel.training_values, study.design, study.settings.seed)
-        adjustments.append(
-            f"The model was refitted on the study's stored values without {listed(absent, 50)}, "
-            f"to the {counted(len(new.found), 'marker')} left. The study's estimate, calibration "
-            "and any threshold are those of the whole panel."
-        )
 
-    warnings = [*_unproven(study), *study.caveats]
-    checks, doubts = checks_of(new, panel.training_values[:, new.found], study.design, samples)
+    warnings = list(predictor.warnings)
+    checks, doubts = checks_of(new, new.predictor.ranges, samples)
     warnings += doubts
     if new.sites is not None:
         adjustments.append("The samples' sites were taken to be the study's, and allowed for.")
@@ -86,8 +79,8 @@ def predict(
         text = f"{len(samples)} samples are few to rescale by, so the answers are rough."
         warnings.append(Finding("few-to-rescale", text))
     covariates = None
-    if study.design.covariates:
-        covariates, remarks = new_covariates(study, dataset)
+    if predictor.covariates:
+        covariates, remarks = new_covariates(predictor, dataset)
         warnings += remarks
     if new.seen.any():
         text = (
@@ -100,16 +93,19 @@ def predict(
     outputs = model.outputs(new.values, facts, new.sites)
     answered = np.array([not check.startswith("no call") for check in checks])
     outputs[~answered] = np.nan
-    predicted = calls(outputs, study.design.outcome, study.diagnosis)
-    truth = truth_for(study, dataset).among(answered)
+    predicted = calls(outputs, predictor.outcome, predictor.diagnosis)
+    truth = truth_for(predictor, dataset).among(answered)
     known = truth.outcome
-    if study.settings.paired and isinstance(known, Values):
-        subjects = subject_numbers(subjects_of(study, dataset))[truth.rows]
+    if predictor.settings.paired and isinstance(known, Values):
+        subjects = subject_numbers(subjects_of(predictor, dataset))[truth.rows]
         known = Design(known, subjects).within_subjects().outcome
         truth = replace(truth, outcome=known)
+    if known is not None and predictor.trained is None:
+        text = "A model file cannot tell its own training samples, so a score may be too high."
+        warnings.append(Finding("seen", text))
     offset = model.offset(facts)
     return Prediction(
-        table=_table(study, dataset, outputs, predicted, prevalence, checks),
+        table=_table(predictor, dataset, outputs, predicted, prevalence, checks),
         warnings=(*warnings, *_of_the_truth(truth, predicted)),
         truth=truth,
         score=known.score(predicted[truth.rows]) if known is not None and known.varies else None,
@@ -118,18 +114,6 @@ def predict(
         covariates_only=None if offset is None else answers(offset),
         transfer=new,
     )
-
-
-def _unproven(study: Results) -> Iterator[Finding]:
-    if study.evaluation.signal:
-        return
-    text = "This study did not beat chance, so do not rely on its answers."
-    if study.design.covariates:
-        text = (
-            "This panel added nothing clear to the covariates, so its answers are no better than "
-            "theirs."
-        )
-    yield Finding("unproven", text)
 
 
 def _of_the_truth(truth: Truth, predicted: np.ndarray) -> Iterator[Finding]:
@@ -152,20 +136,20 @@ def _of_the_truth(truth: Truth, predicted: np.ndarray) -> Iterator[Finding]:
 
 
 def _table(
-    study: Results,
+    predictor: Predictor,
     dataset: Dataset,
     outputs: np.ndarray,
     predicted: np.ndarray,
     prevalence: float | None,
     checks: np.ndarray,
 ) -> pd.DataFrame:
-    outcome = study.design.outcome
-    classes = study.classes
+    outcome = predictor.outcome
+    classes = predictor.classes
     predicted = outcome.as_read(predicted)
     if classes:
         predicted = np.where(np.isnan(outputs[:, 0]), "", predicted)
-    if prevalence and study.diagnosis:
-        outputs = at_prevalence(outputs, classes.index(study.diagnosis.positive), prevalence)
+    if prevalence and predictor.diagnosis:
+        outputs = at_prevalence(outputs, classes.index(predictor.diagnosis.positive), prevalence)
     table = pd.DataFrame({"sample": dataset.samples, "predicted": predicted})
     chances = pd.DataFrame(outputs[:, : len(classes)], columns=classes)
     return pd.concat([table, chances, pd.DataFrame({"check": checks})], axis=1)

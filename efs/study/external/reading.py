@@ -15,7 +15,7 @@ from efs.data.options import ReadOptions
 from efs.data.reading.files import File
 from efs.errors import InputError, flag
 from efs.runtime.cancel import Progress
-from efs.study.results import Results
+from efs.study.external.predictor import Predictor
 from efs.study.source import Source
 from efs.wording import listed, quoted
 
@@ -70,10 +70,10 @@ def in_unit(fact: Fact, unit: str) -> np.ndarray:
     )
 
 
-def refuse_idle_options(study: Results, dataset: Dataset) -> None:
+def refuse_idle_options(predictor: Predictor, dataset: Dataset) -> None:
     """Unless they are rescaled, new samples are prepared as the study's were, whatever is said."""
-    had = study.source.options
-    is_ct = any(block.recipe.ct for block in study.panel.model.preparation.blocks)
+    had = predictor.source.options
+    is_ct = any(block.recipe.ct for block in predictor.model.preparation.blocks)
     had = replace(had, ct="yes" if is_ct else "no", missing=had.missing or "mean")
     had = replace(had, normalise=had.normalise or "none")
     for option in ("ct", "prepare", "missing", "normalise", "reference"):

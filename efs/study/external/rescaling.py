@@ -55,7 +55,7 @@ def rescaled(
     if recipe.normalise in ("median", "reference"):
         steps += f", normalised by the {'reference genes' if recipe.reference else 'median'}"
     if recipe.missing == "low":
-        steps += ", with gaps as not detected"
+        steps += ", with missing values as not detected"
     said = (
         f"Each marker was taken {steps}, and rescaled to the study's mean and spread within the "
         f"{counted(len(given), 'sample')} of {dataset.name}. {RESCALING}"

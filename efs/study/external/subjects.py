@@ -10,13 +10,13 @@ from efs.data.facts.subjects import subject_numbers
 from efs.data.facts.visits import is_baseline
 from efs.data.options import NeedsChoice
 from efs.errors import InputError
+from efs.study.external.predictor import Predictor
 from efs.study.external.reading import facts_with
-from efs.study.results import Results
 from efs.wording import listed
 
 
-def subjects_of(study: Results, dataset: Dataset) -> Fact:
-    heading = study.source.subject_column
+def subjects_of(predictor: Predictor, dataset: Dataset) -> Fact:
+    heading = predictor.source.subject_column
     facts = facts_with(dataset, filter(None, [heading]))
     if (
         subject := facts.find(dataset.options.group)
@@ -31,15 +31,15 @@ def subjects_of(study: Results, dataset: Dataset) -> Fact:
     )
 
 
-def differences_for(study: Results, dataset: Dataset) -> Differences | None:
+def differences_for(predictor: Predictor, dataset: Dataset) -> Differences | None:
     """Their outcomes play no part: a sample is set against its baseline, or its subject's mean."""
-    if not study.is_of_differences:
+    if not predictor.is_of_differences:
         return None
-    had = study.source.options
+    had = predictor.source.options
     own = dataset.options
     facts = facts_with(dataset, filter(None, [had.visit]))
     rows = np.arange(len(dataset.samples))
-    subjects = subject_numbers(subjects_of(study, dataset))
+    subjects = subject_numbers(subjects_of(predictor, dataset))
     if had.baseline:
         visit = facts.find(own.visit) or facts.find(had.visit) or facts.find("visit")
         if not visit:
@@ -62,14 +62,16 @@ def in_their_places(differences: Differences, values: np.ndarray) -> np.ndarray:
     return result
 
 
-def sites_for(study: Results, dataset: Dataset, differences: Differences | None) -> np.ndarray:
+def sites_for(
+    predictor: Predictor, dataset: Dataset, differences: Differences | None
+) -> np.ndarray:
     """The samples' sites, which the user has said are the study's."""
-    offsets = study.panel.model.preparation.sites
+    offsets = predictor.model.preparation.sites
     if not offsets:
         raise InputError(
             "The study allowed for no sites, so these cannot be its sites.", "same_sites"
         )
-    headings = [dataset.options.site] if dataset.options.site else study.source.site_headings
+    headings = [dataset.options.site] if dataset.options.site else predictor.source.site_headings
     facts = facts_with(dataset, headings)
     found = [facts.find(heading) or facts.find("site") for heading in headings]
     if not all(found):

@@ -14,11 +14,10 @@ from efs.data.taxa import other_ranks
 from efs.errors import InputError
 from efs.study.external.matching import ambiguity, match_features
 from efs.study.external.overlap import seen_before
+from efs.study.external.predictor import Predictor
 from efs.study.external.reading import refuse_idle_options
 from efs.study.external.rescaling import own_preparation, rescaled
 from efs.study.external.subjects import differences_for, in_their_places, sites_for
-from efs.study.fitting.panel import Panel
-from efs.study.results import Results
 from efs.study.scoring.validation import MarkerMatch
 from efs.study.source import Source
 from efs.wording import counted, listed, quoted
@@ -32,6 +31,7 @@ MIN_REFERENCE = 0.5  # and of the features that a median ratio goes by
 
 @dataclass(frozen=True, eq=False)
 class Transfer:
+    predictor: Predictor  # refitted, if markers are absent
     markers: list[MarkerMatch]  # in the model's order
     found: np.ndarray  # the places of those that are not absent
     given: np.ndarray  # samples × those: prepared, but not rescaled
@@ -52,16 +52,15 @@ class Choices(NamedTuple):
     same_sites: bool = False
 
 
-def transfer(study: Results, dataset: Dataset, choices: Choices) -> Transfer:
+def transfer(predictor: Predictor, dataset: Dataset, choices: Choices) -> Transfer:
     rescale, drop_absent, same_sites = choices
     if not rescale:
-        refuse_idle_options(study, dataset)
-    panel = study.panel
-    source = study.source
-    features = panel.model.preparation.columns
+        refuse_idle_options(predictor, dataset)
+    source = predictor.source
+    features = predictor.model.preparation.columns
     places, ways = match_features(source, dataset)
     own = own_preparation(dataset) if rescale else None
-    usable = _usable(panel.model.preparation, places[features], dataset, own)
+    usable = _usable(predictor.model.preparation, places[features], dataset, own)
     markers = [
         MarkerMatch(source.features[i], source.symbols[i], dataset.features[places[i]], ways[i])
         if is_usable
@@ -73,12 +72,19 @@ def transfer(study: Results, dataset: Dataset, choices: Choices) -> Transfer:
     found = np.flatnonzero(usable)
     names = [markers[i].name for i in found]
     columns = places[features[found]]
-    preparation = panel.model.preparation.take(found)
-    training = panel.training_values[:, found]
+    adjustments = _matches(markers, dataset)
+    if absent := [marker.name for marker in markers if marker.by == "absent"]:
+        predictor = predictor.refitted(found)
+        adjustments.append(
+            f"The model was refitted on the study's stored values without {listed(absent, 50)}, "
+            f"to the {counted(len(found), 'marker')} left. The study's estimate, calibration "
+            "and any threshold are those of the whole panel."
+        )
+    preparation = predictor.model.preparation
     raw = _raw_values(dataset, columns, preparation)
-    differences = differences_for(study, dataset)
+    differences = differences_for(predictor, dataset)
     try:
-        given = preparation.unscaled(raw, _depths(study, preparation, dataset, places)).copy()
+        given = preparation.unscaled(raw, _depths(predictor, preparation, dataset, places)).copy()
     except InputError:
         if not own:
             raise
@@ -87,11 +93,11 @@ def transfer(study: Results, dataset: Dataset, choices: Choices) -> Transfer:
     if not own and (genes := places[preparation.reference]).size:
         unanswered[~(dataset.values[:, genes] > 0).any(axis=1)] = "no reference gene has a value"
     if differences is not None:
-        given = in_their_places(differences, _without_failures(panel, raw, given, dataset))
+        given = in_their_places(differences, _without_failures(predictor, raw, given, dataset))
     elif dataset.beyond is not None:
-        _place_beyond_the_range(given, dataset.beyond[:, columns], preparation, training)
+        _place_beyond_the_range(given, dataset.beyond[:, columns], predictor)
 
-    seen = seen_before(study, dataset, places, given, training)
+    seen = seen_before(predictor, dataset, places, given)
     # The study's own samples show by their values which of two namesakes is which.
     named = np.isin(dataset.samples, source.samples)
     if not (named.any() and seen[named].all()) and (error := ambiguity(names, source, dataset)):
@@ -99,7 +105,6 @@ def transfer(study: Results, dataset: Dataset, choices: Choices) -> Transfer:
 
     values = given
     cycles = False
-    adjustments = _matches(markers, dataset)
     if own:
         used = own.take(np.searchsorted(own.columns, columns))
         given = used.unscaled(dataset.values[:, columns], used.depths(dataset.values)).copy()
@@ -111,20 +116,30 @@ def transfer(study: Results, dataset: Dataset, choices: Choices) -> Transfer:
     if differences is not None:
         lone = NO_CHANGE if source.options.baseline else LONE
         unanswered[np.isnan(given).all(axis=1)] = lone
-    unanswered[_unmeasured(panel, raw, given, dataset)] = "every panel value is missing"
+    unanswered[_unmeasured(predictor, raw, given, dataset)] = "every panel value is missing"
     given[unanswered != ""] = np.nan
     values[unanswered != ""] = np.nan
     undetected = np.array(names)[np.isnan(raw).all(axis=0)].tolist()
-    sites = sites_for(study, dataset, differences) if same_sites else None
+    sites = sites_for(predictor, dataset, differences) if same_sites else None
     return Transfer(
-        markers, found, given, values, undetected, seen, adjustments, cycles, unanswered, sites
+        predictor,
+        markers,
+        found,
+        given,
+        values,
+        undetected,
+        seen,
+        adjustments,
+        cycles,
+        unanswered,
+        sites,
     )
 
 
 def _without_failures(
-    panel: Panel, raw: np.ndarray, given: np.ndarray, dataset: Dataset
+    predictor: Predictor, raw: np.ndarray, given: np.ndarray, dataset: Dataset
 ) -> np.ndarray:
-    return np.where(_unmeasured(panel, raw, given, dataset)[:, None], np.float32(np.nan), given)
+    return np.where(_unmeasured(predictor, raw, given, dataset)[:, None], np.float32(np.nan), given)
 
 
 def _usable(
@@ -166,37 +181,37 @@ def _to_shares(dataset: Dataset, whole: float) -> np.ndarray:
     return factors * whole / recipe.whole if is_whole else factors
 
 
-def _place_beyond_the_range(
-    values: np.ndarray, beyond: np.ndarray, preparation: Preparation, training: np.ndarray
-) -> None:
+def _place_beyond_the_range(values: np.ndarray, beyond: np.ndarray, predictor: Predictor) -> None:
     """In place. "<LOD" is low and ">ULOQ" is high, even where the study had only unknown gaps."""
-    for block, at in preparation.parts():
+    for block, at in predictor.model.preparation.parts():
         if block.recipe.zero_is_missing:  # the study has said what such a gap is
             beyond[:, at] = np.maximum(beyond[:, at], 0)
         beyond[:, at] *= block.recipe.direction
-    lowest = np.fmin(np.nanmin(training, axis=0), values)
-    highest = np.fmax(np.nanmax(training, axis=0), values)
+    lowest = np.fmin(predictor.ranges.least, values)
+    highest = np.fmax(predictor.ranges.most, values)
     is_gap = np.isnan(values)
     values[:] = np.select([is_gap & (beyond < 0), beyond > 0], [lowest, highest], values)
 
 
-def _unmeasured(panel: Panel, raw: np.ndarray, given: np.ndarray, dataset: Dataset) -> np.ndarray:
+def _unmeasured(
+    predictor: Predictor, raw: np.ndarray, given: np.ndarray, dataset: Dataset
+) -> np.ndarray:
     """The samples that get no answer. The calculator has the same rule."""
     empty = np.isnan(raw).all(axis=1)
-    if any(block.recipe.missing == "mean" for block, _ in panel.model.preparation.parts()):
+    if any(block.recipe.missing == "mean" for block, _ in predictor.model.preparation.parts()):
         empty &= np.isnan(given).all(axis=1)
-    elif panel.knows_empty_samples:
+    elif predictor.knows_empty_samples:
         empty[:] = False
     # Beside many other features, a sample with nothing at all has failed.
-    if len(dataset.features) > 2 * panel.size + 5:
+    if len(dataset.features) > 2 * predictor.size + 5:
         empty |= ~(np.nan_to_num(dataset.values) != 0).any(axis=1)
     return empty
 
 
-def profile_note(panel: Panel) -> str:
+def profile_note(predictor: Predictor) -> str:
     if any(
         block.recipe.kind in ("counts", "proportions")
-        for block, _ in panel.model.preparation.parts()
+        for block, _ in predictor.model.preparation.parts()
     ):
         return (
             "This panel allows for sequencing depth, so it needs raw counts of the whole profile."
@@ -245,11 +260,10 @@ def _matches(markers: list[MarkerMatch], dataset: Dataset) -> list[str]:
 
 
 def _depths(
-    study: Results, preparation: Preparation, dataset: Dataset, places: np.ndarray
+    predictor: Predictor, preparation: Preparation, dataset: Dataset, places: np.ndarray
 ) -> list[np.ndarray | None]:
     """Refuses a table that lacks the profile for them."""
-    panel = study.panel
-    features = study.source.features
+    features = predictor.source.features
     if not any(block.depth for block, _ in preparation.parts()):
         return [None for _ in preparation.parts()]
     profiles = dataset.values.take(places, axis=1)
@@ -265,14 +279,14 @@ def _depths(
                     "rescale",
                 )
             continue
-        needed = panel.ranking[block.recipe.holds(panel.ranking)]
+        needed = predictor.ranking[block.recipe.holds(predictor.ranking)]
         share = MIN_PROFILE
         if isinstance(block.depth, MedianRatio):
             needed = block.depth.columns
             share = MIN_REFERENCE
         if (present := (places[needed] >= 0).sum()) < share * len(needed):
             raise InputError(
-                f"{profile_note(panel)} {dataset.name} has {present:,} of the {len(needed):,} "
+                f"{profile_note(predictor)} {dataset.name} has {present:,} of the {len(needed):,} "
                 "features that this takes. Give the full table, or rescale within the new cohort.",
                 "rescale",
             )

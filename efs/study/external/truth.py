@@ -21,8 +21,8 @@ from efs.data.reading.parsing.grid import texts_of
 from efs.data.vocabulary import CLASS_LIKE, find_heading, look_like_ids
 from efs.errors import Finding, InputError
 from efs.outcomes import Classes, Outcome, Survival, Values
+from efs.study.external.predictor import Predictor
 from efs.study.external.reading import facts_with, in_unit
-from efs.study.results import Results
 from efs.study.source import Source
 from efs.wording import listed, quoted
 
@@ -46,16 +46,16 @@ class Truth:
         return replace(self, rows=self.rows[kept], outcome=outcome)
 
 
-def truth_for(study: Results, dataset: Dataset) -> Truth:
+def truth_for(predictor: Predictor, dataset: Dataset) -> Truth:
     """Under the data set's own headings, or else the study's, or those that the reader proposes."""
-    trained = study.design.outcome
-    facts = facts_with(dataset, [trained.name, *study.source.options.outcome_headings])
+    trained = predictor.outcome
+    facts = facts_with(dataset, [trained.name, *predictor.source.options.outcome_headings])
     try:
         if isinstance(trained, Classes):
-            return _classes(study.source, trained, dataset, facts)
+            return _classes(predictor.source, trained, dataset, facts)
         if isinstance(trained, Values):
-            return _values(study.source, trained, dataset, facts)
-        return _survival(study.source, trained, dataset, facts)
+            return _values(predictor.source, trained, dataset, facts)
+        return _survival(predictor.source, trained, dataset, facts)
     except InputError as error:
         return Truth.none(copy(error))
 

@@ -18,10 +18,10 @@ from efs.data.facts.subjects import subject_numbers
 from efs.data.options import ReadOptions
 from efs.errors import Finding, InputError
 from efs.study.external.prediction import Prediction
+from efs.study.external.predictor import Predictor
 from efs.study.external.ranges import OFF_SCALE
 from efs.study.external.subjects import subjects_of
 from efs.study.external.truth import Truth, truth_for
-from efs.study.results import Results
 from efs.study.scoring.evaluation import FEW_SUBJECTS
 from efs.study.scoring.validation import Validation, judge
 from efs.wording import counted, listed, quoted, sentences
@@ -29,7 +29,8 @@ from efs.wording import counted, listed, quoted, sentences
 MOST_OFF_SCALE = 0.25  # share of the samples; the rest would be no fair sample of the cohort
 
 
-def validate(study: Results, dataset: Dataset, prediction: Prediction) -> Validation:
+def validate(predictor: Predictor, dataset: Dataset, prediction: Prediction) -> Validation:
+    predictor.require_samples("A validation")
     new = prediction.transfer
     left_out = check_samples_kept(dataset)
     if np.mean(prediction.table.iloc[:, -1] == OFF_SCALE) > MOST_OFF_SCALE:
@@ -40,8 +41,8 @@ def validate(study: Results, dataset: Dataset, prediction: Prediction) -> Valida
         )
     truth = prediction.truth.among(~new.seen & ~left_out.rows)
     if truth.outcome is None or not truth.outcome.varies:
-        raise _refusal(study, dataset, prediction)
-    _refuse_unanswered_outcomes(study, dataset, prediction)
+        raise _refusal(predictor, dataset, prediction)
+    _refuse_unanswered_outcomes(predictor, dataset, prediction)
 
     rows = truth.rows
     varies = np.fmax.reduce(dataset.values[rows]) > np.fmin.reduce(dataset.values[rows])
@@ -49,8 +50,8 @@ def validate(study: Results, dataset: Dataset, prediction: Prediction) -> Valida
         _with_subjects(dataset, truth), rows, np.flatnonzero(varies)
     )
     covariates = prediction.covariates and prediction.covariates.take(rows)
-    if study.is_of_differences:
-        subjects = subject_numbers(subjects_of(study, dataset))
+    if predictor.is_of_differences:
+        subjects = subject_numbers(subjects_of(predictor, dataset))
     design = Design(truth.outcome, pd.factorize(subjects[rows])[0], covariates=covariates)
     sites = dataset.design.sites
     if sites is not None and len(set(sites[rows])) > 1:
@@ -59,7 +60,7 @@ def validate(study: Results, dataset: Dataset, prediction: Prediction) -> Valida
         raise confounding(dataset)
     only = None if prediction.covariates_only is None else prediction.covariates_only[rows]
     evaluation, diagnosis = judge(
-        design, prediction.outputs[rows], only, study.diagnosis, study.settings
+        design, prediction.outputs[rows], only, predictor.diagnosis, predictor.settings
     )
 
     remarks = [text for text in prediction.warnings if text.code not in ("adjustment", "seen")]
@@ -94,11 +95,13 @@ def _with_subjects(dataset: Dataset, truth: Truth) -> Dataset:
     return replace(dataset, facts=replace(dataset.facts, roles={heading: "subject"}))
 
 
-def _refuse_unanswered_outcomes(study: Results, dataset: Dataset, prediction: Prediction) -> None:
-    everyone = truth_for(study, dataset)
+def _refuse_unanswered_outcomes(
+    predictor: Predictor, dataset: Dataset, prediction: Prediction
+) -> None:
+    everyone = truth_for(predictor, dataset)
     assert everyone.outcome is not None
     lost = ~np.isin(everyone.rows, prediction.truth.rows)
-    if study.is_of_differences:  # a baseline has no answer of its own
+    if predictor.is_of_differences:  # a baseline has no answer of its own
         lost &= prediction.transfer.unanswered[everyone.rows] == ""
     cause = "get no call, as their markers are missing or far from the study's scale"
     refuse_uneven_loss(everyone.outcome.states, lost, cause, "Check their values.")
@@ -127,7 +130,7 @@ def _translations(options: ReadOptions) -> Iterator[str]:
             yield f"{what} read so: {', '.join(pairs)}."
 
 
-def _refusal(study: Results, dataset: Dataset, prediction: Prediction) -> InputError:
+def _refusal(predictor: Predictor, dataset: Dataset, prediction: Prediction) -> InputError:
     truth = prediction.truth
     if truth.problem:
         return copy(truth.problem)
@@ -136,10 +139,10 @@ def _refusal(study: Results, dataset: Dataset, prediction: Prediction) -> InputE
             f"The panel was trained on these samples of {dataset.name}, so they are no validation. "
             "Give another cohort."
         )
-    options = study.source.options
-    wanted = f"two of the classes {listed(study.classes)}"
+    options = predictor.source.options
+    wanted = f"two of the classes {listed(predictor.classes)}"
     option = "label"
-    if not study.classes:
+    if not predictor.classes:
         wanted = listed(options.outcome_headings)
         option = "value" if options.value else "time"
     text = sentences(
@@ -148,7 +151,7 @@ def _refusal(study: Results, dataset: Dataset, prediction: Prediction) -> InputE
     )
     if truth.labels is None:
         return InputError(f"{text} Name the column, or add a sample sheet.", option)
-    if {*truth.labels} - {*study.classes, ""}:
+    if {*truth.labels} - {*predictor.classes, ""}:
         return InputError(
             f"{text} If those are the study's classes under other names, say so.", "recode"
         )

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from efs.core.network import Network
 from efs.methods.complements import NEAR_COPY, beyond_chance
@@ -48,11 +47,6 @@ class Panel:
             new = [i for i in (feature, *copies) if result[i] < 0]
             result[new] = feature if result[feature] < 0 else result[feature]
         return np.where(result < 0, np.arange(n_features), result)
-
-    @property
-    def places_of_inputs(self) -> np.ndarray:
-        """For each of the model's inputs, its place among `features`."""
-        return pd.Index(self.features).get_indexer(self.model.preparation.columns)
 
     @property
     def training_values(self) -> np.ndarray:

@@ -97,12 +97,17 @@ class Validation:
 
     @property
     def sentence(self) -> str:
+        return sentences(self.headline, self.details)
+
+    @property
+    def headline(self) -> str:
+        caution = "The scales differ and were left so, which may be what this measures."
+        return sentences(self.other_scale and caution, self._score_in_words())
+
+    @property
+    def details(self) -> str:
         return sentences(
-            self.other_scale
-            and "The scales differ and were left so, which may be what this measures.",
-            self._score_in_words(),
-            self._gain_in_words(),
-            self.diagnosis and diagnosis_in_words(self.diagnosis),
+            self._gain_in_words(), self.diagnosis and diagnosis_in_words(self.diagnosis)
         )
 
     def _score_in_words(self) -> str:
@@ -150,6 +155,13 @@ class Validation:
         if gain := self.evaluation.baseline:
             summary["baseline"] = to_json(gain)
         return summary
+
+    def is_like(self, other: "Validation") -> bool:
+        """Whether it is of the same cohort. Two may share a file's name, and even their ids."""
+        if self.sample_names != other.sample_names:
+            return False
+        same_outcomes = np.array_equal(self.design.outcome.numbers, other.design.outcome.numbers)
+        return same_outcomes and np.array_equal(self.values, other.values, equal_nan=True)
 
     def judged_by(self, test: Diagnosis | None, settings: Settings) -> "Validation":
         """By a study's positive class and threshold."""

@@ -168,9 +168,9 @@ def _covariates(study: Results) -> str:
         return ""
     return (
         f"In each training set a {_REGRESSIONS[study.design.outcome.kind]} regression was fitted "
-        f"to the covariates {listed(study.design.covariates.levels, most=50)}, with gaps at their "
-        "means. Their linear part was taken out of each feature, and that regression was an offset "
-        "in every model, so that features were chosen for what they add."
+        f"to the covariates {listed(study.design.covariates.levels, most=50)}, with missing values "
+        "at their means. Their linear part was taken out of each feature, and that regression was "
+        "an offset in every model, so that features were chosen for what they add."
     )
 
 
@@ -265,8 +265,6 @@ def _rivals(study: Results) -> str:
         f"The panel was compared, on the same splits and at the same size{test}, with: "
         f"{', '.join(study.comparison.names[rival] for rival in rivals)}."
     )
-    if "fisher" in rivals and study.classes:
-        text += " FDR is the Fisher ratio."
     if study.design.covariates or not study.classes:
         text += " Each rival's ranking was followed by a retrained network."
     if PAPER in rivals:

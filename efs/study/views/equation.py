@@ -27,7 +27,7 @@ def equation_table(study: Results) -> pd.DataFrame:
     table = pd.DataFrame(markers)
     for block, at in panel.model.preparation.parts():
         for name, array in (each for step in block.steps for each in step.arrays.items()):
-            table.loc[at, "gap" if name == "fill" else name] = array
+            table.loc[at, "if missing" if name == "fill" else name] = array
     table = table.assign(centre=scaling.mean, scale=scaling.scale)
     weights = np.vstack([b_out, (V @ panel.model.network.W).T])
     if baseline and covariates:
@@ -72,7 +72,7 @@ def equation(study: Results) -> str:
         f"where z = (x − centre) / scale and x is {prepared}.",
         study.is_of_differences and "That of the subject's baseline, or its mean, is taken off x.",
         model.preparation.sites and "This is for a new site; the calculator knows the study's own.",
-        "A missing marker is given under gap." if is_filled else "A gap has z = 0.",
+        "A missing marker has x as listed." if is_filled else "A missing marker has z = 0.",
         softens and "The tanh keeps an outlying value from deciding alone.",
         study.design.covariates
         and "Each covariate (a category is 0 or 1) is scaled likewise, adds weight × z to the "

@@ -20,7 +20,7 @@ STEERED = (
     "Features were pinned or excluded. If they were chosen after looking at results from these "
     "samples, the accuracy is optimistic: confirm it on new samples."
 )
-BY_EYE = "A size chosen by eye flatters the score, since a high point of the curve is partly luck."
+BY_EYE = "A size chosen by eye overestimates the score: a high point of the curve is partly luck."
 UNFINISHED = ("provisional", "no-rivals")
 
 
@@ -71,6 +71,8 @@ def study_findings(study: Results, audited: Audit) -> Iterator[Finding]:
         cause = "can be used" if size < settings.size else "are pinned"
         text = f"The size was set to {settings.size:,}, but {size:,} features {cause}"
         yield Finding("other-size", f"{text}, so the panel has {size:,}.", "size")
+    if settings.size and settings.by_eye:
+        yield Finding("by-eye", BY_EYE)
     if settings.pinned or settings.excluded:
         yield Finding("steered", STEERED)
     if unusable := [name for name in settings.pinned if name not in study.panel_names]:

@@ -9,6 +9,7 @@ from efs.data.design import Design
 from efs.methods.registry import RECOMMENDED
 from efs.outcomes.base import quartiles_in_words
 from efs.study.external.prediction import Prediction
+from efs.study.external.predictor import Predictor
 from efs.study.results import Results
 from efs.study.scoring.comparison import Comparison
 from efs.study.scoring.diagnosis import Diagnosis
@@ -137,7 +138,9 @@ def diagnosis_table(test: Diagnosis, prevalence: float | None) -> pd.DataFrame:
     return pd.DataFrame(rows.items(), columns=["fact", "figure"])
 
 
-def matches_table(study: Results, markers: list[MarkerMatch], values: np.ndarray) -> pd.DataFrame:
+def matches_table(
+    predictor: Predictor, markers: list[MarkerMatch], values: np.ndarray
+) -> pd.DataFrame:
     """Each marker in both cohorts, prepared but not rescaled. `values` are of those found."""
 
     def described(column: np.ndarray) -> str:
@@ -145,6 +148,7 @@ def matches_table(study: Results, markers: list[MarkerMatch], values: np.ndarray
         return quartiles_in_words(seen, digits=3) if len(seen) else ""
 
     new = iter(values.T)
+    training = predictor.require_samples("This table").values
     rows = [
         (
             m.name,
@@ -154,7 +158,7 @@ def matches_table(study: Results, markers: list[MarkerMatch], values: np.ndarray
             described(known),
             described(next(new)) if m.found_as else "",
         )
-        for m, known in zip(markers, study.panel.training_values.T, strict=True)
+        for m, known in zip(markers, training.T, strict=True)
     ]
     headings = [
         "Marker",
@@ -165,9 +169,7 @@ def matches_table(study: Results, markers: list[MarkerMatch], values: np.ndarray
         "New samples",
     ]
     table = pd.DataFrame(rows, columns=headings)
-    table = table.iloc[
-        pd.Index(study.panel.model.preparation.columns).get_indexer(study.panel.features)
-    ]
+    table = table.iloc[np.argsort(predictor.places_of_inputs)]
     return table if any(table["Symbol"]) else table.drop(columns="Symbol")
 
 

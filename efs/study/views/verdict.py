@@ -4,7 +4,7 @@ from efs.outcomes import Outcome, Values
 from efs.outcomes.base import subject_of
 from efs.study.results import Results
 from efs.study.scoring.asides import Aside
-from efs.study.scoring.evaluation import Evaluation, Gain
+from efs.study.scoring.evaluation import Evaluation
 from efs.study.scoring.words import added_in_words, interval_in_words, percent, rounded_gain
 from efs.study.settings import Settings
 from efs.wording import counted, listed, points, quoted, sentences
@@ -20,7 +20,7 @@ def headline(study: Results) -> str:
     outcome = study.design.outcome
     figure = _figure(outcome, found)
     if found.baseline:
-        text = _of_the_gain(study, found.baseline, figure)
+        text = _beside_covariates(study, figure)
     elif found.signal:
         text = (
             f"{outcome.claim(study.panel.size)} with {figure}; chance is "
@@ -43,10 +43,10 @@ def headline(study: Results) -> str:
 
 def qualifications(study: Results) -> list[str]:
     texts = (
+        _of_the_covariates(study),
         _of_the_sites(study),
         _of_the_pairs(study),
         _without_covariates(study),
-        _of_the_correction(study),
         _of_the_test(study),
         _of_the_threshold(study),
     )
@@ -89,15 +89,16 @@ def _without_covariates(study: Results) -> str:
     return f"By itself, a panel {does} {_figure(study.design.outcome, own)}."
 
 
-def _of_the_correction(study: Results) -> str:
+def correction(study: Results) -> str:
+    """Where a curve is shown beside the verdict."""
     found = study.evaluation
     outcome = study.design.outcome
     if points(found.estimate) >= points(found.uncorrected):
         return ""
     return (
-        f"The {'accuracy curve' if outcome.percent else 'curve'} shows "
-        f"{outcome.shown(found.uncorrected)} at {counted(study.panel.size, 'feature')}; the "
-        "estimate is lower to allow for having picked the best size."
+        f"The curve shows {outcome.shown(found.uncorrected)} at "
+        f"{counted(study.panel.size, 'feature')}; the verdict is lower to allow for having picked "
+        "the best size."
     )
 
 
@@ -119,26 +120,29 @@ def _of_the_threshold(study: Results) -> str:
     )
 
 
-def _of_the_gain(study: Results, gain: Gain, figure: str) -> str:
+def _beside_covariates(study: Results, figure: str) -> str:
     assert study.design.covariates
+    names = listed(study.design.covariates.levels)
+    if isinstance(outcome := study.design.outcome, Values):
+        names += f" in predicting {outcome.title}"
+    if study.evaluation.signal:
+        return f"{subject_of(study.panel.size, 'add')} to {names}: together they give {figure}."
+    return f"No panel clearly adds to {names}: with selected features, they give {figure}."
+
+
+def _of_the_covariates(study: Results) -> str:
     found = study.evaluation
     outcome = study.design.outcome
-    size = study.panel.size
-    names = listed(study.design.covariates.levels)
-    if isinstance(outcome, Values):
-        names += f" in predicting {outcome.title}"
-    claim = f"No panel clearly adds to {names}"
-    if found.signal:
-        claim = f"{subject_of(size, 'add')} to {names}"
-    if found.rule == "interval" and (test := added_in_words(outcome, gain)):
-        claim += f": {test}"
+    if not (gain := found.baseline):
+        return ""
     amount = outcome.shown(rounded_gain(found, gain), unit=False)
     if outcome.percent:
         amount += " points"
-    return (
-        f"{claim}. The covariates alone give {outcome.in_words(gain.estimate)}, and with "
-        f"{'the panel' if found.signal else 'selected features'} "
-        f"{figure}: a gain of {amount} ({interval_in_words(outcome, gain.gain_interval)})."
+    test = added_in_words(outcome, gain) if found.rule == "interval" else ""
+    return sentences(
+        f"The covariates alone give {outcome.in_words(gain.estimate)}: a gain of {amount} "
+        f"({interval_in_words(outcome, gain.gain_interval)}).",
+        test and f"Beside them, {test}.",
     )
 
 

@@ -9,6 +9,7 @@ from efs.study.fitting.fold import RANKS_KEPT
 from efs.study.study import Study
 from efs.study.views.account import paper_values
 from efs.study.views.tables import accuracy_table, by_copies, shared_table
+from efs.study.views.verdict import correction
 from efs.ui.compare.size import pick_size, show_picked
 from efs.ui.explore.feature import opener_of
 from efs.ui.shell.workspace import Workspace
@@ -16,8 +17,8 @@ from efs.ui.study import help as tips
 from efs.ui.study.actions import show_verdict, show_warnings
 from efs.ui.study.choices import StudyChoices
 from efs.ui.study.so_far import show_verdict_so_far
-from efs.ui.study.stages import Underway
-from efs.ui.study.state import current_study
+from efs.ui.study.stages import Stages, Underway
+from efs.ui.study.state import current_study, stopped_at
 from efs.ui.widgets.chart import show_chart
 from efs.ui.widgets.controls import remembered
 from efs.ui.widgets.tables import offer_csv, share_column, show_table
@@ -46,14 +47,30 @@ def show_curves(workspace: Workspace, study: Study, balanced: bool) -> None:
     show_verdict(study)
     show_chart(study_curves(study, balanced), "curves", pick_size)
     with st.container():
-        show_picked(workspace, study)
-    paper = f"The paper's method had {paper_values(study.settings.network)}."
-    bands = wording.BANDS * (len(study.comparison.folds) > 1)
-    st.caption(
-        f"Click a size to see that panel. {bands} {paper * (PAPER in study.settings.methods)}"
+        show_picked(workspace, study, balanced)
+    st.markdown(wording.standing(study.comparison, balanced))
+    about = sentences(
+        len(study.comparison.folds) > 1 and wording.BANDS,
+        PAPER in study.settings.methods
+        and f"The paper's method had {paper_values(study.settings.network)}.",
+        wording.CURVES,
     )
-    st.markdown(f"{wording.standing(study.comparison, balanced)} {wording.CURVES}")
+    st.caption(
+        sentences("Click a size to see that panel.", balanced and correction(study)), help=about
+    )
     show_warnings(study)
+
+
+def show_stopped_curves(workspace: Workspace, study: Study | None, balanced: bool) -> None:
+    """Those of a run that was stopped, unless the study on view has them."""
+    comparison = workspace.state(Stages).curves
+    if not comparison or not comparison.folds:
+        return
+    if study and stopped_at(workspace, study) and comparison.methods == study.comparison.methods:
+        return
+    splits = counted(len(comparison.folds), "split")
+    st.markdown(f"**The run that was stopped, from the {splits} that every method had finished**")
+    show_chart(accuracy_curves(comparison, balanced), "stopped-curves")
 
 
 def show_so_far(underway: Underway, balanced: bool) -> None:
@@ -76,7 +93,8 @@ def show_accuracies(study: Study, balanced: bool) -> None:
         st.markdown(
             f"**{_MEASURES[balanced]} (%)**" if study.classes else f"**{outcome.measure_title}**"
         )
-        offer_csv("Download the table", table.copy, "accuracy.csv", tips.TABLE)
+        name = outcome.measure if balanced else "accuracy"
+        offer_csv("Download the table", table.copy, f"{name}.csv", tips.TABLE)
     percent = st.column_config.NumberColumn(
         format="%.0f" if outcome.percent else "%.2f", alignment="left"
     )

@@ -30,11 +30,13 @@ def _steering(settings: Settings) -> tuple[set[str], set[str]]:
     return {*settings.pinned}, {*settings.excluded}
 
 
-def show_picked(workspace: Workspace, study: Study) -> None:
+def show_picked(workspace: Workspace, study: Study, balanced: bool) -> None:
     if (size := st.session_state.get(_PICKED)) not in study.comparison.sizes:
         return
-    curve = study.comparison.curves().set_index(["method", "size"])["accuracy"]
+    curve = study.comparison.curves(balanced).set_index(["method", "size"])["accuracy"]
     score = study.design.outcome.in_words(curve[RECOMMENDED, size])
+    if not balanced:
+        score = score.replace("balanced ", "")
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             text = f"**At {counted(size, 'feature')}, the curve shows {score}.** {BY_EYE}"
@@ -61,6 +63,8 @@ def show_picked(workspace: Workspace, study: Study) -> None:
             ask_for_data(study, "Making this the panel")
         elif _steering(wanted_settings(workspace)) != _steering(study.settings):
             st.caption("Your pins or exclusions have changed: press Compare to apply them first.")
+        elif size < len(study.settings.pinned):
+            st.caption("More features than that are pinned, so this cannot be the panel.")
         elif st.button("Make this the panel", "compare.resize", "The folds are not run again."):
             start_resizing(workspace, study, size)
             pick_size(None)

@@ -1,17 +1,15 @@
 """What the reader decided, each as a control that changes it."""
 
+from typing import Any
+
 import streamlit as st
 
 from efs.data.dataset import Dataset, Decisions
-from efs.data.facts.sites import repeats
 from efs.data.facts.visits import visits_in_order
-from efs.data.options import NO_SITE
-from efs.data.vocabulary import BATCH
 from efs.ui.data import help as tips
 from efs.ui.data.controls import pick, select
-from efs.ui.data.loading import DataState, Origin, decide
+from efs.ui.data.loading import DataState, Decision, Origin, decide, take_decision
 from efs.ui.data.marking import offer_marking
-from efs.ui.data.outcome import choose_covariates, choose_outcome
 from efs.ui.shell.workspace import Workspace
 from efs.wording import shortened
 
@@ -21,11 +19,9 @@ WITHOUT_CELLS = ("AnnData", "ARFF", "MATLAB")
 def show_decisions(
     workspace: Workspace, dataset: Dataset, decided: Decisions, origin: Origin
 ) -> None:
-    choose_outcome(workspace, dataset, decided)
     if dataset.labels is not None:
         _classes(workspace, dataset, decided)
-    choose_covariates(workspace, dataset)
-    _sites(workspace, dataset)
+    _restore(workspace, dataset)
     if visit := dataset.facts.first("visit"):
         visits = {"": "Each sample as it is"}
         visits |= {level: f"The change from {level}" for level in visits_in_order(visit)}
@@ -47,31 +43,6 @@ def show_decisions(
                 )
 
 
-def _sites(workspace: Workspace, dataset: Dataset) -> None:
-    headings = [h for h, fact in dataset.facts.items() if h in BATCH and repeats(fact)]
-    if choices := [*dict.fromkeys(filter(None, [dataset.site_column, *headings]))]:
-        named = {heading: heading for heading in choices} | {NO_SITE: "None"}
-        select(
-            workspace, "site", "Sites or batches", dataset.site_column or NO_SITE, named, tips.SITE
-        )
-
-
-def show_restore(workspace: Workspace, dataset: Dataset) -> None:
-    suspects = (*workspace.audit.controls, *workspace.audit.restorable)
-    restored = dataset.options.restore
-    if suspects:
-        others = [name for name in restored if name not in suspects]
-        pick(
-            workspace,
-            "restore",
-            "Restore what was left out or set aside",
-            [name for name in restored if name in suspects],
-            suspects,
-            lambda names: decide(workspace, reread=False, restore=(*others, *names)),
-            help=tips.RESTORE,
-        )
-
-
 def _classes(workspace: Workspace, dataset: Dataset, decided: Decisions) -> None:
     renamed = dataset.options.classes
     state = workspace.state(DataState)
@@ -83,15 +54,18 @@ def _classes(workspace: Workspace, dataset: Dataset, decided: Decisions) -> None
     left_out = {*workspace.audit.controls} - {*dataset.options.restore}
     used = sorted({names[old] for old in names if renamed.get(old, old)} - left_out)
 
-    def keep(kept: list[str]) -> None:
+    def keep(now: Dataset, kept: list[str]) -> dict[str, Any]:
         classes = {old: new if new in {*kept, *left_out} else None for old, new in names.items()}
-        restore = (*dataset.options.restore, *sorted(left_out & {*kept}))
-        decide(workspace, classes={o: n for o, n in classes.items() if o != n}, restore=restore)
+        restore = (*now.options.restore, *sorted(left_out & {*kept}))
+        return {"classes": {o: n for o, n in classes.items() if o != n}, "restore": restore}
 
     def merge() -> None:
         merged = st.session_state["data.merge"]
         new = st.session_state["data.merged_name"].strip() or " + ".join(merged)
-        decide(workspace, classes=renamed | {old: new for old in names if names[old] in merged})
+        more = {old: new for old in names if names[old] in merged}
+        take_decision(
+            workspace, Decision("", None, lambda now: {"classes": now.options.classes | more})
+        )
 
     def unmerge() -> None:
         state.merges.clear()
@@ -119,3 +93,23 @@ def _classes(workspace: Workspace, dataset: Dataset, decided: Decisions) -> None
                 st.button(
                     "Undo all merges", key="data.unmerge", on_click=unmerge, help=tips.UNMERGE
                 )
+
+
+def _restore(workspace: Workspace, dataset: Dataset) -> None:
+    def changes(now: Dataset, names: list[str]) -> dict[str, Any]:
+        return {"restore": (*(n for n in now.options.restore if n not in suspects), *names)}
+
+    suspects = (*workspace.audit.controls, *workspace.audit.restorable)
+    if suspects:
+        restored = [name for name in dataset.options.restore if name in suspects]
+        label = "Restore what was left out or set aside"
+        pick(
+            workspace,
+            "restore",
+            label,
+            restored,
+            suspects,
+            changes,
+            reread=False,
+            help=tips.RESTORE,
+        )

@@ -1,18 +1,14 @@
-EXAMPLE = "Published data sets to try the methods on."
 LOAD = "Make this the data of every page."
-DATA_FILE = (
-    "The table as you have it, either way round, gzipped or not: CSV, TSV, Excel, GEO series "
-    "matrix, GCT, ARFF, AnnData, MATLAB or Parquet, or the export of a counting, proteomics, "
-    "metabolomics, Olink or qPCR program."
+PITCH = (
+    "Find a short panel of genes, proteins or metabolites, and an honest estimate of how well it "
+    "predicts."
 )
-SHEET = (
-    "Needed if the classes are not in the measurements file: a table with one row for each sample, "
-    "giving its id and class, or a CLS file. Rows are matched by id, in any order."
+FILES = (
+    "A table of measurements as you have it, either way round: CSV, Excel, GEO, AnnData and more, "
+    "or an instrument's export. Add a sample sheet if the outcome is not in the table, and a table "
+    "of ids with symbols if you have one."
 )
-SYMBOLS = (
-    "A table with the features' ids in one column and gene symbols or descriptions in another. "
-    "They are then shown beside the ids."
-)
+FIGURE_3 = "Watch a network find the two features of XOR, which a filter cannot."
 TEMPLATE = "A small file in the simplest layout: one row a sample, with its name and class first."
 TRAINING_SAMPLES = "Samples to learn from."
 TEST_SAMPLES = "Further samples, kept back to measure the accuracy."
@@ -63,7 +59,6 @@ DISTRIBUTIONS = (
     "class, it will pass for biology unless it is normalised away."
 )
 RESTORE = "Restore only true measurements, and true groups of samples."
-AGAIN = "It was given with other measurements. Use it only if it describes these too."
 MARK = "See the file's raw cells, and say where its header row, its ids and its values are."
 LAYOUTS = {"rows": "One row a sample", "columns": "One column a sample"}
 MAP = (

@@ -1,11 +1,11 @@
 """Loading data in the background, and loading it again when a decision changes."""
 
-import io
-from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field
-from typing import Any
+from threading import Lock
+from typing import Any, NamedTuple
 
 from efs.data.audit import Audit, audit
 from efs.data.dataset import Dataset
@@ -17,9 +17,9 @@ from efs.errors import InputError
 from efs.runtime.cancel import Progress
 from efs.ui.shell.jobs import Job
 from efs.ui.shell.workspace import WORKSPACES, Workspace
+from efs.ui.widgets.uploads import Files, Tray, Upload
 
 JOB = "data.load"
-UploadedFile = tuple[str, bytes]  # name and content
 QUICK_SECONDS = 0.8  # worth waiting, to spare a progress bar that only blinks
 LARGE_BYTES = 20_000_000
 READING_SHARE = 0.85
@@ -30,7 +30,7 @@ class Origin:
     """An example, or uploaded files by their role."""
 
     example: str | None = None
-    files: dict[str, UploadedFile] = field(default_factory=dict)
+    files: Files = field(default_factory=dict)
 
     @property
     def title(self) -> str:
@@ -68,21 +68,32 @@ class Failure:
     error: InputError
 
 
+class Decision(NamedTuple):
+    """It is stored at once, and carried out in its turn, on the data as they then are."""
+
+    control: str
+    shown: Any  # by that control meanwhile
+    changes: Callable[[Dataset], dict[str, Any]]  # of the reading options
+    reread: bool = True
+    origin: Origin | None = None  # the same measurements, with other files beside them
+
+
 @dataclass
 class DataState:
     loaded: Loaded | None = None
     failure: Failure | None = None
-    attempt: tuple[Origin | None, ReadOptions] | None = None  # the latest
-    spare: dict[str, UploadedFile] = field(default_factory=dict)  # waiting for measurements
-    earlier: dict[str, UploadedFile] = field(default_factory=dict)  # went with other measurements
-    uploads: Counter[str] = field(default_factory=Counter)  # how many, by role
+    attempt: tuple[Origin | None, ReadOptions] | None = None  # the latest with new data
+    deciding: bool = False  # the latest job carries out decisions, and brings no new data
+    decisions: list[Decision] = field(default_factory=list)  # those that it has yet to
+    lock: Lock = field(default_factory=Lock)  # held to change those, or the loaded data
+    tray: Tray = field(default_factory=Tray)
     marking: tuple[Origin, ReadOptions] | None = None  # whose cells are on view
-    # The merges and drops of each file and label, for when the user comes back to it.
-    classes: dict[tuple[str, str], dict[str, str | None]] = field(default_factory=dict)
+    # The merges and drops of each label of these data, for when the user comes back to it.
+    classes: dict[str, dict[str, str | None]] = field(default_factory=dict)
     merges: dict[str, str] = field(default_factory=dict)  # class → the class that it is part of
+    subjects: str | None = None  # the column that the user named, while its box is unticked
+    sought: str | None = None  # the feature whose role is to be changed
     colour: str | None = None  # the annotation that colours the map
-    deciding: bool = False  # the latest attempt came from a changed decision, not from new data
-    example: str = next(iter(EXAMPLES))
     n_train: int = 1000  # this and the rest are XOR1's
     n_test: int = 1000
     copies: int = 18
@@ -90,86 +101,152 @@ class DataState:
     sample_seed: int = 0
 
 
-class Upload(io.BytesIO):
-    def __init__(self, name: str, content: bytes) -> None:
-        super().__init__(content)
-        self.name = name
-
-
 def loaded(workspace: Workspace) -> Loaded:
     workspace.results.pop(JOB, None)  # it holds on to the data set before this one
-    dataset = workspace.dataset
     state = workspace.state(DataState)
-    if not state.loaded or (state.loaded.dataset is not dataset and not workspace.running(JOB)):
-        state.loaded = Loaded(dataset, None, _overview(dataset, workspace.audit))
-    return state.loaded
+    with state.lock:
+        dataset = workspace.dataset
+        if not state.loaded or state.loaded.dataset is not dataset:
+            state.loaded = Loaded(dataset, None, _overview(dataset, workspace.audit))
+        return state.loaded
 
 
 def load(workspace: Workspace, origin: Origin, options: ReadOptions | None = None) -> None:
     options = options or ReadOptions()
-    _start(workspace, origin, options, lambda progress: origin.read(options, progress))
+    _load_new(workspace, origin, options, lambda progress: origin.read(options, progress))
 
 
 def load_generated(workspace: Workspace, make: Callable[[], Dataset]) -> None:
-    _start(workspace, None, ReadOptions(), lambda progress: make())
+    _load_new(workspace, None, ReadOptions(), lambda progress: make())
 
 
-def decide(workspace: Workspace, reread: bool = True, **changes: Any) -> None:
-    """Change how the loaded data are read. Some decisions need no second reading."""
-    now = loaded(workspace)
-    if becoming := {changes.get(name) for name in ("label", "time", "event", "value")} - {None}:
-        covariates = changes.get("covariates", now.dataset.options.covariates)
-        changes["covariates"] = [name for name in covariates if name not in becoming]
-    by_label = workspace.state(DataState).classes
-    by_label[now.dataset.name, now.dataset.label_name] = now.dataset.options.classes
-    if label := changes.get("label"):
-        changes["classes"] = by_label.get((now.dataset.name, label), {})
-    options = now.dataset.options.revised(**changes)
-    if reread and now.origin:
-        load(workspace, now.origin, options)
-    else:
-        _start(workspace, now.origin, options, lambda progress: reconsidered(now.dataset, options))
-    workspace.state(DataState).deciding = True
-
-
-def is_deciding(workspace: Workspace) -> bool:
-    return workspace.state(DataState).deciding and workspace.dataset.decisions is not None
-
-
-def _start(
+def _load_new(
     workspace: Workspace,
     origin: Origin | None,
     options: ReadOptions,
     read: Callable[[Progress], Dataset],
 ) -> None:
     def work(job: Job) -> None:
-        try:
-            dataset = read(lambda share: job.report(READING_SHARE * share, "Reading"))
-            size = dataset.values.nbytes + (origin.size if origin else 0)
-            WORKSPACES.require_room(workspace, size)
-            job.report(READING_SHARE, "Checking the data")
-            audited = audit(dataset)
-        except InputError as error:
-            # A copy is without the frames, which hold the table.
-            failure = Failure(origin, options, copy(error))
-        else:
-            result = Loaded(dataset, origin, _overview(dataset, audited))
-            job.report(1)
-            state.loaded = result
-            state.marking = None
-            workspace.load(dataset, audited)
-            workspace.data_bytes = size
-            return
-        job.report(1)
-        state.failure = failure
+        if _attempt(workspace, job, origin, options, read):
+            state.classes = {}
+            state.subjects = None
+        elif origin and state.failure and not state.failure.error.option and len(origin.files) == 1:
+            state.tray.waiting.pop("data", None)  # no other file could mend it
 
     state = workspace.state(DataState)
-    state.failure = None
-    state.deciding = False
-    state.attempt = (origin, options)
-    workspace.start(JOB, work, long=bool(origin and origin.size > LARGE_BYTES)).ended.wait(
-        QUICK_SECONDS
-    )
+    with state.lock:
+        workspace.cancel(JOB)
+        state.failure = None
+        state.deciding = False
+        state.decisions = []
+        state.attempt = (origin, options)
+    _start(workspace, origin, work)
+
+
+def pending(workspace: Workspace) -> list[Decision]:
+    return [*workspace.state(DataState).decisions] if workspace.running(JOB) else []
+
+
+def decide(workspace: Workspace, reread: bool = True, **changes: Any) -> None:
+    """Change how the loaded data are read. Some decisions need no second reading."""
+    take_decision(workspace, Decision("", None, lambda _: changes, reread))
+
+
+def take_decision(workspace: Workspace, decision: Decision) -> None:
+    def work(job: Job) -> None:
+        for each in decisions:
+            _carry_out(workspace, job, each)
+
+    state = workspace.state(DataState)
+    origin = loaded(workspace).origin
+    with state.lock:
+        decisions = [*pending(workspace), decision]
+        if decision.control and decisions[1:] and decisions[-2].control == decision.control:
+            del decisions[-2]
+        workspace.cancel(JOB)
+        if not decisions[1:]:
+            state.failure = None
+        state.deciding = True
+        state.decisions = [*decisions]
+    _start(workspace, origin, work)
+
+
+def _carry_out(workspace: Workspace, job: Job, decision: Decision) -> None:
+    def read(progress: Progress) -> Dataset:
+        options = _revised(workspace, now.dataset, decision.changes(now.dataset))
+        if decision.reread and origin:
+            return origin.read(options, progress)
+        return reconsidered(now.dataset, options)
+
+    now = loaded(workspace)
+    origin = decision.origin or now.origin
+    options = now.dataset.options
+    with suppress(InputError):  # `read` reports it
+        options = _revised(workspace, now.dataset, decision.changes(now.dataset))
+    _attempt(workspace, job, origin, options, read)
+
+
+def _revised(workspace: Workspace, dataset: Dataset, changes: dict[str, Any]) -> ReadOptions:
+    changes = dict(changes)
+    if becoming := {changes.get(name) for name in ("label", "time", "event", "value")} - {None}:
+        covariates = changes.get("covariates", dataset.options.covariates)
+        changes["covariates"] = [name for name in covariates if name not in becoming]
+    by_label = workspace.state(DataState).classes
+    by_label[dataset.label_name] = dataset.options.classes
+    if label := changes.get("label"):
+        changes["classes"] = by_label.get(label, {})
+    return dataset.options.revised(**changes)
+
+
+def is_deciding(workspace: Workspace) -> bool:
+    return workspace.state(DataState).deciding and workspace.dataset.decisions is not None
+
+
+def dismiss(workspace: Workspace) -> None:
+    """Give up the latest attempt."""
+    state = workspace.state(DataState)
+    with state.lock:
+        workspace.cancel(JOB)
+        workspace.jobs.pop(JOB, None)
+        state.failure = state.marking = state.attempt = None
+
+
+def _start(workspace: Workspace, origin: Origin | None, work: Callable[[Job], None]) -> None:
+    long = bool(origin and origin.size > LARGE_BYTES)
+    workspace.start(JOB, work, long=long).ended.wait(QUICK_SECONDS)
+
+
+def _attempt(
+    workspace: Workspace,
+    job: Job,
+    origin: Origin | None,
+    options: ReadOptions,
+    read: Callable[[Progress], Dataset],
+) -> bool:
+    """Says whether the data were loaded."""
+    state = workspace.state(DataState)
+    try:
+        dataset = read(lambda share: job.report(READING_SHARE * share, "Reading"))
+        size = dataset.values.nbytes + (origin.size if origin else 0)
+        WORKSPACES.require_room(workspace, size)
+        job.report(READING_SHARE, "Checking the data")
+        audited = audit(dataset)
+    except InputError as error:
+        with state.lock:
+            job.report(1)
+            # A copy is without the frames, which hold the table.
+            state.failure = Failure(origin, options, copy(error))
+            del state.decisions[:1]
+        return False
+    result = Loaded(dataset, origin, _overview(dataset, audited))
+    with state.lock:
+        job.report(1)  # a job that was taken over from stops here
+        state.loaded = result
+        state.marking = None
+        workspace.load(dataset, audited)
+        workspace.data_bytes = size
+        del state.decisions[:1]
+    return True
 
 
 def _overview(dataset: Dataset, audited: Audit) -> Overview | str:

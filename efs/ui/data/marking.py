@@ -10,11 +10,12 @@ from efs.data.options import CELL, LETTERS, Cells, Orientation, ReadOptions
 from efs.data.reading.parsing.marked import block_of, column_at, letters
 from efs.data.reading.raw import RawCells, read_raw
 from efs.ui.data import help as tips
-from efs.ui.data.loading import QUICK_SECONDS, DataState, Origin, Upload, load, loaded
+from efs.ui.data.loading import QUICK_SECONDS, DataState, Origin, load, loaded
 from efs.ui.shell.jobs import Job
 from efs.ui.shell.progress import show_progress
 from efs.ui.shell.workspace import Workspace
 from efs.ui.widgets.controls import bound, remembered
+from efs.ui.widgets.uploads import Upload
 
 RAW = "data.raw"
 MARKS = {

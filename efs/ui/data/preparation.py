@@ -1,6 +1,7 @@
 """The preparation: each step with the reason for its proposal, and what it does to the samples."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -12,7 +13,7 @@ from efs.data.options import ControlFilter
 from efs.data.preparation.filters import FEWEST, MOST_RSD, OVER_BLANK
 from efs.ui.data import help as tips
 from efs.ui.data.controls import pick, select, tick
-from efs.ui.data.loading import Loaded, decide
+from efs.ui.data.loading import Loaded
 from efs.ui.shell.workspace import Workspace
 from efs.ui.widgets.chart import show_chart
 from efs.ui.widgets.text import escape
@@ -69,15 +70,24 @@ def show_preparation(workspace: Workspace, now: Loaded) -> None:
                 "Reference genes",
                 list(dataset.options_used.reference),
                 dataset.features,
-                partial(_choose_references, workspace),
+                _with_references,
+                reread=False,
                 help=tips.REFERENCE,
             )
         for kind, fewest in FEWEST.items():
             count = len(dataset.control_values(kind))
             is_on = kind in dataset.options.filters
             if count >= fewest or is_on:
-                save = partial(_filter, workspace, kind)
-                tick(workspace, kind, FILTERS[kind].format(count), is_on, save, tips.FILTER)
+                save = partial(_with_filter, kind)
+                tick(
+                    workspace,
+                    kind,
+                    FILTERS[kind].format(count),
+                    is_on,
+                    save,
+                    tips.FILTER,
+                    reread=False,
+                )
     if not isinstance(now.overview, str):
         with chart:
             st.markdown(
@@ -95,10 +105,10 @@ def _called_for(dataset: Dataset) -> list[str]:
     return [option for option in STEPS if wanted[option] and option in dataset.assays[0].proposals]
 
 
-def _choose_references(workspace: Workspace, names: list[str]) -> None:
-    decide(workspace, reread=False, reference=tuple(names), normalise=None if names else "none")
+def _with_references(dataset: Dataset, names: list[str]) -> dict[str, Any]:
+    return {"reference": tuple(names), "normalise": None if names else "none"}
 
 
-def _filter(workspace: Workspace, kind: ControlFilter, is_on: bool) -> None:
-    others = [each for each in workspace.dataset.options.filters if each != kind]
-    decide(workspace, reread=False, filters=sorted([*others, kind] if is_on else others))
+def _with_filter(kind: ControlFilter, dataset: Dataset, is_on: bool) -> dict[str, Any]:
+    others = [each for each in dataset.options.filters if each != kind]
+    return {"filters": sorted([*others, kind] if is_on else others)}

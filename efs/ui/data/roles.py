@@ -1,14 +1,15 @@
 """One table of the columns, each with the role that it has."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from efs.data.dataset import Dataset, Decisions
 from efs.data.options import NO_GROUP
 from efs.ui.data import help as tips
-from efs.ui.data.controls import tick
-from efs.ui.data.loading import JOB, decide
+from efs.ui.data.controls import control, tick
+from efs.ui.data.loading import DataState
 from efs.ui.data.role_changes import Shown, changes_for, roles_shown
 from efs.ui.shell.workspace import Workspace
 from efs.ui.widgets.controls import bound
@@ -42,11 +43,16 @@ def show_roles(workspace: Workspace, dataset: Dataset, decided: Decisions) -> No
         border=True, height=330 if len(found) > ROWS_IN_VIEW else "content", gap="xsmall"
     )
     ends = dict.fromkeys([*features[:OFFERED_FEATURES], *features[-OFFERED_FEATURES:]])
-    sought = st.selectbox(
+    state = workspace.state(DataState)
+    state.sought = None if state.sought in found else state.sought  # it is in the table by now
+    ends |= dict.fromkeys(filter(None, [state.sought]))
+    sought = bound(
+        partial(st.selectbox, index=None),
         f"The rest are features ({len(features):,} in all). To change one, pick or type its name",
         ends,
-        None,
         key="data.sought",
+        value=state.sought,
+        save=partial(setattr, state, "sought"),
         accept_new_options=True,
         placeholder="Name",
     )
@@ -63,8 +69,9 @@ def show_roles(workspace: Workspace, dataset: Dataset, decided: Decisions) -> No
             "group",
             "Keep a subject's samples, and duplicates, on one side of every split",
             dataset.options.group != NO_GROUP,
-            lambda together: decide(workspace, False, group=None if together else NO_GROUP),
+            partial(_with_subjects, workspace.state(DataState)),
             tips.GROUP,
+            reread=False,
         )
 
 
@@ -91,17 +98,18 @@ def _row(
     if len(texts) > 3:
         some += ", …"
     held.caption(escape(f"{counted(len(texts), 'value')}: {some}") if texts else "Left out")
-    bound(
+    control(
+        workspace,
         chosen.selectbox,
         escape(f"Role of {heading}"),
         choices,
-        key=f"data.role.{heading}",
+        name=f"role.{heading}",
         value=role,
-        save=partial(_assign, workspace, heading),
+        changes=lambda now, new: changes_for(now, heading, new),
         format_func=WORDS.get,
         label_visibility="collapsed",
         # There is always one of each of these: it changes when another column gets the role.
-        disabled=role in ("id", "outcome", "time", "event") or workspace.running(JOB),
+        disabled=role in ("id", "outcome", "time", "event"),
     )
 
 
@@ -113,6 +121,8 @@ def _texts(dataset: Dataset, heading: str, role: Shown) -> list[str]:
     return dataset.facts[heading].texts.tolist() if heading in dataset.facts else []
 
 
-def _assign(workspace: Workspace, heading: str, role: Shown) -> None:
-    st.session_state["data.sought"] = None  # it is in the table from now on
-    decide(workspace, **changes_for(workspace.dataset, heading, role))
+def _with_subjects(state: DataState, dataset: Dataset, together: bool) -> dict[str, Any]:
+    if together:
+        return {"group": state.subjects}
+    state.subjects = dataset.options.group or state.subjects
+    return {"group": NO_GROUP}

@@ -9,21 +9,30 @@ import streamlit as st
 from efs.data.examples import EXAMPLES
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.synthetic import xor1_dataset
+from efs.data.tidy import template
 from efs.ui.data import help as tips
 from efs.ui.data.loading import (
     JOB,
     DataState,
+    Decision,
     Origin,
+    dismiss,
     is_deciding,
     load,
     load_generated,
+    loaded,
+    take_decision,
 )
 from efs.ui.data.marking import offer_marking
-from efs.ui.data.uploads import dismiss, show_files, show_uploaders
+from efs.ui.keeping.recent import show_recent
+from efs.ui.page import script_of
 from efs.ui.shell.progress import show_progress
 from efs.ui.shell.workspace import ServerFull, Workspace
+from efs.ui.train.state import play_figure_3
 from efs.ui.widgets.controls import remembered
+from efs.ui.widgets.tables import offer_csv
 from efs.ui.widgets.text import escape
+from efs.ui.widgets.uploads import Files, Target, drop_zone, show_files
 
 XOR1_SIZES = {  # label, least, most, help
     "n_train": ("Training samples", 20, 10_000, tips.TRAINING_SAMPLES),
@@ -40,16 +49,68 @@ ANSWERS = {
 }
 
 
-def choose_source(workspace: Workspace) -> None:
-    with st.container():
-        show_files(workspace)
-    upload, examples, xor1 = st.tabs(["Upload", "Examples", "XOR1"])
-    with upload:
-        show_uploaders(workspace)
+def show_welcome(workspace: Workspace) -> None:
+    """The first screen."""
+    st.title("MLP-EFS", anchor=False)
+    st.markdown(f"#### {tips.PITCH}")
+    show_attempt(workspace)
+    own, examples = st.columns([1.2, 1], gap="large")
+    with own:
+        show_uploads(workspace)
+        show_recent(workspace)
     with examples:
-        _examples(workspace)
-    with xor1:
-        _xor1(workspace)
+        st.markdown("**Or try an example**")
+        show_examples(workspace)
+        st.markdown("**Or see the method at work**")
+        if st.button(
+            "Play Fig. 3 on XOR1", "data.figure3", tips.FIGURE_3, icon=":material/play_circle:"
+        ):
+            play_figure_3(workspace)
+            st.switch_page(script_of("train"))
+
+
+def target_of(workspace: Workspace) -> Target:
+    origin = loaded(workspace).origin
+    in_use = origin.files if origin else {}
+    return Target("data", workspace.state(DataState).tray, in_use, partial(_use, workspace), False)
+
+
+def show_uploads(workspace: Workspace) -> None:
+    drop_zone(target_of(workspace), "Drop your files here, in any order", tips.FILES)
+    show_files(target_of(workspace))
+    offer_csv("Template CSV", template, "template.csv", tips.TEMPLATE, "tertiary")
+
+
+def _use(workspace: Workspace, files: Files) -> None:
+    """Decisions stay with the very file that they were made for, and never go by its name."""
+    state = workspace.state(DataState)
+    in_use = target_of(workspace).in_use
+    tried, options = state.attempt or (None, None)
+    origin = Origin(files=files)
+    if files == in_use:
+        dismiss(workspace)
+    elif not files:
+        dismiss(workspace)
+        workspace.unload()
+    elif files["data"] is not in_use.get("data"):
+        is_same = tried and files["data"] is tried.files.get("data")
+        load(workspace, origin, options if is_same else None)
+    elif "labels" in in_use and "labels" not in files:  # the outcome may go with the sheet
+        options = workspace.dataset.options
+        workspace.unload()
+        load(workspace, origin, options)
+    else:
+        take_decision(workspace, Decision("", None, lambda _: {}, origin=origin))
+
+
+def show_examples(workspace: Workspace) -> None:
+    with st.container(horizontal=True, gap="xsmall"):
+        for key, example in EXAMPLES.items():
+            tip = f"{example.description} Source: {example.citation}. Terms: {example.terms}."
+            chosen = workspace, Origin(example=key), example.options
+            st.button(example.title, f"data.example.{key}", tip, load, chosen)
+        with st.popover("XOR1, made up"):
+            _xor1(workspace)
 
 
 def show_attempt(workspace: Workspace) -> None:
@@ -59,35 +120,25 @@ def show_attempt(workspace: Workspace) -> None:
         return
     name = escape(workspace.dataset.name)
     still = "Nothing was changed." if is_deciding(workspace) else f"Still loaded: {name}."
-    if failed.origin and isinstance(failed.error, NeedsChoice):
+    still = still if workspace.has_data else ""
+    if failed.origin and failed.error.option == "labels" and "labels" not in failed.origin.files:
+        st.info(f"{escape(failed.error.message)} {still}", icon=":material/upload:")
+    elif failed.origin and isinstance(failed.error, NeedsChoice):
         st.info(f"{escape(failed.error.message)} {still}", icon=":material/help:")
         _ask(workspace, failed.origin, failed.options, failed.error)
     else:
         st.error(f"{escape(failed.error.message)}\n\n{still}", icon=":material/error:")
     with st.container(horizontal=True):
-        st.button("Dismiss", key="data.dismiss", on_click=dismiss, args=(workspace,))
+        st.button("Dismiss", key="data.dismiss", on_click=_give_up, args=(workspace,))
         may_help = not isinstance(failed.error, ServerFull) and not is_deciding(workspace)
         if failed.origin and failed.origin.files and may_help:
             _second_try(workspace, failed.origin, failed.options)
             offer_marking(workspace, failed.origin, failed.options, "data.mark.refused")
 
 
-def _examples(workspace: Workspace) -> None:
-    key = remembered(
-        st.radio,
-        "Example",
-        EXAMPLES,
-        state=workspace.state(DataState),
-        name="example",
-        format_func=lambda key: EXAMPLES[key].title,
-        help=tips.EXAMPLE,
-    )
-    example = EXAMPLES[key]
-    st.markdown(example.description)
-    if st.button("Load", key="data.load", type="primary", width="stretch", help=tips.LOAD):
-        load(workspace, Origin(example=key), example.options)
-        st.rerun()
-    st.caption(f"Source: {example.citation}. Terms: {example.terms}.")
+def _give_up(workspace: Workspace) -> None:
+    dismiss(workspace)
+    workspace.state(DataState).tray.waiting = {}
 
 
 def _xor1(workspace: Workspace) -> None:

@@ -22,38 +22,18 @@ LISTED_NAMES = 5000
 TABLE_HEIGHT = 320
 
 
-def show_shape(workspace: Workspace, dataset: Dataset) -> None:
+def shape_of(workspace: Workspace, dataset: Dataset) -> str:
     samples, features = dataset.values.shape
     facts = [counted(samples, "sample"), counted(features, "feature")]
-    if dataset.labels is not None:
-        facts.append(counted(len(set(dataset.labels)), "class", "classes"))
     if isinstance(dataset.outcome, Survival):
         facts.append(counted(dataset.outcome.events.sum(), "event"))
     if dataset.decisions and dataset.decisions.format != "table":
         facts.append(f"read as {dataset.decisions.format}")
-    line = f"**{escape(dataset.name)}**: {', '.join(facts)}"
+    line = f"{escape(dataset.name)}: {', '.join(facts)}"
     analysed = len(workspace.audit.rows), len(workspace.audit.columns)
     if analysed != (samples, features):
         line += f". Analysed after the checks: {analysed[0]:,} × {analysed[1]:,}"
-    st.markdown(line + ".")
-
-
-def show_findings(workspace: Workspace, dataset: Dataset) -> None:
-    findings = [*dataset.warnings, *workspace.audit.findings]
-    if warnings := [text for text in findings if not text.is_note]:
-        st.warning("\n".join(f"- {escape(text)}" for text in warnings), icon=":material/warning:")
-    if notes := [text for text in findings if text.is_note]:
-        st.info("\n".join(f"- {escape(text)}" for text in notes), icon=":material/info:")
-    if not findings:
-        checked = workspace.audit.checked
-        text = f"The checks found no {_either([what for what in checked if checked[what]])}."
-        if unchecked := [what for what in checked if not checked[what]]:
-            text += f" Not checked, for lack of a column or of samples: {', '.join(unchecked)}."
-        st.success(text, icon=":material/check_circle:")
-
-
-def _either(things: list[str]) -> str:
-    return " or ".join(filter(None, [", ".join(things[:-1]), things[-1]]))
+    return line + "."
 
 
 def show_charts(workspace: Workspace, now: Loaded) -> None:

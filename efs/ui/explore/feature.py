@@ -84,7 +84,9 @@ def show_feature(workspace: Workspace, found: Statistics, feature: int) -> None:
             "It is not analysed, being constant, seldom seen or set aside. These are as read."
         )
         as_read = dataset.values[found.prepared.cohort.rows, feature]
-        figure = by_outcome(found, as_read).update_xaxes(title_text="value as read")
+        figure = by_outcome(found, as_read, np.zeros(len(as_read), bool)).update_xaxes(
+            title_text="value as read"
+        )
         show_chart(figure, "feature", about=name)
         return
     st.caption(escape(_figures(found, ranks(workspace), feature, values)))
@@ -93,12 +95,12 @@ def show_feature(workspace: Workspace, found: Statistics, feature: int) -> None:
     with place:
         if partner is not None and (other := found.values_of(partner)) is not None:
             show_chart(two_features(found, {feature: values, partner: other}), "feature-pair")
-            label = f"Go to {escape(dataset.features[partner][:40])}"
+            label = f"Go to {escape(dataset.label_of(partner)[:40])}"
             st.button(
                 label, "feature.go", on_click=state.look_at, args=(dataset.features[partner],)
             )
             return
-        figure = by_outcome(found, values).update_layout(uirevision=name)
+        figure = by_outcome(found, values, found.is_filled(feature)).update_layout(uirevision=name)
         show_chart(figure, "feature", about=name)
     if isinstance(outcome := found.prepared.cohort.design.outcome, Survival):
         show_chart(
@@ -113,7 +115,8 @@ def steer(workspace: Workspace, names: list[str], key: str) -> None:
         table = table_choices(workspace)
         for each in ("pinned", "excluded") if wanted else (verb,):
             setattr(table, each, [n for n in getattr(table, each) if n not in names])
-        getattr(table, verb).extend(names * wanted)
+        if wanted:
+            getattr(table, verb).extend(names)
 
     table = table_choices(workspace)
     every = f" all {len(names):,}" if len(names) > 1 else ""
@@ -154,12 +157,12 @@ def _choose_partner(workspace: Workspace, found: Statistics, feature: int) -> in
     state = workspace.state(ExploreState)
     names = found.dataset.features
     labels = {
-        names[i]: f"{escape(names[i][:18])} (r = {r:.2f})"
+        names[i]: f"{escape(found.dataset.label_of(i)[:28])} (r = {r:.2f})"
         for i, r in found.correlates(feature).items()
     }
     for name in (*state.seen, state.partner):
         if name != names[feature] and name in names:
-            labels.setdefault(name, escape(name[:18]))
+            labels.setdefault(name, escape(found.dataset.label_of(names.index(name))[:28]))
 
     def search(text: str) -> None:
         columns = finder(workspace, found.dataset).find(text, found.order)[0]

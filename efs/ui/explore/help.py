@@ -1,4 +1,4 @@
-LIST = "Ids or gene symbols: one a line, or with commas or spaces between them."
+LIST = "Ids or gene symbols: one a line, or with commas between them."
 DOWNLOAD = "Every feature with its effect, p and q, as a table that a spreadsheet opens."
 Q = "Benjamini and Hochberg's: the share of false findings to expect, if you take all up to this."
 RANK = "By the panel's method, on all samples."

@@ -20,7 +20,7 @@ from efs.ui.widgets.chart import show_chart
 from efs.ui.widgets.controls import bound
 from efs.ui.widgets.tables import MOST_ROWS, offer_csv, share_column, show_table
 from efs.ui.widgets.text import escape
-from efs.wording import counted, listed
+from efs.wording import counted, listed, sentences
 
 GATES = "explore.gates"
 _MOST_STEERED = 200
@@ -53,7 +53,7 @@ def search(workspace: Workspace, found: Statistics) -> np.ndarray | None:
             width=230,
         )
         with st.popover("Paste a list"):
-            text = state.query * is_list
+            text = state.query if is_list else ""
             control(
                 st.text_area, "Names", key="explore.list", value=text, help=tips.LIST, width=280
             )
@@ -82,7 +82,7 @@ def show_maps(workspace: Workspace, found: Statistics, columns: np.ndarray | Non
         figure = state.memo.get("volcano", (found, state.query), partial(volcano, found, marked))
         figure.layout.annotations = pointer(found, found.dataset.features.index(state.seen[0]))
         show_chart(figure, "volcano", partial(_look_at, state, found))
-        st.caption(f"Click a dot to see it. {escape(found.account)}")
+        st.caption("Click a dot to see it.", help=escape(found.account))
 
 
 def _look_at(state: ExploreState, found: Statistics, column: int) -> None:
@@ -146,8 +146,8 @@ def show_features(workspace: Workspace, found: Statistics, columns: np.ndarray |
     show_table(table(order[:MOST_ROWS]), config, on_pick=workspace.state(ExploreState).look_at)
     with st.container(horizontal=True, vertical_alignment="center"):
         offer_csv("Download the table", partial(table, order), "features.csv", tips.DOWNLOAD)
-        first = f"The first {MOST_ROWS:,} of {len(order):,} by p; search or download for the rest. "
-        st.caption(first * (len(order) > MOST_ROWS) + "Click a name to see it above.")
+        first = f"The first {MOST_ROWS:,} of {len(order):,} by p; search or download for the rest."
+        st.caption(sentences(len(order) > MOST_ROWS and first, "Click a name to see it above."))
 
 
 def _table(found: Statistics, ranked: pd.DataFrame | None, order: np.ndarray) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from secrets import token_hex
 from threading import Lock
+from typing import Any
 from weakref import ref
 
 from efs.bundle import study_bytes
@@ -12,11 +13,10 @@ from efs.study.views.findings import UNFINISHED
 from efs.ui.data.loading import JOB, DataState, Loaded, Origin
 from efs.ui.keeping.store import Desk, NoRoom, Record, Store, Table, digest
 from efs.ui.predict.state import PredictState
-from efs.ui.shell import environment
 from efs.ui.shell.workspace import Workspace
 from efs.ui.study.state import PERMUTATIONS, STUDY, alike, current_study
 from efs.ui.train.state import TRAIN
-from efs.wording import counted
+from efs.wording import counted, listed
 
 _INTERRUPTED = {
     JOB: "A file was being read, and that was interrupted: load it again.",
@@ -27,7 +27,7 @@ _FITS = "The fits on Train are gone, as they are not kept."
 
 
 def owner_of(workspace: Workspace) -> str:
-    return "" if environment.is_private() else digest(workspace.key)
+    return digest(workspace.key)
 
 
 class Keeper:
@@ -41,66 +41,86 @@ class Keeper:
         self._lock = Lock()
         self._table_seen: object = None
         self._study_seen: object = None
-        self._last: tuple[Study, str] | None = None  # the study last kept, and its file's name
+        self._trouble: str | None = None  # as last told
+        # What was last kept, with its record's key.
+        self._table: tuple[Origin, str] | None = None
+        self._study: tuple[Study, str] | None = None
 
     def __call__(self) -> None:
         try:
             with self._lock:
                 self._keep()
-        except (NoRoom, OSError) as error:
-            limit = f"it is over the limit of {self._store.limit / 1e6:,.0f} MB (EFS_KEEP_MB)"
-            why = error.strerror if isinstance(error, OSError) else limit
-            self._workspace.notice = (
-                f"Your latest work could not be kept in {self._store.folder}: {why}. It is still "
-                "here until the server stops, so download what you need."
-            )
+        except OSError as error:  # the next call tries again
+            if self._trouble != error.strerror:
+                self._tell_of(str(error.strerror))
+            self._trouble = error.strerror
+        else:
+            self._trouble = None
+
+    def _tell_of(self, why: str) -> None:
+        self._workspace.notice = (
+            f"Your latest work could not be kept in {self._store.folder}: {why}. It is still "
+            "here until the server stops, so download what you need."
+        )
 
     def _keep(self) -> None:
         workspace = self._workspace
-        desk = self._desk
         jobs = {name: job for name, job in [*workspace.jobs.items()] if job.active}
         unkept = [text for n, text in _INTERRUPTED.items() if n in jobs and not jobs[n].settling]
-        desk = replace(desk, unkept=(*unkept, _FITS) if TRAIN in workspace.results else (*unkept,))
-        try:
-            if JOB not in jobs or jobs[JOB].settling:
-                now = workspace.state(DataState).loaded
-                now = now if now and now.origin and now.dataset is workspace.dataset else None
-                if (seen := now and ref(now)) != self._table_seen:
-                    self._table_seen = seen
-                    desk = replace(desk, table=None)
-                    desk = replace(desk, table=self._keep_table(now) if now else None)
-            if study := current_study(workspace):
-                given = workspace.state(PredictState)
-                results = [ref(r) for n in (STUDY, PERMUTATIONS) if (r := workspace.results.get(n))]
-                said = given.samples and ref(given.samples), given.options, given.rescale
-                if (state := (results, said, given.drop_absent)) != self._study_seen:
-                    self._study_seen = state
-                    desk = replace(desk, study=None)
-                    desk = replace(desk, study=self._keep_study(study, given))
-        finally:
-            if desk != self._desk:
-                self._desk = desk
-                self._store.set_desk(workspace.key, desk)
+        if TRAIN in workspace.results:
+            unkept.append(_FITS)
+        self._set_desk(unkept=tuple(unkept))
+        if JOB not in jobs or jobs[JOB].settling:
+            now = workspace.state(DataState).loaded
+            now = now if now and now.origin and now.dataset is workspace.dataset else None
+            if (seen := now and ref(now)) != self._table_seen:
+                self._set_desk(table=self._keep_table(now) if now else None)
+                self._table_seen = seen
+        if study := current_study(workspace):
+            given = workspace.state(PredictState)
+            results = [ref(r) for n in (STUDY, PERMUTATIONS) if (r := workspace.results.get(n))]
+            state = results, given.samples and ref(given.samples), given.options, given.choices
+            if state != self._study_seen:
+                self._set_desk(study=self._keep_study(study, given))
+                self._study_seen = state
 
-    def _keep_table(self, now: Loaded) -> str:
+    def _set_desk(self, **changes: Any) -> None:
+        if (desk := replace(self._desk, **changes)) != self._desk:
+            self._store.set_desk(self._workspace.key, desk)
+            self._desk = desk
+
+    def _keep_table(self, now: Loaded) -> str | None:
+        """A decision amends its table's record. Any other file or upload gets one of its own."""
         assert now.origin
         dataset = now.dataset
-        (table, contents) = _table(now.origin, now.dataset.options)
-        key = digest(f"{self._owner} {table.example or table.files['data']}")
+        earlier, earlier_key = self._table or (None, "")
+        is_amended = earlier is now.origin
+        is_same_upload = earlier and now.origin.files.get("data", 0) is earlier.files.get("data")
+        if is_same_upload and not self._store.has(earlier_key):
+            return None  # it was forgotten
+        table, contents = _table(now.origin, dataset.options)
+        key = digest(f"{self._owner} {table.example} {sorted(table.files.items())} {table.options}")
         summary = "{:,} samples × {:,} features".format(*dataset.values.shape)
-        record = Record(key, self._owner, dataset.name, summary, dataset.checksum, table)
-        self._store.save(record, contents)
+        if not self._save(
+            Record(key, self._owner, dataset.name, summary, dataset.checksum, table), contents
+        ):
+            return None
+        if is_amended and earlier_key != key:
+            self._store.forget([*filter(None, [self._store.record(earlier_key)])])
+        self._table = now.origin, key
         return key
 
-    def _keep_study(self, study: Study, given: PredictState) -> str:
+    def _keep_study(self, study: Study, given: PredictState) -> str | None:
         source = study.source
+        # A record is rewritten only by one who had it open, so that a rerun takes nothing from it.
+        amended = self._study[1] if self._study and _amends(study, self._study[0]) else None
+        is_same_run = self._study and study.panel is self._study[0].panel
+        if amended and is_same_run and not self._store.has(amended):
+            return None  # it was forgotten
         name = digest(content := study_bytes(study, for_people=False))
         own = (r for r in self._store.records() if r.owner == self._owner)
         same = [r for r in own if r.checksum == source.checksum]
-        # A record is rewritten only by one who had it open, so that a rerun takes nothing from it.
-        copy = next((r for r in same if r.study == name), None)
-        amended = self._last and _amends(study, self._last[0]) and self._last[1]
-        before = copy or next((r for r in same if r.study and r.study == amended), None)
+        before = next((r for r in same if r.study == name), None) or self._store.record(amended)
         table = next((r.table for r in (before, *same) if r and r.table), None)
         record = Record(
             before.key if before else token_hex(32),
@@ -112,17 +132,34 @@ class Keeper:
             name,
         )
         contents = {name: content}
+        whole = record
         if isinstance(given.samples, Origin):
             samples, files = _table(given.samples, given.options)
-            rescale = given.rescale
-            drop_absent = given.drop_absent
-            contents = contents | files
-            record = replace(record, samples=samples, rescale=rescale, drop_absent=drop_absent)
-        elif copy and name != amended:
-            record = replace(copy, saved=record.saved)
-        self._store.save(record, contents)
-        self._last = study, name
+            contents |= files
+            whole = replace(record, samples=samples, **given.choices._asdict())
+        elif before and before.key != amended:
+            whole = replace(before, saved=record.saved)
+        if not (
+            self._save(whole, contents) or self._save(replace(record, table=None), {name: content})
+        ):
+            return None
+        self._study = study, record.key
         return record.key
+
+    def _save(self, record: Record, contents: dict[str, bytes]) -> bool:
+        limit = f"{self._store.limit / 1e6:,.0f} MB (EFS_KEEP_MB)"
+        try:
+            cut = self._store.save(record, contents)
+        except NoRoom:
+            self._tell_of(f"it is over the limit of {limit}")
+            return False
+        if cut:
+            titles = listed({each.title for each in cut if each.owner == self._owner})
+            self._workspace.notice = (
+                f"To stay under {limit}, {titles or 'older work'} is no longer kept in full. "
+                "Uploads go before studies do."
+            )
+        return True
 
 
 def _amends(study: Study, earlier: Study) -> bool:

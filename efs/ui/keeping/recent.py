@@ -1,28 +1,24 @@
 """Finding kept work again: by itself when a browser comes back, or from the list."""
 
 import time
-from dataclasses import dataclass
 
 import streamlit as st
 
 from efs.data.options import ReadOptions
 from efs.errors import InputError
-from efs.ui.data.loading import JOB, DataState, Origin, Upload, load
+from efs.study.external.transfer import Choices
+from efs.ui.access import has_key
+from efs.ui.data.loading import Origin, load
 from efs.ui.keeping.keeper import Keeper, owner_of
 from efs.ui.keeping.store import Desk, Record, Store, Table
 from efs.ui.predict.state import SAMPLES, PredictState
 from efs.ui.shell import environment
-from efs.ui.shell.progress import show_progress
 from efs.ui.shell.workspace import RESTARTED, Workspace
 from efs.ui.study.state import open_study
 from efs.ui.widgets.text import escape
+from efs.ui.widgets.uploads import Upload
 
 STORE: Store | None = None  # set as the server starts
-
-
-@dataclass
-class Reopening:
-    title: str | None = None  # of the table that is being read again
 
 
 def open_store() -> None:
@@ -31,19 +27,10 @@ def open_store() -> None:
     STORE = Store(environment.DATA_DIR, limit) if limit else None
 
 
-def attend(workspace: Workspace) -> bool:
-    """Bring back what this browser had. Says whether the page can be drawn yet."""
+def attend(workspace: Workspace) -> None:
+    """Bring back what this browser had."""
     if STORE and not workspace.keep:
         _come_back(workspace, STORE)
-    state = workspace.state(Reopening)
-    if state.title and workspace.running(JOB):
-        st.subheader(f"Reopening {escape(state.title)}", anchor=False)
-        show_progress(JOB)
-        return False
-    if state.title and not ((now := workspace.state(DataState).loaded) and now.origin):
-        workspace.notice = f"{state.title} was not reopened. See the Data page."
-    state.title = None
-    return True
 
 
 def _come_back(workspace: Workspace, store: Store) -> None:
@@ -58,8 +45,7 @@ def _come_back(workspace: Workspace, store: Store) -> None:
         workspace.notice = " ".join(["Your work was reopened.", *gone]) if gone else None
         _reopen(workspace, store, table, study)
     elif not had_work:
-        elsewhere = "Your earlier work is under Recent work, on the Data page."
-        workspace.notice = elsewhere if _listed(workspace, store) else None
+        workspace.notice = None
     workspace.keep = Keeper(workspace, store, desk or Desk())
 
 
@@ -75,29 +61,46 @@ def _reopen(workspace: Workspace, store: Store, data: Record | None, study: Reco
                 given = workspace.state(PredictState)
                 workspace.results.pop(SAMPLES, None)
                 given.take(*read(record.samples) if record.samples else (None, None))
-                given.rescale = record.rescale
-                given.drop_absent = record.drop_absent
+                given.choices = Choices(record.rescale, record.drop_absent, record.same_sites)
             elif record and not is_study and record.table:
                 load(workspace, *read(record.table))
-                workspace.state(Reopening).title = record.title
         except (InputError, OSError):
             assert record
             what = f"The {'study' if is_study else 'file'} kept for {record.title}"
-            workspace.notice = f"{what} is missing or damaged, so it could not be reopened."
+            workspace.notice = f"{what} is missing or damaged. Upload it again, to mend the copy."
+
+
+def _visible(workspace: Workspace, store: Store) -> list[Record]:
+    """A browser's own, and any older work that it has open; with the key, all."""
+    records = store.records()
+    if has_key():
+        return records
+    desk = store.desk(workspace.key) or Desk()
+    owner = owner_of(workspace)
+    return [r for r in records if r.owner == owner or r.key in (desk.table, desk.study)]
+
+
+def _content_of(record: Record) -> str:
+    return record.study or repr(record.table)
 
 
 def _listed(workspace: Workspace, store: Store) -> list[Record]:
     """A table that has a study is listed with it."""
-    own = [record for record in store.records() if record.owner == owner_of(workspace)]
+    own = [*{_content_of(r): r for r in reversed(_visible(workspace, store))}.values()]
     studied = {record.checksum for record in own if record.study and record.table}
-    return [r for r in own if r.study or (r.table and r.table.files and r.checksum not in studied)]
+    own = [r for r in own if r.study or (r.table and r.table.files and r.checksum not in studied)]
+    return sorted(own, key=lambda record: -record.saved)
 
 
-def _forget(store: Store, record: Record) -> None:
+def _forget(workspace: Workspace, store: Store, record: Record) -> None:
     """A table's last study takes the table along."""
-    own = [r for r in store.records() if (r.owner, r.checksum) == (record.owner, record.checksum)]
-    is_last = all(other.key == record.key for other in own if other.study)
-    store.forget(own if is_last else [record])
+    own = [r for r in _visible(workspace, store) if r.checksum == record.checksum]
+    copies = [r for r in own if _content_of(r) == _content_of(record)]
+    is_last = all(other in copies for other in own if other.study)
+    try:
+        store.forget(own if is_last else copies)
+    except OSError as error:
+        workspace.notice = f"{record.title} could not be deleted from the folder: {error.strerror}."
 
 
 def show_recent(workspace: Workspace) -> None:
@@ -105,15 +108,19 @@ def show_recent(workspace: Workspace) -> None:
         st.caption("Nothing is kept on this server's disk. Download your study before you leave.")
         return
     if records := _listed(workspace, store):
-        box = st.expander("Recent work", icon=":material/history:")
-        with box.container(height=380 if len(records) > 3 else "content", border=False):
+        box = st.expander("Recent work", not workspace.has_data, icon=":material/history:")
+        with box.container(height=300 if len(records) > 3 else "content", border=False):
             for record in records:
                 _row(workspace, store, record)
-    private = f"on this computer, in {escape(store.folder)}"
-    st.caption(
-        f"Uploads and studies are kept {private if environment.is_private() else 'on this server'}"
-        f". Beyond {store.limit / 1e6:,.0f} MB, the oldest go."
-    )
+    where = "on this server"
+    tip = f"Beyond {store.limit / 1e6:,.0f} MB, the oldest go."
+    if environment.is_private():
+        where = "on this computer"
+        tip += (
+            f" The folder is {escape(store.folder)}. To see other browsers' work too, open the "
+            "link with a key that was printed where you started the dashboard."
+        )
+    st.caption(f"Your uploads and studies are kept {where}, for this browser.", help=tip)
 
 
 def _row(workspace: Workspace, store: Store, record: Record) -> None:
@@ -131,6 +138,6 @@ def _row(workspace: Workspace, store: Store, record: Record) -> None:
                 f"recent.forget.{record.key}",
                 "Delete this copy from the folder. Your own files are not touched.",
                 on_click=_forget,
-                args=(store, record),
+                args=(workspace, store, record),
                 type="tertiary",
             )

@@ -1,9 +1,10 @@
 """The folder in which work is kept. docs/serving.md describes its format."""
 
+import errno
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
 from threading import RLock
@@ -33,7 +34,7 @@ class Record:
     """A table, a study, or a study with its table."""
 
     key: Digest
-    owner: str  # empty on a private server, where every browser is the one user's
+    owner: str  # the browser; empty in what the first release kept on a private server
     title: str
     summary: str
     checksum: str  # of the data set
@@ -42,6 +43,7 @@ class Record:
     samples: Table | None = None  # given to Predict
     rescale: bool = False
     drop_absent: bool = False
+    same_sites: bool = False
     saved: float = field(default_factory=time.time)
 
     @property
@@ -86,44 +88,77 @@ class Store:
     def desk(self, browser: str) -> Desk | None:
         return self._read(f"browsers/{digest(browser)}.json", Desk)
 
+    def has(self, key: str) -> bool:
+        return (self._root / "records" / f"{key}.json").exists()
+
     def content(self, name: str) -> bytes:
-        return (self._root / "files" / name).read_bytes()
+        content = (self._root / "files" / name).read_bytes()
+        if digest(content) != name:
+            raise OSError(errno.EIO, "The file is damaged")
+        return content
 
     def set_desk(self, browser: str, desk: Desk) -> None:
         self._write(f"browsers/{digest(browser)}.json", msgspec.json.encode(desk))
 
-    def save(self, record: Record, contents: dict[str, bytes]) -> None:
-        """With those of its contents that may be new. The oldest records make room."""
+    def save(self, record: Record, contents: dict[str, bytes]) -> list[Record]:
+        """With those of its contents that may be new. Gives the records that made room for it."""
         with self._lock:
             sizes = {name: status.st_size for name, status in self._files()}
-            new = {name: content for name, content in contents.items() if name not in sizes}
-            sizes |= {name: len(content) for name, content in new.items()}
+            sizes |= {name: len(content) for name, content in contents.items()}
             if sum(sizes.get(name, 0) for name in record.contents) > self.limit:
                 raise NoRoom
-            for name, content in new.items():  # first, so that no record lacks its files
-                self._write(f"files/{name}", content)
+            for name, content in contents.items():  # first, so that no record lacks its files
+                if not self._is_whole(name):
+                    self._write(f"files/{name}", content)
             before = self.record(record.key)
-            self._write(f"records/{record.key}.json", msgspec.json.encode(record))
-            needed = record.contents
-            dropped = []
-            for other in self.records():
-                if sum(sizes.get(name, 0) for name in needed | other.contents) > self.limit:
-                    dropped.append(other)
-                else:
-                    needed |= other.contents
-            self.forget(dropped, before.contents if before else set())
+            self._write_record(record)
+            cut = self._make_room(record, sizes)
+            self._sweep(set().union(*(each.contents for each in filter(None, [before, *cut]))))
+            return cut
 
-    def forget(self, records: list[Record], also: set[str] | None = None) -> None:
+    def _make_room(self, latest: Record, sizes: dict[str, int]) -> list[Record]:
+        """The oldest uploads go before any study, which is small and cannot be uploaded again."""
+
+        def fits(contents: set[str]) -> bool:
+            is_room = sum(sizes.get(name, 0) for name in needed | contents) <= self.limit
+            needed.update(contents if is_room else ())
+            return is_room
+
+        needed = latest.contents
+        records = self.records()
+        studies = {record.key for record in records if record.study and fits({record.study})}
+        cut = [record for record in records if not fits(record.contents)]
+        for record in cut:
+            if record.key in studies:
+                self._write_record(replace(record, table=None, samples=None))
+            else:
+                (self._root / "records" / f"{record.key}.json").unlink(missing_ok=True)
+        return cut
+
+    def _is_whole(self, name: str) -> bool:
+        try:
+            self.content(name)
+        except OSError:
+            return False
+        return True
+
+    def _write_record(self, record: Record) -> None:
+        self._write(f"records/{record.key}.json", msgspec.json.encode(record))
+
+    def forget(self, records: list[Record]) -> None:
         """With the files that no other record needs."""
         with self._lock:
             for record in records:
                 (self._root / "records" / f"{record.key}.json").unlink(missing_ok=True)
-            freed = set().union(also or (), *(record.contents for record in records))
-            needed = set().union(*(record.contents for record in self.records()))
-            for name, status in self._files():
-                is_debris = time.time() - status.st_mtime > _DEBRIS_SECONDS
-                if name not in needed and (name in freed or is_debris):
-                    (self._root / "files" / name).unlink(missing_ok=True)
+            self._sweep(set().union(*(record.contents for record in records)))
+
+    def _sweep(self, freed: set[str]) -> None:
+        """A record that cannot be decoded keeps the files that it names."""
+        texts = b"".join(path.read_bytes() for path in self._root.glob("records/*.json"))
+        for name, status in self._files():
+            is_debris = time.time() - status.st_mtime > _DEBRIS_SECONDS
+            if name.encode() not in texts and (name in freed or is_debris):
+                (self._root / "files" / name).unlink(missing_ok=True)
 
     def _files(self) -> Iterator[tuple[str, Any]]:
         for path in self._root.glob("files/*"):

@@ -55,20 +55,21 @@ def show_lesson(key: str) -> None:
         picture, sentence = lesson.show(
             lambda f, *args: _shared(f.__name__, f, *args), setting, seed
         )
-    describe_charts(
-        f"{lesson.title}, on made-up data · {lesson.slider.name} = {setting:g}, seed {seed}"
-    )
+    settings = [f"{lesson.slider.name} = {setting:g}", lesson.fixed, f"seed {seed}"]
+    describe_charts(f"{lesson.title}, on made-up data · {', '.join(filter(None, settings))}")
+    with st.container():  # above the picture, which on a phone is taller than the screen
+        if held:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.info(lesson.prompt, icon=":material/front_hand:")
+                shown = partial(st.session_state.__setitem__, _ANSWERED, key)
+                st.button("Show the answer", "learn.answer", on_click=shown, type="primary")
+        else:
+            st.info(sentence)
     if isinstance(picture, Animation) and not held:
         show_animation(picture, key, f"{setting} {seed}", leave=_LEFT_TO_THE_PAGE)
     else:
         show_chart(unanswered(picture) if held else picture, key, leave=_LEFT_TO_THE_PAGE)
-    if held:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.info(lesson.prompt, icon=":material/front_hand:")
-            shown = partial(st.session_state.__setitem__, _ANSWERED, key)
-            st.button("Show the answer", "learn.answer", on_click=shown, type="primary")
-    else:
-        st.info(sentence)
+    if not held:
         st.markdown(moral)
 
 

@@ -62,13 +62,20 @@ def show_tables() -> None:
     table = _TABLES[example]
     data = workspace.dataset.name if source == "loaded" else f"the {example} example"
     split = ", its own split" if source == "split" else ""
-    describe_charts(f"{table.title}, rerun on {data}{split}")
+    if source == "loaded" and workspace.dataset.labels is None:
+        st.info(
+            "The paper's tables are of classes, and the loaded data have another outcome. Choose "
+            "classes on Data, or rerun on the shipped set."
+        )
+        return
+    describe_charts(table.title)
+    rerun = f"published (dotted), and rerun on {data}{split}"
     if pressed:
         loaded = workspace.dataset if source == "loaded" else None
         work = partial(_rerun, example, loaded, own_split=source == "split")
         workspace.start(name, work, long=source != "split")
 
-    if show_progress(name, partial(_draw, table)):
+    if show_progress(name, partial(_draw, table, rerun)):
         return
     result = workspace.results.get(name)
     if source == "loaded":
@@ -76,7 +83,7 @@ def show_tables() -> None:
     if result and source == "loaded":
         mark_if_outdated(result)
     comparison = result.value if result else None
-    _draw(table, comparison)
+    _draw(table, rerun, comparison)
     waiting = "These are the published figures. Press **Rerun the table** to draw ours over them."
     st.info(paper_tables.sentence(table, comparison) if comparison else waiting)
     not_comparable = "The published figures are for other data: compare only the curves' shapes."
@@ -84,9 +91,10 @@ def show_tables() -> None:
     st.dataframe(paper_tables.side_by_side(table, comparison), hide_index=True, placeholder="")
 
 
-def _draw(table: PaperTable, comparison: Comparison | None) -> None:
+def _draw(table: PaperTable, rerun: str, comparison: Comparison | None) -> None:
     ours = rerun_table(comparison) if comparison and comparison.folds else None
-    show_chart(paper_tables.tables_figure(table.published(), ours), "tables", leave=420)
+    about = "as published" if ours is None else rerun
+    show_chart(paper_tables.tables_figure(table.published(), ours), "tables", None, about, 420)
 
 
 def _rerun(example: str, loaded: Dataset | None, job: Job, own_split: bool) -> Comparison:

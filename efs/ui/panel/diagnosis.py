@@ -17,14 +17,15 @@ from efs.ui.study.state import change_test
 from efs.ui.widgets.chart import show_chart
 from efs.ui.widgets.controls import bound
 from efs.ui.widgets.text import escape
-from efs.wording import sentences, shortened
+from efs.wording import shortened
 
 _THRESHOLDS = {
-    "": "At even odds",
+    "": "At 50%",
     "specificity": "For a specificity",
     "sensitivity": "For a sensitivity",
 }
 _USUAL_AIM = 0.9
+_PERCENT = partial(st.number_input, min_value=0.001, max_value=99.999, step=1.0, format="%g")
 
 
 def show_test(study: Study) -> None:
@@ -63,8 +64,21 @@ def show_roc_and_confusion(study: Study) -> None:
 
 def _confusion(study: Study) -> None:
     show_chart(confusion_matrix(study_confusion(study)), "confusion")
-    moved = study.diagnosis and study.diagnosis.threshold is not None
-    st.caption(sentences(moved and "At even odds, not at your threshold.", wording.CONFUSION))
+    st.caption(wording.CONFUSION)
+
+
+def choose_prevalence(study: Study) -> None:
+    assert study.diagnosis
+    prevalence = study.settings.prevalence
+    bound(
+        partial(_PERCENT, value=None, placeholder="Not known"),
+        f"Prevalence of {escape(study.diagnosis.positive[:20])} (%)",
+        key="test.prevalence",
+        value=prevalence and round(100 * prevalence, 6),
+        save=lambda new: change_test(current(), study, prevalence=new and new / 100),
+        help=tips.PREVALENCE,
+        width=210,
+    )
 
 
 def _controls(study: Study, positive: str) -> None:
@@ -85,7 +99,7 @@ def _controls(study: Study, positive: str) -> None:
             study.classes,
             name="positive",
             value=positive,
-            changes=lambda name: {"positive": name, "prevalence": None},
+            changes=lambda name: {"positive": name},
             format_func=shortened(study.classes, 24).get,
             help=tips.POSITIVE,
         )
@@ -99,21 +113,13 @@ def _controls(study: Study, positive: str) -> None:
             format_func=_THRESHOLDS.get,
             help=tips.THRESHOLD,
         )
-        percent = partial(st.number_input, min_value=0.001, max_value=99.999, step=1.0, format="%g")
         if wanted:
             control(
-                percent,
+                _PERCENT,
                 f"Wanted {wanted} (%)",
                 name="aim",
                 value=round(100 * aim, 6),
                 changes=lambda new: {wanted: new / 100},
                 help=tips.THRESHOLD,
             )
-        control(
-            partial(percent, value=None, placeholder="For predictive values"),
-            "Prevalence (%)",
-            name="prevalence",
-            value=settings.prevalence and round(100 * settings.prevalence, 6),
-            changes=lambda new: {"prevalence": new and new / 100},
-            help=tips.PREVALENCE,
-        )
+        choose_prevalence(study)

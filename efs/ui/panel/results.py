@@ -49,7 +49,7 @@ def show_panel(study: Study) -> None:
         **{name: column.NumberColumn(title, format="%.2f") for name, title in effects.items()},
         "higher_in": column.TextColumn("Higher in", help=tips.HIGHER_IN),
         "chosen_by_folds": share_column("Chosen by folds", tips.CHOSEN),
-        "stand_ins": column.TextColumn("Stand-ins", help=tips.STAND_INS),
+        "stand_ins": column.TextColumn("Alternative markers", help=tips.STAND_INS),
     }
     table = tables.panel_table(study).replace(
         {"higher_in": {"": wording.NO_DIRECTION} | shortened(study.classes)}

@@ -18,9 +18,6 @@ RESCALE = (
 )
 CYCLES = "A higher Ct means less of a marker, so the direction is turned round."
 TRANSLATE = "If this is one of the study's classes under another name, say which."
-PREVALENCE = (
-    "How common it is among those you would test. It shifts the probabilities, not the calls."
-)
 
 
 SAME_SITES = (

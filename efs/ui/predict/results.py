@@ -1,5 +1,6 @@
 """What Predict shows."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -8,107 +9,151 @@ import numpy as np
 import streamlit as st
 
 from efs.charts.cohorts import MOST_MARKERS, markers_by_outcome, markers_in_both, validation_charts
+from efs.data.dataset import Dataset
+from efs.data.names import labels_of, with_labels
 from efs.data.options import NeedsChoice
 from efs.errors import Finding
 from efs.report import wording
 from efs.study.external.prediction import Prediction
+from efs.study.external.predictor import Predictor
 from efs.study.external.rescaling import RESCALING
 from efs.study.external.transfer import profile_note
 from efs.study.scoring.validation import Validation
 from efs.study.study import Study
 from efs.study.views.tables import answers_table, matches_table
 from efs.ui.data.loading import Origin
+from efs.ui.panel.diagnosis import choose_prevalence
 from efs.ui.predict import help as tips
 from efs.ui.predict.inputs import ask
 from efs.ui.predict.state import Answer, PredictState
+from efs.ui.shell.workspace import Workspace
 from efs.ui.study.actions import save_button
+from efs.ui.study.state import amend_study, current_study
 from efs.ui.widgets.chart import show_chart
-from efs.ui.widgets.controls import bound, remembered
+from efs.ui.widgets.controls import bound
+from efs.ui.widgets.findings import show_findings
 from efs.ui.widgets.tables import offer_csv, share_column, show_table
 from efs.ui.widgets.text import escape
-from efs.wording import counted, listed
+from efs.wording import counted, listed, quoted, sentences
 
 _MOST_UNKNOWN = 8
 
 
-def show_study(study: Study) -> None:
-    st.markdown(f"**The study of {escape(study.source.name)}.** {escape(study.sentence)}")
-    if study.panel.model.preparation.needs_profile:
-        st.caption(profile_note(study.panel))
-    elif study.evaluation.signal:
-        st.caption(f"It needs {escape(listed(study.names_to_give))}, in the study's units.")
-    if covariates := study.design.covariates:
-        st.caption(
-            f"It also needs a column for each covariate: {escape(listed(covariates.levels, 50))}."
-        )
+def show_needs(predictor: Predictor) -> None:
+    source = predictor.source
+    needs = ""
+    if predictor.model.preparation.needs_profile:
+        needs = profile_note(predictor)
+    elif predictor.is_proven:
+        labels = labels_of(source.features, source.symbols)
+        needs = with_labels(f"It needs {listed(predictor.names_to_give)}.", labels)
+    if predictor.covariates:
+        needs += f" It also needs a column for each of {listed(predictor.covariates, 50)}."
+    provisional = [warning for warning in predictor.warnings if warning.code == "provisional"]
+    text = sentences(f"The panel of {source.name}.", *provisional, needs)
+    st.caption(escape(text), help=escape(predictor.verdict))
 
 
-def show_answer(state: PredictState, study: Study, answer: Answer) -> None:
-    if answer.study.panel is not study.panel:  # the refusal for this study is already shown
+def show_answer(workspace: Workspace, predictor: Predictor, answer: Answer) -> None:
+    if answer.predictor.model is not predictor.model:  # the refusal for this one is already shown
         return
+    study = current_study(workspace) if predictor.trained else None
     prediction = answer.prediction
     validation = answer.validation
     refusal = answer.refusal
-    said = [] if prediction is None else [*prediction.warnings, *answer.dataset.warnings]
-    said = [Finding.of(text) for text in (validation.warnings if validation else said)]
-    if prediction is None and refusal:
-        st.warning(escape(refusal.message), icon=":material/help:")
-    scale = [
-        text
-        for text in (prediction.warnings if prediction else ())
-        if Finding.of(text).code == "scale"
-    ]
-    for text in scale:
-        st.warning(escape(text), icon=":material/straighten:")
-    _choices(state, study, answer, bool(scale))
-    if prediction is None:
-        return
     if validation:
         holds = validation.evaluation.signal and not validation.other_scale
-        (st.success if holds else st.warning)(f"**{escape(validation.sentence)}**")
-    adjustments = (validation or prediction).adjustments
-    if said := [text for text in said if text not in (*scale, *adjustments)]:
-        st.warning("\n".join(f"- {escape(text)}" for text in said), icon=":material/warning:")
-    if adjustments:
-        st.caption("\n".join(f"- {escape(text)}" for text in adjustments))
+        (st.success if holds else st.warning)(f"**{escape(validation.headline)}**")
+        st.caption(escape(validation.details))
+    elif prediction:
+        st.success(f"**{escape(_tally(predictor, answer.dataset, prediction))}**")
+    elif refusal:
+        st.warning(escape(refusal.message), icon=":material/help:")
+    said = _findings(answer)
+    show_findings(said, labels_of(predictor.source.features, predictor.source.symbols))
+    other_scale = any(finding.code in ("scale", "far") for finding in said)
+    _choices(workspace.state(PredictState), predictor, answer, other_scale)
+    if prediction is None:
+        return
     with st.container(horizontal=True, vertical_alignment="center"):
-        dataset = answer.dataset
-        st.markdown(f"**{counted(len(dataset.samples), 'sample')} from {escape(dataset.name)}**")
+        if study and validation:
+            _offer_validation(workspace, study, validation)
         offer_csv(
             "Download the predictions", prediction.table.copy, "predictions.csv", tips.DOWNLOAD
         )
-        if validation:
-            save_button(study)
     tabs: dict[str, Callable[[], None]] = {}
     tabs |= {"Validation": partial(_validation, validation)} if validation else {}
-    tabs |= {"Predictions": partial(_predictions, state, study, prediction)}
-    tabs |= {"Markers": partial(_markers, study, answer)} if study.evaluation.signal else {}
+    tabs |= {"Predictions": partial(_predictions, predictor, prediction, study)}
+    if study and predictor.is_proven:
+        tabs["Markers"] = partial(_markers, predictor, answer)
     for tab, show in zip(st.tabs(list(tabs)), tabs.values(), strict=True):
         with tab:
             show()
-    if refusal and prediction.score is None:
+    if refusal and (prediction.score is None or refusal.option):
         st.caption(escape(refusal.message))
 
 
-def _choices(state: PredictState, study: Study, answer: Answer, other_scale: bool) -> None:
+def _findings(answer: Answer) -> list[Finding]:
+    if answer.prediction is None:
+        return []
+    coded: dict[str, str] = {
+        text: text for text in (*answer.prediction.warnings, *answer.dataset.warnings)
+    }
+    texts = answer.validation.warnings if answer.validation else coded
+    return [Finding.of(coded.get(text, text)) for text in texts]
+
+
+def _tally(predictor: Predictor, dataset: Dataset, prediction: Prediction) -> str:
+    answered = ~np.isnan(prediction.outputs[:, 0])
+    parts = ["all were predicted" if answered.all() else f"{answered.sum():,} predicted"]
+    if predictor.classes:
+        calls = Counter(prediction.table.iloc[answered, 1])
+        parts = [f"{count:,} called {quoted(name)}" for name, count in calls.most_common(6)]
+    if not answered.all():
+        parts.append(f"{np.sum(~answered):,} with no call")
+    return f"Of {counted(len(answered), 'sample')} in {dataset.name}: {', '.join(parts)}."
+
+
+def _offer_validation(workspace: Workspace, study: Study, validation: Validation) -> None:
+    def add() -> None:
+        amend_study(workspace, study, lambda now: now.with_validation(validation))
+
+    if any(
+        each.is_like(validation) and each.warnings == validation.warnings
+        for each in study.validations
+    ):
+        save_button(study)
+        st.caption("This validation is in the study and its report.", width="content")
+    else:
+        st.button("Add this validation to the study", "predict.add", on_click=add, type="primary")
+
+
+def _choices(state: PredictState, predictor: Predictor, answer: Answer, other_scale: bool) -> None:
     """Each appears only where these samples call for it."""
     option = answer.refusal and answer.refusal.option
     prediction = answer.prediction
-    tick = partial(remembered, st.checkbox, state=state)
-    if state.drop_absent or option == "drop_absent":
+    chosen = state.choices
+
+    def tick(label: str, name: str, help: str) -> None:
+        def save(is_on: bool) -> None:
+            state.choices = state.choices._replace(**{name: is_on})
+
+        bound(st.checkbox, label, key=name, value=getattr(chosen, name), save=save, help=help)
+
+    if chosen.drop_absent or option == "drop_absent":
         tick("Refit the model without the absent markers", name="drop_absent", help=tips.DROP)
-    if study.panel.model.preparation.sites and (
-        state.same_sites or answer.dataset.facts.having("site")
+    if predictor.model.preparation.sites and (
+        chosen.same_sites or answer.dataset.facts.having("site")
     ):
         tick("These are the study's own sites or batches", name="same_sites", help=tips.SAME_SITES)
     elsewhere = prediction and any(m.by == "symbol" for m in prediction.transfer.markers)
-    if state.rescale or other_scale or elsewhere or option == "rescale":
+    if chosen.rescale or other_scale or elsewhere or option == "rescale":
         tick("Rescale each marker within the new cohort", name="rescale", help=tips.RESCALE)
-        if not state.rescale:
+        if not chosen.rescale:
             st.caption(RESCALING)
     if isinstance(answer.refusal, NeedsChoice):
         ask(state, answer.refusal)
-    elif state.rescale and answer.dataset.recipe.kind == "none":
+    elif chosen.rescale and answer.dataset.recipe.kind == "none":
         bound(
             st.checkbox,
             "Higher values mean less, as with Ct or ΔCt",
@@ -118,7 +163,7 @@ def _choices(state: PredictState, study: Study, answer: Answer, other_scale: boo
             help=tips.CYCLES,
         )
     if prediction and prediction.truth.labels is not None and isinstance(state.samples, Origin):
-        _translations(state, study.classes, prediction.truth.labels)
+        _translations(state, predictor.classes, prediction.truth.labels)
 
 
 def _translations(state: PredictState, classes: list[str], labels: np.ndarray) -> None:
@@ -152,12 +197,11 @@ def _validation(validation: Validation) -> None:
     st.caption(wording.VALIDATION)
 
 
-def _predictions(state: PredictState, study: Study, prediction: Prediction) -> None:
-    table = answers_table(prediction, study.classes)
-    outcome = study.design.outcome
-
+def _predictions(predictor: Predictor, prediction: Prediction, study: Study | None) -> None:
+    table = answers_table(prediction, predictor.classes)
+    outcome = predictor.outcome
     columns: dict[str, Any] = {"sample": "Sample", "class": "Known class", "predicted": "Predicted"}
-    columns |= {name: share_column(name) for name in map("P({})".format, study.classes)}
+    columns |= {name: share_column(name) for name in map("P({})".format, predictor.classes)}
     columns["check"] = "Check"
     if outcome.kind == "survival":
         columns["predicted"] = st.column_config.NumberColumn("Risk score", format="%.3f")
@@ -165,30 +209,23 @@ def _predictions(state: PredictState, study: Study, prediction: Prediction) -> N
             [table["predicted"] > 0, table["predicted"] <= 0], ["high", "low"], ""
         )
     elif outcome.kind == "value":
-        title = f"Predicted {study.source.label_name}"
+        title = f"Predicted {predictor.source.label_name}"
         columns["predicted"] = st.column_config.NumberColumn(title, format="%.4g")
     show_table(table, columns)
-    st.caption(escape(wording.answers_note(study, state.prevalence_for(study))))
-    if study.diagnosis:
-        remembered(
-            partial(st.number_input, value=None, placeholder="Equally common", format="%g"),
-            f"Prevalence of {escape(study.diagnosis.positive[:30])} (%)",
-            0.001,
-            99.999,
-            state=state,
-            name="prevalence",
-            help=tips.PREVALENCE,
-            width=260,
-        )
+    st.caption(escape(wording.answers_note(predictor)))
+    if study and study.diagnosis:
+        choose_prevalence(study)
 
 
-def _markers(study: Study, answer: Answer) -> None:
+def _markers(predictor: Predictor, answer: Answer) -> None:
     assert answer.prediction
     new = answer.prediction.transfer
-    show_table(matches_table(study, new.markers, new.given), {})
+    show_table(matches_table(predictor, new.markers, new.given), {})
     first = f" The first {MOST_MARKERS} are drawn." if len(new.found) > MOST_MARKERS else ""
     st.caption(f"Values are after any log, and before any rescaling.{first}")
-    show_chart(markers_in_both(study, new.markers, new.given, answer.dataset.samples, 4), "cohorts")
+    show_chart(
+        markers_in_both(predictor, new.markers, new.given, answer.dataset.samples), "cohorts"
+    )
     if answer.validation:
         st.markdown("**By outcome, in the new cohort**")
         show_chart(markers_by_outcome(answer.validation, 4), "new-markers")

@@ -9,16 +9,18 @@ from efs.data.dataset import Dataset
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.vocabulary import find_heading
 from efs.errors import InputError
-from efs.runtime.cancel import check_cancelled
-from efs.study.external.prediction import Prediction
+from efs.study.external.prediction import Prediction, predict
+from efs.study.external.predictor import Predictor
 from efs.study.external.reading import read_for
+from efs.study.external.transfer import Choices
 from efs.study.external.validating import validate
 from efs.study.scoring.validation import Validation
-from efs.study.study import Study
-from efs.ui.data.loading import LARGE_BYTES, QUICK_SECONDS, Origin, UploadedFile, loaded
+from efs.ui.data.loading import LARGE_BYTES, QUICK_SECONDS, Origin, loaded
 from efs.ui.shell.jobs import Job
 from efs.ui.shell.workspace import WORKSPACES, Workspace
-from efs.ui.study.state import amend_study
+from efs.ui.study.stages import Stages
+from efs.ui.study.state import current_study
+from efs.ui.widgets.uploads import Files, Tray
 
 SAMPLES = "predict.samples"
 _SETTLED_HERE = ("rescale", "drop_absent", "ct", "recode", "same_sites", "visit", "baseline")
@@ -26,7 +28,7 @@ _SETTLED_HERE = ("rescale", "drop_absent", "ct", "recode", "same_sites", "visit"
 
 @dataclass(frozen=True, eq=False)
 class Answer:
-    study: Study
+    predictor: Predictor
     dataset: Dataset
     prediction: Prediction | None = None
     validation: Validation | None = None
@@ -36,37 +38,48 @@ class Answer:
 @dataclass
 class PredictState:
     samples: Origin | Dataset | None = None  # the latest given
-    spare: dict[str, UploadedFile] = field(default_factory=dict)  # waiting for the measurements
-    uploads: int = 0
+    tray: Tray = field(default_factory=Tray)
     options: ReadOptions = field(default_factory=ReadOptions)
     from_loaded: Dataset | None = None  # whose outcome serves, if the study's is not in the file
-    rescale: bool = False
-    drop_absent: bool = False
-    same_sites: bool = False
-    prevalence: float | None = None  # in percent
-    joined: str | None = None  # the validation that these samples gave the study
+    choices: Choices = field(default_factory=Choices)
     question: NeedsChoice | None = None
     asked: tuple = ()  # what the latest job was given
     read: tuple[tuple, Dataset] | None = None  # the same for the latest reading, and its result
+
+    @property
+    def files(self) -> Files:
+        return self.samples.files if isinstance(self.samples, Origin) else {}
 
     def take(self, samples: Origin | Dataset | None, options: ReadOptions | None = None) -> None:
         """What was said of other samples does not hold for these."""
         self.samples = samples
         self.options = options or ReadOptions()
         self.from_loaded = None
-        self.rescale = False
-        self.drop_absent = False
-        self.same_sites = False
+        self.choices = Choices()
         self.asked = ()
-        self.spare = {}
-        self.joined = None
 
-    def prevalence_for(self, study: Study) -> float | None:
-        """As a share, if the study has two classes."""
-        return self.prevalence / 100 if self.prevalence and study.diagnosis else None
+    def use(self, files: Files) -> None:
+        if files == self.files:
+            return
+        if not files or files["data"] is not self.files.get("data"):
+            self.take(Origin(files=files) if files else None)
+            return
+        if files.get("labels") is not self.files.get("labels"):  # those were of the other sheet
+            self.options = replace(
+                self.options.with_outcome_of(ReadOptions()), recode={}, classes={}
+            )
+        self.samples = Origin(files=files)
 
     def say(self, **changes: Any) -> None:
         self.options = self.options.revised(**changes)
+
+
+def current_predictor(workspace: Workspace) -> Predictor | None:
+    """A model file's, if one was opened after the latest study."""
+    if model := workspace.state(Stages).model:
+        return model
+    study = current_study(workspace)
+    return study.predictor if study else None
 
 
 def take_loaded(workspace: Workspace) -> None:
@@ -76,83 +89,67 @@ def take_loaded(workspace: Workspace) -> None:
     state.from_loaded = now.dataset
 
 
-def keep_up(workspace: Workspace, study: Study) -> None:
+def keep_up(workspace: Workspace, predictor: Predictor) -> None:
     """Start the work again if the study, the samples or any choice has changed."""
     state = workspace.state(PredictState)
-    choices = state.rescale, state.drop_absent, state.same_sites, state.prevalence
-    asked = study.panel, study.diagnosis, state.samples, state.options, choices
+    earlier = workspace.results.get(SAMPLES)
+    if state.samples is None or (
+        earlier and earlier.value.predictor.source is not predictor.source
+    ):
+        workspace.results.pop(SAMPLES, None)
+    model = predictor.source, predictor.model, predictor.settings
+    asked = model, state.samples, state.options, state.choices
     if state.samples is None or state.asked == asked:
         return
     state.asked = asked
     state.question = None
-    if (earlier := workspace.results.get(SAMPLES)) and earlier.value.study.panel is not study.panel:
-        workspace.results.pop(SAMPLES, None)
     long = isinstance(state.samples, Origin) and state.samples.size > LARGE_BYTES
-    work = partial(_answer, workspace, study, copy(state))
+    work = partial(_answer, workspace, predictor, copy(state))
     workspace.start(SAMPLES, work, long=long).ended.wait(QUICK_SECONDS)
 
 
-def _answer(workspace: Workspace, study: Study, given: PredictState, job: Job) -> Answer:
+def _answer(workspace: Workspace, predictor: Predictor, given: PredictState, job: Job) -> Answer:
     state = workspace.state(PredictState)
     job.report(0, "Reading")
     try:
-        dataset = _read(workspace, study, given, job)
+        dataset = _read(workspace, predictor, given, job)
     except NeedsChoice as error:
         state.question = copy(error)
         raise
-    state.read = (study.source, given.samples, given.options), dataset
+    state.read = (predictor.source, given.samples, given.options), dataset
     try:
-        choices = {
-            "rescale": given.rescale,
-            "drop_absent": given.drop_absent,
-            "same_sites": given.same_sites,
-        }
-        prediction = study.predict(dataset, prevalence=given.prevalence_for(study), **choices)
+        prediction = predict(predictor, dataset, given.choices, None)
     except InputError as error:
         if error.option not in _SETTLED_HERE:
             raise  # so that samples that cannot be predicted do not replace those that were
-        return _joined(workspace, Answer(study, dataset, refusal=copy(error)))
+        return Answer(predictor, dataset, refusal=copy(error))
     job.report(0.9, "Scoring")
     try:
-        validation = validate(study, dataset, prediction)
+        return Answer(predictor, dataset, prediction, validate(predictor, dataset, prediction))
     except InputError as error:
-        return _joined(workspace, Answer(study, dataset, prediction, refusal=copy(error)))
-    return _joined(workspace, Answer(study, dataset, prediction, validation))
+        return Answer(predictor, dataset, prediction, refusal=copy(error))
 
 
-def _joined(workspace: Workspace, answer: Answer) -> Answer:
-    """A validation joins the study, and leaves it when the choices behind it are taken back."""
-    state = workspace.state(PredictState)
-    new = answer.validation
-    check_cancelled()
-    amend_study(workspace, answer.study, lambda now: now.without_validation(state.joined))
-    if new:
-        amend_study(workspace, answer.study, lambda now: now.with_validation(new))
-    state.joined = new.name if new else None
-    return answer
-
-
-def _read(workspace: Workspace, study: Study, given: PredictState, job: Job) -> Dataset:
+def _read(workspace: Workspace, predictor: Predictor, given: PredictState, job: Job) -> Dataset:
     if not isinstance(origin := given.samples, Origin):
         assert origin
         return replace(origin, options=replace(origin.options, ct=given.options.ct))
-    if given.read and given.read[0] == (study.source, origin, given.options):
+    if given.read and given.read[0] == (predictor.source, origin, given.options):
         return given.read[1]
-    files = origin.opened()
     options = given.options
     if given.from_loaded and not options.outcome_headings:
-        options = _with_outcome_of(given.from_loaded, study, options)
-    dataset = read_for(study.source, files, options, job.report)
+        options = _with_outcome_of(given.from_loaded, predictor, options)
+    dataset = read_for(predictor.source, origin.opened(), options, job.report)
     WORKSPACES.require_room(workspace, dataset.values.nbytes + origin.size, replacing=False)
     return replace(dataset, name=origin.title)
 
 
-def _with_outcome_of(dataset: Dataset, study: Study, options: ReadOptions) -> ReadOptions:
+def _with_outcome_of(dataset: Dataset, predictor: Predictor, options: ReadOptions) -> ReadOptions:
     """Only if it is of the study's kind, and the study's own headings are not there."""
-    wanted = study.source.label_name
+    wanted = predictor.source.label_name
     is_same = find_heading(wanted, [dataset.label_name])
     is_there = find_heading(wanted, [*dataset.facts, *dataset.features])
-    if not is_same and (is_there or dataset.design.outcome.kind != study.design.outcome.kind):
+    if not is_same and (is_there or dataset.design.outcome.kind != predictor.outcome.kind):
         return options
     if dataset.labels is not None:
         return replace(options, label=dataset.label_name)

@@ -27,8 +27,13 @@ _BY_EXAMPLE = {
     "srbct": Preset(0.03, 16),
     "prostate": Preset(0.1, 12),
     "alzheimer": Preset(0.3, 16),
+    "breast_vdx": Preset(30, 16),
+    "breast_nki": Preset(30, 16),
+    "riboflavin": Preset(30, 16),
 }
 
 
 def preset(dataset: Dataset) -> Preset:
-    return _BY_EXAMPLE.get(dataset.example or "", Preset())
+    usual = _BY_EXAMPLE.get(dataset.example or "", Preset())
+    is_too_large = usual.lambda1 > 1 and dataset.labels is not None  # it was for another outcome
+    return Preset() if is_too_large else usual

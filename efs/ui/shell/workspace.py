@@ -86,7 +86,7 @@ class Workspace:
         if dataset is self.dataset:
             return
         audited = audited or audit(dataset)
-        if dataset.example != self.dataset.example:
+        if dataset.example != self.dataset.example or preset(dataset) != preset(self.dataset):
             self.network = preset(dataset).network
             self.size = preset(dataset).size
             self.by_hand = self.network
@@ -144,8 +144,13 @@ class Workspace:
         return any(job.active for job in list(self.jobs.values()))
 
     @property
+    def has_data(self) -> bool:
+        """Other than XOR1, which every page has from the start."""
+        return self.dataset is not _first_dataset()[0]
+
+    @property
     def has_work(self) -> bool:
-        return bool(self.results) or self.dataset is not _first_dataset()[0]
+        return bool(self.results) or self.has_data
 
     @property
     def is_away(self) -> bool:

@@ -7,16 +7,19 @@ from typing import Any, Literal
 
 import streamlit as st
 
-from efs.bundle import study_bytes
+from efs.bundle import model_bytes, study_bytes
+from efs.bundle.calculator import LARGEST_PANEL, calculator
+from efs.data.names import labels_of
 from efs.report.wording import NO_PANEL, PRIVACY, estimate_note
 from efs.study.fitting.cost import study_seconds
 from efs.study.study import Study
+from efs.study.views.verdict import headline, qualifications
 from efs.ui.shell.jobs import explain
 from efs.ui.shell.progress import say_how_long, show_progress
 from efs.ui.shell.workspace import Workspace, current
 from efs.ui.study import help as tips
 from efs.ui.study.choices import table_choices, unmet_choices, wanted_settings
-from efs.ui.study.stages import Stopped
+from efs.ui.study.stages import Stages, Stopped
 from efs.ui.study.state import (
     PERMUTATIONS,
     STUDY,
@@ -30,12 +33,12 @@ from efs.ui.study.state import (
     stopped_at,
 )
 from efs.ui.widgets.chart import describe_charts
+from efs.ui.widgets.findings import show_findings
 from efs.ui.widgets.text import escape
-from efs.wording import counted, listed, sentences
+from efs.wording import listed, sentences
 
 _OPENED = "study.opened"
 _REFUSAL = "study.refusal"
-_OF_CHOICES = ("steered", "other-size", "unusable-pin")
 
 
 def run_button(workspace: Workspace, label: str, width: Literal["content", "stretch"]) -> None:
@@ -65,6 +68,8 @@ def open_button(width: Literal["content", "stretch"] = "content") -> None:
         try:
             if file := st.session_state[key]:
                 open_study(current(), file)
+                if current().state(Stages).model and st.session_state.get("page") != "predict":
+                    current().notice = "That is a model file. It is now open on Predict."
         except Exception as error:
             st.session_state[_REFUSAL] = explain(error)
 
@@ -91,6 +96,19 @@ def save_button(study: Study) -> None:
         icon=":material/download:",
         on_click="ignore",
     )
+
+
+def offer_model(study: Study) -> None:
+    """For someone who should get the test, and not the study's samples."""
+    if not study.evaluation.signal:
+        return
+    makers = {"Model file": ("model.zip", partial(model_bytes, study), tips.MODEL_FILE)}
+    if study.panel.size <= LARGEST_PANEL:
+        make = partial(calculator, study.predictor)
+        makers = {"Calculator": ("calculator.xlsx", make, tips.CALCULATOR)} | makers
+    for label, (name, make, tip) in makers.items():
+        icon = ":material/download:"
+        st.download_button(label, make, name, key=name, help=tip, icon=icon, on_click="ignore")
 
 
 def warn_if_outdated(workspace: Workspace, study: Study) -> None:
@@ -130,6 +148,10 @@ def _can_go_on(workspace: Workspace, study: Study) -> bool:
 
 def show_study_progress(workspace: Workspace, draw: Callable[[Any], None] | None = None) -> bool:
     """Whether a study is running. One that waits for the user's own test shows that test too."""
+    job = workspace.jobs.get(STUDY)
+    asked = workspace.dataset, wanted_settings(workspace)
+    if job and job.error and workspace.state(Stages).asked != asked:
+        del workspace.jobs[STUDY]  # its cause may be gone
     running = show_progress(STUDY, draw)
     if running and workspace.running(PERMUTATIONS):
         st.caption(
@@ -166,14 +188,17 @@ def show_verdict(study: Study) -> None:
     describe_charts(
         f"{source.name}, outcome {source.label_name} · {model}d = {study.panel.size}, {tested}"
     )
-    claim = f"**{escape(study.sentence)}**"
-    if not study.evaluation.signal:
-        st.warning(f"{claim} {NO_PANEL}", icon=":material/block:")
-    elif study.caveats:
-        st.warning(claim, icon=":material/warning:")
-    else:
-        st.success(claim, icon=":material/check_circle:")
-    st.caption(escape(estimate_note(study)))
+    claim = escape(sentences(headline(study), *study.caveats))
+    with st.container(gap="xsmall"):
+        if not study.evaluation.signal:
+            st.warning(f"**{claim}** {NO_PANEL}", icon=":material/block:")
+        elif study.caveats:
+            st.warning(f"**{claim}**", icon=":material/warning:")
+        else:
+            st.success(f"**{claim}**", icon=":material/check_circle:")
+        if more := qualifications(study):
+            st.markdown(escape(sentences(*more)))
+        st.caption(f"Tested by {escape(study.account.splits)}.", help=escape(estimate_note(study)))
 
 
 def offer_pairing(workspace: Workspace, study: Study) -> None:
@@ -206,20 +231,16 @@ def show_validations(study: Study) -> None:
     for each in study.validations:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             adjusted = " The report names what was adjusted." if each.adjustments else ""
-            text = f"**External validation.** {escape(each.sentence)}{adjusted}"
+            text = f"**External validation.** {escape(each.headline)}{adjusted}"
             st.markdown(text, width="stretch")
             key = f"study.remove.{each.name}"
             st.button("Remove", key, type="tertiary", on_click=remove, args=(each.name,))
 
 
 def show_warnings(study: Study) -> None:
+    source = study.source
     others = [warning for warning in study.warnings if warning not in study.caveats]
-    if steered := [warning for warning in others if warning.code in _OF_CHOICES]:
-        st.warning(escape(" ".join(steered)), icon=":material/warning:")
-    if others := [warning for warning in others if warning not in steered]:
-        label = f"{counted(len(others), 'warning')} about this study"
-        with st.expander(label, expanded=len(others) <= 2, icon=":material/warning:"):
-            st.markdown("\n".join(f"- {escape(warning)}" for warning in others))
+    show_findings(others, labels_of(source.features, source.symbols))
 
 
 def ask_for_data(study: Study, task: str) -> None:

@@ -27,6 +27,7 @@ class TableChoices:
     splits: Splits = _DEFAULT.splits
     paired: bool = False
     repeats: int | None = None  # None until the user sets it
+    by_eye: int | None = None  # the size that was picked off a curve
     test: dict[str, Any] = field(default_factory=dict)  # a diagnostic test's settings
 
     def fit(self, features: list[str]) -> bool:
@@ -69,6 +70,7 @@ def wanted_settings(workspace: Workspace) -> Settings:
     return Settings(
         seed=workspace.seed,
         size=table.size,
+        by_eye=bool(table.size) and table.size == table.by_eye,
         pinned=tuple(n for n in table.pinned if n in present and n not in table.excluded),
         excluded=tuple(n for n in table.excluded if n in present),
         methods=tuple(choices.methods),
@@ -148,6 +150,7 @@ def choose_as_in(workspace: Workspace, study: Study) -> None:
         choices.random_splits = had.repeats
     else:
         table.repeats = had.repeats
+    table.by_eye = had.size if had.by_eye else None
     table.test = {k: v for k, v in had.test.items() if v}
     choices.model = had.model
     choices.tables.insert(0, table)

@@ -13,9 +13,7 @@ METHODS = {
         "One network is trained with Train's settings, and its gates rank the features. Its two "
         "level lines are networks on all features, with gates (MLPs-EFS) and without (MLPs)."
     ),
-    "fisher": (
-        "A filter, such as the Fisher ratio (FDR), judges each feature alone. A network follows."
-    ),
+    "fisher": ("A filter, such as the Fisher ratio, judges each feature alone. A network follows."),
     "svm-rfe": "A linear support vector machine drops its weakest features, again and again.",
     "elastic-net": "Regression with a penalty that keeps few features. It is slower.",
     "forest": "Features are ranked by their importance in a random forest. It is slower.",
@@ -54,7 +52,7 @@ THRESHOLD = (
     "Where a sample starts to be called positive. It is set on held-out samples, and applies in "
     "Predict and the calculator. With few samples, a high aim cannot be met."
 )
-PREVALENCE = "How common the positive class is among those you would test, not in this study."
+PREVALENCE = "How common it is among those you would test. It shifts probabilities, not calls."
 PIN = "Features that must be in the panel, such as ones that you already measure."
 EXCLUDE = "Features that must not be in it, such as ones with no good assay. This overrules a pin."
 REFIT = "Run the whole study again with these choices."
@@ -76,3 +74,5 @@ PERMUTATIONS = (
     "as well. Each shuffle costs about as much as the recommended method's part of the study."
 )
 SHUFFLES = "With 99 shuffles the smallest possible p is 0.01; with 999 it is 0.001."
+CALCULATOR = "A spreadsheet that calls a sample from its markers. It holds no sample of the study."
+MODEL_FILE = "For Predict and `efs predict`. It holds no sample's name, outcome or values."

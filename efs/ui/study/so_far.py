@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from efs.study.views.verdict import provisional
+from efs.study.views.verdict import headline, provisional
 from efs.ui.shell.workspace import current
 from efs.ui.study.stages import Underway
 from efs.ui.widgets.tables import show_table
@@ -21,7 +21,7 @@ def show_verdict_so_far(underway: Underway) -> None:
         st.warning(f"{text}, not the data now loaded.", icon=":material/history:")
     if study := underway.latest:
         state = provisional(study.settings, underway.wanted)
-        st.info(f"**{state}** {escape(study.sentence)}", icon=":material/hourglass_top:")
+        st.info(f"**{state}** {escape(headline(study))}", icon=":material/hourglass_top:")
 
 
 def show_panel_so_far(underway: Underway) -> None:

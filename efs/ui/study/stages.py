@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from efs.data.dataset import Dataset
 from efs.runtime.memo import Memo
 from efs.study.cache import Fits
+from efs.study.external.predictor import Predictor
 from efs.study.fitting.panel import Panel, Ranked
 from efs.study.scoring.comparison import Comparison
 from efs.study.settings import Settings
@@ -48,3 +49,6 @@ class Stages:
     fits: Fits | None = None  # of the latest run
     underway: Underway | None = None
     stopped: Stopped | None = None
+    asked: tuple = ()  # the data and settings of the latest run
+    curves: Comparison | None = None  # its own, unless it got to the end
+    model: Predictor | None = None  # from a model file, which Predict takes before the study

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import IO, Any
 
-from efs.bundle import load_study
+from efs.bundle import load_study_or_model
 from efs.data.dataset import Dataset
 from efs.runtime.cancel import check_cancelled
 from efs.runtime.parallel import Workers
 from efs.study.cache import Fits
+from efs.study.external.predictor import Predictor
 from efs.study.provisional import Provisional
 from efs.study.results import installed_versions
 from efs.study.revising import resized, run_permutations
@@ -69,7 +70,7 @@ def go_back(workspace: Workspace) -> None:
     state = workspace.state(Stages)
     if state.stopped and state.stopped.earlier:
         workspace.results[STUDY] = state.stopped.earlier
-        state.stopped = None
+        state.stopped = state.curves = None
 
 
 def alike(one: Study, other: Study) -> bool:
@@ -105,6 +106,8 @@ def other_source(running_too: bool = True) -> Source | Dataset | None:
     """Of the study on view, which may be a running one, if that is not the table now loaded."""
     workspace = current()
     underway = workspace.state(Stages).underway
+    if not running_too and (model := workspace.state(Stages).model):
+        return model.source
     if running_too and workspace.running(STUDY) and underway:
         return underway.dataset if underway.dataset.name != workspace.dataset.name else None
     study = current_study(workspace)
@@ -133,7 +136,7 @@ def start_study(workspace: Workspace) -> None:
         def report(share: float) -> None:
             job.report(share)
             underway.ranked = fits.ranked
-            underway.comparison = fits.comparison(plan)
+            underway.comparison = state.curves = fits.comparison(plan)
             underway.study = provisional.newer() or underway.study
             job.report(share, underway.doing if fits.pending(plan) else _SHUFFLING, underway)
 
@@ -146,6 +149,7 @@ def start_study(workspace: Workspace) -> None:
         study = carry_out(plan, fits, report, Workers(environment.SCHEDULER))
         study = _with_validations(workspace, study)
         underway.study = None
+        state.curves = state.model = None
         return study
 
     tested = workspace.state(Tested).study
@@ -157,6 +161,7 @@ def start_study(workspace: Workspace) -> None:
         workspace.cancel(PERMUTATIONS)
     workspace.start(STUDY, work, long=True)
     state.underway = underway
+    state.asked = dataset, settings
 
 
 @dataclass
@@ -171,9 +176,9 @@ def _with_validations(workspace: Workspace, study: Study) -> Study:
     before = current_study(workspace)
     check_cancelled()
     candidates = [each for each in (before, state.study) if each and each.validations]
-    same = next((each for each in candidates if alike(study, each)), None)
-    state.study = next((each for each in candidates if not alike(study, each)), None)
-    return replace(study, validations=same.validations).with_diagnosis() if same else study
+    same = next((each for each in candidates if study.has_model_of(each)), None)
+    state.study = next((each for each in candidates if not study.has_model_of(each)), None)
+    return study.with_validations_of(same) if same else study
 
 
 def start_resizing(workspace: Workspace, study: Study, size: int) -> None:
@@ -183,8 +188,11 @@ def start_resizing(workspace: Workspace, study: Study, size: int) -> None:
         job.report(0, "Fitting the panel")
         return _with_validations(workspace, resized(study, dataset, size, job.report))
 
-    table_choices(workspace).size = size
-    workspace.state(Stages).underway = None
+    table = table_choices(workspace)
+    table.size = table.by_eye = size
+    state = workspace.state(Stages)
+    state.underway = state.curves = None
+    state.asked = dataset, wanted_settings(workspace)
     workspace.cancel(PERMUTATIONS)
     workspace.start(STUDY, work, long=True)
 
@@ -197,8 +205,8 @@ def amend_study(workspace: Workspace, study: Study, change: Callable[[Study], St
 
 def change_test(workspace: Workspace, study: Study, **changes: Any) -> None:
     amend_study(workspace, study, lambda now: now.with_diagnosis(**changes))
-    if has_data_of(workspace, study):
-        table_choices(workspace).test |= changes
+    if has_data_of(workspace, study) and (now := current_study(workspace)):
+        table_choices(workspace).test = {k: v for k, v in now.settings.test.items() if v}
 
 
 def start_permutations(workspace: Workspace, study: Study, count: int) -> None:
@@ -216,8 +224,12 @@ def start_permutations(workspace: Workspace, study: Study, count: int) -> None:
 
 def open_study(workspace: Workspace, file: IO[bytes]) -> None:
     """Make a saved study the current one, and set the controls as it had them."""
-    study = load_study(file)
-    workspace.state(Stages).underway = None
+    study = load_study_or_model(file)
+    state = workspace.state(Stages)
+    if isinstance(study, Predictor):
+        state.model = study
+        return
+    state.underway = state.curves = state.model = None
     workspace.cancel(STUDY)
     workspace.jobs.pop(STUDY, None)
     if has_other_test(workspace, study):

@@ -12,7 +12,7 @@ from efs.core.activations import ACTIVATIONS
 from efs.methods.registry import PAPER, RECOMMENDED
 from efs.study.fitting.cost import fold_seconds
 from efs.study.settings import MAX_SEED
-from efs.training.path import LAMBDA1S
+from efs.training.path import lambda1s_for
 from efs.training.run import TrainingSettings
 from efs.ui.shell.progress import say_how_long
 from efs.ui.shell.workspace import Workspace, current
@@ -61,7 +61,12 @@ def _paper_controls(workspace: Workspace) -> None:
     toggle = partial(st.toggle, wrap=True)
     bound(toggle, label, key="train.tune", value=tuned, save=_set_tuning, help=tips.TUNE)
     if not tuned:
-        _slider("lambda1", "Sparsity λ1", (0, *LAMBDA1S), tips.LAMBDA1)
+        _slider(
+            "lambda1",
+            "Sparsity λ1",
+            (0, *lambda1s_for(workspace.dataset.design.outcome)),
+            tips.LAMBDA1,
+        )
         _slider("hidden_units", "Hidden units h", _HIDDEN_UNITS, tips.HIDDEN_UNITS)
     _slider("lambda2", "Weight decay λ2", _LAMBDA2S, tips.LAMBDA2)
 

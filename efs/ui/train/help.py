@@ -32,8 +32,8 @@ PAIR = "Two features that tell more together than either does alone."
 GATED = "The network that was just trained, with all features behind their gates."
 RETRAINED = "A plain network, trained afresh on the d features that this strategy kept."
 FISHER = (
-    "A plain network on the d features that look best when each is judged alone. For classes that "
-    "is by the Fisher ratio (FDR), which is not the false discovery rate here."
+    "The same plain network, on the d features that look best when each is judged alone. For "
+    "classes that is by the Fisher ratio (FDR), which is not the false discovery rate here."
 )
 WELCOME = (
     "**Press Train to watch the network choose.** Each feature enters through a gate, its scaling "
@@ -48,5 +48,5 @@ FUSED = (
     "Elimination runs on to the last two, to put all in order. The rank joins the rounds that a "
     "feature survived with the filter's verdict on it."
 )
-BY_EYE = "Tuning by eye flatters a score: for a figure to publish, use Compare and Panel."
+BY_EYE = "Tuning by eye overestimates a score: for a figure to publish, use Compare and Panel."
 RECALL = "Bring back that run, with its settings."

@@ -8,7 +8,7 @@ import streamlit as st
 
 from efs.charts.runs import overlay, path_figure
 from efs.methods.registry import GATED, PAPER
-from efs.training.path import LAMBDA1S
+from efs.training.path import lambda1s_for
 from efs.training.run import TrainingRun
 from efs.ui.explore.feature import opener
 from efs.ui.shell.progress import show_progress
@@ -71,7 +71,7 @@ def _row(number: int, run: TrainingRun) -> dict[str, object]:
 
 def show_path(workspace: Workspace) -> None:
     def choose(lambda1: float) -> None:
-        if lambda1 in LAMBDA1S:
+        if lambda1 in lambda1s_for(workspace.dataset.design.outcome):
             workspace.network = replace(network, lambda1=lambda1)
 
     network = start_path(workspace)

@@ -10,7 +10,7 @@ from efs.charts.pair import pair_figure
 from efs.charts.training import training_animation
 from efs.charts.tuning import grid_figure
 from efs.methods.gated.paper import GridSearch
-from efs.methods.registry import GATED, PAPER, names_for
+from efs.methods.registry import GATED, PAPER, names_in_the_paper
 from efs.training.run import Selection, TrainingRun, TrainingSettings
 from efs.ui.explore.feature import opener
 from efs.ui.shell.progress import mark_if_outdated, show_progress
@@ -45,7 +45,10 @@ def show_run(workspace: Workspace, request: TrainingSettings, pressed: bool) -> 
 
 
 def _show_training(run: TrainingRun) -> None:
-    describe_charts(f"{run.dataset.name}, outcome {run.dataset.label_name} · {run.title}")
+    about = f"{run.dataset.name}, outcome {run.dataset.label_name} · {run.title}"
+    if run.request.method == PAPER and "λ2" not in run.title:
+        about += f", λ2 = {run.request.network.lambda2:g}"
+    describe_charts(about)
     on_pick = opener(run.dataset)
     reveal = st.session_state.get(_PRESSED) == run.request
     show_animation(training_animation(run), "training", run.id, on_pick, leave=330, reveal=reveal)
@@ -60,7 +63,9 @@ def _show_accuracy(run: TrainingRun, selection: Selection) -> None:
         features = "all features" if method == GATED else f"d = {size:,}"
         tip = _ACCURACY_TIPS.get(method, tips.RETRAINED)
         place.metric(
-            f"{names_for(run.outcome)[method]}, {features}", score_of(run, accuracy), help=tip
+            f"{names_in_the_paper(run.outcome)[method]}, {features}",
+            score_of(run, accuracy),
+            help=tip,
         )
     with_covariates = ", with the covariates," if run.dataset.design.covariates else ""
     held_out = "the data's own test set" if run.own_split else "held out at random"

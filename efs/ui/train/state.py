@@ -9,6 +9,7 @@ from efs.study.fitting.cohort import Cohort
 from efs.training.path import SparsityPath, sparsity_path
 from efs.training.run import TrainingRun, TrainingSettings, run_training
 from efs.ui.shell.jobs import Job
+from efs.ui.shell.presets import preset
 from efs.ui.shell.workspace import Result, Workspace
 from efs.ui.study.choices import untuned_network
 
@@ -53,6 +54,16 @@ def start(workspace: Workspace, cohort: Cohort, request: TrainingSettings) -> No
     state.asked = request
     job = workspace.start(TRAIN, work, request, long=request.takes_long(dataset))
     job.ended.wait(FIRST_FRAMES_SECONDS)
+
+
+def play_figure_3(workspace: Workspace) -> None:
+    """The paper's method on XOR1, which is what is loaded until the user loads anything."""
+    usual = preset(workspace.dataset)
+    workspace.state(TrainState).strategy = PAPER
+    workspace.network = usual.network
+    workspace.size = usual.size
+    request = TrainingSettings.of(PAPER, usual.network, usual.size, workspace.seed)
+    start(workspace, workspace.cohort, request)
 
 
 def keep_up(workspace: Workspace, cohort: Cohort, request: TrainingSettings) -> None:

@@ -147,8 +147,13 @@ class Chart {
         layout[name] = { ...layout[name], range: axis.range, autorange: false };
       }
     }
-    const place = { x: 0.01, y: 0.985, yref: "container", yanchor: "top", automargin: true };
-    layout.title = { text: this.given.caption, font: { size: 13 }, pad: { t: 4, b: 12 }, ...place };
+    const text = [this.given.caption, this.caption.value].filter(Boolean).join("<br>");
+    const place = { x: 0.01, y: 0.965, yref: "container", yanchor: "top" };
+    layout.title = { text, font: { size: 13 }, ...place };
+    // Above all that the margin holds on the page, such as a legend.
+    const top = this.plot.querySelector(".nsewdrag")?.getAttribute("y") ?? 0;
+    const lines = text.split("<br>").length;
+    layout.margin = { ...layout.margin, t: Math.min(Number(top), 90) + 30 + 18 * lines };
     const options = { format, scale, filename: this.given.file, ...SLIDE };
     window.Plotly.downloadImage({ data: this.plot.data, layout }, options);
   }

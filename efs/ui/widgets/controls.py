@@ -1,6 +1,7 @@
 """Controls whose values outlast page switches and reloads."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from inspect import signature
@@ -11,6 +12,8 @@ import streamlit as st
 
 from efs.ui.widgets.text import escape
 
+_GENERATIONS = "bound.generations"
+
 
 def bound(
     widget: Callable[..., Any],
@@ -20,14 +23,27 @@ def bound(
     save: Callable[[Any], None],
     **options: Any,
 ) -> Any:
-    """A widget that shows `value`, and passes what the user makes of it to `save`."""
-    # A control that the browser mounts late misses the value set here, and sends its default
-    # instead. So that is the value too, unless the default has to be None for it to be cleared.
+    """A widget that shows `value`, and passes what the user makes of it to `save`.
+
+    A value is never written into a widget that the browser has, which could send the old one back
+    as the user's choice. The widget is replaced by a new one instead.
+    """
+    generations = st.session_state.setdefault(_GENERATIONS, Counter[str]())
+    own = f"{key}#{generations[key]}"
+    # Its default has to stay None for it to be cleared.
     clearable = isinstance(widget, partial) and {"value", "index"} & set(widget.keywords)
-    if clearable or key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+    if own not in st.session_state or not _same(st.session_state[own], value):
+        generations[key] += 1
+        own = f"{key}#{generations[key]}"
+        st.session_state[own] = value
     options |= {} if clearable else _default(widget, args, value)
-    return widget(*args, key=key, on_change=lambda: save(st.session_state[key]), **options)
+    return widget(*args, key=own, on_change=lambda: save(st.session_state[own]), **options)
+
+
+def _same(shown: Any, value: Any) -> bool:
+    if isinstance(shown, list) and isinstance(value, list | tuple):
+        return {*shown} == {*value}
+    return bool(shown == value)
 
 
 def _default(widget: Callable[..., Any], args: tuple, value: Any) -> dict[str, Any]:

@@ -1,0 +1,78 @@
+"""A model file: what predicts, without any sample's name, outcome or values."""
+
+from dataclasses import fields, replace
+
+import numpy as np
+
+from efs.bundle import schema
+from efs.bundle.checks import Arrays, require
+from efs.bundle.model import decode_model, encode_model
+from efs.bundle.reading import source_of
+from efs.errors import Finding
+from efs.outcomes import Classes, Outcome, Survival, Values
+from efs.study.external.predictor import Predictor
+from efs.study.external.ranges import Ranges
+from efs.study.settings import Settings
+
+_NUMBERS = ("smallest_group", "typical")
+_ARRAYS = [field.name for field in fields(Ranges) if field.name not in _NUMBERS]
+
+
+def encode_predictor(predictor: Predictor) -> tuple[schema.ModelFile, dict[str, np.ndarray]]:
+    model, arrays = encode_model(predictor.model)
+    ranges = predictor.ranges
+    arrays |= {f"ranges/{name}": getattr(ranges, name) for name in _ARRAYS}
+    arrays["ranking"] = predictor.ranking
+    source = predictor.source
+    # What was restored may be samples, by name.
+    source = replace(source, samples=[], options=replace(source.options, restore=()))
+    manifest = schema.ModelFile(
+        format=schema.MODEL_FORMAT,
+        version=schema.VERSION,
+        settings=predictor.settings.to_json(),
+        data=schema.Data(classes=predictor.classes, outcome=predictor.outcome.kind, **vars(source)),
+        covariates=predictor.covariates,
+        model=model,
+        smallest_group=ranges.smallest_group,
+        typical=ranges.typical,
+        knows_empty_samples=predictor.knows_empty_samples,
+        diagnosis=predictor.diagnosis,
+        verdict=predictor.verdict,
+        warnings=[(warning.code, str(warning)) for warning in predictor.warnings],
+    )
+    return manifest, arrays
+
+
+def decode_predictor(saved: schema.ModelFile, arrays: Arrays) -> Predictor:
+    source = source_of(saved.data)
+    outcome = _without_samples(saved.data)
+    width = sum(max(len(known.levels), 1) for known in saved.covariates.values())
+    model = decode_model(saved.model, arrays, outcome.n_outputs, width, len(source.features))
+    inputs = model.preparation.columns
+    ranking = arrays.selection("ranking", len(source.features))
+    require({*ranking[: len(inputs)]} == {*inputs}, "ranking")
+    require(not saved.diagnosis or saved.diagnosis.positive in saved.data.classes, "diagnosis")
+    ranges = {name: arrays.numbers(f"ranges/{name}", inputs.shape) for name in _ARRAYS}
+    return Predictor(
+        source=source,
+        settings=Settings.from_json(saved.settings),
+        outcome=outcome,
+        covariates=saved.covariates,
+        model=model,
+        ranking=ranking,
+        ranges=Ranges(**ranges, smallest_group=saved.smallest_group, typical=saved.typical),
+        knows_empty_samples=saved.knows_empty_samples,
+        diagnosis=saved.diagnosis,
+        verdict=saved.verdict,
+        warnings=tuple(Finding(code, text) for code, text in saved.warnings),
+        trained=None,
+    )
+
+
+def _without_samples(saved: schema.Data) -> Outcome:
+    if saved.outcome == "value":
+        return Values(saved.label_name, np.zeros(0), saved.options.log_value)
+    if saved.outcome == "survival":
+        unit = saved.options.time_unit or ""
+        return Survival(saved.label_name, np.zeros(0), np.zeros(0, bool), unit)
+    return Classes(saved.classes, np.zeros(0, int), saved.label_name)

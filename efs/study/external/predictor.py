@@ -1,0 +1,163 @@
+"""All that a prediction takes from a study. A model file holds this, without the samples."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from efs.data.design import Design
+from efs.errors import Finding, InputError
+from efs.outcomes import Classes, Outcome
+from efs.study.external.ranges import Ranges
+from efs.study.fingerprint import Fingerprint
+from efs.study.fitting.model import Model
+from efs.study.results import Results
+from efs.study.scoring.diagnosis import Diagnosis
+from efs.study.settings import Settings
+from efs.study.source import Source
+from efs.wording import counted
+
+MOST_NUMBER_CODES = 5
+
+
+class Covariate(NamedTuple):
+    """What the study saw of one."""
+
+    levels: list[str]  # of a category
+    codes: list[str]  # of a number that takes only a few whole values
+    least: float
+    most: float
+
+    @classmethod
+    def of(cls, levels: list[str], block: np.ndarray) -> Self:
+        known = np.unique(block[~np.isnan(block)])
+        is_coded = not levels and len(known) <= MOST_NUMBER_CODES and not (known % 1).any()
+        codes = [f"{code:g}" for code in known] if is_coded else []
+        return cls(levels, codes, float(known[0]), float(known[-1]))
+
+
+class Trained(NamedTuple):
+    """The samples to which a model was fitted."""
+
+    values: np.ndarray  # samples × the model's inputs
+    design: Design
+    fingerprint: Fingerprint | None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Predictor:
+    source: Source
+    settings: Settings
+    outcome: Outcome  # of no sample: only its names and unit
+    covariates: dict[str, Covariate]
+    model: Model
+    ranking: np.ndarray  # the usable features, with the panel first
+    ranges: Ranges
+    knows_empty_samples: bool
+    diagnosis: Diagnosis | None
+    verdict: str
+    warnings: tuple[Finding, ...]  # that go with every answer
+    trained: Trained | None
+
+    @classmethod
+    def of(cls, study: Results, verdict: str) -> Self:
+        panel = study.panel
+        design = study.design
+        covariates = {}
+        if design.covariates:
+            for name, block in design.covariates.blocks().items():
+                covariates[name] = Covariate.of(design.covariates.levels[name], block)
+        return cls(
+            source=study.source,
+            settings=study.settings,
+            outcome=design.outcome.take(np.zeros(0, int)),
+            covariates=covariates,
+            model=panel.model,
+            ranking=panel.ranking,
+            ranges=Ranges.of(panel.training_values, design),
+            knows_empty_samples=panel.knows_empty_samples,
+            diagnosis=study.diagnosis,
+            verdict=verdict,
+            warnings=(*_unproven(study), *study.caveats),
+            trained=Trained(panel.training_values, design, study.fingerprint),
+        )
+
+    def __repr__(self) -> str:
+        return f"<Model of {self.source.name!r}: {counted(self.size, 'feature')}>"
+
+    @property
+    def size(self) -> int:
+        return len(self.model.preparation.columns)
+
+    @property
+    def features(self) -> np.ndarray:
+        """In the one order of every list of markers."""
+        return self.ranking[: self.size]
+
+    @property
+    def places_of_inputs(self) -> np.ndarray:
+        """For each of the model's inputs, its place among `features`."""
+        return pd.Index(self.features).get_indexer(self.model.preparation.columns)
+
+    @property
+    def classes(self) -> list[str]:
+        return self.outcome.names if isinstance(self.outcome, Classes) else []
+
+    @property
+    def is_of_differences(self) -> bool:
+        """Whether a sample is set against others of its subject."""
+        return bool(self.settings.paired or self.source.options.baseline)
+
+    @property
+    def names_to_give(self) -> list[str]:
+        """The markers and any reference genes, as a table of new samples must have them."""
+        source = self.source
+        columns = dict.fromkeys([*self.features, *self.model.preparation.reference])
+        names = [source.features[i] for i in columns]
+        return [f"{name}__1" if name in source.repeated else name for name in names]
+
+    @property
+    def template(self) -> list[str]:
+        """The headings of a table of new samples."""
+        subject = ["subject"] if self.is_of_differences else []
+        visit = ["visit"] if self.source.options.baseline else []
+        return ["sample", *subject, *visit, *self.covariates, *self.names_to_give]
+
+    @property
+    def is_proven(self) -> bool:
+        return all(warning.code != "unproven" for warning in self.warnings)
+
+    def refitted(self, kept: np.ndarray) -> "Predictor":
+        """To only these of the model's inputs."""
+        trained = self.require_samples("Refitting the model")
+        model = self.model.refitted(kept, trained.values, trained.design, self.settings.seed)
+        values = trained.values[:, kept]
+        lost = np.setdiff1d(self.features, model.preparation.columns)
+        return replace(
+            self,
+            model=model,
+            ranking=self.ranking[~np.isin(self.ranking, lost)],
+            ranges=Ranges.of(values, trained.design),
+            trained=trained._replace(values=values),
+        )
+
+    def require_samples(self, task: str) -> Trained:
+        if self.trained is None:
+            raise InputError(
+                f"{task} takes the study's own samples, which a model file does not hold. Use "
+                "the whole study.zip."
+            )
+        return self.trained
+
+
+def _unproven(study: Results) -> list[Finding]:
+    if study.evaluation.signal:
+        return []
+    text = "This study did not beat chance, so do not rely on its answers."
+    if study.design.covariates:
+        text = (
+            "This panel added nothing clear to the covariates, so its answers are no better than "
+            "theirs."
+        )
+    return [Finding("unproven", text)]

@@ -1,0 +1,52 @@
+"""Files that are dropped in any order are told apart by their content."""
+
+import io
+
+import pytest
+
+from efs.data.examples import EXAMPLES
+from efs.data.file_roles import guess_role
+from efs.data.load import read_dataset
+
+
+def lines(heading, row, count=30):
+    return io.BytesIO("\n".join([heading, *map(row, range(count))]).encode())
+
+
+@pytest.mark.parametrize("key", ["leukemia", "breast_vdx", "alzheimer"])
+def test_the_examples_files(key):
+    files = EXAMPLES[key].files
+    assert [guess_role(file).role for file in files.values()] == list(files)
+
+
+@pytest.mark.parametrize(
+    ("heading", "row", "role"),
+    [
+        ("sample,group", lambda i: f"S{i},{'ab'[i % 2]}", "labels"),
+        ("id,time,event,age", lambda i: f"S{i},{i * 37 % 900},{i % 2},{40 + i}", "labels"),
+        ("Probe,Kategorie,Alter", lambda i: f"S{i},{'ab'[i % 2]},{40 + i * 7 % 30}", "labels"),
+        ("probe,symbol,entrez", lambda i: f"{i}_at,G{i},{1000 + 7 * i}", "symbols"),
+        ("sample,class,A,B,C", lambda i: f"S{i},{'ab'[i % 2]},{i / 7},{i / 3},{i / 9}", "data"),
+        ("gene,S1,S2,S3,S4", lambda i: f"G{i},{i},{2 * i},{i % 3},{i * i}", "data"),
+    ],
+)
+def test_small_files(heading, row, role):
+    assert guess_role(lines(heading, row)).role == role
+
+
+@pytest.mark.parametrize("fraction", ["", ".5"])
+def test_a_count_table_asks_for_its_sheet_and_offers_no_gene(fraction):
+    def row(i):
+        return f"G{i}," + ",".join(f"{(i + j) % 2}{fraction if i == 3 else ''}" for j in range(8))
+
+    with pytest.raises(ValueError, match="Add a sample sheet"):
+        read_dataset(lines("gene," + ",".join(f"S{j}" for j in range(8)), row), needs_outcome=True)
+
+
+@pytest.mark.parametrize("codes", [("Dead", "Tanos"), ("Xyz", "Alive"), ("Xyz", "Abc")])
+def test_a_vital_status_in_unknown_words_is_never_two_classes_unasked(codes):
+    def row(i):
+        return f"S{i},{10 + i * 397 % 3000},{codes[i % 2]},{i / 7},{i / 3 % 2},{i / 9 % 1}"
+
+    with pytest.raises(ValueError, match="survival or classes"):
+        read_dataset(lines("sample,os_days,vital_status,A,B,C", row))
