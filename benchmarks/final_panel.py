@@ -18,7 +18,7 @@ from efs.data.preparation.fitted import fit_preparation
 def lasso(data: Dataset, fresh: Dataset, seed: int) -> tuple[float, int]:
     """With our preparation, and the penalty of least deviance in five folds."""
     rows, columns = map(np.arange, data.values.shape)
-    preparation = fit_preparation(data.values, rows, columns, data.recipe, data.labels)
+    preparation = fit_preparation(data.values, rows, columns, data.recipes, data.design)
     model = LogisticRegression(
         l1_ratio=1,
         solver="liblinear",

@@ -13,6 +13,7 @@ from efs.ui.compare.results import (
     show_so_far,
     show_stopped_curves,
 )
+from efs.ui.compare.samples import show_more_samples
 from efs.ui.explore.feature import show_drawer
 from efs.ui.page import header, next_step
 from efs.ui.study.actions import (
@@ -58,8 +59,11 @@ if not running:
     with stage:
         show_stopped_curves(workspace, study, balanced)
 if study:
-    show_accuracies(study, balanced)
-    show_shared(study)
+    show_more_samples(workspace, study)
+    with st.expander("The curves as a table"):
+        show_accuracies(study, balanced)
+    with st.expander("Which features do the methods share?"):
+        show_shared(study)
 
 next_step("panel", "See which features to take to the bench")
 show_drawer()

@@ -13,13 +13,14 @@ from efs.ui.data.marking import show_marking
 from efs.ui.data.outcome import show_question
 from efs.ui.data.preparation import show_preparation
 from efs.ui.data.roles import show_roles
-from efs.ui.data.sources import show_attempt, show_examples, show_uploads, show_welcome
+from efs.ui.data.sources import show_attempt, show_examples, show_uploads
 from efs.ui.data.summary import shape_of, show_charts, show_preview
 from efs.ui.explore.state import prepare
 from efs.ui.keeping.recent import show_recent
 from efs.ui.page import header, next_step, script_of, show_notice
 from efs.ui.shell.workspace import current
 from efs.ui.study.state import start_study
+from efs.ui.welcome import show_welcome
 
 workspace = current()
 now = to_draw(workspace)

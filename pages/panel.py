@@ -62,7 +62,7 @@ with st.container():
 
 if not running:
     # Filled only while it is open: its lists hold every feature.
-    label = "Set the size or the model, or pin and exclude features"
+    label = "Set the size or the model, or limit the features"
     steering = st.expander(label, key="panel.steering", on_change="rerun", icon=":material/tune:")
     if steering.open:
         with steering:

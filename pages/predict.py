@@ -4,7 +4,7 @@ import streamlit as st
 
 from efs.ui.page import header, next_step
 from efs.ui.predict.inputs import ask, choose_samples
-from efs.ui.predict.results import show_answer, show_needs
+from efs.ui.predict.results import show_answer, show_bridge, show_needs
 from efs.ui.predict.state import SAMPLES, PredictState, current_predictor, keep_up
 from efs.ui.shell.progress import show_progress
 from efs.ui.study.actions import open_button, show_refusal
@@ -24,6 +24,7 @@ with inputs:
 
 with stage:
     show_refusal()
+    show_bridge(workspace)
     if predictor is None:
         st.info(
             "**Predicting needs a study.** Open a study.zip or a model file, or find a panel "

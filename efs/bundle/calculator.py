@@ -80,6 +80,9 @@ class _Calculator:
             front.write_string(FIRST_ROW - 1, column, name, bold)
             front.set_column(column, column, min(max(len(name) + 3, 12), 30))
         front.set_column(len(self.answers) - 1, len(self.answers) - 1, 30)
+        source = self.predictor.source
+        for column, i in enumerate(self.predictor.features, len(headings) - self.predictor.size):
+            front.write_string(FIRST_ROW - 2, column, source.symbols[i])
         front.freeze_panes(FIRST_ROW, 0)
         features = self.predictor.source.features
         sheets.constant("marker", [features[i] for i in self.model.preparation.columns])
@@ -341,6 +344,8 @@ class _Calculator:
             recipe.kind == "counts" or recipe.normalise == "total" for recipe in recipes
         )
         units = "raw counts" if are_counts else "values in the study's units, as read"
+        if any(recipe.ct for recipe in recipes):
+            units = "Ct values, as read"
         gaps = {"not detected" if r.missing == "low" else "the study's mean" for r in recipes}
         blank = "A blank or 0" if any(r.zero_is_missing for r in recipes) else "A blank"
         yield (
@@ -359,4 +364,5 @@ class _Calculator:
             and f"The visit {quoted(str(self.predictor.source.options.baseline))} is the baseline.",
             self.inputs["site"] and "Leave the site blank, unless it is one of the study's own.",
         )
-        yield answers_note(self.predictor)
+        bridge = self.predictor.bridge
+        yield sentences(answers_note(self.predictor), bridge and bridge.adjustments[-1])

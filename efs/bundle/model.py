@@ -102,6 +102,7 @@ def _step(step: type[S], arrays: Arrays, folder: str, size: int) -> S:
         f.name: arrays.numbers(f"{folder}/{step.name}/{f.name}", (size,)) for f in fields(step)
     }
     require(all(found[name].min() > 0 for name in step.positive), folder)
+    require(step is not Scaling or found["scale"].all(), folder)  # across a bridge to Ct, under 0
     return step(**found)
 
 

@@ -18,10 +18,12 @@ from efs.methods.registry import BASELINE, GATED, PAPER, PLAIN
 from efs.outcomes import Classes, Outcome, Survival, Values
 from efs.study.fingerprint import Fingerprint
 from efs.study.fitting.fold import Fold
+from efs.study.fitting.model import Model
 from efs.study.fitting.panel import Panel
 from efs.study.fitting.splits import blocks_for
 from efs.study.markers.table import COLUMNS, Markers
 from efs.study.results import Account
+from efs.study.scoring.bridge import Bridge
 from efs.study.scoring.comparison import Comparison
 from efs.study.scoring.evaluation import Evaluation, entries
 from efs.study.scoring.validation import Validation
@@ -68,6 +70,9 @@ def decode(saved: schema.Manifest, arrays: Arrays) -> Study:
         diagnosis=saved.diagnosis,
         sites=saved.sites,
         asides=saved.asides,
+        expected_false=saved.expected_false,
+        learning=saved.learning,
+        bridge=_bridge(saved.bridge, arrays, panel.model, design) if saved.bridge else None,
         validations=tuple(_validation(saved, arrays, k) for k in range(len(saved.validations))),
     )
     if saved.version == 1:
@@ -128,7 +133,10 @@ def _validation(manifest: schema.Manifest, arrays: Arrays, number: int) -> Valid
     n = len(saved.sample_names)
     found = sum(marker.by != "absent" for marker in saved.markers)
     design = _design(manifest.data, arrays, folder, n)
-    require(design.outcome.varies and len(saved.markers) == manifest.panel.size, folder)
+    require(
+        design.outcome.varies and (saved.bridged or len(saved.markers) == manifest.panel.size),
+        folder,
+    )
     require(all((m.by == "absent") != bool(m.found_as) for m in saved.markers), "markers")
     require(not saved.diagnosis or saved.diagnosis.positive in manifest.data.classes, folder)
     outputs = arrays.numbers(f"{folder}/outputs", (n, design.outcome.n_outputs))
@@ -239,6 +247,22 @@ def _markers(saved: schema.Manifest, arrays: Arrays, panel: Panel, design: Desig
     table = pd.DataFrame(figures, panel.features, COLUMNS)
     require(table["highest"].dropna().isin(range(design.outcome.n_outputs)).all(), "panel/effects")
     return Markers(table, saved.effects, design.outcome)
+
+
+def _bridge(saved: schema.Bridge, arrays: Arrays, model: Model, design: Design) -> Bridge:
+    source = source_of(saved.data)
+    own = Arrays(lambda name, most: arrays.load(f"bridge/{name}", most))
+    width = design.covariates.values.shape[1] if design.covariates else 0
+    reading = decode_model(saved.model, own, design.outcome.n_outputs, width, len(source.features))
+    shape = reading.preparation.columns.shape
+    inputs = own.positions("inputs", len(model.preparation.columns), shape)
+    slope = own.numbers("slope", shape)
+    require(slope.all() and distinct(inputs), "bridge")
+    values = np.zeros((0, *shape), np.float32)
+    if source.samples:
+        values = own.numbers("values", (len(source.samples), *shape), finite=False)
+    intercept = own.numbers("intercept", shape)
+    return Bridge(source, reading, inputs, slope, intercept, values, saved.adjustments)
 
 
 def _fingerprint(saved: schema.Data, arrays: Arrays) -> Fingerprint:

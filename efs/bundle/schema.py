@@ -14,8 +14,10 @@ from efs.study.markers.table import EffectScale
 from efs.study.scoring.asides import Aside, Question
 from efs.study.scoring.diagnosis import Diagnosis
 from efs.study.scoring.evaluation import Gain, Rule, Score
+from efs.study.scoring.learning import LearningCurve
 from efs.study.scoring.sites import SiteScore
-from efs.study.scoring.validation import MarkerMatch
+from efs.study.scoring.validation import Equation, MarkerMatch
+from efs.typecheck import NonNegative
 
 FORMAT = "mlp-efs study"
 MODEL_FORMAT = "mlp-efs model"
@@ -106,6 +108,14 @@ class Validation(Struct):
     evaluation: Evaluation
     diagnosis: Diagnosis | None
     sites: list[str] = []  # each sample's
+    bridged: bool = False
+    equation: Equation | None = None
+
+
+class Bridge(Struct):
+    data: Data
+    model: Model
+    adjustments: tuple[str, ...]
 
 
 class Manifest(Struct):
@@ -133,6 +143,9 @@ class Manifest(Struct):
     fingerprint: bool = False
     within_sites: bool = False  # as the folds were scored
     asides: dict[Question, Aside] = {}
+    expected_false: NonNegative | None = None
+    learning: LearningCurve | None = None
+    bridge: Bridge | None = None
 
 
 class ModelFile(Struct):

@@ -19,10 +19,11 @@ def encode(study: Study) -> tuple[schema.Manifest, dict[str, np.ndarray]]:
         arrays |= {f"fingerprint/{name}": a for name, a in vars(study.fingerprint).items()}
     if study.permuted is not None:
         arrays["permuted"] = study.permuted
-    return _manifest(study, model), arrays
+    bridge, more = _bridge(study)
+    return _manifest(study, model, bridge), arrays | more
 
 
-def _manifest(study: Study, model: schema.Model) -> schema.Manifest:
+def _manifest(study: Study, model: schema.Model, bridge: schema.Bridge | None) -> schema.Manifest:
     panel = study.panel
     design = study.design
     return schema.Manifest(
@@ -71,7 +72,20 @@ def _manifest(study: Study, model: schema.Model) -> schema.Manifest:
         fingerprint=study.fingerprint is not None,
         within_sites=study.comparison.blocks is not None,
         asides=study.asides,
+        expected_false=study.expected_false,
+        learning=study.learning,
+        bridge=bridge,
     )
+
+
+def _bridge(study: Study) -> tuple[schema.Bridge | None, dict[str, np.ndarray]]:
+    if not (bridge := study.bridge):
+        return None, {}
+    model, arrays = encode_model(bridge.model)
+    arrays |= {name: getattr(bridge, name) for name in ("inputs", "slope", "intercept", "values")}
+    data = schema.Data(classes=study.classes, **vars(bridge.source))
+    saved = schema.Bridge(data, model, bridge.adjustments)
+    return saved, {f"bridge/{name}": array for name, array in arrays.items()}
 
 
 def _sites(design: Design) -> list[str]:

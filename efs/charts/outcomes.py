@@ -14,7 +14,6 @@ from efs.outcomes.base import Blocks
 from efs.study.study import Study
 from efs.wording import capitalised
 
-MOST_HAZARDS = 32
 _ROW = 22  # pixels, in the table of those at risk
 
 
@@ -121,35 +120,6 @@ def held_out_chart(study: Study) -> go.Figure:
         truth = replace(truth, y=blocks.centred(truth.y), name=f"{truth.name}, within site")
         predicted = blocks.centred(predicted)
     return against_truth(truth, predicted, [study.source.samples[row] for row in rows])
-
-
-def hazard_ratios(panel: pd.DataFrame) -> go.Figure:
-    panel = panel.head(MOST_HAZARDS)
-    ratio, low, high = (panel[f"hazard_ratio{end}"].to_numpy() for end in ("", "_low", "_high"))
-    places = list(range(len(panel)))
-    title = "Hazard ratio for one standard deviation, with 95% interval"
-    figure = new_figure(title, height=130 + 24 * len(panel), showlegend=False, margin_t=10)
-    figure.add_scatter(
-        x=ratio,
-        y=places,
-        mode="markers",
-        marker={"color": BLUE, "size": 9, "symbol": "square"},
-        error_x={"array": high - ratio, "arrayminus": ratio - low, "width": 0},
-        customdata=panel["feature"].tolist(),
-        hovertemplate="%{x:.2f}<extra></extra>",
-    )
-    figure.add_scatter(
-        x=[1, 1],
-        y=[-1, len(panel)],
-        mode="lines",
-        line={"color": GREY, "dash": "dot"},
-        hoverinfo="skip",
-    )
-    names = [plain(name, 30) for name in panel["feature"]]
-    figure.update_yaxes(
-        tickvals=places, ticktext=names, range=[len(panel) - 0.4, -0.6], showgrid=False
-    )
-    return figure.update_xaxes(type="log", minorloglabels="complete")
 
 
 def value_histogram(values: Values, height: int) -> go.Figure:

@@ -34,7 +34,7 @@ def scatter_by_class(
 
 def pair_figure(dataset: Dataset, pair: tuple[int, int], rows: np.ndarray) -> go.Figure:
     """The values as read, of these samples."""
-    titles = [plain(dataset.features[i], 50) for i in pair]
+    titles = [plain(dataset.label_of(i), 50) for i in pair]
     values = dataset.values[np.ix_(rows, np.array(pair))]
     return scatter_by_class(
         values, titles, dataset.categories[rows], np.array(dataset.samples)[rows]

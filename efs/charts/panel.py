@@ -22,6 +22,7 @@ from efs.charts.theme import (
     styled,
     translucent,
 )
+from efs.data.names import made_unique
 from efs.outcomes import Classes
 from efs.study.study import Study
 from efs.study.views.effects import effects_by_site, standardised_values
@@ -125,7 +126,7 @@ def heat_map(study: Study) -> go.Figure:
     order = np.argsort(y, kind="stable")
     ends = np.cumsum(np.bincount(y))
     samples = [f"{plain(study.source.samples[row])} ({plain(classes[y[row]])})" for row in order]
-    names = [study.source.features[i] for i in features]
+    names = made_unique(map(study.source.label_of, features))
     cells = go.Heatmap(
         z=scores[order].T,
         x=samples,

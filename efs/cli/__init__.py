@@ -12,16 +12,18 @@ import sys
 from collections.abc import Sequence
 
 from efs import __version__
-from efs.cli import app, inputs, inspect, predict, rank, run, validate
+from efs.cli import app, bridge, inputs, inspect, pathways, predict, rank, run, validate
 from efs.errors import OUT_OF_MEMORY, InputError
 
 COMMANDS = {
     "app": app,
     "inspect": inspect,
     "rank": rank,
+    "pathways": pathways,
     "run": run,
     "predict": predict,
     "validate": validate,
+    "bridge": bridge,
 }
 BAD_INPUT = 2
 INTERRUPTED = 130

@@ -40,6 +40,7 @@ OPTION_FLAGS = {
     "id_column": "the column that names the rows of DATA",
     "decimal": "the decimal mark, where 1,234 could be read both ways",
 }
+_FILES = ("data", "labels", "symbols", "settings", "candidates")
 LIST_FLAGS = {
     "covariates": "clinical columns that the panel must add to",
     "reference": "the reference genes by which each sample is normalised",
@@ -121,6 +122,12 @@ def read_settings(args: argparse.Namespace) -> dict[str, Any]:
     return settings
 
 
+def file_in_settings(args: argparse.Namespace, key: str) -> Path | None:
+    """Beside the settings file, if that names one under this key."""
+    name = read_settings(args).get(key)
+    return Path(args.settings).parent / name if isinstance(name, str) else None
+
+
 def read_input(args: argparse.Namespace) -> Dataset:
     from efs.data.load import read_dataset
 
@@ -158,12 +165,15 @@ def _recoding(text: str) -> tuple[str, dict[str, str]]:
     return found[1], {old.strip(): new.strip() for old, _, new in pairs}
 
 
-def require_writable(args: argparse.Namespace, output: str | Path | None, option: str) -> None:
+def require_writable(
+    args: argparse.Namespace, output: str | Path | None, option: str, *more: str
+) -> None:
     """Found out by trying, before any long work. No command overwrites its own input."""
     if output is None:
         return
     path = Path(output)
-    given = [getattr(args, name, None) for name in ("data", "labels", "symbols", "settings")]
+    given = [getattr(args, name, None) for name in _FILES]
+    given += more
     if path.exists() and any(
         name and Path(name).exists() and path.samefile(name) for name in given
     ):

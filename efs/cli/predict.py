@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import sys
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from efs.cli import inputs
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from efs.data.dataset import Dataset
     from efs.study.external.predictor import Predictor
 
-_CHOICES = {
+CHOICES = {
     "rescale": "standardise each marker within these samples, if they are on another scale",
     "same_sites": "these samples' sites are the study's, where they have the same names",
     "drop_absent": "refit the model without the markers that these samples lack",
@@ -22,7 +23,7 @@ _CHOICES = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_new_samples(parser)
+    add_new_samples(parser, CHOICES)
     parser.add_argument(
         "--prevalence",
         type=float,
@@ -31,11 +32,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_new_samples(parser: argparse.ArgumentParser) -> None:
+def add_new_samples(parser: argparse.ArgumentParser, choices: Iterable[str]) -> None:
     parser.add_argument("study", metavar="STUDY.zip", help="from `efs run --out` or the dashboard")
     inputs.add_arguments(parser, needs_data=True)
-    for name, text in _CHOICES.items():
-        parser.add_argument(flag(name), action="store_true", help=text)
+    for name in choices:
+        parser.add_argument(flag(name), action="store_true", help=CHOICES[name])
 
 
 def read_new_samples(
@@ -45,7 +46,7 @@ def read_new_samples(
     from efs.typecheck import checked
 
     saved = inputs.read_settings(args)
-    choices = {n: getattr(args, n) or checked(n, saved.get(n, False), bool) for n in _CHOICES}
+    choices = {n: getattr(args, n, False) or checked(n, saved.get(n, False), bool) for n in CHOICES}
     files = {"data": args.data, "labels": args.labels, "symbols": args.symbols}
     return read_for(predictor.source, files, inputs.read_options(args)), choices
 
@@ -63,7 +64,7 @@ def main(args: argparse.Namespace) -> None:
     saved = inputs.read_settings(args).get("prevalence")
     prevalence = saved if args.prevalence is None else args.prevalence
     prediction = predict(predictor, dataset, Choices(**choices), prevalence)
-    warn([*dataset.warnings, *prediction.warnings])
+    warn([*dataset.warnings, *prediction.warnings], predictor.source)
     if prediction.score is not None:
         outcome = predictor.outcome
         score = (

@@ -47,9 +47,9 @@ def main(args: argparse.Namespace) -> None:
 
     dataset = inputs.read_input(args)
     audited = audit(dataset, settings.pinned)
-    warn([*dataset.warnings, *audited.findings])
+    warn([*dataset.warnings, *audited.findings], dataset)
     whole = Cohort.of(dataset, audited)
-    cohort = whole.steered(dataset, settings.pinned, settings.excluded)
+    cohort = whole.steered(dataset, settings)
     if unusable := {*settings.pinned} - {dataset.features[i] for i in cohort.pinned}:
         warn([unusable_pins(sorted(unusable))])
     if args.method not in (usable := available(cohort.design.outcome)):
@@ -78,4 +78,5 @@ def main(args: argparse.Namespace) -> None:
         print(f"{found.sentence} {found.account} Effect: {found.effect_title}.", file=sys.stderr)
         for name in ("effect", "p", "q"):
             table[name] = [float(f"{v:.6g}") for v in found.table[name][preparation.columns[order]]]
+        table["symbol"] = [dataset.symbols[i] for i in preparation.columns[order]]
     sys.stdout.write(to_csv(pd.DataFrame(table)))

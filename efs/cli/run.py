@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,11 +13,22 @@ from efs.cli import inputs, network_flags
 from efs.cli.terminal import announce, progress_bar, tell, warn
 from efs.errors import InputError
 from efs.runtime.atomic import write_output
+from efs.wording import sentences
 
 if TYPE_CHECKING:
     from efs.study.fitting.plan import Plan
     from efs.study.study import Study
 
+_COLUMNS_SHOWN = (
+    "rank",
+    "feature",
+    "higher_in",
+    "effect_size",
+    "correlation",
+    "hazard_ratio",
+    "q",
+    "chosen_by_folds",
+)
 _ROWS_SHOWN = 12
 _WORTH_A_PROVISIONAL = 10  # seconds
 
@@ -38,6 +50,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=None,
         help="ask which of a subject's samples is which, and not what a lone sample is",
     )
+    parser.add_argument(
+        "--candidates", metavar="FILE", help="choose only among the features in this list or table"
+    )
+    parser.add_argument(
+        "--learning-curve",
+        action="store_true",
+        default=None,
+        help="say whether more samples would help",
+    )
     parser.add_argument("--positive", metavar="CLASS", help="of two, the one to detect")
     wanted = parser.add_mutually_exclusive_group()
     for name in ("specificity", "sensitivity"):
@@ -53,16 +74,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
+    from efs.data.candidates import read_candidates
     from efs.study.revising import permutation_seconds, require_count, run_permutations
     from efs.study.run import plan_study
     from efs.study.settings import TEST, Settings
 
     # Everything that can be refused is refused before the long part.
     flags = network_flags.given(
-        **{n: getattr(args, n) for n in ("size", "splits", "model", "paired", *TEST)}
+        **{
+            n: getattr(args, n)
+            for n in ("size", "splits", "model", "paired", "learning_curve", *TEST)
+        }
     )
     if {"specificity", "sensitivity"} & {*flags}:  # either flag replaces the file's threshold
         flags = {"specificity": None, "sensitivity": None} | flags
+    if candidates := args.candidates or inputs.file_in_settings(args, "candidates"):
+        flags["candidates"] = []
     settings = Settings.from_json(network_flags.settings_json(args) | flags)
     if args.permutations is not None:
         require_count(args.permutations)
@@ -72,6 +99,8 @@ def main(args: argparse.Namespace) -> None:
         raise InputError("Give --out and --model-out two names.")
     dataset = inputs.read_input(args)
 
+    if candidates:
+        settings = replace(settings, candidates=tuple(read_candidates(candidates, dataset)))
     study = _finished(plan_study(dataset, settings), args.scheduler)
     if args.permutations:
         if args.permutations < (fewest := study.fewest_shuffles):
@@ -90,7 +119,10 @@ def main(args: argparse.Namespace) -> None:
 
             write_output(Path(args.model_out), model_bytes(study))
     finally:
-        warn(text for text in study.warnings if args.json or text not in study.caveats)
+        warn(
+            [text for text in study.warnings if args.json or text not in study.caveats],
+            study.source,
+        )
         print(json.dumps(study.summary(), indent=2) if args.json else _in_words(study))
 
 
@@ -128,6 +160,8 @@ def save(study: Study, path: str) -> None:
 
 
 def _in_words(study: Study) -> str:
+    from efs.study.views.effects import chance_in_words
+    from efs.study.views.samples import cohort_in_words, forecast_in_words
     from efs.study.views.tables import diagnosis_table, panel_table
 
     lines = [study.sentence]
@@ -141,15 +175,19 @@ def _in_words(study: Study) -> str:
         if test := study.diagnosis:
             figures = diagnosis_table(test, study.settings.prevalence).to_numpy()
             lines += [f"Positive class: {test.positive}", *map(": ".join, figures)]
-        table = panel_table(study).drop(columns=["description", "stand_ins"]).head(_ROWS_SHOWN)
+        table = panel_table(study).filter(_COLUMNS_SHOWN).head(_ROWS_SHOWN)
+        table["q"] = table["q"].map("{:.2g}".format)
         table["feature"] = [study.source.label_of(i) for i in study.panel.features[:_ROWS_SHOWN]]
         lines += ["", table.to_string(index=False, float_format="{:.2f}".format)]
         if (more := study.panel.size - _ROWS_SHOWN) > 0:
             lines.append(f"… and {more:,} more, which --out and --json give.")
-        lines.append("")
+        lines += ["", chance_in_words(study)]
         lines.append(study.panel.explanation)
         lines += [
             f"Against {study.comparison.names[c.rival]}: {c.result}."
             for c in study.comparison.rival_tests(study.evaluation)
         ]
+    if study.learning:
+        lines += [f"Trained on {n:,}: {shown(score)}" for n, score in study.learning.points]
+        lines.append(sentences(forecast_in_words(study), cohort_in_words(study)))
     return "\n".join(lines)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from efs.errors import Finding, flag
 
@@ -47,9 +48,13 @@ def announce(seconds: float, scheduler: str | None) -> None:
         tell(text)
 
 
-def warn(warnings: Iterable[str]) -> None:
+def warn(warnings: Iterable[str], named: Any = None) -> None:
+    """`named` has the features and their symbols, which are shown beside any ids."""
+    from efs.data.names import labels_of, with_labels
+
+    labels = labels_of(named.features, named.symbols) if named else {}
     for warning in warnings:
-        print(as_line(warning), file=sys.stderr)
+        print(with_labels(as_line(warning), labels), file=sys.stderr)
 
 
 def as_line(text: str) -> str:

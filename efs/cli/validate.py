@@ -10,7 +10,7 @@ from efs.cli.terminal import warn
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    predict.add_new_samples(parser)
+    predict.add_new_samples(parser, predict.CHOICES)
     parser.add_argument("--out", metavar="STUDY.zip", help="save the study with this validation")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 

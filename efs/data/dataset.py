@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from efs.biology.genes import genes_of
 from efs.data.design import Design
 from efs.data.facts.column import Fact
 from efs.data.facts.controls import kinds_by_type, kinds_of
@@ -133,6 +134,11 @@ class Dataset:
         return [
             symbol or short_name(name) for symbol, name in zip(found, self.features, strict=True)
         ]
+
+    @cached_property
+    def genes(self) -> list[str]:
+        """Each feature's approved human symbol; empty where it has none."""
+        return genes_of(self.features, self.symbols)
 
     def label_of(self, feature: int) -> str:
         return label(self.features[feature], self.symbols[feature])

@@ -23,6 +23,7 @@ class Example:
     data: str
     symbols: str | None = None
     options: ReadOptions = field(default_factory=ReadOptions)
+    partner: str | None = None  # another cohort with the same outcomes
 
     @property
     def files(self) -> dict[str, Any]:
@@ -87,6 +88,7 @@ EXAMPLES = {
         "breast_vdx.csv.gz",
         "breast_vdx_genes.csv.gz",
         _BREAST,
+        "breast_nki",
     ),
     "breast_nki": Example(
         "Breast cancer, Amsterdam",
@@ -96,6 +98,7 @@ EXAMPLES = {
         "breast_nki.csv.gz",
         "breast_nki_genes.csv.gz",
         _BREAST,
+        "breast_vdx",
     ),
     "riboflavin": Example(
         "Riboflavin",

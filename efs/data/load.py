@@ -18,7 +18,7 @@ from efs.data.facts.losses import refuse_uneven_loss, uneven_loss
 from efs.data.facts.margins import unread_numbers, unread_samples, with_stated_preparation
 from efs.data.facts.outcome import Reading, read_outcome, require_learnable
 from efs.data.facts.question import NoOutcome, choose_outcome, label_choices
-from efs.data.facts.symbols import add_symbols, described
+from efs.data.facts.symbols import add_gene_names, add_symbols, described
 from efs.data.names import made_unique, repeated
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.proposal import as_proposed
@@ -198,6 +198,7 @@ def _dataset(
         table.warn("empty-samples", f"{text}: {listed(table.rows.names[empty])}.")
     table.rows.keep(kept)
     table.columns.notes = _beyond_names(table.columns)
+    add_gene_names(table)
     values, beyond, stated, findings = measurements_of(table)
     samples = _names(table, table.rows, "sample")
     features = _names(table, table.columns, "feature")

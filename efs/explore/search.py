@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from efs.biology.genes import approved
 from efs.data.dataset import Dataset
 
 
@@ -32,19 +33,29 @@ class Finder:
         )
         return pd.Series(["\n".join(each).casefold() for each in parts])
 
+    @cached_property
+    def _by_gene(self) -> dict[str, np.ndarray]:
+        genes = pd.Series(self._dataset.genes)
+        return {gene: at for gene, at in genes.groupby(genes).indices.items() if gene}
+
+    def _columns(self, name: str) -> list[int]:
+        """By a whole name, or else by any other name of its gene."""
+        found = self._named.get(_key(name), [])
+        return found or (list(self._by_gene.get(approved(name), [])) if self._by_gene else [])
+
     def find(self, text: str, order: np.ndarray) -> tuple[np.ndarray, list[str]]:
         """The features found, in this order, and the names of a list that were not.
 
         One term is looked for anywhere, and whole names come first. A list takes whole names only.
         """
         term = text.strip().casefold()
-        whole = np.isin(order, self._named.get(_key(term), []))
+        whole = np.isin(order, self._columns(text.strip()) if "\n" not in text else [])
         partly = self._texts.str.contains(term, regex=False).to_numpy()[order] & ~whole
         if (whole | partly).any() and "\n" not in term:
             return np.r_[order[whole], order[partly]], []
         names = self._split(text)
-        found = [column for name in names for column in self._named.get(_key(name), [])]
-        return order[np.isin(order, found)], [n for n in names if _key(n) not in self._named]
+        found = [column for name in names for column in self._columns(name)]
+        return order[np.isin(order, found)], [n for n in names if not self._columns(n)]
 
     def _split(self, text: str) -> list[str]:
         """A line is one name, unless it has tabs or commas, or its words are all names."""
@@ -54,10 +65,10 @@ class Finder:
             cut: list[str] = []
             for name in filter(None, names):
                 parts = [part.strip().strip("\"'") for part in re.split(mark, name) if part.strip()]
-                known = [_key(part) in self._named for part in parts]
+                known = [bool(self._columns(part)) for part in parts]
                 is_one_line = len(names) == 1
                 is_list = all(known) or (any(known) and (is_one_line or mark != " +"))
-                cut += parts if is_list and _key(name) not in self._named else [name]
+                cut += parts if is_list and not self._columns(name) else [name]
             names = cut
         return names
 

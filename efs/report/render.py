@@ -8,10 +8,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescap
 from plotly.offline import get_plotlyjs
 
 from efs.charts import cohorts, comparison, diagnosis, outcomes, panel, performance
+from efs.charts.markers import marker_forest
 from efs.report import checklist, methods, wording
+from efs.study.external.equation import equation, equation_table
 from efs.study.study import Study
 from efs.study.views import class_tables, tables
-from efs.study.views.equation import equation, equation_table
+from efs.study.views.effects import chance_in_words
 
 MAX_BOXED_FEATURES = 18
 BOXES_AT_ONCE = 6
@@ -26,13 +28,14 @@ def render_report(study: Study) -> str:
         "report.html",
         study,
         methods=methods.methods_paragraph(study),
-        panel=tables.panel_table(study).to_dict("records"),
+        panel=tables.panel_for_reading(study),
+        chance=chance_in_words(study),
         accuracies=tables.accuracy_table(study),
         misclassified=class_tables.misclassified_table(study).to_dict("records")
         if study.classes
         else [],
         tables=tables,
-        equation=(equation(study), equation_table(study))
+        equation=(equation(study.predictor), equation_table(study.predictor))
         if signal and study.settings.model == "linear"
         else None,
         checklist=checklist.checklist(study),
@@ -55,6 +58,7 @@ def _panel_charts(study: Study) -> dict[str, Any]:
     parts = [slice(start, start + BOXES_AT_ONCE) for start in starts]
     return {
         "by_class": [panel.features_by_class(study, part, BOX_COLUMNS) for part in parts],
+        "forest": marker_forest(study),
         "heat_map": panel.heat_map(study),
         "pairs": {pair: panel.pair_plot(study, pair) for pair in study.panel.pairs},
     }

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from efs.charts.markers import MOST_IN_A_FOREST
 from efs.charts.panel import MAX_NAMED_ROWS
 from efs.methods.registry import PAPER, RECOMMENDED
 from efs.outcomes import Outcome
@@ -32,21 +33,10 @@ MEASURES = {
     "survival": "The C-index is the share of pairs in which the one with the higher predicted "
     "risk had the event first.",
 }
-EFFECTS = {  # the columns of the panel's table, and what they are
-    "classes": (
-        {"higher_in": "Higher in", "effect_size": "Effect size"},
-        "Effect size is Cohen's d, the highest class against the rest.",
-    ),
-    "value": (
-        {"correlation": "Correlation"},
-        "The correlation with the outcome is in-sample, and allows for any covariates.",
-    ),
-    "survival": (
-        {"hazard_ratio": "Hazard ratio", "hazard_ratio_low": "From", "hazard_ratio_high": "To"},
-        "Each hazard ratio, with its 95% interval, is for one standard deviation of that feature "
-        "alone, beside any covariates. It is in-sample, and so too far from 1.",
-    ),
-}
+DECOYS = (
+    "Shuffled copies of all features were ranked beside the real ones, and those that outranked "
+    "the panel's last marker were counted."
+)
 HELD_OUT = {  # a title, and a caption
     "value": ("Predictions", "Each sample's mean held-out prediction; the line is perfect."),
     "survival": (
@@ -136,15 +126,13 @@ def method_names(outcome: Outcome) -> str:
     )
 
 
-def panel_note(study: Study) -> str:
-    stand_ins = (
-        " An alternative marker follows a feature closely (r is their correlation), and could be "
-        "tried in its place."
+def forest_caption(study: Study) -> str:
+    return sentences(
+        "Each marker's effect, with its 95% interval. These samples chose the markers, so the "
+        "effects are overestimates.",
+        study.design.covariates and "They allow for the covariates.",
+        study.panel.size > MOST_IN_A_FOREST and f"These are the first {MOST_IN_A_FOREST}.",
     )
-    return (
-        f"{EFFECTS[study.design.outcome.kind][1]} A feature that few folds chose may well be "
-        "replaced in another cohort; its near copies count with it."
-    ) + (stand_ins if any(study.panel.stand_ins) else "")
 
 
 def held_out_note(study: Study) -> str:
@@ -160,7 +148,7 @@ def heat_map_caption(study: Study) -> str:
 
 
 def pair_name(study: Study, pair: tuple[int, int]) -> str:
-    return " and ".join(study.source.features[i] for i in pair)
+    return " and ".join(map(study.source.label_of, pair))
 
 
 def estimate_note(study: Study) -> str:

@@ -116,6 +116,7 @@ def _basis(
     steering = (
         {*settings.pinned},
         {*settings.excluded},
+        {*settings.candidates},
         settings.model,
         settings.by_sites,
         settings.paired,

@@ -20,10 +20,12 @@ from efs.study.fitting.model import calibrated
 from efs.study.fitting.panel import Panel
 from efs.study.markers.table import Markers
 from efs.study.scoring.asides import Aside, Question
+from efs.study.scoring.bridge import Bridge
 from efs.study.scoring.comparison import Comparison
 from efs.study.scoring.diagnosis import Diagnosis, calls, diagnose, positive_class
 from efs.study.scoring.evaluation import SIGNIFICANCE, Evaluation
 from efs.study.scoring.held_out import HeldOut
+from efs.study.scoring.learning import LearningCurve
 from efs.study.scoring.permutation import DEFAULT_PERMUTATIONS
 from efs.study.scoring.sites import SiteScore
 from efs.study.scoring.validation import Validation
@@ -61,6 +63,9 @@ class Results:
     validations: tuple[Validation, ...] = ()
     fingerprint: Fingerprint | None = None  # older studies have none
     asides: dict[Question, Aside] = field(default_factory=dict)
+    expected_false: float | None = None  # of the panel's markers, by decoys
+    learning: LearningCurve | None = None
+    bridge: Bridge | None = None
 
     @property
     def p_value(self) -> float | None:

@@ -13,9 +13,11 @@ from efs.study.fitting.panel import fit_panel
 from efs.study.fitting.plan import Plan
 from efs.study.scoring.asides import SITE_GROUPS, answer, questions_for
 from efs.study.scoring.calibration import calibrate
+from efs.study.scoring.decoys import DECOY_DRAWS, expected_false
 from efs.study.scoring.diagnosis import positive_class
 from efs.study.scoring.evaluation import evaluate, needs_permutations
 from efs.study.scoring.held_out import HeldOut
+from efs.study.scoring.learning import SHARES, learning_curve
 from efs.study.scoring.permutation import DEFAULT_PERMUTATIONS, deciding_shuffles
 from efs.study.scoring.sites import site_scores
 from efs.study.settings import Settings
@@ -77,7 +79,23 @@ def carry_out(plan: Plan, fits: Fits, progress: Progress, workers: Workers) -> S
             shuffles = deciding_shuffles(plan.cohort, plan.settings, statistic, later, workers)
             study = study.with_test(shuffles)
             later = part_of(progress, 1, 1)
-        study = _with_asides(study, plan, later, workers)
+        study = _with_asides(study, plan, part_of(later, 0, 0.5), workers)
+        if study.evaluation.signal:
+            count = expected_false(
+                plan.cohort, plan.settings, study.panel, part_of(later, 0.5, 0.6), workers
+            )
+            study = replace(study, expected_false=count)
+        if plan.settings.learning_curve:
+            curve = learning_curve(
+                plan.cohort,
+                plan.settings,
+                plan.splits,
+                study.evaluation,
+                part_of(later, 0.6, 1),
+                workers,
+            )
+            study = replace(study, learning=curve)
+        later(1)
     return replace(study, account=account_of(study))
 
 
@@ -133,6 +151,9 @@ def _later_seconds(plan: Plan) -> float:
     tests = [test for _, test in plan.splits]
     questions = questions_for(plan.cohort, plan.settings, signal=True)
     folds = sum(SITE_GROUPS if each == "new_site" else len(tests) for each in questions)
+    folds += DECOY_DRAWS // 2
+    if plan.settings.learning_curve:
+        folds += len(tests) * len(SHARES) // 2
     if needs_permutations(plan.cohort.design, tests):
         folds += DEFAULT_PERMUTATIONS // 2 * len(tests)
     return folds * plan.seconds([RECOMMENDED])

@@ -32,6 +32,8 @@ class Settings:
     by_eye: bool = False  # that size was picked off an earlier study's curve
     pinned: tuple[str, ...] = ()
     excluded: tuple[str, ...] = ()
+    candidates: tuple[str, ...] = ()  # if any, the only features that may be chosen
+    learning_curve: bool = False
     methods: tuple[str, ...] = (RECOMMENDED, PAPER, "fisher", "svm-rfe")
     # The curves also end with all features.
     sizes: Annotated[tuple[Count, ...], Meta(min_length=1)] = SIZES
@@ -80,11 +82,15 @@ class Settings:
         }.get(self.splits, ["folds", "repeats", "test_share"])
         return replace(
             self,
-            **{name: getattr(Settings(), name) for name in ("network", "by_eye", *TEST, *unused)},
+            **{
+                name: getattr(Settings(), name)
+                for name in ("network", "by_eye", "learning_curve", *TEST, *unused)
+            },
             methods=(),
             sizes=(self.size,) if self.size else tuple(sorted(set(self.sizes))),
             pinned=tuple(sorted(self.pinned)),
             excluded=tuple(sorted(self.excluded)),
+            candidates=tuple(sorted(self.candidates)),
         )
 
     def for_outcome(self, outcome: Outcome) -> "Settings":
@@ -97,7 +103,7 @@ class Settings:
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Settings":
         """What is left out keeps its default. Keys for reading and predicting are passed over."""
-        others = "read", "rescale", "drop_absent", "same_sites"
+        others = "read", "rescale", "drop_absent", "same_sites", "gene_sets"
         given = {key: value for key, value in saved.items() if key not in others}
         network = from_json(NetworkSettings, given.pop("network", {}), **vars(cls().network))
         return from_json(cls, given, network=network)

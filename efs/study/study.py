@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from efs.data.dataset import Dataset
+from efs.study.external.bridging import across, learn_bridge
 from efs.study.external.prediction import Prediction, predict
 from efs.study.external.predictor import Predictor
 from efs.study.external.transfer import Choices
@@ -15,9 +16,14 @@ from efs.study.external.validating import validate
 from efs.study.fitting.model import calibrated
 from efs.study.results import Results
 from efs.study.scoring.validation import Validation
+from efs.study.views.effects import evidence
 from efs.study.views.verdict import verdict
 from efs.typecheck import to_json
 from efs.wording import counted
+
+
+def _finite(number: float) -> float | None:
+    return float(number) if np.isfinite(number) else None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,8 +42,25 @@ class Study(Results):
         return verdict(self)
 
     @cached_property
-    def predictor(self) -> Predictor:
+    def own_predictor(self) -> Predictor:
+        """For the platform that it was trained on."""
         return Predictor.of(self, self.sentence)
+
+    @cached_property
+    def predictor(self) -> Predictor:
+        return across(self.own_predictor, self.bridge) if self.bridge else self.own_predictor
+
+    def bridged(self, dataset: Dataset, *, drop_absent: bool = False) -> "Study":
+        """A study that reads another platform's values, one sample at a time.
+
+        Parameters
+        ----------
+        dataset : Dataset
+            Ten or more samples on that platform. With outcomes, their mix need not be the study's.
+        drop_absent : bool
+            Refit the model without the markers that the platform lacks.
+        """
+        return replace(self, bridge=learn_bridge(self.own_predictor, dataset, drop_absent))
 
     def summary(self) -> dict[str, Any]:
         """What `efs run --json` prints; docs/library.md lists the keys."""
@@ -55,6 +78,21 @@ class Study(Results):
             "p_value": self.p_value,
             "warnings": list(self.warnings),
         }
+        summary["markers"] = [
+            {
+                "feature": name,
+                "symbol": self.source.symbols[i],
+                "effect": _finite(row.effect),
+                "q": _finite(row.q),
+            }
+            for name, i, row in zip(
+                self.panel_names, self.panel.features, evidence(self).itertuples(), strict=True
+            )
+        ]
+        summary["expected_false"] = self.expected_false
+        if curve := self.learning:
+            summary["learning_curve"] = [point._asdict() for point in curve.points]
+            summary["forecast"] = curve.forecast._asdict() if curve.forecast else None
         if found.baseline:
             summary["baseline"] = to_json(found.baseline)
         if self.sites:
@@ -150,7 +188,7 @@ class Study(Results):
             outputs = calibrated(each.evaluation.probabilities, ours and ours / (theirs or 1))
             evaluation = replace(each.evaluation, probabilities=outputs)
             validations.append(replace(each, evaluation=evaluation))
-        return replace(self, validations=tuple(validations)).with_diagnosis()
+        return replace(self, validations=tuple(validations), bridge=other.bridge).with_diagnosis()
 
     def has_model_of(self, other: "Study") -> bool:
         ours = self.panel.model

@@ -113,7 +113,7 @@ class TrainingRun:
 
     @property
     def kept_names(self) -> list[str]:
-        return [self.dataset.features[i] for i in self.selection.kept] if self.selection else []
+        return [self.dataset.label_of(i) for i in self.selection.kept] if self.selection else []
 
     @property
     def filter_name(self) -> str:

@@ -34,7 +34,10 @@ def test_it_opens_whole_and_gives_the_same_answers(name, saves):
     assert figures(expected["validation"]).items() <= study.validations[0].summary().items()
     assert study.account.methods == expected["methods"]
 
-    table = study.predict(read_dataset(FOLDER / f"{name}.csv", **expected["read"])).table
+    # That release took classes to be equally common, whatever the study's prevalence.
+    even = 0.5 if study.diagnosis else None
+    new = read_dataset(FOLDER / f"{name}.csv", **expected["read"])
+    table = study.predict(new, prevalence=even).table
     for row, wanted in zip(table.to_numpy().tolist(), expected["predictions"], strict=False):
         assert row[: len(wanted)] == pytest.approx(wanted, abs=2e-5)
 

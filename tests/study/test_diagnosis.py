@@ -14,9 +14,9 @@ from efs import load_study, run_study
 from efs.bundle import study_bytes
 from efs.data.synthetic import shifted_classes, with_sites
 from efs.outcomes import Classes
+from efs.study.external.equation import equation_table
 from efs.study.scoring.diagnosis import positive_class
 from efs.study.settings import Settings
-from efs.study.views.equation import equation_table
 from efs.study.views.tables import predictions_table
 
 QUICK = {"repeats": 1, "methods": [], "sizes": [2, 4]}
@@ -86,7 +86,7 @@ def test_the_positive_class_can_be_changed_and_predictive_values_follow_bayes(st
 
 
 def test_the_printed_equation_gives_the_probabilities(study, fresh):
-    terms = equation_table(study).set_index("term")
+    terms = equation_table(study.predictor).set_index("term")
     x = pd.DataFrame(fresh.values, columns=fresh.features)[(markers := terms[1:]).index]
     softened = 2 * np.tanh((x - markers["centre"]) / markers["scale"] / 2)
     score = terms["weight"]["constant"] + softened @ markers["weight"]

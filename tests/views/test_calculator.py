@@ -79,10 +79,17 @@ def filled(book, new):
     return book
 
 
-@pytest.mark.parametrize("case", CASES)
-def test_the_formulas_give_the_answers_of_efs_predict(case, tmp_path, capsys, monkeypatch):
+def recalculated(study_zip, new, folder):
     if not shutil.which("ssconvert"):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Gnumeric's ssconvert is absent")
+    sheet = members_of(study_zip)["calculator.xlsx"]
+    filled(openpyxl.load_workbook(io.BytesIO(sheet)), new).save(folder / "filled.xlsx")
+    subprocess.run(["ssconvert", "--recalc", "filled.xlsx", "done.xlsx"], check=True, cwd=folder)
+    return pd.read_excel(folder / "done.xlsx", header=FIRST_ROW - 1, engine="calamine")
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_formulas_give_the_answers_of_efs_predict(case, tmp_path, capsys, monkeypatch):
     monkeypatch.chdir(tmp_path)
     make, settings = CASES[case]
     save_study(run_study(make(0), QUICK, methods=[], size=3, **settings), "study.zip")
@@ -91,10 +98,7 @@ def test_the_formulas_give_the_answers_of_efs_predict(case, tmp_path, capsys, mo
     assert main(["predict", "study.zip", "new.csv", *flags]) == 0
     expected = pd.read_csv(io.StringIO(capsys.readouterr().out), index_col=0)[:SAMPLES]
 
-    sheet = members_of((tmp_path / "study.zip").read_bytes())["calculator.xlsx"]
-    filled(openpyxl.load_workbook(io.BytesIO(sheet)), new).save("filled.xlsx")
-    subprocess.run(["ssconvert", "--recalc", "filled.xlsx", "done.xlsx"], check=True)
-    found = pd.read_excel("done.xlsx", header=FIRST_ROW - 1, engine="calamine")
+    found = recalculated((tmp_path / "study.zip").read_bytes(), new, tmp_path)
     assert found["predicted"][SAMPLES:].isna().all()
     refused = expected.pop("check").str.startswith("no call").tolist()
     assert found["check"][:SAMPLES].str.startswith("no call").tolist() == refused

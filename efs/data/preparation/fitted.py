@@ -54,6 +54,14 @@ class Preparation:
     def reference(self) -> list[int]:
         return [column for block, _ in self.parts() for column in block.recipe.reference]
 
+    @property
+    def directions(self) -> np.ndarray:
+        """What each column is multiplied by, so that higher means more."""
+        directions = np.ones(len(self.columns), np.float32)
+        for block, positions in self.parts():
+            directions[positions] = block.recipe.direction
+        return directions
+
     def parts(self) -> Iterator[tuple[Block, np.ndarray]]:
         """Each block that has any of the columns, with their positions among all."""
         for block in self.blocks:

@@ -16,7 +16,6 @@ class Scaling(Step):
 
     name = "scaling"
     words = "Each feature was scaled to zero mean and unit variance, with any missing value at 0."
-    positive = ("scale",)
 
     @classmethod
     def fit(cls, values: np.ndarray, samples: Samples = NOTHING_KNOWN) -> Self:

@@ -52,6 +52,13 @@ def rank_automatically(task: Task, watch: Watcher | None = None) -> Ranking[Netw
     return replace(ranking, explanation=ranking.explanation + _untried_pairs(found, task))
 
 
+def rank_in_combination(task: Task) -> Ranking[Network]:
+    """Without the test of whether that is better."""
+    in_each_check = task.design.subjects_per_stratum.sum() * (1 - 1 / CHECK_FOLDS)
+    found = screen(task, pairs_can_stand_out(in_each_check, task.X.shape[1] // 2))
+    return _interaction(task, found, _wide(task)) if found.fired else _wide(task)
+
+
 def rank_for_weighted_sum(task: Task) -> Ranking[Network]:
     reason = "a weighted sum cannot use features that act only together."
     return replace(_wide(task, None, _WIDE + reason), retrain=fit_weighted_sum)

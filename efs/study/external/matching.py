@@ -7,6 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from efs.biology.genes import genes_of
 from efs.data.dataset import Dataset
 from efs.errors import InputError
 from efs.study.scoring.validation import Way
@@ -17,7 +18,9 @@ _VERSION = re.compile(r"^((?:ens[a-z]*|[nx][mpr]_|[a-z]{1,2}(?=\d{5}))\d+)\.\d+$
 _REPLICATE = re.compile(r"^((?:cg|ch|rs|nv).*)_[tb][co]\d\d\d?$")  # as EPIC v2 names its probes
 
 
-def match_features(source: Source, dataset: Dataset) -> tuple[np.ndarray, list[Way]]:
+def match_features(
+    source: Source, dataset: Dataset, needed: np.ndarray
+) -> tuple[np.ndarray, list[Way]]:
     """For each of the study's features its column in the new table, or −1; and how it was found."""
     position = {name: i for i, name in enumerate(dataset.features)}
     position |= {
@@ -43,7 +46,22 @@ def match_features(source: Source, dataset: Dataset) -> tuple[np.ndarray, list[W
         elif probes := by_symbol[symbol] + theirs[symbol] + (by_symbol[name] if unique else []):
             places[i] = max(sorted(probes), key=spread.__getitem__)
             ways[i] = "symbol"
+    if places[needed].min() < 0:
+        _by_gene(source, dataset, places, ways)
     return places, ways
+
+
+def _by_gene(source: Source, dataset: Dataset, places: np.ndarray, ways: list[Way]) -> None:
+    """In place, where the two tables have different names for one human gene."""
+    genes = genes_of(source.features, source.symbols)
+    theirs = _index(dataset.genes if any(genes) else ())
+    # A name in the study's own table means that feature, whatever else it is an alias of.
+    taken = {*places[np.isin(ways, ("id", "spelling"))]}
+    spread = _spread(dataset)
+    for i in np.flatnonzero(places < 0):
+        if probes := [at for at in theirs[genes[i]] if source.symbols[i] or at not in taken]:
+            places[i] = max(probes, key=spread.__getitem__)
+            ways[i] = "symbol"
 
 
 def ambiguity(names: list[str], source: Source, dataset: Dataset) -> InputError | None:

@@ -5,12 +5,15 @@ import pandas as pd
 
 from efs.data.dataset import Dataset
 from efs.data.preparation.scaling import Scaling
+from efs.outcomes.base import Blocks
 from efs.runtime.batches import batches
 from efs.study.external.predictor import Predictor
 from efs.study.fingerprint import quarters_of, quartiles_of
+from efs.study.scoring.bridge import Bridge
 
 CHANCE = 0.001  # that a cohort of strangers loses a sample
 SAME = 0.1  # standard deviations, within which a namesake is the same sample
+FEWEST_NAMESAKES = 5
 MOST_COMPARED = 2000
 FEWEST_SHARED = 16  # of the fingerprint's features; with fewer, the markers' values say more
 
@@ -32,10 +35,38 @@ def seen_before(
             seen |= _copies(quarters_of(values, quartiles).astype(np.float32), known, subjects)
         return seen
 
+    if bridge := predictor.bridge:
+        if new.shape[1] < bridge.values.shape[1]:
+            return np.isin(dataset.samples, bridge.source.samples)
+        return _bridged(predictor, bridge, dataset.samples, new)
+    namesakes = pd.Index(predictor.source.samples).get_indexer(dataset.samples)
+    return _alike(new, training, namesakes, subjects)
+
+
+def _bridged(predictor: Predictor, bridge: Bridge, names: list[str], new: np.ndarray) -> np.ndarray:
+    """The bridging samples whose outcomes were used, and the study's own, measured again."""
+    assert predictor.trained
+    seen = np.zeros(len(new), bool)
+    if len(bridge.values):
+        namesakes = pd.Index(bridge.source.samples).get_indexer(names)
+        seen |= _alike(new, bridge.values, namesakes, np.arange(len(bridge.values)))
+    namesakes = pd.Index(predictor.source.samples).get_indexer(names)
+    if len(named := np.flatnonzero(namesakes >= 0)) >= FEWEST_NAMESAKES:
+        groups = Blocks(predictor.trained.design.outcome.categories.y[namesakes[named]])
+        ours, theirs = (
+            groups.centred(Scaling.of(values).apply(values))
+            for values in (predictor.trained.values[namesakes[named]], new[named])
+        )
+        seen[named] |= np.sum(ours * theirs) > np.linalg.norm(ours) * np.linalg.norm(theirs) / 2
+    return seen
+
+
+def _alike(
+    new: np.ndarray, training: np.ndarray, namesakes: np.ndarray, subjects: np.ndarray
+) -> np.ndarray:
     scaling = Scaling.of(training)
     scaled = scaling.apply(new)
     known = scaling.apply(training)
-    namesakes = pd.Index(predictor.source.samples).get_indexer(dataset.samples)
     alike = _copies(scaled, known, subjects) | _equal_namesakes(scaled, known, namesakes)
     return alike & ~np.isnan(new).all(axis=1)
 

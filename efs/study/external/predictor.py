@@ -13,6 +13,7 @@ from efs.study.external.ranges import Ranges
 from efs.study.fingerprint import Fingerprint
 from efs.study.fitting.model import Model
 from efs.study.results import Results
+from efs.study.scoring.bridge import Bridge
 from efs.study.scoring.diagnosis import Diagnosis
 from efs.study.settings import Settings
 from efs.study.source import Source
@@ -59,6 +60,7 @@ class Predictor:
     verdict: str
     warnings: tuple[Finding, ...]  # that go with every answer
     trained: Trained | None
+    bridge: Bridge | None = None
 
     @classmethod
     def of(cls, study: Results, verdict: str) -> Self:

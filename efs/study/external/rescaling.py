@@ -44,23 +44,28 @@ def own_preparation(dataset: Dataset) -> Preparation:
 
 
 def rescaled(
-    given: np.ndarray, own: Preparation, study: Preparation, dataset: Dataset
-) -> tuple[np.ndarray, bool, str]:
-    """The values, whether they were taken for qPCR cycles, and what was done."""
-    recipe = own.blocks[0].recipe
+    own: Preparation, study: Preparation, dataset: Dataset
+) -> tuple[np.ndarray, np.ndarray, bool, str]:
+    """A slope and an intercept for each marker, whether it is in qPCR cycles, and what was done."""
     cycles = _are_cycles(own, study, dataset)
     sign = 1 if cycles in (None, study.blocks[0].recipe.ct) else -1
-    standard = sign * (given - own.scaling.mean) / own.scaling.scale
+    slope = sign * np.abs(study.scaling.scale) / own.scaling.scale
+    said = (
+        f"Each marker was taken {steps_in_words(own, bool(cycles))}, and rescaled to the study's "
+        f"mean and spread within the {counted(len(dataset.samples), 'sample')} of {dataset.name}. "
+        f"{RESCALING}"
+    )
+    return slope, study.scaling.mean - slope * own.scaling.mean, bool(cycles), said
+
+
+def steps_in_words(own: Preparation, cycles: bool) -> str:
+    recipe = own.blocks[0].recipe
     steps = "as qPCR cycles, where higher means less" if cycles else _STEPS[recipe.kind]
     if recipe.normalise in ("median", "reference"):
         steps += f", normalised by the {'reference genes' if recipe.reference else 'median'}"
     if recipe.missing == "low":
         steps += ", with missing values as not detected"
-    said = (
-        f"Each marker was taken {steps}, and rescaled to the study's mean and spread within the "
-        f"{counted(len(given), 'sample')} of {dataset.name}. {RESCALING}"
-    )
-    return standard * study.scaling.scale + study.scaling.mean, bool(cycles), said
+    return steps
 
 
 def _are_cycles(own: Preparation, study: Preparation, dataset: Dataset) -> bool | None:

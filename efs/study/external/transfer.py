@@ -18,6 +18,7 @@ from efs.study.external.predictor import Predictor
 from efs.study.external.reading import refuse_idle_options
 from efs.study.external.rescaling import own_preparation, rescaled
 from efs.study.external.subjects import differences_for, in_their_places, sites_for
+from efs.study.fitting.model import Model
 from efs.study.scoring.validation import MarkerMatch
 from efs.study.source import Source
 from efs.wording import counted, listed, quoted
@@ -42,6 +43,17 @@ class Transfer:
     cycles: bool  # rescaling took a higher value to mean less
     unanswered: np.ndarray  # for each sample, why it has no values; or ""
     sites: np.ndarray | None  # each sample's, if they are the study's
+    # Where they are rescaled: how they were prepared, and the line to the study's scale.
+    preparation: Preparation | None = None
+    slope: np.ndarray | None = None
+    intercept: np.ndarray | None = None
+
+    @property
+    def model(self) -> Model:
+        """As it reads the values that were given."""
+        if self.preparation is None or self.slope is None or self.intercept is None:
+            return self.predictor.model
+        return self.predictor.model.reading(self.preparation, self.slope, self.intercept)
 
 
 class Choices(NamedTuple):
@@ -58,7 +70,7 @@ def transfer(predictor: Predictor, dataset: Dataset, choices: Choices) -> Transf
         refuse_idle_options(predictor, dataset)
     source = predictor.source
     features = predictor.model.preparation.columns
-    places, ways = match_features(source, dataset)
+    places, ways = match_features(source, dataset, features)
     own = own_preparation(dataset) if rescale else None
     usable = _usable(predictor.model.preparation, places[features], dataset, own)
     markers = [
@@ -105,13 +117,15 @@ def transfer(predictor: Predictor, dataset: Dataset, choices: Choices) -> Transf
 
     values = given
     cycles = False
+    used = slope = intercept = None
     if own:
         used = own.take(np.searchsorted(own.columns, columns))
         given = used.unscaled(dataset.values[:, columns], used.depths(dataset.values)).copy()
         if differences is not None:
             given = in_their_places(differences, given)
             used = replace(used, scaling=Scaling.of(given[~np.isnan(given).all(axis=1)]))
-        values, cycles, said = rescaled(given, used, preparation, dataset)
+        slope, intercept, cycles, said = rescaled(used, preparation, dataset)
+        values = given * slope + intercept
         adjustments.append(said)
     if differences is not None:
         lone = NO_CHANGE if source.options.baseline else LONE
@@ -133,6 +147,9 @@ def transfer(predictor: Predictor, dataset: Dataset, choices: Choices) -> Transf
         cycles,
         unanswered,
         sites,
+        used,
+        slope,
+        intercept,
     )
 
 

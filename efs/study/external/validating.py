@@ -17,13 +17,15 @@ from efs.data.facts.structure import Structure
 from efs.data.facts.subjects import subject_numbers
 from efs.data.options import ReadOptions
 from efs.errors import Finding, InputError
+from efs.study.external.equation import equation, equation_table
 from efs.study.external.prediction import Prediction
 from efs.study.external.predictor import Predictor
 from efs.study.external.ranges import OFF_SCALE
 from efs.study.external.subjects import subjects_of
+from efs.study.external.transfer import Transfer
 from efs.study.external.truth import Truth, truth_for
 from efs.study.scoring.evaluation import FEW_SUBJECTS
-from efs.study.scoring.validation import Validation, judge
+from efs.study.scoring.validation import Equation, Validation, judge
 from efs.wording import counted, listed, quoted, sentences
 
 MOST_OFF_SCALE = 0.25  # share of the samples; the rest would be no fair sample of the cohort
@@ -77,7 +79,19 @@ def validate(predictor: Predictor, dataset: Dataset, prediction: Prediction) -> 
         other_scale=any(text.code == "scale" for text in prediction.warnings),
         evaluation=evaluation,
         diagnosis=diagnosis,
+        bridged=predictor.bridge is not None,
+        equation=_equation(new),
     )
+
+
+def _equation(new: Transfer) -> Equation | None:
+    """Of a weighted sum that was not applied as the study has it."""
+    is_changed = new.preparation or len(new.found) < len(new.markers)
+    if new.model.kind != "linear" or not is_changed:
+        return None
+    table = equation_table(new.predictor, new.model)
+    rows = table.astype(object).where(table.notna(), None).to_numpy().tolist()
+    return Equation(equation(new.predictor, new.model), list(table.columns), rows)
 
 
 def _with_subjects(dataset: Dataset, truth: Truth) -> Dataset:

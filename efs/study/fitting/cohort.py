@@ -1,6 +1,5 @@
 """A data set as the methods see it: class numbers, subjects, and what the audit let through."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from efs.data.audit import Audit
 from efs.data.audit.batch import confounding
 from efs.data.audit.visits import changes_from_baseline
+from efs.data.candidates import columns_named
 from efs.data.dataset import Dataset
 from efs.data.design import Design
 from efs.data.differences import Differences
@@ -17,6 +17,7 @@ from efs.errors import InputError
 from efs.methods.baseline import Baseline
 from efs.methods.task import NetworkSettings, Task
 from efs.outcomes import Classes
+from efs.study.settings import Settings
 from efs.wording import listed
 
 
@@ -77,11 +78,17 @@ class Cohort:
             )
         return replace(cohort, design=cohort.design.within_subjects(), origin=self.origin or self)
 
-    def steered(self, dataset: Dataset, pinned: Sequence[str], excluded: Sequence[str]) -> "Cohort":
+    def steered(self, dataset: Dataset, settings: Settings) -> "Cohort":
+        pinned = settings.pinned
+        excluded = settings.excluded
         column = {name: i for i, name in enumerate(dataset.features)}
         if unknown := [name for name in (*pinned, *excluded) if name not in column]:
             raise InputError(f"{dataset.name} has no feature {listed(unknown)} to pin or exclude.")
         columns = np.setdiff1d(self.columns, [column[name] for name in excluded])
+        if settings.candidates:
+            if not (allowed := columns_named(dataset, settings.candidates)):
+                raise InputError(f"{dataset.name} has none of the candidates.", "candidates")
+            columns = np.intersect1d(columns, [*allowed, *(column[name] for name in pinned)])
         if not columns.size:
             raise InputError("No feature is left to analyse: all that can be used are excluded.")
         cohort = replace(self, columns=columns, origin=self.origin or self)

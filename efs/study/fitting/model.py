@@ -10,6 +10,7 @@ from scipy.special import log_softmax
 from efs.core.network import Network
 from efs.data.design import Design
 from efs.data.preparation.fitted import Preparation
+from efs.data.preparation.scaling import Scaling
 from efs.methods.baseline import Baseline
 from efs.methods.gated.retraining import retrain, retrain_flexible
 from efs.methods.task import Ranking, Task
@@ -47,6 +48,13 @@ class Model:
         return (
             self.baseline.offset(covariates) if self.baseline and covariates is not None else None
         )
+
+    def reading(self, other: Preparation, slope: np.ndarray, intercept: np.ndarray) -> "Model":
+        """Values that `other` prepares, and that this line would bring to the model's scale."""
+        own = self.preparation.scaling
+        mean = (own.mean - intercept) / slope
+        scaling = Scaling(mean.astype(np.float32), (own.scale / slope).astype(np.float32))
+        return replace(self, preparation=replace(other, scaling=scaling, sites=None))
 
     def refitted(self, kept: np.ndarray, values: np.ndarray, design: Design, seed: int) -> "Model":
         """To only these inputs. `values` are the training samples', of all inputs."""

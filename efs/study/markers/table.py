@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
+from scipy.special import fdtrc, ndtri
 
 from efs.data.design import Design
 from efs.data.preparation.counts import LogPerMillion
@@ -128,9 +128,7 @@ def tested(
     units = Units.of(design)
     outcome = units.outcome
     n = len(preparation.columns)
-    direction = np.ones(n, np.float32)
-    for block, positions in preparation.parts():
-        direction[positions] = block.recipe.direction
+    direction = preparation.directions
     parts = []
     for part in batches(n, len(design)):
         progress(part.start / n)
@@ -169,6 +167,19 @@ def _fitted(Y: np.ndarray, units: Units) -> np.ndarray:
     seen = outcome.members.T @ ~np.isnan(Y)
     levels += found.mean - (seen * levels).sum(axis=0) / np.maximum(seen.sum(axis=0), 1)
     return np.vstack([*found, np.where(seen, levels, np.nan), seen])
+
+
+def plain_tests(Y: np.ndarray, units: Units) -> tuple[np.ndarray, np.ndarray]:
+    """Of scores that borrow nothing from each other: the slope, or the highest class; and p."""
+    found = _fitted(Y, units)
+    if isinstance(units.outcome, Survival):
+        return found[0], found[2]
+    explained, residual, tested, freedom, _ = found[:5]
+    ratio = explained * freedom / np.maximum(residual * tested, 1e-300)
+    p = np.nan_to_num(fdtrc(tested, freedom, ratio), nan=1)
+    if isinstance(units.outcome, Values):
+        return found[5], p
+    return np.nan_to_num(np.split(found[5:], 2)[0], nan=-np.inf).argmax(axis=0), p
 
 
 def _moderated(fits: LinearFit, preparation: Preparation) -> tuple[np.ndarray, np.ndarray]:

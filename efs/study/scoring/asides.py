@@ -67,7 +67,7 @@ def answer(
     except InputError:
         return None
     sizes = Sizes.of(cohort, settings).candidates
-    found = _evaluated(cohort, settings, splits, sizes, progress, workers)
+    found = evaluated(cohort, settings, splits, sizes, progress, workers)
     return Aside(found.estimate, found.interval, found.chance)
 
 
@@ -82,7 +82,7 @@ def _at_a_new_site(
     # Many small sites cannot each count alike.
     each_alone = len(design.site_rows) <= SITE_GROUPS
     settings = replace(settings, splits="sites" if each_alone else "folds")
-    found = _evaluated(cohort, settings, splits, study.sizes[:1], progress, workers)
+    found = evaluated(cohort, settings, splits, study.sizes[:1], progress, workers)
     optimism = study.uncorrected - study.estimate
     low, high = found.interval
     floor = -np.inf if design.outcome.kind == "value" else 0
@@ -90,7 +90,7 @@ def _at_a_new_site(
     return Aside(estimate, (low, high), found.chance)
 
 
-def _evaluated(
+def evaluated(
     cohort: Cohort,
     settings: Settings,
     splits: list[Split],

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 
 from efs.data.design import Design
 from efs.study.scoring.diagnosis import Diagnosis, calls, diagnose
@@ -35,6 +36,17 @@ class MarkerMatch:
     by: Way
 
 
+@dataclass(frozen=True)
+class Equation:
+    words: str
+    columns: list[str]
+    rows: list[list[str | float | None]]
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(self.rows, columns=self.columns).fillna(np.nan)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Validation:
     """The panel's score in another cohort.
@@ -60,6 +72,8 @@ class Validation:
     other_scale: bool  # the markers were on another scale, and were left so
     evaluation: Evaluation
     diagnosis: Diagnosis | None
+    bridged: bool = False  # its values are of the platform that the study was bridged to
+    equation: Equation | None = None  # that was validated, if it is not the study's
 
     def __repr__(self) -> str:
         score = self.design.outcome.in_words(self.estimate)
@@ -114,8 +128,12 @@ class Validation:
         outcome = self.design.outcome
         found = self.evaluation
         test = self.diagnosis
+        panel = "the panel"
+        if self.absent:
+            used = len(self.markers) - len(self.absent)
+            panel = f"a refit to {used:,} of the panel's {len(self.markers):,} markers"
         text = (
-            f"In {counted(self.samples, 'sample')} of {self.name}, the panel gave "
+            f"In {counted(self.samples, 'sample')} of {self.name}, {panel} gave "
             f"{outcome.in_words(found.estimate)} ({interval_in_words(outcome, found.interval)})"
         )
         if self.design.sites is not None:

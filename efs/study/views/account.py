@@ -200,6 +200,7 @@ def _steering(study: Results) -> str:
         and f"The user {', and '.join(choices)}, in the folds too; if that choice followed a look "
         "at these samples, the estimate is optimistic.",
         unusable and f"Also pinned, but unusable and so left out: {listed(unusable, most=50)}.",
+        study.settings.candidates and "The choice was limited to a list of candidates.",
         *study.caveats,
     )
 

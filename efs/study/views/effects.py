@@ -6,7 +6,9 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from efs.study.markers.table import tested
+from efs.data.preparation.scaling import Scaling
+from efs.study.markers.table import plain_tests, tested
+from efs.study.markers.units import Units
 from efs.study.results import Results
 
 MOST_SITES_SHOWN = 8
@@ -21,6 +23,34 @@ def effects(study: Results) -> pd.DataFrame:
         return pd.DataFrame({"correlation": table["effect"]})
     ratios = 2 ** table[["effect", "low", "high"]].clip(-30, 30)
     return ratios.set_axis(["hazard_ratio", "hazard_ratio_low", "hazard_ratio_high"], axis=1)
+
+
+def evidence(study: Results) -> pd.DataFrame:
+    """A row a marker: its effect, with a 95% interval, and q; for one of a pair, the pair's q."""
+    positive = study.diagnosis.positive if study.diagnosis else None
+    table = study.markers.table(positive)[["effect", "low", "high", "q"]].assign(acts_with="")
+    panel = study.panel
+    units = Units.of(study.design)
+    tried = max(len(panel.ranking) * (len(panel.ranking) - 1) / 2, 1)
+    for pair in panel.pairs[::-1]:
+        values = np.column_stack([panel.values_of(i) for i in pair])
+        product = Scaling.of(values).apply(values).prod(axis=1, keepdims=True)
+        q = min(tried * float(plain_tests(units.means(product), units)[1][0]), 1)
+        for feature, other in pair, pair[::-1]:
+            if not table.loc[feature, "q"] < q:
+                table.loc[feature, ["q", "acts_with"]] = q, study.source.label_of(other)
+    return table.reset_index(drop=True)
+
+
+def chance_in_words(study: Results) -> str:
+    if (expected := study.expected_false) is None:
+        return ""
+    if study.panel.size == 1:
+        return (
+            f"This marker {'may well' if expected >= 0.5 else 'is unlikely to'} be there by chance."
+        )
+    count = f"About {max(round(expected), 1):,}" if expected >= 0.5 else "Fewer than one"
+    return f"{count} of these {study.panel.size:,} markers would be chosen by chance alone."
 
 
 def standardised_values(study: Results) -> tuple[np.ndarray, np.ndarray]:

@@ -15,7 +15,7 @@ from efs.study.scoring.comparison import Comparison
 from efs.study.scoring.diagnosis import Diagnosis
 from efs.study.scoring.validation import MarkerMatch
 from efs.study.scoring.words import decimal, percent
-from efs.study.views.effects import effects
+from efs.study.views.effects import effects, evidence
 
 MOST_SITES_LISTED = 20
 NO_FINDING = "not a finding: the study did not beat chance"
@@ -48,7 +48,10 @@ def _ranked(study: Results, count: int | None = None, size: int | None = None) -
 
 
 def ranking_table(study: Results) -> pd.DataFrame:
-    return _ranked(study) if study.evaluation.signal else _ranked(study).assign(note=NO_FINDING)
+    table = _ranked(study)
+    if not study.evaluation.signal:
+        table["note"] = NO_FINDING
+    return table.assign(symbol=[study.source.symbols[i] for i in study.panel.ranking])
 
 
 def panel_at(study: Results, size: int) -> pd.DataFrame:
@@ -68,7 +71,35 @@ def panel_table(study: Results) -> pd.DataFrame:
         "; ".join(f"{source.features[i]} (r = {r:.2f})" for i, r in found)
         for found in panel.stand_ins
     ]
+    table["symbol"] = [source.symbols[i] for i in panel.features]
+    table = table.join(evidence(study).rename(columns={"low": "effect_low", "high": "effect_high"}))
     return table if study.evaluation.signal else table.head(0)
+
+
+def alternatives(study: Results) -> list[str]:
+    """For each marker, by symbol."""
+    return [
+        "; ".join(f"{study.source.label_of(i)} (r = {r:.2f})" for i, r in found)
+        for found in study.panel.stand_ins
+    ]
+
+
+def panel_for_reading(study: Results) -> pd.DataFrame:
+    """As text, without the columns that say nothing here."""
+    panel = study.panel
+    found = evidence(study)
+    table = pd.DataFrame(
+        {
+            "Marker": [study.source.label_of(i) for i in panel.features],
+            "Description": [study.source.descriptions[i][:70] for i in panel.features],
+            "Higher in": effects(study).get("higher_in", ""),
+            "q": found["q"].map("{:.2g}".format).replace("nan", ""),
+            "Acts with": found["acts_with"],
+            "Chosen by folds": map("{:.0%}".format, chosen_by_folds(study)[panel.features]),
+            "Alternative markers": alternatives(study),
+        }
+    )
+    return table.loc[:, (table != "").any()]
 
 
 def curves_table(study: Results) -> pd.DataFrame:

@@ -105,7 +105,6 @@ def show_accuracies(study: Study, balanced: bool) -> None:
 
 
 def show_shared(study: Study) -> None:
-    st.markdown("**Which features do the methods share?**")
     comparison = by_copies(study)
     sizes = [size for size in comparison.sizes if size <= max(RANKS_KEPT, study.panel.size)] or [
         RANKS_KEPT

@@ -24,11 +24,8 @@ from efs.ui.data.loading import (
     take_decision,
 )
 from efs.ui.data.marking import offer_marking
-from efs.ui.keeping.recent import show_recent
-from efs.ui.page import script_of
 from efs.ui.shell.progress import show_progress
 from efs.ui.shell.workspace import ServerFull, Workspace
-from efs.ui.train.state import play_figure_3
 from efs.ui.widgets.controls import remembered
 from efs.ui.widgets.tables import offer_csv
 from efs.ui.widgets.text import escape
@@ -47,26 +44,6 @@ ANSWERS = {
     "group": {"": "None: all are independent"},
     "ct": {"yes": "Yes: higher means less", "no": "No: higher means more"},
 }
-
-
-def show_welcome(workspace: Workspace) -> None:
-    """The first screen."""
-    st.title("MLP-EFS", anchor=False)
-    st.markdown(f"#### {tips.PITCH}")
-    show_attempt(workspace)
-    own, examples = st.columns([1.2, 1], gap="large")
-    with own:
-        show_uploads(workspace)
-        show_recent(workspace)
-    with examples:
-        st.markdown("**Or try an example**")
-        show_examples(workspace)
-        st.markdown("**Or see the method at work**")
-        if st.button(
-            "Play Fig. 3 on XOR1", "data.figure3", tips.FIGURE_3, icon=":material/play_circle:"
-        ):
-            play_figure_3(workspace)
-            st.switch_page(script_of("train"))
 
 
 def target_of(workspace: Workspace) -> Target:

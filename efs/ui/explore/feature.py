@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from efs.biology.genes import record_url
 from efs.charts.explore import by_outcome, survival_by_half, two_features
 from efs.data.dataset import Dataset
 from efs.explore.statistics import DISCOVERY, Statistics
@@ -78,6 +79,10 @@ def show_feature(workspace: Workspace, found: Statistics, feature: int) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         text = f"**{escape(name[:80])}** {escape(dataset.descriptions[feature][:120])}"
         st.markdown(text, width="stretch")
+        if url := record_url(name, dataset.symbols[feature]):
+            st.link_button(
+                "Record", url, help=tips.RECORD, type="tertiary", icon=":material/open_in_new:"
+            )
         steer(workspace, [name], "feature")
     if values is None:
         st.caption(

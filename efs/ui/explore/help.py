@@ -7,3 +7,12 @@ PIN = "Put it in the next panel. Choosing it by these samples makes the estimate
 EXCLUDE = "Keep it out of the next panel, as when it cannot be assayed."
 PAIR = "Its closest correlates, and the features that you looked at before."
 GATES = "Train the paper's network once, with the settings of the Train page."
+PATHWAYS = (
+    "Each set is compared with all the genes that were measured, allowing for the correlation of "
+    "its genes. The whole table is tested, as a panel is too short for that."
+)
+CREDIT = (
+    "MSigDB Hallmark (Liberzon et al. 2015; CC BY 4.0) and Reactome (CC0), with symbols brought "
+    "up to date by HGNC's."
+)
+RECORD = "Opens the public record at HGNC or UniProt. Nothing is sent there until you click."

@@ -12,10 +12,12 @@ from efs.methods.registry import PAPER
 from efs.training.run import TrainingRun, TrainingSettings, run_training
 from efs.ui.explore import help as tips
 from efs.ui.explore.feature import steer
+from efs.ui.explore.pathways import show_pathways
 from efs.ui.explore.state import QUICK_SECONDS, ExploreState, finder, ranks
 from efs.ui.shell.progress import show_progress
 from efs.ui.shell.workspace import Workspace
 from efs.ui.study.choices import untuned_network
+from efs.ui.study.state import current_study
 from efs.ui.widgets.chart import show_chart
 from efs.ui.widgets.controls import bound
 from efs.ui.widgets.tables import MOST_ROWS, offer_csv, share_column, show_table
@@ -62,7 +64,17 @@ def search(workspace: Workspace, found: Statistics) -> np.ndarray | None:
     columns, unknown = state.memo.get("search", (found, state.query), find)
     with st.container(horizontal=True, vertical_alignment="center"):
         missing = f" Not in these data: {listed(unknown, 30)}." if unknown else ""
-        st.markdown(escape(f"Found {counted(len(columns), 'feature')}.{missing}"))
+        text = f"Found {counted(len(columns), 'feature')}.{missing}"
+        if state.gene_set and state.gene_set[1] == state.query:
+            text = f"{state.gene_set[0]}: {counted(len(columns), 'feature')}, listed below."
+        if (
+            (study := current_study(workspace))
+            and ranks(workspace) is not None
+            and len(columns) > 1
+        ):
+            chosen = [study.source.label_of(i) for i in study.panel.features if i in columns]
+            text += f" In the panel: {listed(chosen) or 'none'}." if study.evaluation.signal else ""
+        st.markdown(escape(text))
         if 1 < len(columns) <= _MOST_STEERED and (is_list or "," in state.query):
             steer(workspace, [found.dataset.features[i] for i in columns], "explore")
         st.button("Show all", "explore.clear", on_click=ask, args=("",), type="tertiary")
@@ -71,8 +83,12 @@ def search(workspace: Workspace, found: Statistics) -> np.ndarray | None:
 
 def show_maps(workspace: Workspace, found: Statistics, columns: np.ndarray | None) -> None:
     state = workspace.state(ExploreState)
-    names = ["Volcano plot", "Gates against the filter"]
-    first, second = st.tabs(names, key="explore.map", on_change="rerun")
+    names = ["Volcano plot", "Pathways", "Gates against the filter"]
+    first, sets, second = st.tabs(names, key="explore.map", on_change="rerun")
+    if sets.open:
+        with sets:
+            show_pathways(workspace, found)
+        return
     if second.open:
         with second:
             _gates(workspace, found)

@@ -13,6 +13,7 @@ from efs.ui.shell.jobs import Job
 from efs.ui.shell.workspace import Workspace
 from efs.ui.study.choices import wanted_settings
 from efs.ui.study.state import current_study, has_data_of
+from efs.ui.widgets.uploads import UploadedFile
 
 STATISTICS = "explore.statistics"
 QUICK_SECONDS = 2
@@ -24,6 +25,9 @@ class ExploreState:
     query: str = ""
     seen: list[str] = field(default_factory=list)  # the one on view first
     partner: str | None = None
+    gene_sets: UploadedFile | None = None  # the user's own
+    uploads: int = 0
+    gene_set: tuple[str, str] | None = None  # the name of the one last clicked, and its query
     asked: tuple = ()  # what the latest job was given
     memo: Memo = field(default_factory=Memo)  # so that a click redraws only what it changes
 

@@ -3,18 +3,21 @@
 from collections.abc import Callable
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
 from efs.charts.diagnosis import forest_plot
-from efs.charts.outcomes import MOST_HAZARDS, hazard_ratios, held_out_chart
+from efs.charts.markers import marker_forest
+from efs.charts.outcomes import held_out_chart
 from efs.charts.panel import effects_by_site_chart, features_by_class, heat_map, pair_plot
 from efs.charts.performance import permutation_histogram
 from efs.report import wording
 from efs.report.methods import methods_paragraph, rerun_command
+from efs.study.external.equation import equation, equation_table
 from efs.study.revising import FIRST_RELEASE, permutation_seconds
 from efs.study.study import Study
 from efs.study.views import class_tables, tables
-from efs.study.views.equation import equation, equation_table
+from efs.study.views.effects import chance_in_words
 from efs.ui.explore.feature import opener_of
 from efs.ui.panel.diagnosis import show_roc_and_confusion, show_test
 from efs.ui.shell.progress import say_how_long, show_progress
@@ -41,86 +44,70 @@ _OTHER_TEST = (
 
 def show_panel(study: Study) -> None:
     column = st.column_config
-    effects = wording.EFFECTS[study.design.outcome.kind][0]
+    table = tables.panel_table(study)
+    table["higher_in"] = table.get("higher_in", pd.Series("", table.index)).replace(
+        shortened(study.classes)
+    )
+    table["stand_ins"] = tables.alternatives(study)
     columns = {
         "rank": column.NumberColumn("Rank", width=50, pinned=True),
         "feature": "Feature",
-        "description": column.TextColumn("Description", width=280),
-        **{name: column.NumberColumn(title, format="%.2f") for name, title in effects.items()},
+        "description": column.TextColumn("Description", width=200),
         "higher_in": column.TextColumn("Higher in", help=tips.HIGHER_IN),
+        "q": column.NumberColumn(format="%.2g", width=70, help=tips.Q),
+        "acts_with": "Acts with",
         "chosen_by_folds": share_column("Chosen by folds", tips.CHOSEN),
         "stand_ins": column.TextColumn("Alternative markers", help=tips.STAND_INS),
     }
-    table = tables.panel_table(study).replace(
-        {"higher_in": {"": wording.NO_DIRECTION} | shortened(study.classes)}
-    )
-    show_table(table.round({"chosen_by_folds": 2}), columns, 8, opener_of(study))
-    st.caption(f"Click a feature to see it. {wording.panel_note(study)}")
-    route, rivals = st.columns([2, 3], gap="medium")
-    with route:
-        _route(study)
-    with rivals:
-        _rival_tests(study)
-
-
-def _route(study: Study) -> None:
-    pairs = "; ".join(wording.pair_name(study, pair) for pair in study.panel.pairs)
-    together = f" These act together: {escape(pairs)}." if pairs else ""
-    st.markdown(f"**How it was chosen**\n\n{escape(study.panel.explanation)}{together}")
-    with st.container(horizontal=True):
-        offer_csv(
-            "Download the panel", partial(tables.panel_table, study), "panel.csv", tips.PANEL_CSV
-        )
-        offer_csv(
-            "Download the ranking",
-            partial(tables.ranking_table, study),
-            "ranking.csv",
-            tips.RANKING_CSV,
-        )
+    if chance := chance_in_words(study):
+        st.markdown(f"**{chance}**", help=wording.DECOYS)
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        show_table(table[[*columns]].round({"chosen_by_folds": 2}), columns, 9, opener_of(study))
+        with st.container(horizontal=True):
+            make = partial(tables.panel_table, study)
+            offer_csv("Download the panel", make, "panel.csv", tips.PANEL_CSV, "tertiary")
+            make = partial(tables.ranking_table, study)
+            offer_csv("Download the ranking", make, "ranking.csv", tips.RANKING_CSV, "tertiary")
+    with right, st.container(height=420 if study.panel.size > 12 else "content", border=False):
+        show_chart(marker_forest(study), "forest", opener_of(study))
+        st.caption(wording.forest_caption(study))
 
 
 def _rival_tests(study: Study) -> None:
+    st.markdown(escape(study.panel.explanation))
     if rival_tests := wording.rival_tests(study):
-        st.markdown("\n- ".join(["**Against other methods**\n", *rival_tests]))
+        st.markdown("\n".join(f"- {each}" for each in rival_tests))
         st.caption(wording.rival_rule(study))
 
 
 def show_evidence(workspace: Workspace, study: Study) -> None:
     tabs: dict[str, Callable[[Study], None]] = {}
-    kind = study.design.outcome.kind
-    tabs |= {} if study.classes else {wording.HELD_OUT[kind][0]: _held_out}
+    if study.diagnosis:
+        tabs["Sensitivity and specificity"] = show_test
+    elif study.classes:
+        tabs["ROC and confusion"] = show_roc_and_confusion
+    else:
+        tabs[wording.HELD_OUT[study.design.outcome.kind][0]] = _held_out
     if study.evaluation.signal:
-        tabs |= {"Hazard ratios": _hazard_ratios} if kind == "survival" else {}
         tabs |= {"Pairs": _pairs} if study.panel.pairs else {}
-        if study.design.sites is not None:
-            tabs["By site"] = _by_site
+        tabs |= {"By site": _by_site} if study.design.sites is not None else {}
         tabs |= {"Each feature": _each_feature, "Heat map": _heat_map}
         tabs |= {"Equation": _equation} if study.settings.model == "linear" else {}
-    if study.diagnosis:
-        tabs |= {"Sensitivity and specificity": show_test}
-    elif study.classes:
-        tabs |= {"ROC and confusion": show_roc_and_confusion}
-    tabs |= {"Misclassified samples": _misclassified} if study.classes else {}
-    tabs |= {
-        "Permutation test": partial(_permutations, workspace),
-        "Methods paragraph": _methods,
-    }
-    for tab, show in zip(st.tabs(list(tabs)), tabs.values(), strict=True):
-        with tab:
-            show(study)
+        tabs["Other methods"] = _rival_tests
+    tabs |= {"Misclassified": _misclassified} if study.classes else {}
+    tabs |= {"Permutation test": partial(_permutations, workspace), "Methods": _methods}
+    opened = st.tabs(list(tabs), key="panel.tab", on_change="rerun")
+    for tab, show in zip(opened, tabs.values(), strict=True):
+        if tab.open:
+            with tab:
+                show(study)
 
 
 def _held_out(study: Study) -> None:
     with st.container(width=760):
         show_chart(held_out_chart(study), "held-out")
     st.caption(wording.held_out_note(study))
-
-
-def _hazard_ratios(study: Study) -> None:
-    with st.container(width=760):
-        show_chart(hazard_ratios(tables.panel_table(study)), "hazard-ratios", opener_of(study))
-    first = f" These are the first {MOST_HAZARDS}." if study.panel.size > MOST_HAZARDS else ""
-    st.caption(wording.EFFECTS["survival"][1] + first)
 
 
 def _by_site(study: Study) -> None:
@@ -165,8 +152,8 @@ def show_sites(study: Study) -> None:
 
 
 def _equation(study: Study) -> None:
-    st.markdown(escape(equation(study)))
-    show_table(equation_table(study), {})
+    st.markdown(escape(equation(study.predictor)))
+    show_table(equation_table(study.predictor), {})
 
 
 def _misclassified(study: Study) -> None:

@@ -23,3 +23,8 @@ TRANSLATE = "If this is one of the study's classes under another name, say which
 SAME_SITES = (
     "Only if a name means the same site as in the study. Another cohort's batch 1 does not."
 )
+BRIDGE = (
+    "These samples become a bridging set: the study learns their platform's scale once. Any "
+    "outcomes allow for another mix than the study's, and the samples then cannot validate it."
+)
+REFERENCE = "Their mean Ct is subtracted from each marker's. The usual ones are found by name."

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,7 +13,7 @@ from efs.charts.cohorts import MOST_MARKERS, markers_by_outcome, markers_in_both
 from efs.data.dataset import Dataset
 from efs.data.names import labels_of, with_labels
 from efs.data.options import NeedsChoice
-from efs.errors import Finding
+from efs.errors import Finding, InputError
 from efs.report import wording
 from efs.study.external.prediction import Prediction
 from efs.study.external.predictor import Predictor
@@ -27,7 +28,8 @@ from efs.ui.predict import help as tips
 from efs.ui.predict.inputs import ask
 from efs.ui.predict.state import Answer, PredictState
 from efs.ui.shell.workspace import Workspace
-from efs.ui.study.actions import save_button
+from efs.ui.study.actions import REFUSAL, offer_model, save_button
+from efs.ui.study.stages import Stages
 from efs.ui.study.state import amend_study, current_study
 from efs.ui.widgets.chart import show_chart
 from efs.ui.widgets.controls import bound
@@ -78,6 +80,8 @@ def show_answer(workspace: Workspace, predictor: Predictor, answer: Answer) -> N
     with st.container(horizontal=True, vertical_alignment="center"):
         if study and validation:
             _offer_validation(workspace, study, validation)
+        if study and prediction.transfer.preparation:
+            _offer_bridge(workspace, study, answer.dataset)
         offer_csv(
             "Download the predictions", prediction.table.copy, "predictions.csv", tips.DOWNLOAD
         )
@@ -112,6 +116,42 @@ def _tally(predictor: Predictor, dataset: Dataset, prediction: Prediction) -> st
     if not answered.all():
         parts.append(f"{np.sum(~answered):,} with no call")
     return f"Of {counted(len(answered), 'sample')} in {dataset.name}: {', '.join(parts)}."
+
+
+def _offer_bridge(workspace: Workspace, study: Study, dataset: Dataset) -> None:
+    state = workspace.state(PredictState)
+
+    def bridge() -> None:
+        try:
+            bridged = study.bridged(dataset, drop_absent=state.choices.drop_absent)
+        except InputError as error:
+            st.session_state[REFUSAL] = error.message
+            return
+        amend_study(workspace, study, lambda now: replace(now, bridge=bridged.bridge))
+        state.take(None)
+
+    st.button(
+        "Keep this scale, to call one sample at a time", "predict.bridge", tips.BRIDGE, bridge
+    )
+
+
+def show_bridge(workspace: Workspace) -> None:
+    def remove() -> None:
+        assert study
+        amend_study(workspace, study, lambda now: replace(now, bridge=None))
+
+    if (study := current_study(workspace)) and study.bridge and not workspace.state(Stages).model:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text = (
+                "This study now reads values on the scale of "
+                f"**{escape(study.bridge.source.name)}**."
+            )
+            st.markdown(text, help=escape(" ".join(study.bridge.adjustments)))
+            save_button(study)
+            offer_model(study)
+            st.button(
+                "Go back to its own scale", "predict.unbridge", on_click=remove, type="tertiary"
+            )
 
 
 def _offer_validation(workspace: Workspace, study: Study, validation: Validation) -> None:
@@ -161,6 +201,20 @@ def _choices(state: PredictState, predictor: Predictor, answer: Answer, other_sc
             value=bool(prediction and prediction.transfer.cycles),
             save=lambda on: state.say(ct="yes" if on else "no"),
             help=tips.CYCLES,
+        )
+    if chosen.rescale and prediction and prediction.transfer.cycles:
+        used = prediction.transfer.preparation
+        bound(
+            st.multiselect,
+            "Reference genes",
+            answer.dataset.features,
+            key="predict.reference",
+            value=[answer.dataset.features[i] for i in (used.reference if used else ())],
+            save=lambda names: state.say(
+                reference=tuple(names), normalise=None if names else "none"
+            ),
+            help=tips.REFERENCE,
+            width=420,
         )
     if prediction and prediction.truth.labels is not None and isinstance(state.samples, Origin):
         _translations(state, predictor.classes, prediction.truth.labels)

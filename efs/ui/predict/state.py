@@ -133,7 +133,10 @@ def _answer(workspace: Workspace, predictor: Predictor, given: PredictState, job
 def _read(workspace: Workspace, predictor: Predictor, given: PredictState, job: Job) -> Dataset:
     if not isinstance(origin := given.samples, Origin):
         assert origin
-        return replace(origin, options=replace(origin.options, ct=given.options.ct))
+        return replace(
+            origin,
+            options=replace(origin.options, ct=given.options.ct, reference=given.options.reference),
+        )
     if given.read and given.read[0] == (predictor.source, origin, given.options):
         return given.read[1]
     options = given.options

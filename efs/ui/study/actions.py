@@ -35,10 +35,10 @@ from efs.ui.study.state import (
 from efs.ui.widgets.chart import describe_charts
 from efs.ui.widgets.findings import show_findings
 from efs.ui.widgets.text import escape
-from efs.wording import listed, sentences
+from efs.wording import counted, listed, sentences
 
 _OPENED = "study.opened"
-_REFUSAL = "study.refusal"
+REFUSAL = "study.refusal"
 
 
 def run_button(workspace: Workspace, label: str, width: Literal["content", "stretch"]) -> None:
@@ -71,7 +71,7 @@ def open_button(width: Literal["content", "stretch"] = "content") -> None:
                 if current().state(Stages).model and st.session_state.get("page") != "predict":
                     current().notice = "That is a model file. It is now open on Predict."
         except Exception as error:
-            st.session_state[_REFUSAL] = explain(error)
+            st.session_state[REFUSAL] = explain(error)
 
     label = "Open a study.zip"
     icon = ":material/folder_open:"
@@ -80,7 +80,7 @@ def open_button(width: Literal["content", "stretch"] = "content") -> None:
 
 
 def show_refusal() -> None:
-    if message := st.session_state.pop(_REFUSAL, None):
+    if message := st.session_state.pop(REFUSAL, None):
         st.error(f"{escape(message)} Nothing was changed.", icon=":material/error:")
 
 
@@ -168,6 +168,8 @@ def show_choices(workspace: Workspace) -> None:
     made = [f"{wanted.size:,} as the size"] if wanted.size else []
     if wanted.model == "linear":
         made.append("a weighted sum as the model")
+    if wanted.candidates:
+        made.append(counted(len(wanted.candidates), "candidate"))
     if wanted.by_sites:
         made.append("one site left out at a time")
     made += [f"{listed(names)} {verb}" for verb, names in names.items() if names]
@@ -222,10 +224,13 @@ def show_validations(study: Study) -> None:
         amend_study(current(), study, lambda now: now.without_validation(name))
 
     earlier = current().state(Validated).study
+    if study.bridge:
+        st.caption(f"It reads new samples on the scale of {escape(study.bridge.source.name)}.")
     if earlier and not study.validations and earlier.source.name == study.source.name:
         names = escape(listed(each.name for each in earlier.validations))
+        what = f"validation in {names}" if names else "bridge"
         st.caption(
-            f"The validation in {names} was of the earlier study, and comes back with its "
+            f"The {what} was of the earlier study, and comes back with its "
             "settings. For this one, give the cohort to Predict again."
         )
     for each in study.validations:

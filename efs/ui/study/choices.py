@@ -27,6 +27,8 @@ class TableChoices:
     splits: Splits = _DEFAULT.splits
     paired: bool = False
     repeats: int | None = None  # None until the user sets it
+    candidates: list[str] = field(default_factory=list)
+    learning_curve: bool = False
     by_eye: int | None = None  # the size that was picked off a curve
     test: dict[str, Any] = field(default_factory=dict)  # a diagnostic test's settings
 
@@ -46,6 +48,7 @@ class StudyChoices:
     model: Model = _DEFAULT.model
     balanced: bool = True  # the measure that Compare shows
     shuffles: int = 99
+    within: int = 10  # points of precision that a validation is to have
     tables: list[TableChoices] = field(default_factory=list)  # the latest first
 
 
@@ -70,6 +73,8 @@ def wanted_settings(workspace: Workspace) -> Settings:
     return Settings(
         seed=workspace.seed,
         size=table.size,
+        candidates=tuple(table.candidates),
+        learning_curve=table.learning_curve,
         by_eye=bool(table.size) and table.size == table.by_eye,
         pinned=tuple(n for n in table.pinned if n in present and n not in table.excluded),
         excluded=tuple(n for n in table.excluded if n in present),
@@ -150,6 +155,8 @@ def choose_as_in(workspace: Workspace, study: Study) -> None:
         choices.random_splits = had.repeats
     else:
         table.repeats = had.repeats
+    table.candidates = [*had.candidates]
+    table.learning_curve = had.learning_curve
     table.by_eye = had.size if had.by_eye else None
     table.test = {k: v for k, v in had.test.items() if v}
     choices.model = had.model

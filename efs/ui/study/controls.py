@@ -6,6 +6,10 @@ from typing import Any
 
 import streamlit as st
 
+from efs.data.candidates import read_candidates
+from efs.data.examples import EXAMPLES
+from efs.data.reading.files import File
+from efs.errors import InputError
 from efs.methods.registry import PAPER, RECOMMENDED, available, names_for
 from efs.outcomes import Outcome
 from efs.study.settings import MAX_REPEATS, MAX_SEED, Settings
@@ -13,6 +17,7 @@ from efs.study.study import Study
 from efs.study.views.account import paper_values
 from efs.ui.shell.workspace import Workspace, current
 from efs.ui.study import help as tips
+from efs.ui.study.actions import REFUSAL
 from efs.ui.study.choices import (
     StudyChoices,
     TableChoices,
@@ -125,12 +130,38 @@ def steering_controls(workspace: Workspace, study: Study | None) -> None:
         help=tips.EXCLUDE,
         **pick,
     )
+    _candidates(workspace, table)
     if wanted.pinned or wanted.excluded:
         st.warning(tips.CHOOSING_AFTER_LOOKING, icon=":material/warning:")
     if study:
         st.button(
             "Refit", key="study.refit", help=tips.REFIT, on_click=lambda: start_study(current())
         )
+
+
+def _candidates(workspace: Workspace, table: TableChoices) -> None:
+    def take(file: File) -> None:
+        try:
+            table.candidates = read_candidates(file, workspace.dataset)
+        except InputError as error:
+            st.session_state[REFUSAL] = error.message
+
+    def uploaded() -> None:
+        if file := st.session_state[key]:
+            take(file)
+
+    if table.candidates:
+        label = f"Choose among all features again, not only {len(table.candidates):,}"
+        st.button(label, "study.all", on_click=partial(setattr, table, "candidates", []))
+        return
+    key = "study.candidates"
+    label = "Choose only among the features in a list, or in another table"
+    st.file_uploader(label, key=key, help=tips.CANDIDATES, on_change=uploaded)
+    example = EXAMPLES.get(workspace.dataset.example or "")
+    if example and example.partner:
+        other = EXAMPLES[example.partner]
+        label = f"Only genes that '{other.title}' also measures"
+        st.button(label, "study.shared", on_click=take, args=(other.files["symbols"],))
 
 
 def _of(

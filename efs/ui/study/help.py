@@ -76,3 +76,5 @@ PERMUTATIONS = (
 SHUFFLES = "With 99 shuffles the smallest possible p is 0.01; with 999 it is 0.001."
 CALCULATOR = "A spreadsheet that calls a sample from its markers. It holds no sample of the study."
 MODEL_FILE = "For Predict and `efs predict`. It holds no sample's name, outcome or values."
+CANDIDATES = "Ids or gene symbols: those that your assay, or a second cohort, can measure."
+Q = "The share of false findings to expect among all features with evidence this strong."

@@ -175,7 +175,9 @@ def _with_validations(workspace: Workspace, study: Study) -> Study:
     state = workspace.state(Validated)
     before = current_study(workspace)
     check_cancelled()
-    candidates = [each for each in (before, state.study) if each and each.validations]
+    candidates = [
+        each for each in (before, state.study) if each and (each.validations or each.bridge)
+    ]
     same = next((each for each in candidates if study.has_model_of(each)), None)
     state.study = next((each for each in candidates if not study.has_model_of(each)), None)
     return study.with_validations_of(same) if same else study

@@ -17,25 +17,26 @@ def show_table(
     columns: dict[str, Any],
     rows: int = 10,
     on_pick: Callable[[str], None] | None = None,
+    picked: tuple[str, str] = ("feature", "Feature"),
 ) -> None:
-    """`columns` configures Streamlit's columns. Descriptions and stand-ins are hidden if empty.
+    """`columns` configures Streamlit's columns. Those of remarks are hidden if empty.
 
-    `on_pick` gets the name in the column `feature` that is clicked.
+    `on_pick` gets the name that is clicked, in the column that `picked` names and heads.
     """
 
-    def picked() -> None:
+    def clicked() -> None:
         if on_pick and (click := st.session_state[f"{key}.click"]):
-            on_pick(table["feature"].iloc[click["row"]])
+            on_pick(table[picked[0]].iloc[click["row"]])
 
-    for name in {"description", "stand_ins"} & {*columns} & {*table}:
+    for name in {"description", "stand_ins", "acts_with", "higher_in"} & {*columns} & {*table}:
         table = table if any(table[name]) else table.drop(columns=name)
     shown = min(len(table), rows + 0.6)  # a row cut short shows that there are more
     # Under one key, a new table would keep the old one's column widths.
     key = f"table.{hash(table.head(rows).to_csv())}"
     if on_pick:  # a selected cell could not be clicked a second time
         look: dict[str, Any] = {"type": "tertiary", "alignment": "left", "key": f"{key}.click"}
-        button = st.column_config.ButtonColumn("Feature", on_click=picked, **look)
-        columns = columns | {"feature": button}
+        button = st.column_config.ButtonColumn(picked[1], on_click=clicked, **look)
+        columns = columns | {picked[0]: button}
     st.dataframe(
         table,
         key=key,

@@ -5,7 +5,8 @@ import pandas as pd
 
 from efs.data.preparation.recipe import Recipe
 from efs.outcomes import Values
-from efs.study.results import Results
+from efs.study.external.predictor import Predictor
+from efs.study.fitting.model import Model
 from efs.wording import quoted, sentences
 
 _PREPARED = {
@@ -16,53 +17,56 @@ _PREPARED = {
 }
 
 
-def equation_table(study: Results) -> pd.DataFrame:
-    """A row for the constant, and one for each marker and each column of the covariates."""
-    panel = study.panel
-    covariates = study.design.covariates
-    (V, b_out) = study.panel.model.network.last_layer()
-    scaling = panel.model.preparation.scaling
-    baseline = panel.model.baseline
-    markers = {"term": [study.source.features[i] for i in panel.model.preparation.columns]}
-    table = pd.DataFrame(markers)
-    for block, at in panel.model.preparation.parts():
+def equation_table(predictor: Predictor, model: Model | None = None) -> pd.DataFrame:
+    """A row for the constant, each marker and each column of the covariates.
+
+    `model` is the predictor's own, as it was applied to a cohort on another scale.
+    """
+    model = model or predictor.model
+    V, b_out = model.network.last_layer()
+    scaling = model.preparation.scaling
+    inputs = predictor.model.preparation.columns
+    table = pd.DataFrame({"term": [predictor.source.features[i] for i in inputs]})
+    if any(symbols := [predictor.source.symbols[i] for i in inputs]):
+        table["symbol"] = symbols
+    for block, at in model.preparation.parts():
         for name, array in (each for step in block.steps for each in step.arrays.items()):
             table.loc[at, "if missing" if name == "fill" else name] = array
     table = table.assign(centre=scaling.mean, scale=scaling.scale)
-    weights = np.vstack([b_out, (V @ panel.model.network.W).T])
-    if baseline and covariates:
+    by_rank = np.argsort(predictor.places_of_inputs)
+    weights = np.vstack([b_out, (V @ model.network.W).T[by_rank]])
+    facts = []
+    if baseline := model.baseline:
         names = [
             f"{name}: {level}" if level else name
-            for name, levels in covariates.levels.items()
-            for level in levels or [""]
+            for name, known in predictor.covariates.items()
+            for level in known.levels or [""]
         ]
         table["scale"] *= baseline.spread
         table[[f"slope on {name}" for name in names]] = (baseline.slopes / baseline.spread).T
-        facts = pd.DataFrame({"term": names, "centre": baseline.mean, "scale": baseline.scale})
-        table = pd.concat([table, facts])
+        facts = [pd.DataFrame({"term": names, "centre": baseline.mean, "scale": baseline.scale})]
         weights = np.vstack(
             [weights[0] + baseline.weights[:, 0], weights[1:], baseline.weights[:, 1:].T]
         )
-    table = pd.concat([pd.DataFrame({"term": ["constant"]}), table], ignore_index=True)
-    if test := study.diagnosis:
-        return table.assign(
-            weight=(panel.model.inverse_temperature or 1)
-            * weights[:, study.classes.index(test.positive)]
-        )
-    table[[f"weight for {name}" for name in study.classes] or ["weight"]] = weights
+    constant = pd.DataFrame({"term": ["constant"]})
+    table = pd.concat([constant, table.iloc[by_rank], *facts], ignore_index=True)
+    if test := predictor.diagnosis:
+        sharpness = model.inverse_temperature or 1
+        return table.assign(weight=sharpness * weights[:, predictor.classes.index(test.positive)])
+    table[[f"weight for {name}" for name in predictor.classes] or ["weight"]] = weights
     return table
 
 
-def equation(study: Results) -> str:
-    outcome = study.design.outcome
-    model = study.panel.model
+def equation(predictor: Predictor, model: Model | None = None) -> str:
+    outcome = predictor.outcome
+    model = model or predictor.model
     softens = model.network.softens
     recipes = [block.recipe for block, _ in model.preparation.parts()]
     prepared = ", or ".join(dict.fromkeys(map(_prepared, recipes)))
     answer = "The score is the predicted log hazard relative to the median."
-    if test := study.diagnosis:
+    if test := predictor.diagnosis:
         answer = f"The probability of {quoted(test.positive)} is 1 / (1 + exp(−score))."
-    elif study.classes:
+    elif predictor.classes:
         answer = "The class with the highest score is the answer."
     elif isinstance(outcome, Values):
         answer = f"The score is the predicted {outcome.title}."
@@ -70,11 +74,12 @@ def equation(study: Results) -> str:
     return sentences(
         f"Score = constant + Σ weight × {'2 tanh(z / 2)' if softens else 'z'} over the markers, "
         f"where z = (x − centre) / scale and x is {prepared}.",
-        study.is_of_differences and "That of the subject's baseline, or its mean, is taken off x.",
+        predictor.is_of_differences
+        and "That of the subject's baseline, or its mean, is taken off x.",
         model.preparation.sites and "This is for a new site; the calculator knows the study's own.",
         "A missing marker has x as listed." if is_filled else "A missing marker has z = 0.",
         softens and "The tanh keeps an outlying value from deciding alone.",
-        study.design.covariates
+        predictor.covariates
         and "Each covariate (a category is 0 or 1) is scaled likewise, adds weight × z to the "
         "score, and first takes slope × its z from each marker's z.",
         answer,

@@ -1,0 +1,57 @@
+"""The panel's markers at a glance."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from efs.charts.theme import BLUE, GREY, new_figure, plain
+from efs.study.study import Study
+from efs.study.views.effects import evidence
+
+MOST_IN_A_FOREST = 32
+TRUSTED = 0.1  # q
+
+
+def marker_forest(study: Study) -> go.Figure:
+    table = evidence(study).head(MOST_IN_A_FOREST)
+    features = study.panel.features[:MOST_IN_A_FOREST]
+    title = study.markers.title(study.diagnosis.positive if study.diagnosis else None)
+    figures = table[["effect", "low", "high"]]
+    is_ratio = study.markers.scale == "hazard ratio"
+    if is_ratio:
+        figures = 2 ** figures.clip(-30, 30)
+        title = "Hazard ratio for one standard deviation"
+    height = 120 + 20 * len(table)
+    figure = new_figure(plain(title, 70), height=height, showlegend=True)
+    is_paired = table["acts_with"] != ""
+    is_trusted = table["q"] < TRUSTED
+    kinds = [
+        (f"q < {TRUSTED}", is_trusted & ~is_paired, BLUE, "square"),
+        (f"q < {TRUSTED} as a pair", is_trusted & is_paired, BLUE, "diamond-open"),
+        ("May be chance" if table["q"].notna().any() else "No q", ~is_trusted, GREY, "square-open"),
+    ]
+    for name, which, colour, symbol in (kind for kind in kinds if kind[1].any()):
+        effect, low, high = figures[which].to_numpy().T
+        figure.add_scatter(
+            x=effect,
+            y=np.flatnonzero(which),
+            name=name,
+            mode="markers",
+            marker={"color": colour, "size": 9, "symbol": symbol},
+            error_x={
+                "array": high - effect,
+                "arrayminus": effect - low,
+                "width": 0,
+                "color": colour,
+            },
+            customdata=features[which].tolist(),
+            hovertemplate="%{x:.2f}<extra></extra>",
+        )
+    figure.add_vline(1 if is_ratio else 0, line={"color": GREY, "dash": "dot"})
+    figure.update_yaxes(
+        tickvals=list(range(len(table))),
+        ticktext=[plain(study.source.label_of(i), 28) for i in features],
+        tickfont_size=11,
+        range=[len(table) - 0.4, -0.6],
+        showgrid=False,
+    )
+    return figure.update_xaxes(type="log", minorloglabels="complete") if is_ratio else figure

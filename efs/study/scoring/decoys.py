@@ -1,0 +1,68 @@
+"""How many of a panel's markers chance alone would have chosen."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from efs.methods.filter_scores import filter_scores
+from efs.methods.gated.auto import rank_for_weighted_sum, rank_in_combination
+from efs.methods.task import Task, best_first
+from efs.runtime.batches import batches, take_columns
+from efs.runtime.cancel import Progress
+from efs.runtime.parallel import Workers, results_of
+from efs.study.fitting.cohort import Cohort
+from efs.study.fitting.panel import Panel
+from efs.study.fitting.procedure import Procedure
+from efs.study.scoring.permutation import donors
+from efs.study.settings import Settings
+
+DECOY_DRAWS = 5
+SHORTLIST = 2048  # of the real features and the decoys together, as the ranking's first filter
+
+
+def expected_false(
+    cohort: Cohort, settings: Settings, panel: Panel, progress: Progress, workers: Workers
+) -> float:
+    """Decoys are the features again, with whole subjects shuffled, which keeps correlations."""
+    chosen = panel.size - len(cohort.pinned)
+    if chosen <= 0:
+        return 0.0
+    procedure = Procedure.on(cohort, cohort.everyone, settings)
+    task = procedure.task
+    free = np.flatnonzero(~cohort.is_pinned(procedure.preparation))
+    count = _in_combination
+    if panel.model.kind != "interactions":
+        count = partial(_singly, scores=filter_scores(task, robust=True)[free])
+    draws = [partial(count, free=free, size=chosen, draw=draw) for draw in range(DECOY_DRAWS)]
+    counts = results_of(draws, task, progress, Workers(None, workers.threads))
+    return float(np.minimum(counts, chosen).mean())
+
+
+def _shuffle(task: Task, draw: int) -> np.ndarray:
+    design = task.design
+    sides = design.blocks.codes if design.blocks else np.zeros(len(design), int)
+    return donors(design, sides, np.random.default_rng([task.seed, draw, 1]))
+
+
+def _singly(task: Task, free: np.ndarray, size: int, draw: int, scores: np.ndarray) -> int:
+    """The two halves go through the filter apart, so that the matrix is never doubled."""
+    rows = _shuffle(task, draw)
+    parts = (replace(task, X=task.X[rows, part]) for part in batches(*task.X.shape[::-1]))
+    of_decoys = np.concatenate([filter_scores(part, robust=True) for part in parts])[free]
+    best = best_first(np.concatenate([scores, of_decoys]))[: max(SHORTLIST, 4 * size)]
+    real = free[best[best < len(free)]]
+    decoys = free[best[best >= len(free)] - len(free)]
+    X = np.hstack([task.X.take(real, axis=1), task.X.take(decoys, axis=1)[rows]])
+    return _ahead(rank_for_weighted_sum(replace(task, X=X)).order >= len(real), size)
+
+
+def _in_combination(task: Task, free: np.ndarray, size: int, draw: int) -> int:
+    X = take_columns(task.X, free)
+    both = replace(task, X=np.hstack([X, X[_shuffle(task, draw)]]))
+    return _ahead(rank_in_combination(both).order >= len(free), size)
+
+
+def _ahead(is_decoy: np.ndarray, size: int) -> int:
+    """The decoys that outrank the last of so many real features."""
+    return int(np.sum(is_decoy & (np.cumsum(~is_decoy) < size)))

@@ -1,0 +1,68 @@
+"""Short panels, which markers to trust, and whether more samples would help."""
+
+import io
+
+import numpy as np
+import pytest
+
+from efs import run_study
+from efs.data.candidates import read_candidates
+from efs.data.synthetic import made_up
+from efs.errors import InputError
+from efs.study.scoring.diagnosis import Diagnosis, Estimate
+from efs.study.scoring.learning import cohort_size
+
+QUICK = {"methods": [], "repeats": 1, "folds": 3, "sizes": [1, 2, 4, 8]}
+
+
+def shifted(shifts, n=90, d=200, seed=0):
+    y = np.arange(n) % 2
+    X = np.random.default_rng(seed).normal(size=(n, d)).astype(np.float32)
+    X[:, : len(shifts)] += np.outer(y, shifts)
+    names = [f"s{i}" for i in range(n)], [f"f{i}" for i in range(d)]
+    return made_up(X, *names, np.array(["control", "case"])[y])
+
+
+def test_a_copy_of_a_marker_is_never_the_second_marker():
+    data = shifted([2.5, 0, 0, 1.5])
+    noise = np.random.default_rng(1).normal(0, 0.05, (90, 2))
+    data.values[:, 1:3] = data.values[:, :1] + noise
+    first, second = run_study(data, QUICK, size=2).panel_names
+    assert first in ("f0", "f1", "f2") and second == "f3"
+
+
+def test_false_markers_are_counted_and_have_a_high_q():
+    summary = run_study(shifted([2, 2, 2]), QUICK, size=8).summary()
+    assert 4 <= summary["expected_false"] <= 7
+    trusted = {marker["feature"] for marker in summary["markers"] if marker["q"] < 0.01}
+    assert trusted == {"f0", "f1", "f2"}
+    assert run_study(shifted([2, 2, 2]), QUICK, size=3).expected_false == 0
+
+
+def test_a_forecast_is_for_twice_the_samples_and_only_with_a_signal():
+    study = run_study(shifted([1] * 8), QUICK, learning_curve=True)
+    summary = study.summary()
+    assert [point["samples"] for point in summary["learning_curve"]] == [20, 30, 42, 60]
+    assert summary["forecast"]["samples"] == 180
+    assert summary["estimate"] < summary["forecast"]["estimate"] <= 1
+    assert run_study(shifted([]), QUICK, learning_curve=True).summary()["forecast"] is None
+
+
+def test_the_validation_cohort_has_buderers_size():
+    """1.96² × 0.9 × 0.1 / 0.05² = 138.3 cases, at a prevalence of a fifth."""
+    test = Diagnosis("case", *(Estimate(share, 0, 1) for share in (0.9, 0.9, 0.85)))
+    assert cohort_size(test, 0.2, 0.05) == 692
+
+
+@pytest.mark.parametrize(
+    "text", ["f3\nF7\nother\n", "gene\nf3\nf7\n", "f3,f7\n", "id,f3,f7\na,1,2\nb,3,4\n"]
+)
+def test_candidates_come_from_a_list_or_a_table(text):
+    assert read_candidates(io.BytesIO(text.encode()), shifted([])) == ["f3", "f7"]
+
+
+def test_only_candidates_are_chosen():
+    data = shifted([3, 2])
+    assert run_study(data, QUICK, candidates=["f1", "f5", "f9"], size=1).panel_names == ["f1"]
+    with pytest.raises(InputError, match="none of the candidates"):
+        run_study(data, QUICK, candidates=["other"])
