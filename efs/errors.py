@@ -41,6 +41,7 @@ NOTES = {
     "bounds",
     "reference",
     "signed-log",
+    "tables",
     "sites",
     "controls-left-out",
     "counters",

@@ -4,9 +4,10 @@ import streamlit as st
 
 from efs.ui.explore.feature import show_drawer
 from efs.ui.page import header, next_step
-from efs.ui.panel.results import show_evidence, show_panel, show_sites
+from efs.ui.panel.results import show_assays, show_evidence, show_panel, show_sites
 from efs.ui.study.actions import (
     ask_for_data,
+    offer_figures,
     offer_model,
     offer_pairing,
     open_button,
@@ -42,6 +43,7 @@ with st.container():
 with st.container(horizontal=True):
     if study:
         save_button(study)
+        offer_figures(study)
         offer_model(study)
         offer_pairing(workspace, study)
     run_button(workspace, "Find the panel", "content")
@@ -53,6 +55,8 @@ with st.container():
             show_sites(study)
         if study.evaluation.signal:
             show_panel(study)
+        if study.tables:
+            show_assays(study)
     elif not running:
         st.info(
             "**Press Find the panel; there is nothing to set.** You get a short list of features, "

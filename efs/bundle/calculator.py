@@ -46,7 +46,8 @@ class _Calculator:
         preparation = self.model.preparation
         self.parts = list(preparation.parts())
         self.levels = {name: known.levels for name, known in predictor.covariates.items()}
-        self.answers = ["predicted", *(f"P({name})" for name in predictor.classes), "check"]
+        self.answers = ["predicted", *(f"P({name})" for name in predictor.classes)]
+        self.answers += ["risk", "check"] if predictor.risk else ["check"]
         # The columns that the user fills in, by what they are.
         self.inputs = {
             "sample": ["sample"],
@@ -54,7 +55,11 @@ class _Calculator:
             "visit": ["visit"] if predictor.source.options.baseline else [],
             "site": ["site"] if preparation.sites else [],
             "covariates": list(self.levels),
-            "totals": [TOTAL for block, _ in self.parts if isinstance(block.depth, LibrarySize)],
+            "totals": [
+                ":".join([*predictor.source.tables_of(preparation.columns[at]), TOTAL])
+                for block, at in self.parts
+                if isinstance(block.depth, LibrarySize)
+            ],
             "references": [predictor.source.features[i] for i in preparation.reference],
             "markers": predictor.names_to_give[: predictor.size],
         }
@@ -135,21 +140,28 @@ class _Calculator:
         unused_genes = iter(self._given("references").cells)
         for number, (block, at) in enumerate(self.parts, 1):
             depth = "1"
+            # Beside other tables, one without any value is unknown.
+            has = "TRUE()"
+            if self.parts[1:]:
+                own = self.sheets.step(f"table {number}", [cells[j] for j in at])
+                has = f"COUNT({own})>0"
             if isinstance(block.depth, ReferenceGenes):
                 genes = list(islice(unused_genes, len(block.depth.columns)))
                 depth, unknown = self._reference_level(block.depth, genes, number)
-                refusals[unknown] = "no call: no reference gene has a value"
+                refusals[f"AND({has},{unknown})"] = "no call: no reference gene has a value"
             elif isinstance(block.depth, MedianRatio):
                 depth, unknown = self._median_ratio(block.depth)
-                refusals[unknown] = _NEEDS_PROFILE
+                refusals[f"AND({has},{unknown})"] = _NEEDS_PROFILE
             elif block.depth:
                 total = next(unused_totals)
                 depth = f"(MAX(N({total}),1)/1000000)"
-                refusals[f"N({total})<=0"] = _NEEDS_PROFILE
+                refusals[f"AND({has},N({total})<=0)"] = _NEEDS_PROFILE
             for step in block.steps:
                 after = self._apply(step, f"table {number}", [cells[j] for j in at], depth)
                 for j, cell in zip(at, after.cells, strict=True):
                     cells[j] = cell
+            for j in at if self.parts[1:] else ():
+                cells[j] = f'IF({has},{cells[j]},"")'
         return self.sheets.step("prepared", cells), refusals
 
     def _reference_level(self, depth: MedianRatio, genes: list[str], table: int) -> tuple[str, str]:
@@ -303,6 +315,9 @@ class _Calculator:
     def _verdicts(self, outputs: Span) -> list[str]:
         outcome = self.predictor.outcome
         classes = self.predictor.classes
+        if risk := self.predictor.risk:
+            fitted = self.sheets.constant("baseline hazard and slope", [risk.hazard, risk.slope])
+            return [outputs[0], f"1-EXP(-{fitted[0]}*EXP({fitted[1]}*{outputs[0]}))"]
         if not classes:
             is_logged = isinstance(outcome, Values) and outcome.logged
             return [f"10^{outputs[0]}" if is_logged else outputs[0]]

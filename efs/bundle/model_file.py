@@ -25,7 +25,9 @@ def encode_predictor(predictor: Predictor) -> tuple[schema.ModelFile, dict[str, 
     arrays["ranking"] = predictor.ranking
     source = predictor.source
     # What was restored may be samples, by name.
-    source = replace(source, samples=[], options=replace(source.options, restore=()))
+    source = replace(
+        source, samples=[], participants=None, options=replace(source.options, restore=())
+    )
     manifest = schema.ModelFile(
         format=schema.MODEL_FORMAT,
         version=schema.VERSION,
@@ -39,6 +41,7 @@ def encode_predictor(predictor: Predictor) -> tuple[schema.ModelFile, dict[str, 
         diagnosis=predictor.diagnosis,
         verdict=predictor.verdict,
         warnings=[(warning.code, str(warning)) for warning in predictor.warnings],
+        risk=predictor.risk,
     )
     return manifest, arrays
 
@@ -66,6 +69,7 @@ def decode_predictor(saved: schema.ModelFile, arrays: Arrays) -> Predictor:
         verdict=saved.verdict,
         warnings=tuple(Finding(code, text) for code, text in saved.warnings),
         trained=None,
+        risk=saved.risk,
     )
 
 

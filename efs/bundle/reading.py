@@ -1,6 +1,7 @@
 """A study from the JSON and arrays of any format, checked so that no page can trip on it."""
 
 from dataclasses import fields, replace
+from itertools import pairwise
 from typing import cast
 
 import numpy as np
@@ -11,21 +12,24 @@ from efs.bundle import format1, schema
 from efs.bundle.checks import Arrays, Shape, distinct, require, selection
 from efs.bundle.format2 import markers_by_stored_values
 from efs.bundle.model import decode_model
+from efs.core.network import answers
 from efs.data.design import Design
 from efs.data.facts.covariates import Covariates
 from efs.errors import Finding
-from efs.methods.registry import BASELINE, GATED, PAPER, PLAIN
+from efs.methods.registry import BASELINE, GATED, PAPER, PLAIN, RECOMMENDED
 from efs.outcomes import Classes, Outcome, Survival, Values
 from efs.study.fingerprint import Fingerprint
 from efs.study.fitting.fold import Fold
 from efs.study.fitting.model import Model
 from efs.study.fitting.panel import Panel
 from efs.study.fitting.splits import blocks_for
+from efs.study.fitting.tables import TOGETHER
 from efs.study.markers.table import COLUMNS, Markers
 from efs.study.results import Account
 from efs.study.scoring.bridge import Bridge
 from efs.study.scoring.comparison import Comparison
 from efs.study.scoring.evaluation import Evaluation, entries
+from efs.study.scoring.held_out import having
 from efs.study.scoring.validation import Validation
 from efs.study.settings import Settings
 from efs.study.source import Source
@@ -52,6 +56,10 @@ def decode(saved: schema.Manifest, arrays: Arrays) -> Study:
     codes = saved.warning_codes
     require(figures["measure"] == design.outcome.measure, "evaluation")
     require(bool(figures["baseline"]) == bool(design.covariates), "evaluation")
+    has_risk = saved.risk or any(each.risk for each in saved.validations)
+    require(not has_risk or design.outcome.kind == "survival", "risk")
+    for who in (saved.data.participants, *(each.participants for each in saved.validations)):
+        require(not who or len({len(row) for row in who.table}) == 1, "participants")
     panel = _panel(saved, arrays, design)
     study = Study(
         settings=settings,
@@ -72,6 +80,8 @@ def decode(saved: schema.Manifest, arrays: Arrays) -> Study:
         asides=saved.asides,
         expected_false=saved.expected_false,
         learning=saved.learning,
+        risk=saved.risk,
+        tables=saved.tables,
         bridge=_bridge(saved.bridge, arrays, panel.model, design) if saved.bridge else None,
         validations=tuple(_validation(saved, arrays, k) for k in range(len(saved.validations))),
     )
@@ -89,6 +99,9 @@ def decode(saved: schema.Manifest, arrays: Arrays) -> Study:
 def source_of(saved: schema.Data) -> Source:
     require(distinct(saved.features) and len(saved.descriptions) == len(saved.features), "features")
     require(len(saved.symbols) == len(saved.features), "symbols")
+    ends = [0, *(end for _, end in saved.tables.values())]
+    require([*saved.tables.values()] == [*pairwise(ends)] and distinct(ends), "tables")
+    require(ends[-1] in (0, len(saved.features)), "tables")
     return Source(**{field.name: getattr(saved, field.name) for field in fields(Source)})
 
 
@@ -103,9 +116,15 @@ def _study_design(manifest: schema.Manifest, arrays: Arrays) -> Design:
         require(distinct(saved.classes) and 1 < present == len(saved.classes), "classes")
     require(len(saved.sites) == (0 if saved.site_column is None else n), "sites")
     test_mask = arrays.positions("data/split", 2, (n,)) > 0 if manifest.own_split else None
+    design = replace(_with_patterns(design, manifest.patterns), tables=tuple(saved.tables))
     return replace(
         design, test_mask=test_mask, sites=np.array(saved.sites) if saved.sites else None
     )
+
+
+def _with_patterns(design: Design, patterns: list[int]) -> Design:
+    require(len(patterns) in (0, len(design)), "patterns")
+    return replace(design, patterns=np.array(patterns)) if patterns else design
 
 
 def _design(saved: schema.Data, arrays: Arrays, folder: str, n: int) -> Design:
@@ -144,6 +163,7 @@ def _validation(manifest: schema.Manifest, arrays: Arrays, number: int) -> Valid
     if design.covariates:
         only = _predictions(arrays, f"{folder}/alone", design.outcome, (n,))
     stated = asdict(saved)
+    design = _with_patterns(design, stated.pop("patterns"))
     if sites := stated.pop("sites"):
         require(len(sites) == n and n * max(map(len, sites)) < 50_000_000, folder)
         design = replace(design, sites=np.array(sites))
@@ -151,6 +171,7 @@ def _validation(manifest: schema.Manifest, arrays: Arrays, number: int) -> Valid
         *entries([np.arange(n)]), outputs, [1], **asdict(saved.evaluation)
     )
     values = arrays.numbers(f"{folder}/values", (n, found), finite=False)
+    stated["prevalence"] = Settings.from_json(manifest.settings).prevalence
     return Validation(**stated, design=design, values=values, covariates_only=only)
 
 
@@ -182,6 +203,16 @@ def _comparison(
         shape = len(sizes), total, outcome.n_outputs
         outputs = dict(zip(sizes, arrays.numbers("folds/outputs", shape), strict=True))
 
+    by_table = {
+        name: arrays.numbers(f"folds/tables/{number}", (len(sizes), total, outcome.n_outputs))
+        for number, name in enumerate(saved.tables)
+    }
+    table = saved.evaluation.table if saved.evaluation else None
+    require(table in by_table if by_table else table is None, "tables")
+    require(
+        {*by_table} <= {TOGETHER, *saved.data.tables} and (TOGETHER in by_table or not by_table),
+        "tables",
+    )
     offsets = None
     gain = saved.evaluation and saved.evaluation.baseline
     if gain and gain.p_value is not None:
@@ -193,19 +224,33 @@ def _comparison(
         require(fold.size in sizes and fold.rankings.keys() == set(methods), "folds")
         span = slice(start, start := start + len(test))
         rankings = {m: selection(fold.rankings[m], n_features, "rankings") for m in methods}
-        answers = {m: predicted[:, span] for m, predicted in predictions.items()}
+        predicted = {m: each[:, span] for m, each in predictions.items()}
         folds.append(
             Fold(
                 test,
                 rankings,
-                answers,
+                predicted,
                 fold.collapsed,
                 {size: o[span] for size, o in outputs.items()},
                 None if offsets is None else offsets[span],
+                {
+                    name: _of_a_table(
+                        test,
+                        selection(fold.tables.get(name, []), n_features, "tables"),
+                        dict(zip(sizes, own[:, span], strict=True)),
+                    )
+                    for name, own in by_table.items()
+                },
             )
         )
     blocks = blocks_for(design, settings) if saved.within_sites or settings.by_sites else None
+    blocks = blocks and blocks.counting(having(design, table))
     return Comparison(outcome, sizes, folds, True, blocks, settings.model == "linear")
+
+
+def _of_a_table(test: np.ndarray, ranking: np.ndarray, outputs: dict[int, np.ndarray]) -> Fold:
+    predictions = answers(np.array([*outputs.values()]))
+    return Fold(test, {RECOMMENDED: ranking}, {RECOMMENDED: predictions}, False, outputs)
 
 
 def _panel(manifest: schema.Manifest, arrays: Arrays, design: Design) -> Panel:

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct, field
 
 from efs.core.activations import Activation
 from efs.data.options import Missing, Normalisation, PreparationKind, ReadOptions
+from efs.data.participants import Participants
 from efs.outcomes.base import Kind
 from efs.study.external.predictor import Covariate
 from efs.study.fitting.model import ModelKind
@@ -15,6 +16,7 @@ from efs.study.scoring.asides import Aside, Question
 from efs.study.scoring.diagnosis import Diagnosis
 from efs.study.scoring.evaluation import Gain, Rule, Score
 from efs.study.scoring.learning import LearningCurve
+from efs.study.scoring.risk import Risk
 from efs.study.scoring.sites import SiteScore
 from efs.study.scoring.validation import Equation, MarkerMatch
 from efs.typecheck import NonNegative
@@ -43,6 +45,8 @@ class Data(Struct, kw_only=True):
     site_column: str | None = None
     sites: list[str] = []  # each sample's
     units: dict[str, str] = {}
+    tables: dict[str, tuple[Position, Position]] = {}
+    participants: Participants | None = None
 
 
 class Fold(Struct):
@@ -50,6 +54,7 @@ class Fold(Struct):
     size: int
     collapsed: bool
     rankings: dict[str, list[Position]]
+    tables: dict[str, list[Position]] = {}  # each one's ranking
 
 
 class Panel(Struct):
@@ -96,6 +101,7 @@ class Evaluation(Struct):
     rule: Rule
     baseline: Gain | None = None
     candidates: tuple[int, ...] = ()
+    table: str | None = None
 
 
 class Validation(Struct):
@@ -108,8 +114,11 @@ class Validation(Struct):
     evaluation: Evaluation
     diagnosis: Diagnosis | None
     sites: list[str] = []  # each sample's
+    patterns: list[Position] = []
     bridged: bool = False
     equation: Equation | None = None
+    risk: Risk | None = None
+    participants: Participants | None = None
 
 
 class Bridge(Struct):
@@ -146,6 +155,9 @@ class Manifest(Struct):
     expected_false: NonNegative | None = None
     learning: LearningCurve | None = None
     bridge: Bridge | None = None
+    risk: Risk | None = None
+    tables: dict[str, Aside] = {}
+    patterns: list[Position] = []  # each sample's, if any lacks a table
 
 
 class ModelFile(Struct):
@@ -161,3 +173,4 @@ class ModelFile(Struct):
     diagnosis: Diagnosis | None
     verdict: str
     warnings: list[tuple[str, str]]  # code and text
+    risk: Risk | None = None

@@ -6,6 +6,7 @@ import numpy as np
 from efs.bundle import schema
 from efs.bundle.model import encode_model
 from efs.data.design import Design
+from efs.methods.registry import RECOMMENDED
 from efs.study.scoring.validation import Validation
 from efs.study.study import Study
 
@@ -46,6 +47,7 @@ def _manifest(study: Study, model: schema.Model, bridge: schema.Bridge | None) -
                 size=size,
                 collapsed=fold.collapsed,
                 rankings={method: best.tolist() for method, best in fold.rankings.items()},
+                tables={n: fold.tables[n].rankings[RECOMMENDED].tolist() for n in study.tables},
             )
             for fold, size in zip(study.comparison.folds, study.evaluation.sizes, strict=True)
         ],
@@ -62,7 +64,12 @@ def _manifest(study: Study, model: schema.Model, bridge: schema.Bridge | None) -
         sites=study.sites,
         validations=msgspec.convert(
             [
-                vars(each) | {"samples": each.sample_names, "sites": _sites(each.design)}
+                vars(each)
+                | {
+                    "samples": each.sample_names,
+                    "sites": _sites(each.design),
+                    "patterns": _patterns(each.design),
+                }
                 for each in study.validations
             ],
             list[schema.Validation],
@@ -75,6 +82,9 @@ def _manifest(study: Study, model: schema.Model, bridge: schema.Bridge | None) -
         expected_false=study.expected_false,
         learning=study.learning,
         bridge=bridge,
+        risk=study.risk,
+        tables=study.tables,
+        patterns=_patterns(design),
     )
 
 
@@ -88,6 +98,10 @@ def _bridge(study: Study) -> tuple[schema.Bridge | None, dict[str, np.ndarray]]:
     return saved, {f"bridge/{name}": array for name, array in arrays.items()}
 
 
+def _patterns(design: Design) -> list[int]:
+    return [] if design.patterns is None else design.patterns.tolist()
+
+
 def _sites(design: Design) -> list[str]:
     return [] if design.sites is None else design.sites.tolist()
 
@@ -97,8 +111,11 @@ def _folds(study: Study) -> dict[str, np.ndarray]:
     arrays = {"probabilities": study.evaluation.probabilities}
     arrays |= {m: np.hstack([fold.predictions[m] for fold in folds]) for m in folds[0].predictions}
     if sizes := list(folds[0].probabilities):
-        outputs = [np.vstack([fold.probabilities[size] for fold in folds]) for size in sizes]
-        arrays["outputs"] = np.array(outputs)
+        names: dict[str, str | None] = {"outputs": None}
+        names |= {f"tables/{number}": name for number, name in enumerate(study.tables)}
+        for key, table in names.items():
+            own = [fold.of_table(table).probabilities for fold in folds]
+            arrays[key] = np.array([np.vstack([each[size] for each in own]) for size in sizes])
     if offsets := [fold.offset for fold in folds if fold.offset is not None]:
         arrays["offsets"] = np.vstack(offsets)
     return {f"folds/{name}": array for name, array in arrays.items()}

@@ -3,7 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from efs.charts.diagnosis import calibration_chart, roc_chart
+from efs.charts.diagnosis import calibration_chart, decision_curve, roc_chart
 from efs.charts.outcomes import against_truth, risk_groups
 from efs.charts.panel import boxes
 from efs.charts.performance import confusion_matrix
@@ -19,16 +19,20 @@ def validation_charts(validation: Validation) -> dict[str, go.Figure]:
     held = validation.held_out
     truth = validation.design.outcome
     test = validation.diagnosis
+    found = validation.forecasts
+    more = (
+        {"calibration": calibration_chart(found), "decision-curve": decision_curve(found)}
+        if found
+        else {}
+    )
     if isinstance(truth, Survival):
-        return {"risk-groups": risk_groups(truth, held.predicted[0], held.blocks)}
+        return {"risk-groups": risk_groups(held)} | more
     if isinstance(truth, Values):
         return {"values": against_truth(truth, held.predicted[0], validation.sample_names)}
     positives = [truth.names.index(test.positive)] if test else np.unique(truth.y)[:6].tolist()
     charts = {"roc": roc_chart(held, positives, test)}
     charts["confusion"] = confusion_matrix(confusion_table(held, held.predicted[0]))
-    if test:
-        charts["calibration"] = calibration_chart(held, held.outputs[0], test.positive)
-    return charts
+    return charts | more
 
 
 def markers_in_both(

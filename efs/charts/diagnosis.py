@@ -5,9 +5,10 @@ import plotly.graph_objects as go
 
 from efs.charts.theme import BLUE, GREY, INK, class_colours, new_figure, plain, short_names
 from efs.study.scoring.diagnosis import Diagnosis
+from efs.study.scoring.forecasts import Forecasts
 from efs.study.scoring.held_out import HeldOut
 from efs.study.study import Study
-from efs.study.views.class_tables import calibration_table, roc_curve
+from efs.study.views.class_tables import roc_curve
 from efs.wording import points
 
 _DIAGONAL = {
@@ -51,10 +52,11 @@ def roc_chart(held: HeldOut, positives: list[int], test: Diagnosis | None) -> go
     return figure.add_shape(**_DIAGONAL).update_layout(layout, margin_t=10)
 
 
-def calibration_chart(held: HeldOut, probabilities: np.ndarray, positive: str) -> go.Figure:
-    table = calibration_table(held, probabilities, positive)
-    name = plain(positive, 20)
-    figure = new_figure(f"Predicted probability of {name}", f"Share that are {name}", margin_t=10)
+def calibration_chart(forecasts: Forecasts) -> go.Figure:
+    table = forecasts.groups()
+    figure = new_figure(
+        f"Probability of {plain(forecasts.event, 32)}", "Observed share", margin_t=10
+    )
     figure.add_scatter(
         x=table["predicted"],
         y=table["seen"],
@@ -65,6 +67,21 @@ def calibration_chart(held: HeldOut, probabilities: np.ndarray, positive: str) -
         hovertemplate="Predicted %{x:.0%}, seen %{y:.0%}<extra></extra>",
     )
     return figure.add_shape(**_DIAGONAL).update_layout(xaxis=_SHARES, yaxis=_SHARES)
+
+
+def decision_curve(forecasts: Forecasts) -> go.Figure:
+    share = forecasts.share
+    thresholds = np.linspace(0.01, 0.9, 90) * min(1, max(10 * share, 0.1))
+    panel, everyone = forecasts.net_benefits(thresholds)
+    figure = new_figure("Probability at which one would act", "Net benefit", showlegend=True)
+    lines = {
+        "By the panel": (panel, {"color": BLUE, "width": 2.5}),
+        "On all": (everyone, {"color": GREY, "dash": "dash"}),
+        "On none": (0 * panel, {"color": GREY, "dash": "dot"}),
+    }
+    for name, (benefit, line) in lines.items():
+        figure.add_scatter(x=thresholds, y=benefit, name=name, mode="lines", line=line)
+    return figure.update_layout(xaxis_tickformat=".0%", yaxis_range=[-0.15 * share, 1.05 * share])
 
 
 def forest_plot(study: Study) -> go.Figure:

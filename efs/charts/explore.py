@@ -113,11 +113,13 @@ def gate_map(run: TrainingRun, found: Statistics) -> go.Figure:
     )
 
 
-def by_outcome(found: Statistics, values: np.ndarray, filled: np.ndarray) -> go.Figure:
+def by_outcome(
+    found: Statistics, feature: int, values: np.ndarray, filled: np.ndarray
+) -> go.Figure:
     """One feature's values in the analysed samples."""
     outcome = found.prepared.cohort.design.outcome
     samples = _samples(found)
-    units = _units(found) + (FILLED if filled.any() else "")
+    units = _units(found, feature) + (FILLED if filled.any() else "")
     look: dict[str, Any] = {"height": CLOSE_HEIGHT, "margin": {"t": 6}, "showlegend": False}
     if isinstance(outcome, Values):
         dots = {"x": values, "y": outcome.y, "mode": "markers", "marker": _dot(BLUE, 6)}
@@ -147,7 +149,7 @@ def survival_by_half(outcome: Survival, values: np.ndarray) -> go.Figure:
 
 
 def two_features(found: Statistics, values: dict[int, np.ndarray]) -> go.Figure:
-    titles = [f"{plain(found.dataset.label_of(i), 28)} ({_units(found)})" for i in values]
+    titles = [f"{plain(found.dataset.label_of(i), 28)} ({_units(found, i)})" for i in values]
     labels = found.prepared.cohort.design.outcome.categories.labels
     figure = scatter_by_class(np.column_stack([*values.values()]), titles, labels, _samples(found))
     return figure.update_layout(height=340)
@@ -157,8 +159,9 @@ def _samples(found: Statistics) -> np.ndarray:
     return np.array(found.dataset.samples)[found.prepared.cohort.rows]
 
 
-def _units(found: Statistics) -> str:
-    return "Ct" if found.dataset.recipe.ct else UNITS[found.dataset.recipe.kind]
+def _units(found: Statistics, feature: int) -> str:
+    recipe = found.dataset.recipe_of(feature)
+    return "Ct" if recipe.ct else UNITS[recipe.kind]
 
 
 def _dot(colour: str, size: int, symbol: str = "circle") -> dict[str, Any]:

@@ -25,4 +25,6 @@ def learning_chart(study: Study) -> go.Figure:
             mode="lines",
             line={"color": GREY, "dash": "dash"},
         )
-    return figure.update_xaxes(rangemode="tozero")
+    best = max(scores.max(), forecast.estimate if forecast else 0)
+    ends = [min(scores.min(), study.evaluation.chance) - 0.02, min(best + 0.1, 1.01)]
+    return figure.update_xaxes(rangemode="tozero").update_yaxes(range=[unit * end for end in ends])

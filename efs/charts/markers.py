@@ -7,7 +7,7 @@ from efs.charts.theme import BLUE, GREY, new_figure, plain
 from efs.study.study import Study
 from efs.study.views.effects import evidence
 
-MOST_IN_A_FOREST = 32
+MOST_IN_A_FOREST = 16
 TRUSTED = 0.1  # q
 
 

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 import scipy  # scipy.stats is slow to import
+from scipy.special import ndtri
 
-from efs.charts.theme import BLUE, GREY, VERMILION, axis, new_figure, plain
+from efs.charts.theme import BLUE, GREY, VERMILION, axis, new_figure, plain, translucent
 from efs.outcomes import Survival, Values
-from efs.outcomes.base import Blocks
+from efs.study.scoring.held_out import HeldOut
+from efs.study.scoring.risk import split_by_risk
 from efs.study.study import Study
 from efs.wording import capitalised
 
@@ -31,6 +32,7 @@ def kaplan_meier(groups: dict[str, Survival], height: int = 420) -> go.Figure:
         curve = scipy.stats.ecdf(data).sf
         censored = np.unique(group.times[~group.events])
         times = np.r_[0, curve.quantiles]
+        figure.add_traces(_band(times, group, colour, name))
         figure.add_scatter(
             x=times,
             y=np.r_[1, curve.probabilities],
@@ -42,7 +44,12 @@ def kaplan_meier(groups: dict[str, Survival], height: int = 420) -> go.Figure:
         bare = {"showlegend": False, "hoverinfo": "skip"}
         tick = {"symbol": "line-ns-open", "color": colour, "size": 7}
         figure.add_scatter(
-            x=censored, y=curve.evaluate(censored), mode="markers", marker=tick, **bare
+            name=f"{name}, censored",
+            x=censored,
+            y=curve.evaluate(censored),
+            mode="markers",
+            marker=tick,
+            **bare,
         )
         at_risk = [f"{(group.times >= mark).sum():,}" for mark in marks]
         figure.add_scatter(
@@ -80,15 +87,38 @@ def kaplan_meier(groups: dict[str, Survival], height: int = 420) -> go.Figure:
     )
 
 
-def risk_groups(truth: Survival, risks: np.ndarray, blocks: Blocks | None) -> go.Figure:
-    """A risk of 0 is the median of the samples that the model was trained on.
+def _band(times: np.ndarray, group: Survival, colour: str, name: str) -> list[go.Scatter]:
+    """95%, by Greenwood's formula on the log-log scale."""
+    at_risk = len(group) - np.searchsorted(np.sort(group.times), times[1:])
+    deaths = np.bincount(np.searchsorted(times[1:], group.times), group.events)
+    surviving = np.clip(np.cumprod(1 - deaths / at_risk), 1e-9, 1 - 1e-9)
+    error = np.sqrt(np.cumsum(deaths / at_risk / np.maximum(at_risk - deaths, 1)))
+    reach = np.minimum(-ndtri(0.975) * error / np.log(surviving), 30)
+    return [
+        go.Scatter(
+            x=times,
+            y=np.r_[1, surviving ** np.exp(sign * reach)],
+            name=f"{name}, {side} limit",
+            mode="lines",
+            line={"width": 0, "shape": "hv"},
+            fill="tonexty" if sign < 0 else "none",
+            fillcolor=translucent(colour, 0.14),
+            showlegend=False,
+            hoverinfo="skip",
+        )
+        for side, sign in (("lower", 1), ("upper", -1))
+    ]
 
-    With sites, each is divided at its own median, so that both groups have the same mix of them.
-    """
-    if blocks:
-        risks = risks - pd.Series(risks).groupby(blocks.codes).transform("median").to_numpy()
-    sides = {"Low risk": risks <= 0, "High risk": risks > 0}
-    return kaplan_meier({name: truth.take(np.flatnonzero(side)) for name, side in sides.items()})
+
+def risk_groups(held: HeldOut) -> go.Figure:
+    truth, is_high, ratio = split_by_risk(held)
+    sides = {"Low risk": ~is_high, "High risk": is_high}
+    figure = kaplan_meier({name: truth.take(np.flatnonzero(side)) for name, side in sides.items()})
+    if ratio:
+        text = "Hazard ratio {:.2f} (95% interval {:.2f} to {:.2f})".format(*ratio)
+        place = {"xref": "x domain", "yref": "y domain", "x": 0.02, "y": 0.02}
+        figure.add_annotation(text=text, showarrow=False, xanchor="left", yanchor="bottom", **place)
+    return figure
 
 
 def against_truth(truth: Values, predicted: np.ndarray, samples: Sequence[str] = ()) -> go.Figure:
@@ -110,16 +140,19 @@ def against_truth(truth: Values, predicted: np.ndarray, samples: Sequence[str] =
 
 def held_out_chart(study: Study) -> go.Figure:
     """Each sample with the mean of its held-out predictions."""
-    rows, predicted = study.evaluation.by_sample(study.evaluation.predicted)
-    truth = study.design.outcome.take(rows)
-    blocks = study.comparison.blocks and study.comparison.blocks.take(rows)
-    if isinstance(truth, Survival):
-        return risk_groups(truth, predicted, blocks)
+    held = study.held_out
+    if held.design.outcome.kind == "survival":
+        return risk_groups(held)
+    scored = np.flatnonzero(held.weights)
+    truth = held.scored.outcome
+    predicted = held.by_sample(study.evaluation.predicted)[scored]
     assert isinstance(truth, Values)
-    if blocks and not blocks.are_new:
+    if study.design.sites is not None and held.blocks and not held.blocks.are_new:
+        blocks = held.tested_blocks.take(scored)
         truth = replace(truth, y=blocks.centred(truth.y), name=f"{truth.name}, within site")
         predicted = blocks.centred(predicted)
-    return against_truth(truth, predicted, [study.source.samples[row] for row in rows])
+    samples = [study.source.samples[row] for row in np.unique(held.rows)[scored]]
+    return against_truth(truth, predicted, samples)
 
 
 def value_histogram(values: Values, height: int) -> go.Figure:

@@ -20,6 +20,7 @@ from efs.charts.theme import (
 )
 from efs.data.dataset import Dataset
 from efs.data.overview import Overview
+from efs.data.preparation.recipe import Recipe
 
 HEIGHT = 300
 MOST_BARS = 12
@@ -101,7 +102,7 @@ def sample_map(
     return figure.update_layout(uirevision=f"{dataset.name} {shares}")
 
 
-def distributions(dataset: Dataset, seen: Overview) -> go.Figure:
+def distributions(dataset: Dataset, seen: Overview, recipe: Recipe) -> go.Figure:
     """Each sample's median and interquartile range, as read and as prepared."""
     labels = dataset.categories[seen.rows]
     samples = np.array(dataset.samples)[seen.rows]
@@ -110,7 +111,7 @@ def distributions(dataset: Dataset, seen: Overview) -> go.Figure:
     symbols = class_symbols(labels)
     names = short_names(labels)
     figure = make_subplots(1, 2, subplot_titles=["As read", "Prepared"], horizontal_spacing=0.12)
-    for column, quartiles in enumerate((seen.before, seen.after), 1):
+    for column, quartiles in enumerate(seen.spreads[recipe.span], 1):
         for name in sorted(set(labels[order])):
             places = np.flatnonzero(labels[order] == name)
             low, middle, high = quartiles[order[places]].T
@@ -129,7 +130,7 @@ def distributions(dataset: Dataset, seen: Overview) -> go.Figure:
                 row=1,
                 col=column,
             )
-    logged = dataset.recipe.kind != "none"
+    logged = recipe.kind != "none"
     figure.update_xaxes(
         title_text="Samples, by outcome" if dataset.labels is None else "Samples, by class",
         showticklabels=False,
@@ -138,7 +139,7 @@ def distributions(dataset: Dataset, seen: Overview) -> go.Figure:
     )
     figure.update_yaxes(title_text="Value (log scale)" if logged else "Value", col=1)
     figure.update_yaxes(type="log" if logged else "linear", minorloglabels="none", col=1)
-    figure.update_yaxes(title_text=UNITS[dataset.recipe.kind] if logged else "Value", col=2)
+    figure.update_yaxes(title_text=UNITS[recipe.kind] if logged else "Value", col=2)
     legend = {"y": -0.2, "yanchor": "top"}
     return styled(
         figure,

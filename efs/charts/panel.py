@@ -41,7 +41,10 @@ def features_by_class(study: Study, places: slice, columns: int) -> go.Figure:
     groups = study.design.outcome.categories
     preparation = study.panel.model.preparation
     filled = preparation.take(pd.Index(preparation.columns).get_indexer(features)).is_filled(values)
-    units = _units(study, features[0]) + (FILLED if filled.any() else "")
+    kinds = {_units(study, i) for i in features}
+    units = (kinds.pop() if len(kinds) == 1 else "Each table's prepared value") + (
+        FILLED if filled.any() else ""
+    )
     figure = boxes(values, titles, groups, source.samples, units, columns)
     for trace, (j, k) in zip(figure.data, np.ndindex(len(features), groups.n_outputs), strict=True):
         trace.update(marked_as_filled(filled[groups.y == k, j]), meta=[int(features[j])])

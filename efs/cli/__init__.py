@@ -43,6 +43,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             )
         )
     args, unknown = parser.parse_known_args(argv)
+    # argparse settles an optional DATA as absent once a flag follows the argument before it.
+    if getattr(args, "data", "") is None and unknown and not unknown[0].startswith("-"):
+        args.data = unknown.pop(0)
     args.passed_on = unknown
     if args.passed_on and args.command != "app":
         parser.error(f"unrecognized arguments: {' '.join(args.passed_on)}")

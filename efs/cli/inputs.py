@@ -8,7 +8,9 @@ import json
 import re
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
+
+from msgspec import Meta
 
 from efs.data.options import CHOICES, NO_GROUP, NO_SITE, ReadOptions
 from efs.errors import InputError, flag
@@ -40,6 +42,7 @@ OPTION_FLAGS = {
     "id_column": "the column that names the rows of DATA",
     "decimal": "the decimal mark, where 1,234 could be read both ways",
 }
+_Role = Annotated[str, Meta(pattern="^(data|labels|symbols|table:.+)$")]
 _FILES = ("data", "labels", "symbols", "settings", "candidates")
 LIST_FLAGS = {
     "covariates": "clinical columns that the panel must add to",
@@ -51,11 +54,17 @@ LIST_FLAGS = {
 
 def add_arguments(parser: argparse.ArgumentParser, needs_data: bool = False) -> None:
     group = parser.add_argument_group("input")
-    if needs_data:
-        group.add_argument("data", metavar="DATA", help="the file of measurements")
-    else:
-        text = "the file of measurements (default: as in --settings)"
-        group.add_argument("data", metavar="DATA", nargs="?", help=text)
+    text = "the file of measurements" + ("" if needs_data else " (default: as in --settings)")
+    group.add_argument("data", metavar="DATA", nargs="?", help=text)
+    parser.set_defaults(needs_data=needs_data)
+    group.add_argument(
+        "--table",
+        action="append",
+        default=[],
+        type=_table,
+        metavar="NAME=FILE",
+        help="a further table on the same samples; give it once for each",
+    )
     group.add_argument("--labels", metavar="SHEET", help="a sample sheet or CLS file")
     group.add_argument("--symbols", metavar="TABLE", help="feature ids with their symbols")
     for name, text in OPTION_FLAGS.items():
@@ -90,24 +99,46 @@ def add_arguments(parser: argparse.ArgumentParser, needs_data: bool = False) -> 
     group.add_argument("--settings", metavar="FILE.json", help="settings saved by the dashboard")
 
 
+def _table(text: str) -> tuple[str, str]:
+    name, _, file = text.partition("=")
+    if not name or not file:
+        raise argparse.ArgumentTypeError(f"it takes NAME=FILE, such as protein={text}")
+    return name, file
+
+
+def tables_of(args: argparse.Namespace) -> dict[str, str]:
+    if len(tables := dict(args.table)) < len(args.table):
+        raise InputError("Give each --table a name of its own.")
+    return tables
+
+
 def _name(text: str) -> str:
     return "" if text == "''" else text  # cmd.exe passes the apostrophes on
 
 
 def find_files(args: argparse.Namespace) -> None:
     """Without DATA, the files are those that the settings file names, beside it."""
+    if args.needs_data:
+        if not args.table:
+            raise InputError("Give DATA, the file of new samples.")
+        return
     read = checked("read", read_settings(args).get("read", {}), dict)
-    files = checked("files", read.get("files", {}), dict[Literal["data", "labels", "symbols"], str])
-    if "data" not in files:
+    files = checked("files", read.get("files", {}), dict[_Role, str])
+    if not args.table and not any(role == "data" or role.startswith("table:") for role in files):
         raise InputError("Give DATA, the file of measurements, or --settings that name it.")
+    given = tables_of(args)
     for role, name in files.items():
-        if getattr(args, role) is None:
+        table = role.partition(":")[2]
+        if (given.get(table) if table else getattr(args, role)) is None:
             if not (path := Path(args.settings).parent / name).exists():
                 raise InputError(
                     f"{args.settings} names {name}, which is not beside it. Put it there, or give "
                     "DATA and any other files on the command line."
                 )
-            setattr(args, role, path)
+            if table:
+                args.table = [*args.table, (table, path)]
+            else:
+                setattr(args, role, path)
 
 
 def read_settings(args: argparse.Namespace) -> dict[str, Any]:
@@ -133,7 +164,12 @@ def read_input(args: argparse.Namespace) -> Dataset:
 
     options = read_options(args)
     return read_dataset(
-        args.data, args.labels, symbols=args.symbols, options=options, needs_outcome=True
+        args.data,
+        args.labels,
+        tables=tables_of(args),
+        symbols=args.symbols,
+        options=options,
+        needs_outcome=True,
     )
 
 
@@ -173,7 +209,7 @@ def require_writable(
         return
     path = Path(output)
     given = [getattr(args, name, None) for name in _FILES]
-    given += more
+    given += [*more, *tables_of(args).values()]
     if path.exists() and any(
         name and Path(name).exists() and path.samefile(name) for name in given
     ):

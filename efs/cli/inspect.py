@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from efs.cli import inputs
 from efs.cli.terminal import as_line
-from efs.errors import flag
+from efs.errors import InputError, flag
 from efs.runtime.atomic import write_output
 
 if TYPE_CHECKING:
@@ -28,14 +28,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> None:
     from efs.data.audit import audit
-    from efs.data.export import to_csv
+    from efs.data.export import csv_bytes
     from efs.data.tidy import tidy_frame
 
     inputs.require_writable(args, args.tidy, "tidy")
     dataset = inputs.read_input(args)
+    if args.tidy and dataset.tables:
+        raise InputError("--tidy writes one table, with its own preparation. Give each by itself.")
     findings = [*dataset.warnings, *audit(dataset).findings]
     if args.tidy:
-        write_output(args.tidy, to_csv(tidy_frame(dataset)).encode())
+        write_output(args.tidy, csv_bytes(tidy_frame(dataset)))
     if args.json:
         print(json.dumps(_summary(dataset) | {"warnings": findings}, indent=2))
     else:
@@ -55,11 +57,24 @@ def _summary(dataset: Dataset) -> dict[str, Any]:
         "preparation": dataset.recipe.kind,
         "missing": dataset.recipe.missing,
         "normalise": dataset.recipe.normalise,
+    } | ({"tables": _tables(dataset)} if dataset.tables else {})
+
+
+def _tables(dataset: Dataset) -> dict[str, dict[str, Any]]:
+    return {
+        assay.name: {
+            "samples": int(count),
+            "features": assay.recipe.span[1] - assay.recipe.span[0],
+            "preparation": assay.recipe.kind,
+            "missing": assay.recipe.missing,
+            "normalise": assay.recipe.normalise,
+        }
+        for assay, count in zip(dataset.assays, dataset.has_table.sum(axis=0), strict=True)
     }
 
 
 def _in_words(dataset: Dataset) -> Iterator[str]:
-    from efs.data.preparation.filters import FEWEST
+    from efs.data.several import alone
 
     design = dataset.design
     yield f"{dataset.name}: {len(dataset.samples):,} samples, {len(dataset.features):,} features"
@@ -76,6 +91,16 @@ def _in_words(dataset: Dataset) -> Iterator[str]:
     if (decided := dataset.decisions) and len(decided.worksheets) > 1:
         others = ", ".join(decided.worksheets)
         yield f"Values from '{decided.worksheet}'; --worksheet takes: {others}"
+    for number, assay in enumerate(dataset.assays):
+        part = alone(dataset, number)[0]
+        if assay.name:
+            yield "Table '{}': {:,} samples, {:,} features".format(assay.name, *part.values.shape)
+        yield from _preparation(part)
+
+
+def _preparation(dataset: Dataset) -> Iterator[str]:
+    from efs.data.preparation.filters import FEWEST
+
     for option, (proposed, reason) in dataset.assays[0].proposals.items():
         chosen = getattr(dataset.options, option) or proposed
         why = reason if chosen == proposed else f"Your choice; proposed: {proposed}. {reason}"

@@ -48,6 +48,7 @@ def read_new_samples(
     saved = inputs.read_settings(args)
     choices = {n: getattr(args, n, False) or checked(n, saved.get(n, False), bool) for n in CHOICES}
     files = {"data": args.data, "labels": args.labels, "symbols": args.symbols}
+    files |= {f"table:{name}": file for name, file in inputs.tables_of(args).items()}
     return read_for(predictor.source, files, inputs.read_options(args)), choices
 
 

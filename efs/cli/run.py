@@ -65,6 +65,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         text = f"set the threshold for this {name}, such as 0.9"
         wanted.add_argument(f"--{name}", type=float, metavar="S", help=text)
     parser.add_argument("--prevalence", type=float, metavar="P", help="for predictive values")
+    parser.add_argument(
+        "--horizon",
+        type=float,
+        metavar="TIME",
+        help="for survival: the time by which a risk is given",
+    )
     parser.add_argument("--out", metavar="STUDY.zip", help="save the report, tables and model")
     parser.add_argument("--model-out", metavar="MODEL.zip", help="save the model, without samples")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
@@ -160,9 +166,10 @@ def save(study: Study, path: str) -> None:
 
 
 def _in_words(study: Study) -> str:
+    from efs.report.wording import rival_tests
     from efs.study.views.effects import chance_in_words
     from efs.study.views.samples import cohort_in_words, forecast_in_words
-    from efs.study.views.tables import diagnosis_table, panel_table
+    from efs.study.views.tables import figures_table, panel_table
 
     lines = [study.sentence]
     if study.p_value is not None and study.evaluation.rule != "permutations":
@@ -171,10 +178,15 @@ def _in_words(study: Study) -> str:
     lines += [
         f"{s.name}: {shown(s.score)}{'' if s.counts else ' (one class)'}" for s in study.sites
     ]
+    lines += [
+        f"{f'{name} alone' if name else 'All tables together'}: {shown(each.estimate)}"
+        for name, each in study.tables.items()
+    ]
     if study.evaluation.signal:
         if test := study.diagnosis:
-            figures = diagnosis_table(test, study.settings.prevalence).to_numpy()
-            lines += [f"Positive class: {test.positive}", *map(": ".join, figures)]
+            lines.append(f"Positive class: {test.positive}")
+        figures = figures_table(test, study.risk, study.forecasts, study.settings.prevalence)
+        lines += map(": ".join, figures.to_numpy())
         table = panel_table(study).filter(_COLUMNS_SHOWN).head(_ROWS_SHOWN)
         table["q"] = table["q"].map("{:.2g}".format)
         table["feature"] = [study.source.label_of(i) for i in study.panel.features[:_ROWS_SHOWN]]
@@ -183,10 +195,7 @@ def _in_words(study: Study) -> str:
             lines.append(f"… and {more:,} more, which --out and --json give.")
         lines += ["", chance_in_words(study)]
         lines.append(study.panel.explanation)
-        lines += [
-            f"Against {study.comparison.names[c.rival]}: {c.result}."
-            for c in study.comparison.rival_tests(study.evaluation)
-        ]
+        lines += rival_tests(study)
     if study.learning:
         lines += [f"Trained on {n:,}: {shown(score)}" for n, score in study.learning.points]
         lines.append(sentences(forecast_in_words(study), cohort_in_words(study)))

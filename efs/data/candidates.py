@@ -17,7 +17,7 @@ def columns_named(dataset: Dataset, names: Iterable[str]) -> list[int]:
     """By id, symbol, previous symbol or alias."""
     names = {name.strip() for name in names} - {""}
     wanted = {name.casefold() for name in names}
-    own = zip(dataset.features, dataset.symbols, strict=True)
+    own = zip(dataset.features, dataset.bare_features, dataset.symbols, strict=True)
     found = {i for i, both in enumerate(own) if any(each.casefold() in wanted for each in both)}
     if (others := names - {*dataset.features}) and any(dataset.genes):
         genes = {approved(name) for name in others} - {""}

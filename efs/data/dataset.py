@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ from efs.data.facts.roles import with_roles
 from efs.data.facts.sites import CROSSED, allowed_for, crossed
 from efs.data.facts.structure import Structure
 from efs.data.facts.subjects import subject_numbers
-from efs.data.names import label
+from efs.data.names import bare, label
 from efs.data.options import NO_GROUP, Orientation, ReadOptions
 from efs.data.preparation.recipe import Recipe
 from efs.data.reading.measurements import Stated
@@ -29,6 +29,8 @@ from efs.data.vocabulary import NAME, NAMELESS, SYMBOL
 from efs.errors import Finding
 from efs.outcomes import Classes, Outcome
 from efs.wording import counted
+
+FEWEST_WITH_TABLE = 3  # samples of each outcome
 
 
 class Proposal(NamedTuple):
@@ -44,6 +46,7 @@ class Assay:
     recipe: Recipe = field(default_factory=Recipe)  # the user's choices, or else the proposals
     proposals: dict[str, Proposal] = field(default_factory=dict)  # by option
     controls: dict[str, np.ndarray] = field(default_factory=dict)  # QC values without a class
+    name: str = ""  # if it is one of several
 
 
 @dataclass(frozen=True)
@@ -92,6 +95,7 @@ class Dataset:
     repeated: tuple[str, ...] = ()  # feature names that came more than once in the file
     example: str | None = None  # which of the product's own data sets it is
     beyond: np.ndarray | None = None  # as in `Measurements`
+    left_out: dict[str, int] = field(default_factory=dict)  # the files' other samples, by cause
 
     def __repr__(self) -> str:
         size = f"{counted(len(self.samples), 'sample')} × {counted(len(self.features), 'feature')}"
@@ -115,6 +119,33 @@ class Dataset:
     def recipes(self) -> tuple[Recipe, ...]:
         return tuple(assay.recipe for assay in self.assays)
 
+    @property
+    def tables(self) -> dict[str, tuple[int, int]]:
+        """Of several, each one's first column and the one after its last; else empty."""
+        return {assay.name: assay.recipe.span for assay in self.assays if assay.name}
+
+    @cached_property
+    def has_table(self) -> np.ndarray:
+        """Samples × tables."""
+        spans = (slice(*recipe.span) for recipe in self.recipes)
+        return np.column_stack([~np.isnan(np.fmax.reduce(self.values[:, s], 1)) for s in spans])
+
+    @cached_property
+    def usable_tables(self) -> np.ndarray:
+        """Whether each was measured in some samples of every outcome."""
+        is_sample = self.control_kinds == ""
+        counts = pd.DataFrame(self.has_table[is_sample]).groupby(self.categories[is_sample])
+        is_enough = counts.sum().ge(FEWEST_WITH_TABLE)[counts.size() >= FEWEST_WITH_TABLE]
+        return is_enough.all().to_numpy()
+
+    @cached_property
+    def bare_features(self) -> list[str]:
+        """As their own tables name them."""
+        return list(map(bare, self.features)) if self.tables else self.features
+
+    def recipe_of(self, feature: int) -> Recipe:
+        return next(recipe for recipe in self.recipes if recipe.holds(feature))
+
     @cached_property
     def descriptions(self) -> list[str]:
         """What to show beside each feature's id; empty where nothing is known."""
@@ -132,16 +163,17 @@ class Dataset:
                 texts = notes[heading].fillna("").astype(str)
                 found = found.where((found != "") | texts.str.lower().isin(NAMELESS), texts)
         return [
-            symbol or short_name(name) for symbol, name in zip(found, self.features, strict=True)
+            symbol or short_name(name)
+            for symbol, name in zip(found, self.bare_features, strict=True)
         ]
 
     @cached_property
     def genes(self) -> list[str]:
         """Each feature's approved human symbol; empty where it has none."""
-        return genes_of(self.features, self.symbols)
+        return genes_of(self.bare_features, self.symbols)
 
     def label_of(self, feature: int) -> str:
-        return label(self.features[feature], self.symbols[feature])
+        return label(self.features[feature], self.symbols[feature], bool(self.tables))
 
     @property
     def subject_column(self) -> str | None:
@@ -170,17 +202,27 @@ class Dataset:
 
     @property
     def options_used(self) -> ReadOptions:
-        """With the preparation and any visits spelt out, proposed or not."""
-        recipe = self.recipe
+        """With each preparation and any visits spelt out, proposed or not."""
         visit = self.facts.first("visit") if self.options.baseline else None
-        return replace(
+        first, *others = self.assays
+        options = replace(
             self.options,
-            prepare=recipe.kind,
-            missing=recipe.missing,
-            normalise=recipe.normalise,
-            reference=tuple(self.features[column] for column in recipe.reference),
+            **self._spelt_out(first.recipe),
             visit=visit.heading if visit else self.options.visit,
         )
+        by_table = {
+            each.name: options.by_table.get(each.name, {}) | self._spelt_out(each.recipe)
+            for each in others
+        }
+        return replace(options, by_table=by_table)
+
+    def _spelt_out(self, recipe: Recipe) -> dict[Any, Any]:
+        return {
+            "prepare": recipe.kind,
+            "missing": recipe.missing,
+            "normalise": recipe.normalise,
+            "reference": [self.bare_features[column] for column in recipe.reference],
+        }
 
     @cached_property
     def design(self) -> Design:
@@ -195,7 +237,15 @@ class Dataset:
             test_mask=self._test_mask(),
             covariates=Covariates.of(covariates) if covariates else None,
             sites=crossed(self.site_facts) if self.site_facts else None,
+            tables=tuple(self.tables),
+            patterns=self._patterns(),
         )
+
+    def _patterns(self) -> np.ndarray | None:
+        if not self.tables:
+            return None
+        patterns = (~self.has_table & self.usable_tables) @ 2 ** np.arange(len(self.assays))
+        return patterns if patterns.any() else None
 
     def _test_mask(self) -> np.ndarray | None:
         if not (split := self.facts.first("split")):

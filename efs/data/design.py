@@ -1,6 +1,7 @@
 """The experiment behind a table: what is predicted, and which samples belong together."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import sha256
@@ -23,6 +24,10 @@ class Design:
     test_mask: np.ndarray | None = None  # the test samples of the data's own split
     covariates: Covariates | None = None
     sites: np.ndarray | None = None  # each sample's, by name
+    tables: tuple[str, ...] = ()  # the names of several
+    patterns: np.ndarray | None = (
+        None  # if any sample lacks one: bit k is set for a lacking table k
+    )
 
     @classmethod
     def of(cls, labels: np.ndarray, subjects: np.ndarray | None = None) -> Self:
@@ -36,7 +41,9 @@ class Design:
         covariates = self.covariates and self.covariates.take(rows)
         subjects = pd.factorize(self.subjects[rows])[0]
         sites = None if self.sites is None else self.sites[rows]
-        return Design(self.outcome.take(rows), subjects, test_mask, covariates, sites)
+        patterns = None if self.patterns is None else self.patterns[rows]
+        outcome = self.outcome.take(rows)
+        return Design(outcome, subjects, test_mask, covariates, sites, self.tables, patterns)
 
     @property
     def site_rows(self) -> list[np.ndarray]:
@@ -47,8 +54,24 @@ class Design:
 
     @cached_property
     def blocks(self) -> Blocks | None:
-        """Within which samples are compared: their sites."""
-        return None if self.sites is None else Blocks(pd.factorize(self.sites)[0])
+        """Within which samples are compared: those of one site that have the same tables."""
+        keys = [pd.factorize(key)[0] for key in (self.sites, self.patterns) if key is not None]
+        if not keys:
+            return None
+        return Blocks(pd.factorize(keys[0] * len(self) + keys[-1])[0])
+
+    def having(self, tables: Iterable[int]) -> np.ndarray:
+        """Which samples have all of these tables, by their numbers."""
+        if self.patterns is None:
+            return np.ones(len(self), bool)
+        return self.patterns & sum(2**number for number in tables) == 0
+
+    @property
+    def can_be_learned_from(self) -> bool:
+        """With some subjects of every class."""
+        if not len(self) or self.outcome.present().n_outputs < self.outcome.n_outputs:
+            return False
+        return self.outcome.varies and self.limiting_group[1] > 1
 
     @property
     def is_confounded(self) -> bool:

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from efs.data.dataset import Dataset
-from efs.data.load import read_dataset
+from efs.data.facts.tables import TABLE
+from efs.data.load import read_files
 from efs.data.options import ReadOptions
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -20,13 +21,15 @@ class Example:
     description: str
     citation: str
     terms: str
-    data: str
+    data: str | dict[str, str]  # a file, or several by name
     symbols: str | None = None
     options: ReadOptions = field(default_factory=ReadOptions)
     partner: str | None = None  # another cohort with the same outcomes
 
     @property
     def files(self) -> dict[str, Any]:
+        if isinstance(self.data, dict):
+            return {TABLE + n: APP_ROOT / "sample_data" / file for n, file in self.data.items()}
         names = {"data": self.data, "symbols": self.symbols}
         return {role: APP_ROOT / "sample_data" / name for role, name in names.items() if name}
 
@@ -107,10 +110,17 @@ EXAMPLES = {
         "GPL",
         "riboflavin.csv.gz",
     ),
+    "two_tables": Example(
+        "Two assays, simulated",
+        "Made-up RNA counts of 120 patients, and 30 proteins of most of them. Is one assay enough?",
+        "simulated, with four weak markers among the genes and four strong ones among the proteins",
+        "BSD-3-Clause",
+        {"rna": "simulated_rna.csv.gz", "protein": "simulated_protein.csv.gz"},
+    ),
 }
 
 
 def load_example(key: str, options: ReadOptions | None = None) -> Dataset:
     example = EXAMPLES[key]
-    dataset = read_dataset(**example.files, options=options or example.options)
+    dataset = read_files(example.files, options or example.options)
     return replace(dataset, name=example.title, example=key)

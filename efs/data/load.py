@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from efs.data.dataset import Assay, Dataset, Decisions, with_facts
-from efs.data.facts.arranging import AS_TEXT, Expected, arrange, named_in_errors
+from efs.data.facts.arranging import Expected
 from efs.data.facts.block import report_sample_facts
 from efs.data.facts.column import Fact
 from efs.data.facts.facts import Facts
@@ -18,14 +18,15 @@ from efs.data.facts.losses import refuse_uneven_loss, uneven_loss
 from efs.data.facts.margins import unread_numbers, unread_samples, with_stated_preparation
 from efs.data.facts.outcome import Reading, read_outcome, require_learnable
 from efs.data.facts.question import NoOutcome, choose_outcome, label_choices
-from efs.data.facts.symbols import add_gene_names, add_symbols, described
+from efs.data.facts.symbols import add_gene_names, described
+from efs.data.facts.tables import TABLE, Tables, read_tables, tables_among
 from efs.data.names import made_unique, repeated
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.proposal import as_proposed
-from efs.data.reading.files import File, file_name
-from efs.data.reading.formats import read_grids, read_table
-from efs.data.reading.measurements import has_any_value, measurements_of
+from efs.data.reading.files import file_name
+from efs.data.reading.measurements import measurements_of
 from efs.data.reading.parsing.table import FULL_HEADING, Notes, Side, Table
+from efs.data.several import side_by_side
 from efs.errors import InputError
 from efs.outcomes import Classes, Outcome
 from efs.runtime.cancel import Progress
@@ -33,11 +34,12 @@ from efs.wording import counted, listed
 
 
 def read_dataset(
-    data: File,
-    labels: File | None = None,
+    data: Any,
+    labels: Any = None,
     label: str | None = None,
     *,
-    symbols: File | None = None,
+    tables: Mapping[str, Any] | None = None,
+    symbols: Any = None,
     options: ReadOptions | None = None,
     progress: Progress | None = None,
     needs_outcome: bool = False,
@@ -47,13 +49,15 @@ def read_dataset(
 
     Parameters
     ----------
-    data : path or binary file
-        The table of measurements, either way round.
-    labels : path or binary file, optional
+    data : path, binary file, DataFrame or AnnData; or a dict of them
+        The table of measurements, either way round; or several on the same samples, by name.
+    labels : path, binary file, DataFrame or AnnData, optional
         A sample sheet, which is joined by id.
     label : str, optional
         The column or row of classes.
-    symbols : path or binary file, optional
+    tables : dict, optional
+        Further tables, by name. `data` is then named by its file's stem.
+    symbols : path, binary file or DataFrame, optional
         A table of the features' ids with their symbols.
     needs_outcome : bool
         Refuse a table with no outcome at all, instead of reading it as samples to predict.
@@ -72,63 +76,66 @@ def read_dataset(
     options = ReadOptions.from_json((options or ReadOptions()).to_json() | reading)
     if label:
         options = options.revised(label=label, classes=options.classes)
+    if isinstance(data, Mapping):
+        tables = {**data, **(tables or {})}
+        data = None
     files = {"data": data, "labels": labels, "symbols": symbols}
-    table = _arranged(files, options, Expected(), progress)
+    files |= {f"{TABLE}{name}": table for name, table in (tables or {}).items()}
+    return read_files(files, options, progress, needs_outcome)
+
+
+def read_files(
+    files: Mapping[str, Any],
+    options: ReadOptions,
+    progress: Progress | None = None,
+    needs_outcome: bool = False,
+) -> Dataset:
+    """By their roles."""
+    read = read_tables(files, options, Expected(), progress)
+    table = read.samples
     options = with_stated_preparation(table, options)
-    measured = has_any_value(table)
+    measured = read.measured()
     facts = _facts_of(table, options)
     try:
         with _with_lost_samples(table):
             named = choose_outcome(table, facts, options)
             found = read_outcome(facts, named, made_unique(table.rows.names))
+            read.require_agreement([*found.options.outcome_headings, *options.covariates])
             _refuse_lost_outcomes(table, found, measured)
             outcome = found.outcome.take(np.flatnonzero(measured[found.known])).present()
             require_learnable(outcome, found.options)
     except NoOutcome:
         if needs_outcome:
             raise
-        return _dataset(table, facts, measured, None, options, files)
+        return _dataset(read, facts, measured, None, options, files)
 
     # The label stays open, so that a sheet that is added later can bring its own.
     options = replace(found.options, label=options.label)
     table.warnings += [*found.findings, *unread_samples(table, outcome)]
-    return _dataset(table, facts, measured & found.known, outcome, options, files, asks=True)
+    return _dataset(read, facts, measured & found.known, outcome, options, files, asks=True)
 
 
 def read_samples(
-    files: Mapping[str, File | None],
+    files: Mapping[str, Any],
     options: ReadOptions,
     expected: Expected,
     progress: Progress | None = None,
 ) -> Dataset:
     """Samples to predict. All are kept, and any outcome stays among their facts."""
-    table = _arranged(files, options, expected, progress)
+    tables = read_tables(files, options, expected, progress)
+    table = tables.samples
     options = with_stated_preparation(table, options)
-    has_any_value(table)  # a sample with none stays, to be shown without an answer
+    tables.measured()  # a sample with no value stays, to be shown without an answer
     if table.label and not options.outcome_headings:
         options = replace(options, label=table.label)
     everyone = np.ones(len(table.rows), bool)
     options = replace(options, covariates=())
-    return _dataset(table, _facts_of(table, options), everyone, None, options, files)
+    return _dataset(tables, _facts_of(table, options), everyone, None, options, files)
 
 
 def reconsidered(dataset: Dataset, options: ReadOptions) -> Dataset:
     """With other options, of the kinds that need no second reading."""
     return as_proposed(with_facts(replace(dataset, options=options), dataset.facts))
-
-
-def _arranged(
-    files: Mapping[str, Any], options: ReadOptions, expected: Expected, progress: Progress | None
-) -> Table:
-    with named_in_errors(files["data"], progress) as opened:
-        table = read_table(opened, options)
-    arrange(table, options, files.get("labels"), expected)
-    if files.get("symbols") is not None:
-        with named_in_errors(files["symbols"]) as opened:
-            add_symbols(table, read_grids(opened, AS_TEXT).values())
-    elif table.other_grids and not table.has_sheet:
-        add_symbols(table, table.other_grids, required=False)
-    return table
 
 
 def _facts_of(table: Table, options: ReadOptions) -> Facts:
@@ -183,47 +190,68 @@ def _refuse_lost_outcomes(table: Table, found: Reading, measured: np.ndarray) ->
 
 
 def _dataset(
-    table: Table,
+    tables: Tables,
     facts: Facts,
     kept: np.ndarray,
     outcome: Outcome | None,
     options: ReadOptions,
-    files: Mapping[str, File | None],
+    files: Mapping[str, Any],
     asks: bool = False,
 ) -> Dataset:
     """Of the `kept` samples."""
+    table = tables.samples
     decisions = _decisions(table, facts, outcome)
-    if (empty := ~kept & ~has_any_value(table)).any():
+    if (empty := ~kept & ~tables.measured()).any():
         text = f"Left out {counted(empty.sum(), 'sample')} with no values"
         table.warn("empty-samples", f"{text}: {listed(table.rows.names[empty])}.")
+    left_out = {cause: len(names) for cause, names in table.left_out.items()}
+    left_out["with no values"] = int(empty.sum())
+    left_out["without the outcome, or of a class that was dropped"] = int(np.sum(~kept & ~empty))
     table.rows.keep(kept)
+    if tables.parts:
+        parts = {n: (_measured(part), rows[kept]) for n, (part, rows) in tables.parts.items()}
+        dataset = side_by_side(parts, table.rows.names.tolist())
+        of_parts = (text for text in dataset.warnings if text.code != "only-in-sheet")
+        dataset = replace(dataset, warnings=(*table.warnings, *of_parts))
+    else:
+        dataset = _measured(table)
+    names = {role: file_name(file) for role, file in files.items() if file is not None}
+    name = " + ".join(tables.parts) or file_name(*tables_among(files).values())
+    dataset = replace(
+        dataset,
+        outcome=outcome,
+        name=name.encode(errors="replace").decode(),  # bytes that the locale cannot spell
+        options=options,
+        files=names,
+        decisions=decisions,
+        left_out=left_out,
+    )
+    dataset = with_facts(dataset, facts.take(np.flatnonzero(kept)), asks)
+    facts = dataset.facts
+    findings = [finding for fact in facts.having("covariate") for finding in fact.findings()]
+    findings += unread_numbers(table, facts)
+    if outcome is not None:
+        findings += report_sample_facts(table, facts)
+    return as_proposed(replace(dataset, warnings=(*dataset.warnings, *findings)))
+
+
+def _measured(table: Table) -> Dataset:
+    """Its values and names alone."""
     table.columns.notes = _beyond_names(table.columns)
     add_gene_names(table)
     values, beyond, stated, findings = measurements_of(table)
     samples = _names(table, table.rows, "sample")
     features = _names(table, table.columns, "feature")
-    names = {role: file_name(file) for role, file in files.items() if file is not None}
-    dataset = Dataset(
+    return Dataset(
         values=values,
         samples=samples,
         features=features,
-        outcome=outcome,
-        name=names["data"].encode(errors="replace").decode(),  # bytes that the locale cannot spell
         assays=(Assay(stated, controls=_unlabelled_controls(table)),),
         feature_annotations=pd.DataFrame(described(table.columns), range(len(features)), dtype=str),
-        options=options,
-        files=names,
-        decisions=decisions,
         repeated=tuple(repeated(table.columns.names)),
+        warnings=(*table.warnings, *findings),
         beyond=beyond,
     )
-    dataset = with_facts(dataset, facts.take(np.flatnonzero(kept)), asks)
-    facts = dataset.facts
-    findings += [finding for fact in facts.having("covariate") for finding in fact.findings()]
-    findings += unread_numbers(table, facts)
-    if outcome is not None:
-        findings += report_sample_facts(table, facts)
-    return as_proposed(replace(dataset, warnings=(*table.warnings, *findings)))
 
 
 def _decisions(table: Table, facts: Facts, outcome: Outcome | None) -> Decisions:

@@ -37,8 +37,15 @@ def made_unique(names: Iterable[str]) -> list[str]:
     return unique
 
 
-def label(name: str, symbol: str) -> str:
+def bare(name: str) -> str:
+    """A feature of one of several tables is TABLE:feature."""
+    return name.partition(":")[2]
+
+
+def label(name: str, symbol: str, in_table: bool = False) -> str:
     """How a feature is shown: by its symbol, with an id that is short enough to be read."""
+    if in_table:
+        return f"{label(bare(name), symbol)} · {name.partition(':')[0]}"
     if not symbol or symbol == name:
         return name
     return symbol if len(name) > 20 else f"{symbol} ({name})"

@@ -1,7 +1,10 @@
 """What the user can decide about how a file is read."""
 
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, cast, get_args
 
 from msgspec import Meta
 
@@ -49,6 +52,13 @@ DEPENDENTS = {
     "event": ("label", "classes", "event_code", "follow_up", *_VALUE),
     "value": ("label", "classes", "log_value", *_SURVIVAL),
 }
+# The decisions that each of several tables has for itself.
+TableOption = Literal[
+    "samples_in", "worksheet", "id_column", "decimal", "cells",
+    "prepare", "missing", "normalise", "reference", "ct", "filters",
+]  # fmt: skip
+TABLE_OPTIONS = get_args(TableOption)
+
 CHOICES = {
     "prepare": get_args(PreparationKind),
     "missing": get_args(Missing),
@@ -107,6 +117,8 @@ class ReadOptions:
     reference: tuple[str, ...] = ()  # the genes by which each sample is normalised
     visit: str | None = None  # the column of visits
     baseline: str | None = None  # the visit from which each sample's change is taken
+    # Of each table after the first, by its name. The first has those above.
+    by_table: dict[str, dict[TableOption, Any]] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         check_fields(self)
@@ -131,6 +143,21 @@ class ReadOptions:
         }
         return replace(self, **{name: getattr(ReadOptions(), name) for name in void} | changes)
 
+    def of_table(self, name: str, is_first: bool) -> "ReadOptions":
+        """As if that one of several were the only table."""
+        own: dict[str, Any] = {"by_table": {}}
+        own["restore"] = [each.removeprefix(f"{name}:") for each in self.restore]
+        if not is_first:
+            own |= {option: getattr(ReadOptions(), option) for option in TABLE_OPTIONS}
+            own |= cast(dict[str, Any], self.by_table.get(name, {}))
+        return replace(self, **own)
+
+    def changing_table(self, name: str, changes: dict[str, Any]) -> dict[str, Any]:
+        """The changes by which a table after the first gets these."""
+        revised = self.of_table(name, False).revised(**changes).to_json()
+        own = {option: revised[option] for option in TABLE_OPTIONS if revised[option]}
+        return {"by_table": self.by_table | {name: own}}
+
     def headings(self) -> list[str]:
         """The rows or columns that the user has given a role."""
         named = self.group, self.site, self.visit, self.id_column, *self.covariates
@@ -142,7 +169,8 @@ class ReadOptions:
         gaps = self.missing or "mean"
         depth = self.normalise or "none"
         chosen = {*self.filters}, {*self.restore}, {*self.reference}
-        return self.prepare, gaps, depth, *chosen, self.ct, self.baseline
+        others = [self.of_table(name, False).for_analysis for name in sorted(self.by_table)]
+        return self.prepare, gaps, depth, *chosen, self.ct, self.baseline, *others
 
     def to_json(self) -> dict[str, Any]:
         return to_json(self)
@@ -181,6 +209,20 @@ class NeedsChoice(InputError):
             return options.revised(**changes, classes=options.classes)
         return replace(options, **changes)
 
+    def of_table(self, name: str, is_first: bool, options: ReadOptions) -> "NeedsChoice":
+        """The same question, about one of several tables."""
+        question = f"In {quoted(name)}: {self.question}"
+        option = str(self.option)
+        if is_first or option not in TABLE_OPTIONS:
+            return NeedsChoice(question, option, self._changes or self.choices, self.usage)
+        choices = {
+            choice: options.changing_table(name, self._changes.get(choice, {option: choice}))
+            for choice in self.choices
+        }
+        key = json.dumps({"read": {"by_table": {name: choices[self.choices[0]]["by_table"][name]}}})
+        usage = f"{listed(self.choices, 8, 'or')}, in a --settings file such as {key}"
+        return NeedsChoice(question, option, choices, usage)
+
     def __str__(self) -> str:
         if self.usage:
             return f"{self.question}: {self.usage}."
@@ -190,6 +232,17 @@ class NeedsChoice(InputError):
         if self.option == "group":
             asked += ". For none, use --no-group"
         return f"{asked}."
+
+
+@contextmanager
+def about_table(name: str, is_first: bool, options: ReadOptions) -> Iterator[ReadOptions]:
+    """Gives its own options, and names it in any complaint."""
+    try:
+        yield options.of_table(name, is_first)
+    except NeedsChoice as error:
+        raise error.of_table(name, is_first, options) from error
+    except InputError as error:
+        raise InputError(f"In {quoted(name)}: {error.message}", error.option) from error
 
 
 def choose_worksheet(sizes: dict[str, int], worksheet: str | None) -> str:

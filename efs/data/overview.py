@@ -1,6 +1,6 @@
 """A first look at the samples. It is for the eye only: nothing here reaches an analysis."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from efs.data.audit import Audit
 from efs.data.dataset import Dataset
-from efs.data.preparation.fitted import fit_preparation
+from efs.data.preparation.fitted import Preparation, fit_preparation
 
 MOST_SAMPLES = 2000
 MOST_FEATURES = 2000
@@ -20,13 +20,17 @@ class Components(NamedTuple):
     shares: np.ndarray  # of the variance
 
 
+class Spread(NamedTuple):
+    before: np.ndarray  # each row's quartiles as read
+    after: np.ndarray  # and once prepared, but for the scaling of each feature
+
+
 @dataclass(frozen=True, eq=False)
 class Overview:
     rows: np.ndarray
     components: Components
     without_sites: Components | None
-    before: np.ndarray  # each row's quartiles as read
-    after: np.ndarray  # and once prepared, but for the scaling of each feature
+    spreads: dict[tuple[int, int], Spread]  # by the span of each table that is analysed
 
 
 def overview(dataset: Dataset, audited: Audit) -> Overview:
@@ -42,17 +46,25 @@ def overview(dataset: Dataset, audited: Audit) -> Overview:
     widest = np.sort(np.argsort(-preparation.scaling.scale, kind="stable")[:MOST_FEATURES])
     X = preparation.take(widest).apply(dataset.values, rows)
     # Centred without the outcome, which would draw the classes apart.
-    adjusted = _components(design.blocks.centred(X)) if design.blocks else None
+    sites = replace(design, patterns=None).blocks
+    adjusted = _components(sites.centred(X)) if sites else None
 
-    n = len(preparation.columns)
-    some = preparation.take(np.arange(0, n, n // MOST_FEATURES + 1))
+    spreads = {
+        block.recipe.span: _spread(
+            dataset, preparation.take(at[:: len(at) // MOST_FEATURES + 1]), rows
+        )
+        for block, at in preparation.parts()
+    }
+    return Overview(rows, _components(X), adjusted, spreads)
+
+
+def _spread(dataset: Dataset, some: Preparation, rows: np.ndarray) -> Spread:
     raw = dataset.values.take(some.columns, axis=1)
     after = np.where(np.isnan(raw), np.nan, some.unscaled(raw, some.depths(dataset.values)))
-    if dataset.recipe.kind != "none":  # they are drawn on a log axis
+    if dataset.recipe_of(some.columns[0]).kind != "none":  # they are drawn on a log axis
         raw, after = (np.where(raw > 0, values, np.nan) for values in (raw, after))
     quartiles = (pd.DataFrame(v[rows].T).quantile([0.25, 0.5, 0.75]).T for v in (raw, after))
-    before, after = (each.to_numpy() for each in quartiles)
-    return Overview(rows, _components(X), adjusted, before, after)
+    return Spread(*(each.to_numpy() for each in quartiles))
 
 
 def _components(X: np.ndarray) -> Components:

@@ -5,15 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from efs.data.dataset import Dataset, Proposal
+from efs.data.dataset import Assay, Dataset, Proposal
 from efs.data.depth import uneven_depth
-from efs.data.options import NeedsChoice, Normalisation, PreparationKind
+from efs.data.options import NeedsChoice, Normalisation, PreparationKind, about_table
 from efs.data.preparation.filters import LARGEST_LOG, floor_by_controls
 from efs.data.preparation.recipe import Recipe
 from efs.data.reading.measurements import Stated
 from efs.data.reading.parsing.cells import CYCLES
 from efs.data.reference import named_references, take_few_cycles, usual_references
 from efs.data.sample import FEWEST_GENES, Sample
+from efs.data.several import alone, moved
 from efs.data.taxa import other_ranks
 from efs.errors import InputError
 from efs.wording import listed
@@ -23,6 +24,19 @@ MANY_NEGATIVE = 0.25  # share of a feature's values
 
 def as_proposed(dataset: Dataset, asks: bool = True) -> Dataset:
     """With the preparation that its options choose, and for the rest the one proposed."""
+    if not dataset.tables:
+        return replace(dataset, assays=(_proposed(dataset, asks),))
+    assays = []
+    for number, (name, span) in enumerate(dataset.tables.items()):
+        with about_table(name, not number, dataset.options):
+            if not dataset.has_table[:, number].any():
+                raise InputError("No sample with an outcome has a value. Leave this table out.")
+            proposed = _proposed(alone(dataset, number)[0], asks)
+        assays.append(replace(moved(proposed, span), name=name))
+    return replace(dataset, assays=tuple(assays))
+
+
+def _proposed(dataset: Dataset, asks: bool) -> Assay:
     options = dataset.options
     assay = dataset.assays[0]
     stated = assay.stated
@@ -61,7 +75,7 @@ def as_proposed(dataset: Dataset, asks: bool = True) -> Dataset:
         signed=kind == "log" and _has_negative_features(sample),
         whole=whole if kind == "proportions" and normalise == "none" else 0,
     )
-    return replace(dataset, assays=(replace(assay, recipe=recipe, proposals=proposals),))
+    return replace(assay, recipe=recipe, proposals=proposals)
 
 
 def _are_cycles(dataset: Dataset, sample: Sample, trend: float) -> bool:

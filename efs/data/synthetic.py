@@ -201,3 +201,42 @@ def with_outcome(X: np.ndarray, effect: np.ndarray, kind: Kind, seed: int) -> Da
         options = ReadOptions(time="time", event="event")
     samples = [f"s{seed}-{i}" for i in range(n)]
     return made_up(X, samples, outcome=outcome, facts=outcome.columns, options=options)
+
+
+def two_tables(
+    seed: int,
+    kind: Kind = "classes",
+    rna: float = 0.6,
+    protein: float = 1.2,
+    genes: int = 400,
+    lacking: tuple[float, float] = (0.1, 0.1),
+    n: int = 120,
+) -> dict[str, pd.DataFrame]:
+    """Read counts, with the outcome, and 30 protein ratios. Each table has four markers.
+
+    `rna` and `protein` are their shifts; `lacking`, the shares of controls and cases without
+    proteins.
+    """
+    rng = np.random.default_rng(seed)
+    y = np.arange(n) % 2
+    samples = pd.Index([f"P{seed}-{i + 1:03}" for i in range(n)], name="sample")
+    scores = rng.normal(size=(n, genes + 30))
+    scores[:, :4] += rna * y[:, None]
+    scores[:, genes : genes + 4] += protein * y[:, None]
+    levels = np.random.default_rng(0).normal(5, 3, genes)
+    levels[:4] = 8
+    counts = rng.poisson(2 ** (levels + scores[:, :genes] / 2) * rng.lognormal(0, 0.3, (n, 1)))
+    outcomes: dict[Kind, dict[str, np.ndarray]] = {
+        "classes": {"class": np.array(["control", "case"])[y]},
+        "value": {"value": (y + rng.normal(0, 0.3, n)).round(3)},
+        "survival": {
+            "time": (1 + rng.exponential(60 / 15.0**y)).round(1),
+            "event": rng.binomial(1, 0.8, n),
+        },
+    }
+    genes_table = pd.DataFrame(counts, samples, [f"gene_{j + 1}" for j in range(genes)])
+    proteins = pd.DataFrame(scores[:, genes:], samples, [f"protein_{j + 1}" for j in range(30)])
+    return {
+        "rna": pd.DataFrame(outcomes[kind], samples).join(genes_table),
+        "protein": (proteins / 2).round(3)[rng.random(n) >= np.take(lacking, y)],
+    }

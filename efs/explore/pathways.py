@@ -88,7 +88,9 @@ def _genes(found: Statistics) -> tuple[csr_array, dict[str, int]]:
     dataset = found.dataset
     columns = found.prepared.preparation.columns
     tested = np.flatnonzero(found.table["p"].notna().to_numpy()[columns])
-    names = [(dataset.genes[i], dataset.symbols[i], dataset.features[i]) for i in columns[tested]]
+    names = [
+        (dataset.genes[i], dataset.symbols[i], dataset.bare_features[i]) for i in columns[tested]
+    ]
     gene = pd.factorize(np.array([next(filter(None, each)) for each in names], object))[0]
     genes = {name.upper(): k for k, own in zip(gene, names, strict=True) for name in own if name}
     entries = 1 / np.bincount(gene)[gene], (gene, tested)

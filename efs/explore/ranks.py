@@ -16,7 +16,8 @@ def study_ranks(study: Study) -> pd.DataFrame:
     panel = study.panel
     comparison = study.comparison
     n = len(study.source.features)
-    ranks = {RECOMMENDED: _ranks(panel.ranking)}
+    # The features of tables that the panel does without come last, with no score.
+    ranks = {RECOMMENDED: _ranks(panel.ranking[~np.isnan(panel.scores)])}
     for method in comparison.methods[1:]:
         folds = pd.concat([_ranks(fold.rankings[method]) for fold in comparison.folds], axis=1)
         medians = folds.fillna(np.inf).quantile(0.5, axis=1, interpolation="lower")

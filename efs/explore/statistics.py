@@ -81,7 +81,9 @@ class Statistics:
         if units.paired:
             subjects = counted(units.blocks.max() + 1, "subject")
             among = f"within each of {subjects}, as they are paired"
-        has_offset = self.dataset.recipe.kind != "none" and isinstance(units.outcome, Classes)
+        has_offset = any(r.kind != "none" for r in self.dataset.recipes) and isinstance(
+            units.outcome, Classes
+        )
         untested = self.table["p"].isna().sum()
         return sentences(
             f"{test} {among}.",
@@ -98,7 +100,11 @@ class Statistics:
         if not any(recipe.kind == "proportions" for recipe in self.dataset.recipes):
             return None
         rows = self.prepared.rows
-        is_seen = pd.DataFrame(self.dataset.values[rows] > 0)
+        widths = [len(self.dataset.features[slice(*r.span)]) for r in self.dataset.recipes]
+        has_table = self.dataset.has_table[rows].repeat(widths, axis=1)
+        is_seen = pd.DataFrame(
+            np.where(has_table, self.dataset.values[rows] > 0, np.float32(np.nan))
+        )
         return is_seen.groupby(self.dataset.categories[rows]).mean().T.add_prefix("Detected in ")
 
     def values_of(self, feature: int) -> np.ndarray | None:

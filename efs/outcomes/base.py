@@ -21,13 +21,18 @@ class Blocks(NamedTuple):
 
     codes: np.ndarray  # each sample's, from 0
     are_new: bool = False  # sites that were left out: each counts alike, whatever its size
+    counted: np.ndarray | None = None  # if only some blocks' samples are scored
 
     @classmethod
     def single(cls, n: int) -> "Blocks":
         return cls(np.zeros(n, int))
 
     def take(self, rows: np.ndarray) -> "Blocks":
-        return self._replace(codes=np.unique(self.codes[rows], return_inverse=True)[1])
+        codes = np.unique(self.codes[rows], return_inverse=True)[1]
+        return Blocks(codes, self.are_new, None if self.counted is None else self.counted[rows])
+
+    def counting(self, samples: np.ndarray | None) -> "Blocks":
+        return self._replace(counted=samples)
 
     def centred(self, values: np.ndarray) -> np.ndarray:
         """Less their block's mean. Samples run along the first axis."""
@@ -92,6 +97,8 @@ class Base:
 def counted_in(outcome: Any, blocks: Blocks) -> np.ndarray:
     """Each sample's weight in a score. Where no block can show skill, all samples weigh alike."""
     weights = outcome.weights_in(blocks)
+    if blocks.counted is not None and (weights * blocks.counted).any():
+        return weights * blocks.counted
     return weights if weights.any() else np.ones(len(weights))
 
 

@@ -54,6 +54,9 @@ class Survival(Base):
         number = f"{time:,.0f}" if time >= 10 else f"{time:.2g}"
         return f"{number} {self.unit[:-1] if number == '1' else self.unit}".strip()
 
+    def by(self, time: float) -> str:
+        return f"within {self.span(time)}" if self.unit else f"by time {self.span(time)}"
+
     @property
     def title(self) -> str:
         unit = self.unit or self.name

@@ -1,54 +1,144 @@
-"""What TRIPOD+AI and REMARK ask of a report, as far as the data can answer."""
+"""What TRIPOD+AI (2024) and REMARK ask of a report, by their numbers and in our own words."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from efs.study.study import Study
 from efs.wording import counted, listed, quoted
 
-FOR_THE_AUTHORS = (
-    "The data cannot say, so add yourself: the aim and intended use; who was eligible, where and "
-    "when; treatments; how specimens were stored and assayed, and whether blind to the outcome; "
-    "how the outcome was defined; why this many samples; performance in subgroups; any other "
-    "analyses that you tried; ethics, funding, registration and patients' involvement."
-)
-_LEFT_OUT = ("no-class", "no-outcome", "empty-samples", "not-in-sheet", "controls-left-out")
+
+class Item(NamedTuple):
+    tripod: str
+    remark: str
+    topic: str
+    known: str = ""
+    open: str = ""  # what the authors must add
 
 
-def checklist(study: Study) -> dict[str, str]:
+def checklist(study: Study) -> list[Item]:
     design = study.design
-    panel = study.panel
-    test = study.diagnosis
+    files = listed(study.source.files.values() or [study.source.name])
+    covariates = design.covariates and listed(design.covariates.levels, 50)
+    cohorts = listed(each.name for each in study.validations)
+    return [
+        Item("1–4", "1", "Title, abstract and aim", "", "The intended use, and any hypothesis."),
+        Item(
+            "5, 6",
+            "2, 3, 6",
+            "Source of the data",
+            f"{files}.",
+            "Setting, dates, eligibility and treatments.",
+        ),
+        Item(
+            "7, 12b",
+            "4, 5",
+            "Assay and preparation",
+            "See Methods.",
+            "Specimens, assay, and any blinding.",
+        ),
+        Item(
+            "8",
+            "7",
+            "Outcome",
+            f"{listed(study.source.options.outcome_headings or [study.source.label_name])}.",
+            "How it was defined and assessed.",
+        ),
+        Item(
+            "9",
+            "8",
+            "Candidate predictors",
+            f"{len(study.panel.ranking):,} features ranked.",
+            "When they were measured.",
+        ),
+        Item("10, 21", "9", "Sample size", _size(study), "Why that many."),
+        Item("11", "10", "Missing values", _gaps(study)),
+        Item(
+            "12a, 12c, 12e",
+            "10",
+            "Model and internal validation",
+            f"By {study.account.splits}, selection included.",
+        ),
+        Item("12d, 23b", "", "Sites", _sites(study)),
+        Item(
+            "13",
+            "",
+            "Class imbalance",
+            "Classes weighed equally, then calibrated." if study.classes else "Does not apply.",
+        ),
+        Item("14", "", "Fairness", "", "Performance in subgroups."),
+        Item("15", "11", "Output and cut points", _cut(study)),
+        Item(
+            "17–19",
+            "",
+            "Ethics and open science",
+            "settings.json repeats the study.",
+            "Approval, funding, conflicts, protocol, sharing, and patients' involvement.",
+        ),
+        Item("20a, 20b", "12, 13", "Flow and characteristics", "See The samples, and Table 1."),
+        Item(
+            "22, 12g",
+            "",
+            "The model in full",
+            "In study.zip, and as a calculator."
+            if study.evaluation.signal
+            else "There is none to use.",
+        ),
+        Item(
+            "23a", "15", "Performance, and each marker's effect", "See the verdict and the figures."
+        ),
+        Item(
+            "",
+            "14, 16, 17",
+            "Beside known factors",
+            f"Adjusted for {covariates}; see the verdict." if covariates else "None was named.",
+            "How the markers relate to them." if covariates else "Whether the panel adds to them.",
+        ),
+        Item(
+            "12f, 16, 20c, 24",
+            "18",
+            "External validation",
+            f"In {cohorts}, with any adjustments listed there." if cohorts else "None yet.",
+            "How the cohorts differ; other analyses tried." if cohorts else "Other analyses tried.",
+        ),
+        Item("25–27", "19, 20", "Discussion", "", "Meaning, limits, use in practice, next steps."),
+    ]
+
+
+def _size(study: Study) -> str:
+    design = study.design
     group, fewest = design.limiting_group
-    size = f"{counted(design.n_subjects, 'subject')}"
-    size += "" if design.outcome.kind == "value" else f", {fewest:,} of them with {group}"
-    left_out = any(warning.code in _LEFT_OUT for warning in study.warnings)
-    gaps = np.isnan(panel.training_values).any(axis=1).sum()
-    low = all(block.recipe.missing == "low" for block, _ in panel.model.preparation.parts())
-    cut = "None was chosen."
-    if test and test.threshold is not None:
-        cut = "Chosen on held-out outputs, and afresh in each bootstrap draw."
-    elif design.outcome.kind == "survival":
-        cut = "Risk groups are cut at the training median, which was not tuned."
-    sites = "No site, batch or study was recorded."
-    if study.source.site_column:
-        done = "Each was left out in turn" if study.sites else "They were not tested apart"
-        sites = f"{len(design.site_rows):,} in {quoted(study.source.site_column)}. {done}."
-    model = "A weighted sum" if study.settings.model == "linear" else "A neural network"
-    return {
-        "Data": f"{listed(study.source.files.values() or [study.source.name])}. "
-        + ("The warnings name the samples left out." if left_out else "None lacked an outcome."),
-        "Sample size": f"{size}; {len(panel.ranking):,} features ranked, {panel.size:,} kept.",
-        "Missing values": "They were taken as not detected."
-        if low
-        else f"{counted(gaps, 'sample')} lacked a marker, which got the training mean.",
-        "Known clinical factors": f"Compared with {listed(design.covariates.levels, 50)} alone."
-        if design.covariates
-        else "None was named, so it is not shown that the panel adds to them.",
-        "Model": f"{model}, given in full in study.zip.",
-        "Internal validation": f"By {study.account.splits}, selection included.",
-        "Cut points": cut,
-        "Sites": sites,
-        "External validation": f"In {listed(each.name for each in study.validations)}."
-        if study.validations
-        else "None yet.",
-    }
+    subjects = counted(design.n_subjects, "subject")
+    return (
+        f"{subjects}."
+        if design.outcome.kind == "value"
+        else f"{subjects}, {fewest:,} with {group}."
+    )
+
+
+def _gaps(study: Study) -> str:
+    panel = study.panel
+    if all(block.recipe.missing == "low" for block, _ in panel.model.preparation.parts()):
+        return "Taken as not detected."
+    if gaps := np.isnan(panel.training_values).any(axis=1).sum():
+        return f"{counted(gaps, 'sample')} lacked a marker, which got the training mean."
+    return "No marker had any."
+
+
+def _sites(study: Study) -> str:
+    if not (column := study.source.site_column):
+        return "None was recorded."
+    done = "each left out in turn" if study.sites else "allowed for"
+    if not study.comparison.blocks:
+        done = "not tested apart"
+    return f"{len(study.design.site_rows):,} in {quoted(column)}, {done}."
+
+
+def _cut(study: Study) -> str:
+    if study.diagnosis and study.diagnosis.threshold is not None:
+        return "A probability. Its threshold was chosen afresh in each bootstrap draw."
+    if study.classes:
+        return "A probability for each class; the likeliest is called."
+    if study.design.outcome.kind == "survival":
+        return "A risk. Groups were cut at the median, which was not tuned."
+    return "A value; nothing was cut."

@@ -1,32 +1,85 @@
 """The methods paragraph, and the command that repeats the study."""
 
+import re
+import tomllib
+from importlib.resources import files
+from typing import NamedTuple
+
+from efs.study.external.rescaling import RESCALING
+from efs.study.scoring.validation import Validation
 from efs.study.study import Study
-from efs.wording import counted
+from efs.wording import counted, sentences
+
+REFERENCES = tomllib.loads((files("efs.report") / "templates/references.toml").read_text("utf-8"))
+_CITATION = re.compile(rf"\(({'|'.join(map(re.escape, REFERENCES))})\)")
 
 
-def methods_paragraph(study: Study) -> str:
-    text = study.account.methods
-    if study.permuted is not None:
-        grouped = study.design.n_subjects < len(study.design)
-        how = " (between subjects, or within those whose outcome varies)" if grouped else ""
-        text += (
-            f" A permutation test repeated the whole procedure on "
-            f"{counted(len(study.permuted), 'shuffle')} of the outcomes{how}."
-        )
-    if (test := study.diagnosis) and test.threshold is not None:
-        text += (
-            " The threshold was set on the held-out outputs, and set afresh in each bootstrap draw "
-            "before sensitivity and specificity were scored on those left out."
-        )
-    for validation in study.validations:
-        text += (
-            f" The final model was then applied to {counted(validation.samples, 'sample')} of "
-            f"{validation.name}. {' '.join(validation.adjustments) or 'Nothing was adjusted.'}"
-        )
+class Methods(NamedTuple):
+    paragraphs: list[str]
+    references: list[str]
+
+    def __str__(self) -> str:
+        numbered = (f"{number}. {each}" for number, each in enumerate(self.references, 1))
+        return "\n\n".join([*self.paragraphs, "\n".join(numbered)])
+
+
+def methods_of(study: Study) -> Methods:
+    """The stored account, and what was done with the study since."""
     versions = ", ".join(f"{name} {version}" for name, version in study.versions.items())
-    return (
-        f"{text} The seed was {study.settings.seed}. Software: {versions}. SHA-256 of the data as "
-        f"read: {study.source.checksum}."
+    parts = [
+        study.account.methods,
+        sentences(_probabilities(study), _permutations(study)),
+        sentences(*map(_validation, study.validations)),
+        f"The analysis used {versions}. The seed was {study.settings.seed}.",
+    ]
+    text = "\n\n".join(filter(None, parts))
+    cited = [*dict.fromkeys(_CITATION.findall(text))]
+    text = _CITATION.sub(lambda found: f"[{cited.index(found[1]) + 1}]", text)
+    return Methods(text.split("\n\n"), [REFERENCES[name] for name in cited])
+
+
+def _probabilities(study: Study) -> str:
+    if not (forecasts := study.forecasts):
+        return ""
+    if study.risk:
+        return (
+            f"The risk of {forecasts.event} came from a Cox model of the held-out scores, with "
+            "Breslow's baseline hazard. Its time-dependent AUC (Uno and others 2007), Brier score "
+            "(Graf and others 1999), calibration and net benefit (Vickers and Elkin 2006) were "
+            "weighted by the inverse probability of censoring."
+        )
+    assert study.diagnosis
+    whose = "a" if study.settings.prevalence else "the sample's"
+    return sentences(
+        "The Brier score, calibration and net benefit (Vickers and Elkin 2006) were assessed at "
+        f"{whose} prevalence of {100 * forecasts.share:.3g}%.",
+        study.diagnosis.threshold is not None
+        and "The threshold was set on the held-out outputs, and afresh in each bootstrap draw.",
+    )
+
+
+def _permutations(study: Study) -> str:
+    if study.permuted is None:
+        return ""
+    grouped = study.design.n_subjects < len(study.design)
+    how = " (between subjects, or within those whose outcome varied)" if grouped else ""
+    shuffles = counted(len(study.permuted), "shuffle")
+    return f"A permutation test repeated the whole procedure on {shuffles} of the outcomes{how}."
+
+
+def _validation(validation: Validation) -> str:
+    markers = validation.markers
+    return sentences(
+        f"The final model was applied to {counted(validation.samples, 'sample')} of "
+        f"{validation.name}, with intervals from 1,000 bootstrap draws of its subjects.",
+        any(marker.by == "symbol" for marker in markers) and "Markers were matched by gene symbol.",
+        validation.absent
+        and f"It was first refitted to the training samples without the "
+        f"{counted(len(validation.absent), 'marker')} that this cohort lacked.",
+        any(RESCALING in text for text in validation.adjustments)
+        and "Each marker was rescaled to its training mean and standard deviation, without use of "
+        "the outcomes.",
+        validation.bridged and "Values were put on the training scale by a separate bridging set.",
     )
 
 

@@ -1,18 +1,24 @@
 """What the pages and the report say about a study, in the same words. All of it is plain text."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from efs.charts.markers import MOST_IN_A_FOREST
 from efs.charts.panel import MAX_NAMED_ROWS
 from efs.methods.registry import PAPER, RECOMMENDED
 from efs.outcomes import Outcome
+from efs.outcomes.survival import Survival
 from efs.study.external.predictor import Predictor
 from efs.study.scoring.comparison import Comparison, RivalTest
 from efs.study.scoring.diagnosis import Diagnosis
 from efs.study.scoring.evaluation import SIGNIFICANCE
+from efs.study.scoring.forecasts import Forecasts
+from efs.study.scoring.held_out import comparable
+from efs.study.scoring.words import p_in_words
 from efs.study.study import Study
 from efs.study.views.account import paper_values
-from efs.wording import counted, points, quoted, sentences
+from efs.wording import counted, listed, points, quoted, sentences
 
 PRIVACY = (
     "Of the measurements, the report and study.zip hold only the values of the panel's features "
@@ -37,15 +43,19 @@ DECOYS = (
     "Shuffled copies of all features were ranked beside the real ones, and those that outranked "
     "the panel's last marker were counted."
 )
+PANEL = "q is the false discovery rate at which a marker is found, among all features."
+RISK_GROUPS = (
+    "Kaplan–Meier curves with 95% bands, cut at the median score in training, or at each site's. "
+    "Ticks mark where follow-up ended without the event."
+)
 HELD_OUT = {  # a title, and a caption
     "value": ("Predictions", "Each sample's mean held-out prediction; the line is perfect."),
     "survival": (
         "Kaplan–Meier curves",
-        "Risk groups come from held-out scores, cut at each training fold's median. Ticks mark "
-        "where follow-up ended without the event.",
+        f"{RISK_GROUPS} The scores are held-out ones at the panel's size; unlike the verdict, the "
+        "hazard ratio does not allow for having picked that.",
     ),
 }
-NO_DIRECTION = "no clear direction"
 CURVES = (
     "Reading the best point off a curve overestimates it: that point is partly luck. The verdict "
     "on the panel allows for this."
@@ -56,10 +66,10 @@ OVERLAP = (
     "method's folds with each other: the higher it is, the steadier the list."
 )
 PINS = "Every method and every fold was given the pinned features, so they agree on those."
-ROC = "From every held-out test, with each sample counted once."
-CONFUSION = "Percentages of each true class, on held-out samples, at the study's threshold."
-CALIBRATION = (
-    "On the dotted line, a probability means what it says. Both classes are weighed equally."
+ROC = "ROC curve of every held-out test, with each sample counted once."
+CONFUSION = (
+    "Calls, as percentages of each true class, on held-out samples, at the study's threshold. "
+    "They are those of the panel's size, before allowing for having picked it."
 )
 SITES = (
     "Each site is predicted by a panel that was chosen and trained on the others. The verdict's "
@@ -81,6 +91,11 @@ def answers_note(predictor: Predictor) -> str:
     """How to read the predictions."""
     if predictor.outcome.kind == "value":
         return "Predictions are in the study's units, and lean towards its mean."
+    if predictor.risk and isinstance(outcome := predictor.outcome, Survival):
+        return (
+            f"The risk is that of the event {outcome.by(predictor.risk.horizon)}, among "
+            "patients like the study's. A score of 0 is the study's median."
+        )
     if not predictor.classes:
         return (
             "A higher score means that the event is expected sooner; 0 is the study's median. It "
@@ -104,16 +119,35 @@ def threshold_note(test: Diagnosis | None) -> str:
 
 
 def diagnosis_note(study: Study) -> str:
-    assert study.diagnosis
+    test = study.diagnosis
     picked = []
     if len(study.evaluation.candidates) > 1:
         picked.append("the size")
-    if study.diagnosis.threshold is not None:
+    if test and test.threshold is not None:
         picked.append("the threshold")
-    text = f"For {quoted(study.diagnosis.positive)}, on held-out samples, with 95% intervals."
-    if picked:
-        text += f" They allow for having picked {' and '.join(picked)}."
-    return f"{text} {threshold_note(study.diagnosis)}".strip()
+    return sentences(
+        f"For {quoted(test.positive)}, on" if test else "On",
+        "held-out samples, with 95% intervals.",
+        picked and f"They allow for having picked {' and '.join(picked)}.",
+        threshold_note(test),
+    )
+
+
+def forecast_captions(
+    forecasts: Forecasts, prevalence: float | None, is_risk: bool
+) -> dict[str, str]:
+    share = f"{100 * forecasts.share:.3g}%"
+    at = f"At the {'stated' if prevalence else 'sample’s own'} prevalence, {share}."
+    if is_risk:
+        at = f"Allowing for censoring, {share} had {forecasts.event}."
+    return {
+        "calibration": f"Calibration: on the dotted line, a probability means what it says. {at}",
+        "decision-curve": f"Decision curve: the panel helps where it lies above both others. {at}",
+    }
+
+
+def often_wrong(samples: Iterable[str]) -> str:
+    return f"Misclassified in at least half of their tests: {listed(samples, 30)}."
 
 
 def method_names(outcome: Outcome) -> str:
@@ -132,6 +166,15 @@ def forest_caption(study: Study) -> str:
         "effects are overestimates.",
         study.design.covariates and "They allow for the covariates.",
         study.panel.size > MOST_IN_A_FOREST and f"These are the first {MOST_IN_A_FOREST}.",
+    )
+
+
+def tables_note(study: Study) -> str:
+    compared = comparable(study.design)
+    who = "all samples" if compared is None else f"the {compared.sum():,} samples with every table"
+    return (
+        f"Each assay's best panel, on the same folds and {who}. The verdict also pays for having "
+        "picked among them."
     )
 
 
@@ -167,10 +210,15 @@ def estimate_note(study: Study) -> str:
 
 
 def rival_tests(study: Study) -> list[str]:
-    return [
-        _rival_test(study, rival_test)
-        for rival_test in study.comparison.rival_tests(study.evaluation)
-    ]
+    """Those with no clear difference share one line."""
+    tests = study.comparison.rival_tests(study.evaluation)
+    unclear = [t for t in tests if t.p_value >= SIGNIFICANCE]
+    lines = [_rival_test(study, test) for test in tests if test not in unclear]
+    shown = study.design.outcome.shown
+    if others := [f"{study.comparison.names[t.rival]} ({shown(t.accuracy)})" for t in unclear]:
+        ours = shown(study.evaluation.estimate)
+        lines.append(f"No clear difference between the panel ({ours}) and {' or '.join(others)}.")
+    return lines
 
 
 def _rival_test(study: Study, rival_test: RivalTest) -> str:
@@ -181,8 +229,10 @@ def _rival_test(study: Study, rival_test: RivalTest) -> str:
     )
     if np.isnan(rival_test.p_value):
         return f"Not tested against {rival}, as that needs more than one split: {figures}."
-    link = "from" if rival_test.result == "no clear difference" else "than"
-    return f"{rival_test.result.capitalize()} {link} {rival}: {figures} ({_p(rival_test.p_value)})."
+    return (
+        f"{rival_test.result.capitalize()} than {rival}: {figures} "
+        f"({p_in_words(rival_test.p_value)})."
+    )
 
 
 def rival_rule(study: Study) -> str:
@@ -237,10 +287,6 @@ def permutation(study: Study) -> str:
         f"With the outcomes shuffled and the whole selection repeated, {as_good:,} of "
         f"{counted(count, 'run')} did as well as the real ones: p = {study.p_value:.2g}{floor}."
     )
-
-
-def _p(value: float) -> str:
-    return "p < 0.001" if value < 0.001 else f"p = {value:.2g}"
 
 
 BY_SITE = (

@@ -24,9 +24,11 @@ from efs.study.scoring.bridge import Bridge
 from efs.study.scoring.comparison import Comparison
 from efs.study.scoring.diagnosis import Diagnosis, calls, diagnose, positive_class
 from efs.study.scoring.evaluation import SIGNIFICANCE, Evaluation
+from efs.study.scoring.forecasts import Forecasts, forecasts_of
 from efs.study.scoring.held_out import HeldOut
 from efs.study.scoring.learning import LearningCurve
 from efs.study.scoring.permutation import DEFAULT_PERMUTATIONS
+from efs.study.scoring.risk import Risk, fit_risk, horizon_for
 from efs.study.scoring.sites import SiteScore
 from efs.study.scoring.validation import Validation
 from efs.study.settings import Settings
@@ -66,6 +68,8 @@ class Results:
     expected_false: float | None = None  # of the panel's markers, by decoys
     learning: LearningCurve | None = None
     bridge: Bridge | None = None
+    risk: Risk | None = None
+    tables: dict[str, Aside] = field(default_factory=dict)  # each alone; "" is all together
 
     @property
     def p_value(self) -> float | None:
@@ -90,23 +94,32 @@ class Results:
         return replace(study, evaluation=replace(self.evaluation, signal=signal))
 
     def with_diagnosis(self, **changes: Any) -> Self:
-        """With another positive class, threshold or prevalence. Nothing is trained again."""
+        """With another positive class, threshold, prevalence or horizon. Nothing is retrained."""
         settings = replace(self.settings, **changes)
         positive = positive_class(self.design.outcome, settings)
+        horizon = horizon_for(self.design.outcome, settings.horizon)
         is_other_class = self.diagnosis and positive != self.diagnosis.positive
         if is_other_class and settings.prevalence and "prevalence" not in changes:
             settings = replace(settings, prevalence=round(1 - settings.prevalence, 12))
+        held = self.held_out
         if (
-            positive is None
-            or not self.held_out.tested.outcome.weights_in(self.held_out.tested_blocks).any()
+            not (positive or horizon)
+            or not held.tested.outcome.weights_in(held.tested_blocks).any()
         ):
             return self
-        test = diagnose(self.held_out, positive, settings, self.evaluation.estimate)
-        if (cut := test.threshold) is not None:
+        test = None
+        if positive:
+            test = diagnose(held, positive, settings, self.evaluation.estimate)
+        if test and (cut := test.threshold) is not None:
             chances = calibrated(np.array([cut, 1 - cut]), self.panel.model.inverse_temperature)
             test = replace(test, threshold=float(chances[0]))
-        validations = tuple(each.judged_by(test, settings) for each in self.validations)
-        return replace(self, settings=settings, diagnosis=test, validations=validations)
+        risk = fit_risk(held, horizon) if horizon else None
+        validations = tuple(each.judged_by(test, risk, settings) for each in self.validations)
+        return replace(self, settings=settings, diagnosis=test, risk=risk, validations=validations)
+
+    @cached_property
+    def forecasts(self) -> Forecasts | None:
+        return forecasts_of(self.held_out, self.diagnosis, self.risk, self.settings.prevalence)
 
     def is_of(self, dataset: Dataset, audited: Audit) -> bool:
         """Whether this is the study's data, to be prepared and grouped in the same way."""

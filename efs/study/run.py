@@ -19,7 +19,9 @@ from efs.study.scoring.evaluation import evaluate, needs_permutations
 from efs.study.scoring.held_out import HeldOut
 from efs.study.scoring.learning import SHARES, learning_curve
 from efs.study.scoring.permutation import DEFAULT_PERMUTATIONS, deciding_shuffles
+from efs.study.scoring.risk import horizon_for
 from efs.study.scoring.sites import site_scores
+from efs.study.scoring.tables import table_scores
 from efs.study.settings import Settings
 from efs.study.study import Study
 from efs.study.views.account import account_of
@@ -63,6 +65,7 @@ def plan_study(dataset: Dataset, settings: Settings) -> Plan:
     """Whatever can be refused is refused here, before the long part."""
     plan = Plan.of(dataset, settings)
     positive_class(plan.cohort.design.outcome, plan.settings)
+    horizon_for(plan.cohort.design.outcome, plan.settings.horizon)
     return plan
 
 
@@ -110,31 +113,33 @@ def _with_asides(study: Study, plan: Plan, progress: Progress, workers: Workers)
 
 
 def conclude(plan: Plan, fits: Fits) -> Study:
-    """Choose the size and pay for it, fit the panel at that size, and say what was done."""
+    """Choose the size and any table and pay for that, fit the panel, and say what was done."""
     assert fits.ranked and fits.markers
     settings = plan.settings
     cohort = plan.cohort
     comparison = fits.comparison(plan)
-    held = HeldOut.of(
-        comparison.folds, cohort.design, plan.sizes.candidates, settings.seed, comparison.blocks
-    )
+    tests = comparison.folds, cohort.design, plan.sizes.candidates, settings.seed, comparison.blocks
+    held = HeldOut.of(*tests)
     evaluation = evaluate(held)
-    size = evaluation.sizes[0]
-    panel = fit_panel(cohort, settings, fits.ranked.ranking, size)
+    table = evaluation.table
+    ranked = fits.ranked if table is None else fits.ranked.tables[table]
+    panel = fit_panel(cohort, settings, ranked, evaluation.sizes[0])
     if cohort.design.outcome.kind == "classes":
-        inverse_temperature, probabilities = calibrate(held, size)
+        inverse_temperature, probabilities = calibrate(held)
         evaluation = replace(evaluation, probabilities=probabilities)
         panel = replace(panel, model=replace(panel.model, inverse_temperature=inverse_temperature))
+    folds = [fold.of_table(table) for fold in comparison.folds]
     study = Study(
         settings=settings,
         source=plan.source,
         design=cohort.design,
-        comparison=comparison,
+        comparison=replace(comparison, folds=folds, blocks=held.blocks),
         evaluation=evaluation,
         panel=panel,
         markers=fits.markers.of(panel.features),
-        sites=site_scores(held, size) if settings.by_sites else (),
+        sites=site_scores(held) if settings.by_sites else (),
         fingerprint=Fingerprint.of(cohort.values, cohort.rows, cohort.columns),
+        tables=table_scores(*tests),
     ).with_diagnosis()
     warnings = *plan.dataset.warnings, *plan.audit.findings, *study_findings(study, plan.audit)
     study = replace(study, warnings=warnings)

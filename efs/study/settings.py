@@ -19,7 +19,7 @@ from efs.typecheck import Count, check_fields, checked, from_json, to_json
 Splits = Literal["folds", "random", "own", "sites"]
 Model = Literal["network", "linear"]
 Proportion = Annotated[float, Meta(gt=0, lt=1)]
-TEST = ("positive", "specificity", "sensitivity", "prevalence")
+TEST = ("positive", "specificity", "sensitivity", "prevalence", "horizon")
 SIZES = (1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256)
 MAX_SEED = 2**31 - 1
 MAX_REPEATS = 1000
@@ -52,6 +52,7 @@ class Settings:
     specificity: Proportion | None = None
     sensitivity: Proportion | None = None
     prevalence: Proportion | None = None
+    horizon: Annotated[float, Meta(gt=0, le=1e15)] | None = None  # of a survival study's risk
 
     def __post_init__(self) -> None:
         check_fields(self)

@@ -1,14 +1,16 @@
 """What a study remembers of its data: names, but no measurements."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from efs.data.audit import Audit
 from efs.data.dataset import Dataset
+from efs.data.design import Design
 from efs.data.facts.sites import CROSSED
-from efs.data.names import label
+from efs.data.names import bare, label
 from efs.data.options import ReadOptions
+from efs.data.participants import LEFT_BY_CHECKS, Participants, participants_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,16 +28,49 @@ class Source:
     symbols: list[str]  # one a feature, or empty
     site_column: str | None
     units: dict[str, str]  # of the outcome's and the covariates' columns, where they have one
+    tables: dict[str, tuple[int, int]]  # of several, each one's span among the features
+    participants: Participants | None  # older studies have none
 
     def label_of(self, feature: int) -> str:
-        return label(self.features[feature], self.symbols[feature])
+        return label(self.features[feature], self.symbols[feature], bool(self.tables))
+
+    def tables_of(self, features: np.ndarray) -> list[str]:
+        """Their names, if the study has several."""
+        spans = self.tables.items()
+        return [name for name, (low, end) in spans if ((features >= low) & (features < end)).any()]
+
+    def alone(self, table: str) -> "Source":
+        """As if that were the only one."""
+        span = slice(*self.tables[table])
+        return replace(
+            self,
+            features=list(map(bare, self.features[span])),
+            symbols=self.symbols[span],
+            repeated=tuple(bare(n) for n in self.repeated if n.startswith(f"{table}:")),
+            tables={},
+        )
+
+    @property
+    def known_names(self) -> set[str]:
+        """Under which a table of new samples may have the features."""
+        return {*self.features, *self.symbols, *map(bare, self.features if self.tables else ())} - {
+            ""
+        }
 
     @property
     def site_headings(self) -> list[str]:
         return self.site_column.split(CROSSED) if self.site_column else []
 
     @classmethod
-    def of(cls, dataset: Dataset, audited: Audit, rows: np.ndarray) -> "Source":
+    def of(cls, dataset: Dataset, audited: Audit, rows: np.ndarray, design: Design) -> "Source":
+        """`rows` are those analysed, which have that design."""
+        within = "baselines or samples without one"
+        if not dataset.options.baseline:
+            within = "unpaired, or averaged with a replicate"
+        left_out = dataset.left_out | {
+            LEFT_BY_CHECKS: len(dataset.samples) - len(audited.rows),
+            within: len(audited.rows) - len(rows),
+        }
         return cls(
             name=dataset.name,
             files=dataset.files,
@@ -49,6 +84,8 @@ class Source:
             repeated=dataset.repeated,
             symbols=dataset.symbols,
             site_column=dataset.site_column,
+            tables=dataset.tables,
+            participants=participants_of(design, dataset.facts.take(rows), left_out),
             units={
                 fact.heading: fact.unit
                 for role in ("outcome", "covariate")

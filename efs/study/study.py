@@ -14,8 +14,9 @@ from efs.study.external.predictor import Predictor
 from efs.study.external.transfer import Choices
 from efs.study.external.validating import validate
 from efs.study.fitting.model import calibrated
+from efs.study.fitting.tables import TOGETHER
 from efs.study.results import Results
-from efs.study.scoring.validation import Validation
+from efs.study.scoring.validation import Validation, summary_of
 from efs.study.views.effects import evidence
 from efs.study.views.verdict import verdict
 from efs.typecheck import to_json
@@ -95,6 +96,9 @@ class Study(Results):
             summary["forecast"] = curve.forecast._asdict() if curve.forecast else None
         if found.baseline:
             summary["baseline"] = to_json(found.baseline)
+        if self.tables:
+            summary["tables"] = {name: each.estimate for name, each in self.tables.items() if name}
+            summary["all_tables"] = self.tables[TOGETHER].estimate
         if self.sites:
             summary["sites"] = {site.name: site.score for site in self.sites}
         for question, aside in self.asides.items():
@@ -106,7 +110,7 @@ class Study(Results):
             summary["within_subjects"] = own
         if self.diagnosis:
             summary["test"] = to_json(self.diagnosis)
-        return summary
+        return summary | summary_of(self.forecasts, self.risk)
 
     def predict(
         self,
@@ -174,6 +178,7 @@ class Study(Results):
         validation : Validation
             From `validate`. If another cohort has its name, it gets a number after that.
         """
+        validation = validation.at(self.risk, self.settings.prevalence)
         others = [each for each in self.validations if not each.is_like(validation)]
         names = chain([validation.name], (f"{validation.name} ({k})" for k in count(2)))
         name = next(name for name in names if all(name != each.name for each in others))

@@ -53,6 +53,7 @@ def test_from_upload_to_verdict_download_and_prediction(visit, tmp_path):
     expect(verdict).to_be_visible()
     sentence = verdict.inner_text()
     assert sentence == on_compare
+    page.get_by_role("tab", name="Each feature").click()
     expect(
         chart(page, "features-by-class").locator(".annotation-text", has_text=MARKUP)
     ).to_be_visible()

@@ -124,7 +124,7 @@ def test_efs_rank_gives_the_same(tmp_path, capsys):
     (tmp_path / "data.csv").write_bytes(as_csv(data))
     assert main(["rank", str(tmp_path / "data.csv"), "--stats", "--top", "5"]) == 0
     table = pd.read_csv(io.StringIO(capsys.readouterr().out))
-    assert list(table) == ["rank", "feature", "score", "effect", "p", "q"]
+    assert list(table) == ["rank", "feature", "score", "effect", "p", "q", "symbol"]
     expected = (
         statistics(data).table.set_axis(data.features).loc[table["feature"], ["effect", "p", "q"]]
     )

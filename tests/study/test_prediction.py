@@ -102,7 +102,7 @@ def test_namesakes_are_never_taken_for_each_other(study):
         return study.predict(new_samples(named(data, *first), study.source.features))
 
     twice = run_study(read_dataset(named(cohort(0), "g0", "g1", "TP53", "TP53")), QUICK)
-    assert twice.names_to_give.count("TP53__1") == 1
+    assert twice.predictor.names_to_give.count("TP53__1") == 1
     swapped = with_columns(cohort(0), [0, 1, 3, 2])
     for data, names in (
         (cohort(1), ["TP53", "TP53"]),

@@ -50,8 +50,9 @@ def test_the_ranking_comes_first_and_each_provisional_study_is_a_true_smaller_on
     assert seen[0][0].features.tolist() == study.panel.ranking.tolist()
     so_far = [each for _, each in seen if each]
     assert [each.settings.repeats for each in so_far] == [1, 2]
-    same(so_far[0], run_study(DATA, SMALL, methods=[]))
-    assert so_far[1].summary() == study.summary()
+    # The decoys come after the verdict.
+    same(so_far[0], replace(run_study(DATA, SMALL, methods=[]), expected_false=None))
+    assert so_far[1].summary() == study.summary() | {"expected_false": None}
 
 
 def test_another_rival_and_repeat_cost_only_themselves_even_from_a_saved_study(ranked):

@@ -51,6 +51,12 @@ def charts(page):
     return {data["name"]: json.loads(data["figure"]) for data in mounted if "figure" in data}
 
 
+def open_tab(page, name):
+    """Of Panel, which draws only the one that is open."""
+    page.session_state["panel.tab"] = name
+    return page.run()
+
+
 def go_to(page, name):
     page.switch_page(str(APP_ROOT / "pages" / f"{name}.py")).run()
     assert not page.exception

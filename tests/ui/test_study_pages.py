@@ -22,7 +22,7 @@ from efs.ui.study import state as study_state
 from efs.ui.study.choices import StudyChoices, table_choices, wanted_settings
 from efs.ui.study.state import current_study
 from efs.ui.widgets.text import escape
-from tests.ui.conftest import charts, drop, finish, go_to, workspace_of
+from tests.ui.conftest import charts, drop, finish, go_to, open_tab, workspace_of
 from tests.views.studies import (
     FORMULA,
     MARKUP,
@@ -208,7 +208,9 @@ def test_one_click_on_panel_names_and_plots_a_pair(open_page):
     page = quickly(open_page("panel", xor1_dataset(100, 50, copies=0, noise=3)))
     workspace_of(page).state(StudyChoices).methods = ["efs"]
     assert set(run(page).dataframe[0].value["feature"]) == {"x1", "x2"}
-    assert "in combination" in words(page) and "These act together: x" in words(page)
+    assert page.dataframe[0].value["acts_with"].tolist() in (["x1", "x2"], ["x2", "x1"])
+    assert "in combination" in words(open_tab(page, "Other methods"))
+    open_tab(page, "Pairs")
     assert [trace["name"] for trace in charts(page)["pair"]["data"]] == [
         "opposite signs",
         "same sign",
@@ -218,13 +220,10 @@ def test_one_click_on_panel_names_and_plots_a_pair(open_page):
 def test_a_saved_study_needs_its_data_only_to_refit(open_page):
     page = with_study(open_page("panel"), awkward_study())
     assert set(page.dataframe[0].value["feature"]) == {MARKUP, FORMULA}
-    assert set(charts(page)) == {
-        "features-by-class",
-        "heat-map",
-        "roc",
-        "confusion",
-        "permutations",
-    }
+    tabs = {"Each feature": "features-by-class", "Heat map": "heat-map"}
+    tabs |= {"Permutation test": "permutations", "ROC and confusion": "confusion"}
+    for tab, name in tabs.items():
+        assert {"forest", name} <= set(charts(open_tab(page, tab)))
     next(box for box in page.selectbox if box.label == "Against the rest").select("plain").run()
     assert charts(page)["roc"]["data"][0]["name"].startswith("plain: AUC")
     assert "Refitting this study needs the original data" in words(open_steering(page))
@@ -245,8 +244,9 @@ def test_a_saved_study_needs_its_data_only_to_refit(open_page):
 def test_noise_gets_no_panel_and_a_permutation_test(open_page):
     page = with_study(open_page("panel", noise_data()), noise_study())
     assert "Nothing here beats chance" in page.warning[0].value and not page.success
-    page.number_input(key="shuffles").set_value(19)
-    finish(page.button(key="panel.permute").click().run())
+    open_tab(page, "Permutation test").number_input(key="shuffles").set_value(19)
+    page.button(key="panel.permute").click()
+    open_tab(finish(open_tab(page, "Permutation test")), "Permutation test")
     assert len(charts(page)["permutations"]["data"][0]["x"]) == 19
     assert f"p = {study_of(page).p_value:.2g}" in words(page)
     for name in ("panel", "compare", "predict"):
@@ -296,7 +296,8 @@ def test_a_permutation_test_is_kept_while_the_procedure_is_the_same(
 
     monkeypatch.setattr(study_state, "run_permutations", slowly)
     page = with_study(open_page("panel", noise_data()), noise_study())
-    page.button(key="panel.permute").click().run()
+    open_tab(page, "Permutation test").button(key="panel.permute").click()
+    open_tab(page, "Permutation test")
     if finished:
         release.set()
         finish(page)
@@ -308,7 +309,9 @@ def test_a_permutation_test_is_kept_while_the_procedure_is_the_same(
 
     page.number_input(key="seed").set_value(1).run()
     assert study_of(run(page)).permuted is None
-    assert "does not hold for this study" in words(go_to(page, "panel"))
+    assert "does not hold for this study" in words(
+        open_tab(go_to(page, "panel"), "Permutation test")
+    )
 
 
 def test_a_refused_file_is_read_again_for_the_next_study(open_page):

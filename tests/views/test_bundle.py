@@ -88,7 +88,7 @@ def test_versions_stay_those_that_ran_the_study(members):
     older = load_study(with_entry(members, ["versions"], {"mlp-efs": "0.0.7"}))
     save_study(older, file := io.BytesIO())
     assert load_study(file).versions == {"mlp-efs": "0.0.7"}
-    assert b"Software: mlp-efs 0.0.7." in members_of(file.getvalue())["report.html"]
+    assert b"used mlp-efs 0.0.7." in members_of(file.getvalue())["report.html"]
 
 
 def test_the_command_in_the_zip_repeats_the_study(tmp_path, monkeypatch):

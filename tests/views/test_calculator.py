@@ -68,8 +68,11 @@ CASES = {
 
 def filled(book, new):
     known = pd.DataFrame(new.values.astype(float), columns=new.features)
-    facts = tidy_frame(new).reindex(columns=["age", "sex", "site", "subject", "visit"])
-    known = known.join(facts).assign(**{TOTAL: known.sum(axis=1)})[:SAMPLES]
+    facts = (new.facts.frame if new.tables else tidy_frame(new)).reindex(
+        columns=["age", "sex", "site", "subject", "visit"]
+    )
+    totals = {f"{name}:{TOTAL}": known.filter(like=f"{name}:").sum(axis=1) for name in new.tables}
+    known = known.join(facts).assign(**{TOTAL: known.sum(axis=1)}, **totals)[:SAMPLES]
     for heading in (sheet := book["Calculator"])[FIRST_ROW]:
         for row, value in known.get(heading.value, pd.Series()).dropna().items():
             sheet.cell(FIRST_ROW + 1 + row, heading.column, value)
@@ -104,7 +107,7 @@ def test_the_formulas_give_the_answers_of_efs_predict(case, tmp_path, capsys, mo
     assert found["check"][:SAMPLES].str.startswith("no call").tolist() == refused
     assert sum(refused) == {"visits": 7, "one off the scale": 1}.get(case, 0)
     found = found.iloc[:SAMPLES, : expected.shape[1]]
-    if expected.shape[1] > 1:
+    if expected.shape[1] > 2:
         calls = expected.pop("predicted").fillna("").str.lstrip("'")
         assert found.pop("predicted").fillna("").tolist() == calls.tolist()
     np.testing.assert_allclose(found.to_numpy(float), expected, atol=2e-4)

@@ -13,7 +13,7 @@ from efs.data.synthetic import changed, made_up, shifted_classes
 from efs.methods.task import NetworkSettings
 from efs.outcomes import Classes
 from efs.report import wording
-from efs.report.methods import methods_paragraph
+from efs.report.methods import methods_of
 from efs.report.render import render_report
 from efs.study.fitting.fold import Fold
 from efs.study.run import run_study
@@ -40,10 +40,15 @@ class Report(HTMLParser):
 
     def handle_starttag(self, tag, attributes):
         self.tags.add(tag)
-        self.figures += [json.loads(value) for name, value in attributes if name == "data-figure"]
 
     def handle_data(self, text):
         self.text += text if self.cdata_elem is None else ""
+        if text.startswith('[{"caption"'):
+            self.figures = [json.loads(each["figure"]) for each in json.loads(text)]
+
+
+def methods_paragraph(study):
+    return str(methods_of(study))
 
 
 def test_the_report_has_the_answer_with_names_as_text():
@@ -70,13 +75,17 @@ def test_methods_follow_the_settings():
     for words in (
         "36 samples",
         "stratified 3-fold cross-validation,",
-        "set by the user, to 2 features",
-        "λ1 = 0.03, λ2 = 0.00001, h = 10",
+        "set at 2 features",
         "3 shuffles",
-        awkward_data().checksum,
+        "feature selection [1]",
+        "1. Bo L",
     ):
         assert words in text
-    assert not any(word in text for word in ("log2", "subject", "pinned", "one standard error"))
+    assert not any(word in text for word in ("log2", "subject", "pinned", "λ1"))
+    with_own_network = run_study(awkward_data(), QUICK, size=2, network={"lambda1": 0.05})
+    assert "λ1 = 0.05, λ2 = 0.00001, h = 10" in methods_paragraph(with_own_network)
+    assert "EFS+MLPs (paper)" in json.dumps(Report(with_own_network).figures)
+    assert "EFS+MLPs (paper)" not in json.dumps(Report(study).figures)
     text = methods_paragraph(run_study(awkward_data(), QUICK, methods=[], seed=7, excluded=["g1"]))
     for words in ("best of 1, 2, 4", "seed was 7", "excluded 'g1'", "run once", "Tsamardinos"):
         assert words in text
@@ -95,7 +104,7 @@ def test_one_study_has_one_set_of_figures():
     assert shown["EFS+MLPs (recommended)"] == curve
     for name in "EFS+MLPs (paper)", "Fisher ratio", "SVM-RFE":
         assert round(100 * saved.loc[name, "balanced_accuracy"]) == shown[name]
-        assert f"{name}: it scored {shown[name]:.0f}%, and the panel {estimate}%" in report.text
+    assert f"({estimate}%) and Fisher ratio ({shown['Fisher ratio']:.0f}%)" in report.text
     best = [fold.rankings["efs"][:size] for fold in study.comparison.folds]
     shares = [np.mean([feature in each for each in best]) for feature in study.panel.features]
     assert tables.panel_table(study)["chosen_by_folds"].tolist() == pytest.approx(shares)
@@ -164,5 +173,5 @@ def test_a_large_panel_of_many_classes_stays_readable():
     study = run_study(data, folds=2, repeats=1, sizes=[48], methods=[])
     assert not heat_map(study).layout.yaxis.tickvals
     report = Report(study)
-    assert "The first 18 features" in report.text
+    assert "the first 12 of 48" in report.text
     assert json.dumps(report.figures).count(": AUC") == 10

@@ -11,11 +11,9 @@ from efs.data.audit.classes import class_findings
 from efs.data.audit.controls import check_samples_kept
 from efs.data.audit.copies import refuse_copied_outcome
 from efs.data.audit.dates import date_findings
-from efs.data.audit.features import check_features
-from efs.data.audit.missingness import missingness_findings
-from efs.data.audit.preparation import preparation_findings
 from efs.data.audit.replicates import can_find_near_copies
 from efs.data.audit.subjects import find_subjects
+from efs.data.audit.tables import check_each_table, table_findings
 from efs.data.audit.visits import visit_findings
 from efs.data.dataset import Dataset
 from efs.data.order import row_order
@@ -54,7 +52,7 @@ def audit(dataset: Dataset, pinned: Sequence[str] = ()) -> Audit:
     refuse_copied_outcome(dataset.design)
 
     by_name = np.argsort(dataset.samples)
-    features = check_features(dataset, by_name[analysed[by_name]], pinned)
+    features = check_each_table(dataset, by_name[analysed[by_name]], pinned)
     order = row_order(dataset.values, features.sound, dataset.samples)
     rows = order[analysed[order]]
     subjects, subject_column, repeats = find_subjects(dataset, rows, features.sound)
@@ -67,9 +65,8 @@ def audit(dataset: Dataset, pinned: Sequence[str] = ()) -> Audit:
         *left_out.findings,
         *site_findings(dataset, rows, subjects),
         *visit_findings(dataset, rows),
-        *preparation_findings(dataset, rows),
+        *table_findings(dataset, rows, independent, features.incomplete),
         *repeats,
-        *missingness_findings(dataset, groups.labels, independent, features.incomplete),
         *(class_findings(kept) if are_classes else ()),
         *date_findings(dataset.features),
         *features.unusable,

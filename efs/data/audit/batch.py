@@ -10,6 +10,7 @@ from efs.data.dataset import Dataset
 from efs.data.design import Design
 from efs.data.facts.sites import is_confounded, sites_of
 from efs.errors import Finding, InputError
+from efs.outcomes.base import Blocks
 from efs.wording import listed, quoted, sentences
 
 
@@ -21,8 +22,8 @@ def site_findings(dataset: Dataset, rows: np.ndarray, subjects: np.ndarray) -> I
         error = confounding(dataset)
         yield Finding("confounded", error.message, error.option)
     elif design.sites is not None:
-        assert design.blocks
-        silent = sorted({*design.sites[design.outcome.weights_in(design.blocks) == 0]})
+        sites = Blocks(pd.factorize(design.sites)[0])
+        silent = sorted({*design.sites[design.outcome.weights_in(sites) == 0]})
         text = sentences(
             f"{quoted(str(dataset.site_column))} has {len(design.site_rows):,} sites or batches.",
             _excess(design.sites, design),
@@ -40,6 +41,14 @@ def site_findings(dataset: Dataset, rows: np.ndarray, subjects: np.ndarray) -> I
 
 
 def confounding(dataset: Dataset) -> InputError:
+    if (
+        dataset.design.patterns is not None
+        and not replace(dataset.design, patterns=None).is_confounded
+    ):
+        return InputError(
+            "Samples that have the same tables always have the same outcome, so a marker cannot be "
+            "told from who was measured, and there can be no verdict. Study one table at a time."
+        )
     name = quoted(str(dataset.site_column))
     return InputError(
         f"The outcome never varies within a site or batch of {name}, so a marker cannot be told "

@@ -107,6 +107,8 @@ def join_sheet(table: Table, sheets: Sequence[Sheet]) -> None:
     taken = {"", *pairs.values()}
     spare = [name for name in rows_of if name not in taken and not name.startswith("#")]
     _report(table, near, pairs, samples.names[~known & ~normal], spare)
+    table.left_out["with no row in the sheet"] = samples.names[~known & ~normal].tolist()
+    table.left_out["of normal tissue"] = samples.names[normal].tolist()
     table.unlisted = int(np.sum(~known & ~normal))
     table.unmatched = {h: note[[rows_of[name][0] for name in spare]] for h, note in notes.items()}
 

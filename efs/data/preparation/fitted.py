@@ -30,11 +30,18 @@ class Block:
         return replace(self, steps=tuple(step.take(positions) for step in self.steps))
 
     def depths(self, profiles: np.ndarray) -> np.ndarray | None:
-        return self.depth.of(profiles) if self.depth else None
+        """Among several tables, NaN for a sample that lacks this one."""
+        depths = self.depth.of(profiles) if self.depth else None
+        if not self.recipe.is_one_of_several:
+            return depths
+        lacks = np.isnan(np.fmax.reduce(profiles[:, slice(*self.recipe.span)], axis=1))
+        return np.where(lacks, np.nan, 1 if depths is None else depths).astype(np.float32)
 
     def apply(self, values: np.ndarray, depths: np.ndarray | None) -> np.ndarray:
         for step in self.steps:
             values = step.apply(values, Samples(depths=depths))
+        if self.steps and depths is not None and (lacks := np.isnan(depths)).any():
+            values = np.where(lacks[:, None], np.float32(np.nan), values)  # unknown, and not low
         return values
 
 
@@ -169,10 +176,12 @@ def _fit_block(
     for_tests: bool,
     faults: Counter[str],
 ) -> Preparation:
-    """A column that is of no use gets the scale 0, and `faults` counts it."""
-    measured = rows.rows if isinstance(rows, Differences) else rows
+    """From the samples that have the table. A useless column gets the scale 0, and is counted."""
+    everyone = rows.rows if isinstance(rows, Differences) else rows
+    has = _having(recipe, values, everyone)
+    measured = everyone[has]
     strata = design.outcome.strata
-    strata = strata[rows.owners] if isinstance(rows, Differences) else strata
+    strata = (strata[rows.owners] if isinstance(rows, Differences) else strata)[has]
     smallest = min(Counter(strata).values())
     depth = recipe.fit_depth(values, measured, columns)
     depths = depth.of(values)[measured] if depth else None
@@ -190,16 +199,26 @@ def _fit_block(
         for step, parts in fitted.items():
             parts.append(step.fit(batch, samples))
             batch = parts[-1].apply(batch, samples)
+        if not has.all():
+            batch = np.where(has[:, None], batch[np.cumsum(has) - 1], np.float32(np.nan))
         if isinstance(rows, Differences):
             batch = rows.of(batch)
         if design.sites is not None and not for_tests:
             offsets.append(SiteOffsets.fit(batch, design))
             batch = offsets[-1].apply(batch, design.sites)
-        scaling = Scaling.fit(batch)
+        counted = has[rows.places] if isinstance(rows, Differences) else has
+        scaling = Scaling.fit(batch if counted.all() or not counted.any() else batch[counted])
         scalings.append(replace(scaling, scale=scaling.scale * usable))
     block = Block(recipe, depth, tuple(step.joined(parts) for step, parts in fitted.items()))
     sites = SiteOffsets.joined(offsets) if offsets else None
     return Preparation(columns, (block,), Scaling.joined(scalings), sites)
+
+
+def _having(recipe: Recipe, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Which of the rows have this table. If none has, all count, and no column is of use."""
+    depths = Block(recipe, None, ()).depths(values)
+    lacks = np.zeros(len(rows), bool) if depths is None else np.isnan(depths[rows])
+    return ~lacks | lacks.all()
 
 
 def no_feature_left(faults: Counter[str]) -> InputError:

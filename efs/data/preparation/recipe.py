@@ -47,6 +47,10 @@ class Recipe:
         return (columns >= self.span[0]) & (columns < self.span[1])
 
     @property
+    def is_one_of_several(self) -> bool:
+        return self.span != EVERY_COLUMN
+
+    @property
     def direction(self) -> int:
         """What a value is multiplied by, so that higher means more."""
         return -1 if self.ct else 1

@@ -41,9 +41,8 @@ class OpenFile:
 
 
 def file_name(file: File) -> str:
-    return Path(
-        file if isinstance(file, str | PathLike) else str(getattr(file, "name", "data"))
-    ).name
+    name = file if isinstance(file, str | PathLike) else getattr(file, "name", None)
+    return Path(name).name if isinstance(name, str | PathLike) else "data"
 
 
 @contextmanager

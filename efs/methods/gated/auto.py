@@ -64,6 +64,11 @@ def rank_for_weighted_sum(task: Task) -> Ranking[Network]:
     return replace(_wide(task, None, _WIDE + reason), retrain=fit_weighted_sum)
 
 
+def rank_without_some_tables(task: Task) -> Ranking[Network]:
+    reason = "some samples lack a table, which a more flexible model could take for a signal."
+    return _wide(task, None, _WIDE + reason)
+
+
 def _wide(task: Task, watch: Watcher | None = None, explanation: str = "") -> Ranking[Network]:
     scores = wide_scores(task, watch)
     order = complementary(task, best_first(scores))

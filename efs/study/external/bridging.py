@@ -27,7 +27,9 @@ from efs.wording import counted, listed, sentences
 def learn_bridge(predictor: Predictor, dataset: Dataset, drop_absent: bool) -> Bridge:
     """Each marker gets the mean and spread that the study's samples have at the set's outcomes."""
     new = transfer(predictor, dataset, Choices(rescale=True, drop_absent=drop_absent))
-    if new.cycles and not dataset.recipe.ct:  # so that the saved preparation knows
+    if (
+        new.cycles and not dataset.tables and not dataset.recipe.ct
+    ):  # so that the saved preparation knows
         dataset = replace(dataset, options=replace(dataset.options, ct="yes"))
         new = transfer(predictor, dataset, Choices(rescale=True, drop_absent=drop_absent))
     assert new.preparation and new.slope is not None
@@ -120,6 +122,7 @@ def _source(study: Source, dataset: Dataset, rows: list[int]) -> Source:
         descriptions=dataset.descriptions,
         repeated=dataset.repeated,
         symbols=dataset.symbols,
+        tables=dataset.tables,
     )
 
 
@@ -145,7 +148,7 @@ def across(predictor: Predictor, bridge: Bridge) -> Predictor:
     )
     panel = bridge.model.preparation.columns[np.argsort(predictor.places_of_inputs[bridge.inputs])]
     others = np.setdiff1d(np.arange(len(bridge.source.features)), panel)
-    design = replace(trained.design, sites=None)
+    design = replace(trained.design, sites=None, tables=(), patterns=None)
     notes = [Finding("adjustment", text) for text in bridge.adjustments]
     source = predictor.source
     return replace(

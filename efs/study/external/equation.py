@@ -5,6 +5,7 @@ import pandas as pd
 
 from efs.data.preparation.recipe import Recipe
 from efs.outcomes import Values
+from efs.outcomes.survival import Survival
 from efs.study.external.predictor import Predictor
 from efs.study.fitting.model import Model
 from efs.wording import quoted, sentences
@@ -64,7 +65,12 @@ def equation(predictor: Predictor, model: Model | None = None) -> str:
     recipes = [block.recipe for block, _ in model.preparation.parts()]
     prepared = ", or ".join(dict.fromkeys(map(_prepared, recipes)))
     answer = "The score is the predicted log hazard relative to the median."
-    if test := predictor.diagnosis:
+    if (risk := predictor.risk) and isinstance(outcome, Survival):
+        answer += (
+            f" The risk by {outcome.span(risk.horizon)} is 1 − exp(−{risk.hazard:.5g} × "
+            f"exp({risk.slope:.5g} × score))."
+        )
+    elif test := predictor.diagnosis:
         answer = f"The probability of {quoted(test.positive)} is 1 / (1 + exp(−score))."
     elif predictor.classes:
         answer = "The class with the highest score is the answer."

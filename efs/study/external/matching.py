@@ -9,10 +9,12 @@ import pandas as pd
 
 from efs.biology.genes import genes_of
 from efs.data.dataset import Dataset
+from efs.data.facts.tables import stem
+from efs.data.several import alone
 from efs.errors import InputError
 from efs.study.scoring.validation import Way
 from efs.study.source import Source
-from efs.wording import quoted
+from efs.wording import listed, quoted
 
 _VERSION = re.compile(r"^((?:ens[a-z]*|[nx][mpr]_|[a-z]{1,2}(?=\d{5}))\d+)\.\d+$")
 _REPLICATE = re.compile(r"^((?:cg|ch|rs|nv).*)_[tb][co]\d\d\d?$")  # as EPIC v2 names its probes
@@ -21,7 +23,59 @@ _REPLICATE = re.compile(r"^((?:cg|ch|rs|nv).*)_[tb][co]\d\d\d?$")  # as EPIC v2 
 def match_features(
     source: Source, dataset: Dataset, needed: np.ndarray
 ) -> tuple[np.ndarray, list[Way]]:
-    """For each of the study's features its column in the new table, or −1; and how it was found."""
+    """For each of the study's features its column in the new data, or −1; and how it was found.
+
+    Of several tables each is matched with one other, since a gene's RNA is not its protein.
+    """
+    if not source.tables and not dataset.tables:
+        return _in_one_table(source, dataset, needed)
+    places = pd.Index(dataset.features).get_indexer(source.features)
+    ways: list[Way] = ["absent" if place < 0 else "id" for place in places]
+    spans = source.tables or {source.name: (0, len(places))}
+    unmatched = [name for name, span in spans.items() if places[slice(*span)].max() < 0]
+    for number, assay in enumerate(dataset.assays):
+        if not dataset.tables and places.max() >= 0:  # it names them in full, as the template does
+            break
+        part = alone(dataset, number)[0]
+        found = {}
+        for name in [assay.name] if assay.name in spans else unmatched:
+            own = source.alone(name) if source.tables else source
+            wanted = needed[(needed >= spans[name][0]) & (needed < spans[name][1])] - spans[name][0]
+            found[name] = _in_one_table(own, part, wanted)
+        if table := _likeliest(found, part, source.tables_of(needed)):
+            span = slice(*spans[table])
+            columns, how = found[table]
+            if (columns >= 0).sum() >= (places[span] >= 0).sum():
+                places[span] = np.where(columns < 0, -1, columns + assay.recipe.span[0])
+                ways[span] = how
+    return places, ways
+
+
+def _likeliest(
+    found: dict[str, tuple[np.ndarray, list[Way]]], part: Dataset, in_panel: list[str]
+) -> str | None:
+    """Which of the study's tables a new one is, by the features that they share."""
+    counts = {name: len({*columns[columns >= 0]}) for name, (columns, _) in found.items()}
+    most = max(counts.values(), default=0)
+    close = [name for name, count in counts.items() if count > 0.8 * most]
+    if len(close) > 1 and stem(part.name) in close:
+        return stem(part.name)
+    if len(close) > 1:  # a whole table shows by its size which it is
+        sizes = {name: len(found[name][0]) for name in close}
+        alike = [n for n in close if counts[n] > 0.8 * max(sizes[n], len(part.features))]
+        close = alike or [name for name in close if name in in_panel] or close[:1]
+    if len(close) > 1:
+        raise InputError(
+            f"{part.name} could be {listed(close, last='or')}, which share its features. Give it "
+            "that table's name, or use the template.",
+            "table",
+        )
+    return close[0] if close else None
+
+
+def _in_one_table(
+    source: Source, dataset: Dataset, needed: np.ndarray
+) -> tuple[np.ndarray, list[Way]]:
     position = {name: i for i, name in enumerate(dataset.features)}
     position |= {
         name: position[f"{name}__1"] for name in source.repeated if f"{name}__1" in position
@@ -46,7 +100,7 @@ def match_features(
         elif probes := by_symbol[symbol] + theirs[symbol] + (by_symbol[name] if unique else []):
             places[i] = max(sorted(probes), key=spread.__getitem__)
             ways[i] = "symbol"
-    if places[needed].min() < 0:
+    if (places[needed] < 0).any() or (not len(needed) and places.max() < 0):
         _by_gene(source, dataset, places, ways)
     return places, ways
 

@@ -33,7 +33,7 @@ def seen_before(
         # The cohort's own quartiles find a copy of the study's samples on any other scale.
         for quartiles in (mark.quartiles[:, shared], quartiles_of(values)):
             seen |= _copies(quarters_of(values, quartiles).astype(np.float32), known, subjects)
-        return seen
+        return seen & ~np.isnan(values).all(axis=1)
 
     if bridge := predictor.bridge:
         if new.shape[1] < bridge.values.shape[1]:
@@ -75,6 +75,8 @@ def _copies(new: np.ndarray, training: np.ndarray, subjects: np.ndarray) -> np.n
     """Those far closer to a training sample than two subjects come to each other."""
     some = np.arange(0, len(training), len(training) // MOST_COMPARED + 1)
     strangers = _nearest(training[some], training, subjects[some], subjects)
+    if strangers.any():  # samples that lack a table are all alike in it
+        strangers = strangers[strangers > 0]
     distances = _nearest(new, training, np.full(len(new), -1), subjects)
     # In k dimensions, a stranger comes within r times that distance with chance r^k.
     ratio = min(CHANCE ** (1 / new.shape[1]), 0.5)

@@ -34,8 +34,8 @@ class Prediction:
     Attributes
     ----------
     table : pandas.DataFrame
-        `sample`, `predicted`, a probability for each class, and `check`: "ok", a doubt, or why
-        there is no call.
+        `sample`, `predicted`, a probability for each class or any `risk` by the horizon, and
+        `check`: "ok", a doubt, or why there is no call.
     warnings : tuple of str
     """
 
@@ -152,4 +152,6 @@ def _table(
         outputs = at_prevalence(outputs, classes.index(predictor.diagnosis.positive), prevalence)
     table = pd.DataFrame({"sample": dataset.samples, "predicted": predicted})
     chances = pd.DataFrame(outputs[:, : len(classes)], columns=classes)
+    if predictor.risk:
+        table["risk"] = predictor.risk.of(predicted)
     return pd.concat([table, chances, pd.DataFrame({"check": checks})], axis=1)

@@ -15,6 +15,7 @@ from efs.study.fitting.model import Model
 from efs.study.results import Results
 from efs.study.scoring.bridge import Bridge
 from efs.study.scoring.diagnosis import Diagnosis
+from efs.study.scoring.risk import Risk
 from efs.study.settings import Settings
 from efs.study.source import Source
 from efs.wording import counted
@@ -61,6 +62,7 @@ class Predictor:
     warnings: tuple[Finding, ...]  # that go with every answer
     trained: Trained | None
     bridge: Bridge | None = None
+    risk: Risk | None = None
 
     @classmethod
     def of(cls, study: Results, verdict: str) -> Self:
@@ -83,6 +85,7 @@ class Predictor:
             verdict=verdict,
             warnings=(*_unproven(study), *study.caveats),
             trained=Trained(panel.training_values, design, study.fingerprint),
+            risk=study.risk,
         )
 
     def __repr__(self) -> str:

@@ -29,7 +29,7 @@ def read_for(
     """By the same reader as a training file. The study's names only say what to look for."""
     had = source.options
     expected = Expected(
-        features={*source.features, *source.symbols} - {""},
+        features=source.known_names,
         headings=[
             source.label_name,
             *had.outcome_headings,

@@ -48,7 +48,9 @@ def rescaled(
 ) -> tuple[np.ndarray, np.ndarray, bool, str]:
     """A slope and an intercept for each marker, whether it is in qPCR cycles, and what was done."""
     cycles = _are_cycles(own, study, dataset)
-    sign = 1 if cycles in (None, study.blocks[0].recipe.ct) else -1
+    sign = 1 if cycles is None else study.directions * (-1 if cycles else 1)
+    if len(list(own.parts())) > 1:
+        sign = study.directions * own.directions
     slope = sign * np.abs(study.scaling.scale) / own.scaling.scale
     said = (
         f"Each marker was taken {steps_in_words(own, bool(cycles))}, and rescaled to the study's "
@@ -59,7 +61,7 @@ def rescaled(
 
 
 def steps_in_words(own: Preparation, cycles: bool) -> str:
-    recipe = own.blocks[0].recipe
+    recipe = own.recipe_of(own.columns[0])
     steps = "as qPCR cycles, where higher means less" if cycles else _STEPS[recipe.kind]
     if recipe.normalise in ("median", "reference"):
         steps += f", normalised by the {'reference genes' if recipe.reference else 'median'}"
@@ -70,11 +72,11 @@ def steps_in_words(own: Preparation, cycles: bool) -> str:
 
 def _are_cycles(own: Preparation, study: Preparation, dataset: Dataset) -> bool | None:
     """None if they are on the study's kind of scale, whichever that is."""
-    ours = own.blocks[0].recipe
-    theirs = study.blocks[0].recipe
+    ours = own.recipe_of(own.columns[0])
+    theirs = study.recipe_of(study.columns[0])
     if dataset.options.ct or ours.ct:
         return ours.ct
-    if ours.kind != "none" or not Sample.of(dataset.values).looks_like_cycles:
+    if ours.kind != "none" or not Sample.of(dataset.values[:, slice(*ours.span)]).looks_like_cycles:
         return False
     if theirs.ct or (
         theirs.kind == "none" and TYPICAL_CT < np.median(study.scaling.mean) < CYCLES[1]

@@ -180,21 +180,22 @@ def _raw_values(dataset: Dataset, columns: np.ndarray, preparation: Preparation)
         if block.recipe.zero_is_missing:
             raw[:, at] = np.where(raw[:, at] == 0, np.nan, raw[:, at])
         if block.recipe.whole:
-            raw[:, at] *= _to_shares(dataset, block.recipe.whole)[:, None]
+            raw[:, at] *= _to_shares(dataset, columns[at[0]], block.recipe.whole)[:, None]
     return raw
 
 
-def _to_shares(dataset: Dataset, whole: float) -> np.ndarray:
+def _to_shares(dataset: Dataset, column: int, whole: float) -> np.ndarray:
     """Each sample's factor, from a whole profile of percentages, fractions or counts."""
     factors = np.ones(len(dataset.samples), np.float32)
-    recipe = dataset.recipe
-    if recipe.kind != "proportions" or len(dataset.features) < FEWEST_TAXA:
+    recipe = dataset.recipe_of(column)
+    values = dataset.values[:, slice(*recipe.span)]
+    if recipe.kind != "proportions" or values.shape[1] < FEWEST_TAXA:
         return factors
     if recipe.normalise == "total":
-        parts = dataset.values[:, ~other_ranks(dataset.features)]
+        parts = values[:, ~other_ranks(dataset.bare_features[slice(*recipe.span)])]
         return whole / np.maximum(np.nansum(parts, axis=1), 1)
     # Part of a table of percentages may also sum to under 1.
-    is_whole = np.median(np.nansum(dataset.values, axis=1)) > 0.9 * recipe.whole > 0
+    is_whole = np.median(np.nansum(values, axis=1)) > 0.9 * recipe.whole > 0
     return factors * whole / recipe.whole if is_whole else factors
 
 
@@ -249,10 +250,17 @@ def _require_markers(
         f"{dataset.name} lacks {'usable values of ' if is_there else ''}{len(absent):,} of the "
         f"panel's {counted(len(markers), 'feature')}: {listed(absent, most=50)}."
     )
+    found_in = {marker.name.partition(":")[0] for marker in markers if marker.by != "absent"}
+    if lacking := [
+        t for t in source.tables if t not in found_in and any(n.startswith(f"{t}:") for n in absent)
+    ]:
+        text += f" They take the table {listed(lacking)}."
     if len(absent) < len(markers):
         raise InputError(
             f"{text} Add them, or let the model be refitted without them.", "drop_absent"
         )
+    if lacking and not is_there:
+        raise InputError(f"{text} Add it.", "table")
     if {*absent} <= {*dataset.features}:
         raise InputError(f"{text} Fill in their values.")
     if any(marker.symbol for marker in markers) or any(dataset.symbols):
@@ -281,7 +289,7 @@ def _depths(
 ) -> list[np.ndarray | None]:
     """Refuses a table that lacks the profile for them."""
     features = predictor.source.features
-    if not any(block.depth for block, _ in preparation.parts()):
+    if not any(block.depth or block.recipe.is_one_of_several for block, _ in preparation.parts()):
         return [None for _ in preparation.parts()]
     profiles = dataset.values.take(places, axis=1)
     profiles[:, places < 0] = np.nan

@@ -12,10 +12,12 @@ from efs.data.audit.controls import check_samples_kept
 from efs.data.audit.subjects import find_subjects
 from efs.data.dataset import Dataset
 from efs.data.design import Design
+from efs.data.facts.facts import Facts, Role
 from efs.data.facts.losses import refuse_uneven_loss
 from efs.data.facts.structure import Structure
 from efs.data.facts.subjects import subject_numbers
 from efs.data.options import ReadOptions
+from efs.data.participants import LEFT_BY_CHECKS, participants_of
 from efs.errors import Finding, InputError
 from efs.study.external.equation import equation, equation_table
 from efs.study.external.prediction import Prediction
@@ -58,6 +60,14 @@ def validate(predictor: Predictor, dataset: Dataset, prediction: Prediction) -> 
     sites = dataset.design.sites
     if sites is not None and len(set(sites[rows])) > 1:
         design = replace(design, sites=sites[rows])
+    patterns = np.column_stack(
+        [
+            np.isnan(new.values[np.ix_(rows, at)]).all(axis=1)
+            for _, at in new.predictor.model.preparation.parts()
+        ]
+    )
+    if patterns.shape[1] > 1 and patterns.any():
+        design = replace(design, patterns=patterns @ 2 ** np.arange(patterns.shape[1]))
     if design.is_confounded:
         raise confounding(dataset)
     only = None if prediction.covariates_only is None else prediction.covariates_only[rows]
@@ -67,7 +77,14 @@ def validate(predictor: Predictor, dataset: Dataset, prediction: Prediction) -> 
 
     remarks = [text for text in prediction.warnings if text.code not in ("adjustment", "seen")]
     remarks += [*dataset.warnings, *left_out.findings, *_of_the_cohort(design, new.seen, column)]
-    return Validation(
+    known = truth_for(predictor, dataset).rows
+    losses = {
+        "without a known outcome": len(dataset.samples) - len(known),
+        "with no call": len(known) - len(prediction.truth.rows),
+        "that the panel was trained on": new.seen[prediction.truth.rows].sum(),
+    }
+    losses[LEFT_BY_CHECKS] = len(dataset.samples) - sum(losses.values()) - len(rows)
+    validation = Validation(
         name=dataset.name,
         sample_names=[dataset.samples[row] for row in rows],
         design=design,
@@ -81,7 +98,20 @@ def validate(predictor: Predictor, dataset: Dataset, prediction: Prediction) -> 
         diagnosis=diagnosis,
         bridged=predictor.bridge is not None,
         equation=_equation(new),
+        participants=participants_of(
+            design, _notes(predictor, dataset).take(rows), dataset.left_out | losses
+        ),
     )
+    return validation.at(predictor.risk, predictor.settings.prevalence)
+
+
+def _notes(predictor: Predictor, dataset: Dataset) -> Facts:
+    """Without the outcome's columns, which have no role in new samples."""
+    had = predictor.source
+    wanted = [had.label_name, *had.options.outcome_headings, *dataset.options.outcome_headings]
+    found = filter(None, map(dataset.facts.find, wanted))
+    roles: dict[str, Role] = {fact.heading: "outcome" for fact in found}
+    return replace(dataset.facts, roles=dataset.facts.roles | roles)
 
 
 def _equation(new: Transfer) -> Equation | None:

@@ -56,6 +56,8 @@ class Cohort:
         design = measured.take(differences.places)
         if measured.sites is not None:
             design = replace(design, sites=differences.sites_among(measured.sites))
+        if measured.patterns is not None:
+            design = replace(design, patterns=differences.patterns_among(measured.patterns))
         rows = differences.rows[differences.places]
         return replace(self, rows=rows, design=design, differences=differences)
 
@@ -101,8 +103,15 @@ class Cohort:
         """The columns that the final fit, to all samples, can rank."""
         return self.preparation_of(self.everyone).columns
 
+    def tables_of(self, columns: np.ndarray) -> list[int]:
+        return [number for number, recipe in enumerate(self.recipes) if recipe.holds(columns).any()]
+
     def is_pinned(self, preparation: Preparation) -> np.ndarray:
         return np.isin(preparation.columns, self.pinned)
+
+    @property
+    def tables(self) -> tuple[str, ...]:
+        return self.design.tables
 
     @property
     def everyone(self) -> np.ndarray:

@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import product
+from functools import cache
 
 import numpy as np
 
 from efs.core.network import answers
 from efs.methods.folds import Split
 from efs.methods.registry import BASELINE, GATED, PAPER, PLAIN, RECOMMENDED
+from efs.methods.task import Ranking
 from efs.study.fitting.cohort import Cohort
 from efs.study.fitting.procedure import Procedure, Sizes
+from efs.study.fitting.tables import TOGETHER, rank_by_table
 from efs.study.settings import Settings
 
 RANKS_KEPT = 256
@@ -25,6 +27,8 @@ class Fold:
     # Size → the recommended method's, test samples × outputs, before calibration.
     probabilities: dict[int, np.ndarray] = field(default_factory=dict)
     offset: np.ndarray | None = None  # what any covariates add to those outputs' units
+    # Of several tables, the recommended method's on each alone and on all together.
+    tables: dict[str, "Fold"] = field(default_factory=dict)
 
     def only(self, methods: Sequence[str]) -> "Fold":
         """With these of its methods, and the reference lines that go with them."""
@@ -45,7 +49,12 @@ class Fold:
             self.collapsed or other.collapsed,
             self.probabilities | other.probabilities,
             other.offset if self.offset is None else self.offset,
+            self.tables | other.tables,
         )
+
+    def of_table(self, name: str | None) -> "Fold":
+        """With that table's answers as the recommended method's."""
+        return self if name is None else self.joined(self.tables[name])
 
 
 def evaluate_fold(
@@ -53,23 +62,41 @@ def evaluate_fold(
 ) -> Fold:
     """Of these `methods`, or else of all in the settings."""
     rows, test = split
+    methods = methods or settings.methods
     procedure = Procedure.on(cohort, rows, settings)
-    ranked = {method: procedure.rank(method) for method in methods or settings.methods}
+    if not cohort.tables or RECOMMENDED not in methods:
+        return _tested(procedure, {m: procedure.rank(m) for m in methods}, test, sizes)
+    tables = {
+        name: _tested(part, {RECOMMENDED: ranking}, test, sizes)
+        for name, (part, ranking) in rank_by_table(procedure).items()
+    }
+    fold = replace(tables[TOGETHER], tables=tables)
+    if rivals := {m: procedure.rank(m) for m in methods if m != RECOMMENDED}:
+        return fold.joined(_tested(procedure, rivals, test, sizes))
+    return fold
+
+
+def _tested(
+    procedure: Procedure, ranked: dict[str, Ranking], test: np.ndarray, sizes: Sizes
+) -> Fold:
     unseen = procedure.unseen(test)
     columns = procedure.preparation.columns
     offset = unseen.outcome.offset
     offset = None if offset is None else offset[:, procedure.output_order]
-    found: dict[str, list[np.ndarray]] = {method: [] for method in ranked}
-    probabilities = {}
-    for (method, ranking), size in product(ranked.items(), sizes.curve):
+
+    @cache
+    def outputs(method: str, size: int) -> np.ndarray:
+        ranking = ranked[method]
         inputs = unseen.columns(ranking.top(size))
         if method == RECOMMENDED:
-            probabilities[size] = procedure.network(ranking, size).probabilities(inputs.X, offset)
-            found[method].append(answers(probabilities[size]))
-        else:
-            found[method].append(
-                procedure.renumbered(inputs.predict(procedure.retrain(ranking, size)))
-            )
+            return procedure.network(ranking, size).probabilities(inputs.X, offset)
+        return procedure.renumbered(inputs.predict(procedure.retrain(ranking, size)))
+
+    found = {m: [outputs(m, min(size, len(columns))) for size in sizes.curve] for m in ranked}
+    probabilities = {}
+    if RECOMMENDED in found:
+        probabilities = dict(zip(sizes.curve, found[RECOMMENDED], strict=True))
+        found[RECOMMENDED] = list(map(answers, found[RECOMMENDED]))
     if (paper := ranked.get(PAPER)) and paper.network:
         gated = procedure.renumbered(unseen.predict(paper.network))
         found |= {GATED: [gated], PLAIN: found[PAPER][-1:]}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from efs.core.network import Network
 from efs.methods.complements import NEAR_COPY, beyond_chance
@@ -14,6 +15,7 @@ from efs.runtime.batches import batches
 from efs.study.fitting.cohort import Cohort
 from efs.study.fitting.model import Model
 from efs.study.fitting.procedure import Procedure
+from efs.study.fitting.tables import TOGETHER, rank_by_table
 from efs.study.settings import Settings
 from efs.wording import counted, sentences
 
@@ -58,9 +60,10 @@ class Panel:
         """Whether a sample in which no marker was detected is like some in training, and so is
         answered. Otherwise it is taken not to have been measured."""
         preparation = self.model.preparation
-        if any(block.recipe.missing != "low" for block, _ in preparation.parts()):
+        recipes = [block.recipe for block, _ in preparation.parts()]
+        if any(recipe.missing != "low" or recipe.is_one_of_several for recipe in recipes):
             return False
-        if any(block.recipe.kind in ("counts", "proportions") for block, _ in preparation.parts()):
+        if any(recipe.kind in ("counts", "proportions") for recipe in recipes):
             return True
         nothing = np.full((1, self.size), np.nan, np.float32)
         filled = preparation.unscaled(
@@ -74,18 +77,30 @@ class Panel:
 
 class Ranked(NamedTuple):
     ranking: Ranking[Network]
-    features: np.ndarray  # its order, in columns of the data set
+    features: np.ndarray  # its order, in columns of the data set; then any of other tables
+    tables: dict[str, "Ranked"]  # of several, each alone and all together
 
 
 def rank_all(cohort: Cohort, settings: Settings) -> Ranked:
     procedure = Procedure.on(cohort, cohort.everyone, settings)
-    ranking = procedure.rank(RECOMMENDED)
-    return Ranked(ranking, procedure.preparation.columns[ranking.order])
+    if not cohort.tables:
+        ranking = procedure.rank(RECOMMENDED)
+        return Ranked(ranking, procedure.preparation.columns[ranking.order], {})
+    found = rank_by_table(procedure)
+    orders = {name: part.preparation.columns[r.order] for name, (part, r) in found.items()}
+    rest = np.concatenate([orders[TOGETHER], *orders.values(), procedure.preparation.columns])
+    tables = {
+        name: Ranked(ranking, pd.unique(np.concatenate([orders[name], rest])), {})
+        for name, (_, ranking) in found.items()
+    }
+    return tables[TOGETHER]._replace(tables=tables)
 
 
-def fit_panel(cohort: Cohort, settings: Settings, ranking: Ranking[Network], size: int) -> Panel:
-    """`ranking` is `rank_all`'s, which need not wait for the size."""
-    procedure = Procedure.on(cohort, cohort.everyone, settings)
+def fit_panel(cohort: Cohort, settings: Settings, ranked: Ranked, size: int) -> Panel:
+    """`ranked` is from `rank_all`, which need not wait for the size."""
+    ranking = ranked.ranking
+    count = len(ranking.order)
+    procedure = Procedure.on(cohort, cohort.everyone, settings).among(ranked.features[:count])
     columns = procedure.preparation.columns
     chosen = ranking.order[:size]
     stand_ins, copies = zip(*_followers(procedure.task.X, chosen), strict=True)
@@ -97,8 +112,10 @@ def fit_panel(cohort: Cohort, settings: Settings, ranking: Ranking[Network], siz
     pairs = [pair for pair in ranking.pairs if place[list(pair)].max() < len(chosen)]
     return Panel(
         size=len(chosen),
-        ranking=columns[ranking.order],
-        scores=ranking.scores[ranking.order],
+        ranking=ranked.features,
+        scores=pd.Series(ranking.scores[ranking.order])
+        .reindex(range(len(ranked.features)))
+        .to_numpy(),
         explanation=_explanation(ranking, len(cohort.pinned), len(chosen)),
         pairs=[(int(columns[i]), int(columns[j])) for i, j in pairs],
         stand_ins=[[(int(columns[i]), r) for i, r in found] for found in stand_ins],

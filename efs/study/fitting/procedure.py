@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from efs.core.network import Network
-from efs.methods.gated.auto import rank_for_weighted_sum
+from efs.methods.gated.auto import rank_for_weighted_sum, rank_without_some_tables
 from efs.methods.gated.retraining import retrain
 from efs.methods.registry import METHODS, PAPER, RECOMMENDED
 from efs.methods.task import Fitted, NetworkSettings, Ranking
@@ -41,14 +41,34 @@ class Procedure(Prepared):
             **vars(cohort.prepare(rows, settings.seed, NetworkSettings())), settings=settings
         )
 
+    def among(self, columns: np.ndarray) -> "Procedure":
+        """With only these columns of the data set, and the samples that have any of them."""
+        at = np.flatnonzero(np.isin(self.preparation.columns, columns))
+        if len(at) == len(self.preparation.columns) and not self.cohort.tables:
+            return self
+        task = self.task.columns(at)
+        having = [task.design.having([table]) for table in self.cohort.tables_of(columns)]
+        rows = np.flatnonzero(np.any(having, axis=0))
+        if len(rows) < len(task.X) and task.design.take(rows).can_be_learned_from:
+            task = task.rows(rows)
+        baseline = self.baseline and self.baseline.take(at)
+        return replace(self, task=task, preparation=self.preparation.take(at), baseline=baseline)
+
     def rank(self, method: str) -> Ranking:
         task = replace(self.task, settings=self.settings.network) if method == PAPER else self.task
-        linear = method == RECOMMENDED and self.settings.model == "linear"
-        ranking = (rank_for_weighted_sum if linear else METHODS[method].rank)(task)
-        ranking = ranking.pinning(self.cohort.is_pinned(self.preparation))
+        rank = METHODS[method].rank
+        if method == RECOMMENDED and self.settings.model == "linear":
+            rank = rank_for_weighted_sum
+        elif method == RECOMMENDED and self._has_unknown_tables:
+            rank = rank_without_some_tables
+        ranking = rank(task).pinning(self.cohort.is_pinned(self.preparation))
         if self.baseline and method not in (RECOMMENDED, PAPER):  # only a network takes an offset
             return replace(ranking, retrain=retrain)
         return ranking
+
+    @property
+    def _has_unknown_tables(self) -> bool:
+        return not self.task.design.having(self.cohort.tables_of(self.preparation.columns)).all()
 
     def retrain(self, ranking: Ranking[Fitted], size: int) -> Fitted:
         return ranking.retrain(self.task.columns(ranking.top(size)))

@@ -1,50 +1,119 @@
-"""One temperature turns outputs into probabilities, and leaves the likeliest class as it is."""
+"""One factor on the model's log odds, or log hazards, makes them mean what they say."""
+
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax
 
+from efs.outcomes import Survival
 from efs.study.fitting.model import calibrated
 from efs.study.scoring.held_out import HeldOut
 
 LIMITS = 0.01, 50
 PARTS = 5
 
+# From the place of a size, and the entries' weights, to the loss of each factor.
+Loss = Callable[[int, np.ndarray], Callable[[float], float]]
+
 
 def at_prevalence(chances: np.ndarray, positive: int, prevalence: float) -> np.ndarray:
     """From probabilities that take two classes to be equally common."""
     weighted = chances * np.where(np.arange(2) == positive, prevalence, 1 - prevalence)
-    return weighted / weighted.sum(axis=1, keepdims=True)
+    return weighted / weighted.sum(axis=-1, keepdims=True)
 
 
-def calibrate(held: HeldOut, size: int) -> tuple[float, np.ndarray]:
+def calibrate(held: HeldOut) -> tuple[float, np.ndarray]:
     """The inverse temperature; and the entries' probabilities, each by one of other subjects."""
-    outputs = held.outputs[held.sizes.index(size)]
+    (best,) = held.chosen()
+    result = np.empty_like(held.outputs[best])
+    for part, own in cross_fitted(held):
+        result[part] = calibrated(held.outputs[best, part], own[best])
+    return factors(held, held.rows >= 0)[best], result
+
+
+def cross_fitted(held: HeldOut) -> Iterator[tuple[np.ndarray, dict[int, float]]]:
+    """Each part of the entries, with the factors that the other subjects give."""
     part = held.design.subjects[held.rows] % PARTS
-    result = np.empty_like(outputs)
     for k in np.unique(part):
-        others = (part != k) | (part == k).all()
-        result[part == k] = calibrated(outputs[part == k], _fit(held, outputs, others))
-    return _fit(held, outputs, part >= 0), result
+        yield part == k, factors(held, (part != k) | (part == k).all())
 
 
-def _fit(held: HeldOut, outputs: np.ndarray, entries: np.ndarray) -> float:
-    """By likelihood, with classes weighed equally.
+def factors(held: HeldOut, entries: np.ndarray) -> dict[int, float]:
+    """For each size that the draws choose, by its place.
 
-    Platt's targets, a little short of certainty, keep the power finite where no sample was wrong.
-    A flat prior on it keeps it from 0 where few were right, which would make every answer 50%.
+    The size that looks best has lucky outputs, which would make its factor too bold. So all are
+    lowered by what suits the samples that each draw left out, at the size that it chose.
     """
-    y = held.design.outcome.categories.y[held.rows[entries]]
-    weights = held.by_entry()[0, entries]
-    weights /= np.maximum(np.bincount(y, weights), 1e-300)[y]
-    c = outputs.shape[1]
+    loss = _of_hazards(held) if held.design.outcome.kind == "survival" else _of_classes(held)
+    whole = held.by_entry()[0] * entries
+    own = {size: _best(loss(size, whole)) for size in held.left_out}
+    if len(own) == 1:
+        return own
+    total = sum(weights.sum() for weights in held.left_out.values())
+    parts = [
+        (weights.sum() / total, loss(size, weights * entries), own[size])
+        for size, weights in held.left_out.items()
+        if weights.any()
+    ]
+    shrinkage = _best(lambda by: sum(share * of(by * factor) for share, of, factor in parts))
+    return {size: max(min(shrinkage, 1) * factor, LIMITS[0]) for size, factor in own.items()}
+
+
+def _best(loss: Callable[[float], float]) -> float:
+    """A flat prior keeps it from 0 where few were right, which would make every answer 50%."""
+    found = minimize_scalar(
+        lambda log: loss(np.exp(log)) - log,
+        bounds=np.log(LIMITS),
+        method="bounded",
+        options={"xatol": 1e-3},
+    )
+    return float(np.exp(found.x))
+
+
+def _of_classes(held: HeldOut) -> Loss:
+    """Classes weigh equally. Platt's targets keep the factor finite where no sample was wrong."""
+    y = held.design.outcome.categories.y[held.rows]
+    c = held.outputs.shape[2]
     subjects = held.scored.n_subjects
     doubt = 1 / (subjects + 2)
-    targets = np.where(np.eye(c)[y], 1 - doubt, doubt / (c - 1)) * weights[:, None]
-    logs = np.log(outputs[entries])
+    targets = np.where(np.eye(c)[y], 1 - doubt, doubt / (c - 1))
 
-    def loss(log_power: float) -> float:
-        fit = np.sum(targets * log_softmax(np.exp(log_power) * logs, axis=1))
-        return -subjects / c * fit - log_power
+    def loss(size: int, weights: np.ndarray) -> Callable[[float], float]:
+        weights = weights / np.maximum(np.bincount(y, weights), 1e-300)[y] * subjects / c
+        logs = np.log(held.outputs[size].astype(float))
+        logs -= logs.max(axis=1, keepdims=True)
+        fit = weights @ (targets * logs).sum(axis=1)
+        logs = np.ascontiguousarray(logs.T)
+        return lambda by: weights @ np.log(np.exp(by * logs).sum(axis=0)) - by * fit
 
-    return float(np.exp(minimize_scalar(loss, bounds=np.log(LIMITS), method="bounded").x))
+    return loss
+
+
+def _of_hazards(held: HeldOut) -> Loss:
+    """Cox's partial likelihood."""
+    outcome = held.design.outcome.take(held.rows)
+    assert isinstance(outcome, Survival)
+    order = np.argsort(-outcome.times, kind="stable")
+    last_tied = np.searchsorted(-outcome.times[order], -outcome.times[order], "right") - 1
+
+    def loss(size: int, weights: np.ndarray) -> Callable[[float], float]:
+        weights = weights[order] * held.scored.n_subjects / max(weights.sum(), 1e-300)
+        deaths = weights * outcome.events[order]
+        scores = log_hazards(held, size)[order]
+        scores -= scores.max()
+
+        def at(by: float) -> float:
+            at_risk = np.cumsum(weights * np.exp(by * scores))[last_tied]
+            return deaths @ (np.log(at_risk + 1e-300) - by * scores)
+
+        return at
+
+    return loss
+
+
+def log_hazards(held: HeldOut, size: int) -> np.ndarray:
+    """Of the entries. A known site's level is no skill."""
+    scores = held.outputs[size, :, 0].astype(float)
+    if held.blocks and not held.blocks.are_new and not held.external:
+        return held.blocks.take(held.rows).centred(scores) + scores.mean()
+    return scores

@@ -28,7 +28,9 @@ def expected_false(
     chosen = panel.size - len(cohort.pinned)
     if chosen <= 0:
         return 0.0
-    procedure = Procedure.on(cohort, cohort.everyone, settings)
+    usable = panel.ranking
+    held = np.any([cohort.recipes[k].holds(usable) for k in cohort.tables_of(panel.features)], 0)
+    procedure = Procedure.on(cohort, cohort.everyone, settings).among(usable[held])
     task = procedure.task
     free = np.flatnonzero(~cohort.is_pinned(procedure.preparation))
     count = _in_combination

@@ -46,7 +46,7 @@ class Diagnosis:
 def positive_class(outcome: Outcome, settings: Settings) -> str | None:
     """The user's; or the cases by their name, or else the rarer. None without two classes."""
     if not isinstance(outcome, Classes) or outcome.n_outputs != 2:
-        if asked := [name for name, value in settings.test.items() if value is not None]:
+        if asked := [name for name, value in settings.test.items() if value and name != "horizon"]:
             raise InputError(f"A diagnostic test needs two classes, so leave out the {asked[0]}.")
         return None
     if settings.positive is not None and settings.positive not in outcome.names:

@@ -51,6 +51,7 @@ class Evaluation:
     rule: Rule
     baseline: Gain | None = None
     candidates: tuple[int, ...] = ()  # the sizes chosen among; none in the first release
+    table: str | None = None  # of several, the one that was chosen; "" for all together
 
     @property
     def balanced_accuracy(self) -> float | None:
@@ -121,7 +122,8 @@ def evaluate(held: HeldOut) -> Evaluation:
         signal=signal,
         rule="permutations" if few else "interval",
         baseline=gain,
-        candidates=tuple(sizes),
+        candidates=tuple(sorted(set(sizes))),
+        table=held.table,
     )
 
 

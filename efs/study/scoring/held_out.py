@@ -1,8 +1,8 @@
 """A model's outputs for samples that played no part in it, and the draws that judge them."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -10,14 +10,23 @@ import pandas as pd
 
 from efs.core.network import answers
 from efs.data.design import Design
-from efs.methods.registry import BASELINE
+from efs.methods.registry import BASELINE, RECOMMENDED
 from efs.outcomes.base import Blocks, Scorer, counted_in
 from efs.runtime.batches import batches
+from efs.runtime.memo import Memo
 from efs.study.fitting.fold import Fold
+from efs.study.fitting.tables import TOGETHER
 
 SIZE_PENALTY = 0.01  # for each doubling of the size
 DRAWS = 1000
+SELDOM = 0.01  # share of the draws, under which a size is passed over in calibration
+FEWEST_COMPARED = 8  # subjects of the smallest class that have every table
 SMALLEST_STRATUM = 6  # subjects; in fewer, a draw would too seldom leave one out
+
+
+class Candidate(NamedTuple):
+    table: str | None  # None unless there are several
+    size: int
 
 
 class Draws(NamedTuple):
@@ -41,6 +50,9 @@ class HeldOut:
     blocks: Blocks | None = None  # of the design's samples
     external: bool = False  # nothing was chosen on these samples, so a draw is scored on itself
     offsets: np.ndarray | None = None  # entries × outputs: the covariates' part, where it varies
+    tables: Sequence[str | None] = (None,)  # of several, the one that goes with each of the sizes
+    compared: Blocks | None = None  # on which those are chosen, if not on `blocks`
+    _memo: Memo = field(default_factory=Memo, init=False)
 
     @classmethod
     def of(
@@ -51,15 +63,43 @@ class HeldOut:
         seed: int,
         blocks: Blocks | None = None,
     ) -> Self:
-        outputs = np.array([np.vstack([f.probabilities[d] for f in folds]) for d in sizes])
+        """Tables are compared on the same samples. The best is scored on all who have it."""
+        held = cls.among(folds, design, candidates_of(folds, sizes), seed, blocks)
+        if not blocks or design.patterns is None:
+            return held
+        held = replace(held, compared=blocks.counting(comparable(design)))
+        return replace(held, blocks=blocks.counting(having(design, held.table)))
+
+    @classmethod
+    def among(
+        cls,
+        folds: list[Fold],
+        design: Design,
+        candidates: list[Candidate],
+        seed: int,
+        blocks: Blocks | None,
+    ) -> Self:
+        outputs = np.array(
+            [
+                np.vstack([f.of_table(table).probabilities[d] for f in folds])
+                for table, d in candidates
+            ]
+        )
         predicted = list(answers(outputs))
         if design.covariates:
             predicted.append(np.hstack([f.predictions[BASELINE][0] for f in folds]))
         offsets = [f.offset for f in folds if f.offset is not None]
-        held = cls(
-            design, [f.test for f in folds], sizes, outputs, np.array(predicted), seed, blocks
+        return cls(
+            design,
+            [fold.test for fold in folds],
+            [each.size for each in candidates],
+            outputs,
+            np.array(predicted),
+            seed,
+            blocks,
+            offsets=np.vstack(offsets) if offsets else None,
+            tables=[each.table for each in candidates],
         )
-        return replace(held, offsets=np.vstack(offsets)) if offsets else held
 
     @classmethod
     def of_cohort(
@@ -111,15 +151,45 @@ class HeldOut:
     def scores(self) -> Scorer:
         return self.design.outcome.scorer(self.tests, self.predicted, self.blocks)
 
+    @cached_property
+    def _choosing(self) -> Scorer:
+        if self.compared is None:
+            return self.scores
+        return self.design.outcome.scorer(self.tests, self.predicted, self.compared)
+
     def chosen(self, weights: np.ndarray | None = None) -> np.ndarray:
-        curves = self.scores(weights)[:, : len(self.sizes)]
-        return (curves - SIZE_PENALTY * np.log2(self.sizes)).round(9).argmax(axis=1)
+        """Each further assay must earn as much as a doubling of the size."""
+        curves = self._choosing(weights)[:, : len(self.sizes)]
+        further = max(len({*self.tables} - {TOGETHER}) - 1, 1)
+        doublings = np.log2(self.sizes) + [further * (name == TOGETHER) for name in self.tables]
+        return (curves - SIZE_PENALTY * doublings).round(9).argmax(axis=1)
+
+    @property
+    def table(self) -> str | None:
+        """The one that is chosen."""
+        return self.tables[self.chosen()[0]]
 
     def by_entry(self, weights: np.ndarray | None = None) -> np.ndarray:
         """Draws × entries, so that a sample counts once however often it was tested."""
         _, sample, times = np.unique(self.rows, return_inverse=True, return_counts=True)
         weights = np.ones((1, len(times))) if weights is None else weights
         return (weights * self.weights / times)[:, sample]
+
+    @cached_property
+    def left_out(self) -> dict[int, np.ndarray]:
+        """For the place of each size that the draws choose, its entries' weights when left out.
+
+        A mean by these has paid for the choice.
+        """
+        (best,) = self.chosen()
+        if len(self.sizes) == 1:
+            return {int(best): self.by_entry()[0]}
+        counts = np.zeros((len(self.sizes), len(self.tested)))
+        for drawn in self.draws():
+            np.add.at(counts, drawn.size, drawn.scoring)
+        shares = counts.sum(axis=1) / max(counts.sum(), 1)
+        kept = {int(best), *np.flatnonzero(shares >= SELDOM).tolist()}
+        return {size: self.by_entry(counts[[size]])[0] for size in sorted(kept)}
 
     def by_sample(self, values: np.ndarray) -> np.ndarray:
         """From entries, along the first axis, to each tested sample's mean."""
@@ -153,7 +223,36 @@ class HeldOut:
         rng = np.random.default_rng(self.seed)
         for part in batches(DRAWS, len(subject)):
             drawn = _draw(stratum, part.stop - part.start, rng)[:, subject]
-            yield Draws(drawn, drawn if self.external else 1.0 * (drawn == 0), self.chosen(drawn))
+            chosen = self._memo.get(f"from {part.start}", (), partial(self.chosen, drawn))
+            yield Draws(drawn, drawn if self.external else 1.0 * (drawn == 0), chosen)
+
+
+def candidates_of(folds: list[Fold], sizes: list[int]) -> list[Candidate]:
+    """Of each table that every fold could use, the sizes that it has the features for."""
+    if not folds[0].tables:
+        return [Candidate(None, size) for size in sizes]
+    found = [
+        Candidate(name, size)
+        for name in folds[0].tables
+        if all(name in fold.tables for fold in folds)
+        for size in sizes
+        if size <= max(len(fold.tables[name].rankings[RECOMMENDED]) for fold in folds)
+    ]
+    return found or [Candidate(TOGETHER, sizes[0])]
+
+
+def comparable(design: Design) -> np.ndarray | None:
+    """The samples on which tables are compared: those that have all, unless they are too few."""
+    if design.patterns is None:
+        return None
+    complete = design.take(np.flatnonzero(design.patterns == 0))
+    is_enough = complete.can_be_learned_from and complete.limiting_group[1] >= FEWEST_COMPARED
+    return design.patterns == 0 if is_enough and not complete.is_confounded else None
+
+
+def having(design: Design, table: str | None) -> np.ndarray | None:
+    """A sample without the panel's only table gets no call."""
+    return design.having([design.tables.index(table)]) if table else None
 
 
 def _draw(stratum: np.ndarray, draws: int, rng: np.random.Generator) -> np.ndarray:

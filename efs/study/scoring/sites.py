@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Meta
 
 from efs.study.scoring.evaluation import Score, evaluate
-from efs.study.scoring.held_out import HeldOut
+from efs.study.scoring.held_out import HeldOut, having
 
 
 @dataclass(frozen=True)
@@ -19,12 +19,18 @@ class SiteScore:
     counts: bool  # towards the verdict. With one class, the score is only that class's recall.
 
 
-def site_scores(held: HeldOut, size: int) -> tuple[SiteScore, ...]:
+def site_scores(held: HeldOut) -> tuple[SiteScore, ...]:
     assert held.design.sites is not None
-    at = held.sizes.index(size)
+    at = held.chosen()[0]
     scores = []
     for name in sorted({*held.design.sites[held.rows]}):
-        entries = np.flatnonzero(held.design.sites[held.rows] == name)
+        is_scored = having(held.design, held.table)
+        is_there = held.design.sites == name
+        entries = np.flatnonzero(
+            (is_there if is_scored is None else is_there & is_scored)[held.rows]
+        )
+        if not len(entries):
+            continue
         design = replace(held.design.take(held.rows[entries]), sites=None)
         if (varies := design.outcome.varies) or design.outcome.kind == "classes":
             outputs = held.outputs[at, entries]

@@ -1,17 +1,23 @@
 """A panel's score in another cohort."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from efs.data.design import Design
+from efs.data.participants import Participants
+from efs.outcomes.survival import Survival
 from efs.study.scoring.diagnosis import Diagnosis, calls, diagnose
 from efs.study.scoring.evaluation import Evaluation, evaluate
+from efs.study.scoring.forecasts import Forecasts, forecasts_of
 from efs.study.scoring.held_out import HeldOut
+from efs.study.scoring.risk import Risk
 from efs.study.scoring.words import (
     added_in_words,
+    decimal,
     diagnosis_in_words,
     interval_in_words,
     rounded_gain,
@@ -74,6 +80,9 @@ class Validation:
     diagnosis: Diagnosis | None
     bridged: bool = False  # its values are of the platform that the study was bridged to
     equation: Equation | None = None  # that was validated, if it is not the study's
+    risk: Risk | None = None  # the study's, with its AUC here
+    prevalence: float | None = None  # the study's
+    participants: Participants | None = None
 
     def __repr__(self) -> str:
         score = self.design.outcome.in_words(self.estimate)
@@ -103,7 +112,7 @@ class Validation:
     def warnings(self) -> tuple[str, ...]:
         return *self.remarks, *self.adjustments
 
-    @property
+    @cached_property
     def held_out(self) -> HeldOut:
         outputs = self.evaluation.probabilities
         called = calls(outputs, self.design.outcome, self.diagnosis)
@@ -121,8 +130,18 @@ class Validation:
     @property
     def details(self) -> str:
         return sentences(
-            self._gain_in_words(), self.diagnosis and diagnosis_in_words(self.diagnosis)
+            self._gain_in_words(),
+            self.diagnosis and diagnosis_in_words(self.diagnosis),
+            self._risk_in_words(),
         )
+
+    def _risk_in_words(self) -> str:
+        if not self.risk or not isinstance(outcome := self.design.outcome, Survival):
+            return ""
+        span = outcome.by(self.risk.horizon)
+        if not self.risk.auc:
+            return f"Its follow-up cannot test the risk {span}."
+        return f"For the event {span}, the AUC is {decimal(self.risk.auc)}."
 
     def _score_in_words(self) -> str:
         outcome = self.design.outcome
@@ -172,7 +191,7 @@ class Validation:
         }
         if gain := self.evaluation.baseline:
             summary["baseline"] = to_json(gain)
-        return summary
+        return summary | summary_of(self.forecasts, self.risk)
 
     def is_like(self, other: "Validation") -> bool:
         """Whether it is of the same cohort. Two may share a file's name, and even their ids."""
@@ -181,11 +200,28 @@ class Validation:
         same_outcomes = np.array_equal(self.design.outcome.numbers, other.design.outcome.numbers)
         return same_outcomes and np.array_equal(self.values, other.values, equal_nan=True)
 
-    def judged_by(self, test: Diagnosis | None, settings: Settings) -> "Validation":
-        """By a study's positive class and threshold."""
+    def judged_by(
+        self, test: Diagnosis | None, risk: Risk | None, settings: Settings
+    ) -> "Validation":
+        """By a study's positive class, threshold, prevalence and horizon."""
         outputs = self.evaluation.probabilities
         found, own = judge(self.design, outputs, self.covariates_only, test, settings)
-        return replace(self, evaluation=found, diagnosis=own)
+        return replace(self, evaluation=found, diagnosis=own).at(risk, settings.prevalence)
+
+    def at(self, risk: Risk | None, prevalence: float | None) -> "Validation":
+        return replace(self, risk=risk and risk.tested_on(self.held_out), prevalence=prevalence)
+
+    @cached_property
+    def forecasts(self) -> Forecasts | None:
+        return forecasts_of(self.held_out, self.diagnosis, self.risk, self.prevalence)
+
+
+def summary_of(forecasts: Forecasts | None, risk: Risk | None) -> dict[str, Any]:
+    """The keys that a study and a validation share."""
+    summary: dict[str, Any] = {"calibration": forecasts.summary()} if forecasts else {}
+    if risk:
+        summary["risk"] = {"horizon": risk.horizon, "auc": risk.auc and list(risk.auc)}
+    return summary
 
 
 def judge(

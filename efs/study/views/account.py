@@ -1,8 +1,10 @@
-"""What a study did, as the sentences of a methods paragraph."""
+"""What a study did, as the paragraphs of a methods section."""
 
 import numpy as np
 
+from efs.data.preparation.depth import MedianRatio
 from efs.data.preparation.filters import MOST_RSD, OVER_BLANK
+from efs.data.preparation.fitted import Block
 from efs.data.preparation.scaling import Scaling
 from efs.data.preparation.sites import SiteOffsets
 from efs.methods.gated.paper import TUNING_FOLDS
@@ -10,8 +12,10 @@ from efs.methods.registry import NAMES, PAPER
 from efs.methods.task import NetworkSettings
 from efs.methods.weighted_sum import RIDGE
 from efs.outcomes import Survival, Values
+from efs.study.fitting.tables import SHORTLIST
 from efs.study.results import Account, Results
 from efs.study.scoring.held_out import DRAWS
+from efs.study.settings import Settings
 from efs.wording import counted, listed, quoted, sentences
 
 _LOSSES = {
@@ -53,16 +57,42 @@ def account_of(study: Results) -> Account:
 
 def account_with(study: Results, size: str, estimate: str) -> Account:
     """With these sentences on the choice of size, and on the estimate."""
-    before = (
-        _data(study),
-        _preparation(study),
-        _selection(study),
-        _covariates(study),
-        size,
-        _steering(study),
+    paragraphs = [
+        (_data(study), _preparation(study)),
+        (_selection(study), _covariates(study), size, _tables(study), _steering(study)),
+        (_validation(study), estimate, _asides(study)),
+        (_markers(study), _rivals(study)),
+    ]
+    texts = (sentences(*parts) for parts in paragraphs)
+    return Account(_splits(study), "\n\n".join(filter(None, texts)))
+
+
+def rivals_reported(study: Results) -> list[str]:
+    """The paper's own method is a rival worth reporting only if the user set it."""
+    is_default = study.settings.network == Settings().network
+    return [m for m in study.comparison.methods[1:] if m != PAPER or not is_default]
+
+
+def _asides(study: Results) -> str:
+    return sentences(
+        "new_site" in study.asides
+        and "Performance at a new site was estimated by leaving whole sites out.",
+        "within_subjects" in study.asides
+        and "The procedure was repeated on values centred within each subject.",
+        study.learning and "A learning curve repeated it on 33%, 50% and 70% of each training set.",
     )
-    parts = (*before, _validation(study), estimate, _rivals(study))
-    return Account(_splits(study), " ".join(filter(None, parts)))
+
+
+def _markers(study: Results) -> str:
+    if not study.evaluation.signal or study.expected_false is None:
+        return ""
+    is_survival = study.design.outcome.kind == "survival"
+    test = "Cox regression" if is_survival else "a moderated linear model (Smyth 2004)"
+    return (
+        f"Each feature was tested by {test}, with q-values over all features (Benjamini and "
+        "Hochberg 1995). The number of markers expected by chance was the mean number of permuted "
+        "copies of the features that outranked the panel's last marker, in five permutations."
+    )
 
 
 def _splits(study: Results) -> str:
@@ -113,11 +143,12 @@ def _data(study: Results) -> str:
     else:
         counts = zip(outcome.names, np.bincount(outcome.y), strict=True)
         classes = "; ".join(f"{name}, n = {n:,}" for name, n in counts)
+    flow = source.participants.flow if source.participants else []
     return (
         f"We analysed {len(source.samples):,} samples ({classes}) and "
         f"{counted(len(source.features), 'feature')}, of which {len(study.panel.ranking):,} "
         "entered the final ranking."
-        + "".join(f" {text}" for text in study.warnings if text.code == "controls-left-out")
+        + "".join(f" We left out {count:,} {cause}." for cause, count in flow[1:-1])
     )
 
 
@@ -130,8 +161,15 @@ def _preparation(study: Results) -> str:
         unusable = "constant, mostly missing or hardly read"
     return sentences(
         *(_FILTERS[which] for which in study.source.options.filters),
-        *(step.words for block in blocks for step in block.steps),
+        *(_steps(study, block, at) for block, at in study.panel.model.preparation.parts()),
         f"Features that were {unusable} were left out.",
+        any(
+            isinstance(block.depth, MedianRatio)
+            and block.recipe.kind == "counts"
+            and not block.recipe.reference
+            for block in blocks
+        )
+        and "Library sizes were median ratios to the training profile (Anders and Huber 2010).",
         study.settings.paired
         and "A subject's samples of one outcome were averaged, and centred on its mean.",
         study.source.options.baseline
@@ -142,24 +180,29 @@ def _preparation(study: Results) -> str:
     )
 
 
+def _steps(study: Results, block: Block, at: np.ndarray) -> str:
+    text = sentences(*(step.words for step in block.steps))
+    tables = study.source.tables_of(study.panel.model.preparation.columns[at])
+    return f"In {listed(tables)}, {text[0].lower()}{text[1:]}" if tables and text else text
+
+
 def _selection(study: Results) -> str:
-    explanation = study.panel.explanation
     kind = study.design.outcome.kind
     by_filter = _FILTER_NAMES["value" if kind == "classes" and study.design.covariates else kind]
+    ranking = (
+        "Features were ranked by gradual elimination in multi-layer perceptrons with embedded "
+        f"feature selection (after Bo, Wang and Jiao), combined with {by_filter}."
+    )
     if study.settings.model == "linear":
         return (
-            "Features were ranked by multi-layer perceptrons with embedded feature selection "
-            f"(after Bo, Wang and Jiao), by gradual elimination fused with {by_filter}. The model "
-            f"was a {_REGRESSIONS[kind]} ridge regression (penalty {RIDGE[kind]:g}) on the best, "
-            "each softened as 2 tanh(z/2)."
+            f"{ranking} The model was a {_REGRESSIONS[kind]} ridge regression (penalty "
+            f"{RIDGE[kind]:g}) on the best, each transformed as 2 tanh(z/2)."
         )
+    final = "were" if study.panel.model.kind == "interactions" else "were not"
     return (
-        "Features were ranked by multi-layer perceptrons with embedded feature selection (after "
-        "Bo, Wang and Jiao), using the recommended strategy of MLP-EFS, and a network was "
-        f"retrained on the best{_LOSSES[kind]}. That strategy takes one of two routes in each "
-        "fit: gradual "
-        f"elimination fused with {by_filter}, or a screen for interactions followed by "
-        f"elimination. In the final fit to all samples, {explanation[:1].lower()}{explanation[1:]}"
+        f"{ranking} Interactions were screened for, and used if they predicted better in inner "
+        f"folds; in the final fit they {final} used. A network was retrained on the best "
+        f"features{_LOSSES[kind]}."
     )
 
 
@@ -178,30 +221,41 @@ def _size(study: Results, candidates: list[int]) -> str:
     size = counted(study.panel.size, "feature")
     asked = study.settings.size
     if asked == study.panel.size:
-        return f"The panel's size was set by the user, to {size}."
+        how = "picked off the held-out curve" if study.settings.by_eye else "set"
+        return f"The panel's size was {how} at {size}."
     if asked:
         cause = "usable" if asked > study.panel.size else "pinned"
-        return f"The user asked for a size of {asked:,}, but the panel has the {size} {cause}."
+        return f"The panel had the {size} that were {cause}."
     if len(candidates) == 1:
         return f"The panel's size was fixed at {size}."
     return (
         f"The panel's size, {size}, was the best of {', '.join(map(str, candidates))} "
-        "on the held-out samples, after a charge of one point for each doubling."
+        "on the held-out samples, with a penalty of one point for each doubling."
+    )
+
+
+def _tables(study: Results) -> str:
+    if not study.tables:
+        return ""
+    return sentences(
+        f"Each of the tables {listed(study.source.tables, 50)} was prepared by itself. Each alone, "
+        f"and the best {SHORTLIST} features of all together, were candidates; the choice "
+        "among them was made "
+        "and corrected for with that of the size, with a penalty of one point for each "
+        "further table.",
+        study.design.patterns is not None
+        and "A sample without a table had unknown values, and was compared only with samples that "
+        "had the same tables.",
     )
 
 
 def _steering(study: Results) -> str:
-    pinned = [name for name in study.settings.pinned if name in study.panel_names]
-    unusable = [name for name in study.settings.pinned if name not in pinned]
-    done = {"pinned": pinned, "excluded": study.settings.excluded}
-    choices = [f"{verb} {listed(names, most=50)}" for verb, names in done.items() if names]
+    settings = study.settings
+    pinned = [name for name in settings.pinned if name in study.panel_names]
     return sentences(
-        choices
-        and f"The user {', and '.join(choices)}, in the folds too; if that choice followed a look "
-        "at these samples, the estimate is optimistic.",
-        unusable and f"Also pinned, but unusable and so left out: {listed(unusable, most=50)}.",
-        study.settings.candidates and "The choice was limited to a list of candidates.",
-        *study.caveats,
+        pinned and f"We required {listed(pinned, most=50)} in every panel.",
+        settings.excluded and f"We excluded {listed(settings.excluded, most=50)}.",
+        settings.candidates and "The choice was limited to a list of candidates.",
     )
 
 
@@ -211,7 +265,7 @@ def _validation(study: Results) -> str:
         f"{outcome.measure_title} was estimated by {_splits(study)}, with preparation, ranking and "
         "training all redone on each training set alone. "
     )
-    if study.comparison.blocks:
+    if study.design.sites is not None and study.comparison.blocks:
         text += _BY_SITES if study.comparison.by_site else _WITHIN_SITES
     else:
         text += _POOLING[outcome.kind]
@@ -256,16 +310,16 @@ def _estimate(study: Results, candidates: list[int]) -> str:
 
 
 def _rivals(study: Results) -> str:
-    rivals = study.comparison.methods[1:]
+    rivals = rivals_reported(study)
     if not rivals:
         return ""
     test = ""
     if len(study.comparison.folds) > 1:
-        test = ", by Nadeau and Bengio's corrected resampled t-test"
+        test = ", by the corrected resampled t-test (Nadeau and Bengio 2003)"
     text = (
         f"The panel was compared, on the same splits and at the same size{test}, with: "
         f"{', '.join(study.comparison.names[rival] for rival in rivals)}."
-    )
+    ).replace("SVM-RFE", "SVM-RFE (Guyon and others 2002)")
     if study.design.covariates or not study.classes:
         text += " Each rival's ranking was followed by a retrained network."
     if PAPER in rivals:

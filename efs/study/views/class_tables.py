@@ -1,15 +1,15 @@
 """How the held-out answers fall among the classes."""
 
+from itertools import compress
+
 import numpy as np
 import pandas as pd
 from sklearn import metrics
 
 from efs.study.results import Results
-from efs.study.scoring.evaluation import wilson_interval
-from efs.study.scoring.held_out import HeldOut
+from efs.study.scoring.held_out import HeldOut, having
 from efs.study.views.tables import predictions_table
 
-SUBJECTS_IN_A_GROUP = 15
 OFTEN = 0.5  # a sample misclassified in this share of its tests is worth a look
 
 
@@ -29,6 +29,8 @@ def study_confusion(study: Results) -> pd.DataFrame:
 def misclassified_table(study: Results) -> pd.DataFrame:
     """The samples that were often wrong, worst first."""
     tests = predictions_table(study)
+    if (has := having(study.design, study.evaluation.table)) is not None:
+        tests = tests[tests["sample"].isin(compress(study.source.samples, has))].copy()
     tests["tested"] = tests.groupby("sample")["fold"].transform("size")
     wrong = tests[tests["class"] != tests["predicted"]].groupby("sample")
     table = wrong.agg(
@@ -62,24 +64,3 @@ def roc_curve(held: HeldOut, positive: int) -> tuple[np.ndarray, np.ndarray, flo
     shares = [weights[part].sum() for part in parts]
     true_rate = np.average([np.interp(steps, *curve) for curve in curves], axis=0, weights=shares)
     return false_rate, true_rate, float(metrics.auc(false_rate, true_rate))
-
-
-def calibration_table(held: HeldOut, probabilities: np.ndarray, positive: str) -> pd.DataFrame:
-    """Groups of samples by their probability, with the two classes weighed equally."""
-    k = held.design.outcome.categories.names.index(positive)
-    weights = held.by_entry()[0]
-    is_positive = held.design.outcome.categories.y[held.rows] == k
-    chance = probabilities[:, k]
-    weights = weights / np.bincount(is_positive, weights)[1 * is_positive] / 2
-    order = np.argsort(chance)
-    order = order[weights[order] > 0]
-    subjects = held.effective_subjects()
-    count = np.clip(subjects // SUBJECTS_IN_A_GROUP, 3, 10)
-    group = (np.cumsum(weights[order]) * (count - 1e-6)).astype(int)
-    rows = []
-    for members in (order[group == each] for each in np.unique(group)):
-        predicted, seen = (
-            np.average(v[members], weights=weights[members]) for v in (chance, is_positive)
-        )
-        rows.append((predicted, seen, *wilson_interval(min(seen, 1), subjects / count)))
-    return pd.DataFrame(rows, columns=["predicted", "seen", "low", "high"])

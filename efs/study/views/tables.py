@@ -6,18 +6,23 @@ import numpy as np
 import pandas as pd
 
 from efs.data.design import Design
+from efs.data.participants import Participants, participants_of
 from efs.methods.registry import RECOMMENDED
-from efs.outcomes.base import quartiles_in_words
+from efs.outcomes.base import Blocks, quartiles_in_words
+from efs.outcomes.values import Values
 from efs.study.external.prediction import Prediction
 from efs.study.external.predictor import Predictor
 from efs.study.results import Results
 from efs.study.scoring.comparison import Comparison
 from efs.study.scoring.diagnosis import Diagnosis
-from efs.study.scoring.validation import MarkerMatch
+from efs.study.scoring.evaluation import Evaluation
+from efs.study.scoring.forecasts import Forecasts
+from efs.study.scoring.held_out import HeldOut
+from efs.study.scoring.risk import Risk
+from efs.study.scoring.validation import MarkerMatch, Validation
 from efs.study.scoring.words import decimal, percent
 from efs.study.views.effects import effects, evidence
 
-MOST_SITES_LISTED = 20
 NO_FINDING = "not a finding: the study did not beat chance"
 
 
@@ -93,6 +98,8 @@ def panel_for_reading(study: Results) -> pd.DataFrame:
             "Marker": [study.source.label_of(i) for i in panel.features],
             "Description": [study.source.descriptions[i][:70] for i in panel.features],
             "Higher in": effects(study).get("higher_in", ""),
+            "Hazard ratio": _shown(effects(study).get("hazard_ratio")),
+            "Correlation": _shown(effects(study).get("correlation")),
             "q": found["q"].map("{:.2g}".format).replace("nan", ""),
             "Acts with": found["acts_with"],
             "Chosen by folds": map("{:.0%}".format, chosen_by_folds(study)[panel.features]),
@@ -100,6 +107,10 @@ def panel_for_reading(study: Results) -> pd.DataFrame:
         }
     )
     return table.loc[:, (table != "").any()]
+
+
+def _shown(numbers: pd.Series | None) -> pd.Series | str:
+    return "" if numbers is None else numbers.map("{:.2f}".format)
 
 
 def curves_table(study: Results) -> pd.DataFrame:
@@ -138,23 +149,50 @@ def shared_table(study: Results, size: int) -> pd.DataFrame:
 def predictions_table(study: Results) -> pd.DataFrame:
     """Every out-of-fold prediction of the folds' panels."""
     tested = study.evaluation
-    classes = np.array(study.classes)
-    truth = study.design.outcome.take(tested.row)
-    columns = {
-        "sample": np.array(study.source.samples)[tested.row],
-        "fold": tested.fold + 1,
-    }
-    columns |= truth.columns | {"predicted": truth.as_read(tested.predicted)}
-    columns |= {f"P({name})": tested.probabilities[:, k] for k, name in enumerate(classes)}
+    first = {"sample": np.array(study.source.samples)[tested.row], "fold": tested.fold + 1}
+    columns = first | _answers(study.held_out, tested, tested.predicted, study.classes, study.risk)
     return pd.DataFrame(columns).sort_values(["fold", "sample"])
 
 
-def participants_table(design: Design) -> pd.DataFrame:
-    rows = {"Samples": f"{len(design):,}"}
-    rows |= {"Subjects": f"{design.n_subjects:,}"} if design.n_subjects < len(design) else {}
-    rows |= design.outcome.summary() | (design.covariates.summary() if design.covariates else {})
-    for site in sorted({*design.sites} if design.sites is not None else ())[:MOST_SITES_LISTED]:
-        rows[f"Site {site}"] = f"{np.sum(design.sites == site):,}"
+def validation_table(validation: Validation, classes: list[str]) -> pd.DataFrame:
+    held = validation.held_out
+    columns = _answers(held, validation.evaluation, held.predicted[0], classes, validation.risk)
+    return pd.DataFrame({"sample": validation.sample_names} | columns)
+
+
+def _answers(
+    held: HeldOut, tested: Evaluation, predicted: np.ndarray, classes: list[str], risk: Risk | None
+) -> dict[str, np.ndarray]:
+    truth = held.design.outcome.take(tested.row)
+    columns = truth.columns | {"predicted": truth.as_read(predicted)}
+    columns |= {f"P({name})": tested.probabilities[:, k] for k, name in enumerate(classes)}
+    if risk:
+        columns["risk"] = risk.of(predicted)
+    if isinstance(truth, Values) and truth.logged:
+        columns |= {"log10_value": truth.y, "log10_predicted": predicted}
+    weights = held.by_entry()[0]
+    blocks = held.blocks or Blocks.single(len(held.design))
+    return columns | {"weight": weights / weights.sum(), "block": blocks.codes[tested.row] + 1}
+
+
+def participants_table(participants: Participants | None, design: Design) -> pd.DataFrame:
+    """An older study stored none, but has its outcomes, covariates and sites."""
+    headings, *rows = (participants or participants_of(design)).table
+    return pd.DataFrame(rows, columns=headings)
+
+
+def figures_table(
+    test: Diagnosis | None, risk: Risk | None, forecasts: Forecasts | None, prevalence: float | None
+) -> pd.DataFrame:
+    rows = dict(diagnosis_table(test, prevalence).to_numpy()) if test else {}
+    if risk and risk.auc and forecasts:
+        rows[f"AUC for {forecasts.event}"] = decimal(risk.auc)
+    if forecasts:
+        without = f"{forecasts.brier_without_a_model:.3f} with no model"
+        rows["Brier score"] = f"{forecasts.brier:.3f} ({without})"
+        rows["Calibration slope"] = f"{forecasts.slope:.2f} (ideally 1)"
+        intercept = f"{round(forecasts.intercept, 2) + 0:.2f}".replace("-", "−")
+        rows["Calibration intercept"] = f"{intercept} (ideally 0)"
     return pd.DataFrame(rows.items(), columns=["fact", "figure"])
 
 

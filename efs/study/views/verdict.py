@@ -44,6 +44,7 @@ def headline(study: Results) -> str:
 def qualifications(study: Results) -> list[str]:
     texts = (
         _of_the_covariates(study),
+        _of_the_tables(study),
         _of_the_sites(study),
         _of_the_pairs(study),
         _without_covariates(study),
@@ -71,6 +72,21 @@ def _of_the_sites(study: Results) -> str:
     if new := study.asides.get("new_site"):
         return f"{text}; at a new one, expect {_figure(outcome, new)}."
     return f"{text}, which are too few to say how it does at a new one."
+
+
+def _of_the_tables(study: Results) -> str:
+    if not study.tables or not study.evaluation.signal:
+        return ""
+    used = study.source.tables_of(study.panel.features)
+    text = f"The panel draws on {len(used)} assays: {listed(used)}."
+    if len(used) == 1 and not study.settings.pinned:
+        text = f"One assay is enough: the panel needs only {quoted(used[0])}."
+    elif len(used) == 1:
+        text = f"The panel needs only {quoted(used[0])}."
+    blocks = study.comparison.blocks
+    if blocks and blocks.counted is not None and not blocks.counted.all():
+        text += f" The score is of the {blocks.counted.sum():,} samples that have it."
+    return text
 
 
 def _of_the_pairs(study: Results) -> str:

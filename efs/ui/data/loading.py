@@ -10,14 +10,15 @@ from typing import Any, NamedTuple
 from efs.data.audit import Audit, audit
 from efs.data.dataset import Dataset
 from efs.data.examples import EXAMPLES, load_example
-from efs.data.load import read_dataset, reconsidered
+from efs.data.facts.tables import TABLE, short_stem, tables_among
+from efs.data.load import read_files, reconsidered
 from efs.data.options import ReadOptions
 from efs.data.overview import Overview, overview
 from efs.errors import InputError
 from efs.runtime.cancel import Progress
 from efs.ui.shell.jobs import Job
 from efs.ui.shell.workspace import WORKSPACES, Workspace
-from efs.ui.widgets.uploads import Files, Tray, Upload
+from efs.ui.widgets.uploads import Files, Tray, Upload, UploadedFile
 
 JOB = "data.load"
 QUICK_SECONDS = 0.8  # worth waiting, to spare a progress bar that only blinks
@@ -34,7 +35,10 @@ class Origin:
 
     @property
     def title(self) -> str:
-        return EXAMPLES[self.example].title if self.example else self.files["data"][0]
+        if self.example:
+            return EXAMPLES[self.example].title
+        tables = tables_among(self.opened())
+        return " + ".join(tables) if len(tables) > 1 else self.files["data"][0]
 
     @property
     def size(self) -> int:
@@ -44,12 +48,17 @@ class Origin:
         """By the reader's names for them."""
         if self.example:
             return EXAMPLES[self.example].files
-        return {role: Upload(*file) for role, file in self.files.items()}
+        files = {role: Upload(*file) for role, file in self.files.items()}
+        if others := [file for role, file in files.items() if role.startswith(TABLE)]:
+            role = TABLE + short_stem(files["data"].name, others[0].name)
+            if role not in files:
+                return {role: files.pop("data")} | files
+        return files
 
     def read(self, options: ReadOptions, progress: Progress) -> Dataset:
         if self.example:
             return load_example(self.example, options)
-        return read_dataset(**self.opened(), options=options, progress=progress, needs_outcome=True)
+        return read_files(self.opened(), options, progress, needs_outcome=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +102,8 @@ class DataState:
     merges: dict[str, str] = field(default_factory=dict)  # class → the class that it is part of
     subjects: str | None = None  # the column that the user named, while its box is unticked
     sought: str | None = None  # the feature whose role is to be changed
+    table: str | None = None  # of several, the one whose preparation is on view
+    before: tuple[UploadedFile, ReadOptions] | None = None  # the table that another replaced
     colour: str | None = None  # the annotation that colours the map
     n_train: int = 1000  # this and the rest are XOR1's
     n_test: int = 1000

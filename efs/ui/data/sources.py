@@ -70,9 +70,14 @@ def _use(workspace: Workspace, files: Files) -> None:
         dismiss(workspace)
         workspace.unload()
     elif files["data"] is not in_use.get("data"):
-        is_same = tried and files["data"] is tried.files.get("data")
+        is_same = bool(tried and files["data"] is tried.files.get("data"))
+        if state.before and files["data"] is state.before[0]:
+            is_same = True
+            options = state.before[1]
+        elif in_use:
+            state.before = in_use["data"], workspace.dataset.options
         load(workspace, origin, options if is_same else None)
-    elif "labels" in in_use and "labels" not in files:  # the outcome may go with the sheet
+    elif in_use.keys() - files.keys() - {"symbols"}:  # the outcome may go with that file
         options = workspace.dataset.options
         workspace.unload()
         load(workspace, origin, options)

@@ -5,6 +5,7 @@ import streamlit as st
 
 from efs.charts.outcomes import kaplan_meier, value_histogram
 from efs.charts.overview import HEIGHT, class_sizes, sample_map
+from efs.charts.tables import availability
 from efs.data.dataset import Dataset
 from efs.data.overview import Overview
 from efs.data.tidy import values_frame
@@ -74,6 +75,9 @@ def show_charts(workspace: Workspace, now: Loaded) -> None:
                     width=200,
                 )
         show_chart(sample_map(now.dataset, now.overview, colour), "pca")
+    if now.dataset.tables:
+        st.markdown("**Who has which table**")
+        show_chart(availability(now.dataset), "availability")
     if now.overview.without_sites:
         _before_and_after(now.dataset, now.overview)
 

@@ -79,7 +79,7 @@ def show_feature(workspace: Workspace, found: Statistics, feature: int) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         text = f"**{escape(name[:80])}** {escape(dataset.descriptions[feature][:120])}"
         st.markdown(text, width="stretch")
-        if url := record_url(name, dataset.symbols[feature]):
+        if url := record_url(dataset.bare_features[feature], dataset.symbols[feature]):
             st.link_button(
                 "Record", url, help=tips.RECORD, type="tertiary", icon=":material/open_in_new:"
             )
@@ -89,7 +89,7 @@ def show_feature(workspace: Workspace, found: Statistics, feature: int) -> None:
             "It is not analysed, being constant, seldom seen or set aside. These are as read."
         )
         as_read = dataset.values[found.prepared.cohort.rows, feature]
-        figure = by_outcome(found, as_read, np.zeros(len(as_read), bool)).update_xaxes(
+        figure = by_outcome(found, feature, as_read, np.zeros(len(as_read), bool)).update_xaxes(
             title_text="value as read"
         )
         show_chart(figure, "feature", about=name)
@@ -105,7 +105,9 @@ def show_feature(workspace: Workspace, found: Statistics, feature: int) -> None:
                 label, "feature.go", on_click=state.look_at, args=(dataset.features[partner],)
             )
             return
-        figure = by_outcome(found, values, found.is_filled(feature)).update_layout(uirevision=name)
+        figure = by_outcome(found, feature, values, found.is_filled(feature)).update_layout(
+            uirevision=name
+        )
         show_chart(figure, "feature", about=name)
     if isinstance(outcome := found.prepared.cohort.design.outcome, Survival):
         show_chart(

@@ -3,14 +3,17 @@
 from functools import partial
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
-from efs.charts.diagnosis import calibration_chart, roc_chart
+from efs.charts.diagnosis import calibration_chart, decision_curve, roc_chart
 from efs.charts.performance import confusion_matrix
+from efs.errors import InputError
+from efs.outcomes.survival import Survival
 from efs.report import wording
 from efs.study.study import Study
 from efs.study.views.class_tables import study_confusion
-from efs.study.views.tables import diagnosis_table
+from efs.study.views.tables import diagnosis_table, figures_table
 from efs.ui.shell.workspace import current
 from efs.ui.study import help as tips
 from efs.ui.study.state import change_test
@@ -24,6 +27,7 @@ _THRESHOLDS = {
     "specificity": "For a specificity",
     "sensitivity": "For a sensitivity",
 }
+_REFUSED = "test.refused"
 _USUAL_AIM = 0.9
 _PERCENT = partial(st.number_input, min_value=0.001, max_value=99.999, step=1.0, format="%g")
 
@@ -32,22 +36,59 @@ def show_test(study: Study) -> None:
     test = study.diagnosis
     assert test
     _controls(study, test.positive)
-    table = diagnosis_table(test, study.settings.prevalence)
+    show_figures(diagnosis_table(test, study.settings.prevalence))
+    st.caption(escape(wording.diagnosis_note(study)))
+    roc, confusion = st.columns(2, gap="medium")
+    with roc:
+        show_chart(roc_chart(study.held_out, [study.classes.index(test.positive)], test), "roc")
+        st.caption(wording.ROC)
+    with confusion:
+        _confusion(study)
+
+
+def show_calibration(study: Study) -> None:
+    if study.diagnosis:
+        choose_prevalence(study)
+    else:
+        choose_horizon(study)
+    if not (found := study.forecasts):
+        return
+    show_figures(figures_table(None, study.risk, found, None))
+    captions = wording.forecast_captions(found, study.settings.prevalence, bool(study.risk))
+    charts = {"calibration": calibration_chart, "decision-curve": decision_curve}
+    for column, (name, draw) in zip(st.columns(2, gap="medium"), charts.items(), strict=True):
+        with column:
+            show_chart(draw(found), name)
+            st.caption(escape(captions[name]))
+
+
+def show_figures(table: pd.DataFrame) -> None:
     with st.container(horizontal=True):
         for fact, figure in table.to_numpy():
             value, _, interval = figure.partition(" ")
             st.metric(fact, value, interval.strip("()"), "off", delta_arrow="off")
-    st.caption(escape(wording.diagnosis_note(study)))
-    roc, calibration, confusion = st.columns(3, gap="medium")
-    with roc:
-        show_chart(roc_chart(study.held_out, [study.classes.index(test.positive)], test), "roc")
-        st.caption(wording.ROC)
-    with calibration:
-        figure = calibration_chart(study.held_out, study.evaluation.probabilities, test.positive)
-        show_chart(figure, "calibration")
-        st.caption(wording.CALIBRATION)
-    with confusion:
-        _confusion(study)
+
+
+def choose_horizon(study: Study) -> None:
+    def save(horizon: float | None) -> None:
+        try:
+            change_test(current(), study, horizon=horizon or None)
+        except InputError as error:
+            st.session_state[_REFUSED] = error.message
+
+    outcome = study.design.outcome
+    assert isinstance(outcome, Survival)
+    bound(
+        partial(st.number_input, min_value=0.0, value=None, step=1.0, format="%g"),
+        f"Risk by this time ({outcome.unit or escape(outcome.name)})",
+        key="test.horizon",
+        value=study.risk and float(study.risk.horizon),
+        save=save,
+        help=tips.HORIZON,
+        width=210,
+    )
+    if refusal := st.session_state.pop(_REFUSED, None):
+        st.error(escape(refusal))
 
 
 def show_roc_and_confusion(study: Study) -> None:

@@ -11,15 +11,16 @@ from efs.charts.markers import marker_forest
 from efs.charts.outcomes import held_out_chart
 from efs.charts.panel import effects_by_site_chart, features_by_class, heat_map, pair_plot
 from efs.charts.performance import permutation_histogram
+from efs.charts.tables import table_scores_chart
 from efs.report import wording
-from efs.report.methods import methods_paragraph, rerun_command
+from efs.report.methods import methods_of, rerun_command
 from efs.study.external.equation import equation, equation_table
 from efs.study.revising import FIRST_RELEASE, permutation_seconds
 from efs.study.study import Study
 from efs.study.views import class_tables, tables
 from efs.study.views.effects import chance_in_words
 from efs.ui.explore.feature import opener_of
-from efs.ui.panel.diagnosis import show_roc_and_confusion, show_test
+from efs.ui.panel.diagnosis import show_calibration, show_roc_and_confusion, show_test
 from efs.ui.shell.progress import say_how_long, show_progress
 from efs.ui.shell.workspace import Workspace, current
 from efs.ui.study import help as tips
@@ -69,7 +70,7 @@ def show_panel(study: Study) -> None:
             offer_csv("Download the panel", make, "panel.csv", tips.PANEL_CSV, "tertiary")
             make = partial(tables.ranking_table, study)
             offer_csv("Download the ranking", make, "ranking.csv", tips.RANKING_CSV, "tertiary")
-    with right, st.container(height=420 if study.panel.size > 12 else "content", border=False):
+    with right:
         show_chart(marker_forest(study), "forest", opener_of(study))
         st.caption(wording.forest_caption(study))
 
@@ -89,6 +90,10 @@ def show_evidence(workspace: Workspace, study: Study) -> None:
         tabs["ROC and confusion"] = show_roc_and_confusion
     else:
         tabs[wording.HELD_OUT[study.design.outcome.kind][0]] = _held_out
+    if study.diagnosis:
+        tabs["Calibration and benefit"] = show_calibration
+    elif study.design.outcome.kind == "survival":
+        tabs["Risk by a time"] = show_calibration
     if study.evaluation.signal:
         tabs |= {"Pairs": _pairs} if study.panel.pairs else {}
         tabs |= {"By site": _by_site} if study.design.sites is not None else {}
@@ -96,6 +101,7 @@ def show_evidence(workspace: Workspace, study: Study) -> None:
         tabs |= {"Equation": _equation} if study.settings.model == "linear" else {}
         tabs["Other methods"] = _rival_tests
     tabs |= {"Misclassified": _misclassified} if study.classes else {}
+    tabs["Table 1"] = _participants
     tabs |= {"Permutation test": partial(_permutations, workspace), "Methods": _methods}
     opened = st.tabs(list(tabs), key="panel.tab", on_change="rerun")
     for tab, show in zip(opened, tabs.values(), strict=True):
@@ -151,9 +157,22 @@ def show_sites(study: Study) -> None:
     st.caption(wording.SITES)
 
 
+def show_assays(study: Study) -> None:
+    st.markdown("**Which assay do I need?**")
+    with st.container(width=640):
+        show_chart(table_scores_chart(study), "tables")
+    st.caption(wording.tables_note(study))
+
+
 def _equation(study: Study) -> None:
     st.markdown(escape(equation(study.predictor)))
     show_table(equation_table(study.predictor), {})
+
+
+def _participants(study: Study) -> None:
+    if who := study.source.participants:
+        st.markdown(escape(" → ".join(f"{step}: {count:,}" for step, count in who.flow)))
+    show_table(tables.participants_table(who, study.design), {}, rows=16)
 
 
 def _misclassified(study: Study) -> None:
@@ -205,6 +224,6 @@ def _offer_permutations(study: Study) -> None:
 
 
 def _methods(study: Study) -> None:
-    st.code(methods_paragraph(study), language=None, wrap_lines=True)
+    st.code(str(methods_of(study)), language=None, wrap_lines=True)
     st.caption("To run it again, beside settings.json from study.zip and the original data:")
     st.code(rerun_command(study), language=None, wrap_lines=True)

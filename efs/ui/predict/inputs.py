@@ -32,7 +32,7 @@ _PICKED = {
 def choose_samples(workspace: Workspace, predictor: Predictor) -> None:
     state = workspace.state(PredictState)
     source = predictor.source
-    features = {*source.features, *source.symbols} - {""}
+    features = source.known_names
     target = Target("predict", state.tray, state.files, state.use, True, features)
     drop_zone(target, "New samples, and any sheet", tips.FILE)
     with st.container(horizontal=True):

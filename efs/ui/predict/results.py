@@ -14,6 +14,7 @@ from efs.data.dataset import Dataset
 from efs.data.names import labels_of, with_labels
 from efs.data.options import NeedsChoice
 from efs.errors import Finding, InputError
+from efs.outcomes.survival import Survival
 from efs.report import wording
 from efs.study.external.prediction import Prediction
 from efs.study.external.predictor import Predictor
@@ -21,9 +22,9 @@ from efs.study.external.rescaling import RESCALING
 from efs.study.external.transfer import profile_note
 from efs.study.scoring.validation import Validation
 from efs.study.study import Study
-from efs.study.views.tables import answers_table, matches_table
+from efs.study.views.tables import answers_table, figures_table, matches_table
 from efs.ui.data.loading import Origin
-from efs.ui.panel.diagnosis import choose_prevalence
+from efs.ui.panel.diagnosis import choose_horizon, choose_prevalence, show_figures
 from efs.ui.predict import help as tips
 from efs.ui.predict.inputs import ask
 from efs.ui.predict.state import Answer, PredictState
@@ -243,11 +244,18 @@ def _translations(state: PredictState, classes: list[str], labels: np.ndarray) -
 
 
 def _validation(validation: Validation) -> None:
+    if found := validation.forecasts:
+        show_figures(figures_table(None, validation.risk, found, None))
     charts = validation_charts(validation)
+    captions = found and wording.forecast_captions(
+        found, validation.prevalence, bool(validation.risk)
+    )
     columns = st.columns([1, 1] if len(charts) > 1 else [5, 1], gap="medium")
     for place, (name, figure) in enumerate(charts.items()):
         with columns[place % 2]:
             show_chart(figure, f"new-{name}")
+            if captions and name in captions:
+                st.caption(escape(captions[name]))
     st.caption(wording.VALIDATION)
 
 
@@ -262,6 +270,8 @@ def _predictions(predictor: Predictor, prediction: Prediction, study: Study | No
         table["Risk group"] = np.select(
             [table["predicted"] > 0, table["predicted"] <= 0], ["high", "low"], ""
         )
+        if predictor.risk and isinstance(outcome, Survival):
+            columns["risk"] = share_column(f"Risk by {outcome.span(predictor.risk.horizon)}")
     elif outcome.kind == "value":
         title = f"Predicted {predictor.source.label_name}"
         columns["predicted"] = st.column_config.NumberColumn(title, format="%.4g")
@@ -269,6 +279,8 @@ def _predictions(predictor: Predictor, prediction: Prediction, study: Study | No
     st.caption(escape(wording.answers_note(predictor)))
     if study and study.diagnosis:
         choose_prevalence(study)
+    elif study and outcome.kind == "survival":
+        choose_horizon(study)
 
 
 def _markers(predictor: Predictor, answer: Answer) -> None:

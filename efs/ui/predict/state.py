@@ -97,7 +97,7 @@ def keep_up(workspace: Workspace, predictor: Predictor) -> None:
         earlier and earlier.value.predictor.source is not predictor.source
     ):
         workspace.results.pop(SAMPLES, None)
-    model = predictor.source, predictor.model, predictor.settings
+    model = predictor.source, predictor.model, predictor.settings, predictor.risk
     asked = model, state.samples, state.options, state.choices
     if state.samples is None or state.asked == asked:
         return

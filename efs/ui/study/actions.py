@@ -10,6 +10,7 @@ import streamlit as st
 from efs.bundle import model_bytes, study_bytes
 from efs.bundle.calculator import LARGEST_PANEL, calculator
 from efs.data.names import labels_of
+from efs.report.figures import figures_of, for_saving
 from efs.report.wording import NO_PANEL, PRIVACY, estimate_note
 from efs.study.fitting.cost import study_seconds
 from efs.study.study import Study
@@ -32,7 +33,7 @@ from efs.ui.study.state import (
     start_study,
     stopped_at,
 )
-from efs.ui.widgets.chart import describe_charts
+from efs.ui.widgets.chart import describe_charts, save_figures
 from efs.ui.widgets.findings import show_findings
 from efs.ui.widgets.text import escape
 from efs.wording import counted, listed, sentences
@@ -109,6 +110,11 @@ def offer_model(study: Study) -> None:
     for label, (name, make, tip) in makers.items():
         icon = ":material/download:"
         st.download_button(label, make, name, key=name, help=tip, icon=icon, on_click="ignore")
+
+
+def offer_figures(study: Study) -> None:
+    if st.button("Figures", "study.figures", tips.FIGURES, icon=":material/download:"):
+        save_figures(for_saving(figures_of(study)))
 
 
 def warn_if_outdated(workspace: Workspace, study: Study) -> None:

@@ -6,6 +6,9 @@ from typing import Any, get_args
 
 from efs.methods.registry import available
 from efs.methods.task import NetworkSettings
+from efs.outcomes.classes import Classes
+from efs.outcomes.survival import Survival
+from efs.study.scoring.risk import is_within
 from efs.study.settings import Model, Settings, Splits
 from efs.study.study import Study
 from efs.study.views.findings import UNFINISHED
@@ -98,11 +101,15 @@ def possible_splits(workspace: Workspace) -> list[Splits]:
 
 
 def _test(workspace: Workspace, table: TableChoices) -> dict[str, Any]:
-    """As far as it fits the classes now compared."""
-    labels = workspace.dataset.labels
-    if not table.test or labels is None or len(classes := {*labels[workspace.audit.rows]}) != 2:
+    """As far as it fits the outcome now predicted."""
+    outcome = workspace.dataset.design.outcome.take(workspace.audit.rows).present()
+    test = dict(table.test)
+    horizon = test.pop("horizon", None)
+    if isinstance(outcome, Survival):
+        return {"horizon": horizon} if horizon and is_within(outcome, horizon) else {}
+    if not isinstance(outcome, Classes) or outcome.n_outputs != 2:
         return {}
-    return table.test if table.test.get("positive") in {None, *classes} else {}
+    return test if test.get("positive") in {None, *outcome.names} else {}
 
 
 def unmet_choices(workspace: Workspace) -> Iterator[str]:

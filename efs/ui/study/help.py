@@ -78,3 +78,5 @@ CALCULATOR = "A spreadsheet that calls a sample from its markers. It holds no sa
 MODEL_FILE = "For Predict and `efs predict`. It holds no sample's name, outcome or values."
 CANDIDATES = "Ids or gene symbols: those that your assay, or a second cohort, can measure."
 Q = "The share of false findings to expect among all features with evidence this strong."
+HORIZON = "Predict and the calculator give each sample's risk of the event by then."
+FIGURES = "The report's figures as SVG and PNG at a journal's widths, with captions and numbers."

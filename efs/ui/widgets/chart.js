@@ -160,7 +160,11 @@ class Chart {
 }
 
 export default function ({ data, parentElement, setTriggerValue }) {
-  loadPlotly(data.plotly);
+  const loaded = loadPlotly(data.plotly);
+  if (data.figures && shared.request !== data.request) {
+    shared.request = data.request;
+    loaded.then((Plotly) => saveFigures(Plotly, data.figures));
+  }
   if (!data.figure) return;
   if (!shared.charts.has(data.name)) shared.charts.set(data.name, new Chart(data.name));
   const chart = shared.charts.get(data.name);

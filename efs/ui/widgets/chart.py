@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from importlib.resources import files
+from secrets import token_hex
 from textwrap import wrap
 from typing import Any
 
@@ -13,10 +14,12 @@ from plotly.io.json import to_json_plotly
 
 from efs.charts.animation import Animation
 from efs.charts.theme import plain
+from efs.report.figures import SAVING
 
 PLOTLY_PATH = f"efs/plotly-{plotly.__version__}.js"
 _HERE = files("efs.ui.widgets")
 _SCRIPT = "".join((_HERE / name).read_text(encoding="utf-8") for name in ("stack.js", "chart.js"))
+_SCRIPT += SAVING
 _STYLE = (_HERE / "chart.css").read_text(encoding="utf-8")
 _ABOUT = "chart.about"
 _CAPTION_WIDTH = 130
@@ -62,6 +65,12 @@ def preload_plotly() -> None:
     """Have the browser fetch plotly.js now, so that the first chart comes at once."""
     with st.container(height=1, border=False):
         _mount("preload")
+
+
+def save_figures(figures: list[dict[str, Any]]) -> None:
+    """Have the browser download them, once."""
+    with st.container(height=1, border=False):
+        _mount("saving", figures=figures, request=token_hex(8))
 
 
 def _mount(name: str, on_pick: OnPick | None = None, about: str = "", **data: Any) -> None:

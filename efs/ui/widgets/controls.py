@@ -13,6 +13,7 @@ import streamlit as st
 from efs.ui.widgets.text import escape
 
 _GENERATIONS = "bound.generations"
+_SHOWN = "bound.shown"
 
 
 def bound(
@@ -28,6 +29,15 @@ def bound(
     A value is never written into a widget that the browser has, which could send the old one back
     as the user's choice. The widget is replaced by a new one instead.
     """
+
+    def changed() -> None:
+        # After a run that a click cut short, Streamlit reports its new widgets as changed.
+        if not _same(choice := st.session_state[own], shown[key]):
+            shown[key] = choice
+            save(choice)
+
+    shown = st.session_state.setdefault(_SHOWN, {})
+    shown[key] = value
     generations = st.session_state.setdefault(_GENERATIONS, Counter[str]())
     own = f"{key}#{generations[key]}"
     # Its default has to stay None for it to be cleared.
@@ -37,7 +47,7 @@ def bound(
         own = f"{key}#{generations[key]}"
         st.session_state[own] = value
     options |= {} if clearable else _default(widget, args, value)
-    return widget(*args, key=own, on_change=lambda: save(st.session_state[own]), **options)
+    return widget(*args, key=own, on_change=changed, **options)
 
 
 def _same(shown: Any, value: Any) -> bool:

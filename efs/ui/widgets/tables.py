@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from efs.data.export import to_csv
+from efs.data.export import csv_bytes
 
 MOST_ROWS = 1000  # of a table of features; more are slow to send at every click
 _ROW_PIXELS = 35
@@ -59,7 +59,7 @@ def offer_csv(
 ) -> None:
     st.download_button(
         label,
-        lambda: to_csv(table()),
+        lambda: csv_bytes(table()),
         file,
         "text/csv",
         key=f"download.{file}",

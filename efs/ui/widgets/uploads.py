@@ -8,12 +8,19 @@ from typing import NamedTuple
 
 import streamlit as st
 
+from efs.data.facts.tables import TABLE, short_stem, stem
 from efs.data.file_roles import guess_role
+from efs.data.names import made_unique
 from efs.ui.widgets.controls import bound
 from efs.ui.widgets.text import escape
 from efs.wording import listed
 
-ROLES = {"data": "Measurements", "labels": "Sample sheet", "symbols": "Ids with symbols"}
+ROLES = {
+    "data": "Measurements",
+    TABLE: "Another table",
+    "labels": "Sample sheet",
+    "symbols": "Ids with symbols",
+}
 UploadedFile = tuple[str, bytes]  # name and content
 Files = dict[str, UploadedFile]  # by role
 
@@ -28,6 +35,7 @@ class Upload(io.BytesIO):
 class Tray:
     waiting: Files = field(default_factory=dict)  # dropped, and not in use yet
     earlier: Files = field(default_factory=dict)  # went with other measurements
+    replaced: Files = field(default_factory=dict)  # all of those before the latest table
     drops: int = 0
     passed_over: list[str] = field(default_factory=list)  # in the latest drop
 
@@ -59,8 +67,12 @@ def drop(target: Target, files: list[UploadedFile]) -> None:
     new: Files = {}
     target.tray.passed_over = []
     guesses = [(guess_role(Upload(*file), target.features), file) for file in files]
+    has_sheet = any(guess.role == "labels" for guess, _ in guesses)
     for guess, file in sorted(guesses, key=lambda each: (each[0].is_small, -len(each[1][1]))):
-        role = "labels" if guess.role == "data" and "data" in new else guess.role
+        role: str = guess.role
+        if role == "data" and "data" in new:
+            is_sheet = guess.is_small and not has_sheet and "labels" not in new
+            role = "labels" if is_sheet else _table_role(file, new)
         if role in new:
             target.tray.passed_over.append(file[0])
         else:
@@ -68,16 +80,37 @@ def drop(target: Target, files: list[UploadedFile]) -> None:
     _take(target, new)
 
 
+def _table_role(file: UploadedFile, others: Files) -> str:
+    name = short_stem(file[0], others["data"][0]) if "data" in others else stem(file[0])
+    taken = [role.removeprefix(TABLE) for role in others if role.startswith(TABLE)]
+    taken += [stem(others["data"][0])] if "data" in others else []
+    return TABLE + made_unique([*dict.fromkeys(taken), name])[-1]
+
+
 def _take(target: Target, new: Files) -> None:
     """Another study's sheet may well have the same ids, so it never labels a table unasked."""
     tray = target.tray
-    waiting = _waiting(target) | new
-    tray.waiting = waiting
+    waiting = _waiting(target)
+    if "data" in new and (replaced := waiting if "data" in waiting else target.in_use):
+        tray.replaced = replaced
+        waiting = {role: file for role, file in waiting.items() if not role.startswith(TABLE)}
+    tray.waiting = waiting = waiting | new
     if "data" in waiting:
-        tray.earlier |= {role: file for role, file in target.in_use.items() if role != "data"}
+        tray.earlier |= {r: file for r, file in target.in_use.items() if r in ("labels", "symbols")}
         target.use(waiting)
     elif target.in_use and (target.takes_sheet or "labels" not in waiting):
         target.use(target.in_use | waiting)
+
+
+def _join(target: Target, going: Files) -> None:
+    """The latest tables were meant to go beside those before them."""
+    files = dict(target.tray.replaced)
+    for role, file in going.items():
+        is_table = role == "data" or role.startswith(TABLE)
+        files[_table_role(file, files) if is_table else role] = file
+    target.tray.replaced = {}
+    target.tray.waiting = files
+    target.use(files)
 
 
 def _waiting(target: Target) -> Files:
@@ -104,6 +137,15 @@ def show_files(target: Target) -> None:
         use = partial(target.use, target.in_use | waiting)
         st.button(label, f"{target.name}.apply", on_click=use, icon=":material/add:")
     going = waiting if "data" in waiting else target.in_use
+    before = target.tray.replaced.get("data")
+    if before and "data" in going and before not in going.values():
+        st.button(
+            f"Same samples? Add it to {escape(before[0])} as another table",
+            f"{target.name}.join",
+            on_click=partial(_join, target, going),
+            type="tertiary",
+            icon=":material/add:",
+        )
     for role, file in target.tray.earlier.items():
         if going and role not in going:
             st.button(
@@ -122,9 +164,9 @@ def _row(target: Target, files: Files, role: str, title: str) -> None:
         bound(
             st.selectbox,
             escape(f"What {files[role][0]} is"),
-            list(ROLES),
+            [each for each in ROLES if each != TABLE or role != "data"],
             key=f"{target.name}.part.{title}.{role}",
-            value=role,
+            value=TABLE if role.startswith(TABLE) else role,
             save=partial(_give_role, target, files, role),
             format_func=ROLES.get,
             label_visibility="collapsed",
@@ -137,13 +179,17 @@ def _row(target: Target, files: Files, role: str, title: str) -> None:
 
 def _give_role(target: Target, files: Files, old: str, new: str) -> None:
     """It trades places with any file that has that role."""
-    swap = {old: new, new: old}
+    taker = _table_role(files[new], files) if old.startswith(TABLE) and new in files else old
+    swap = {old: _table_role(files[old], files) if new == TABLE else new, new: taker}
     _replace(target, files, {swap.get(role, role): file for role, file in files.items()})
 
 
 def _remove(target: Target, files: Files, role: str) -> None:
     rest = {other: file for other, file in files.items() if other != role}
-    if role == "data":
+    tables = [other for other in rest if other.startswith(TABLE)]
+    if role == "data" and tables:
+        rest["data"] = rest.pop(tables[0])
+    elif role == "data":
         target.tray.earlier |= rest
         rest = {}
     _replace(target, files, rest)

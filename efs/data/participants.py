@@ -1,0 +1,121 @@
+"""Who was studied: Table 1, and the flow of samples from the files to the analysis."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from efs.data.design import Design
+from efs.data.facts.facts import Facts
+from efs.data.vocabulary import ANY_ID, CLINICAL, SAMPLE_FACT
+from efs.outcomes import Classes, Survival, Values
+from efs.outcomes.base import quartiles_in_words
+from efs.wording import capitalised
+
+LEFT_BY_CHECKS = "controls, failed samples or lone members of a class"
+MOST_GROUPS = 6
+MOST_LEVELS = 8
+MOST_NOTES = 12  # of the columns that have no role; a clinical sheet may have hundreds
+FEW_NUMBERS = 5  # so few different ones are codes
+
+
+class Participants(NamedTuple):
+    table: list[list[str]]  # the headings first
+    flow: list[tuple[str, int]]  # the samples in the files, each exclusion, and those analysed
+
+
+class Column(NamedTuple):
+    heading: str
+    cells: np.ndarray  # numbers with NaN, or texts with "", for what is not known
+
+
+def participants_of(
+    design: Design, facts: Facts | None = None, left_out: dict[str, int] | None = None
+) -> Participants:
+    """`facts` are of the design's samples. Without them, there is no flow."""
+    groups = _groups(design)
+    table = [["", *groups], ["Samples", *(f"{rows.sum():,}" for rows in groups.values())]]
+    if design.n_subjects < len(design):
+        counts = (len(set(design.subjects[rows])) for rows in groups.values())
+        table.append(["Subjects", *map("{:,}".format, counts)])
+    for column in _columns(design, facts):
+        table += _rows(column, list(groups.values()))
+    if left_out is None:
+        return Participants(table, [])
+    steps = [(reason, int(count)) for reason, count in left_out.items() if count]
+    total = len(design) + sum(count for _, count in steps)
+    return Participants(table, [("In the files", total), *steps, ("Analysed", len(design))])
+
+
+def _groups(design: Design) -> dict[str, np.ndarray]:
+    outcome = design.outcome
+    groups = {"All": np.ones(len(design), bool)}
+    if isinstance(outcome, Survival):
+        own = {"With the event": outcome.events, "Without": ~outcome.events}
+    else:
+        own = {name: outcome.categories.labels == name for name in outcome.categories.names}
+        own = {f"{name} " if name in groups else name: rows for name, rows in own.items()}
+    return groups | {n: rows for n, rows in own.items() if rows.any() and len(own) <= MOST_GROUPS}
+
+
+def _columns(design: Design, facts: Facts | None) -> Iterator[Column]:
+    outcome = design.outcome
+    if isinstance(outcome, Survival):
+        yield Column(capitalised(outcome.title), outcome.times)
+    elif isinstance(outcome, Values):
+        yield Column(outcome.name, outcome.as_read(outcome.y))
+    elif isinstance(outcome, Classes) and outcome.n_outputs > MOST_GROUPS:
+        yield Column(outcome.name, outcome.labels)
+    covariates = design.covariates
+    for name, block in covariates.blocks().items() if covariates else ():
+        assert covariates
+        levels = np.array([*covariates.levels[name], ""])
+        codes = np.where(np.isnan(block[:, 0]), -1, block.argmax(axis=1))
+        yield Column(name, levels[codes] if covariates.levels[name] else block[:, 0])
+    yield from islice(_notes(facts or Facts(), design), MOST_NOTES)
+    if design.sites is not None:
+        yield Column("Site", design.sites)
+    for number, name in enumerate(design.tables if design.patterns is not None else ()):
+        yield Column(f"Has {name}", np.where(design.having([number]), "yes", "no"))
+
+
+def _notes(facts: Facts, design: Design) -> Iterator[Column]:
+    """The usual clinical facts first."""
+    taken = design.covariates.levels if design.covariates else {}
+    notes = [f for h, f in facts.items() if facts.role_of(h) == "note" and h not in taken]
+    for fact in sorted(notes, key=lambda fact: fact.heading not in CLINICAL):
+        if len(fact.levels) < 2 or fact.heading in ANY_ID:
+            continue
+        if fact.kind == "number" and (fact.heading in CLINICAL or fact.heading in SAMPLE_FACT):
+            unit = f" ({fact.unit})" if fact.unit and fact.unit not in fact.heading else ""
+            yield Column(fact.heading + unit, fact.numbers)
+        elif len(fact.levels) <= min(MOST_LEVELS, len(design) / 3):
+            yield Column(fact.heading, fact.codes)
+
+
+def _rows(column: Column, groups: list[np.ndarray]) -> Iterator[list[str]]:
+    heading, cells = column
+
+    def counts(title: str, which: np.ndarray) -> list[str]:
+        return [title, *(f"{which[rows].sum():,} ({which[rows].mean():.0%})" for rows in groups)]
+
+    is_number = cells.dtype.kind in "fi"
+    known = ~np.isnan(cells) if is_number else cells != ""
+    levels, sizes = np.unique(cells[known], return_counts=True)
+    if is_number and len(levels) > FEW_NUMBERS:
+        parts = (cells[rows & known] for rows in groups)
+        yield [
+            f"{heading}, median (IQR)",
+            *(quartiles_in_words(p, 3) if p.size else "" for p in parts),
+        ]
+    else:
+        shown = np.sort(levels[np.argsort(-sizes, kind="stable")[: 2 * MOST_LEVELS]])
+        for level in shown:
+            yield counts(f"{heading}: {f'{level:g}' if is_number else level}", cells == level)
+        if len(shown) < len(levels):
+            yield counts(
+                f"{heading}: {len(levels) - len(shown):,} others", known & ~np.isin(cells, shown)
+            )
+    if not known.all():
+        yield counts(f"{heading}: not known", ~known)

@@ -1,0 +1,156 @@
+"""The risk of the event by a chosen time."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+import numpy as np
+import pandas as pd
+from msgspec import Meta
+from scipy.special import ndtri
+
+from efs.errors import InputError
+from efs.outcomes import Outcome, Survival
+from efs.outcomes.concordance import concordant_pairs
+from efs.study.scoring.calibration import factors, log_hazards
+from efs.study.scoring.diagnosis import Estimate
+from efs.study.scoring.held_out import HeldOut
+from efs.typecheck import NonNegative
+
+_ROUND_TIMES = {
+    "hours": (6, 12, 24, 48, 72, 168),
+    "days": (7, 14, 30, 90, 180, 365, 730, 1095, 1825, 3650),
+    "weeks": (4, 12, 26, 52, 104, 260),
+    "months": (1, 3, 6, 12, 24, 36, 60, 120),
+    "years": (1, 2, 3, 5, 10),
+}
+_ANY_UNIT = [step * 10.0**power for power in range(-4, 9) for step in (1, 2, 5)]
+
+
+@dataclass(frozen=True)
+class Risk:
+    horizon: Annotated[float, Meta(gt=0)]
+    slope: NonNegative  # on the model's score
+    hazard: NonNegative  # the baseline's, summed up to the horizon
+    auc: Estimate | None = None  # None where too few were followed for so long
+
+    def of(self, scores: np.ndarray) -> np.ndarray:
+        return -np.expm1(-self.hazard * np.exp(np.minimum(self.slope * scores, 50)))
+
+    def tested_on(self, held: HeldOut) -> "Risk":
+        return replace(self, auc=_auc(held, self.horizon))
+
+
+def horizon_for(outcome: Outcome, wanted: float | None) -> float | None:
+    """Unless one is wanted, a round time to which a quarter of the samples were followed."""
+    if not isinstance(outcome, Survival):
+        if wanted:
+            raise InputError("A horizon needs a survival outcome, so leave it out.", "horizon")
+        return None
+    if wanted and not is_within(outcome, wanted):
+        first = outcome.span(outcome.times[outcome.events].min())
+        raise InputError(
+            f"No risk can be given by {outcome.span(wanted)}. Choose a time between the first "
+            f"event, at {first}, and the end of follow-up, at {outcome.span(outcome.times.max())}.",
+            "horizon",
+        )
+    latest = np.quantile(outcome.times, 0.75)
+    times = *_ANY_UNIT, *_ROUND_TIMES.get(outcome.unit, ())
+    fitting = [time for time in times if time <= latest and is_within(outcome, time)]
+    return wanted or (float(fitting[-1]) if fitting else None)
+
+
+def is_within(outcome: Survival, horizon: float) -> bool:
+    return bool(
+        (outcome.events & (outcome.times <= horizon)).any() and outcome.times.max() > horizon
+    )
+
+
+def fit_risk(held: HeldOut, horizon: float) -> Risk:
+    """From the held-out scores, which are as good as a new sample's will be."""
+    (best,) = held.chosen()
+    slope = factors(held, held.rows >= 0)[best]
+    return risk_from(held, best, slope, held.by_entry()[0], horizon).tested_on(held)
+
+
+def risk_from(held: HeldOut, size: int, slope: float, weights: np.ndarray, horizon: float) -> Risk:
+    """With Breslow's baseline hazard."""
+    outcome = held.design.outcome.take(held.rows)
+    assert isinstance(outcome, Survival)
+    times, at = np.unique(outcome.times, return_inverse=True)
+    hazards = weights * np.exp(np.minimum(slope * log_hazards(held, size), 50))
+    at_risk = np.bincount(at, hazards)[::-1].cumsum()[::-1]
+    steps = np.bincount(at, weights * outcome.events) / np.maximum(at_risk, 1e-300)
+    return Risk(horizon, slope, float(steps[times <= horizon].sum()))
+
+
+def status_at(held: HeldOut, horizon: float) -> tuple[np.ndarray, np.ndarray]:
+    """For each entry, whether it had the event by then, and its weight.
+
+    Those censored earlier have none; the rest stand in for them (Graf and others 1999).
+    """
+    outcome = held.tested.outcome
+    assert isinstance(outcome, Survival)
+    times, at = np.unique(outcome.times, return_inverse=True)
+    deaths = np.bincount(at, outcome.events)
+    at_risk = np.bincount(at)[::-1].cumsum()[::-1] - deaths
+    followed = np.cumprod(1 - np.bincount(at, ~outcome.events) / np.maximum(at_risk, 1))
+    had_event = outcome.events & (outcome.times <= horizon)
+    until = np.searchsorted(times, np.minimum(outcome.times, horizon), "right") - 1
+    share = np.where(until < 0, 1, followed[until])
+    weights = (had_event | (outcome.times > horizon)) / np.maximum(share, 1e-12)
+    sample = np.unique(held.rows, return_inverse=True)[1]
+    return had_event[sample], weights[sample]
+
+
+def _auc(held: HeldOut, horizon: float) -> Estimate | None:
+    """Those with the event by then against those without (Uno and others 2007), within blocks."""
+    assert isinstance(held.scored.outcome, Survival)
+    if not is_within(held.scored.outcome, horizon):
+        return None
+    is_case, standing = status_at(held, horizon)
+
+    def auc(size: int, weights: np.ndarray) -> np.ndarray:
+        weights = (weights * standing).T
+        scores = held.outputs[size, :, 0]
+        ordered, pairs = sum(
+            (
+                concordant_pairs(1.0 * ~is_case[p], is_case[p], scores[p], weights[p])
+                for p in held.parts
+            ),
+            np.zeros((2, 1)),
+        )
+        return (ordered + 0.5e-15) / (pairs + 1e-15)
+
+    (seen,) = auc(held.chosen()[0], held.by_entry())
+    draws = np.concatenate(
+        [
+            auc(size, held.by_entry(drawn.scoring[drawn.size == size]))
+            for drawn in held.draws()
+            for size in np.unique(drawn.size)
+        ]
+    )
+    value = round(float(min(seen, draws.mean()) if len(held.sizes) > 1 else seen), 12)
+    return Estimate(value, *held.interval(draws, value))
+
+
+def split_by_risk(held: HeldOut) -> tuple[Survival, np.ndarray, tuple[float, ...] | None]:
+    """The scored samples, which are of high risk, and their hazard ratio with its 95% interval.
+
+    A score of 0 is the median in training. Each block is cut at its own, so that both groups have
+    the same mix of blocks.
+    """
+    scored = np.flatnonzero(held.weights)
+    design = held.scored
+    truth = design.outcome
+    assert isinstance(truth, Survival)
+    scores = pd.Series(held.by_sample(held.outputs[held.chosen()[0], :, 0])[scored])
+    if held.blocks:
+        scores -= scores.groupby(held.tested_blocks.codes[scored]).transform("median")
+    is_high = scores.to_numpy() > 0
+    own = design.independent_rows()
+    if not 0 < is_high[own][truth.events[own]].mean() < 1:
+        return truth, is_high, None
+    (slope,), (error,) = truth.take(own).cox(1.0 * is_high[own, None], 1e-6)
+    # Each sample was in the others' training folds, which about doubles the variance.
+    reach = ndtri(0.975) * error * (1 if held.external else np.sqrt(2))
+    return truth, is_high, tuple(np.exp(slope + np.array([0, -reach, reach])).tolist())
