@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct, field
 
-from efs.core.activations import Activation
+from efs.core.network import Activation
 from efs.data.options import Missing, Normalisation, PreparationKind, ReadOptions
 from efs.data.participants import Participants
 from efs.outcomes.base import Kind

@@ -166,10 +166,10 @@ def save(study: Study, path: str) -> None:
 
 
 def _in_words(study: Study) -> str:
-    from efs.report.wording import rival_tests
     from efs.study.views.effects import chance_in_words
     from efs.study.views.samples import cohort_in_words, forecast_in_words
     from efs.study.views.tables import figures_table, panel_table
+    from efs.study.views.verdict import rival_tests
 
     lines = [study.sentence]
     if study.p_value is not None and study.evaluation.rule != "permutations":

@@ -1,21 +1,10 @@
 """The paper's three activations, by number so that kernels can take them."""
 
-from collections.abc import Callable
-from typing import Literal
-
 import numpy as np
-from scipy.special import expit
 
-from efs.core.jit import compiled
+from efs.core.jit import compiled, inner
 
-Activation = Literal["logistic", "tanh", "linear"]
-FUNCTIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
-    "logistic": expit,
-    "tanh": np.tanh,
-    "linear": np.positive,
-}
-ACTIVATIONS = tuple(FUNCTIONS)
-LOGISTIC, TANH, LINEAR = range(3)
+LOGISTIC, TANH, LINEAR = range(3)  # as in `network.ACTIVATIONS`
 
 _HALF = np.float32(0.5)
 _ONE = np.float32(1)
@@ -24,7 +13,7 @@ _SATURATED = np.float32(9)
 _LAMBERT_DEPTH = 13
 
 
-@compiled
+@inner
 def _tanh(x: np.float32) -> np.float32:
     """Unlike the library's tanh, a loop over this vectorises."""
     x = min(max(x, -_SATURATED), _SATURATED)
@@ -53,7 +42,7 @@ def activate(Z: np.ndarray, bias: np.ndarray, activation: int) -> None:
                 row[j] += shift
 
 
-@compiled
+@inner
 def slopes(y: np.float32, activation: int) -> tuple[np.float32, np.float32]:
     """φ′ and φ″ at the point where φ is y."""
     if activation == LOGISTIC:

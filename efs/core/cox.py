@@ -4,26 +4,13 @@ With samples in order of falling time, all who are at risk at an event come befo
 value and its derivatives are running sums.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
-from efs.core.jit import compiled
+from efs.core.jit import compiled, inner
+from efs.core.losses import RiskSets
 
 
-class RiskSets(NamedTuple):
-    order: np.ndarray  # the samples, by falling time
-    events: np.ndarray  # at the last place of each time: the summed weight of its events
-
-    @classmethod
-    def of(cls, times: np.ndarray, weights: np.ndarray) -> "RiskSets":
-        """`weights` are 0 for censored samples."""
-        order = np.argsort(-times, kind="stable")
-        last = np.searchsorted(-times[order], -times[order], side="right") - 1
-        return cls(order, np.bincount(last, weights[order], len(times)).astype(float))
-
-
-@compiled
+@inner
 def _hazards(risks: np.ndarray, order: np.ndarray) -> np.ndarray:
     """In order, and relative to the highest, so that none overflows."""
     hazards = np.empty(len(order))
@@ -57,7 +44,7 @@ def cox_gradient(sets: RiskSets, weights: np.ndarray, risks: np.ndarray, out: np
         out[sets.order[place]] = hazards[place] * cumulative - weights[sets.order[place]]
 
 
-@compiled
+@inner
 def cox_curvature(sets: RiskSets, risks: np.ndarray, rates: np.ndarray) -> float:
     """As the risks change at these rates: at each event, their variance among those at risk."""
     hazards = _hazards(risks, sets.order)

@@ -16,6 +16,7 @@ _OPTIONS: dict[str, Any] = {
     # A kernel that is called rather than inlined exists in several copies, whose sums are ordered
     # differently. Which one ran would depend on the cache, and the first run differ from the rest.
     "forceinline": True,
+    "no_cfunc_wrapper": True,
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "nsz", "arcp"},
 }
@@ -23,10 +24,15 @@ _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.g
 _EDITION = sha256(_SOURCES).hexdigest()[:8]
 
 
-def compiled(function: Kernel) -> Kernel:
+def compiled(function: Kernel, **options: Any) -> Kernel:
     # Numba's cache goes by this name, and would notice a change only in the kernel's own file.
     function.__qualname__ += f"_{_EDITION}"
     try:
-        return cast(Kernel, numba.njit(cache=True, **_OPTIONS)(function))
+        return cast(Kernel, numba.njit(cache=True, **_OPTIONS, **options)(function))
     except RuntimeError:  # no folder is writable, so each process compiles for itself
-        return cast(Kernel, numba.njit(**_OPTIONS)(function))
+        return cast(Kernel, numba.njit(**_OPTIONS, **options)(function))
+
+
+def inner(function: Kernel) -> Kernel:
+    """For a kernel that Python never calls, which compiles in half the time."""
+    return compiled(function, no_cpython_wrapper=True)

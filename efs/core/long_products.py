@@ -6,7 +6,7 @@ A last group that is short repeats its last row.
 
 import numpy as np
 
-from efs.core.jit import compiled
+from efs.core.jit import compiled, inner
 from efs.core.lanes import WIDTH, fma, load, prefetch, spread, store, total
 
 LONG = 512
@@ -14,7 +14,7 @@ _COLUMNS = 2048
 _ROWS = 16  # at a time
 
 
-@compiled
+@inner
 def _five(k: int, count: int) -> tuple[int, int, int, int]:
     return (
         min(k + 1, count - 1),

@@ -4,11 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from efs.core.activations import slopes
-from efs.core.cox import RiskSets, cox_gradient, cox_value
-from efs.core.jit import compiled
+SQUARED, COX = range(2)
 
-SQUARED, COX = range(2)  # by number, so that one compiled solver serves both
+
+class RiskSets(NamedTuple):
+    order: np.ndarray  # the samples, by falling time
+    events: np.ndarray  # at the last place of each time: the summed weight of its events
+
+    @classmethod
+    def of(cls, times: np.ndarray, weights: np.ndarray) -> "RiskSets":
+        """`weights` are 0 for censored samples."""
+        order = np.argsort(-times, kind="stable")
+        last = np.searchsorted(-times[order], -times[order], side="right") - 1
+        return cls(order, np.bincount(last, weights[order], len(times)).astype(float))
+
+
 _NO_RISK_SETS = RiskSets.of(np.zeros(0), np.zeros(0))
 
 
@@ -36,36 +46,3 @@ class Loss(NamedTuple):
 
 def _rows(array: np.ndarray | None) -> np.ndarray:
     return np.array(np.zeros((0, 0)) if array is None else array, np.float32, order="C")
-
-
-@compiled
-def loss_value(loss: Loss, outputs: np.ndarray) -> float:
-    Y = loss.Y
-    weights = loss.weights
-    if loss.kind == COX:
-        return cox_value(loss.risk_sets, weights, outputs[0])
-    error = 0.0
-    for m in range(len(Y)):
-        for j in range(len(weights)):
-            residual = outputs[m, j] - Y[m, j]
-            error += weights[j] * residual * residual
-    return error
-
-
-@compiled
-def loss_gradient(
-    loss: Loss, outputs: np.ndarray, activation: int, out: np.ndarray, totals: np.ndarray
-) -> None:
-    """With respect to what enters the output units; `totals` gets its sum over the samples."""
-    Y = loss.Y
-    weights = loss.weights
-    if loss.kind == COX:
-        cox_gradient(loss.risk_sets, weights, outputs[0], out[0])
-        totals[0] = 0  # only differences between risks count
-    for m in range(len(Y)):
-        total = np.float32(0)
-        for j in range(len(weights)):
-            slope, _ = slopes(outputs[m, j], activation)
-            out[m, j] = np.float32(2) * weights[j] * (outputs[m, j] - Y[m, j]) * slope
-            total += out[m, j]
-        totals[m] = total

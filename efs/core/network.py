@@ -1,12 +1,21 @@
 """A network's weights, as a value."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
+from scipy.special import expit
 
-from efs.core.activations import FUNCTIONS
 from efs.runtime.batches import batches
+
+Activation = Literal["logistic", "tanh", "linear"]
+FUNCTIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "logistic": expit,
+    "tanh": np.tanh,
+    "linear": np.positive,
+}
+ACTIVATIONS = tuple(FUNCTIONS)
 
 
 def soften(X: np.ndarray) -> np.ndarray:
@@ -56,7 +65,8 @@ class Network:
 
     @property
     def theta(self) -> np.ndarray:
-        return np.concatenate([self.alpha, self.W.ravel(), self.b, self.V.ravel(), self.b_out])
+        parts = [self.alpha, self.W.ravel(), self.b, self.V.ravel(), self.b_out]
+        return np.concatenate(parts, dtype=np.float32)  # which the kernels take for granted
 
     def with_theta(self, theta: np.ndarray) -> "Network":
         (h, n) = self.W.shape

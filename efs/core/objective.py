@@ -7,14 +7,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from efs.core.activations import activate, slopes
-from efs.core.cox import cox_curvature
-from efs.core.jit import compiled
-from efs.core.long_products import LONG, dot_long_rows, mix_long_rows
-from efs.core.losses import COX, Loss, loss_gradient, loss_value
-from efs.core.products import dot, dot_rows, mix_rows
+from efs.core.activations import slopes
+from efs.core.calling import number_from, run
+from efs.core.jit import compiled, inner
+from efs.core.losses import Loss
+from efs.core.products import dot
 
 _TWO = np.float32(2)
+
+
+class Kernels(NamedTuple):
+    """Addresses, for `efs.core.calling`."""
+
+    forward: int = 0  # this and the next are the products with X
+    backward: int = 0
+    dot_rows: int = 0
+    mix_rows: int = 0
+    activate: int = 0
+    loss_value: int = 0
+    loss_gradient: int = 0
+    loss_curvature: int = 0
+    value: int = 0
+    gradient: int = 0
+    curvature: int = 0
 
 
 class Problem(NamedTuple):
@@ -27,6 +42,7 @@ class Problem(NamedTuple):
     gate_penalty: float  # on Σα²
     input_penalty: float  # on ΣW²
     output_penalty: float  # on ΣV²
+    kernels: Kernels
 
 
 class Buffers(NamedTuple):
@@ -45,7 +61,7 @@ class Buffers(NamedTuple):
         return cls(*(np.empty(shape, np.float32) for shape in shapes))
 
 
-@compiled
+@inner
 def _unpack(theta: np.ndarray, work: Buffers) -> tuple[np.ndarray, ...]:
     (h, n) = work.U.shape
     c = len(work.outputs)
@@ -56,19 +72,7 @@ def _unpack(theta: np.ndarray, work: Buffers) -> tuple[np.ndarray, ...]:
     return theta[:n], W, theta[b_at:V_at], V, theta[V_at + c * h :]
 
 
-@compiled
-def _times(few: np.ndarray, X: np.ndarray, transposed: bool, out: np.ndarray) -> None:
-    if X.shape[1] >= LONG and transposed:
-        dot_long_rows(few, X, out)
-    elif X.shape[1] >= LONG:
-        mix_long_rows(few, X, out)
-    elif transposed:
-        dot_rows(few, X, out)
-    else:
-        mix_rows(few, X, out)
-
-
-@compiled
+@inner
 def _penalty(problem: Problem, theta: np.ndarray, work: Buffers) -> float:
     alpha, W, _, V, _ = _unpack(theta, work)
     return (
@@ -80,6 +84,7 @@ def _penalty(problem: Problem, theta: np.ndarray, work: Buffers) -> float:
 
 @compiled
 def value(problem: Problem, theta: np.ndarray, work: Buffers) -> float:
+    kernels = problem.kernels
     alpha, W, b, V, b_out = _unpack(theta, work)
     U = work.U
     H = work.H
@@ -87,31 +92,35 @@ def value(problem: Problem, theta: np.ndarray, work: Buffers) -> float:
     for k in range(len(W)):
         for i in range(len(alpha)):
             U[k, i] = alpha[i] * alpha[i] * W[k, i]
-    _times(U, problem.X, not problem.tall, H)
-    activate(H, b, problem.hidden_activation)
-    mix_rows(V, H, outputs)
+    run(kernels.forward, (U, problem.X, H))
+    run(kernels.activate, (H, b, problem.hidden_activation))
+    run(kernels.mix_rows, (V, H, outputs))
     offset = problem.loss.offset
     for m in range(len(offset)):
         for j in range(offset.shape[1]):
             outputs[m, j] += offset[m, j]
-    activate(outputs, b_out, problem.output_activation)
-    return loss_value(problem.loss, outputs) + _penalty(problem, theta, work)
+    run(kernels.activate, (outputs, b_out, problem.output_activation))
+    return number_from(kernels.loss_value, (problem.loss, outputs)) + _penalty(problem, theta, work)
 
 
 @compiled
 def gradient(problem: Problem, theta: np.ndarray, work: Buffers, out: np.ndarray) -> None:
     """At the θ of the last call to `value`."""
+    kernels = problem.kernels
     alpha, W, _, V, _ = _unpack(theta, work)
     g_alpha, g_W, g_b, g_V, g_b_out = _unpack(out, work)
     _, H, outputs, d_outputs, d_H, d_U = work
-    loss_gradient(problem.loss, outputs, problem.output_activation, d_outputs, g_b_out)
-    dot_rows(d_outputs, H, g_V)
+    run(
+        kernels.loss_gradient,
+        (problem.loss, outputs, problem.output_activation, d_outputs, g_b_out),
+    )
+    run(kernels.dot_rows, (d_outputs, H, g_V))
     V_transposed = np.empty((len(H), len(V)), np.float32)
     for m in range(len(V)):
         for k in range(len(H)):
             g_V[m, k] += 2 * problem.output_penalty * V[m, k]
             V_transposed[k, m] = V[m, k]
-    mix_rows(V_transposed, d_outputs, d_H)
+    run(kernels.mix_rows, (V_transposed, d_outputs, d_H))
 
     d_Z = np.empty_like(H)
     for k in range(len(H)):
@@ -120,7 +129,7 @@ def gradient(problem: Problem, theta: np.ndarray, work: Buffers, out: np.ndarray
             d_Z[k, j] = d_H[k, j] * slopes(H[k, j], problem.hidden_activation)[0]
             total += d_Z[k, j]
         g_b[k] = total
-    _times(d_Z, problem.X, problem.tall, d_U)
+    run(kernels.backward, (d_Z, problem.X, d_U))
 
     decay = np.float32(2 * problem.input_penalty)
     g_alpha[:] = problem.gate_penalty
@@ -140,11 +149,10 @@ def curvature(problem: Problem, theta: np.ndarray, p: np.ndarray, work: Buffers)
     Møller's finite difference of gradients takes two products with X and is unsafe in float32.
     This takes one, since the second derivative of U meets X only through the kept ∂f/∂U.
     """
+    kernels = problem.kernels
     alpha, W, _, V, _ = _unpack(theta, work)
     p_alpha, p_W, p_b, p_V, p_b_out = _unpack(p, work)
     U_rate, H, outputs, d_outputs, d_H, d_U = work
-    Y = problem.loss.Y
-    weights = problem.loss.weights
     total = 2 * _penalty(problem, p, work)
 
     for k in range(len(W)):
@@ -157,30 +165,24 @@ def curvature(problem: Problem, theta: np.ndarray, p: np.ndarray, work: Buffers)
         total += float(part)
 
     H_rate = np.empty_like(H)
-    _times(U_rate, problem.X, not problem.tall, H_rate)
+    run(kernels.forward, (U_rate, problem.X, H_rate))
     for k in range(len(H)):
         part = np.float32(0)
         shift = p_b[k]
-        for j in range(len(weights)):
+        for j in range(H.shape[1]):
             slope, second_derivative = slopes(H[k, j], problem.hidden_activation)
             rate = H_rate[k, j] + shift
             part += d_H[k, j] * second_derivative * rate * rate
             H_rate[k, j] = slope * rate
         total += float(part)
 
-    from_H, from_V, from_both = np.empty((3, len(V), len(weights)), np.float32)
-    mix_rows(V, H_rate, from_H)
-    mix_rows(p_V, H, from_V)
-    mix_rows(p_V, H_rate, from_both)
-    if problem.loss.kind == COX:
-        total += cox_curvature(problem.loss.risk_sets, outputs[0], from_H[0] + from_V[0])
-        return total + 2 * dot(d_outputs[0], from_both[0])
-    for m in range(len(Y)):
-        part = np.float32(0)
-        for j in range(len(weights)):
-            slope, second_derivative = slopes(outputs[m, j], problem.output_activation)
-            rate = from_H[m, j] + from_V[m, j] + p_b_out[m]
-            stiffness = weights[j] * (slope * slope + (outputs[m, j] - Y[m, j]) * second_derivative)
-            part += stiffness * rate * rate + d_outputs[m, j] * from_both[m, j]
-        total += 2 * float(part)
-    return total
+    rates = np.empty_like(outputs)
+    second = np.empty_like(outputs)
+    run(kernels.mix_rows, (V, H_rate, rates))
+    run(kernels.mix_rows, (p_V, H, second))
+    for m in range(len(V)):
+        for j in range(H.shape[1]):
+            rates[m, j] += second[m, j] + p_b_out[m]
+    run(kernels.mix_rows, (p_V, H_rate, second))
+    of_loss = problem.loss, outputs, problem.output_activation, d_outputs, rates, second
+    return total + number_from(kernels.loss_curvature, of_loss)

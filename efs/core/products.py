@@ -6,7 +6,7 @@ is a handful of hidden units. These read it in place, four rows at a time.
 
 import numpy as np
 
-from efs.core.jit import compiled
+from efs.core.jit import compiled, inner
 
 _BLOCK = 2048  # columns at a time, so that the small side stays in cache
 _ZERO = np.float32(0)
@@ -69,13 +69,13 @@ def mix_rows(few: np.ndarray, many: np.ndarray, out: np.ndarray) -> None:
                 add_scaled(out[k, start:stop], few[k, i], many[i, start:stop])
 
 
-@compiled
+@inner
 def add_scaled(target: np.ndarray, factor: float, x: np.ndarray) -> None:
     for j in range(len(target)):
         target[j] += factor * x[j]
 
 
-@compiled
+@inner
 def dot(a: np.ndarray, b: np.ndarray) -> float:
     """Summed in float64: SCG compares objectives that differ in their seventh digit."""
     total = 0.0

@@ -1,10 +1,10 @@
 """Kernels of the screen: ranks, and the search for pairs whose product follows a contrast."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from efs.core.jit import compiled
+from efs.core.jit import compiled, inner
 from efs.core.lanes import set_bits
 
 _ZERO = np.float32(0)
@@ -65,14 +65,26 @@ def differences(ranks: np.ndarray, contrasts: np.ndarray, out: np.ndarray) -> No
 
 
 class Signs(NamedTuple):
-    """The signs of rows, as bits. The samples in one word share a weight."""
+    """The signs of rows, as bits. The samples in one group share a weight."""
 
-    words: np.ndarray  # uint32, words × rows
-    weights: np.ndarray  # one a word
+    words: np.ndarray  # uint8, words × rows
+    ends: np.ndarray  # of each group's words: an even number of them, whose bits a byte can count
+    weights: np.ndarray  # one a group
     # Each row's mean, weighted sum and inverse spread: with many ties, its signs are not balanced.
     mean: np.ndarray
     total: np.ndarray
     gain: np.ndarray
+
+
+@inner
+def _count_differing(words: np.ndarray, w: Any, i: int, start: Any, counts: np.ndarray) -> None:
+    """Add those of two words. Unsigned places need no check for wrapping round."""
+    on = w + np.uint64(1)
+    a = words[w, i]
+    b = words[on, i]
+    for j in range(np.uint64(len(counts))):
+        first = set_bits(np.uint8(a ^ words[w, start + j]))
+        counts[j] += np.uint8(first + set_bits(np.uint8(b ^ words[on, start + j])))
 
 
 @compiled
@@ -90,6 +102,7 @@ def best_products(
     Only pairs whose signs reach a z of `least` get the exact test.
     """
     z = np.empty(stop - start, np.float32)
+    differing = np.empty(len(z), np.uint8)
     weighted = np.empty_like(contrast)
     passed = np.zeros(len(z) + -len(z) % 8, np.uint8)  # few do, so they are looked for by eights
     mean = signs.mean[start:stop]
@@ -100,16 +113,14 @@ def best_products(
         own_total = signs.total[i]
         for j in range(len(z)):
             z[j] = own_mean * total[j] + own_total * mean[j]
-        for w in range(0, len(signs.weights), 2):
-            a = signs.words[w, i]
-            first = signs.weights[w]
-            others = signs.words[w, start:stop]
-            b = signs.words[w + 1, i]
-            second = signs.weights[w + 1]
-            more = signs.words[w + 1, start:stop]
+        for group in range(len(signs.weights)):
             for j in range(len(z)):
-                z[j] += first * np.float32(np.int32(set_bits(np.uint32(a ^ others[j]))))
-                z[j] += second * np.float32(np.int32(set_bits(np.uint32(b ^ more[j]))))
+                differing[j] = 0
+            for w in range(signs.ends[group - 1] if group else 0, signs.ends[group], 2):
+                _count_differing(signs.words, np.uint64(w), i, np.uint64(start), differing)
+            weight = signs.weights[group]
+            for j in range(len(z)):
+                z[j] += weight * np.float32(np.int32(differing[j]))
         for k in range(len(contrast)):
             weighted[k] = contrast[k] * Z[i, k]
         bar = np.float32(least) / signs.gain[i]

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from efs.core.jit import compiled
-from efs.core.objective import Buffers, Problem, curvature, gradient, value
+from efs.core.calling import number_from, run
+from efs.core.jit import compiled, inner
+from efs.core.objective import Buffers, Problem
 from efs.core.products import dot
 
 _TINY = 1e-30
@@ -29,16 +30,16 @@ def start_state(
     problem: Problem, work: Buffers, theta: np.ndarray, direction: np.ndarray, damping: float
 ) -> State:
     """Go on along `direction` if that leads downhill, and down the gradient if not."""
-    objective = value(problem, theta, work)
+    objective = number_from(problem.kernels.value, (problem, theta, work))
     g = np.empty_like(theta)
-    gradient(problem, theta, work, g)
+    run(problem.kernels.gradient, (problem, theta, work, g))
     if dot(direction, g) >= 0:
         _turn(direction, g, 0.0)
-    p_curvature = curvature(problem, theta, direction, work)
+    p_curvature = number_from(problem.kernels.curvature, (problem, theta, direction, work))
     return State(theta, g, direction, objective, p_curvature, damping, 0)
 
 
-@compiled
+@inner
 def _turn(p: np.ndarray, g: np.ndarray, beta: float) -> None:
     for i in range(len(p)):
         p[i] = np.float32(beta) * p[i] - g[i]
@@ -59,7 +60,7 @@ def take_steps(problem: Problem, work: Buffers, state: State, curve: np.ndarray)
             size = np.float32(descent / delta)
             for i in range(len(p)):
                 spare[i] = theta[i] + size * p[i]
-            trial = value(problem, spare, work)
+            trial = number_from(problem.kernels.value, (problem, spare, work))
             agreement = 2 * delta * (objective - trial) / descent**2 if np.isfinite(trial) else -9.0
 
             if agreement >= 0:
@@ -68,12 +69,12 @@ def take_steps(problem: Problem, work: Buffers, state: State, curve: np.ndarray)
                 for i in range(len(p)):
                     theta[i] = spare[i]
                     spare[i] = g[i]
-                gradient(problem, theta, work, g)
+                run(problem.kernels.gradient, (problem, theta, work, g))
                 steepness = dot(g, g)
                 beta = (steepness - dot(g, spare)) / descent
                 uphill = beta * dot(p, g) >= steepness
                 _turn(p, g, 0.0 if uphill or since_restart == 0 else beta)
-                p_curvature = curvature(problem, theta, p, work)
+                p_curvature = number_from(problem.kernels.curvature, (problem, theta, p, work))
             if agreement >= 0.75:
                 damping /= 4
             elif agreement < 0.25:

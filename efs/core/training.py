@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from efs.core.activations import ACTIVATIONS
+from efs.core.kernels import kernels_for
+from efs.core.long_products import LONG
 from efs.core.losses import Loss
-from efs.core.network import Network
+from efs.core.network import ACTIVATIONS, Network
 from efs.core.objective import Buffers, Problem, value
 from efs.core.scg import State, start_state, take_steps
 from efs.runtime.cancel import check_cancelled
@@ -44,6 +45,7 @@ def pose(X: np.ndarray, loss: Loss, network: Network, penalty: Penalty) -> tuple
         gate_penalty=float(penalty.gates or 0),
         input_penalty=float(penalty.inputs),
         output_penalty=float(penalty.outputs),
+        kernels=kernels_for(loss.kind, tall, max(len(X), n) >= LONG),
     )
     return problem, Buffers.of(len(X), n, h, c)
 

@@ -6,7 +6,7 @@ from efs.biology.genes import approved
 from efs.data.dataset import Dataset
 from efs.data.facts.arranging import AS_TEXT, named_in_errors
 from efs.data.reading.files import File, file_name
-from efs.data.reading.formats import MATRICES, read_grids
+from efs.data.reading.formats import read_grids, read_matrix
 from efs.errors import InputError
 from efs.wording import listed
 
@@ -28,7 +28,7 @@ def columns_named(dataset: Dataset, names: Iterable[str]) -> list[int]:
 def read_candidates(file: File, dataset: Dataset) -> list[str]:
     """The data set's features, by whichever row or column of the file names most."""
     with named_in_errors(file) as opened:
-        if table := next(filter(None, (each.read(opened, AS_TEXT) for each in MATRICES)), None):
+        if table := read_matrix(opened, AS_TEXT):
             lines = [table.columns.names, *table.columns.notes.values()]
         else:
             grids = [*read_grids(opened, AS_TEXT).values()]

@@ -24,6 +24,8 @@ SAMPLE_NAME = "sample name"  # the heading given to names that repeat
 @lru_cache(maxsize=1 << 10)
 def words(heading: str) -> str:
     """In lower case, with single spaces and no accents: SampleID and #sample.id are the same."""
+    if heading.isascii() and heading.isalnum() and (heading.isupper() or heading.islower()):
+        return heading[:LONGEST_HEADING].lower()  # as most of many thousand features are
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", heading[:LONGEST_HEADING])
     spaced = re.sub(r"#$", " number", spaced)
     plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", spaced.lower()))

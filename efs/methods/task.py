@@ -8,8 +8,7 @@ from typing import Annotated, Any, Generic, Literal, Protocol, Self, TypeVar, ca
 import numpy as np
 from msgspec import Meta
 
-from efs.core.activations import Activation
-from efs.core.network import Network
+from efs.core.network import Activation, Network
 from efs.core.span import Span, inner_products, span_pays
 from efs.data.design import Design
 from efs.data.order import column_order, row_order

@@ -6,8 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from efs.core.cox import RiskSets, cox_gradient, cox_value
-from efs.core.losses import Loss
+from efs.core.losses import Loss, RiskSets
 from efs.outcomes.base import (
     RIDGE,
     Base,
@@ -93,6 +92,8 @@ class Survival(Base):
         ]
 
     def martingale(self, risks: np.ndarray) -> np.ndarray:
+        from efs.core.cox import cox_gradient  # reading a file need not wait for Numba
+
         weights = self.events.astype(np.float32)
         slopes = np.empty(len(self), np.float32)
         cox_gradient(RiskSets.of(self.times, weights), weights, risks.astype(np.float32), slopes)
@@ -103,9 +104,13 @@ class Survival(Base):
 
     def deviance(self, sums: np.ndarray) -> tuple[float, np.ndarray]:
         risks = (sums if self.offset is None else sums + self.offset)[:, 0].astype(np.float32)
+        return self._likelihood(risks), -self.martingale(risks)[:, None].astype(float)
+
+    def _likelihood(self, risks: np.ndarray) -> float:
+        from efs.core.cox import cox_value
+
         weights = self.events.astype(np.float32)
-        loss = cox_value(RiskSets.of(self.times, weights), weights, risks)
-        return loss, -self.martingale(risks)[:, None].astype(float)
+        return cox_value(RiskSets.of(self.times, weights), weights, risks.astype(np.float32))
 
     @property
     def varies(self) -> bool:
@@ -121,7 +126,7 @@ class Survival(Base):
         beta = np.zeros(C.shape[1])
 
         def objective(beta: np.ndarray) -> float:
-            return cox_value(sets, weights, (C @ beta).astype(np.float32)) + ridge * beta @ beta / 2
+            return self._likelihood(C @ beta) + ridge * beta @ beta / 2
 
         for _ in range(NEWTON_STEPS):
             risks = C @ beta

@@ -13,6 +13,7 @@ from efs.study.study import Study
 from efs.study.views import class_tables, tables
 from efs.study.views.effects import chance_in_words
 from efs.study.views.samples import cohort_in_words
+from efs.study.views.verdict import rival_tests
 
 FIRST_MARKERS = 12  # on the first page
 
@@ -36,6 +37,7 @@ def render_report(study: Study) -> str:
         methods=methods.methods_of(study),
         checklist=checklist.checklist(study),
         tables=tables,
+        rival_tests=rival_tests,
         plotly=get_plotlyjs(),
         saving=figures.SAVING,
     )

@@ -2,20 +2,17 @@
 
 from collections.abc import Iterable
 
-import numpy as np
-
 from efs.charts.markers import MOST_IN_A_FOREST
 from efs.charts.panel import MAX_NAMED_ROWS
 from efs.methods.registry import PAPER, RECOMMENDED
 from efs.outcomes import Outcome
 from efs.outcomes.survival import Survival
 from efs.study.external.predictor import Predictor
-from efs.study.scoring.comparison import Comparison, RivalTest
+from efs.study.scoring.comparison import Comparison
 from efs.study.scoring.diagnosis import Diagnosis
 from efs.study.scoring.evaluation import SIGNIFICANCE
 from efs.study.scoring.forecasts import Forecasts
 from efs.study.scoring.held_out import comparable
-from efs.study.scoring.words import p_in_words
 from efs.study.study import Study
 from efs.study.views.account import paper_values
 from efs.wording import counted, listed, points, quoted, sentences
@@ -207,32 +204,6 @@ def estimate_note(study: Study) -> str:
             "rivals' scores are not the curves' at the panel's size. Run it again to have them so."
         )
     return text
-
-
-def rival_tests(study: Study) -> list[str]:
-    """Those with no clear difference share one line."""
-    tests = study.comparison.rival_tests(study.evaluation)
-    unclear = [t for t in tests if t.p_value >= SIGNIFICANCE]
-    lines = [_rival_test(study, test) for test in tests if test not in unclear]
-    shown = study.design.outcome.shown
-    if others := [f"{study.comparison.names[t.rival]} ({shown(t.accuracy)})" for t in unclear]:
-        ours = shown(study.evaluation.estimate)
-        lines.append(f"No clear difference between the panel ({ours}) and {' or '.join(others)}.")
-    return lines
-
-
-def _rival_test(study: Study, rival_test: RivalTest) -> str:
-    rival = study.comparison.names[rival_test.rival]
-    shown = study.design.outcome.shown
-    figures = (
-        f"it scored {shown(rival_test.accuracy)}, and the panel {shown(study.evaluation.estimate)}"
-    )
-    if np.isnan(rival_test.p_value):
-        return f"Not tested against {rival}, as that needs more than one split: {figures}."
-    return (
-        f"{rival_test.result.capitalize()} than {rival}: {figures} "
-        f"({p_in_words(rival_test.p_value)})."
-    )
 
 
 def rival_rule(study: Study) -> str:

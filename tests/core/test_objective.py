@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from efs.core.activations import ACTIVATIONS, FUNCTIONS, activate
+from efs.core.activations import activate
 from efs.core.long_products import dot_long_rows, mix_long_rows
-from efs.core.network import Network
+from efs.core.network import ACTIVATIONS, FUNCTIONS, Network
 from efs.core.objective import curvature, gradient, value
 from efs.core.products import dot_rows, mix_rows
 from efs.core.training import Penalty, pose

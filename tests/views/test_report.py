@@ -20,7 +20,7 @@ from efs.study.run import run_study
 from efs.study.scoring.comparison import Comparison
 from efs.study.views import class_tables, tables
 from efs.study.views.account import paper_values
-from efs.study.views.verdict import correction
+from efs.study.views.verdict import correction, rival_tests
 from tests.views.studies import (
     FORMULA,
     MARKUP,
@@ -104,7 +104,7 @@ def test_one_study_has_one_set_of_figures():
     assert shown["EFS+MLPs (recommended)"] == curve
     for name in "EFS+MLPs (paper)", "Fisher ratio", "SVM-RFE":
         assert round(100 * saved.loc[name, "balanced_accuracy"]) == shown[name]
-    assert f"({estimate}%) and Fisher ratio ({shown['Fisher ratio']:.0f}%)" in report.text
+    assert f"panel's {estimate}%: Fisher ratio, {shown['Fisher ratio']:.0f}%" in report.text
     best = [fold.rankings["efs"][:size] for fold in study.comparison.folds]
     shares = [np.mean([feature in each for each in best]) for feature in study.panel.features]
     assert tables.panel_table(study)["chosen_by_folds"].tolist() == pytest.approx(shares)
@@ -129,7 +129,7 @@ def test_a_single_split_claims_no_test_and_draws_no_band():
     data = changed(awkward_data(), facts=split)
     study = run_study(data, QUICK, splits="own", methods=["fisher"], size=2)
     assert study.account.splits == "the data's own split (24 training, 12 test)"
-    assert wording.rival_tests(study)[0].startswith("Not tested against Fisher ratio")
+    assert rival_tests(study)[0].startswith("Not tested against Fisher ratio")
     assert "Nadeau" not in Report(study).text
     assert len(accuracy_curves(study.comparison).data) == 2
 
@@ -145,7 +145,7 @@ def test_a_loss_is_called_a_loss():
         comparison=Comparison(Classes.of(y), [1], folds),
         evaluation=replace(noise_study().evaluation, estimate=0.5, sizes=[1] * 3),
     )
-    assert wording.rival_tests(study) == [
+    assert rival_tests(study) == [
         "Worse than SVM-RFE: it scored 100%, and the panel 50% (p < 0.001)."
     ]
     assert "50%, behind its best rival here, SVM-RFE" in wording.standing(study.comparison)

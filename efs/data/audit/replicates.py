@@ -5,8 +5,7 @@ In d dimensions, a stranger lies within r times the distance of the next with ch
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+import scipy  # its graphs are slow to import, and so load only when a file needs them
 from scipy.special import pdtrc
 
 from efs.runtime.batches import batches
@@ -97,8 +96,8 @@ def _groups(
     """A number for each row. A group that is most of a class is only that class, being distinct."""
     n = len(labels)
     (rows, places) = np.nonzero(close)
-    links = coo_array((np.ones(len(rows)), (rows, neighbours[rows, places])), (n, n))
-    group = connected_components(links, directed=False)[1]
+    links = scipy.sparse.coo_array((np.ones(len(rows)), (rows, neighbours[rows, places])), (n, n))
+    group = scipy.sparse.csgraph.connected_components(links, directed=False)[1]
     y = pd.factorize(labels)[0]
     sizes = np.bincount(group)[group]
     classes = np.bincount(y)[y]

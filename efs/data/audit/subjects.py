@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+import scipy  # its graphs are slow to import, and so load only when a file needs them
 
 from efs.data.audit.duplicates import find_duplicates
 from efs.data.dataset import Dataset
@@ -38,8 +37,10 @@ def find_subjects(
     pairs = pairs[subjects[pairs[:, 0]] != subjects[pairs[:, 1]]]
     if len(pairs):
         shape = (subjects.max() + 1,) * 2
-        links = coo_array((np.ones(len(pairs)), tuple(subjects[pairs].T)), shape)
-        subjects = connected_components(links, directed=False)[1].astype(int)[subjects]
+        links = scipy.sparse.coo_array((np.ones(len(pairs)), tuple(subjects[pairs].T)), shape)
+        subjects = scipy.sparse.csgraph.connected_components(links, directed=False)[1].astype(int)[
+            subjects
+        ]
         text = _duplicates(dataset, subjects, np.unique(pairs), TOGETHER if together else APART)
         findings.append(Finding("duplicates", text, "group"))
         heading = heading or DUPLICATES

@@ -66,6 +66,8 @@ def add_symbols(table: Table, grids: Iterable[Grid], required: bool = True) -> N
 
 def described(features: Side) -> Notes:
     """The features' notes, with a "description" such as "ZYX: zyxin" where anything is known."""
+    if not features.notes:
+        return {}
     parts = []
     for meanings in ((SYMBOL,), (DESCRIPTION, NAME)):
         part = np.full(len(features), "", object)

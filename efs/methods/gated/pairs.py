@@ -11,7 +11,7 @@ EXACT = 512  # features among which every pair gets the exact test
 MAX_PAIRS = 1000
 SIGN_CORRELATION = 0.75  # between a product of two ranks and the product of their signs
 MARGIN = 2.6  # standard deviations: of pairs that are just at the bar, 1 in 200 is lost
-_WORD = 32
+_LARGEST_GROUP = 240  # samples, whose differing signs are counted in a byte
 
 
 def pair_hits(Z: np.ndarray, contrast: np.ndarray, bar: float) -> list[tuple[float, int, int]]:
@@ -45,25 +45,36 @@ def _promising(Z: np.ndarray, contrast: np.ndarray, bar: float) -> np.ndarray:
 
 
 def _signs(Z: np.ndarray, contrast: np.ndarray) -> tuple[Signs, float]:
-    """Also how closely the words' weights follow the contrast, as a correlation."""
-    order = np.argsort(contrast, kind="stable")
+    """Also how closely the groups' weights follow the contrast, as a correlation."""
     centred = contrast - contrast.mean()
-    sides = np.split(order, [np.count_nonzero(centred < 0)])
-    groups = [side[at : at + _WORD] for side in sides for at in range(0, len(side), _WORD)]
-    count = len(groups) + len(groups) % 2  # the kernel takes two at a time
-    words = np.zeros((count, len(Z)), np.uint32)
-    weights = np.zeros(count, np.float32)
-    sizes = np.zeros(count)
-    sums = np.zeros((count, len(Z)), np.float32)
-    above = np.ascontiguousarray((Z > 0).T)
-    for w, group in enumerate(groups):
-        words[w] = (above[group] << np.arange(len(group), dtype=np.uint32)[:, None]).sum(axis=0)
-        weights[w] = centred[group].mean()
-        sizes[w] = len(group)
-        sums[w] = 2.0 * np.bitwise_count(words[w]) - len(group)
+    groups = _groups(centred)
+    above = Z > 0
+    words = []
+    for group in groups:
+        packed = np.packbits(above.take(group, axis=1), axis=1)
+        words.append(np.pad(packed.T, ((0, packed.shape[1] % 2), (0, 0))))
+    sizes = np.array([len(group) for group in groups])
+    weights = np.array([centred[group].mean() for group in groups], np.float32)
+    counts = np.array([np.bitwise_count(each).sum(axis=0) for each in words])
+    sums = (2.0 * counts - sizes[:, None]).astype(np.float32)
     fidelity = float(np.sqrt(sizes @ weights**2))
     weights /= fidelity
     mean = sums.sum(axis=0) / Z.shape[1]
     gain = 1 / np.sqrt(np.maximum(1 - mean**2, 1 / Z.shape[1]))
+    ends = np.cumsum([len(each) for each in words])
     # The weights sum to 0 over the samples, so only the signs that differ count, and twice.
-    return Signs(words, 2 * weights, mean, weights @ sums, gain), fidelity
+    signs = Signs(
+        np.ascontiguousarray(np.vstack(words)), ends, 2 * weights, mean, weights @ sums, gain
+    )
+    return signs, fidelity
+
+
+def _groups(centred: np.ndarray) -> list[np.ndarray]:
+    """Of samples with much the same contrast: few for classes, and finer ones for a value."""
+    order = np.argsort(centred, kind="stable")
+    groups = []
+    for side in np.split(order, [np.count_nonzero(centred < 0)]):
+        is_even = len(np.unique(centred[side])) == 1
+        size = _LARGEST_GROUP if is_even else min(16 * (len(side) // 64 + 1), _LARGEST_GROUP)
+        groups += [side[at : at + size] for at in range(0, len(side), size)]
+    return groups

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import chdtrc
 
-from efs.core.cox import RiskSets
+from efs.core.losses import RiskSets
 from efs.data.preparation.scaling import Scaling
 from efs.outcomes import Survival
 

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 from scipy.optimize import brentq
 from scipy.sparse import csr_array
 from scipy.special import digamma, fdtrc, polygamma
@@ -104,8 +103,12 @@ def _prior(
 
 
 def q_values(p: np.ndarray) -> np.ndarray:
-    """Benjamini and Hochberg's, among the features that have a p."""
+    """Benjamini and Hochberg's, among the features that have a p.
+
+    SciPy's would hold the first verdict up for the second that `scipy.stats` takes to import.
+    """
     q = np.full(len(p), np.nan)
-    tested = np.isfinite(p)
-    q[tested] = scipy.stats.false_discovery_control(p[tested])
+    worst_first = np.argsort(p)[: np.isfinite(p).sum()][::-1]
+    ranks = np.arange(len(worst_first), 0, -1)
+    q[worst_first] = np.minimum.accumulate(p[worst_first] * len(ranks) / ranks)
     return q

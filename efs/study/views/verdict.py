@@ -1,11 +1,19 @@
 """An evaluation in plain words."""
 
+import numpy as np
+
 from efs.outcomes import Outcome, Values
 from efs.outcomes.base import subject_of
 from efs.study.results import Results
 from efs.study.scoring.asides import Aside
-from efs.study.scoring.evaluation import Evaluation
-from efs.study.scoring.words import added_in_words, interval_in_words, percent, rounded_gain
+from efs.study.scoring.evaluation import SIGNIFICANCE, Evaluation
+from efs.study.scoring.words import (
+    added_in_words,
+    interval_in_words,
+    p_in_words,
+    percent,
+    rounded_gain,
+)
 from efs.study.settings import Settings
 from efs.wording import counted, listed, points, quoted, sentences
 
@@ -160,6 +168,30 @@ def _of_the_covariates(study: Results) -> str:
         f"({interval_in_words(outcome, gain.gain_interval)}).",
         test and f"Beside them, {test}.",
     )
+
+
+def rival_tests(study: Results) -> list[str]:
+    """Those with no clear difference share one line."""
+    shown = study.design.outcome.shown
+    ours = shown(study.evaluation.estimate)
+    lines = []
+    unclear = []
+    for test in study.comparison.rival_tests(study.evaluation):
+        rival = study.comparison.names[test.rival]
+        figures = f"it scored {shown(test.accuracy)}, and the panel {ours}"
+        if np.isnan(test.p_value):
+            lines.append(
+                f"Not tested against {rival}, as that needs more than one split: {figures}."
+            )
+        elif test.p_value < SIGNIFICANCE:
+            lines.append(
+                f"{test.result.capitalize()} than {rival}: {figures} ({p_in_words(test.p_value)})."
+            )
+        else:
+            unclear.append(f"{rival}, {shown(test.accuracy)}")
+    if unclear:
+        lines.append(f"No clear difference from the panel's {ours}: {'; '.join(unclear)}.")
+    return lines
 
 
 def provisional(had: Settings, wanted: Settings) -> str:

@@ -19,6 +19,7 @@ from efs.study.revising import FIRST_RELEASE, permutation_seconds
 from efs.study.study import Study
 from efs.study.views import class_tables, tables
 from efs.study.views.effects import chance_in_words
+from efs.study.views.verdict import rival_tests
 from efs.ui.explore.feature import opener_of
 from efs.ui.panel.diagnosis import show_calibration, show_roc_and_confusion, show_test
 from efs.ui.shell.progress import say_how_long, show_progress
@@ -77,8 +78,8 @@ def show_panel(study: Study) -> None:
 
 def _rival_tests(study: Study) -> None:
     st.markdown(escape(study.panel.explanation))
-    if rival_tests := wording.rival_tests(study):
-        st.markdown("\n".join(f"- {each}" for each in rival_tests))
+    if lines := rival_tests(study):
+        st.markdown("\n".join(f"- {each}" for each in lines))
         st.caption(wording.rival_rule(study))
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from efs.core.activations import ACTIVATIONS
+from efs.core.network import ACTIVATIONS
 from efs.methods.registry import PAPER, RECOMMENDED
 from efs.study.fitting.cost import fold_seconds
 from efs.study.settings import MAX_SEED

@@ -4,19 +4,17 @@ Each `read` returns None for a file that is not its own.
 """
 
 from dataclasses import replace
+from importlib import import_module
 
 from efs.data.options import NeedsChoice, ReadOptions, choose_worksheet
 from efs.data.reading.files import OpenFile
 from efs.data.reading.formats import (
-    anndata,
-    arff,
     counts,
     excel,
     families,
     gct,
     geo,
     long,
-    matlab,
     orange,
     parquet,
     sections,
@@ -31,7 +29,8 @@ from efs.data.vocabulary import words
 from efs.errors import InputError
 from efs.wording import listed, quoted
 
-MATRICES = (matlab, anndata, arff)  # bytes to a table
+# By how a file starts. Their libraries are slow to import, so they are loaded when needed.
+MATRICES = {b"MATLAB ": "matlab", b"\x89HDF": "anndata", b"": "arff"}
 CONTAINERS = (excel, parquet)  # bytes to named grids of cells; anything else is taken for text
 # A grid to a table; otherwise, `find_block`.
 LAYOUTS = (geo, gct, sections, orange, counts, long, families)
@@ -51,10 +50,17 @@ REFUSED = {
 }
 
 
+def read_matrix(opened: OpenFile, options: ReadOptions) -> Table | None:
+    """Of the formats that go from bytes straight to a table."""
+    for start, module in MATRICES.items():
+        if opened.head.startswith(start):
+            return import_module(f"{__name__}.{module}").read(opened, options)
+    return None
+
+
 def read_table(opened: OpenFile, options: ReadOptions) -> Table:
-    for matrix in MATRICES:
-        if table := matrix.read(opened, options):
-            return table
+    if table := read_matrix(opened, options):
+        return table
     grids = read_grids(opened, options)
     if len(grids) == 1:
         ((name, grid),) = grids.items()

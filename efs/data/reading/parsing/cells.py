@@ -26,6 +26,9 @@ BOUND = re.compile(r"[<>≤≥]=? ?(\S+)( ?[^\d\s]\S*)?")
 CYCLES = (5, 45)  # the range of Ct values
 FAILED_CT = 999  # as Fluidigm writes it
 NO_CYCLE = re.compile(r"undet.*|no (c[tq]|amp)")
+_WORDS = *map(re.escape, BLANKS), "none", NOT_MEASURED.pattern, UNDER.pattern, OVER.pattern
+_IN_WORDS = f"(?i){'|'.join(_WORDS)}"
+
 MARKS = {"point": (".", ","), "comma": (",", ".")}
 PLAIN = r"-?(\d+\{0}?\d*|\{0}\d+)([eE][+-]?\d+)?"
 GROUPED = r"[+-]?[1-9]\d{{0,2}}([{1} '’]\d{{3}})+(\{0}\d*)?"
@@ -34,7 +37,7 @@ GROUPED_NUMBER = {name: re.compile(GROUPED.format(*marks)) for name, marks in MA
 
 
 def parse(cells: pa.Array, decimal: DecimalMark) -> tuple[np.ndarray, np.ndarray]:
-    """Each cell's number (NaN if it has none) and kind. Plain numbers never pass through Python."""
+    """Each cell's number (NaN if it has none) and kind. Python sees no plain number or name."""
     mark = MARKS[decimal][0]
     numbers = np.full(len(cells), np.nan)
     kinds = np.full(len(cells), NUMBER, np.uint8)
@@ -49,7 +52,12 @@ def parse(cells: pa.Array, decimal: DecimalMark) -> tuple[np.ndarray, np.ndarray
 
     others = cells.filter(~plain).dictionary_encode()
     if len(others):
-        parsed = np.array([_parse_one(text, decimal) for text in others.dictionary.to_pylist()])
+        texts = others.dictionary
+        is_name = _matches(texts, "[A-Za-z][ -~]*") & ~_matches(texts, _IN_WORDS)
+        parsed = np.tile([np.nan, TEXT], (len(texts), 1))
+        if not is_name.all():
+            rest = texts.filter(~is_name).to_pylist()
+            parsed[~is_name] = [_parse_one(text, decimal) for text in rest]
         numbers[~plain], kinds[~plain] = parsed[others.indices.to_numpy()].T
     too_large = np.abs(numbers) > np.finfo(np.float32).max
     numbers[too_large] = np.nan

@@ -127,10 +127,12 @@ def texts_of(values: Iterable[object]) -> np.ndarray:
             return "" if np.isnan(value) else str(value).removesuffix(".0")
         return str(value).strip()
 
-    return np.array([text(value) for value in values], object)
+    return np.array([v.strip() if type(v) is str else text(v) for v in values], object)
 
 
 def _tidied(text: str) -> str:
+    if text.isascii() and text.isalnum():
+        return text
     text = text.replace("\0", "").strip().lstrip("\ufeff")
     return unescaped(unicodedata.normalize("NFC", text))
 
