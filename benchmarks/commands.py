@@ -15,10 +15,6 @@ import pyarrow as pa
 from pyarrow import csv
 
 ROOT = Path(__file__).parents[1]
-_WITHOUT_PAIRS = (
-    "import sys; from efs.methods.gated import screen; screen.PAIR_BUDGET = 0; "
-    "from efs.cli import main; sys.exit(main())"
-)
 
 
 class Timed(NamedTuple):
@@ -62,7 +58,6 @@ def timed(
     source: Path = ROOT,
     seconds: float = 3600,
     memory: int = resource.RLIM_INFINITY,
-    pairs: bool = True,
 ) -> Timed:
     """Of the `efs` in this `source` folder, under these caps."""
 
@@ -71,12 +66,11 @@ def timed(
         resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
 
     environment = {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS_")}
-    program = ["-m", "efs"] if pairs else ["-c", _WITHOUT_PAIRS]
     start = time.perf_counter()
     provisional = np.nan
     line = ""
     with subprocess.Popen(
-        [sys.executable, *program, *map(str, args)],
+        [sys.executable, "-m", "efs", *map(str, args)],
         cwd=source,
         env=environment,
         preexec_fn=confine,

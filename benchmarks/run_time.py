@@ -1,87 +1,125 @@
-"""`efs run` against the first release, and as tables grow.  python -m benchmarks.run_time
+"""`efs` against the last release, and as tables grow.  python -m benchmarks.run_time [PART ...]
 
-Run it on an idle machine. It takes about 40 minutes.
+The parts are `release` and `growth`. Run it on an idle machine; it takes about 20 minutes.
 """
 
+import os
 import shutil
 import subprocess
+import sys
+import time
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from statistics import median_low
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import pandas as pd
+from playwright.sync_api import sync_playwright
 
 from benchmarks.commands import ROOT, Timed, table, timed
-from benchmarks.common import DATA, show
+from benchmarks.common import show
+from tests.browser.serving import CHROMIUM, serve
 
-FIRST_RELEASE = "8606fad"  # taken from this clone's history
-PATIENCE = 15  # times today's seconds, after which the first release is stopped
-RUNS = 3  # single ones differ by a quarter on a shared machine
-COLON = ROOT / "sample_data" / "colon.csv.gz"
+RELEASE = "78c2c79"  # taken from this clone's history
+LEUKEMIA = ROOT / "sample_data" / "leukemia.csv.gz"
+TINY = ROOT / "tests" / "data" / "awkward" / "five-features.csv"
+
 Rows = Iterator[tuple[str, str, str, str]]
 
 
-def today(*args: object, **options: object) -> Timed:
-    result = timed("run", *args, **options)
+def done(*args: object, **options: object) -> Timed:
+    result = timed(*args, **options)
     assert not result.status, result.last_words
     return result
 
 
-def against_first_release(folder: Path) -> Rows:
-    def row(measure: str, old: Timed, seconds: float, more: str = "") -> tuple[str, str, str, str]:
-        assert old.status in (0, -9), old.last_words
-        over = "over " if old.status else ""
-        gain = f"{over}{old.seconds / seconds:.1f}× faster"
-        return measure, f"{over}{old.seconds:.0f} s", f"{seconds:.1f} s{more}", gain
+def against_release(folder: Path) -> Rows:
+    def row(measure: str, old: float, new: float) -> tuple[str, str, str, str]:
+        return measure, f"{old:.1f} s", f"{new:.1f} s", f"{old / new:.2f}× as fast"
 
-    def both(*args: object) -> tuple[Timed, Timed]:
-        """The medians of runs in turn. One that had to be stopped is not tried again."""
-        olds = list[Timed]()
-        news = list[Timed]()
-        for _ in range(RUNS):
-            news.append(today(*args))
-            if not any(old.status for old in olds):
-                olds.append(timed("run", *args, source=folder, seconds=PATIENCE * news[-1].seconds))
-        return median_low(olds), median_low(news)
+    def both(*args: object, runs: int = 1) -> tuple[Timed, Timed]:
+        """The medians of runs in turn."""
+        times = [[done(*args, source=source) for source in (folder, ROOT)] for _ in range(runs)]
+        old, new = map(median_low, zip(*times, strict=True))
+        return old, new
 
     archive = folder / "release.tar"
-    subprocess.run(["git", "archive", "-o", archive, FIRST_RELEASE, "efs"], cwd=ROOT, check=True)
+    subprocess.run(["git", "archive", "-o", archive, RELEASE, "efs"], cwd=ROOT, check=True)
     shutil.unpack_archive(archive, folder)
-    for source in (folder, ROOT):  # compiles
-        timed("run", table(folder, 200, 1500), source=source)
-    old, new = both(table(folder, 500, 20_000))
-    yield row("500 × 20,000", old, new.seconds)
-    yield row("The provisional verdict there", old, new.provisional)
-    old, new = both(DATA / "golub.csv.gz")
-    yield row("golub, 72 × 7,129", old, new.seconds)
-    old, new = both(table(folder, 10_000, 100))
-    yield row("10,000 × 100", old, new.seconds, f", in {new.peak / 1e6:.0f} MB")
-    old, new = both(COLON, "--permutations", 99)
-    yield row("colon, with 99 permutations", old, new.seconds)
+    os.environ["NUMBA_CACHE_DIR"] = str(folder / "compiled")
+    old, new = both("run", LEUKEMIA)
+    yield row("A first `efs run`, of leukemia, with nothing compiled", old.seconds, new.seconds)
+    both("run", table(folder, 200, 1500), "--size", 4)  # compiles the rest
+    old, new = both("run", LEUKEMIA, runs=3)
+    yield row("The same again", old.seconds, new.seconds)
+    old, new = both("run", table(folder, 500, 20_000))
+    yield row("`efs run` at 500 × 20,000", old.seconds, new.seconds)
+    yield row("Its first verdict", old.provisional, new.provisional)
+    peaks = (f"{each.peak / 1e6:.0f} MB" for each in (old, new))
+    yield "Its peak memory", *peaks, f"{new.peak / old.peak:.2f}× as much"
+    old, new = both("inspect", TINY, runs=7)
+    yield row("`efs inspect` of a tiny file", old.seconds, new.seconds)
+    yield "Fig. 3, from the click, with nothing compiled", "", f"{figure_3(folder):.1f} s", ""
+
+
+def figure_3(folder: Path) -> float:
+    """The click comes as soon as the first screen does."""
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
+        with serve(NUMBA_CACHE_DIR=str(folder / "empty")) as (url, _):
+            page.goto(url)
+            page.get_by_role("button", name="Play Fig. 3").click(timeout=120_000)
+            start = time.perf_counter()
+            page.locator(".efs-chart .efs-player:not([hidden])").wait_for(timeout=120_000)
+            return time.perf_counter() - start
+
+
+def _designed(folder: Path, n: int, d: int, design: str) -> list[object]:
+    """The arguments for a table with sites, with pairs, or cut into two."""
+    path = table(folder, n, d)
+    if design == "one table":
+        return [path]
+    frame = pd.read_csv(path, index_col=0)
+    if design == "two tables":
+        frame.iloc[:, : d // 2].to_csv(folder / "a.csv")
+        frame.iloc[:, d // 2 :].to_csv(folder / "b.csv")
+        return [folder / "a.csv", "--table", f"b={folder / 'b.csv'}"]
+    groups = {"site": np.arange(n) // 2 % 4, "subject": np.arange(n) // 2}[design]
+    sheet = pd.DataFrame({"class": frame["class"], design: [f"{design} {k}" for k in groups]})
+    sheet.to_csv(folder / "sheet.csv")
+    return [path, "--labels", folder / "sheet.csv"]
 
 
 def growth(folder: Path) -> Rows:
-    for small, large in [
-        ((100, 5000), (1000, 5000)),
-        ((5000, 50), (50_000, 50)),
-        ((300, 6000), (300, 60_000)),
-    ]:
-        a, b = (today(table(folder, *shape), pairs=False) for shape in (small, large))
-        yield (
-            "{:,} × {:,} to {:,} × {:,}".format(*small, *large),
-            *(f"{each.seconds:.0f} s, {each.peak / 1e6:,.0f} MB" for each in (a, b)),
-            f"{b.seconds / a.seconds:.1f}× the time, {b.peak / a.peak:.1f}× the memory",
-        )
+    def run(shape: tuple[int, int], design: str) -> Timed:
+        with ProcessPoolExecutor(1) as pool:  # a child's peak memory starts at its parent's
+            arguments = pool.submit(_designed, folder, *shape, design).result()
+        return done("run", *arguments)
+
+    small = 100, 2000
+    run(small, "one table")
+    for design in ("one table", "site", "subject", "two tables"):
+        a = run(small, design)
+        for large in (1000, 2000), (100, 20_000):
+            b = run(large, design)
+            yield (
+                "{}: {:,} × {:,}".format(design, *large),
+                *(f"{each.seconds:.0f} s, {each.peak / 1e6:,.0f} MB" for each in (a, b)),
+                f"{b.seconds / a.seconds:.1f}× the time, {b.peak / a.peak:.1f}× the memory",
+            )
 
 
-def main() -> None:
+def main(parts: list[str]) -> None:
     with TemporaryDirectory() as folder:
-        columns = ["A default `efs run`", "First release", "Today", "Ratio"]
-        show("Wall time", pd.DataFrame(against_first_release(Path(folder)), columns=columns))
-        columns = ["Ten times the table", "Smaller", "Larger", "Ratio"]
-        show("Without the pair screen", pd.DataFrame(growth(Path(folder)), columns=columns))
+        if "release" in parts:
+            columns = ["", "1.1.0", "Today", "Ratio"]
+            show("Wall time", pd.DataFrame(against_release(Path(folder)), columns=columns))
+        if "growth" in parts:
+            columns = ["Design and size", "At 100 × 2,000", "Ten times as large", "Ratio"]
+            show("Growth", pd.DataFrame(growth(Path(folder)), columns=columns))
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:] or ["release", "growth"])

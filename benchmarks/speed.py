@@ -137,7 +137,7 @@ def against_backpropagation() -> Rows:
 
 def golub_split() -> tuple[np.ndarray, ...]:
     (X, y) = arrays("golub")
-    test = load("golub").test_mask
+    test = load("golub").design.test_mask
     scaling = scaler().fit(X[~test])
     return scaling.transform(X[~test]), y[~test], scaling.transform(X[test]), y[test]
 

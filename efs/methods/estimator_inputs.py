@@ -18,7 +18,8 @@ def task_of(
     estimator: BaseEstimator, X: Any, y: Any, settings: NetworkSettings, groups: Any = None
 ) -> tuple[Task, np.ndarray]:
     """The task, and which column of X each of its columns is. Sets `estimator.classes_`."""
-    X, y = validate_data(estimator, X, y, dtype=np.float32, y_numeric=is_regressor(estimator))
+    with np.errstate(over="ignore"):  # scikit-learn then says that a value is too large
+        X, y = validate_data(estimator, X, y, dtype=np.float32, y_numeric=is_regressor(estimator))
     check_consistent_length(y, groups)
     subjects = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
     if is_regressor(estimator):
@@ -41,4 +42,5 @@ def task_of(
 
 def checked_samples(estimator: BaseEstimator, X: Any) -> np.ndarray:
     check_is_fitted(estimator)
-    return validate_data(estimator, X, dtype=np.float32, reset=False)
+    with np.errstate(over="ignore"):
+        return validate_data(estimator, X, dtype=np.float32, reset=False)

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from zipfile import ZipFile
 
+import numpy as np
 import openpyxl
 import pytest
 from openpyxl.styles import Font
@@ -11,6 +12,8 @@ from openpyxl.styles import Font
 from efs import read_dataset
 from efs.data.reading.formats import extent, zipped
 from efs.data.reading.formats.xls import xls_extents
+from efs.data.synthetic import shifted_classes
+from efs.data.tidy import tidy_frame
 from efs.errors import InputError
 from tests.data.files import GENES, tidy_rows, upload, workbook, written
 
@@ -77,3 +80,17 @@ def test_a_table_that_is_nearly_all_gaps_is_read(monkeypatch):
     rows = [[f"s{i}", "ab"[i % 2], *[None] * i, 1.5 + i] for i in range(60)]
     content = workbook(Data=[["sample", "class", *(f"g{i}" for i in range(60))], *rows])
     assert read_dataset(upload(content)).values[59, 59] == 60.5
+
+
+@pytest.mark.parametrize("huge", [1e25, 3e38, 1e39])
+def test_a_value_too_large_to_compute_with_is_named_and_missing(huge):
+    table = tidy_frame(shifted_classes([20, 20], 8, 1)).astype({"g2": float})
+    table.loc[3, "g2"] = huge
+    data = read_dataset(table)
+    assert np.isnan(data.values).sum() == 1 and "'g2'" in data.warnings[0]
+
+
+def test_time_and_event_are_survival_however_few_the_times():
+    table = tidy_frame(shifted_classes([20, 20], 8, 1)).drop(columns="class")
+    data = read_dataset(table.assign(time=[1, 2] * 20, event=[0, 0, 1, 1] * 10))
+    assert data.outcome.kind == "survival"

@@ -82,7 +82,7 @@ def test_a_horizon_beyond_the_follow_up_or_without_survival_is_refused(study):
     with pytest.raises(InputError, match="end of follow-up"):
         study.with_diagnosis(horizon=500)
     with pytest.raises(InputError, match="needs a survival outcome"):
-        run_study(shifted_classes([20, 20], 10), horizon=5)
+        run_study(shifted_classes([20, 20], 10, 1), horizon=5)
 
 
 @pytest.fixture(scope="module")

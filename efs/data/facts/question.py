@@ -54,6 +54,13 @@ def choose_outcome(table: Table, facts: Facts, options: ReadOptions) -> ReadOpti
 
     label = _obvious(table, facts)
     pairs = survival_choices(facts)
+    if (
+        "time" in facts
+        and "event" in facts
+        and facts["time"].is_numeric
+        and is_status(facts["event"])
+    ):
+        pairs = [("time", "event")]  # the product's own headings, however few the times
     is_plain = bool(label and _is_plain_label(facts[label]))
     if pairs and label != "class" and (pairs[0] == ("time", "event") or not is_plain):
         return replace(options, time=pairs[0][0], event=pairs[0][1])

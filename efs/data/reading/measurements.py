@@ -21,6 +21,8 @@ from efs.data.reading.parsing.table import Table
 from efs.errors import Finding, InputError
 from efs.wording import counted, listed
 
+LARGEST = 1e17  # beyond it, a sum of squares overflows float32
+
 
 @dataclass(frozen=True)
 class Stated:
@@ -50,7 +52,10 @@ def measurements_of(table: Table) -> Measurements:
     says_ct = table.ct or any(NO_CYCLE.fullmatch(text.lower()) for text in _some(table, too_low))
     if table.zero_is_missing:
         too_low |= values == 0
-    if np.fmax.reduce(values, axis=None) == FAILED_CT:
+    highest = np.fmax.reduce(values, axis=None)
+    if max(highest, -np.fmin.reduce(values, axis=None)) > LARGEST:
+        findings.append(_without_huge_values(table, values))
+    if highest == FAILED_CT:
         failed = values == FAILED_CT
         if not (values[~failed] > CYCLES[1] + 5).any():
             text = f"{counted(failed.sum(), 'value')} of 999 were taken for a failed Ct."
@@ -65,6 +70,17 @@ def measurements_of(table: Table) -> Measurements:
     beyond = too_high.astype(np.int8) - too_low if says_low or too_high.any() else None
     stated = Stated(table.preparation, says_low, says_ct, table.zero_is_missing)
     return Measurements(values, beyond, stated, findings)
+
+
+def _without_huge_values(table: Table, values: np.ndarray) -> Finding:
+    """In place. Among ordinary values, they are a program's code for an error."""
+    huge = np.abs(values) > LARGEST
+    what = f"{counted(huge.sum(), 'value')} over {LARGEST:g}, too large to compute with"
+    where = listed(table.columns.names[huge.any(axis=0)])
+    if huge.mean() > 0.05:
+        raise InputError(f"There are {what}: in {where}. Give them in a larger unit, or as logs.")
+    values[huge] = np.nan
+    return Finding("text-cells", f"Taken as missing: {what}, in {where}.")
 
 
 def has_any_value(table: Table) -> np.ndarray:

@@ -4,6 +4,7 @@ import gc
 from threading import Thread
 
 from efs.charts.training import training_animation
+from efs.core.long_products import LONG
 from efs.data.audit import audit
 from efs.data.synthetic import xor1_dataset
 from efs.methods.registry import PAPER, RECOMMENDED
@@ -13,7 +14,8 @@ from efs.ui.shell.presets import preset
 
 
 def _rehearse() -> None:
-    dataset = xor1_dataset(n_train=200, n_test=20, copies=0, noise=2)
+    # With rows as long as those of Fig. 3, whose kernels then come first.
+    dataset = xor1_dataset(n_train=LONG, n_test=20, copies=0, noise=2)
     cohort = Cohort.of(dataset, audit(dataset))
     for method in PAPER, RECOMMENDED:
         request = TrainingSettings.of(method, preset(dataset).network, size=2, seed=0)

@@ -1,0 +1,33 @@
+"""What the package relies on."""
+
+import ast
+import inspect
+import re
+import sys
+from importlib.metadata import packages_distributions
+from pathlib import Path
+
+from streamlit import net_util
+from streamlit.web.server import server_util
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_every_package_that_is_imported_is_declared():
+    imported = set()
+    for path in (*ROOT.glob("efs/**/*.py"), *ROOT.glob("pages/*.py"), ROOT / "app.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                imported |= {name.name.partition(".")[0] for name in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                imported.add(node.module.partition(".")[0])
+    imported -= {*sys.stdlib_module_names, "efs", "distributed"}  # the last comes with [dask]
+    owners = packages_distributions()
+    needed = {owners[name][0].lower().replace("_", "-") for name in imported}
+    assert needed <= {*re.findall(r"^[\w-]+", (ROOT / "requirements.txt").read_text(), re.M)}
+
+
+def test_streamlit_still_looks_up_its_outside_address_where_the_server_stops_it():
+    """The browser tests cover the rest of what the dashboard takes from Streamlit."""
+    assert callable(net_util.get_external_ip)
+    assert "net_util.get_external_ip" in inspect.getsource(server_util)
