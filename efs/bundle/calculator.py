@@ -17,7 +17,14 @@ from efs.outcomes import Values
 from efs.report.wording import answers_note
 from efs.study.external.predictor import Predictor
 from efs.study.external.ranges import OFF_SCALE, TOO_MANY_FAR
-from efs.study.external.transfer import LONE, MIN_REFERENCE, NO_CHANGE
+from efs.study.external.transfer import (
+    LEAST_REFERENCE,
+    LITTLE_MATERIAL,
+    LONE,
+    MIN_REFERENCE,
+    NO_CHANGE,
+    NO_REFERENCE,
+)
 from efs.wording import quoted, sentences
 
 LARGEST_PANEL = 2000
@@ -147,8 +154,10 @@ class _Calculator:
                 has = f"COUNT({own})>0"
             if isinstance(block.depth, ReferenceGenes):
                 genes = list(islice(unused_genes, len(block.depth.columns)))
-                depth, unknown = self._reference_level(block.depth, genes, number)
-                refusals[f"AND({has},{unknown})"] = "no call: no reference gene has a value"
+                depth, gaps = self._reference_level(block.depth, genes, number)
+                refusals[f"AND({has},COUNT({gaps})=0)"] = f"no call: {NO_REFERENCE}"
+                more = f"{block.recipe.direction}*SUM({gaps})/MAX(COUNT({gaps}),1)"
+                refusals[f"{more}<{LEAST_REFERENCE}"] = f"no call: {LITTLE_MATERIAL}"
             elif isinstance(block.depth, MedianRatio):
                 depth, unknown = self._median_ratio(block.depth)
                 refusals[f"AND({has},{unknown})"] = _NEEDS_PROFILE
@@ -164,8 +173,10 @@ class _Calculator:
                 cells[j] = f'IF({has},{cells[j]},"")'
         return self.sheets.step("prepared", cells), refusals
 
-    def _reference_level(self, depth: MedianRatio, genes: list[str], table: int) -> tuple[str, str]:
-        """The sample's, and the condition under which it is not known."""
+    def _reference_level(
+        self, depth: MedianRatio, genes: list[str], table: int
+    ) -> tuple[str, Span]:
+        """The sample's, and each gene's difference from its usual level."""
         usual = self.sheets.constant(f"table {table}: reference genes' levels", depth.profile)
         log = "{0}" if depth.logged else 'IF({0}>0,LOG({0},2),"")'
         logs = self.sheets.step("references", (if_number(x, log.format(x)) for x in genes))
@@ -173,7 +184,7 @@ class _Calculator:
         gaps = self.sheets.step("less the usual", (if_number(x, f"{x}-{u}") for x, u in pairs))
         level = f"SUM({gaps})/MAX(COUNT({gaps}),1)+AVERAGE({usual})"
         cell = self.sheets.step("depth", [level if depth.logged else f"2^({level})"])[0]
-        return cell, f"COUNT({gaps})=0"
+        return cell, gaps
 
     def _differences(self, prepared: Span, refusals: dict[str, str]) -> Span:
         """From the subject's baseline, or its mean, among the rows that are filled in."""

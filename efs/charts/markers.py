@@ -1,5 +1,7 @@
 """The panel's markers at a glance."""
 
+from textwrap import wrap
+
 import numpy as np
 import plotly.graph_objects as go
 
@@ -21,7 +23,9 @@ def marker_forest(study: Study) -> go.Figure:
         figures = 2 ** figures.clip(-30, 30)
         title = "Hazard ratio for one standard deviation"
     height = 120 + 20 * len(table)
-    figure = new_figure(plain(title, 70), height=height, showlegend=True)
+    figure = new_figure(
+        "<br>".join(map(plain, wrap(title, 34, max_lines=3))), height=height, showlegend=True
+    )
     is_paired = table["acts_with"] != ""
     is_trusted = table["q"] < TRUSTED
     kinds = [

@@ -115,9 +115,11 @@ def risk_groups(held: HeldOut) -> go.Figure:
     sides = {"Low risk": ~is_high, "High risk": is_high}
     figure = kaplan_meier({name: truth.take(np.flatnonzero(side)) for name, side in sides.items()})
     if ratio:
-        text = "Hazard ratio {:.2f} (95% interval {:.2f} to {:.2f})".format(*ratio)
+        text = "Hazard ratio {:.2f}<br>(95% interval {:.2f} to {:.2f})".format(*ratio)
         place = {"xref": "x domain", "yref": "y domain", "x": 0.02, "y": 0.02}
-        figure.add_annotation(text=text, showarrow=False, xanchor="left", yanchor="bottom", **place)
+        figure.add_annotation(
+            text=text, showarrow=False, align="left", xanchor="left", yanchor="bottom", **place
+        )
     return figure
 
 

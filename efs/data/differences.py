@@ -49,8 +49,12 @@ class Differences:
         return Differences(self.rows[used], own[:, used], reference[:, used])
 
     def of(self, values: np.ndarray) -> np.ndarray:
-        """From measured × features to analysed × features."""
-        return (means_by(self.own, values) - means_by(self.reference, values)).astype(np.float32)
+        """From measured × features to analysed × features. It takes two values to differ."""
+        result = means_by(self.own, values) - means_by(self.reference, values)
+        if (missing := np.isnan(values)).any():
+            others = self.reference - self.reference * self.own.sign()
+            result[others @ (~missing).astype(np.float32) == 0] = np.nan
+        return result.astype(np.float32)
 
     def sites_among(self, sites: np.ndarray) -> np.ndarray:
         """From the measured samples' sites. A difference between two sites is a site of its own."""

@@ -19,7 +19,7 @@ from efs.data.facts.margins import unread_numbers, unread_samples, with_stated_p
 from efs.data.facts.outcome import Reading, read_outcome, require_learnable
 from efs.data.facts.question import NoOutcome, choose_outcome, label_choices
 from efs.data.facts.symbols import add_gene_names, described
-from efs.data.facts.tables import TABLE, Tables, read_tables, tables_among
+from efs.data.facts.tables import TABLE, Tables, read_tables, title_of
 from efs.data.names import made_unique, repeated
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.proposal import as_proposed
@@ -216,7 +216,7 @@ def _dataset(
     else:
         dataset = _measured(table)
     names = {role: file_name(file) for role, file in files.items() if file is not None}
-    name = " + ".join(tables.parts) or file_name(*tables_among(files).values())
+    name = title_of(files)
     dataset = replace(
         dataset,
         outcome=outcome,

@@ -20,7 +20,7 @@ class Blocks(NamedTuple):
     """Samples are compared within a block. Pooled, its mix of outcomes would pass for skill."""
 
     codes: np.ndarray  # each sample's, from 0
-    are_new: bool = False  # sites that were left out: each counts alike, whatever its size
+    new_sites: np.ndarray | None = None  # if they were left out: each then counts alike
     counted: np.ndarray | None = None  # if only some blocks' samples are scored
 
     @classmethod
@@ -29,7 +29,18 @@ class Blocks(NamedTuple):
 
     def take(self, rows: np.ndarray) -> "Blocks":
         codes = np.unique(self.codes[rows], return_inverse=True)[1]
-        return Blocks(codes, self.are_new, None if self.counted is None else self.counted[rows])
+        return Blocks(codes, *(None if each is None else each[rows] for each in self[1:]))
+
+    @property
+    def are_new(self) -> bool:
+        return self.new_sites is not None
+
+    def site_totals(self, amounts: np.ndarray) -> np.ndarray:
+        """For each block, the sum over its new site's blocks; 1 for none."""
+        assert self.new_sites is not None
+        sites = self.new_sites[np.unique(self.codes, return_index=True)[1]]
+        totals = np.bincount(sites, amounts)[sites]
+        return np.where(totals > 0, totals, 1)
 
     def counting(self, samples: np.ndarray | None) -> "Blocks":
         return self._replace(counted=samples)

@@ -159,7 +159,9 @@ class Classes(Base):
         np.add.at(counts, (blocks.codes, self.y), 1)
         present = (counts > 0).sum(axis=1)
         precision = present**2 / np.divide(1, counts, where=counts > 0, out=0 * counts).sum(axis=1)
-        totals = (present > 1) * (1 if blocks.are_new else precision)
+        totals = (present > 1) * precision
+        if blocks.are_new:
+            totals /= blocks.site_totals(totals)
         return (totals / present)[blocks.codes] / counts[blocks.codes, self.y]
 
     def chance_in(self, blocks: Blocks) -> float:

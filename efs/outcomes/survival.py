@@ -185,8 +185,10 @@ class Survival(Base):
             return concordant_pairs(self.times[own], self.events[own], risks[part], weights)
 
         shares = np.ones(len(parts))
-        if blocks and blocks.are_new:
-            shares /= [pairs(p, predictions[0], np.ones((len(p), 1)))[1, 0] or 1 for p in parts]
+        if blocks and blocks.new_sites is not None and parts:
+            sites = blocks.new_sites[rows[[part[0] for part in parts]]]
+            totals = [pairs(p, predictions[0], np.ones((len(p), 1)))[1, 0] for p in parts]
+            shares /= np.maximum(np.bincount(sites, totals), 1)[sites]
 
         def scores(weights: np.ndarray | None = None) -> np.ndarray:
             weights = np.ones((1, len(tested))) if weights is None else weights

@@ -115,7 +115,7 @@ class Values(Base):
         varies = spread > 1e-12 * np.square(self.y).sum()
         if blocks.are_new:
             varies &= np.bincount(blocks.codes) > 3
-            return (varies / np.where(varies, spread, 1))[blocks.codes]
+            return (varies / blocks.site_totals(varies * spread))[blocks.codes]
         return 1.0 * varies[blocks.codes]
 
     def chance_in(self, blocks: Blocks) -> float:

@@ -138,7 +138,7 @@ def conclude(plan: Plan, fits: Fits) -> Study:
         panel=panel,
         markers=fits.markers.of(panel.features),
         sites=site_scores(held) if settings.by_sites else (),
-        fingerprint=Fingerprint.of(cohort.values, cohort.rows, cohort.columns),
+        fingerprint=Fingerprint.of(cohort.values, cohort.rows, cohort.profile, cohort.recipes),
         tables=table_scores(*tests),
     ).with_diagnosis()
     warnings = *plan.dataset.warnings, *plan.audit.findings, *study_findings(study, plan.audit)

@@ -112,7 +112,7 @@ def test_a_pair_is_found_when_it_marks_one_class_of_three():
 
 
 def test_plain_markers_take_the_wide_route():
-    assert "singly" in EFSSelector().fit(*markers([50, 50], 300)).explanation_
+    assert "without interactions" in EFSSelector().fit(*markers([50, 50], 300)).explanation_
 
 
 @pytest.mark.parametrize("rows_each", [1, 3])

@@ -106,3 +106,10 @@ def test_a_validation_shows_the_equation_that_gave_its_answers(study, plate):
     score = terms["weight"]["constant"] + 2 * np.tanh(z / 2) @ terms["weight"][markers].to_numpy()
     positive = study.classes.index(study.diagnosis.positive)
     assert expit(score) == pytest.approx(validation.evaluation.probabilities[:, positive], abs=1e-4)
+
+
+def test_a_sample_with_hardly_any_rna_gets_no_call(bridged, plate):
+    new = plate[40:42].copy()
+    new.iloc[1, 2:] += 10
+    checks = bridged.predict(read(pd.concat([new, plate[42:50]]), label="class")).table["check"]
+    assert checks[0] == "ok" and "reference genes" in checks[1]

@@ -3,10 +3,12 @@
 import io
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from efs import run_study
 from efs.data.candidates import read_candidates
+from efs.data.load import read_dataset
 from efs.data.synthetic import made_up
 from efs.errors import InputError
 from efs.study.scoring.diagnosis import Diagnosis, Estimate
@@ -66,3 +68,14 @@ def test_only_candidates_are_chosen():
     assert run_study(data, QUICK, candidates=["f1", "f5", "f9"], size=1).panel_names == ["f1"]
     with pytest.raises(InputError, match="none of the candidates"):
         run_study(data, QUICK, candidates=["other"])
+
+
+def test_counts_are_normalised_by_the_whole_table_whatever_the_candidates():
+    rng = np.random.default_rng(0)
+    y = np.arange(60) % 2
+    levels = rng.uniform(5, 10, 100) + rng.normal(0, 0.3, (60, 100))
+    levels[:, 0] += 2 * y
+    counts = pd.DataFrame(rng.poisson(2**levels * rng.uniform(0.3, 3, (60, 1)))).add_prefix("g")
+    data = read_dataset(counts.assign(label=np.where(y, "case", "control")))
+    assert run_study(data, QUICK, candidates=["g0"]).evaluation.estimate > 0.95
+    assert not run_study(data, QUICK, candidates=["g0", "g1"], excluded=["g0"]).evaluation.signal

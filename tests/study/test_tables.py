@@ -16,6 +16,7 @@ from efs.cli import main
 from efs.data.audit import audit
 from efs.data.synthetic import two_tables
 from efs.errors import InputError
+from efs.outcomes.base import Blocks
 from tests.views.test_calculator import recalculated
 
 QUICK = {"methods": [], "repeats": 1, "folds": 3, "sizes": [1, 2, 4, 8]}
@@ -151,3 +152,40 @@ def test_tcga_goes_from_three_files_to_a_score_on_two():
 
     study = run_study(read("train", ["mrna", "mirna", "protein"]), QUICK, size=16)
     assert study.validate(read("test", ["mrna", "mirna"]), drop_absent=True).estimate > 0.8
+
+
+def test_strangers_with_one_rounded_marker_are_not_taken_for_training_samples(both):
+    protein = two_tables(5, rna=1.5, protein=1.5, genes=60)
+    new = protein["protein"].round(1).join(protein["rna"]["class"]).rename(index="new_{}".format)
+    for columns in (new.columns, ["class", "protein_1", "protein_2"]):
+        data = read_dataset(new[columns], label="class")
+        assert len(both.validate(data, drop_absent=True).sample_names) == len(new)
+
+
+@pytest.mark.parametrize("kind", ["classes", "value", "survival"])
+def test_a_new_site_counts_once_however_its_samples_are_divided(kind):
+    """The answers are right in the large blocks, and reversed in the few who lack a table."""
+    outcome = read_dataset(two_tables(0, kind, n=240, genes=5)).outcome
+    right = -outcome.times if kind == "survival" else outcome.y
+    wrong = {"classes": 1 - right, "value": 2 * right.mean() - right}.get(kind, -right)
+    sites = np.arange(240) // 2 % 2
+    lacks = np.arange(240) < 24
+    scorer = outcome.scorer(
+        [np.flatnonzero(sites == site) for site in (0, 1)],
+        np.where(lacks, wrong, right)[np.argsort(sites, kind="stable")][None],
+        Blocks(2 * sites + lacks, sites),
+    )
+    assert scorer(None)[0, 0] > (0.4 if kind == "value" else 0.85)
+
+
+def test_a_sample_whose_partner_lacks_the_table_gets_no_call():
+    tables = two_tables(0, rna=0, protein=3, genes=20, lacking=(0, 0))
+    classes = tables["rna"]["class"]
+    tables["rna"]["subject"] = "P" + classes.groupby(classes).cumcount().astype(str)
+    lost = tables["protein"].index[0]
+    subjects = tables["rna"]["subject"]
+    tables["protein"] = tables["protein"].drop(lost)
+    data = read_dataset(tables, group="subject")
+    study = run_study(data, QUICK, paired=True, size=1, pinned=["protein:protein_1"])
+    checks = study.predict(data).table.set_index("sample")["check"]
+    assert checks[subjects == subjects[lost]].str.startswith("no call").tolist() == [True, True]

@@ -67,7 +67,7 @@ class Likeness:
             stem if count > max(len(names) / 2, 1) else None,
             sum((numbers % 1).any() for numbers in columns) >= 0.75 * len(places),
             (min(medians), max(medians)),
-            float(np.median([numbers.std() for numbers in columns] or [0])),
+            float(np.median([numbers.std(dtype=float) for numbers in columns] or [0])),
         )
 
     def in_series(self, name: str) -> bool:

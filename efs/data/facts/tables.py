@@ -73,6 +73,17 @@ def tables_among(files: Mapping[str, Any]) -> dict[str, Any]:
     return dict(named)
 
 
+def title_of(files: Mapping[str, Any]) -> str:
+    """Of several tables, with what their files' names have before the tables' own."""
+    tables = tables_among(files)
+    if len(tables) == 1:
+        return file_name(*tables.values())
+    first, second, *_ = map(file_name, tables.values())
+    start = stem(first).removesuffix(short_stem(first, second)).rstrip("_ .-")
+    names = " + ".join(tables)
+    return f"{start}: {names}" if start and not names.startswith(start) else names
+
+
 def read_tables(
     files: Mapping[str, Any], options: ReadOptions, expected: Expected, progress: Progress | None
 ) -> Tables:

@@ -146,15 +146,20 @@ def fit_preparation(
     recipes: Sequence[Recipe],
     design: Design | None = None,
     for_tests: bool = False,
+    profile: np.ndarray | None = None,
 ) -> Preparation:
     """Learn from `rows`, which have this design. Useless columns are left out.
 
-    `for_tests` on these same samples, no gap's fill may depend on the outcome.
+    `for_tests` on these same samples, no gap's fill may depend on the outcome. `profile` are the
+    columns that show a sample's depth, if those are more than may be chosen.
     """
     design = design or Design.of(np.zeros(len(rows)))
+    profile = columns if profile is None else profile
     faults = Counter[str]()
     parts = [
-        _fit_block(values, rows, own, recipe, design, for_tests, faults)
+        _fit_block(
+            values, rows, own, profile[recipe.holds(profile)], recipe, design, for_tests, faults
+        )
         for recipe in recipes
         if (own := columns[recipe.holds(columns)]).size
     ]
@@ -171,6 +176,7 @@ def _fit_block(
     values: np.ndarray,
     rows: np.ndarray | Differences,
     columns: np.ndarray,
+    profile: np.ndarray,
     recipe: Recipe,
     design: Design,
     for_tests: bool,
@@ -183,7 +189,7 @@ def _fit_block(
     strata = design.outcome.strata
     strata = (strata[rows.owners] if isinstance(rows, Differences) else strata)[has]
     smallest = min(Counter(strata).values())
-    depth = recipe.fit_depth(values, measured, columns)
+    depth = recipe.fit_depth(values, measured, profile)
     depths = depth.of(values)[measured] if depth else None
     samples = Samples(strata, depths, for_tests)
     fitted: dict[type[Step], list[Step]] = {step: [] for step in recipe.steps}

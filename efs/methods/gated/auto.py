@@ -21,10 +21,10 @@ CHECK_FOLDS = 3
 CHECK_SIZES = (2, 4, 8)
 MAX_PAIRS = 5
 
-_WIDE = "Features were ranked singly, because "
+_WIDE = "Features were ranked without interactions, because "
 _INTERACTION = (
     "Features were ranked in combination, because that predicted {gain:.0f} points better in "
-    "inner folds than ranking them singly."
+    "inner folds than ranking them without interactions."
 )
 
 

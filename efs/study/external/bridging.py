@@ -33,7 +33,7 @@ def learn_bridge(predictor: Predictor, dataset: Dataset, drop_absent: bool) -> B
         dataset = replace(dataset, options=replace(dataset.options, ct="yes"))
         new = transfer(predictor, dataset, Choices(rescale=True, drop_absent=drop_absent))
     assert new.preparation and new.slope is not None
-    matched = [text for text in new.adjustments if RESCALING not in text]
+    matched = [f"From the bridge: {text}" for text in new.adjustments if RESCALING not in text]
     kept = _one_for_each_assay(new)
     refitted = new.predictor
     if len(kept) < len(new.found):
@@ -133,8 +133,8 @@ def _in_words(dataset: Dataset, new: Transfer, count: int, by_outcome: bool) -> 
         mix = "allowing for their outcomes, so they cannot validate it"
     rough = f"With under {ENOUGH_TO_RESCALE}, that scale is rough."
     return sentences(
-        f"Each marker is taken {steps_in_words(new.preparation, new.cycles)}, on a scale learned "
-        f"from {counted(count, 'sample')} of {dataset.name}, {mix}.",
+        f"Each marker is taken {steps_in_words(new.preparation, new.cycles, dataset)}, on a scale "
+        f"learned from {counted(count, 'sample')} of {dataset.name}, {mix}.",
         count < ENOUGH_TO_RESCALE and rough,
         "The study's estimate is for its own platform: validate on further samples.",
     )

@@ -14,6 +14,7 @@ from efs.study.scoring.bridge import Bridge
 CHANCE = 0.001  # that a cohort of strangers loses a sample
 SAME = 0.1  # standard deviations, within which a namesake is the same sample
 FEWEST_NAMESAKES = 5
+FEWEST_TO_TELL = 3  # markers; in fewer, strangers' rounded values agree by chance
 MOST_COMPARED = 2000
 FEWEST_SHARED = 16  # of the fingerprint's features; with fewer, the markers' values say more
 
@@ -73,14 +74,17 @@ def _alike(
 
 def _copies(new: np.ndarray, training: np.ndarray, subjects: np.ndarray) -> np.ndarray:
     """Those far closer to a training sample than two subjects come to each other."""
+    has = training.any(axis=1)  # samples that lack a table are all alike in it
+    if not has.any():
+        return np.zeros(len(new), bool)
+    training = training[has]
+    subjects = subjects[has]
     some = np.arange(0, len(training), len(training) // MOST_COMPARED + 1)
     strangers = _nearest(training[some], training, subjects[some], subjects)
-    if strangers.any():  # samples that lack a table are all alike in it
-        strangers = strangers[strangers > 0]
     distances = _nearest(new, training, np.full(len(new), -1), subjects)
     # In k dimensions, a stranger comes within r times that distance with chance r^k.
     ratio = min(CHANCE ** (1 / new.shape[1]), 0.5)
-    found = distances < ratio * strangers.min()
+    found = (distances < ratio * strangers.min()) & (new.shape[1] >= FEWEST_TO_TELL)
     # Where most are closer than hardly any stranger, the cohort is the study's own.
     bar = np.quantile(strangers, 0.1)
     close = distances < bar / 2

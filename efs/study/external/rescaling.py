@@ -13,7 +13,7 @@ from efs.data.proposal import as_proposed
 from efs.data.reading.parsing.cells import CYCLES
 from efs.data.sample import TYPICAL_CT, Sample
 from efs.errors import InputError
-from efs.wording import counted
+from efs.wording import counted, listed
 
 FEWEST_TO_RESCALE = 10
 ENOUGH_TO_RESCALE = 20
@@ -53,18 +53,20 @@ def rescaled(
         sign = study.directions * own.directions
     slope = sign * np.abs(study.scaling.scale) / own.scaling.scale
     said = (
-        f"Each marker was taken {steps_in_words(own, bool(cycles))}, and rescaled to the study's "
+        f"Each marker was taken {steps_in_words(own, bool(cycles), dataset)}, and rescaled "
+        "to the study's "
         f"mean and spread within the {counted(len(dataset.samples), 'sample')} of {dataset.name}. "
         f"{RESCALING}"
     )
     return slope, study.scaling.mean - slope * own.scaling.mean, bool(cycles), said
 
 
-def steps_in_words(own: Preparation, cycles: bool) -> str:
+def steps_in_words(own: Preparation, cycles: bool, dataset: Dataset) -> str:
     recipe = own.recipe_of(own.columns[0])
     steps = "as qPCR cycles, where higher means less" if cycles else _STEPS[recipe.kind]
     if recipe.normalise in ("median", "reference"):
-        steps += f", normalised by the {'reference genes' if recipe.reference else 'median'}"
+        genes = listed(dataset.features[i] for i in recipe.reference) if recipe.reference else ""
+        steps += f", normalised by {genes or 'the median'}"
     if recipe.missing == "low":
         steps += ", with missing values as not detected"
     return steps

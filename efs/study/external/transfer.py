@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from efs.data.dataset import Dataset
-from efs.data.preparation.depth import MedianRatio
+from efs.data.preparation.depth import MedianRatio, ReferenceGenes
 from efs.data.preparation.fitted import Preparation
 from efs.data.preparation.scaling import Scaling
 from efs.data.sample import Sample
@@ -25,6 +25,9 @@ from efs.wording import counted, listed, quoted
 
 NO_CHANGE = "it is a baseline, or has none"
 LONE = "it takes another sample of the same subject"
+NO_REFERENCE = "no reference gene has a value"
+LITTLE_MATERIAL = "the reference genes are over 100 times scarcer than usual"
+LEAST_REFERENCE = -np.log2(100)
 FEWEST_TAXA = 50  # that may be a whole profile
 MIN_PROFILE = 0.9  # share of the expressed genes that a library size needs
 MIN_REFERENCE = 0.5  # and of the features that a median ratio goes by
@@ -102,8 +105,8 @@ def transfer(predictor: Predictor, dataset: Dataset, choices: Choices) -> Transf
             raise
         given = np.full_like(raw, np.nan)
     unanswered = np.full(len(raw), "", object)
-    if not own and (genes := places[preparation.reference]).size:
-        unanswered[~(dataset.values[:, genes] > 0).any(axis=1)] = "no reference gene has a value"
+    if not own:
+        unanswered = _without_reference(preparation, dataset, places)
     if differences is not None:
         given = in_their_places(differences, _without_failures(predictor, raw, given, dataset))
     elif dataset.beyond is not None:
@@ -151,6 +154,21 @@ def transfer(predictor: Predictor, dataset: Dataset, choices: Choices) -> Transf
         slope,
         intercept,
     )
+
+
+def _without_reference(
+    preparation: Preparation, dataset: Dataset, places: np.ndarray
+) -> np.ndarray:
+    """For each sample, why its reference genes allow no answer; or ""."""
+    reasons = np.full(len(dataset.samples), "", object)
+    for block, _ in preparation.parts():
+        if isinstance(block.depth, ReferenceGenes):
+            profiles = dataset.values.take(places, axis=1)
+            has = ~np.isnan(profiles[:, slice(*block.recipe.span)]).all(axis=1)
+            more = block.depth.levels(profiles) - block.depth.profile.mean()
+            reasons[block.recipe.direction * more < LEAST_REFERENCE] = LITTLE_MATERIAL
+            reasons[has & ~(profiles[:, block.depth.columns] > 0).any(axis=1)] = NO_REFERENCE
+    return reasons
 
 
 def _without_failures(
@@ -304,7 +322,8 @@ def _depths(
                     "rescale",
                 )
             continue
-        needed = predictor.ranking[block.recipe.holds(predictor.ranking)]
+        needed = np.arange(len(features)) if predictor.settings.candidates else predictor.ranking
+        needed = needed[block.recipe.holds(needed)]
         share = MIN_PROFILE
         if isinstance(block.depth, MedianRatio):
             needed = block.depth.columns

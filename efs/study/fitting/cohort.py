@@ -114,6 +114,11 @@ class Cohort:
         return self.design.tables
 
     @property
+    def profile(self) -> np.ndarray:
+        """The columns that describe a sample, whether or not they may be chosen."""
+        return (self.origin or self).columns
+
+    @property
     def everyone(self) -> np.ndarray:
         return np.arange(len(self.rows))
 
@@ -137,7 +142,9 @@ class Cohort:
     def preparation_of(self, rows: np.ndarray, for_tests: bool = False) -> Preparation:
         design = self.design.take(rows)
         measured = self.measured(rows)
-        return fit_preparation(self.values, measured, self.columns, self.recipes, design, for_tests)
+        return fit_preparation(
+            self.values, measured, self.columns, self.recipes, design, for_tests, self.profile
+        )
 
 
 @dataclass(frozen=True, eq=False)

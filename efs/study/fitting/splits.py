@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
+import pandas as pd
 
 from efs.data.design import Design
 from efs.errors import InputError
@@ -44,7 +45,9 @@ def rounds(design: Design, settings: Settings) -> list[list[Split]]:
 
 def blocks_for(design: Design, settings: Settings) -> Blocks | None:
     """Within which these splits are scored."""
-    return design.blocks and design.blocks._replace(are_new=settings.by_sites)
+    if design.blocks and settings.by_sites:
+        return design.blocks._replace(new_sites=pd.factorize(design.sites)[0])
+    return design.blocks
 
 
 def leaving_out(design: Design, tests: Iterable[np.ndarray]) -> list[Split]:

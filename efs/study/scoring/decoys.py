@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from efs.methods.filter_scores import filter_scores
-from efs.methods.gated.auto import rank_for_weighted_sum, rank_in_combination
+from efs.methods.gated.auto import rank_in_combination
 from efs.methods.task import Task, best_first
 from efs.runtime.batches import batches, take_columns
 from efs.runtime.cancel import Progress
@@ -18,7 +18,6 @@ from efs.study.scoring.permutation import donors
 from efs.study.settings import Settings
 
 DECOY_DRAWS = 5
-SHORTLIST = 2048  # of the real features and the decoys together, as the ranking's first filter
 
 
 def expected_false(
@@ -35,7 +34,7 @@ def expected_false(
     free = np.flatnonzero(~cohort.is_pinned(procedure.preparation))
     count = _in_combination
     if panel.model.kind != "interactions":
-        count = partial(_singly, scores=filter_scores(task, robust=True)[free])
+        count = partial(_by_filter, scores=filter_scores(task, robust=True)[free])
     draws = [partial(count, free=free, size=chosen, draw=draw) for draw in range(DECOY_DRAWS)]
     counts = results_of(draws, task, progress, Workers(None, workers.threads))
     return float(np.minimum(counts, chosen).mean())
@@ -47,16 +46,15 @@ def _shuffle(task: Task, draw: int) -> np.ndarray:
     return donors(design, sides, np.random.default_rng([task.seed, draw, 1]))
 
 
-def _singly(task: Task, free: np.ndarray, size: int, draw: int, scores: np.ndarray) -> int:
-    """The two halves go through the filter apart, so that the matrix is never doubled."""
+def _by_filter(task: Task, free: np.ndarray, size: int, draw: int, scores: np.ndarray) -> int:
+    """The whole ranking would count too few: it favours real features that cancel a marker's noise.
+
+    The two halves go through the filter apart, so that the matrix is never doubled.
+    """
     rows = _shuffle(task, draw)
     parts = (replace(task, X=task.X[rows, part]) for part in batches(*task.X.shape[::-1]))
     of_decoys = np.concatenate([filter_scores(part, robust=True) for part in parts])[free]
-    best = best_first(np.concatenate([scores, of_decoys]))[: max(SHORTLIST, 4 * size)]
-    real = free[best[best < len(free)]]
-    decoys = free[best[best >= len(free)] - len(free)]
-    X = np.hstack([task.X.take(real, axis=1), task.X.take(decoys, axis=1)[rows]])
-    return _ahead(rank_for_weighted_sum(replace(task, X=X)).order >= len(real), size)
+    return _ahead(best_first(np.concatenate([scores, of_decoys])) >= len(free), size)
 
 
 def _in_combination(task: Task, free: np.ndarray, size: int, draw: int) -> int:

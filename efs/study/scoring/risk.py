@@ -23,6 +23,7 @@ _ROUND_TIMES = {
     "months": (1, 3, 6, 12, 24, 36, 60, 120),
     "years": (1, 2, 3, 5, 10),
 }
+FEWEST_ON_A_SIDE = 5  # with the event by the horizon, and followed beyond it
 _ANY_UNIT = [step * 10.0**power for power in range(-4, 9) for step in (1, 2, 5)]
 
 
@@ -105,7 +106,9 @@ def status_at(held: HeldOut, horizon: float) -> tuple[np.ndarray, np.ndarray]:
 def _auc(held: HeldOut, horizon: float) -> Estimate | None:
     """Those with the event by then against those without (Uno and others 2007), within blocks."""
     assert isinstance(held.scored.outcome, Survival)
-    if not is_within(held.scored.outcome, horizon):
+    times = held.scored.outcome.times
+    cases = held.scored.outcome.events & (times <= horizon)
+    if min(cases.sum(), np.sum(times > horizon)) < FEWEST_ON_A_SIDE:
         return None
     is_case, standing = status_at(held, horizon)
 

@@ -255,7 +255,8 @@ def _steering(study: Results) -> str:
     return sentences(
         pinned and f"We required {listed(pinned, most=50)} in every panel.",
         settings.excluded and f"We excluded {listed(settings.excluded, most=50)}.",
-        settings.candidates and "The choice was limited to a list of candidates.",
+        settings.candidates
+        and f"The choice was limited to {counted(len(settings.candidates), 'candidate')}.",
     )
 
 

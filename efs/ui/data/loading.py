@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from efs.data.audit import Audit, audit
 from efs.data.dataset import Dataset
 from efs.data.examples import EXAMPLES, load_example
-from efs.data.facts.tables import TABLE, short_stem, tables_among
+from efs.data.facts.tables import TABLE, short_stem, title_of
 from efs.data.load import read_files, reconsidered
 from efs.data.options import ReadOptions
 from efs.data.overview import Overview, overview
@@ -37,8 +37,7 @@ class Origin:
     def title(self) -> str:
         if self.example:
             return EXAMPLES[self.example].title
-        tables = tables_among(self.opened())
-        return " + ".join(tables) if len(tables) > 1 else self.files["data"][0]
+        return title_of(self.opened())
 
     @property
     def size(self) -> int:

@@ -6,7 +6,9 @@ from typing import Any
 
 import streamlit as st
 
+from efs.data.dataset import Dataset
 from efs.data.examples import EXAMPLES
+from efs.data.facts.tables import TABLE
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.synthetic import xor1_dataset
 from efs.data.tidy import template
@@ -29,7 +31,7 @@ from efs.ui.shell.workspace import ServerFull, Workspace
 from efs.ui.widgets.controls import remembered
 from efs.ui.widgets.tables import offer_csv
 from efs.ui.widgets.text import escape
-from efs.ui.widgets.uploads import Files, Target, drop_zone, show_files
+from efs.ui.widgets.uploads import Files, Target, drop_zone, offer_joining, show_files
 
 XOR1_SIZES = {  # label, least, most, help
     "n_train": ("Training samples", 20, 10_000, tips.TRAINING_SAMPLES),
@@ -69,6 +71,10 @@ def _use(workspace: Workspace, files: Files) -> None:
     elif not files:
         dismiss(workspace)
         workspace.unload()
+    elif role := next(
+        (r for r in in_use if r.startswith(TABLE) and in_use[r] is files["data"]), ""
+    ):
+        load(workspace, origin, _with_first(role.removeprefix(TABLE), workspace.dataset, files))
     elif files["data"] is not in_use.get("data"):
         is_same = bool(tried and files["data"] is tried.files.get("data"))
         if state.before and files["data"] is state.before[0]:
@@ -83,6 +89,14 @@ def _use(workspace: Workspace, files: Files) -> None:
         load(workspace, origin, options)
     else:
         take_decision(workspace, Decision("", None, lambda _: {}, origin=origin))
+
+
+def _with_first(name: str, dataset: Dataset, files: Files) -> ReadOptions:
+    """The decisions so far, once that table of several has become the first."""
+    others = {
+        table: own for table, own in dataset.options.by_table.items() if TABLE + table in files
+    }
+    return replace(dataset.options.of_table(name, False), by_table=others)
 
 
 def show_examples(workspace: Workspace) -> None:
@@ -111,6 +125,7 @@ def show_attempt(workspace: Workspace) -> None:
     else:
         st.error(f"{escape(failed.error.message)}\n\n{still}", icon=":material/error:")
     with st.container(horizontal=True):
+        offer_joining(target_of(workspace), "data.join.refused", "primary")
         st.button("Dismiss", key="data.dismiss", on_click=_give_up, args=(workspace,))
         may_help = not isinstance(failed.error, ServerFull) and not is_deciding(workspace)
         if failed.origin and failed.origin.files and may_help:

@@ -4,7 +4,7 @@ import io
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import streamlit as st
 
@@ -136,16 +136,8 @@ def show_files(target: Target) -> None:
         label = f"Use it for {escape(target.in_use['data'][0])}"
         use = partial(target.use, target.in_use | waiting)
         st.button(label, f"{target.name}.apply", on_click=use, icon=":material/add:")
-    going = waiting if "data" in waiting else target.in_use
-    before = target.tray.replaced.get("data")
-    if before and "data" in going and before not in going.values():
-        st.button(
-            f"Same samples? Add it to {escape(before[0])} as another table",
-            f"{target.name}.join",
-            on_click=partial(_join, target, going),
-            type="tertiary",
-            icon=":material/add:",
-        )
+    offer_joining(target, f"{target.name}.join", "tertiary")
+    going = _going(target)
     for role, file in target.tray.earlier.items():
         if going and role not in going:
             st.button(
@@ -156,6 +148,20 @@ def show_files(target: Target) -> None:
                 type="tertiary",
                 icon=":material/add:",
             )
+
+
+def _going(target: Target) -> Files:
+    waiting = _waiting(target)
+    return waiting if "data" in waiting else target.in_use
+
+
+def offer_joining(target: Target, key: str, kind: Literal["primary", "tertiary"]) -> None:
+    going = _going(target)
+    before = target.tray.replaced.get("data")
+    if before and "data" in going and before not in going.values():
+        tip = f"If it has the same samples as {escape(before[0])}, the two are studied together."
+        join = partial(_join, target, going)
+        st.button("Add it as another table", key, tip, join, type=kind, icon=":material/add:")
 
 
 def _row(target: Target, files: Files, role: str, title: str) -> None:
