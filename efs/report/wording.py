@@ -37,8 +37,8 @@ MEASURES = {
     "risk had the event first.",
 }
 DECOYS = (
-    "Shuffled copies of all features were ranked beside the real ones, and those that outranked "
-    "the panel's last marker were counted."
+    "Shuffled copies of all features were ranked beside the real ones. This counts those that "
+    "came in before as many real features as the panel has."
 )
 PANEL = "q is the false discovery rate at which a marker is found, among all features."
 RISK_GROUPS = (

@@ -55,13 +55,13 @@ def test_a_feature_or_a_size_is_one_click_away(visit):
     click_first_name(page.get_by_test_id("stDataFrame").first, 75)
     drawer = page.get_by_role("dialog")
     expect(drawer).to_contain_text("Rank 1 in the study")
-    page.keyboard.press("Escape")
+    drawer.get_by_role("button", name="Close").click()
     page.wait_for_timeout(1000)  # in which it must not come back
     expect(drawer).to_have_count(0)
     click_first_name(page.get_by_test_id("stDataFrame").first, 75)
     drawer.get_by_role("button", name="Exclude").click()
     expect(drawer.get_by_role("button", name="Excluded")).to_be_visible()
-    page.keyboard.press("Escape")
+    drawer.get_by_role("button", name="Close").click()
     expect(page.get_by_text("Set by you: 4 as the size;")).to_contain_text("excluded")
 
 

@@ -47,16 +47,21 @@ def factors(held: HeldOut, entries: np.ndarray) -> dict[int, float]:
     loss = _of_hazards(held) if held.design.outcome.kind == "survival" else _of_classes(held)
     whole = held.by_entry()[0] * entries
     own = {size: _best(loss(size, whole)) for size in held.left_out}
-    if len(own) == 1:
-        return own
     total = sum(weights.sum() for weights in held.left_out.values())
     parts = [
         (weights.sum() / total, loss(size, weights * entries), own[size])
         for size, weights in held.left_out.items()
         if weights.any()
     ]
-    shrinkage = _best(lambda by: sum(share * of(by * factor) for share, of, factor in parts))
-    return {size: max(min(shrinkage, 1) * factor, LIMITS[0]) for size, factor in own.items()}
+
+    def paid(by: float) -> float:
+        return sum(share * of(by * factor) for share, of, factor in parts)
+
+    shrinkage = min(_best(paid), 1) if len(own) > 1 else 1
+    # A weak signal is mostly luck: the posterior mean, with the variance doubled as folds overlap.
+    chi_square = max(2 * (paid(0) - paid(shrinkage)), 1)
+    shrinkage *= chi_square / (chi_square + 2)
+    return {size: max(shrinkage * factor, LIMITS[0]) for size, factor in own.items()}
 
 
 def _best(loss: Callable[[float], float]) -> float:
