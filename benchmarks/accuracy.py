@@ -92,7 +92,7 @@ def main(seed: int = FOLD_SEED) -> None:
     results = pd.DataFrame([row for batch in batches for row in batch])
     results["mean"] = results[list(SIZES)].mean(axis=1)
     by_set = results.groupby(["Method", "set"], sort=False)
-    table = by_set["mean"].mean().unstack(sort=False)
+    table = by_set["mean"].mean().unstack().loc[list(RANKERS), list(SETS)]
     table.insert(0, "Mean", table.mean(axis=1))
     table.insert(
         1, "Overlap", by_set["top"].agg(overlap).groupby("Method").mean().map("{:.2f}".format)

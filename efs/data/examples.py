@@ -112,7 +112,8 @@ EXAMPLES = {
     ),
     "two_tables": Example(
         "Two assays, simulated",
-        "Made-up RNA counts of 120 patients, and 30 proteins of most of them. Is one assay enough?",
+        "Made-up counts of 400 genes in 120 patients, and 30 proteins in most. Is one assay "
+        "enough?",
         "simulated, with four weak markers among the genes and four strong ones among the proteins",
         "BSD-3-Clause",
         {"rna": "simulated_rna.csv.gz", "protein": "simulated_protein.csv.gz"},

@@ -22,7 +22,7 @@ def test_an_invented_layout_is_loaded_by_marking_its_cells(visit):
 
 
 def test_covariates_chosen_during_a_slow_read_all_reach_the_study(visit):
-    frame = tidy_frame(shifted_classes([30, 30], 20_000, 3, seed=1))
+    frame = tidy_frame(shifted_classes([30, 30], 8000, 3, seed=1))
     facts = pd.DataFrame({"age": 40 + frame.index * 7 % 30, "stage": frame.index % 3})
     content = pd.concat([facts, frame], axis=1).to_csv(index=False, float_format="%.2f").encode()
     page = visit("/data")

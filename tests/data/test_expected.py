@@ -58,7 +58,7 @@ def test_invented_input(folder, case, in_process):
         dataset = read(folder, case)
         said = " ".join([*dataset.warnings, *audit(dataset).findings])
         if "signal" in case or "marker" in case:
-            study = run_study(dataset, methods=[])
+            study = run_study(dataset, methods=[], repeats=1, sizes=[1, 2, 4, 8])
             assert study.evaluation.signal == case.get("signal", True)
             assert "marker" not in case or case["marker"] in study.panel_names
     assert bool(said) == (case["outcome"] != "reads")

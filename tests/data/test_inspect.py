@@ -11,6 +11,7 @@ from efs.data.examples import APP_ROOT, EXAMPLES, load_example
 from efs.data.export import to_csv
 from efs.data.load import read_dataset
 from efs.data.options import ReadOptions
+from efs.data.several import alone
 from efs.data.tidy import template
 from efs.errors import InputError
 from tests.data.files import TIDY, upload
@@ -86,9 +87,14 @@ def test_template_is_read_without_a_warning():
 @pytest.mark.parametrize("key", EXAMPLES)
 def test_example_is_what_its_description_says(key):
     dataset, example = load_example(key), EXAMPLES[key]
-    assert all(f" {size:,} " in example.description for size in dataset.values.shape)
+    sizes = (
+        len(dataset.samples),
+        *(len(alone(dataset, k)[0].features) for k in range(len(dataset.assays))),
+    )
+    assert all(f" {size:,} " in example.description for size in sizes)
     warnings = [text for text in dataset.warnings if not text.is_note]
     assert (dataset.name, len(warnings)) == (example.title, key == "breast_nki")
-    assert dataset.recipe.kind == ("log" if key in ("leukemia", "colon") else "none")
+    kinds = {"leukemia": "log", "colon": "log", "two_tables": "counts"}
+    assert dataset.recipes[0].kind == kinds.get(key, "none")
     assert any(dataset.descriptions) == bool(example.symbols)
     assert example.data in (APP_ROOT / "sample_data" / "README.md").read_text(encoding="utf-8")

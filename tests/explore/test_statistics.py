@@ -128,7 +128,7 @@ def test_efs_rank_gives_the_same(tmp_path, capsys):
     expected = (
         statistics(data).table.set_axis(data.features).loc[table["feature"], ["effect", "p", "q"]]
     )
-    np.testing.assert_allclose(table.iloc[:, 3:], expected, rtol=1e-4)
+    np.testing.assert_allclose(table.iloc[:, 3:6], expected, rtol=1e-4)
 
 
 @pytest.mark.parametrize(

@@ -32,9 +32,9 @@ def test_it_opens_with_its_known_values(saves):
         study = load_study(file)
     had = members_of(FILE.read_bytes())
     assert study.sentence.endswith("96% balanced accuracy (95% interval 80 to 100); chance is 33%.")
-    assert sorted(to_csv(predictions_table(study).drop(columns=["weight", "block"])).split("\n")) == sorted(
-        had["predictions.csv"].decode().split("\n")
-    )
+    assert sorted(
+        to_csv(predictions_table(study).drop(columns=["weight", "block"])).split("\n")
+    ) == sorted(had["predictions.csv"].decode().split("\n"))
     assert "Wilson interval on an effective number" in study.account.methods
     assert study.panel_names == ["g2", "g1"]
     assert study.panel.stand_ins == [[], [(2, 0.81)]]

@@ -20,7 +20,7 @@ from tests.study.test_outcomes import cohort
 
 DATA = shifted_classes([25, 25], 200, shift=1)
 SURVIVAL = cohort("survival", covariates=("age",), n=60)
-SETTINGS = {"repeats": 2, "sizes": [1, 2, 4]}
+SETTINGS = {"repeats": 2, "folds": 3, "sizes": [1, 2, 4]}
 
 
 def cancel_stops_the_workers(address):

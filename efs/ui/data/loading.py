@@ -37,7 +37,8 @@ class Origin:
     def title(self) -> str:
         if self.example:
             return EXAMPLES[self.example].title
-        return title_of(self.opened())
+        several = any(role.startswith(TABLE) for role in self.files)
+        return title_of(self.opened()) if several else self.files["data"][0]
 
     @property
     def size(self) -> int:

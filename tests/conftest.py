@@ -1,0 +1,16 @@
+import gc
+import os
+
+import pytest
+
+# The test processes fill the cores already, and a study's own threads would only contend.
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ["LOKY_MAX_CPU_COUNT"] = "1"
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # each server and command would compile anew
+
+
+@pytest.fixture(scope="session", autouse=True)
+def frozen_imports():
+    """Garbage collections then skip the libraries' objects."""
+    gc.collect()
+    gc.freeze()
