@@ -22,7 +22,7 @@ def marker_forest(study: Study) -> go.Figure:
     if is_ratio:
         figures = 2 ** figures.clip(-30, 30)
         title = "Hazard ratio for one standard deviation"
-    height = 120 + 20 * len(table)
+    height = 140 + 20 * len(table)
     figure = new_figure(
         "<br>".join(map(plain, wrap(title, 34, max_lines=3))), height=height, showlegend=True
     )

@@ -186,3 +186,21 @@ def test_a_pasted_list_does_not_come_back(open_page):
     assert page.text_area(key="explore.list").key != box.key  # so the browser's text is dropped
     page.button(key="feature.pinned").click().run()
     assert wanted_settings(workspace_of(page)).pinned == ("echo",)
+
+
+def test_a_later_table_joins_and_removing_the_first_keeps_the_decisions(open_page):
+    frame = table(0)
+    sheet = frame[["sample", "class", *FACTS]]
+    rna, protein = (
+        frame[["sample"]].join(table(seed).filter(like="g").drop(columns=["age", "stage"]))
+        for seed in range(2)
+    )
+    files = {"rna.csv": rna, "sheet.csv": sheet, "protein.csv": protein}
+    *first, later = ((name, each.to_csv(index=False).encode()) for name, each in files.items())
+    page = finish(drop(finish(drop(open_page("data"), *first)), later))
+    finish(page.button(key="data.join.refused").click().run())
+    finish(page.multiselect(key="data.covariates").set_value(["age"]).run())
+    assert [*workspace_of(page).dataset.tables] == ["rna", "protein"]
+    finish(page.button(key="data.remove.In use.data").click().run())
+    dataset = workspace_of(page).dataset
+    assert (dataset.name, [*dataset.options.covariates]) == ("protein.csv", ["age"])

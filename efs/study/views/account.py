@@ -91,7 +91,8 @@ def _markers(study: Results) -> str:
     return (
         f"Each feature was tested by {test}, with q-values over all features (Benjamini and "
         "Hochberg 1995). The number of markers expected by chance was the mean number of permuted "
-        "copies of the features that outranked the panel's last marker, in five permutations."
+        "copies of the features that were ranked before as many real features as the panel has, "
+        "in five permutations."
     )
 
 
