@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss, make_scorer
 from sklearn.model_selection import GridSearchCV
 from sklearn.multiclass import OneVsRestClassifier
 
@@ -92,7 +93,13 @@ def lasso(dataset: Dataset, settings: Settings) -> tuple[float, float, float]:
         )
         inner = stratified_folds(task.design, 5, 0)
         grid = {"estimator__C": np.geomspace(0.02, 20, 7)}
-        best = GridSearchCV(model, grid, scoring="neg_log_loss", cv=inner).fit(task.X, task.y)
+        loss = make_scorer(
+            log_loss,
+            greater_is_better=False,
+            response_method="predict_proba",
+            labels=np.unique(task.y),
+        )
+        best = GridSearchCV(model, grid, scoring=loss, cv=inner).fit(task.X, task.y)
         outputs.append(best.predict_proba(prepared.unseen(test).X)[:, prepared.output_order])
         sizes.append(
             np.any([each.coef_[0] for each in best.best_estimator_.estimators_], axis=0).sum()

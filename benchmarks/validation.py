@@ -34,9 +34,7 @@ def cohorts() -> None:
         for model in MODELS:
             study = run_study(breast(first), methods=[], model=model)
             new = breast(second)
-            as_given, found = (
-                study.validate(new, rescale=r, drop_absent=True) for r in (False, True)
-            )
+            found = study.validate(new, rescale=True, drop_absent=True)
             size = study.panel.size
             rows.append(
                 {
@@ -44,7 +42,6 @@ def cohorts() -> None:
                     "Model": model,
                     "Markers found": f"{size - len(found.absent)} of {size}",
                     "In the study": 100 * study.evaluation.estimate,
-                    "As given": 100 * as_given.estimate,
                     "Rescaled": 100 * found.estimate,
                     "Interval": "{:.0f} to {:.0f}".format(*100 * np.array(found.interval)),
                     "AUC": f"{found.auc:.3f}",
