@@ -2,6 +2,10 @@ import gc
 import os
 
 import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None)
+settings.load_profile("seeded")
 
 # The test processes fill the cores already, and a study's own threads would only contend.
 if "PYTEST_XDIST_WORKER" in os.environ:

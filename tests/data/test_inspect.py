@@ -97,4 +97,5 @@ def test_example_is_what_its_description_says(key):
     kinds = {"leukemia": "log", "colon": "log", "two_tables": "counts"}
     assert dataset.recipes[0].kind == kinds.get(key, "none")
     assert any(dataset.descriptions) == bool(example.symbols)
-    assert example.data in (APP_ROOT / "sample_data" / "README.md").read_text(encoding="utf-8")
+    credits = (APP_ROOT / "sample_data" / "README.md").read_text(encoding="utf-8")
+    assert all(file.name in credits for file in example.files.values())

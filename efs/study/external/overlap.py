@@ -34,6 +34,8 @@ def seen_before(
         # The cohort's own quartiles find a copy of the study's samples on any other scale.
         for quartiles in (mark.quartiles[:, shared], quartiles_of(values)):
             seen |= _copies(quarters_of(values, quartiles).astype(np.float32), known, subjects)
+            if seen.any():
+                break
         return seen & ~np.isnan(values).all(axis=1)
 
     if bridge := predictor.bridge:
@@ -89,7 +91,8 @@ def _copies(new: np.ndarray, training: np.ndarray, subjects: np.ndarray) -> np.n
     bar = np.quantile(strangers, 0.1)
     close = distances < bar / 2
     if close.sum() >= max(len(new) / 2, 8):
-        found |= distances < bar if close.mean() < 0.8 else distances <= distances[close].max() * 3
+        reach = 1.5 if close.mean() < 0.8 else 3  # less, where some may be strangers
+        found |= distances <= reach * distances[close].max()
     return found
 
 
