@@ -13,8 +13,13 @@ from tests.views.studies import FORMULA, MARKUP, awkward_data
 PHONE = {"viewport": {"width": 390, "height": 760}, "has_touch": True, "is_mobile": True}
 
 
+def until_drawn(page):
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
 def click(mark):
     """Plotly lays a clear sheet over its marks, and answers a click only after a hover."""
+    until_drawn(mark.page)
     mark.evaluate("mark => mark.scrollIntoView({ block: 'center' })")
     mark.hover(force=True)
     expect(mark.page.locator(".hoverlayer > g").first).to_be_attached()
@@ -22,9 +27,7 @@ def click(mark):
 
 
 def click_first_name(table, x):
-    expect(table.page.get_by_test_id("stApp")).to_have_attribute(
-        "data-test-script-state", "notRunning"
-    )
+    until_drawn(table.page)
     table.hover(position={"x": x, "y": 50})
     table.click(position={"x": x, "y": 50}, delay=100)
 
@@ -87,7 +90,10 @@ def test_train_and_a_lesson_fit_a_projector_and_the_path_sets_lambda1(visit):
     for part in chart(page, "training"), page.get_by_test_id("stMetric").last:
         expect(part).to_be_in_viewport(ratio=1)
     page.get_by_role("tab", name="λ1 path").click()
+    slider = page.get_by_role("slider", name="Sparsity λ1")
+    before = slider.input_value()
     click(chart(page, "lambda1-path").locator(".point").nth(2))
+    expect(slider).not_to_have_value(before)  # closing the tab sooner would take the click with it
     page.get_by_role("tab", name="This run").click()
     expect(page.get_by_text("with λ1 = 0.01 and")).to_be_visible()
     click(chart(page, "training").locator(".barlayer .point").last)
