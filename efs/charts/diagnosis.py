@@ -3,6 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from efs.charts.intervals import error_bars, scores_against_chance
 from efs.charts.theme import BLUE, GREY, INK, class_colours, new_figure, plain, short_names
 from efs.study.scoring.diagnosis import Diagnosis
 from efs.study.scoring.forecasts import Forecasts
@@ -63,7 +64,7 @@ def calibration_chart(forecasts: Forecasts) -> go.Figure:
         mode="lines+markers",
         line={"color": BLUE},
         marker={"size": 9},
-        error_y=_bars(table["seen"], table["low"], table["high"]),
+        error_y=error_bars(table["seen"], table["low"], table["high"]),
         hovertemplate="Predicted %{x:.0%}, seen %{y:.0%}<extra></extra>",
     )
     return figure.add_shape(**_DIAGONAL).update_layout(xaxis=_SHARES, yaxis=_SHARES)
@@ -89,43 +90,22 @@ def forest_plot(study: Study) -> go.Figure:
     found = study.evaluation
     sites = sorted(study.sites, key=lambda site: (not site.counts, site.name))
     names = short_names(site.name for site in sites)
-    unit = 100 if outcome.percent else 1
     labels = [
         f"{names[site.name]} (n = {site.samples:,}{'' if site.counts else ', one class'})"
         for site in sites
     ]
     rows = [(site.score, *site.interval) for site in sites] + [(found.estimate, *found.interval)]
-    score, low, high = unit * np.array(rows).T
-    title = f"{outcome.measure_title}{outcome.axis_unit}, with 95% interval"
-    figure = new_figure(title, height=130 + 30 * len(rows), showlegend=False, margin_t=24)
-    figure.add_scatter(
-        x=score,
-        y=list(range(len(rows))),
-        mode="markers",
+    return scores_against_chance(
+        outcome,
+        rows,
+        [*labels, "<b>The verdict</b>"],
+        found.chance,
+        height=130 + 30 * len(rows),
         marker={
             "color": [BLUE if site.counts else GREY for site in sites] + [INK],
             "symbol": ["square" if site.counts else "square-open" for site in sites] + ["diamond"],
             "size": [10] * len(sites) + [15],
         },
-        error_x=_bars(score, low, high),
         text=[outcome.shown(row[0]) for row in rows],
         hovertemplate="%{text}<extra></extra>",
     )
-    chance = unit * found.chance
-    figure.add_vline(
-        chance,
-        line={"color": GREY, "dash": "dot"},
-        annotation_text="chance",
-        annotation_position="top",
-    )
-    ends = [min(low.min(), chance) - unit / 30, max(high.max(), chance) + unit / 30]
-    return figure.update_xaxes(range=ends).update_yaxes(
-        tickvals=list(range(len(rows))),
-        ticktext=[*labels, "<b>The verdict</b>"],
-        range=[len(rows) - 0.4, -0.6],
-        showgrid=False,
-    )
-
-
-def _bars(middle: np.ndarray, low: np.ndarray, high: np.ndarray) -> dict:
-    return {"array": high - middle, "arrayminus": middle - low, "width": 0, "color": GREY}

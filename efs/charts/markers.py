@@ -5,6 +5,7 @@ from textwrap import wrap
 import numpy as np
 import plotly.graph_objects as go
 
+from efs.charts.intervals import error_bars
 from efs.charts.theme import BLUE, GREY, new_figure, plain
 from efs.study.study import Study
 from efs.study.views.effects import evidence
@@ -41,12 +42,7 @@ def marker_forest(study: Study) -> go.Figure:
             name=name,
             mode="markers",
             marker={"color": colour, "size": 9, "symbol": symbol},
-            error_x={
-                "array": high - effect,
-                "arrayminus": effect - low,
-                "width": 0,
-                "color": colour,
-            },
+            error_x=error_bars(effect, low, high, colour),
             customdata=features[which].tolist(),
             hovertemplate="%{x:.2f}<extra></extra>",
         )

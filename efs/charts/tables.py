@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from efs.charts.intervals import scores_against_chance
 from efs.charts.theme import BLUE, GREY, INK, new_figure, plain
 from efs.data.dataset import Dataset
 from efs.study.fitting.tables import TOGETHER
@@ -49,40 +50,21 @@ def availability(dataset: Dataset) -> go.Figure:
 
 def table_scores_chart(study: Study) -> go.Figure:
     outcome = study.design.outcome
-    unit = 100 if outcome.percent else 1
     found = study.tables
-    score, low, high = unit * np.array([(e.estimate, *e.interval) for e in found.values()]).T
-    title = f"{outcome.measure_title}{outcome.axis_unit}, with 95% interval"
-    figure = new_figure(title, height=100 + 30 * len(found), showlegend=False, margin_t=24)
-    figure.add_scatter(
-        x=score,
-        y=list(range(len(found))),
-        mode="markers",
+    labels = [
+        f"{f'{plain(name, 26)} alone' if name else 'All together'}: {outcome.shown(each.estimate)}"
+        for name, each in found.items()
+    ]
+    return scores_against_chance(
+        outcome,
+        [(each.estimate, *each.interval) for each in found.values()],
+        labels,
+        found[TOGETHER].chance,
+        height=100 + 30 * len(found),
         marker={
             "color": [BLUE if name == study.evaluation.table else GREY for name in found],
             "size": 11,
             "symbol": "square",
         },
-        error_x={"array": high - score, "arrayminus": score - low, "width": 0, "color": GREY},
         hoverinfo="skip",
-    )
-    chance = unit * found[TOGETHER].chance
-    figure.add_vline(
-        chance,
-        line={"color": GREY, "dash": "dot"},
-        annotation_text="chance",
-        annotation_position="top",
-    )
-    names = [
-        f"{f'{plain(name, 26)} alone' if name else 'All together'}: {outcome.shown(each.estimate)}"
-        for name, each in found.items()
-    ]
-    figure.update_xaxes(
-        range=[min(low.min(), chance) - unit / 30, max(high.max(), chance) + unit / 30]
-    )
-    return figure.update_yaxes(
-        tickvals=list(range(len(found))),
-        ticktext=names,
-        range=[len(found) - 0.4, -0.6],
-        showgrid=False,
     )

@@ -127,8 +127,7 @@ class Dataset:
     @cached_property
     def has_table(self) -> np.ndarray:
         """Samples × tables."""
-        spans = (slice(*recipe.span) for recipe in self.recipes)
-        return np.column_stack([~np.isnan(np.fmax.reduce(self.values[:, s], 1)) for s in spans])
+        return np.column_stack([recipe.was_measured(self.values) for recipe in self.recipes])
 
     @cached_property
     def usable_tables(self) -> np.ndarray:

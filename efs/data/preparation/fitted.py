@@ -34,8 +34,8 @@ class Block:
         depths = self.depth.of(profiles) if self.depth else None
         if not self.recipe.is_one_of_several:
             return depths
-        lacks = np.isnan(np.fmax.reduce(profiles[:, slice(*self.recipe.span)], axis=1))
-        return np.where(lacks, np.nan, 1 if depths is None else depths).astype(np.float32)
+        has = self.recipe.was_measured(profiles)
+        return np.where(has, 1 if depths is None else depths, np.nan).astype(np.float32)
 
     def apply(self, values: np.ndarray, depths: np.ndarray | None) -> np.ndarray:
         for step in self.steps:
@@ -222,9 +222,9 @@ def _fit_block(
 
 def _having(recipe: Recipe, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Which of the rows have this table. If none has, all count, and no column is of use."""
-    depths = Block(recipe, None, ()).depths(values)
-    lacks = np.zeros(len(rows), bool) if depths is None else np.isnan(depths[rows])
-    return ~lacks | lacks.all()
+    if recipe.is_one_of_several and (has := recipe.was_measured(values)[rows]).any():
+        return has
+    return np.ones(len(rows), bool)
 
 
 def no_feature_left(faults: Counter[str]) -> InputError:

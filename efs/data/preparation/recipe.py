@@ -46,6 +46,10 @@ class Recipe:
     def holds(self, columns: Any) -> np.ndarray:
         return (columns >= self.span[0]) & (columns < self.span[1])
 
+    def was_measured(self, profiles: np.ndarray) -> np.ndarray:
+        """For each sample, whether it has any value in this table."""
+        return ~np.isnan(np.fmax.reduce(profiles[:, slice(*self.span)], axis=1))
+
     @property
     def is_one_of_several(self) -> bool:
         return self.span != EVERY_COLUMN

@@ -164,7 +164,7 @@ def _without_reference(
     for block, _ in preparation.parts():
         if isinstance(block.depth, ReferenceGenes):
             profiles = dataset.values.take(places, axis=1)
-            has = ~np.isnan(profiles[:, slice(*block.recipe.span)]).all(axis=1)
+            has = block.recipe.was_measured(profiles)
             more = block.depth.levels(profiles) - block.depth.profile.mean()
             reasons[block.recipe.direction * more < LEAST_REFERENCE] = LITTLE_MATERIAL
             reasons[has & ~(profiles[:, block.depth.columns] > 0).any(axis=1)] = NO_REFERENCE

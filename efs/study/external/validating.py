@@ -46,7 +46,8 @@ def validate(predictor: Predictor, dataset: Dataset, prediction: Prediction) -> 
     truth = prediction.truth.among(~new.seen & ~left_out.rows)
     if truth.outcome is None or not truth.outcome.varies:
         raise _refusal(predictor, dataset, prediction)
-    _refuse_unanswered_outcomes(predictor, dataset, prediction)
+    everyone = truth_for(predictor, dataset)
+    _refuse_unanswered_outcomes(predictor, everyone, prediction)
 
     rows = truth.rows
     varies = np.fmax.reduce(dataset.values[rows]) > np.fmin.reduce(dataset.values[rows])
@@ -77,7 +78,7 @@ def validate(predictor: Predictor, dataset: Dataset, prediction: Prediction) -> 
 
     remarks = [text for text in prediction.warnings if text.code not in ("adjustment", "seen")]
     remarks += [*dataset.warnings, *left_out.findings, *_of_the_cohort(design, new.seen, column)]
-    known = truth_for(predictor, dataset).rows
+    known = everyone.rows
     losses = {
         "without a known outcome": len(dataset.samples) - len(known),
         "with no call": len(known) - len(prediction.truth.rows),
@@ -140,9 +141,8 @@ def _with_subjects(dataset: Dataset, truth: Truth) -> Dataset:
 
 
 def _refuse_unanswered_outcomes(
-    predictor: Predictor, dataset: Dataset, prediction: Prediction
+    predictor: Predictor, everyone: Truth, prediction: Prediction
 ) -> None:
-    everyone = truth_for(predictor, dataset)
     assert everyone.outcome is not None
     lost = ~np.isin(everyone.rows, prediction.truth.rows)
     if predictor.is_of_differences:  # a baseline has no answer of its own

@@ -93,13 +93,14 @@ def panel_for_reading(study: Results) -> pd.DataFrame:
     """As text, without the columns that say nothing here."""
     panel = study.panel
     found = evidence(study)
+    sizes = effects(study)
     table = pd.DataFrame(
         {
             "Marker": [study.source.label_of(i) for i in panel.features],
             "Description": [study.source.descriptions[i][:70] for i in panel.features],
-            "Higher in": effects(study).get("higher_in", ""),
-            "Hazard ratio": _shown(effects(study).get("hazard_ratio")),
-            "Correlation": _shown(effects(study).get("correlation")),
+            "Higher in": sizes.get("higher_in", ""),
+            "Hazard ratio": _shown(sizes.get("hazard_ratio")),
+            "Correlation": _shown(sizes.get("correlation")),
             "q": found["q"].map("{:.2g}".format).replace("nan", ""),
             "Acts with": found["acts_with"],
             "Chosen by folds": map("{:.0%}".format, chosen_by_folds(study)[panel.features]),
