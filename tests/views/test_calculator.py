@@ -87,8 +87,8 @@ def recalculated(study_zip, new, folder):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Gnumeric's ssconvert is absent")
     sheet = members_of(study_zip)["calculator.xlsx"]
     filled(openpyxl.load_workbook(io.BytesIO(sheet)), new).save(folder / "filled.xlsx")
-    subprocess.run(["ssconvert", "--recalc", "filled.xlsx", "done.xlsx"], check=True, cwd=folder)
-    return pd.read_excel(folder / "done.xlsx", header=FIRST_ROW - 1, engine="calamine")
+    subprocess.run(["ssconvert", "--recalc", "filled.xlsx", "done.csv"], check=True, cwd=folder)
+    return pd.read_csv(folder / "done.csv", skiprows=FIRST_ROW - 1)
 
 
 @pytest.mark.parametrize("case", CASES)

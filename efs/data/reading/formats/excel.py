@@ -19,7 +19,7 @@ from efs.data.reading.files import OpenFile, damage_reported
 from efs.data.reading.formats.extent import check_extents
 from efs.data.reading.formats.isolation import isolated
 from efs.data.reading.formats.xls import xls_extents
-from efs.data.reading.formats.zipped import Errors, inspect_archive
+from efs.data.reading.formats.zipped import Errors, inspect_archive, is_opendocument
 from efs.data.reading.limits import check_cells
 from efs.data.reading.parsing.cells import MARKS
 from efs.data.reading.parsing.grid import Chunk, Grid, chunk_of, decimal_of, make_grid
@@ -53,6 +53,8 @@ def _read(
     with damage_reported("Excel"):
         if opened.head.startswith(OLD_EXCEL):
             check_extents(xls_extents(opened.rewound()))
+        # Calamine cannot tell which cells of an OpenDocument file are merged.
+        merges = not (opened.head.startswith(ZIP) and is_opendocument(ZipFile(opened.rewound())))
         try:
             workbook = CalamineWorkbook.from_filelike(opened.rewound())
         except PasswordError as error:
@@ -64,7 +66,8 @@ def _read(
     cells = 0
     for name in names:
         with damage_reported("Excel"):
-            rows = _rows(workbook.get_sheet_by_name(name), (errors or {}).get(name, {}))
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=merges)
+            rows = _rows(sheet, (errors or {}).get(name, {}), merges)
         some = rows[:: len(rows) // SAMPLED_ROWS + 1]
         texts = pa.array([c for row in some for c in row if isinstance(c, str)], pa.string())
         decimal = decimal_of(texts, options.decimal)
@@ -73,13 +76,13 @@ def _read(
     return grids
 
 
-def _rows(sheet: CalamineSheet, errors: Errors) -> list[list[Any]]:
+def _rows(sheet: CalamineSheet, errors: Errors, merges: bool) -> list[list[Any]]:
     check_cells((sheet.total_height + 1) * (sheet.total_width + 1))
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
     for (row, column), error in errors.items():
         if row < len(rows) and column < len(rows[row]):
             rows[row][column] = error
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges if merges else ():
         if top >= len(rows) or left >= len(rows[top]):
             continue
         # A merged cell stands for all that it covers, unless it is a title.

@@ -36,6 +36,10 @@ XLSB_SHEET = 156
 WHOLE_NUMBER = Struct("<I").unpack_from
 
 
+def is_opendocument(archive: ZipFile) -> bool:
+    return not any(map(WORKBOOK.fullmatch, archive.namelist()))
+
+
 def inspect_archive(archive: ZipFile, wanted: str) -> dict[str, Errors] | None:
     """Checks the size of the worksheets that will be read. Of an .xlsx, gives their error cells."""
     names = archive.namelist()
