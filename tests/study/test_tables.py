@@ -5,7 +5,6 @@ import json
 from pathlib import Path
 from zipfile import ZipFile
 
-import anndata
 import numpy as np
 import pandas as pd
 import pytest
@@ -97,6 +96,7 @@ def test_tables_that_disagree_or_share_nobody_are_refused():
 
 
 def test_anndata_is_a_table_and_a_sheet():
+    anndata = pytest.importorskip("anndata", reason="it holds pandas back, so .ci/run adds it last")
     tables = two_tables(0, n=20)
     rna = anndata.AnnData(tables["rna"].iloc[:, 1:].astype(float), tables["rna"][["class"]])
     expected = read_dataset(tables)
