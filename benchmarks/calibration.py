@@ -4,8 +4,8 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from benchmarks.common import show
+from benchmarks.simulated import shifted_classes
 from efs import run_study
-from efs.data.synthetic import shifted_classes
 
 RUNS = 24
 

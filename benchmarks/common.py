@@ -9,9 +9,9 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from benchmarks.simulated import changed
 from efs import read_dataset
 from efs.data.dataset import Dataset
-from efs.data.synthetic import changed
 
 DATA = Path(os.environ.get("EFS_BENCHMARK_DATA", Path(__file__).parents[2] / "shared" / "data"))
 

@@ -17,9 +17,9 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.multiclass import OneVsRestClassifier
 
 from benchmarks.common import DATA, show
+from benchmarks.simulated import designed
 from efs.data.dataset import Dataset
 from efs.data.load import read_dataset
-from efs.data.synthetic import designed
 from efs.methods.folds import stratified_folds
 from efs.runtime.parallel import Workers, results_of
 from efs.study.fitting.fold import evaluate_fold

@@ -14,8 +14,8 @@ from playwright.async_api import Page, async_playwright
 
 from benchmarks.classroom import FEATURES, large_table, new_user
 from benchmarks.common import show
+from benchmarks.simulated import with_outcome
 from efs.data.dataset import Dataset
-from efs.data.synthetic import with_outcome
 from tests.browser.serving import CHROMIUM, serve
 from tests.explore.test_statistics import experiment, statistics
 

@@ -11,10 +11,10 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from benchmarks.common import load, show
+from benchmarks.simulated import changed, made_up
 from efs import run_study
 from efs.data.dataset import Dataset
 from efs.data.options import NO_GROUP
-from efs.data.synthetic import changed, made_up
 from efs.study.scoring.evaluation import Evaluation
 
 SHUFFLES = 200

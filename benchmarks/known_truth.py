@@ -6,8 +6,8 @@ from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
 
 from benchmarks.common import DATA, arrays, load, scaler, show
+from benchmarks.simulated import nonlinear_problem
 from efs import EFSClassifier, EFSSelector, make_xor1
-from efs.data.synthetic import nonlinear_problem
 
 FIRST_SEED = 200  # the constants were chosen on seeds below this
 _MADELON = "29 49 65 106 129 154 242 282 319 337 339 379 434 443 452 454 456 473 476 494"

@@ -14,12 +14,12 @@ from sklearn.model_selection import train_test_split
 
 from benchmarks.accuracy import FOLD_SEED, SETS
 from benchmarks.common import load, show
+from benchmarks.simulated import made_up
 from efs.biology.sets import shipped_sets
 from efs.data.audit import audit
 from efs.data.dataset import Dataset
 from efs.data.examples import load_example
 from efs.data.options import ReadOptions
-from efs.data.synthetic import made_up
 from efs.explore.pathways import pathways_of
 from efs.explore.statistics import feature_statistics
 from efs.methods.complements import complementary

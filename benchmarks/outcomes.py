@@ -18,11 +18,11 @@ from sksurv.metrics import concordance_index_censored
 from sksurv.util import Surv
 
 from benchmarks.common import DATA, scaler, show
+from benchmarks.simulated import changed, made_up, with_outcome
 from efs import read_dataset, run_study
 from efs.data.dataset import Dataset
 from efs.data.design import Design
 from efs.data.options import ReadOptions
-from efs.data.synthetic import changed, made_up, with_outcome
 from efs.methods.filter_scores import filter_scores
 from efs.methods.folds import stratified_folds
 from efs.methods.registry import METHODS, RECOMMENDED

@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.model_selection import train_test_split
 
 from benchmarks.common import load
+from benchmarks.simulated import changed, shifted_classes
 from efs.data.dataset import Dataset
-from efs.data.synthetic import changed, shifted_classes
 
 # Class sizes and the shift of each class's five markers, among 500 features.
 SIMULATED = {

@@ -22,13 +22,13 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 from benchmarks.common import arrays, load, scaler, show
+from benchmarks.simulated import shifted_classes
 from efs import EFSSelector, MLPEFSClassifier, SCGClassifier, make_xor1, run_study
 from efs.core.network import Network
 from efs.core.training import Penalty, Trainer
 from efs.data.dataset import Dataset
 from efs.data.design import Design
 from efs.data.order import column_order
-from efs.data.synthetic import shifted_classes
 from efs.methods.gated.retraining import retrain
 from efs.methods.task import Task
 from efs.outcomes import Classes

@@ -5,9 +5,9 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from benchmarks.common import DATA, show
+from benchmarks.simulated import two_tables
 from efs import read_dataset, run_study
 from efs.data.dataset import Dataset
-from efs.data.synthetic import two_tables
 
 QUICK = {"methods": [], "repeats": 1, "threads": 1}
 

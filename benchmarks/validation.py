@@ -13,9 +13,9 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks.common import DATA, show
 from benchmarks.problems import SIMULATED, problem
+from benchmarks.simulated import with_sites
 from efs import read_dataset, run_study
 from efs.data.dataset import Dataset
-from efs.data.synthetic import with_sites
 
 FIRST_SEED = 90_000  # these seeds played no part in any choice
 RUNS = 200

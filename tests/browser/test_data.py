@@ -1,7 +1,7 @@
 import pandas as pd
 from playwright.sync_api import expect
 
-from efs.data.synthetic import shifted_classes
+from benchmarks.simulated import shifted_classes
 from efs.data.tidy import tidy_frame
 from tests.browser.test_study import go_to, upload
 from tests.data.files import BY_GENE, LABELS, SAMPLES, text

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from efs.data.synthetic import shifted_classes
+from benchmarks.simulated import shifted_classes
 from tests.browser.conftest import TIMEOUT
 from tests.browser.serving import serve
 from tests.views.studies import as_csv

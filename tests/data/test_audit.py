@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.simulated import changed, made_up
 from efs.data.audit import audit
 from efs.data.options import NO_GROUP, ReadOptions
 from efs.data.proposal import as_proposed
-from efs.data.synthetic import changed, made_up, xor1_dataset
+from efs.data.synthetic import xor1_dataset
 from efs.errors import InputError
 
 

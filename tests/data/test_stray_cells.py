@@ -9,10 +9,10 @@ import openpyxl
 import pytest
 from openpyxl.styles import Font
 
+from benchmarks.simulated import shifted_classes
 from efs import read_dataset
 from efs.data.reading.formats import extent, zipped
 from efs.data.reading.formats.xls import xls_extents
-from efs.data.synthetic import shifted_classes
 from efs.data.tidy import tidy_frame
 from efs.errors import InputError
 from tests.data.files import GENES, tidy_rows, upload, workbook, written

@@ -7,10 +7,10 @@ from scipy import stats
 from sksurv.linear_model import CoxPHSurvivalAnalysis
 from sksurv.util import Surv
 
+from benchmarks.simulated import changed, made_up, shifted_classes, with_outcome
 from efs.cli import main
 from efs.data.audit import audit
 from efs.data.options import ReadOptions
-from efs.data.synthetic import changed, made_up, shifted_classes, with_outcome
 from efs.explore.search import Finder
 from efs.explore.statistics import feature_statistics
 from efs.study.fitting.cohort import Cohort

@@ -4,9 +4,9 @@ from sklearn.feature_selection import RFE, f_classif
 from sklearn.preprocessing import scale
 from sklearn.svm import SVC
 
+from benchmarks.simulated import nonlinear_problem
 from efs import EFSClassifier, EFSSelector, FisherSelector, SVMRFESelector, make_xor1
 from efs.data.design import Design
-from efs.data.synthetic import nonlinear_problem
 from efs.methods.gated import screen
 from efs.methods.gated.paper import GridSearch
 from efs.methods.registry import METHODS

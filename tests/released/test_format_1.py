@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from benchmarks.simulated import made_up
 from efs import load_study, save_study
 from efs.data.export import to_csv
-from efs.data.synthetic import made_up
 from efs.study.views.tables import predictions_table
 from tests.views.studies import members_of
 

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.simulated import made_up
 from efs import load_study, read_dataset, run_study, save_study
 from efs.data.audit import audit
 from efs.data.options import ReadOptions
 from efs.data.preparation.fitted import fit_preparation
 from efs.data.preparation.recipe import Recipe
-from efs.data.synthetic import made_up
 from efs.errors import InputError
 from efs.study.fitting.cohort import Cohort
 from tests.data.files import upload

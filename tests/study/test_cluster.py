@@ -10,8 +10,8 @@ import pytest
 from distributed import Client, LocalCluster
 from distributed import Event as Flag
 
+from benchmarks.simulated import shifted_classes
 from efs import run_study
-from efs.data.synthetic import shifted_classes
 from efs.errors import InputError
 from efs.runtime import parallel
 from efs.runtime.cancel import Cancelled, cancellable, check_cancelled

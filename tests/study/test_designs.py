@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as some
 
+from benchmarks.simulated import changed, designed, made_up, shifted_classes
 from efs.bundle import load_study, save_study
 from efs.data.audit import audit
 from efs.data.export import to_csv
@@ -16,7 +17,6 @@ from efs.data.facts.covariates import Covariates
 from efs.data.load import read_dataset
 from efs.data.options import ReadOptions
 from efs.data.preparation.sites import SiteOffsets
-from efs.data.synthetic import changed, designed, made_up, shifted_classes
 from efs.data.tidy import tidy_frame
 from efs.errors import InputError
 from efs.explore.statistics import feature_statistics

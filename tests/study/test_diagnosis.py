@@ -10,9 +10,9 @@ from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score
 
+from benchmarks.simulated import shifted_classes, with_sites
 from efs import load_study, run_study
 from efs.bundle import study_bytes
-from efs.data.synthetic import shifted_classes, with_sites
 from efs.outcomes import Classes
 from efs.study.external.equation import equation_table
 from efs.study.scoring.diagnosis import positive_class

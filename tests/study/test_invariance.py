@@ -10,10 +10,10 @@ import pandas as pd
 import pytest
 from threadpoolctl import threadpool_info
 
+from benchmarks.simulated import changed, shifted_classes
 from efs import EFSClassifier, run_study
 from efs.data.audit import audit
 from efs.data.options import NO_GROUP, ReadOptions
-from efs.data.synthetic import changed, shifted_classes
 from efs.study.views import tables
 
 QUICK = {"repeats": 1, "folds": 3, "methods": ["efs-paper", "svm-rfe"], "sizes": [1, 4]}

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.simulated import made_up
 from efs import run_study
 from efs.data.candidates import read_candidates
 from efs.data.load import read_dataset
-from efs.data.synthetic import made_up
 from efs.errors import InputError
 from efs.study.scoring.diagnosis import Diagnosis, Estimate
 from efs.study.scoring.learning import cohort_size

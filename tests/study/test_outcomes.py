@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.simulated import changed, with_outcome
 from efs import load_study, run_study
 from efs.bundle import study_bytes
 from efs.cli import main
-from efs.data.synthetic import changed, with_outcome
 from efs.data.tidy import tidy_frame
 from efs.errors import InputError
 from efs.study.revising import run_permutations

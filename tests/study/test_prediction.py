@@ -4,10 +4,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from benchmarks.simulated import changed, shifted_classes
 from efs import read_dataset, run_study
 from efs.data.export import to_csv
 from efs.data.options import ReadOptions
-from efs.data.synthetic import changed, shifted_classes
 from efs.data.tidy import tidy_frame
 from efs.errors import InputError
 from tests.data.files import new_samples

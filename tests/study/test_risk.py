@@ -13,10 +13,10 @@ from sksurv.metrics import brier_score, cumulative_dynamic_auc
 from sksurv.nonparametric import kaplan_meier_estimator
 from sksurv.util import Surv
 
+from benchmarks.simulated import made_up, shifted_classes
 from efs import load_study, read_dataset, run_study
 from efs.charts.outcomes import kaplan_meier
 from efs.data.export import csv_bytes
-from efs.data.synthetic import made_up, shifted_classes
 from efs.data.tidy import tidy_frame
 from efs.errors import InputError
 from efs.outcomes import Survival

@@ -7,11 +7,12 @@ import pytest
 from scipy import stats
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
+from benchmarks.simulated import changed, shifted_classes
 from efs import run_study
 from efs.data.audit import audit
 from efs.data.design import Design
 from efs.data.options import ReadOptions
-from efs.data.synthetic import changed, shifted_classes, xor1_dataset
+from efs.data.synthetic import xor1_dataset
 from efs.errors import InputError
 from efs.runtime.cancel import Cancelled, cancellable
 from efs.study.fitting.cohort import Cohort

@@ -6,8 +6,8 @@ from io import BytesIO
 import numpy as np
 import pytest
 
+from benchmarks.simulated import changed, shifted_classes
 from efs import load_study, run_study, save_study
-from efs.data.synthetic import changed, shifted_classes
 from efs.runtime.parallel import Workers
 from efs.study.cache import Fits
 from efs.study.fitting.procedure import Procedure

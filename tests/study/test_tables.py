@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.simulated import two_tables
 from efs import load_study, read_dataset, run_study
 from efs.bundle import study_bytes
 from efs.cli import main
 from efs.data.audit import audit
-from efs.data.synthetic import two_tables
 from efs.errors import InputError
 from efs.outcomes.base import Blocks
 from tests.views.test_calculator import recalculated

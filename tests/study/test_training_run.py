@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.simulated import changed, made_up
 from efs.charts.training import training_animation
 from efs.data.audit import audit
-from efs.data.synthetic import changed, made_up, xor1_dataset
+from efs.data.synthetic import xor1_dataset
 from efs.methods.registry import PAPER, RECOMMENDED
 from efs.methods.task import NetworkSettings
 from efs.study.fitting.cohort import Cohort

@@ -9,11 +9,11 @@ import pandas as pd
 import pytest
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
+from benchmarks.simulated import changed, shifted_classes
 from efs import load_study, run_study, save_study
 from efs.bundle import study_bytes
 from efs.cli import main
 from efs.data.options import NeedsChoice, ReadOptions
-from efs.data.synthetic import changed, shifted_classes
 from efs.errors import InputError
 from tests.study import test_outcomes
 from tests.study.test_prediction import QUICK, as_counts, with_columns

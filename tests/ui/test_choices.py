@@ -7,8 +7,8 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
+from benchmarks.simulated import shifted_classes
 from efs.data.options import ReadOptions
-from efs.data.synthetic import shifted_classes
 from efs.data.tidy import tidy_frame
 from efs.ui.data import loading
 from efs.ui.keeping import recent

@@ -7,7 +7,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from efs.data.synthetic import shifted_classes
+from benchmarks.simulated import shifted_classes
 from efs.ui.data.loading import decide
 from efs.ui.keeping import recent
 from efs.ui.keeping.store import NoRoom, Record, Store, Table, digest

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from efs.data.synthetic import changed, shifted_classes, xor1_dataset
+from benchmarks.simulated import changed, shifted_classes
+from efs.data.synthetic import xor1_dataset
 from efs.runtime.cancel import check_cancelled
 from efs.runtime.parallel import Workers
 from efs.study import run as study_run

@@ -6,8 +6,8 @@ from zipfile import ZipFile
 
 import numpy as np
 
+from benchmarks.simulated import made_up
 from efs.bundle import study_bytes
-from efs.data.synthetic import made_up
 from efs.data.tidy import tidy_frame
 from efs.study.revising import run_permutations
 from efs.study.run import run_study

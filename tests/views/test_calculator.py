@@ -10,12 +10,12 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from benchmarks.simulated import changed, designed, shifted_classes
 from efs import run_study, save_study
 from efs.bundle.calculator import TOTAL
 from efs.bundle.workbook import FIRST_ROW
 from efs.cli import main
 from efs.data.load import read_dataset
-from efs.data.synthetic import changed, designed, shifted_classes
 from efs.data.tidy import tidy_frame
 from tests.study.test_defaults import GENES, cycles, table
 from tests.study.test_designs import pairs, visits

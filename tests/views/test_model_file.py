@@ -5,9 +5,9 @@ import io
 import numpy as np
 import pytest
 
+from benchmarks.simulated import designed
 from efs.bundle import model_bytes, study_bytes
 from efs.cli import main
-from efs.data.synthetic import designed
 from efs.study.run import run_study
 from tests.views.studies import QUICK, as_csv, members_of
 

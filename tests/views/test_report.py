@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.simulated import changed, made_up, shifted_classes
 from efs.charts.comparison import accuracy_curves
 from efs.charts.panel import heat_map
-from efs.data.synthetic import changed, made_up, shifted_classes
 from efs.methods.task import NetworkSettings
 from efs.outcomes import Classes
 from efs.report import wording
