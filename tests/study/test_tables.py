@@ -189,3 +189,12 @@ def test_a_sample_whose_partner_lacks_the_table_gets_no_call():
     study = run_study(data, QUICK, paired=True, size=1, pinned=["protein:protein_1"])
     checks = study.predict(data).table.set_index("sample")["check"]
     assert checks[subjects == subjects[lost]].str.startswith("no call").tolist() == [True, True]
+
+
+def test_two_copies_stay_together_although_one_lacks_a_table():
+    tables = two_tables(0, lacking=(0, 0))
+    original = tables["rna"].index[0]
+    tables["rna"].loc["copy"] = tables["rna"].loc[original]
+    data = read_dataset(tables)
+    subjects = pd.Series(audit(data).subjects, data.samples)
+    assert subjects["copy"] == subjects[original] and subjects.nunique() == len(subjects) - 1

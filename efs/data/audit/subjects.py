@@ -33,7 +33,7 @@ def find_subjects(
         heading = fact.heading
         findings += _repeats(dataset, heading, subjects, rows, together)
 
-    pairs = find_duplicates(dataset.values, rows, columns, dataset.categories[rows])
+    pairs = _copies_in_any_table(dataset, rows, columns)
     pairs = pairs[subjects[pairs[:, 0]] != subjects[pairs[:, 1]]]
     if len(pairs):
         shape = (subjects.max() + 1,) * 2
@@ -45,6 +45,17 @@ def find_subjects(
         findings.append(Finding("duplicates", text, "group"))
         heading = heading or DUPLICATES
     return (subjects, heading, findings) if together else (singly, None, findings)
+
+
+def _copies_in_any_table(dataset: Dataset, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Compare each table by itself too, since one of two copies may lack another table."""
+    parts = [(rows, columns)]
+    if dataset.tables:
+        having = (rows[has[rows]] for has in dataset.has_table.T)
+        own = (columns[recipe.holds(columns)] for recipe in dataset.recipes)
+        parts += [part for part in zip(having, own, strict=True) if min(map(len, part))]
+    labels = dataset.categories
+    return np.vstack([find_duplicates(dataset.values, *part, labels[part[0]]) for part in parts])
 
 
 def _repeats(
