@@ -87,7 +87,8 @@ class Sample:
         if (self.seen < 0).any() or (values > 0).mean() > 0.9 or values.shape[1] < 10:
             return 0
         for whole in (1, 100):
-            if totals.max() <= 1.02 * whole and np.median(totals) > whole / 2:
+            # A few samples may be off, by a mistyped cell.
+            if np.quantile(totals, 0.95) <= 1.02 * whole and np.median(totals) > whole / 2:
                 return whole
         return 0
 

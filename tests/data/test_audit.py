@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.simulated import changed, made_up
+from efs import read_dataset
 from efs.data.audit import audit
 from efs.data.options import NO_GROUP, ReadOptions
 from efs.data.proposal import as_proposed
@@ -151,3 +152,12 @@ def test_proposed_preparation():
     ]
     for kind, values in proposals:
         assert as_proposed(dataset_of(values)).recipe.kind == kind
+
+
+def test_proportions_stay_proportions_beside_a_mistyped_cell():
+    rng = np.random.default_rng(0)
+    reads = rng.lognormal(0, 2, (60, 40)) * (rng.random((60, 40)) < 0.6)
+    table = pd.DataFrame(reads / reads.sum(axis=1, keepdims=True)).add_prefix("taxon_")
+    table.iloc[3, 0] = 35.2
+    table.insert(0, "class", ["a", "b"] * 30)
+    assert read_dataset(table.rename(index="S{}".format)).recipe.kind == "proportions"
