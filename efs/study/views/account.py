@@ -239,11 +239,10 @@ def _tables(study: Results) -> str:
     if not study.tables:
         return ""
     return sentences(
-        f"Each of the tables {listed(study.source.tables, 50)} was prepared by itself. Each alone, "
-        f"and the best {SHORTLIST} features of all together, were candidates; the choice "
-        "among them was made "
-        "and corrected for with that of the size, with a penalty of one point for each "
-        "further table.",
+        f"Each of the tables {listed(study.source.tables, 50)} was prepared by itself. Each table "
+        f"alone was a candidate, and so were the best {SHORTLIST} features of each, taken "
+        "together. The choice among them was made and corrected for with that of the size, with a "
+        "penalty of one point for each further table.",
         study.design.patterns is not None
         and "A sample without a table had unknown values, and was compared only with samples that "
         "had the same tables.",
