@@ -1,0 +1,54 @@
+"""Claims that are known to be false in some journeys, until the work that is named is done."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from benchmarks.journeys.lab.choices import Choices
+
+
+class Expected(NamedTuple):
+    claim: str  # the start of its name, or of a rate's
+    until: str
+    where: Callable[[Choices], bool] = lambda choices: True
+
+
+def _has(factor: str, *levels: str) -> Callable[[Choices], bool]:
+    return lambda choices: getattr(choices, factor) in levels
+
+
+_ODD_NAMES = _has("names", "odd ends")
+_COMPETING = _has("outcome", "competing")
+_HOUSEKEEPER = _has("trap", "housekeeper")
+
+EXPECTED = [
+    Expected("the library answers for samples without an outcome", "issue 29"),
+    Expected("pooled visits are each scored", "issue 29"),
+    Expected("a row that lacks a cell is named", "issue 29"),
+    Expected("every measurement is read as a feature", "issue 29", _ODD_NAMES),
+    Expected("the preparation suits the assay", "issue 29", _has("assay", "concentrations")),
+    Expected("false signals from a confounder", "issue 31"),
+    Expected("a reference gene that moves is the marker", "issue 31"),
+    Expected("the report: Each sample is normalised by", "issue 31", _HOUSEKEEPER),
+    Expected("true signals are found: ratio", "issue 31"),
+    Expected("the count of chance markers", "issue 31"),
+    Expected("a pinned feature is marked as pinned", "issue 31"),
+    Expected("a validation's Brier score", "issue 32"),
+    Expected("the mean probability is the true share: unequal", "issue 32"),
+    Expected("with a failed well, the calculator", "issue 32"),
+    Expected("no call in a shifted batch is ok", "issue 32"),
+    Expected("calls marked ok are", "issue 32", _has("cohort", "platform", "reversed")),
+    Expected("the study's own samples are no validation", "issue 32"),
+    Expected("Table 1 leaves out a fact", "issue 33"),
+    Expected("the report: Allowing for censoring", "issue 33", _COMPETING),
+    Expected("the mean probability is the true share: competing", "issue 33"),
+    Expected("a validation's share with the event", "issue 33", _COMPETING),
+    Expected("the report: Features that were constant", "issue 33"),
+    Expected("the methods describe each table's", "issue 33", _has("tables", "several")),
+    Expected("the report: It comes from held-out samples", "issue 33", _has("setting", "pins")),
+    Expected("the report: At the {stated|", "issue 33", _has("tables", "several")),
+    Expected("the report: The Brier score, calibration", "issue 33", _has("tables", "several")),
+]
+
+
+def expectation(claim: str, choices: Choices) -> Expected | None:
+    return next((e for e in EXPECTED if claim.startswith(e.claim) and e.where(choices)), None)

@@ -1,0 +1,204 @@
+"""One journey: read, study, save, open, predict, bridge, validate, calculator and report."""
+
+import json
+import shutil
+import traceback
+from dataclasses import replace
+from typing import Any
+
+import efs
+from benchmarks.journeys.calculator import calculated
+from benchmarks.journeys.claims import Ledger
+from benchmarks.journeys.judges import calls, reading
+from benchmarks.journeys.judges.report import judge_report
+from benchmarks.journeys.judges.study import judge_study
+from benchmarks.journeys.judges.table1 import judge_table1
+from benchmarks.journeys.lab.cohorts import Cohort, Lab
+from benchmarks.journeys.outputs import Outputs
+from benchmarks.journeys.user import Options, Reply, User
+
+# A second study, or the slower rivals, would each double a journey's time.
+RERUN_EVERY = 5
+ALL_RIVALS_EVERY = 4
+
+
+def travel(lab: Lab) -> Ledger:
+    """Go as far as the product allows, and return every claim that was met on the way."""
+    ledger = Ledger()
+    try:
+        _Journey(lab, ledger).run()
+    except Exception:
+        ledger.check("nothing raises", False, traceback.format_exc())
+    return ledger
+
+
+class _Journey:
+    def __init__(self, lab: Lab, ledger: Ledger) -> None:
+        self.lab = lab
+        self.choices = lab.choices
+        self.ledger = ledger
+        self.user = User(lab, ledger)
+        self.folder = lab.folder
+
+    def run(self) -> None:
+        cohort = self.lab.study(mended=True)
+        if not (options := self._read(cohort)).succeeded:
+            return
+        if not (seen := self._study(cohort, options.options)):
+            return
+        judge_study(seen, self.ledger)
+        judge_table1(seen, self.ledger)
+        judge_report(seen, self.ledger)
+        self._reopen(seen)
+        self._fresh_samples(seen)
+        if self.choices.cohort in ("platform", "reversed"):
+            seen = self._bridge(seen)
+        if seen:
+            self._new_cohort(seen, self.lab.new_cohort(seen.panel))
+
+    def _accepted(self, reply: Reply, what: str) -> bool:
+        return self.ledger.check(f"sound {what} are not refused", reply.succeeded, reply.err)
+
+    def _read(self, cohort: Cohort) -> Reply:
+        options = self.user.intentions(cohort)
+        reply = self.user.persist(["inspect", "--json"], cohort, options)
+        if self._accepted(reply, "files"):
+            dataset = self.user.read(cohort, reply.options)
+            reading.judge_dataset(dataset, cohort, self.ledger)
+            reading.judge_inspection(reply, dataset, cohort, self.ledger)
+            if lost := [name for name in cohort.values if name not in dataset.features]:
+                reply = self.user.command(["inspect"], cohort, reply.options | {"restore": lost})
+                restored = self.user.read(cohort, reply.options).features
+                self.ledger.equal(
+                    "a lost measurement can be restored", {*lost} - {*restored}, set()
+                )
+        if self.choices.trap == "short row":
+            damaged = self.lab.study()
+            found = self.user.command(["inspect", "--json"], damaged, reply.options)
+            reading.judge_short_row(found, damaged, self.ledger)
+        return reply
+
+    def _settings(self) -> dict[str, Any]:
+        case = self.lab.spelling.class_codes.get("case")
+        return {
+            "default": {},
+            "pins": {"pinned": [self.lab.name_of(self.lab.population.followers[-1])]},
+            "size": {"size": 24 if self.choices.truth == "many" else 12},
+            "threshold": {"specificity": 0.9, "positive": case},
+            "prevalence": {"prevalence": 0.1, "positive": case},
+            "linear": {"model": "linear"},
+        }[self.choices.setting]
+
+    def _study(self, cohort: Cohort, options: Options) -> Outputs | None:
+        settings = self._settings()
+        if self.lab.seed % ALL_RIVALS_EVERY:
+            settings["methods"] = ["fisher"]
+        (self.folder / "settings.json").write_text(json.dumps(settings))
+        path = self.folder / "study.zip"
+        words = ["run", "--json", "--settings", self.folder / "settings.json"]
+        words += ["--out", path, "--model-out", self.folder / "model.zip"]
+        reply = self.user.persist(words, cohort, options)
+        if not self._accepted(reply, "studies"):
+            return None
+        return Outputs(self.lab, cohort, reply.options, settings, json.loads(reply.out), path)
+
+    def _reopen(self, seen: Outputs) -> None:
+        def as_json(study: Any) -> dict[str, Any]:
+            return json.loads(json.dumps(study.summary()))
+
+        opened = as_json(efs.load_study(seen.path))
+        self.ledger.equal("an opened study says what it said", opened, seen.summary)
+        if self.lab.seed % RERUN_EVERY == 0:
+            again = efs.run_study(self.user.read(seen.cohort, seen.options), seen.settings)
+            self.ledger.equal("the library gives the command's study", as_json(again), seen.summary)
+
+    def _fresh_samples(self, seen: Outputs) -> None:
+        fresh = self.lab.fresh()
+        options = {"same_sites": True} if "site" in fresh.facts else {}
+        reply = self.user.persist(["predict", seen.path], fresh, options)
+        if self._accepted(reply, "samples"):
+            calls.judge_fresh(reply.table, fresh, seen, self.ledger)
+            is_warned = "do not rely" in reply.err or "no better than" in reply.err
+            self.ledger.equal(
+                "predict warns if there is no signal", is_warned, not seen.summary["signal"]
+            )
+
+    def _bridge(self, seen: Outputs) -> Outputs | None:
+        path = self.folder / "bridged.zip"
+        bridging = self.lab.bridging_set(seen.panel)
+        reply = self.user.persist(["bridge", seen.path, "--out", path], bridging, {})
+        return replace(seen, path=path) if self._accepted(reply, "bridging sets") else None
+
+    def _new_cohort(self, seen: Outputs, cohort: Cohort) -> None:
+        if self.choices.cohort == "measured again":
+            reply = self.user.persist(["validate", seen.path], cohort, {"rescale": True})
+            if seen.summary["signal"]:
+                is_refused = not reply.succeeded and "trained on" in reply.err
+                self.ledger.check(
+                    "the study's own samples are no validation", is_refused, reply.out + reply.err
+                )
+            return
+        reply = self.user.persist(["predict", seen.path], cohort, {})
+        if not self._accepted(reply, "samples"):
+            return
+        calls.judge_ok(reply.table, cohort, seen, self.ledger)
+        if self.choices.cohort == "scale" and "--rescale" in reply.err:
+            reply = self.user.persist(
+                ["predict", seen.path], cohort, reply.options | {"rescale": True}
+            )
+            if not self._accepted(reply, "rescalings"):
+                return
+            calls.judge_ok(reply.table, cohort, seen, self.ledger)
+        self._other_routes(seen, cohort, reply)
+        if len(cohort.facts) > 100:
+            self._validate(seen, cohort, reply)
+
+    def _other_routes(self, seen: Outputs, cohort: Cohort, reply: Reply) -> None:
+        table = reply.table
+        self._through_the_library(seen, cohort, reply)
+        if reply.options.get("rescale") or reply.options.get("drop_absent"):
+            return
+        alone = self.lab.alone(cohort, table.index[-1])
+        found = self.user.persist(["predict", seen.path], alone, reply.options)
+        if self._accepted(found, "single samples"):
+            calls.judge_same("a sample alone", found.table, table, self.ledger)
+        if seen.path.name == "study.zip":
+            found = self.user.command(["predict", self.folder / "model.zip"], cohort, reply.options)
+            if self._accepted(found, "model files"):
+                calls.judge_same("the model file", found.table, table, self.ledger)
+        if (workbook := seen.member("calculator.xlsx")) and shutil.which("ssconvert"):
+            typed = calculated(workbook, cohort, False, self.folder)
+            failed = cohort.values.loc[typed.index, cohort.values.columns[0]].isna()
+            calls.judge_same("the calculator", typed[~failed], table, self.ledger)
+            calls.judge_same(
+                "with a failed well, the calculator", typed[failed], table, self.ledger
+            )
+
+    def _through_the_library(self, seen: Outputs, cohort: Cohort, reply: Reply) -> None:
+        if len(cohort.facts) < 100:  # `read_dataset` reads these as it would a study
+            return
+        choices = {key: True for key in ("rescale", "drop_absent") if reply.options.get(key)}
+        dataset = self.user.read_persistently(cohort, reply.options)
+        table = efs.load_study(seen.path).predict(dataset, **choices).table.set_index("sample")
+        name = "the library answers for samples without an outcome"
+        self.ledger.equal(name, len(table), len(cohort.facts))
+        if len(table) == len(cohort.facts) or not choices.get("rescale"):
+            calls.judge_same("the library", table.replace("", None), reply.table, self.ledger)
+
+    def _validate(self, seen: Outputs, cohort: Cohort, predicted: Reply) -> None:
+        path = self.folder / "validated.zip"
+        words = ["validate", seen.path, "--json", "--out", path]
+        reply = self.user.persist(words, cohort, predicted.options)
+        if not self._accepted(reply, "cohorts"):
+            return
+        again = self.user.command(["predict", path], cohort, reply.options)
+        if not self._accepted(again, "samples"):
+            return
+        if reply.options.get("rescale") == predicted.options.get("rescale"):
+            calls.judge_same("a validated study", again.table, predicted.table, self.ledger)
+        found = json.loads(reply.out)
+        calls.judge_validation(found, again.table, cohort, seen, self.ledger)
+        report = " ".join(replace(seen, path=path).report)
+        self.ledger.check(
+            "the report has the validation's verdict", found["verdict"] in report, found["verdict"]
+        )

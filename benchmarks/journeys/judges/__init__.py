@@ -1,0 +1,1 @@
+"""Each claim of the product, set against the truth or worked out again by other means."""

@@ -1,0 +1,36 @@
+"""The report's sentences. Each one with a number in it must have a judge here."""
+
+import re
+
+from benchmarks.journeys.claims import Ledger
+from benchmarks.journeys.judges import methods, notes, verdict
+from benchmarks.journeys.judges.templates import Judge, fits, pattern_of
+from benchmarks.journeys.outputs import Outputs, sentences_of
+
+SENTENCES: dict[str, Judge] = verdict.SENTENCES | notes.SENTENCES | methods.SENTENCES
+
+
+def judge_report(seen: Outputs, ledger: Ledger) -> None:
+    for sentence in dict.fromkeys(seen.report):
+        _judge_sentence(sentence, seen, ledger)
+    for text in (seen.summary["verdict"], *seen.summary["warnings"]):
+        lacking = [each for each in sentences_of(text) if each not in seen.report]
+        ledger.check("the report has the JSON's verdict and warnings", not lacking, lacking)
+    methods.judge_omissions(seen, ledger)
+
+
+def _judge_sentence(sentence: str, seen: Outputs, ledger: Ledger) -> None:
+    # What is said of one of several tables is judged as it would be of the only one.
+    plain = re.sub(r"^In 'assay'[:,] (.)", lambda found: found[1].upper(), sentence)
+    for template, judge in SENTENCES.items():
+        if found := pattern_of(template).fullmatch(plain):
+            true = judge(seen)
+            if found.groups():
+                true = true if isinstance(true, tuple) else (true,)
+                holds = all(fits(*pair) for pair in zip(found.groups(), true, strict=True))
+            else:
+                holds = true
+            ledger.check(f"the report: {template}", holds, f"{sentence} The truth is {true}.")
+            return
+    has_number = re.search(r"\d", re.sub(r"'[^']*'", "", sentence))
+    ledger.check("every number in the report has a judge", not has_number, sentence)

@@ -1,0 +1,189 @@
+"""A study's JSON and CSVs: they agree with the truth, with each other and with a recomputation."""
+
+import numpy as np
+import pandas as pd
+from scipy.stats import poisson
+
+from benchmarks.journeys.claims import Ledger, Rate
+from benchmarks.journeys.judges.scores import score
+from benchmarks.journeys.outputs import Outputs
+
+# What is judged here, in the report's sentences or on fresh samples. A new key needs a judge.
+JSON_KEYS = {
+    *("verdict", "panel", "outcome", "measure", "estimate", "balanced_accuracy", "interval", "auc"),
+    *("signal", "p_value", "warnings", "markers", "expected_false", "baseline", "tables"),
+    *("all_tables", "new_site", "within_subjects", "without_covariates", "test", "calibration"),
+    "risk",
+}
+MEASURES = {"classes": "balanced_accuracy", "value": "r2", "survival": "c_index"}
+MISLEADING = ("confounder", "drift", "loading")
+
+
+def judge_study(seen: Outputs, ledger: Ledger) -> None:
+    for judge in (_json, _signal, _markers, _held_out, _figures, _panel_files):
+        judge(seen, ledger)
+
+
+def _json(seen: Outputs, ledger: Ledger) -> None:
+    summary = seen.summary
+    kind = seen.lab.choices.kind
+    ledger.equal("every key of the JSON has a judge", {*summary} - JSON_KEYS, set())
+    name = "the JSON agrees with itself"
+    ledger.equal(name, (summary["outcome"], summary["measure"]), (kind, MEASURES[kind]))
+    low, high = summary["interval"]
+    ledger.check(name, low <= summary["estimate"] <= high, summary["interval"])
+    ledger.equal(
+        name, summary["balanced_accuracy"], summary["estimate"] if kind == "classes" else None
+    )
+    ledger.equal(name, summary["auc"], summary["test"]["auc"][0] if "test" in summary else None)
+    ledger.equal(name, [marker["feature"] for marker in summary["markers"]], seen.panel)
+    if summary["signal"] and summary["p_value"] is None:
+        ledger.check(name, low > seen.chance, f"a signal, with an interval from {low}")
+    if baseline := summary.get("baseline"):
+        ledger.close(name, baseline["estimate"] + baseline["gain"], summary["estimate"])
+
+    name = "the user's settings are followed"
+    if size := seen.settings.get("size"):
+        ledger.equal(name, len(seen.panel), min(size, len(seen.ranking)))
+    ledger.check(name, {*seen.settings.get("pinned", [])} <= {*seen.panel}, seen.panel)
+    if seen.lab.choices.design == "visits":
+        levels = [each["level"] for each in summary.get("subgroups", [])]
+        ledger.equal(
+            "pooled visits are each scored", sorted(levels), sorted({*seen.analysed.visit})
+        )
+
+
+def _signal(seen: Outputs, ledger: Ledger) -> None:
+    choices = seen.lab.choices
+    signal = seen.summary["signal"]
+    if not seen.lab.markers:
+        cause = "a confounder, drift or loading" if choices.trap in MISLEADING else "noise"
+        ledger.count(Rate(f"false signals from {cause}", "at most"), signal, 0.05)
+    elif choices.design != "covariates" and choices.truth != "none":
+        # A weighted sum cannot use a pair, and pooled visits dilute every marker by design.
+        is_fair = choices.design != "visits" and (choices.truth, choices.setting) != (
+            "pair",
+            "linear",
+        )
+        if is_fair:
+            ledger.count(Rate(f"true signals are found: {choices.truth}", "at least"), signal, 0.9)
+    if choices.trap == "housekeeper" and choices.truth == "none" and signal:
+        ledger.check(
+            "a reference gene that moves is the marker",
+            any(name in seen.lab.markers for name in seen.panel),
+            seen.panel,
+        )
+
+
+def _markers(seen: Outputs, ledger: Ledger) -> None:
+    lab = seen.lab
+    choices = lab.choices
+    summary = seen.summary
+    is_plain = choices.trap not in (*MISLEADING, "housekeeper") and choices.design != "covariates"
+    if not lab.markers and is_plain:
+        found = any((marker["q"] or 1) < 0.05 for marker in summary["markers"])
+        ledger.count(Rate("a marker with q < 0.05 among noise", "at most"), found, 0.05)
+    if summary["signal"] and is_plain:
+        noise = {*seen.panel} - {*lab.markers, *seen.settings.get("pinned", [])}
+        most = poisson.ppf(0.95, max(summary["expected_false"], 0.5))
+        rate = Rate("the count of chance markers is not too low", "at least")
+        ledger.count(rate, len(noise) <= most, 0.95)
+
+    if choices.truth in ("markers", "many") and choices.outcome != "several":
+        sign = -1 if seen.positive == "control" else 1
+        for marker in summary["markers"]:
+            if marker["feature"] in lab.markers and (marker["q"] or 1) < 0.001:
+                true = sign * lab.markers[marker["feature"]]
+                ledger.equal("a marker's effect has its true sign", np.sign(marker["effect"]), true)
+
+
+def _held_out(seen: Outputs, ledger: Ledger) -> None:
+    table = seen.predictions
+    cohort = seen.cohort
+    ledger.equal(
+        "the samples with an outcome are tested", {*table["sample"]}, {*seen.analysed.index}
+    )
+    facts = cohort.facts.loc[table["sample"]].reset_index()
+    name = "predictions.csv has the true outcomes"
+    if "class" in facts:
+        ledger.equal(name, [*table["class"]], [*facts["class"].map(cohort.spelling.class_codes)])
+        chances = table.filter(like="P(")
+        ledger.close("probabilities sum to 1", chances.sum(axis=1), np.ones(len(table)))
+    elif "value" in facts:
+        ledger.close(name, table["value"], facts["value"])
+    else:
+        ledger.close(name, table["time"], facts["time"])
+        ledger.close(name, table["event"], facts["status"] == "event")
+
+    name = "samples that belong together share their folds"
+    folds = table.groupby("sample")["fold"].agg(tuple)
+    if "subject" in facts:
+        apart = folds.groupby(cohort.facts["subject"]).nunique() > 1
+        ledger.check(name, not apart.any(), [*apart.index[apart]])
+    for copy, original in cohort.copies.items():
+        ledger.equal(name, folds.get(copy), folds.get(original))
+    if "site" in facts:
+        mixed = facts["site"].groupby(table["block"]).nunique().max() > 1
+        ledger.check("samples are compared within their site", not mixed, "a block has two sites")
+
+
+def _figures(seen: Outputs, ledger: Ledger) -> None:
+    summary = seen.summary
+    table = seen.csv("figures.csv").set_index("figure")
+    stated = {summary["measure"]: summary["estimate"], **summary.get("calibration", {})}
+    if test := summary.get("test"):
+        stated |= {name: test[name][0] for name in ("auc", "sensitivity", "specificity")}
+    if summary.get("risk", {}).get("auc"):
+        stated["auc_at_horizon"] = summary["risk"]["auc"][0]
+    true = [stated[name] for name in table.index]
+    ledger.close("figures.csv has the JSON's figures", table["reported"], true)
+
+    own = _recomputed(seen)
+    name = "the score follows from predictions.csv"
+    ledger.close(name, table.loc[summary["measure"], "from_predictions"], own)
+    ledger.close(
+        "the curve has that score at the panel's size", seen.curves.iloc[:, 0][len(seen.panel)], own
+    )
+    ledger.check("choosing a size never raises the estimate", summary["estimate"] < own + 1e-3, own)
+
+
+def _recomputed(seen: Outputs) -> float:
+    """Follow the recipe that figures.csv gives."""
+    table = seen.predictions
+    kind = seen.lab.choices.kind
+    has_blocks = table["block"].nunique() > 1
+    if kind == "classes":
+        return np.average(table["predicted"] == table["class"], weights=table["weight"])
+    if kind == "survival":
+        repeat = table.groupby("sample").cumcount()
+        group = table["block"] * 100 + repeat if has_blocks else table["fold"]
+        return score(kind, table.assign(group=group)[table["weight"] > 0], "group")
+    values = table.groupby("sample")["value"].first()
+    predicted = table["predicted"]
+    mean = table.groupby("fold")["sample"].transform(lambda test: values.drop(test).mean())
+    if has_blocks:
+        mean = table.groupby("block")["value"].transform("mean")
+        predicted = predicted - predicted.groupby(table["block"]).transform("mean") + mean
+    errors, total = (table["weight"] @ (table["value"] - each) ** 2 for each in (predicted, mean))
+    return 1 - errors / total
+
+
+def _panel_files(seen: Outputs, ledger: Ledger) -> None:
+    summary = seen.summary
+    table = seen.csv("panel.csv")
+    name = "every file has the same panel"
+    ledger.equal(name, [*seen.ranking.index[: len(seen.panel)]], seen.panel)
+    ledger.equal(name, [*table["feature"]], seen.panel if summary["signal"] else [])
+    ledger.equal(
+        "only a signal gets a calculator", bool(seen.member("calculator.xlsx")), summary["signal"]
+    )
+    if not summary["signal"]:
+        return
+    markers = pd.DataFrame(summary["markers"])
+    ledger.close(name, table[["effect", "q"]], markers[["effect", "q"]])
+    ledger.close(name, table["chosen_by_folds"], seen.ranking["chosen_by_folds"][seen.panel])
+    is_inside = (table["effect_low"] <= table["effect"]) & (table["effect"] <= table["effect_high"])
+    ledger.check("an effect lies in its interval", is_inside.all(), table[~is_inside])
+    if pinned := seen.settings.get("pinned"):
+        marked = [*table["feature"][table["pinned"]]] if "pinned" in table else []
+        ledger.equal("a pinned feature is marked as pinned", marked, pinned)

@@ -1,0 +1,1 @@
+"""A simulated lab, which knows the truth. It shares no code with the product."""

@@ -1,0 +1,98 @@
+"""What a study gave its user, read from its JSON and its zip as any other program would."""
+
+import io
+import json
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from html import unescape
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
+
+import pandas as pd
+
+from benchmarks.journeys.lab.cohorts import Cohort, Lab
+from benchmarks.journeys.user import Options
+
+_SENTENCE_END = re.compile(r"(?<=[.?])\s+(?=[A-Z0-9'q]|panel\.csv)")
+
+
+@dataclass(frozen=True)
+class Outputs:
+    lab: Lab
+    cohort: Cohort  # the study's own
+    options: Options  # by which it was read
+    settings: dict[str, Any]
+    summary: dict[str, Any]
+    path: Path
+
+    def member(self, name: str) -> bytes | None:
+        with ZipFile(self.path) as archive:
+            return archive.read(name) if name in archive.namelist() else None
+
+    def csv(self, name: str) -> pd.DataFrame:
+        texts = {"class": str, "predicted": str} if self.lab.choices.kind == "classes" else None
+        return pd.read_csv(io.BytesIO(self.member(name)), dtype=texts)
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        return self.csv("predictions.csv")
+
+    @cached_property
+    def ranking(self) -> pd.DataFrame:
+        return self.csv("ranking.csv").set_index("feature")
+
+    @cached_property
+    def curves(self) -> pd.DataFrame:
+        """Sizes × methods, with the panel's own method first."""
+        table = self.csv("curves.csv")
+        wide = table.pivot(index="features", columns="method", values=self.summary["measure"])
+        return wide[table["method"].unique()]
+
+    @cached_property
+    def analysed(self) -> pd.DataFrame:
+        """The facts of the samples that should have been analysed."""
+        return self.cohort.labelled
+
+    @property
+    def panel(self) -> list[str]:
+        return self.summary["panel"]
+
+    @property
+    def chance(self) -> float:
+        if (kind := self.lab.choices.kind) != "classes":
+            return 0 if kind == "value" else 0.5
+        table = self.predictions  # a small site may lack a class
+        return table["weight"] @ (1 / table.groupby("block")["class"].transform("nunique"))
+
+    @property
+    def positive(self) -> str | None:
+        """The class to detect, as the lab calls it."""
+        names = {code: name for name, code in self.cohort.spelling.class_codes.items()}
+        return names[self.summary["test"]["positive"]] if "test" in self.summary else None
+
+    @cached_property
+    def _html(self) -> str:
+        return self.member("report.html").decode()
+
+    @cached_property
+    def report(self) -> list[str]:
+        """Its sentences and its tables' rows of two cells, without the list of references."""
+        body = self._html.split("</style>")[1].split("<script")[0]
+        body = re.sub(r'<ol class="note">.*?</ol>|<table>.*?</table>', "", body, flags=re.S)
+        blocks = re.findall(r"<(p|li|figcaption|tr)\b[^>]*>(.*?)</\1>", body, re.S)
+        texts = (re.sub("<[^>]+>", "", text.replace("</td><td>", ": ")) for _, text in blocks)
+        return [each for text in texts for each in sentences_of(unescape(text))]
+
+    @cached_property
+    def figures(self) -> dict[str, Any]:
+        """The report's charts by name, without their numbers."""
+        saved = re.search(r'id="figures">(.*?)</script>', self._html, re.S)[1]
+        return {each["name"].split("-", 2)[2]: each for each in json.loads(saved)}
+
+
+def sentences_of(text: str) -> list[str]:
+    """Citations and the numbers of figures are taken out."""
+    text = re.sub(r" \[\d+\]|^(Figure|Table) \d+\. ", "", " ".join(text.split()))
+    return _SENTENCE_END.split(text)

@@ -1,0 +1,77 @@
+"""A handful of whole journeys, and the proof that their judges can fail."""
+
+import re
+import subprocess
+import sys
+from itertools import combinations
+from pathlib import Path
+
+import pytest
+
+from benchmarks.journeys.claims import Rate, Trial, is_broken
+from benchmarks.journeys.expected import expectation
+from benchmarks.journeys.journey import travel
+from benchmarks.journeys.lab.choices import BLOCK, Choices, possible_pairs
+from benchmarks.journeys.lab.cohorts import Lab
+from efs.study.scoring.risk import Risk
+
+ROOT = Path(__file__).parents[1]
+
+
+def false_claims(folder, **wanted):
+    choices = Choices.of(1, {"truth": "markers", "trap": "none"} | wanted)
+    ledger = travel(Lab(1, choices, folder))
+    assert len(ledger.claims) > 50
+    return [c for c in ledger.claims if not c.holds and not expectation(c.name, choices)]
+
+
+@pytest.mark.parametrize(
+    "wanted",
+    [
+        {"outcome": "two classes", "assay": "counts", "cohort": "platform"},
+        {"outcome": "survival", "design": "covariates", "cohort": "coding"},
+        {"outcome": "value", "design": "sites", "tables": "several"},
+        {"outcome": "several", "assay": "ct", "cohort": "absent"},
+    ],
+    ids=lambda wanted: wanted["outcome"],
+)
+def test_a_journey_meets_no_false_claim(wanted, tmp_path):
+    assert false_claims(tmp_path, **wanted) == []
+
+
+def test_the_judges_notice_a_wrong_count_and_a_wrong_risk(tmp_path, monkeypatch):
+    true_risk = Risk.of
+    monkeypatch.setattr(Risk, "of", lambda risk, scores: true_risk(risk, scores) / 2)
+    monkeypatch.setattr("efs.data.participants.quartiles_in_words", lambda *_: "1 (0 to 2)")
+    found = false_claims(tmp_path, outcome="survival", cohort="same", design="plain")
+    names = {claim.name for claim in found}
+    assert {"Table 1 is true", "the calculator gives the command's answers"} <= names
+
+
+def test_the_command_ends_with_its_count():
+    words = [sys.executable, "-m", "benchmarks.journeys", "--first-seed", "1", "--count", "1"]
+    done = subprocess.run(words, cwd=ROOT, capture_output=True, text=True)
+    assert re.fullmatch(r"1 journeys, \d+ claims checked, 0 false", done.stdout.splitlines()[-1])
+    assert done.returncode == 0
+
+
+@pytest.mark.parametrize("block", [0, 7])
+def test_a_block_of_seeds_covers_every_pair_of_choices(block):
+    rows = (vars(Choices.of(seed)) for seed in range(block * BLOCK, (block + 1) * BLOCK))
+    assert {pair for row in rows for pair in combinations(row.items(), 2)} == {*possible_pairs()}
+
+
+@pytest.mark.parametrize(("hits", "broken"), [(5, False), (13, False), (14, True)])
+def test_a_rate_is_false_only_beyond_its_interval(hits, broken):
+    # At 5%, 13 or more of 100 have a chance of 0.0015, and 14 or more of 0.00046.
+    rate = Rate("false signals", "at most")
+    assert is_broken([Trial(rate, k < hits, 0.05) for k in range(100)]) == broken
+
+
+def test_the_lab_shares_no_code_with_the_product():
+    sources = [path.read_text("utf-8") for path in ROOT.glob("benchmarks/journeys/lab/*.py")]
+    imported = {
+        name for text in sources for name in re.findall(r"^(?:from|import) (\S+)", text, re.M)
+    }
+    outside = {name for name in imported if not name.startswith("benchmarks.journeys.lab")}
+    assert sources and not [name for name in outside if name.startswith(("efs", "benchmarks"))]
