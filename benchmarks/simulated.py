@@ -38,6 +38,12 @@ def changed(dataset: Dataset, **changes: Any) -> Dataset:
         labels = changes.pop("labels")
         changes.setdefault("outcome", None if labels is None else Classes.of(labels))
     facts = Facts.of(changes.pop("facts")) if "facts" in changes else dataset.facts
+    if "outcome" in changes and not isinstance(changes["outcome"], Values | Survival):
+        columns = {heading: fact for heading, fact in facts.items() if heading != "class"}
+        own = {} if changes["outcome"] is None else Facts.of(changes["outcome"].columns).columns
+        facts = replace(facts, columns=columns | own)
+    elif dataset.labels is not None:
+        facts = replace(facts, columns=Facts.of({"class": dataset.labels}).columns | facts.columns)
     of_recipe = {f.name: changes.pop(f.name) for f in fields(Recipe) if f.name in changes}
     assay = replace(dataset.assays[0], recipe=replace(dataset.recipe, **of_recipe))
     return with_facts(replace(dataset, assays=(assay, *dataset.assays[1:]), **changes), facts)

@@ -55,14 +55,14 @@ with sources:
         show_examples(workspace)
     show_recent(workspace)
 
-if dataset.decisions:
+if dataset.layout:
     if now.origin:
         decisions, columns = st.columns([1, 1.8], gap="medium")
         with decisions:
             st.markdown("**How it was read**")
-            show_decisions(workspace, dataset, dataset.decisions, now.origin)
+            show_decisions(workspace, dataset, dataset.layout, now.origin)
         with columns:
-            show_roles(workspace, dataset, dataset.decisions)
+            show_roles(workspace, dataset, dataset.layout)
         with st.container():
             show_marking(workspace, of_loaded=True)
     show_preparation(workspace, now)

@@ -21,7 +21,6 @@ _COMPETING = _has("outcome", "competing")
 _HOUSEKEEPER = _has("trap", "housekeeper")
 
 EXPECTED = [
-    Expected("the library answers for samples without an outcome", "issue 29"),
     Expected("pooled visits are each scored", "issue 29"),
     Expected("a row that lacks a cell is named", "issue 29"),
     Expected("every measurement is read as a feature", "issue 29", _ODD_NAMES),

@@ -74,7 +74,6 @@ def _tables(dataset: Dataset) -> dict[str, dict[str, Any]]:
 
 
 def _in_words(dataset: Dataset) -> Iterator[str]:
-    from efs.data.several import alone
 
     design = dataset.design
     yield f"{dataset.name}: {len(dataset.samples):,} samples, {len(dataset.features):,} features"
@@ -88,11 +87,11 @@ def _in_words(dataset: Dataset) -> Iterator[str]:
         figures = design.outcome.summary() | figures
     yield from (f"{fact}: {figure}" for fact, figure in figures.items())
 
-    if (decided := dataset.decisions) and len(decided.worksheets) > 1:
+    if (decided := dataset.layout) and len(decided.worksheets) > 1:
         others = ", ".join(decided.worksheets)
         yield f"Values from '{decided.worksheet}'; --worksheet takes: {others}"
     for number, assay in enumerate(dataset.assays):
-        part = alone(dataset, number)[0]
+        part = dataset.only_table(number)
         if assay.name:
             yield "Table '{}': {:,} samples, {:,} features".format(assay.name, *part.values.shape)
         yield from _preparation(part)

@@ -1,16 +1,16 @@
-"""The table that everything else works on."""
+"""The samples that a question keeps, with its outcome: what everything else works on."""
 
 import hashlib
 import json
+from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from efs.biology.genes import genes_of
 from efs.data.design import Design
 from efs.data.facts.column import Fact
 from efs.data.facts.controls import kinds_by_type, kinds_of
@@ -20,52 +20,17 @@ from efs.data.facts.roles import with_roles
 from efs.data.facts.sites import CROSSED, allowed_for, crossed
 from efs.data.facts.structure import Structure
 from efs.data.facts.subjects import subject_numbers
-from efs.data.names import bare, label
-from efs.data.options import NO_GROUP, Orientation, ReadOptions
+from efs.data.options import NO_GROUP, ReadOptions
 from efs.data.preparation.recipe import Recipe
-from efs.data.reading.measurements import Stated
-from efs.data.taxa import short_name
-from efs.data.vocabulary import NAME, NAMELESS, SYMBOL
-from efs.errors import Finding
+from efs.data.samples import SampleSet
 from efs.outcomes import Classes, Outcome
 from efs.wording import counted
 
 FEWEST_WITH_TABLE = 3  # samples of each outcome
 
 
-class Proposal(NamedTuple):
-    choice: str
-    reason: str
-
-
-@dataclass(frozen=True, eq=False)
-class Assay:
-    """One table of measurements."""
-
-    stated: Stated = field(default_factory=Stated)
-    recipe: Recipe = field(default_factory=Recipe)  # the user's choices, or else the proposals
-    proposals: dict[str, Proposal] = field(default_factory=dict)  # by option
-    controls: dict[str, np.ndarray] = field(default_factory=dict)  # QC values without a class
-    name: str = ""  # if it is one of several
-
-
-@dataclass(frozen=True)
-class Decisions:
-    """What the reader decided about a file, and what else the user could choose."""
-
-    format: str
-    samples_in: Orientation
-    id_column: str | None
-    id_choices: tuple[str, ...]
-    worksheet: str | None
-    worksheets: tuple[str, ...]
-    label_choices: tuple[str, ...]
-    classes: dict[str, int]  # as in the file, before any was merged or dropped
-    not_features: tuple[str, ...]  # numbers that were taken to describe the samples
-
-
 @dataclass(frozen=True, eq=False, repr=False)
-class Dataset:
+class Dataset(SampleSet):
     """Measurements as read, with what is known about the samples. Nothing is scaled or filled in.
 
     Attributes
@@ -80,22 +45,23 @@ class Dataset:
         What was met on reading.
     """
 
-    values: np.ndarray
-    samples: list[str]
-    features: list[str]
     outcome: Outcome | None = None
-    name: str = "data"
-    facts: Facts = field(default_factory=Facts)
-    assays: tuple[Assay, ...] = (Assay(),)
-    feature_annotations: pd.DataFrame = field(default_factory=pd.DataFrame)  # rows as `features`
-    warnings: tuple[Finding, ...] = ()  # the audit has its own
-    options: ReadOptions = field(default_factory=ReadOptions)
-    files: dict[str, str] = field(default_factory=dict)  # "data", "labels", "symbols": file name
-    decisions: Decisions | None = None  # None unless it was read from a file
-    repeated: tuple[str, ...] = ()  # feature names that came more than once in the file
-    example: str | None = None  # which of the product's own data sets it is
-    beyond: np.ndarray | None = None  # as in `Measurements`
-    left_out: dict[str, int] = field(default_factory=dict)  # the files' other samples, by cause
+    everyone: SampleSet | None = None  # of whom the question was asked; None if made in memory
+    causes: np.ndarray | None = None  # for each of those, why it was left out; "" if it was kept
+
+    @classmethod
+    def of(
+        cls,
+        everyone: SampleSet,
+        causes: np.ndarray,
+        options: ReadOptions,
+        outcome: Outcome | None = None,
+    ) -> "Dataset":
+        """Keep the samples that have no cause to be left out."""
+        kept = everyone.take(np.flatnonzero(causes == ""))
+        read = {each.name: getattr(kept, each.name) for each in fields(SampleSet)}
+        read["options"] = options
+        return cls(**read, outcome=outcome, everyone=everyone, causes=causes)
 
     def __repr__(self) -> str:
         size = f"{counted(len(self.samples), 'sample')} × {counted(len(self.features), 'feature')}"
@@ -112,22 +78,27 @@ class Dataset:
         return "class" if self.outcome is None else self.outcome.name
 
     @property
-    def recipe(self) -> Recipe:
-        return self.assays[0].recipe
+    def classes_as_read(self) -> dict[str, int]:
+        """Each class has its size here as in the file, before any was merged or dropped."""
+        facts = (self.everyone or self).facts
+        return {} if self.labels is None else Counter(filter(None, facts[self.label_name].labels))
 
     @property
-    def recipes(self) -> tuple[Recipe, ...]:
-        return tuple(assay.recipe for assay in self.assays)
+    def left_out(self) -> dict[str, int]:
+        """The files' other samples are counted by their cause."""
+        return Counter(filter(None, () if self.causes is None else self.causes))
 
-    @property
-    def tables(self) -> dict[str, tuple[int, int]]:
-        """Of several, each one's first column and the one after its last; else empty."""
-        return {assay.name: assay.recipe.span for assay in self.assays if assay.name}
+    def take(self, rows: np.ndarray) -> Self:
+        outcome = None if self.outcome is None else self.outcome.take(rows).present()
+        return replace(super().take(rows), outcome=outcome)
 
-    @cached_property
-    def has_table(self) -> np.ndarray:
-        """Samples × tables."""
-        return np.column_stack([recipe.was_measured(self.values) for recipe in self.recipes])
+    def only_table(self, number: int) -> Self:
+        """View one of several tables as if it were the only one, with the samples that have it."""
+        if not self.tables:
+            return self
+        everyone = self.everyone and self.everyone.only_table(number)
+        part = replace(super().only_table(number), everyone=everyone)
+        return part.take(np.flatnonzero(self.has_table[:, number]))
 
     @cached_property
     def usable_tables(self) -> np.ndarray:
@@ -136,43 +107,6 @@ class Dataset:
         counts = pd.DataFrame(self.has_table[is_sample]).groupby(self.categories[is_sample])
         is_enough = counts.sum().ge(FEWEST_WITH_TABLE)[counts.size() >= FEWEST_WITH_TABLE]
         return is_enough.all().to_numpy()
-
-    @cached_property
-    def bare_features(self) -> list[str]:
-        """As their own tables name them."""
-        return list(map(bare, self.features)) if self.tables else self.features
-
-    def recipe_of(self, feature: int) -> Recipe:
-        return next(recipe for recipe in self.recipes if recipe.holds(feature))
-
-    @cached_property
-    def descriptions(self) -> list[str]:
-        """What to show beside each feature's id; empty where nothing is known."""
-        if "description" not in self.feature_annotations:
-            return [""] * len(self.features)
-        return self.feature_annotations["description"].fillna("").astype(str).tolist()
-
-    @cached_property
-    def symbols(self) -> list[str]:
-        """Each feature's gene symbol or usual name; empty where it has none."""
-        notes = self.feature_annotations
-        found = pd.Series("", range(len(self.features)))
-        for meaning in (SYMBOL, NAME):
-            for heading in (h for h in notes if h.partition("__")[0] in meaning):
-                texts = notes[heading].fillna("").astype(str)
-                found = found.where((found != "") | texts.str.lower().isin(NAMELESS), texts)
-        return [
-            symbol or short_name(name)
-            for symbol, name in zip(found, self.bare_features, strict=True)
-        ]
-
-    @cached_property
-    def genes(self) -> list[str]:
-        """Each feature's approved human symbol; empty where it has none."""
-        return genes_of(self.bare_features, self.symbols)
-
-    def label_of(self, feature: int) -> str:
-        return label(self.features[feature], self.symbols[feature], bool(self.tables))
 
     @property
     def subject_column(self) -> str | None:
@@ -191,13 +125,15 @@ class Dataset:
     @cached_property
     def control_kinds(self) -> np.ndarray:
         """For each sample that is a QC pool, a blank or a calibrator, which; for the rest, ""."""
-        notes = {heading: fact.written for heading, fact in self.facts.items()}
-        by_type = kinds_by_type(notes, len(self.samples))
-        return np.where(by_type == "", kinds_of(self.categories), by_type)
+        return _control_kinds(self, self.categories)
 
     def control_values(self, kind: str) -> np.ndarray:
-        unlabelled = self.assays[0].controls.get(kind, self.values[:0])
-        return np.vstack([self.values[self.control_kinds == kind], unlabelled])
+        """Gather the QC pools or the blanks, with those that were left out for lack of a class."""
+        values = self.values[self.control_kinds == kind]
+        if self.everyone is None:
+            return values
+        kinds = _control_kinds(self.everyone, self.everyone.samples)
+        return np.vstack([values, self.everyone.values[(kinds == kind) & (self.causes != "")]])
 
     @property
     def options_used(self) -> ReadOptions:
@@ -280,12 +216,19 @@ class Dataset:
         return digest.hexdigest()
 
 
+def _control_kinds(samples: SampleSet, names: Iterable[str]) -> np.ndarray:
+    """Go by a column such as "Sample type", or else by these classes or names."""
+    notes = {heading: fact.written for heading, fact in samples.facts.items()}
+    by_type = kinds_by_type(notes, len(samples.samples))
+    return np.where(by_type == "", kinds_of(names), by_type)
+
+
 def with_facts(dataset: Dataset, facts: Facts, asks: bool = False) -> Dataset:
     """With these facts, each in the role that the data set's options and values give it."""
     outcome = dataset.outcome
     options = dataset.options
     structure = None if outcome is None else Structure(dataset.values, dataset.samples, outcome)
-    decided = dataset.decisions
+    decided = dataset.layout
     if decided and options.group == decided.id_column and not facts.find(options.group):
         options = replace(options, group=NO_GROUP)  # each sample is a subject of its own
     numbers = decided.not_features if decided else ()

@@ -4,9 +4,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from efs.data.asking import ask
 from efs.data.dataset import Dataset
+from efs.data.facts.arranging import Expected
 from efs.data.facts.tables import TABLE
-from efs.data.load import read_files
+from efs.data.load import read_samples
 from efs.data.options import ReadOptions
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -123,5 +125,5 @@ EXAMPLES = {
 
 def load_example(key: str, options: ReadOptions | None = None) -> Dataset:
     example = EXAMPLES[key]
-    dataset = read_files(example.files, options or example.options)
-    return replace(dataset, name=example.title, example=key)
+    everyone = read_samples(example.files, options or example.options, Expected())
+    return ask(replace(everyone, name=example.title, example=key), everyone.options)

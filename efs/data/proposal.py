@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from efs.data.dataset import Assay, Dataset, Proposal
+from efs.data.dataset import Dataset
 from efs.data.depth import uneven_depth
 from efs.data.options import NeedsChoice, Normalisation, PreparationKind, about_table
 from efs.data.preparation.filters import LARGEST_LOG, floor_by_controls
@@ -14,7 +14,7 @@ from efs.data.reading.measurements import Stated
 from efs.data.reading.parsing.cells import CYCLES
 from efs.data.reference import named_references, take_few_cycles, usual_references
 from efs.data.sample import FEWEST_GENES, Sample
-from efs.data.several import alone, moved
+from efs.data.samples import Assay, Proposal
 from efs.data.taxa import other_ranks
 from efs.errors import InputError
 from efs.wording import listed
@@ -31,8 +31,8 @@ def as_proposed(dataset: Dataset, asks: bool = True) -> Dataset:
         with about_table(name, not number, dataset.options):
             if not dataset.has_table[:, number].any():
                 raise InputError("No sample with an outcome has a value. Leave this table out.")
-            proposed = _proposed(alone(dataset, number)[0], asks)
-        assays.append(replace(moved(proposed, span), name=name))
+            proposed = _proposed(dataset.only_table(number), asks)
+        assays.append(proposed.placed(name, span))
     return replace(dataset, assays=tuple(assays))
 
 

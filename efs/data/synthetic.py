@@ -47,13 +47,15 @@ def xor1_dataset(
     features += [f"x{i % 2 + 1} copy {i // 2 + 1}" for i in range(copies)]
     features += [f"noise {i + 1}" for i in range(noise)]
     roles = ["relevant"] * 2 + ["copy"] * copies + ["noise"] * noise
+    labels = np.where(y > 0, "same sign", "opposite signs")
     dataset = Dataset(
         values=np.ascontiguousarray(X, np.float32),
         samples=[f"S{i + 1}" for i in range(n_samples)],
         features=features,
-        outcome=Classes.of(np.where(y > 0, "same sign", "opposite signs")),
+        outcome=Classes.of(labels),
         name="XOR1",
         example="xor1",
         feature_annotations=pd.DataFrame({"role": roles}),
     )
-    return with_facts(dataset, Facts.of({"split": ["train"] * n_train + ["test"] * n_test}))
+    split = ["train"] * n_train + ["test"] * n_test
+    return with_facts(dataset, Facts.of({"class": labels, "split": split}))

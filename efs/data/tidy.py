@@ -8,13 +8,14 @@ from urllib.parse import quote
 import numpy as np
 import pandas as pd
 
-from efs.data.dataset import Assay, Dataset
+from efs.data.dataset import Dataset
 from efs.data.facts.block import RESERVED
 from efs.data.facts.controls import USUAL_NAMES, kinds_of, makers_rejects
 from efs.data.facts.margins import STATED_PREPARATION
 from efs.data.names import made_unique
 from efs.data.options import NO_GROUP, ReadOptions
 from efs.data.proposal import as_proposed
+from efs.data.samples import Assay
 
 
 def values_frame(dataset: Dataset, most: tuple[int, int] | None = None) -> pd.DataFrame:

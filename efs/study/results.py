@@ -127,7 +127,7 @@ class Results:
         is_old = self.evaluation.rule == "first release"
         if source.checksum != (dataset.checksum_of_format_1 if is_old else dataset.checksum):
             return False
-        subjects = audited.subjects[pd.Index(dataset.samples).get_indexer(source.samples)]
+        subjects = audited.design.subjects[pd.Index(dataset.samples).get_indexer(source.samples)]
         return dataset.options_used.for_analysis == source.options.for_analysis and np.array_equal(
             pd.factorize(subjects)[0], pd.factorize(self.design.subjects)[0]
         )

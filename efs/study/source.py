@@ -61,6 +61,12 @@ class Source:
     def site_headings(self) -> list[str]:
         return self.site_column.split(CROSSED) if self.site_column else []
 
+    @property
+    def headings(self) -> list[str]:
+        """New samples may have these columns of facts."""
+        named = self.label_name, self.subject_column, *self.site_headings, *self.options.headings()
+        return [heading for heading in named if heading]
+
     @classmethod
     def of(cls, dataset: Dataset, audited: Audit, rows: np.ndarray, design: Design) -> "Source":
         """`rows` are those analysed, which have that design."""

@@ -11,6 +11,7 @@ from efs.data.dataset import Dataset
 from efs.study.external.bridging import across, learn_bridge
 from efs.study.external.prediction import Prediction, predict
 from efs.study.external.predictor import Predictor
+from efs.study.external.reading import as_new_samples
 from efs.study.external.transfer import Choices
 from efs.study.external.validating import validate
 from efs.study.fitting.model import calibrated
@@ -61,6 +62,7 @@ class Study(Results):
         drop_absent : bool
             Refit the model without the markers that the platform lacks.
         """
+        dataset = as_new_samples(self.source, dataset)
         return replace(self, bridge=learn_bridge(self.own_predictor, dataset, drop_absent))
 
     def summary(self) -> dict[str, Any]:
@@ -141,9 +143,9 @@ class Study(Results):
         Prediction
             With a `table` and `warnings`.
         """
-        return predict(
-            self.predictor, dataset, Choices(rescale, drop_absent, same_sites), prevalence
-        )
+        dataset = as_new_samples(self.source, dataset)
+        choices = Choices(rescale, drop_absent, same_sites)
+        return predict(self.predictor, dataset, choices, prevalence)
 
     def validate(
         self,
@@ -167,6 +169,7 @@ class Study(Results):
         Validation
             `with_validation` joins it to the study.
         """
+        dataset = as_new_samples(self.source, dataset)
         choices = Choices(rescale, drop_absent, same_sites)
         return validate(self.predictor, dataset, predict(self.predictor, dataset, choices, None))
 

@@ -9,6 +9,7 @@ import pandas as pd
 import scipy.io
 from scipy import sparse
 
+from efs.data.asking import without_outcome
 from efs.data.facts.arranging import Expected
 from efs.data.load import read_samples
 from efs.data.options import ReadOptions
@@ -178,4 +179,5 @@ FORMATS = {
 
 
 def new_samples(file, features):
-    return read_samples({"data": file}, ReadOptions(), Expected(features))
+    everyone = read_samples({"data": file}, ReadOptions(), Expected(features))
+    return without_outcome(everyone, everyone.options)

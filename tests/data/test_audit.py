@@ -54,7 +54,7 @@ def test_clean_data_raise_nothing(kind):
         found = audit(dataset_of(values, batch=np.arange(n) // 4 % 3, patient=np.arange(n)))
         assert [finding.code for finding in found.findings] == ["sites"]
         assert (len(found.rows), len(found.columns), found.subject_column) == (n, p, None)
-        assert found.subjects.tolist() == list(range(n))
+        assert found.design.subjects.tolist() == list(range(n))
 
 
 def test_xor1_raises_nothing():
@@ -92,10 +92,10 @@ def test_unusable_features_and_lone_samples_are_left_out():
 def test_subjects_are_found_named_or_waived():
     cages = np.arange(40) // 10
     dataset = dataset_of(noise(), **{"Donor ID": np.arange(40) // 2, "cage": cages})
-    assert audit(dataset).subjects.tolist() == (np.arange(40) // 2).tolist()
-    assert audit(with_options(dataset, group="cage")).subjects.tolist() == cages.tolist()
+    assert audit(dataset).design.subjects.tolist() == (np.arange(40) // 2).tolist()
+    assert audit(with_options(dataset, group="cage")).design.subjects.tolist() == cages.tolist()
     waived = audit(with_options(dataset, group=NO_GROUP))
-    assert (waived.subject_column, len(set(waived.subjects))) == (None, 40)
+    assert (waived.subject_column, len(set(waived.design.subjects))) == (None, 40)
     assert "too high" in waived.findings[0]
     with pytest.raises(InputError, match=r"'litter'.*--group"):
         audit(with_options(dataset, group="litter"))
@@ -106,13 +106,16 @@ def test_duplicates_stay_together(jitter):
     values = noise()
     values[9] = values[2] + jitter * noise(seed=1)[0]
     found = audit(dataset_of(values))
-    assert found.subjects[9] == found.subjects[2] and len(set(found.subjects)) == 39
+    assert (
+        found.design.subjects[9] == found.design.subjects[2]
+        and len(set(found.design.subjects)) == 39
+    )
     assert "'S2' and 'S9'" in found.findings[0] and "classes differ" in found.findings[0]
 
 
 def test_technical_replicates_are_found_without_a_subject_column():
     values = np.tile(noise(12, 8), (2, 1)) + 0.05 * noise(24, 8, seed=1)
-    groups = audit(dataset_of(values)).subjects
+    groups = audit(dataset_of(values)).design.subjects
     assert groups[:12].tolist() == groups[12:].tolist() and len(set(groups)) == 12
 
 

@@ -11,7 +11,6 @@ from efs.data.examples import APP_ROOT, EXAMPLES, load_example
 from efs.data.export import to_csv
 from efs.data.load import read_dataset
 from efs.data.options import ReadOptions
-from efs.data.several import alone
 from efs.data.tidy import template
 from efs.errors import InputError
 from tests.data.files import TIDY, upload
@@ -89,7 +88,7 @@ def test_example_is_what_its_description_says(key):
     dataset, example = load_example(key), EXAMPLES[key]
     sizes = (
         len(dataset.samples),
-        *(len(alone(dataset, k)[0].features) for k in range(len(dataset.assays))),
+        *(len(dataset.only_table(k).features) for k in range(len(dataset.assays))),
     )
     assert all(f" {size:,} " in example.description for size in sizes)
     warnings = [text for text in dataset.warnings if not text.is_note]

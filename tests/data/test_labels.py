@@ -126,6 +126,6 @@ def test_classes_are_merged_and_dropped():
     dataset = read_dataset(table(sample=SAMPLES, stage="abcdabcd"), options=options)
     assert dataset.labels.tolist() == ["early", "early", "c"] * 2
     assert dataset.samples == ["S1", "S2", "S3", "S5", "S6", "S7"]
-    assert dataset.decisions.classes == dict.fromkeys("abcd", 2)
+    assert dataset.classes_as_read == dict.fromkeys("abcd", 2)
     with pytest.raises(InputError, match="one class"):
         read_dataset(table(stage="aabb" * 2), options=ReadOptions(classes={"a": None}))

@@ -100,14 +100,14 @@ def test_layout(layout, as_workbook):
     assert (dataset.samples, dataset.features) == (SAMPLES, GENES)
     assert dataset.labels.tolist() == LABELS
     np.testing.assert_allclose(dataset.values, VALUES, rtol=1e-5)
-    chosen = ReadOptions(worksheet=dataset.decisions.worksheet)
+    chosen = ReadOptions(worksheet=dataset.layout.worksheet)
     assert read_dataset(upload(content), upload(SHEET), options=chosen).checksum == dataset.checksum
 
 
 def test_the_other_families_are_on_offer():
     content, options = text(LAYOUTS["suffixes"]), ReadOptions(worksheet="Spectral Count")
     dataset = read_dataset(upload(content), upload(SHEET), options=options)
-    assert dataset.decisions.worksheets == ("MaxLFQ Intensity", "Intensity", "Spectral Count")
+    assert dataset.layout.worksheets == ("MaxLFQ Intensity", "Intensity", "Spectral Count")
     assert (dataset.values == 3).all() and dataset.recipe.kind == "counts"
 
 

@@ -134,4 +134,4 @@ def test_unrecorded_replicates_are_grouped_in_full(seed):
     found = audit(
         made_up(values.astype(np.float32), samples, features, np.array([*"ab"])[subject % 2])
     )
-    assert pd.factorize(found.subjects)[0].tolist() == subject.tolist()
+    assert pd.factorize(found.design.subjects)[0].tolist() == subject.tolist()

@@ -2,6 +2,7 @@ import io
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from benchmarks.simulated import changed, shifted_classes
@@ -124,3 +125,14 @@ def test_counts_need_the_whole_profile_and_ignore_depth():
     np.testing.assert_allclose(shallow.table["B"], deep.table["B"], atol=1e-5)
     with pytest.raises(InputError, match="whole profile"):
         study.predict(with_columns(new, study.panel.features))
+
+
+def test_samples_without_a_class_or_a_row_in_the_sheet_are_predicted_too(study):
+    new = cohort(1)
+    table = pd.DataFrame(new.values, pd.Index(new.samples, name="sample"), new.features)
+    sheet = pd.DataFrame({"class": new.labels}, table.index).iloc[2:]
+    sheet.iloc[-1] = ""
+    data = read_dataset(table, sheet)
+    prediction = study.predict(data)
+    assert (len(data.samples), len(prediction.truth.rows)) == (37, 37)
+    assert prediction.table["predicted"].equals(study.predict(new).table["predicted"])

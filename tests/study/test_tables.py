@@ -196,5 +196,5 @@ def test_two_copies_stay_together_although_one_lacks_a_table():
     original = tables["rna"].index[0]
     tables["rna"].loc["copy"] = tables["rna"].loc[original]
     data = read_dataset(tables)
-    subjects = pd.Series(audit(data).subjects, data.samples)
+    subjects = pd.Series(audit(data).design.subjects, data.samples)
     assert subjects["copy"] == subjects[original] and subjects.nunique() == len(subjects) - 1

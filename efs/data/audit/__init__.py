@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,10 +12,11 @@ from efs.data.audit.controls import check_samples_kept
 from efs.data.audit.copies import refuse_copied_outcome
 from efs.data.audit.dates import date_findings
 from efs.data.audit.replicates import can_find_near_copies
-from efs.data.audit.subjects import find_subjects
+from efs.data.audit.subjects import design_for
 from efs.data.audit.tables import check_each_table, table_findings
 from efs.data.audit.visits import visit_findings
 from efs.data.dataset import Dataset
+from efs.data.design import Design
 from efs.data.order import row_order
 from efs.data.vocabulary import SUBJECT
 from efs.errors import Finding, InputError
@@ -26,7 +27,7 @@ class Audit:
     findings: tuple[Finding, ...]  # each says what was found, why it matters and what was done
     rows: np.ndarray  # the samples to analyse, in an order set by their values
     columns: np.ndarray  # the features to analyse
-    subjects: np.ndarray  # a number for every row of the data set
+    design: Design  # of every row of the data set
     subject_column: str | None  # None when no rows belong together
     restorable: tuple[str, ...]  # features that are set aside unless restored or pinned
     leaks: dict[str, str]  # feature → how it gives the class away
@@ -55,15 +56,15 @@ def audit(dataset: Dataset, pinned: Sequence[str] = ()) -> Audit:
     features = check_each_table(dataset, by_name[analysed[by_name]], pinned)
     order = row_order(dataset.values, features.sound, dataset.samples)
     rows = order[analysed[order]]
-    subjects, subject_column, repeats = find_subjects(dataset, rows, features.sound)
-    independent = rows[replace(dataset.design, subjects=subjects).take(rows).independent_rows()]
+    design, subject_column, repeats = design_for(dataset, rows, features.sound)
+    independent = rows[design.take(rows).independent_rows()]
 
     kept = Counter(sorted(groups.labels[~left_out.rows].tolist()))
 
     findings = (
         *features.leak_findings,
         *left_out.findings,
-        *site_findings(dataset, rows, subjects),
+        *site_findings(dataset, rows, design.subjects),
         *visit_findings(dataset, rows),
         *table_findings(dataset, rows, independent, features.incomplete),
         *repeats,
@@ -82,7 +83,7 @@ def audit(dataset: Dataset, pinned: Sequence[str] = ()) -> Audit:
         findings=findings,
         rows=rows,
         columns=features.columns,
-        subjects=subjects,
+        design=design,
         subject_column=subject_column,
         restorable=features.restorable,
         leaks=features.leaks,

@@ -1,6 +1,7 @@
 """Which rows belong together, and so must stay on one side of every split."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import scipy  # its graphs are slow to import, and so load only when a file need
 
 from efs.data.audit.duplicates import find_duplicates
 from efs.data.dataset import Dataset
+from efs.data.design import Design
 from efs.data.facts.subjects import subject_numbers
 from efs.data.options import NO_GROUP
 from efs.errors import Finding
@@ -19,10 +21,13 @@ TOGETHER = "They stay on one side of every split."
 APART = "They are treated as independent at your request, so the accuracy may be too high."
 
 
-def find_subjects(
+def design_for(
     dataset: Dataset, rows: np.ndarray, columns: np.ndarray
-) -> tuple[np.ndarray, str | None, list[Finding]]:
-    """Each sample's subject, what that goes by, and the findings."""
+) -> tuple[Design, str | None, list[Finding]]:
+    """Complete the design that the files state, by joining the copies among these rows.
+
+    Returns the design of all samples, what its subjects go by, and the findings.
+    """
     singly = np.arange(len(dataset.samples))
     fact = dataset.facts.first("subject")
     together = dataset.options.group != NO_GROUP
@@ -44,7 +49,9 @@ def find_subjects(
         text = _duplicates(dataset, subjects, np.unique(pairs), TOGETHER if together else APART)
         findings.append(Finding("duplicates", text, "group"))
         heading = heading or DUPLICATES
-    return (subjects, heading, findings) if together else (singly, None, findings)
+    if not together:
+        return dataset.design, None, findings
+    return replace(dataset.design, subjects=subjects), heading, findings
 
 
 def _copies_in_any_table(dataset: Dataset, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:

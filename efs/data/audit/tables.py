@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, compress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,32 +10,44 @@ from efs.data.audit.features import Features, check_features
 from efs.data.audit.missingness import missingness_findings
 from efs.data.audit.preparation import preparation_findings
 from efs.data.dataset import FEWEST_WITH_TABLE, Dataset
-from efs.data.several import alone, in_table
+from efs.data.samples import Assay
 from efs.errors import Finding
 from efs.wording import counted, quoted
 
 
+class _Table(NamedTuple):
+    assay: Assay
+    dataset: Dataset  # as if this were the only table
+    kept: np.ndarray  # the rows that have it
+
+    def among(self, rows: np.ndarray) -> np.ndarray:
+        """Number those of the rows that have this table as the table itself does."""
+        return np.searchsorted(self.kept, rows[np.isin(rows, self.kept)])
+
+    def named(self, feature: str) -> str:
+        return f"{self.assay.name}:{feature}" if self.assay.name else feature
+
+
 def check_each_table(dataset: Dataset, rows: np.ndarray, pinned: Sequence[str]) -> Features:
-    if not dataset.tables:
-        return check_features(dataset, rows, pinned)
     found = []
-    for name, start, part, kept in _usable(dataset):
-        pins = [pin.removeprefix(f"{name}:") for pin in pinned if pin.startswith(f"{name}:")]
-        found.append((name, start, check_features(part, _among(kept, rows), pins)))
+    for table in _usable(dataset):
+        pins = [name for name in table.dataset.features if table.named(name) in pinned]
+        found.append((table, check_features(table.dataset, table.among(rows), pins)))
 
     def joined(field: str) -> np.ndarray:
-        return np.concatenate([np.zeros(0, int), *(at + getattr(f, field) for _, at, f in found)])
+        parts = (table.assay.columns.start + getattr(f, field) for table, f in found)
+        return np.concatenate([np.zeros(0, int), *parts])
 
     return Features(
         columns=joined("columns"),
         sound=joined("sound"),
         incomplete=joined("incomplete"),
-        restorable=tuple(f"{name}:{each}" for name, _, f in found for each in f.restorable),
-        leaks={f"{name}:{each}": how for name, _, f in found for each, how in f.leaks.items()},
-        leak_findings=[in_table(name, text) for name, _, f in found for text in f.leak_findings],
+        restorable=tuple(table.named(each) for table, f in found for each in f.restorable),
+        leaks={table.named(each): how for table, f in found for each, how in f.leaks.items()},
+        leak_findings=[table.assay.naming(text) for table, f in found for text in f.leak_findings],
         unusable=[
             *_of_unusable_tables(dataset),
-            *(in_table(name, text) for name, _, f in found for text in f.unusable),
+            *(table.assay.naming(text) for table, f in found for text in f.unusable),
         ],
     )
 
@@ -42,26 +55,25 @@ def check_each_table(dataset: Dataset, rows: np.ndarray, pinned: Sequence[str]) 
 def table_findings(
     dataset: Dataset, rows: np.ndarray, independent: np.ndarray, incomplete: np.ndarray
 ) -> Iterator[Finding]:
-    """Of each table's preparation and missing values."""
+    """Check each table's preparation and missing values."""
     yield from _of_availability(dataset, rows)
-    for name, start, part, kept in _usable(dataset):
-        own = incomplete[(incomplete >= start) & (incomplete < start + len(part.features))] - start
+    for table in _usable(dataset):
+        own = incomplete[table.assay.recipe.holds(incomplete)] - table.assay.columns.start
+        labels = dataset.categories[table.kept]
         findings = chain(
-            preparation_findings(part, _among(kept, rows)),
-            missingness_findings(part, dataset.categories[kept], _among(kept, independent), own),
+            preparation_findings(table.dataset, table.among(rows)),
+            missingness_findings(table.dataset, labels, table.among(independent), own),
         )
-        yield from (in_table(name, text) if name else text for text in findings)
+        yield from map(table.assay.naming, findings)
 
 
-def _usable(dataset: Dataset) -> Iterator[tuple[str, int, Dataset, np.ndarray]]:
-    """Each table's name, its first column, itself alone, and the rows that have it."""
-    for number, assay in enumerate(dataset.assays):
-        if not dataset.tables or dataset.usable_tables[number]:
-            yield assay.name, assay.recipe.span[0], *alone(dataset, number)
-
-
-def _among(kept: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    return np.searchsorted(kept, rows[np.isin(rows, kept)])
+def _usable(dataset: Dataset) -> Iterator[_Table]:
+    if not dataset.tables:
+        yield _Table(dataset.assays[0], dataset, np.arange(len(dataset.samples)))
+        return
+    for number in np.flatnonzero(dataset.usable_tables).tolist():
+        kept = np.flatnonzero(dataset.has_table[:, number])
+        yield _Table(dataset.assays[number], dataset.only_table(number), kept)
 
 
 def _of_unusable_tables(dataset: Dataset) -> Iterator[Finding]:

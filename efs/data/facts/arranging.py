@@ -13,15 +13,14 @@ from efs.data.facts.joining import (
     join_sheet,
     no_match,
 )
+from efs.data.facts.labels import candidates_in
 from efs.data.facts.margins import (
-    note_controls,
     note_repeated_ids,
     set_aside_assay_facts,
     set_aside_feature_facts,
     set_aside_spike_ins,
 )
 from efs.data.facts.orientation import find_orientation, lists_features
-from efs.data.facts.question import holds_label
 from efs.data.facts.sheet import sheets_of
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.reading.files import File, OpenFile, file_name, open_file
@@ -30,6 +29,7 @@ from efs.data.reading.formats.cls import Labels
 from efs.data.reading.limits import check_samples
 from efs.data.reading.parsing.grid import texts_of
 from efs.data.reading.parsing.table import Table
+from efs.data.vocabulary import CLASS, words
 from efs.errors import InputError
 from efs.runtime.cancel import Progress
 
@@ -74,12 +74,10 @@ def arrange(table: Table, options: ReadOptions, sheet: File | None, expected: Ex
         raise InputError("No measurements are left: the file has ids and annotations only.")
     check_samples(len(table.rows))
 
-    note_controls(table)
     if in_order:
         join_by_position(table, in_order)
     elif sheets:
         join_sheet(table, sheets)
-    note_controls(table)
 
 
 def _find_sheet(
@@ -94,12 +92,21 @@ def _find_sheet(
             if not (link := find_in_sheets(table, grids)):
                 raise no_match(table, list(sheets_of(grids)))
             return None, link
-    if not table.other_grids or (holds_label(table, options) and not lists_features(table)):
+    if not table.other_grids or (_holds_label(table, options) and not lists_features(table)):
         return None, None
     link = find_in_sheets(table, table.other_grids)
     if link and link.share > SURE and not (link.samples_in == "rows" and lists_features(table)):
         return None, link
     return None, None
+
+
+def _holds_label(table: Table, options: ReadOptions) -> bool:
+    """Tell whether the table holds classes itself, whichever way round it is."""
+    sides = table.rows, table.columns
+    headings = [heading for side in sides for heading in (*side.notes, *side.names)]
+    if named := options.outcome_headings:
+        return words(named[0]) in map(words, headings)
+    return any(candidates_in(side.notes) for side in sides) or any(h in CLASS for h in headings)
 
 
 @contextmanager

@@ -13,7 +13,6 @@ from typing import Self
 import numpy as np
 
 from efs.data.facts.column import Fact
-from efs.data.facts.facts import Facts
 from efs.data.facts.follow_up import may_be_follow_up
 from efs.data.facts.numbers import cell_of
 from efs.data.facts.status import SURVIVAL, endpoint_of
@@ -33,7 +32,6 @@ from efs.data.vocabulary import (
     Meaning,
     words,
 )
-from efs.errors import Finding
 from efs.wording import listed
 
 RESERVED = ("sample", "class", "split", "subject", "time", "event", "value")
@@ -200,18 +198,6 @@ def times_beside_the_facts(table: Table) -> list[str]:
         if (is_whole or not usual.has_name(name)) and may_be_follow_up(Fact(name, texts)):
             found.append(name)
     return found
-
-
-def report_sample_facts(table: Table, facts: Facts) -> list[Finding]:
-    """Numbers that were taken out of the features, and got no other role."""
-    names = [h for h in table.not_features if h in facts and facts.role_of(h) == "note"]
-    if not (names := [name for name in names if name not in SUMMARY]):
-        return []
-    text = (
-        f"Taken to describe the samples, and so not analysed as features: {listed(names, 30)}. "
-        "Restore any that is a measurement, or name it as a covariate."
-    )
-    return [Finding("sample-facts", text, "restore")]
 
 
 def _numberings(table: Table, usual: Likeness) -> np.ndarray:

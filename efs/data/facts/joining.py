@@ -14,7 +14,7 @@ from efs.data.options import Orientation
 from efs.data.reading.formats.cls import Labels
 from efs.data.reading.limits import MAX_SAMPLES
 from efs.data.reading.parsing.cells import is_number
-from efs.data.reading.parsing.grid import Grid
+from efs.data.reading.parsing.grid import Grid, texts_of
 from efs.data.reading.parsing.table import FULL_HEADING, Side, Table
 from efs.data.vocabulary import ANY_ID, SAMPLE_ID, SUBJECT
 from efs.errors import InputError
@@ -22,6 +22,10 @@ from efs.wording import counted, listed, quoted
 
 MAX_ID_COLUMNS = 6
 PATIENT = "patient id"
+NOT_IN_SHEET = "with no row in the sheet"
+_NORMAL = "of normal tissue"
+_LISTED = "listed"
+_LISTING = "\0listing"  # a note that no file can have, which holds one of those three
 SURE = 0.5
 SHOWN_PAIRS = 4
 
@@ -88,7 +92,7 @@ def _match_side(side: Side, sheets: Sequence[Sheet]) -> tuple[np.ndarray, Match]
 
 
 def join_sheet(table: Table, sheets: Sequence[Sheet]) -> None:
-    """Annotate the table's rows, and drop those that the sheet does not list."""
+    """Annotate the table's rows. Those that the sheet does not list get blanks."""
     if not (found := _match_side(table.rows, sheets)):
         raise no_match(table, sheets)
     ids, match = found
@@ -107,9 +111,6 @@ def join_sheet(table: Table, sheets: Sequence[Sheet]) -> None:
     taken = {"", *pairs.values()}
     spare = [name for name in rows_of if name not in taken and not name.startswith("#")]
     _report(table, near, pairs, samples.names[~known & ~normal], spare)
-    table.left_out["with no row in the sheet"] = samples.names[~known & ~normal].tolist()
-    table.left_out["of normal tissue"] = samples.names[normal].tolist()
-    table.unlisted = int(np.sum(~known & ~normal))
     table.unmatched = {h: note[[rows_of[name][0] for name in spare]] for h, note in notes.items()}
 
     partners = np.array([pairs.get(name, name) for name in ids], object)
@@ -122,14 +123,26 @@ def join_sheet(table: Table, sheets: Sequence[Sheet]) -> None:
         )
     elif ids is samples.names or ids is samples.notes.get(FULL_HEADING):
         samples.names = partners
-    samples.keep(known)
 
     own = samples.notes
     rows = [rows_of[pairs[name]] for name in ids[known]]
-    samples.notes, table.sheet_clashes = records(notes, rows, their_ids)
+    found_notes, table.sheet_clashes = records(notes, rows, their_ids)
+    samples.notes = {}
+    for heading, note in found_notes.items():
+        samples.notes[heading] = own.get(heading, texts_of([""] * len(ids))).copy()
+        samples.notes[heading][known] = note
     for heading, note in own.items():
         if heading not in notes or (note != samples.notes[heading]).any():
             samples.add_note(heading, note)
+    samples.notes[_LISTING] = texts_of(np.select([known, normal], [_LISTED, _NORMAL], NOT_IN_SHEET))
+
+
+def take_unlisted(table: Table) -> np.ndarray | None:
+    """Remove from the notes, and return, why the sheet says nothing of each sample; or ""."""
+    notes = table.rows.notes
+    # Where several tables disagree, the first one counts.
+    found = [notes.pop(heading) for heading in list(notes) if heading.startswith(_LISTING)]
+    return np.where(found[0] == _LISTED, "", found[0]) if found else None
 
 
 def _normal_tissue(table: Table, ids: np.ndarray, match: Match) -> np.ndarray:
@@ -141,7 +154,8 @@ def _normal_tissue(table: Table, ids: np.ndarray, match: Match) -> np.ndarray:
         table.warn(
             "normal-tissue",
             f"The sheet lists patients, so {counted(normal.sum(), 'sample')} of normal tissue "
-            f"took no outcome from it, and were left out: {listed(ids[normal], most=20)}.",
+            f"took no outcome from it, and were left out of any study or score: "
+            f"{listed(ids[normal], most=20)}.",
         )
     return normal
 
@@ -202,7 +216,8 @@ def _report(
     if len(unlisted):
         table.warn(
             "not-in-sheet",
-            f"Left out {counted(len(unlisted), 'sample')} with no row in the sample sheet: "
+            f"Left out of any study or score: {counted(len(unlisted), 'sample')} with no row in "
+            "the sample sheet: "
             f"{listed(unlisted, most=20)}.",
         )
     if spare:

@@ -9,8 +9,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from efs.data.facts.block import ABOUT_SAMPLES, EDGE
-from efs.data.facts.controls import CONTROL_PROBE, SPIKE_IN, control_probes, kinds_by_type, kinds_of
-from efs.data.facts.facts import Facts
+from efs.data.facts.controls import CONTROL_PROBE, SPIKE_IN, control_probes
 from efs.data.names import repeated
 from efs.data.options import CHOICES, ReadOptions
 from efs.data.reading.parsing.table import Table
@@ -27,7 +26,6 @@ from efs.data.vocabulary import (
     Meaning,
 )
 from efs.errors import Finding
-from efs.outcomes import Classes, Outcome
 from efs.wording import counted, listed
 
 ABOUT_FEATURES = Meaning.any_of(ANY_ID, DESCRIPTION, FEATURE_FACT, FEATURE_ID, SUMMARY)
@@ -65,9 +63,9 @@ def note_repeated_ids(table: Table) -> None:
         side.add_note(corner if corner in CLASS else SAMPLE_NAME, side.names)
 
 
-def unread_numbers(table: Table, facts: Facts) -> list[Finding]:
-    """A column with units in its cells is text, and would drop out without a word."""
-    unread = [
+def unread_numbers(table: Table) -> list[str]:
+    """Name the columns with units in their cells, which are text and would drop out unseen."""
+    return [
         heading
         for side in (table.rows, table.columns)
         for heading, note in side.notes.items()
@@ -77,22 +75,22 @@ def unread_numbers(table: Table, facts: Facts) -> list[Finding]:
         and np.mean([not re.fullmatch(r"[-+.\deE]*|NA", text) for text in note[:200]]) > 0.5
         and heading not in ABOUT_SAMPLES
         and heading not in table.not_features
-        and facts.role_of(heading) == "note"
     ]
-    text = (
-        f"Left out {listed(unread)}: most cells are not plain numbers. If these are "
-        "measurements, remove their units and use one decimal mark throughout the file."
-    )
-    return [Finding("unread-numbers", text)] if unread else []
 
 
-def unread_samples(table: Table, outcome: Outcome) -> list[Finding]:
+def unread_samples(table: Table) -> list[Finding]:
     """A sample with text for values looks like an annotation, but for its having a class."""
-    column = table.rows.note_positions.get(outcome.name)
-    if column is None or not isinstance(outcome, Classes):
-        return []
-    rows = table.columns.note_positions
-    unread = [name for name, row in rows.items() if table.grid.cell(row, column) in outcome.names]
+    side = table.rows
+    classes = {
+        column: {*repeated(side.notes[heading])} - BLANKS
+        for heading, column in side.note_positions.items()
+        if heading in side.notes and table.columns.note_positions
+    }
+    unread = [
+        name
+        for name, row in table.columns.note_positions.items()
+        if any(table.grid.cell(row, column) in names for column, names in classes.items())
+    ]
     text = f"Left out {counted(len(unread), 'sample')} with text for values: {listed(unread)}."
     return [Finding("unread-samples", text)] if unread else []
 
@@ -108,16 +106,6 @@ def set_aside_spike_ins(table: Table, kept: Collection[str]) -> None:
         )
         table.not_features += tuple(side.names[found])
         side.keep(~found)
-
-
-def note_controls(table: Table) -> None:
-    """QC pools and blanks often have no class, so this finds them while they are still there."""
-    side = table.rows
-    by_type = kinds_by_type(side.notes, len(side))
-    kinds = np.where(by_type == "", kinds_of(side.names), by_type)
-    table.controls |= {
-        int(at): kind for at, kind in zip(side.positions, kinds, strict=True) if kind
-    }
 
 
 STATED_PREPARATION = "preparation"  # the heading under which a tidy table says how it is prepared

@@ -15,7 +15,7 @@ from efs.data.names import NUMBER, made_unique, repeated
 from efs.data.options import ReadOptions, about_table
 from efs.data.reading.files import file_name
 from efs.data.reading.formats import read_grids, read_table
-from efs.data.reading.measurements import has_any_value
+from efs.data.reading.measurements import require_values
 from efs.data.reading.objects import as_file, is_anndata, table_of_anndata
 from efs.data.reading.parsing.grid import texts_of
 from efs.data.reading.parsing.table import Notes, Side, Table
@@ -33,21 +33,6 @@ class Tables:
     # Only of several: each table, with every sample's row in it, or −1.
     parts: dict[str, tuple[Table, np.ndarray]] = field(default_factory=dict)
     disputed: dict[str, list[str]] = field(default_factory=dict)  # heading → samples
-
-    def measured(self) -> np.ndarray:
-        """For each sample, whether it has any value."""
-        if not self.parts:
-            return has_any_value(self.samples)
-        found = [has_any_value(table)[rows] & (rows >= 0) for table, rows in self.parts.values()]
-        return np.any(found, axis=0)
-
-    def require_agreement(self, headings: Collection[str]) -> None:
-        for heading in headings:
-            if samples := self.disputed.get(heading):
-                raise InputError(
-                    f"The tables disagree on {quoted(heading)} for {listed(samples)}. Check that "
-                    "an id means the same sample in each, or give the outcomes in one sheet."
-                )
 
 
 def stem(name: str) -> str:
@@ -92,6 +77,7 @@ def read_tables(
     if len(named) == 1:
         table = _arranged(next(iter(named.values())), sheet, options, expected, progress)
         _add_symbols([table], files.get("symbols"))
+        require_values(table)
         return Tables(table)
     tables: dict[str, Table] = {}
     for number, (name, file) in enumerate(named.items()):
@@ -99,7 +85,7 @@ def read_tables(
         known = {_sample_of(each) for table in tables.values() for each in table.rows.names}
         with about_table(name, not number, options) as own:
             tables[name] = _arranged(file, sheet, own, expected, share, known)
-            has_any_value(tables[name])
+            require_values(tables[name])
     _add_symbols(tables.values(), files.get("symbols"))
     return _joined(tables)
 
@@ -185,11 +171,7 @@ def _joined(tables: dict[str, Table]) -> Tables:
         rows=Side(positions, texts_of(names), notes, note_positions=first.rows.note_positions),
         not_features=tuple(dict.fromkeys(n for t in tables.values() for n in t.not_features)),
         warnings=[],
-        unlisted=0,
-        left_out={
-            cause: [*{_sample_of(n) for t in tables.values() for n in t.left_out.get(cause, ())}]
-            for cause in first.left_out
-        },
+        unmatched={},
         label=next((table.label for table in tables.values() if table.label), None),
     )
     return Tables(samples, {name: (tables[name], rows[name]) for name in tables}, disputed)

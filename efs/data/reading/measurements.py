@@ -83,20 +83,13 @@ def _without_huge_values(table: Table, values: np.ndarray) -> Finding:
     return Finding("text-cells", f"Taken as missing: {what}, in {where}.")
 
 
-def has_any_value(table: Table) -> np.ndarray:
-    """For each sample."""
-    measured = np.zeros(len(table.grid.numbers), bool)
+def require_values(table: Table) -> None:
     for left in range(0, len(table.columns), 2048):
-        numbers = table.grid.numbers[:, table.columns.positions[left : left + 2048]]
-        present = ~np.isnan(numbers)
-        if table.zero_is_missing:
-            present &= numbers != 0
-        measured |= present.any(axis=1)
-        if measured[table.rows.positions].all():
-            break
-    if not measured[table.rows.positions].any():
-        raise InputError("No sample has any value. Check that this is the file of measurements.")
-    return measured[table.rows.positions]
+        columns = table.columns.positions[left : left + 2048]
+        numbers = table.grid.numbers[np.ix_(table.rows.positions, columns)]
+        if (~np.isnan(numbers) & ((numbers != 0) | (not table.zero_is_missing))).any():
+            return
+    raise InputError("No sample has any value. Check that this is the file of measurements.")
 
 
 def _some(table: Table, cells: np.ndarray) -> list[str]:

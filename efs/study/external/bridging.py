@@ -109,7 +109,7 @@ def _source(study: Source, dataset: Dataset, rows: list[int]) -> Source:
     """The study's outcome, with the platform's features and preparation."""
     used = (
         as_proposed(replace(dataset, outcome=None)).options_used
-        if dataset.decisions
+        if dataset.layout
         else dataset.options_used
     )
     names = "prepare", "missing", "normalise", "reference", "ct"

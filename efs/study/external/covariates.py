@@ -12,13 +12,13 @@ from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.vocabulary import find_heading
 from efs.errors import Finding, InputError
 from efs.study.external.predictor import Covariate, Predictor
-from efs.study.external.reading import facts_with, in_unit
+from efs.study.external.reading import in_unit
 from efs.wording import listed, quoted
 
 
 def new_covariates(predictor: Predictor, dataset: Dataset) -> tuple[Covariates, list[Finding]]:
     trained = predictor.covariates
-    facts = facts_with(dataset, trained)
+    facts = dataset.facts
     if absent := [name for name in trained if not facts.find(name)]:
         raise InputError(
             f"{dataset.name} lacks the {'covariates' if absent[1:] else 'covariate'} "

@@ -10,7 +10,6 @@ import pandas as pd
 from efs.biology.genes import genes_of
 from efs.data.dataset import Dataset
 from efs.data.facts.tables import stem
-from efs.data.several import alone
 from efs.errors import InputError
 from efs.study.scoring.validation import Way
 from efs.study.source import Source
@@ -36,7 +35,7 @@ def match_features(
     for number, assay in enumerate(dataset.assays):
         if not dataset.tables and places.max() >= 0:  # it names them in full, as the template does
             break
-        part = alone(dataset, number)[0]
+        part = dataset.only_table(number)
         found = {}
         for name in [assay.name] if assay.name in spans else unmatched:
             own = source.alone(name) if source.tables else source

@@ -1,14 +1,14 @@
 """Reading a file of new samples for a study."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
+from efs.data.asking import without_outcome
 from efs.data.dataset import Dataset
 from efs.data.facts.arranging import Expected
 from efs.data.facts.column import Fact
-from efs.data.facts.facts import Facts
 from efs.data.facts.units import DAYS
 from efs.data.load import read_samples
 from efs.data.options import ReadOptions
@@ -26,35 +26,25 @@ def read_for(
     options: ReadOptions,
     progress: Progress | None = None,
 ) -> Dataset:
-    """By the same reader as a training file. The study's names only say what to look for."""
-    had = source.options
-    expected = Expected(
-        features=source.known_names,
-        headings=[
-            source.label_name,
-            *had.outcome_headings,
-            *had.covariates,
-            *source.site_headings,
-            *filter(None, [source.subject_column, had.visit]),
-        ],
-    )
-    dataset = read_samples(files, options, expected, progress)
+    """Read new samples by the same reader as a study's. Its names only say what to look for."""
+    everyone = read_samples(files, options, Expected(source.known_names, source.headings), progress)
     for option in ("label", "time", "event", "value"):
-        if (name := getattr(options, option)) and not dataset.facts.find(name):
-            others = listed(dataset.facts, most=20) or "no others"
-            raise InputError(f"{dataset.name} has no column {quoted(name)}, but {others}.", option)
-    return dataset
+        if (name := getattr(options, option)) and not everyone.facts.find(name):
+            others = listed(everyone.facts, most=20) or "no others"
+            raise InputError(f"{everyone.name} has no column {quoted(name)}, but {others}.", option)
+    return without_outcome(everyone, everyone.options)
 
 
-def facts_with(dataset: Dataset, headings: Iterable[str]) -> Facts:
-    """A table that was read without the study in mind may have them among its features."""
-    strays = {
-        name: dataset.values[:, dataset.features.index(name)]
-        for name in headings
-        if not dataset.facts.find(name) and name in dataset.features
-    }
-    more = Facts.of(strays, dataset.options)
-    return replace(dataset.facts, columns=dataset.facts.columns | more.columns)
+def as_new_samples(source: Source, dataset: Dataset) -> Dataset:
+    """Take back every sample of a data set that was read without the study in mind."""
+    if dataset.outcome is not None:
+        options = dataset.options
+        if dataset.labels is not None and not dataset.facts.find(source.label_name):
+            options = replace(options, label=dataset.label_name)
+        dataset = without_outcome(
+            dataset.everyone if dataset.everyone and dataset.left_out else dataset, options
+        )
+    return dataset.with_facts_named(source.headings)
 
 
 def in_unit(fact: Fact, unit: str) -> np.ndarray:

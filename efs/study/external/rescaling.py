@@ -38,7 +38,7 @@ def own_preparation(dataset: Dataset) -> Preparation:
             f"{len(rows)}. Give more samples, or values in the study's units.",
             "rescale",
         )
-    if dataset.decisions:  # its proposal may have looked at the outcome
+    if dataset.layout:  # its proposal may have looked at the outcome
         dataset = as_proposed(replace(dataset, outcome=None))
     return fit_preparation(dataset.values, rows, np.arange(len(dataset.features)), dataset.recipes)
 

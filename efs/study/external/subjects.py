@@ -11,13 +11,12 @@ from efs.data.facts.visits import is_baseline
 from efs.data.options import NeedsChoice
 from efs.errors import InputError
 from efs.study.external.predictor import Predictor
-from efs.study.external.reading import facts_with
 from efs.wording import listed
 
 
 def subjects_of(predictor: Predictor, dataset: Dataset) -> Fact:
     heading = predictor.source.subject_column
-    facts = facts_with(dataset, filter(None, [heading]))
+    facts = dataset.facts
     if (
         subject := facts.find(dataset.options.group)
         or facts.find(heading)
@@ -37,7 +36,7 @@ def differences_for(predictor: Predictor, dataset: Dataset) -> Differences | Non
         return None
     had = predictor.source.options
     own = dataset.options
-    facts = facts_with(dataset, filter(None, [had.visit]))
+    facts = dataset.facts
     rows = np.arange(len(dataset.samples))
     subjects = subject_numbers(subjects_of(predictor, dataset))
     if had.baseline:
@@ -72,7 +71,7 @@ def sites_for(
             "The study allowed for no sites, so these cannot be its sites.", "same_sites"
         )
     headings = [dataset.options.site] if dataset.options.site else predictor.source.site_headings
-    facts = facts_with(dataset, headings)
+    facts = dataset.facts
     found = [facts.find(heading) or facts.find("site") for heading in headings]
     if not all(found):
         raise InputError(

@@ -22,7 +22,7 @@ from efs.data.vocabulary import CLASS_LIKE, find_heading, look_like_ids
 from efs.errors import Finding, InputError
 from efs.outcomes import Classes, Outcome, Survival, Values
 from efs.study.external.predictor import Predictor
-from efs.study.external.reading import facts_with, in_unit
+from efs.study.external.reading import in_unit
 from efs.study.source import Source
 from efs.wording import listed, quoted
 
@@ -49,7 +49,7 @@ class Truth:
 def truth_for(predictor: Predictor, dataset: Dataset) -> Truth:
     """Under the data set's own headings, or else the study's, or those that the reader proposes."""
     trained = predictor.outcome
-    facts = facts_with(dataset, [trained.name, *predictor.source.options.outcome_headings])
+    facts = dataset.facts
     try:
         if isinstance(trained, Classes):
             return _classes(predictor.source, trained, dataset, facts)
@@ -66,27 +66,21 @@ def _classes(source: Source, trained: Classes, dataset: Dataset, facts: Facts) -
     spelling = {name.casefold(): name for name in (*merges, *trained.names)}
     spelling |= {name: name for name in (*merges, *trained.names)}
 
-    def translated(labels: np.ndarray, renamed: dict[str, str | None]) -> np.ndarray:
-        names = [renamed.get(label, label) or "" for label in map(str, labels)]
+    def translated(labels: np.ndarray) -> np.ndarray:
+        names = [own.get(label, label) or "" for label in map(str, labels)]
         names = [spelling.get(name, spelling.get(name.casefold(), name)) for name in names]
         return np.array(
             [name if name in trained.names else merges.get(name) or name for name in names]
         )
 
-    columns = {heading: translated(fact.labels, own) for heading, fact in facts.items()}
+    columns = {heading: translated(fact.labels) for heading, fact in facts.items()}
     named = facts.find(dataset.options.label)
-    headings = [named.heading] if named else []
-    if dataset.labels is not None:
-        headings = [dataset.label_name]
-        columns[headings[0]] = translated(dataset.labels, {})
-    if not named:
-        headings += _label_headings(trained, facts, columns)
+    headings = [named.heading] if named else _label_headings(trained, facts, columns)
     if not headings:
         return Truth.none()
     fitting = [heading for heading in headings if np.isin(columns[heading], trained.names).any()]
     heading = (fitting or headings)[0]
-    if heading in facts:
-        facts[heading].require_one_value()
+    facts[heading].require_one_value()
 
     labels = columns[heading]
     y = pd.Index(trained.names).get_indexer(labels)

@@ -5,16 +5,14 @@ from copy import copy
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from efs.data.audit.batch import confounding
 from efs.data.audit.controls import check_samples_kept
-from efs.data.audit.subjects import find_subjects
-from efs.data.dataset import Dataset
+from efs.data.audit.subjects import design_for
+from efs.data.dataset import Dataset, with_facts
 from efs.data.design import Design
 from efs.data.facts.facts import Facts, Role
 from efs.data.facts.losses import refuse_uneven_loss
-from efs.data.facts.structure import Structure
 from efs.data.facts.subjects import subject_numbers
 from efs.data.options import ReadOptions
 from efs.data.participants import LEFT_BY_CHECKS, participants_of
@@ -50,25 +48,14 @@ def validate(predictor: Predictor, dataset: Dataset, prediction: Prediction) -> 
     _refuse_unanswered_outcomes(predictor, everyone, prediction)
 
     rows = truth.rows
-    varies = np.fmax.reduce(dataset.values[rows]) > np.fmin.reduce(dataset.values[rows])
-    subjects, column, _ = find_subjects(
-        _with_subjects(dataset, truth), rows, np.flatnonzero(varies)
-    )
-    covariates = prediction.covariates and prediction.covariates.take(rows)
+    scored = replace(dataset.take(rows), outcome=truth.outcome)
+    scored = with_facts(scored, scored.facts)  # some subjects show only beside the outcome
+    varies = np.flatnonzero(np.fmax.reduce(scored.values) > np.fmin.reduce(scored.values))
+    design, column, _ = design_for(scored, np.arange(len(rows)), varies)
+    design = replace(design, covariates=prediction.covariates and prediction.covariates.take(rows))
     if predictor.is_of_differences:
-        subjects = subject_numbers(subjects_of(predictor, dataset))
-    design = Design(truth.outcome, pd.factorize(subjects[rows])[0], covariates=covariates)
-    sites = dataset.design.sites
-    if sites is not None and len(set(sites[rows])) > 1:
-        design = replace(design, sites=sites[rows])
-    patterns = np.column_stack(
-        [
-            np.isnan(new.values[np.ix_(rows, at)]).all(axis=1)
-            for _, at in new.predictor.model.preparation.parts()
-        ]
-    )
-    if patterns.shape[1] > 1 and patterns.any():
-        design = replace(design, patterns=patterns @ 2 ** np.arange(patterns.shape[1]))
+        design = replace(design, subjects=subject_numbers(subjects_of(predictor, scored)))
+    design = replace(design, tables=(), patterns=_lacking_tables(new, rows), test_mask=None)
     if design.is_confounded:
         raise confounding(dataset)
     only = None if prediction.covariates_only is None else prediction.covariates_only[rows]
@@ -125,19 +112,11 @@ def _equation(new: Transfer) -> Equation | None:
     return Equation(equation(new.predictor, new.model), list(table.columns), rows)
 
 
-def _with_subjects(dataset: Dataset, truth: Truth) -> Dataset:
-    """Subjects under an unfamiliar heading show only beside the outcome."""
-    if dataset.subject_column or dataset.options.group is not None or truth.outcome is None:
-        return dataset
-    rows = truth.rows
-    structure = Structure(
-        dataset.values[rows], np.array(dataset.samples)[rows].tolist(), truth.outcome
-    )
-    notes = dataset.facts.take(rows)
-    free = {h: fact for h, fact in notes.items() if notes.role_of(h) == "note"}
-    if not (heading := structure.subject_among(free)):
-        return dataset
-    return replace(dataset, facts=replace(dataset.facts, roles={heading: "subject"}))
+def _lacking_tables(new: Transfer, rows: np.ndarray) -> np.ndarray | None:
+    """Say, as `Design.patterns` does, which of the panel's own tables each sample lacks."""
+    parts = new.predictor.model.preparation.parts()
+    lacks = np.column_stack([np.isnan(new.values[np.ix_(rows, at)]).all(axis=1) for _, at in parts])
+    return lacks @ 2 ** np.arange(lacks.shape[1]) if lacks.shape[1] > 1 and lacks.any() else None
 
 
 def _refuse_unanswered_outcomes(

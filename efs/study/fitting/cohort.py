@@ -38,7 +38,7 @@ class Cohort:
     def of(cls, dataset: Dataset, audited: Audit) -> "Cohort":
         if dataset.outcome is None:
             raise InputError(f"{dataset.name} has no classes. Name the label column.")
-        design = replace(dataset.design, subjects=audited.subjects)
+        design = audited.design
         cohort = cls(dataset.values, audited.rows, audited.columns, dataset.recipes, design)
         if changes := changes_from_baseline(dataset, audited.rows):
             cohort = cohort._of_differences(changes, design.take(changes.rows))

@@ -4,8 +4,9 @@ from typing import Any
 
 import streamlit as st
 
-from efs.data.dataset import Dataset, Decisions
+from efs.data.dataset import Dataset
 from efs.data.facts.visits import visits_in_order
+from efs.data.samples import Layout
 from efs.ui.data import help as tips
 from efs.ui.data.controls import pick, select
 from efs.ui.data.loading import DataState, Decision, Origin, decide, take_decision
@@ -16,11 +17,9 @@ from efs.wording import shortened
 WITHOUT_CELLS = ("AnnData", "ARFF", "MATLAB")
 
 
-def show_decisions(
-    workspace: Workspace, dataset: Dataset, decided: Decisions, origin: Origin
-) -> None:
+def show_decisions(workspace: Workspace, dataset: Dataset, decided: Layout, origin: Origin) -> None:
     if dataset.labels is not None:
-        _classes(workspace, dataset, decided)
+        _classes(workspace, dataset)
     _restore(workspace, dataset)
     if visit := dataset.facts.first("visit"):
         visits = {"": "Each sample as it is"}
@@ -43,14 +42,14 @@ def show_decisions(
                 )
 
 
-def _classes(workspace: Workspace, dataset: Dataset, decided: Decisions) -> None:
+def _classes(workspace: Workspace, dataset: Dataset) -> None:
     renamed = dataset.options.classes
     state = workspace.state(DataState)
     # A merged class that is left out has no name in the options, but must stay on offer.
     state.merges = {
         old: name for old, new in renamed.items() if (name := new or state.merges.get(old))
     }
-    names = {old: state.merges.get(old, old) for old in decided.classes}
+    names = {old: state.merges.get(old, old) for old in dataset.classes_as_read}
     left_out = {*workspace.audit.controls} - {*dataset.options.restore}
     used = sorted({names[old] for old in names if renamed.get(old, old)} - left_out)
 

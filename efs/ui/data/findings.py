@@ -51,12 +51,12 @@ def _way_out(
     if finding.code == "visits" and (visit := dataset.facts.first("visit")):
         first = visits_in_order(visit)[0]
         return f"Use the change from {first}", {"baseline": first}
-    if finding.code == "tiny-class" and dataset.decisions and dataset.labels is not None:
-        tiny = [name for name in dataset.decisions.classes if f"{quoted(name)} has" in finding]
+    if finding.code == "tiny-class" and dataset.layout and dataset.labels is not None:
+        tiny = [name for name in dataset.classes_as_read if f"{quoted(name)} has" in finding]
         if tiny and len({*dataset.labels} - {*tiny}) > 1:
             return "Leave them out", {"classes": options.classes | dict.fromkeys(tiny)}
     if finding.option == "restore":
-        not_features = dataset.decisions.not_features if dataset.decisions else ()
+        not_features = dataset.layout.not_features if dataset.layout else ()
         suspects = *workspace.audit.controls, *workspace.audit.restorable, *not_features
         named = [name for name in suspects if quoted(name) in finding]
         if len(named) == 1 and named[0] not in options.restore:

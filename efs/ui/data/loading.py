@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from threading import Lock
 from typing import Any, NamedTuple
 
+from efs.data.asking import ask
 from efs.data.audit import Audit, audit
 from efs.data.dataset import Dataset
 from efs.data.examples import EXAMPLES, load_example
 from efs.data.facts.tables import TABLE, short_stem, title_of
-from efs.data.load import read_files, reconsidered
+from efs.data.load import read_files
 from efs.data.options import ReadOptions
 from efs.data.overview import Overview, overview
 from efs.errors import InputError
@@ -187,7 +188,7 @@ def _carry_out(workspace: Workspace, job: Job, decision: Decision) -> None:
         options = _revised(workspace, now.dataset, decision.changes(now.dataset))
         if decision.reread and origin:
             return origin.read(options, progress)
-        return reconsidered(now.dataset, options)
+        return ask(now.dataset.everyone or now.dataset, options)
 
     now = loaded(workspace)
     origin = decision.origin or now.origin
@@ -210,7 +211,7 @@ def _revised(workspace: Workspace, dataset: Dataset, changes: dict[str, Any]) ->
 
 
 def is_deciding(workspace: Workspace) -> bool:
-    return workspace.state(DataState).deciding and workspace.dataset.decisions is not None
+    return workspace.state(DataState).deciding and workspace.dataset.layout is not None
 
 
 def dismiss(workspace: Workspace) -> None:

@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from efs.data.dataset import Dataset, Decisions
+from efs.data.dataset import Dataset
 from efs.data.facts.column import Fact
 from efs.data.facts.follow_up import survival_choices
 from efs.data.facts.sites import repeats
 from efs.data.facts.values import value_choices
 from efs.data.options import CHOICES, NO_SITE
+from efs.data.outcome_choice import label_choices
 from efs.data.question import question_of
 from efs.data.vocabulary import ANY_ID, BATCH, SAMPLE_ID
 from efs.outcomes import Survival, Values
@@ -26,12 +27,12 @@ _BARE: dict[str, Any] = {"label_visibility": "collapsed"}
 
 def show_question(workspace: Workspace, dataset: Dataset, editable: bool) -> None:
     """Such as: Predict death, by months, in 455 patients at 3 sites, beyond age and stage."""
-    if not editable or not dataset.decisions:
+    if not editable or not dataset.layout:
         st.markdown(f"#### {escape(question_of(dataset.design, dataset.options))}")
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="question"):
         st.markdown("**Predict**")
-        _choose_outcome(workspace, dataset, dataset.decisions)
+        _choose_outcome(workspace, dataset)
         st.markdown(f"**in {_who(workspace)}**")
         _choose_sites(workspace, dataset)
         _choose_covariates(workspace, dataset)
@@ -51,16 +52,18 @@ def _sets(option: str) -> Changes:
 
 def _who(workspace: Workspace) -> str:
     rows = workspace.audit.rows
-    subjects = len({*workspace.audit.subjects[rows]})
+    subjects = len({*workspace.audit.design.subjects[rows]})
     samples = counted(len(rows), "sample")
     return samples if subjects == len(rows) else f"{samples} from {counted(subjects, 'subject')}"
 
 
-def _choose_outcome(workspace: Workspace, dataset: Dataset, decided: Decisions) -> None:
+def _choose_outcome(workspace: Workspace, dataset: Dataset) -> None:
     current = (
         _described(dataset.options.to_json()) if dataset.labels is None else dataset.label_name
     )
-    named: list[dict[str, Any]] = [{"label": name} for name in decided.label_choices]
+    everyone = dataset.everyone or dataset
+    labels = label_choices(everyone, everyone.facts)
+    named: list[dict[str, Any]] = [{"label": name} for name in labels]
     named += [{"time": time, "event": event} for time, event in survival_choices(dataset.facts)]
     named += [{"value": name} for name in value_choices(dataset.facts)]
     choices = {_described(each): each for each in named}

@@ -11,7 +11,6 @@ from efs.data.dataset import Dataset
 from efs.data.depth import FEWEST_FEATURES
 from efs.data.options import ControlFilter
 from efs.data.preparation.filters import FEWEST, MOST_RSD, OVER_BLANK
-from efs.data.several import alone
 from efs.ui.data import help as tips
 from efs.ui.data.controls import Changes, control, pick, tick
 from efs.ui.data.loading import DataState, Loaded
@@ -73,7 +72,7 @@ def show_preparation(workspace: Workspace, now: Loaded) -> None:
 
 def _controls(workspace: Workspace, dataset: Dataset, number: int) -> None:
     table = dataset.assays[number].name if number else ""
-    part = alone(dataset, number)[0]
+    part = dataset.only_table(number)
 
     def of_table(changes: Changes) -> Changes:
         if not table:

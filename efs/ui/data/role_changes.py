@@ -13,7 +13,7 @@ Shown = Literal["id", "time", "event", "feature"] | Role
 
 def roles_shown(dataset: Dataset) -> dict[str, Shown]:
     """Of all but the features that nobody has doubted."""
-    decided = dataset.decisions
+    decided = dataset.layout
     options = dataset.options
     found: dict[str, Shown] = {}
     if decided and decided.samples_in == "rows" and decided.id_column:

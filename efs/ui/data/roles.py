@@ -5,8 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from efs.data.dataset import Dataset, Decisions
+from efs.data.dataset import Dataset
 from efs.data.options import NO_GROUP
+from efs.data.samples import Layout
 from efs.ui.data import help as tips
 from efs.ui.data.controls import control, tick
 from efs.ui.data.loading import DataState
@@ -35,7 +36,7 @@ ROWS_IN_VIEW = 6
 OFFERED_FEATURES = 100  # from either end of the table, where annotations stand
 
 
-def show_roles(workspace: Workspace, dataset: Dataset, decided: Decisions) -> None:
+def show_roles(workspace: Workspace, dataset: Dataset, decided: Layout) -> None:
     st.markdown("**What each column is**", help=tips.ROLES)
     found = dict(list(roles_shown(dataset).items())[:MOST_ROWS])
     features = dataset.features
@@ -76,7 +77,7 @@ def show_roles(workspace: Workspace, dataset: Dataset, decided: Decisions) -> No
 
 
 def _row(
-    workspace: Workspace, dataset: Dataset, decided: Decisions, heading: str, role: Shown
+    workspace: Workspace, dataset: Dataset, decided: Layout, heading: str, role: Shown
 ) -> None:
     texts = list(filter(None, dict.fromkeys(_texts(dataset, heading, role))))
     fact = dataset.facts.get(heading)

@@ -28,8 +28,8 @@ def shape_of(workspace: Workspace, dataset: Dataset) -> str:
     facts = [counted(samples, "sample"), counted(features, "feature")]
     if isinstance(dataset.outcome, Survival):
         facts.append(counted(dataset.outcome.events.sum(), "event"))
-    if dataset.decisions and dataset.decisions.format != "table":
-        facts.append(f"read as {dataset.decisions.format}")
+    if dataset.layout and dataset.layout.format != "table":
+        facts.append(f"read as {dataset.layout.format}")
     line = f"{escape(dataset.name)}: {', '.join(facts)}"
     analysed = len(workspace.audit.rows), len(workspace.audit.columns)
     if analysed != (samples, features):

@@ -11,7 +11,7 @@ from efs.data.vocabulary import find_heading
 from efs.errors import InputError
 from efs.study.external.prediction import Prediction, predict
 from efs.study.external.predictor import Predictor
-from efs.study.external.reading import read_for
+from efs.study.external.reading import as_new_samples, read_for
 from efs.study.external.transfer import Choices
 from efs.study.external.validating import validate
 from efs.study.scoring.validation import Validation
@@ -133,10 +133,8 @@ def _answer(workspace: Workspace, predictor: Predictor, given: PredictState, job
 def _read(workspace: Workspace, predictor: Predictor, given: PredictState, job: Job) -> Dataset:
     if not isinstance(origin := given.samples, Origin):
         assert origin
-        return replace(
-            origin,
-            options=replace(origin.options, ct=given.options.ct, reference=given.options.reference),
-        )
+        options = replace(origin.options, ct=given.options.ct, reference=given.options.reference)
+        return as_new_samples(predictor.source, replace(origin, options=options))
     if given.read and given.read[0] == (predictor.source, origin, given.options):
         return given.read[1]
     options = given.options

@@ -64,11 +64,8 @@ class Table:
     warnings: list[Finding] = field(default_factory=list)
     # For each column that came from a sample sheet, the ids that it gives several values.
     sheet_clashes: dict[str, list[str]] = field(default_factory=dict)
-    controls: dict[int, str] = field(default_factory=dict)  # a row of the grid → its kind
     has_sheet: bool = False
-    left_out: dict[str, list[str]] = field(default_factory=dict)  # samples, by cause
-    unlisted: int = 0  # samples that found no row in the sheet
-    unmatched: Notes = field(default_factory=dict)  # and the sheet's rows that found no sample
+    unmatched: Notes = field(default_factory=dict)  # the sheet's rows that found no sample
     # What the format itself says:
     samples_in: Orientation | None = None
     label: str | None = None

@@ -6,13 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from efs.data.facts.block import times_beside_the_facts
 from efs.data.facts.column import Fact
 from efs.data.facts.facts import Facts
 from efs.data.facts.follow_up import may_be_follow_up, starts_for, survival_choices
 from efs.data.facts.labels import (
     MOST_CLASS_CODES,
-    candidates_in,
     could_be_classes,
     label_candidates,
     obvious_label,
@@ -31,8 +29,8 @@ from efs.data.facts.status import (
 )
 from efs.data.facts.values import value_choices
 from efs.data.options import NeedsChoice, ReadOptions
-from efs.data.reading.parsing.table import Table
-from efs.data.vocabulary import CASE, CLASS, CLASS_LIKE, CLINICAL, CONTROL, SAMPLE_FACT, words
+from efs.data.samples import Layout, SampleSet
+from efs.data.vocabulary import CASE, CLASS, CLASS_LIKE, CLINICAL, CONTROL, SAMPLE_FACT
 from efs.errors import InputError
 from efs.wording import counted, listed, quoted
 
@@ -43,16 +41,16 @@ class NoOutcome(InputError):
     """None was named, and nothing in the table could be one."""
 
 
-def choose_outcome(table: Table, facts: Facts, options: ReadOptions) -> ReadOptions:
+def choose_outcome(samples: SampleSet, facts: Facts, options: ReadOptions) -> ReadOptions:
     """With a label, a value or a status named. Raises the question where there is real doubt."""
     if options.value or options.time or options.event:
         return options
-    if wanted := options.label or table.label:
+    if wanted := options.label or _layout(samples).label:
         if not facts.find(wanted):
-            raise _no_label(table, facts, f"There is no column or row {quoted(wanted)}.", wanted)
+            raise _no_label(samples, facts, f"There is no column or row {quoted(wanted)}.", wanted)
         return replace(options, label=wanted)
 
-    label = _obvious(table, facts)
+    label = _obvious(samples, facts)
     pairs = survival_choices(facts)
     if (
         "time" in facts
@@ -67,33 +65,26 @@ def choose_outcome(table: Table, facts: Facts, options: ReadOptions) -> ReadOpti
     if "value" in facts and facts["value"].is_numeric and not is_plain:
         return replace(options, value="value")
     if not is_plain and (label or not any(map(_is_plain_label, facts.values()))):
-        _ask_if_survival(table, facts, label)
+        _ask_if_survival(samples, facts, label)
     if label:
         return replace(options, label=label)
-    unclear = label_candidates(_unasked(table, facts))
+    unclear = label_candidates(_unasked(samples, facts))
     problem = (
         "It is not clear which column is the label." if unclear else "No label column was found."
     )
-    raise _no_label(table, facts, problem, None)
+    raise _no_label(samples, facts, problem, None)
 
 
-def holds_label(table: Table, options: ReadOptions) -> bool:
-    """Whether the table holds classes itself, whichever way round it is."""
-    sides = table.rows, table.columns
-    headings = [heading for side in sides for heading in (*side.notes, *side.names)]
-    if named := options.outcome_headings:
-        return words(named[0]) in map(words, headings)
-    return any(candidates_in(side.notes) for side in sides) or any(h in CLASS for h in headings)
-
-
-def label_choices(table: Table, facts: Facts) -> list[str]:
+def label_choices(samples: SampleSet, facts: Facts) -> list[str]:
     """Whatever the user could name as the label, class codes among the numbers included."""
     choices = [heading for heading, fact in facts.items() if could_be_classes(fact)]
-    outer = {table.columns.names[at]: table.column_numbers(at) for at in _outer_columns(table)}
+    outer = _outer_columns(samples)
     whole = {name: numbers for name, numbers in outer.items() if not (numbers % 1).any()}
     # In a table of counts, any gene that is hardly read would pass for class codes.
     are_counts = np.mean(np.concatenate([*outer.values()]) % 1 == 0) > 0.3
-    if not are_counts or (len(outer) == len(table.columns) and table.samples_in == "rows"):
+    if not are_counts or (
+        len(outer) == len(samples.features) and _layout(samples).samples_in == "rows"
+    ):
         for name, numbers in whole.items():
             codes, sizes = np.unique(numbers, return_counts=True)
             if 1 < len(codes) <= MOST_CLASS_CODES and sizes.min() > 1:
@@ -101,17 +92,17 @@ def label_choices(table: Table, facts: Facts) -> list[str]:
     return list(dict.fromkeys(choices))
 
 
-def _obvious(table: Table, facts: Facts) -> str | None:
-    every = _unasked(table, facts)
-    from_sheet = {heading: every[heading] for heading in table.sheet_clashes if heading in every}
+def _obvious(samples: SampleSet, facts: Facts) -> str | None:
+    every = _unasked(samples, facts)
+    from_sheet = {h: every[h] for h in _layout(samples).sheet_headings or () if h in every}
     # The sheet comes first, unless only the data file has a heading such as "class".
     sheet_has, any_has = (any(h in CLASS_LIKE for h in among) for among in (from_sheet, every))
     return obvious_label(from_sheet if from_sheet and sheet_has == any_has else every)
 
 
-def _unasked(table: Table, facts: Facts) -> dict[str, Fact]:
+def _unasked(samples: SampleSet, facts: Facts) -> dict[str, Fact]:
     """A dose or a grade among the features can be chosen, but is never taken unasked."""
-    passed_over = {heading for heading in table.not_features if heading in SAMPLE_FACT}
+    passed_over = {heading for heading in _layout(samples).not_features if heading in SAMPLE_FACT}
     return {heading: fact for heading, fact in facts.items() if heading not in passed_over}
 
 
@@ -139,14 +130,14 @@ def _may_be_status(fact: Fact, only_if_headed: bool = False) -> bool:
     return len(common) == 2 and not says_classes and fact.heading not in CLINICAL
 
 
-def _ask_if_survival(table: Table, facts: Facts, label: str | None) -> None:
+def _ask_if_survival(samples: SampleSet, facts: Facts, label: str | None) -> None:
     """Whatever the language: what may be a status, beside what may be a time, is no two classes."""
-    others = [label] if label else label_candidates(_unasked(table, facts))
+    others = [label] if label else label_candidates(_unasked(samples, facts))
     statuses = [heading for heading, fact in facts.items() if is_status(fact)]
     statuses += [heading for heading in others if _may_be_status(facts[heading])]
     times = [h for h, fact in facts.items() if h not in statuses and may_be_follow_up(fact)]
     times = [h for h in times if facts[h].kind != "date" or starts_for(facts[h], facts)]
-    times = times or times_beside_the_facts(table)
+    times = times or _layout(samples).possible_times
     if not statuses or not times:
         return
     status = statuses[0]
@@ -163,19 +154,20 @@ def _ask_if_survival(table: Table, facts: Facts, label: str | None) -> None:
     raise NeedsChoice(question, "time", choices, usage)
 
 
-def _no_label(table: Table, facts: Facts, problem: str, wanted: str | None) -> InputError:
-    candidates = [] if wanted else label_candidates(_unasked(table, facts))
-    if choices := candidates or label_choices(table, facts):
+def _no_label(samples: SampleSet, facts: Facts, problem: str, wanted: str | None) -> InputError:
+    candidates = [] if wanted else label_candidates(_unasked(samples, facts))
+    if choices := candidates or label_choices(samples, facts):
         return NeedsChoice(f"{problem} Choose the one that holds the classes", "label", choices)
-    for column in _outer_columns(table):
-        if (name := table.columns.names[column]) in CLASS_LIKE and not wanted:
-            require_classes(Counter(map(str, table.column_numbers(column))), name)
-    if table.has_sheet:
+    for name, numbers in _outer_columns(samples).items():
+        if name in CLASS_LIKE and not wanted:
+            require_classes(Counter(map(str, numbers)), name)
+    if (headings := _layout(samples).sheet_headings) is not None:
         if not wanted and (values := value_choices(facts)):
             return NeedsChoice(f"{problem} To predict a value, choose it", "value", values)
+        matched = len(samples.samples) if samples.unlisted is None else sum(samples.unlisted == "")
         return InputError(
-            f"{problem} The sample sheet has {listed(table.sheet_clashes) or 'ids only'}, and for "
-            f"the {counted(len(table.rows), 'sample')} that it matches, none holds two classes.",
+            f"{problem} The sample sheet has {listed(headings) or 'ids only'}, and for "
+            f"the {counted(matched, 'sample')} that it matches, none holds two classes.",
             "labels",
         )
     return (InputError if wanted else NoOutcome)(
@@ -186,6 +178,16 @@ def _no_label(table: Table, facts: Facts, problem: str, wanted: str | None) -> I
     )
 
 
-def _outer_columns(table: Table) -> list[int]:
-    every = range(len(table.columns))
-    return sorted({*every[:OUTER], *every[-OUTER:]})
+def _outer_columns(samples: SampleSet) -> dict[str, np.ndarray]:
+    """Return the numbers of the features at either end of the first table, without their gaps."""
+    first = samples.only_table(0)
+    every = range(len(first.features))
+    outer = {
+        first.features[at]: first.values[:, at] for at in sorted({*every[:OUTER], *every[-OUTER:]})
+    }
+    return {name: numbers[~np.isnan(numbers)] for name, numbers in outer.items()}
+
+
+def _layout(samples: SampleSet) -> Layout:
+    assert samples.layout, "only a file leaves its outcome open"
+    return samples.layout

@@ -1,0 +1,134 @@
+"""Asking a question of the samples: which of them count, what is predicted, and how."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+
+from efs.data.dataset import Dataset, with_facts
+from efs.data.facts.column import Fact
+from efs.data.facts.facts import Facts
+from efs.data.facts.joining import NOT_IN_SHEET
+from efs.data.facts.losses import refuse_uneven_loss, uneven_loss
+from efs.data.facts.outcome import Reading, read_outcome, require_learnable
+from efs.data.options import NeedsChoice, ReadOptions
+from efs.data.outcome_choice import choose_outcome
+from efs.data.proposal import as_proposed
+from efs.data.samples import Layout, SampleSet
+from efs.data.vocabulary import SUMMARY
+from efs.errors import Finding, InputError
+from efs.wording import counted, listed, quoted
+
+NO_VALUES = "with no values"
+NO_OUTCOME = "without the outcome, or of a class that was dropped"
+
+
+def ask(everyone: SampleSet, options: ReadOptions) -> Dataset:
+    """Keep the samples that have values and an outcome, and give each fact its role.
+
+    `options` may differ from those of the reading in all that needs no second reading.
+    """
+    assert everyone.layout
+    causes = np.full(len(everyone.samples), "", object)
+    if everyone.unlisted is not None:
+        causes[:] = everyone.unlisted
+    listed_rows = np.flatnonzero(causes == "")
+    with _naming_lost_samples(everyone):
+        named = choose_outcome(everyone, everyone.facts.take(listed_rows), options)
+        rows = listed_rows
+        facts = everyone.facts.take(rows)
+        found = read_outcome(facts, named, [everyone.samples[row] for row in rows])
+        _require_agreement(everyone.layout, [*found.options.outcome_headings, *options.covariates])
+        measured = np.asarray(everyone.has_table[rows].any(axis=1))
+        _refuse_lost_outcomes(everyone, facts, found, measured)
+        outcome = found.outcome.take(np.flatnonzero(measured[found.known])).present()
+        require_learnable(outcome, found.options)
+    causes[rows[~found.known]] = NO_OUTCOME
+    causes[rows[~measured]] = NO_VALUES
+
+    # The label stays open, so that a sheet that is added later can bring its own.
+    dataset = Dataset.of(everyone, causes, replace(found.options, label=options.label), outcome)
+    dataset = with_facts(dataset, dataset.facts, asks=True)
+    findings = *found.findings, *_of_empty_samples(everyone, causes), *_of_columns(dataset)
+    return as_proposed(replace(dataset, warnings=(*dataset.warnings, *findings)))
+
+
+def without_outcome(everyone: SampleSet, options: ReadOptions) -> Dataset:
+    """Take the samples as ones to predict. All are kept, and any outcome stays among the facts."""
+    if everyone.layout and not options.outcome_headings:
+        options = replace(options, label=everyone.layout.label)
+    causes = np.full(len(everyone.samples), "", object)
+    dataset = Dataset.of(everyone, causes, replace(options, covariates=()))
+    dataset = with_facts(dataset, dataset.facts)
+    return as_proposed(dataset) if everyone.layout else dataset
+
+
+def _require_agreement(layout: Layout, headings: list[str]) -> None:
+    for heading in headings:
+        if samples := layout.disputed.get(heading):
+            raise InputError(
+                f"The tables disagree on {quoted(heading)} for {listed(samples)}. Check that "
+                "an id means the same sample in each, or give the outcomes in one sheet."
+            )
+
+
+@contextmanager
+def _naming_lost_samples(everyone: SampleSet) -> Iterator[None]:
+    """Too few classes may be left only because samples found no row in the sheet."""
+    try:
+        yield
+    except InputError as error:
+        lost = [text for text in everyone.warnings if text.code == "not-in-sheet"]
+        if isinstance(error, NeedsChoice) or not lost:
+            raise
+        raise InputError(" ".join([*lost, error.message]), error.option) from error
+
+
+def _refuse_lost_outcomes(
+    everyone: SampleSet, facts: Facts, found: Reading, measured: np.ndarray
+) -> None:
+    """Samples without values, or without a partner in the sheet, may be most of one outcome."""
+    assert everyone.layout
+    way_out = "Add their values, or leave that class out."
+    refuse_uneven_loss(found.outcome.states, ~measured[found.known], "have no values", way_out)
+
+    heading = found.options.label or found.options.event
+    if everyone.unlisted is None or heading not in everyone.layout.only_in_sheet:
+        return
+    unmatched = Fact(heading, everyone.layout.only_in_sheet[heading]).texts
+    groups = np.concatenate([facts[heading].texts, unmatched])
+    lost = np.arange(len(groups)) >= len(measured)
+    # A sheet may well list a class that the table was never meant to hold.
+    name = uneven_loss(groups, lost)
+    is_wanted = name and found.options.classes.get(name, name)
+    if is_wanted and np.sum(everyone.unlisted == NOT_IN_SHEET) > np.sum(unmatched == name) / 2:
+        way_out = "Use the same ids in both files."
+        refuse_uneven_loss(groups, lost, "in the sheet match no sample of the data file", way_out)
+
+
+def _of_empty_samples(everyone: SampleSet, causes: np.ndarray) -> Iterator[Finding]:
+    if names := [*np.array(everyone.samples)[causes == NO_VALUES]]:
+        text = f"Left out {counted(len(names), 'sample')} with no values: {listed(names)}."
+        yield Finding("empty-samples", text)
+
+
+def _of_columns(dataset: Dataset) -> Iterator[Finding]:
+    """Say what was made of the covariates, and which possible measurements got no role."""
+    facts = dataset.facts
+    assert dataset.layout
+    for fact in facts.having("covariate"):
+        yield from fact.findings()
+    if names := [h for h in dataset.layout.not_numbers if facts.role_of(h) == "note"]:
+        yield Finding(
+            "unread-numbers",
+            f"Left out {listed(names)}: most cells are not plain numbers. If these are "
+            "measurements, remove their units and use one decimal mark throughout the file.",
+        )
+    names = [h for h in dataset.layout.not_features if h in facts and facts.role_of(h) == "note"]
+    if names := [name for name in names if name not in SUMMARY]:
+        text = (
+            f"Taken to describe the samples, and so not analysed as features: {listed(names, 30)}. "
+            "Restore any that is a measurement, or name it as a covariate."
+        )
+        yield Finding("sample-facts", text, "restore")
