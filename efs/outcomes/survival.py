@@ -99,6 +99,16 @@ class Survival(Base):
         cox_gradient(RiskSets.of(self.times, weights), weights, risks.astype(np.float32), slopes)
         return -slopes
 
+    def at_risk(self, amounts: np.ndarray) -> np.ndarray:
+        """Sum the amounts, for each sample, over all who were followed for at least as long."""
+        order, last_tied = self._risk_sets
+        return np.cumsum(amounts[order], axis=0)[last_tied]
+
+    @cached_property
+    def _risk_sets(self) -> tuple[np.ndarray, np.ndarray]:
+        order = np.argsort(-self.times, kind="stable")
+        return order, np.searchsorted(-self.times[order], -self.times, "right") - 1
+
     def loss(self, balanced: bool = True) -> Loss:
         return Loss.cox(self.times, self.events, None if self.offset is None else self.offset.T)
 
@@ -121,8 +131,6 @@ class Survival(Base):
 
     def cox(self, C: np.ndarray, ridge: float) -> tuple[np.ndarray, np.ndarray]:
         """The coefficients of a few columns and their standard errors, by Newton's method."""
-        weights = self.events.astype(np.float32)
-        sets = RiskSets.of(self.times, weights)
         beta = np.zeros(C.shape[1])
 
         def objective(beta: np.ndarray) -> float:
@@ -131,11 +139,9 @@ class Survival(Base):
         for _ in range(NEWTON_STEPS):
             risks = C @ beta
             residuals = self.martingale(risks)
-            hazards = np.exp(risks - risks.max())[sets.order]
-            means = np.cumsum(hazards[:, None] * C[sets.order], axis=0) / (
-                np.cumsum(hazards)[:, None] + 1e-300
-            )
-            information = (C.T * (weights - residuals)) @ C - (means.T * sets.events) @ means
+            hazards = np.exp(risks - risks.max())[:, None]
+            means = (self.at_risk(hazards * C) / (self.at_risk(hazards) + 1e-300))[self.events]
+            information = (C.T * (self.events - residuals)) @ C - means.T @ means
             inverse = np.linalg.pinv(information + ridge * np.eye(len(beta)))
             step = inverse @ (C.T @ residuals - ridge * beta)
             while np.abs(step).max() > 1e-5 and objective(beta + step) > objective(beta) + 1e-4:

@@ -24,7 +24,7 @@ def at_prevalence(chances: np.ndarray, positive: int, prevalence: float) -> np.n
 
 def calibrate(held: HeldOut) -> tuple[float, np.ndarray]:
     """The inverse temperature; and the entries' probabilities, each by one of other subjects."""
-    (best,) = held.chosen()
+    best = held.best
     result = np.empty_like(held.outputs[best])
     for part, own in cross_fitted(held):
         result[part] = calibrated(held.outputs[best, part], own[best])
@@ -98,17 +98,15 @@ def _of_hazards(held: HeldOut) -> Loss:
     """Cox's partial likelihood."""
     outcome = held.design.outcome.take(held.rows)
     assert isinstance(outcome, Survival)
-    order = np.argsort(-outcome.times, kind="stable")
-    last_tied = np.searchsorted(-outcome.times[order], -outcome.times[order], "right") - 1
 
     def loss(size: int, weights: np.ndarray) -> Callable[[float], float]:
-        weights = weights[order] * held.scored.n_subjects / max(weights.sum(), 1e-300)
-        deaths = weights * outcome.events[order]
-        scores = log_hazards(held, size)[order]
+        weights = weights * held.scored.n_subjects / max(weights.sum(), 1e-300)
+        deaths = weights * outcome.events
+        scores = log_hazards(held, size)
         scores -= scores.max()
 
         def at(by: float) -> float:
-            at_risk = np.cumsum(weights * np.exp(by * scores))[last_tied]
+            at_risk = outcome.at_risk(weights * np.exp(by * scores))
             return deaths @ (np.log(at_risk + 1e-300) - by * scores)
 
         return at

@@ -68,7 +68,7 @@ def is_within(outcome: Survival, horizon: float) -> bool:
 
 def fit_risk(held: HeldOut, horizon: float) -> Risk:
     """From the held-out scores, which are as good as a new sample's will be."""
-    (best,) = held.chosen()
+    best = held.best
     slope = factors(held, held.rows >= 0)[best]
     return risk_from(held, best, slope, held.by_entry()[0], horizon).tested_on(held)
 
@@ -77,11 +77,9 @@ def risk_from(held: HeldOut, size: int, slope: float, weights: np.ndarray, horiz
     """With Breslow's baseline hazard."""
     outcome = held.design.outcome.take(held.rows)
     assert isinstance(outcome, Survival)
-    times, at = np.unique(outcome.times, return_inverse=True)
     hazards = weights * np.exp(np.minimum(slope * log_hazards(held, size), 50))
-    at_risk = np.bincount(at, hazards)[::-1].cumsum()[::-1]
-    steps = np.bincount(at, weights * outcome.events) / np.maximum(at_risk, 1e-300)
-    return Risk(horizon, slope, float(steps[times <= horizon].sum()))
+    steps = weights * outcome.events / np.maximum(outcome.at_risk(hazards), 1e-300)
+    return Risk(horizon, slope, float(steps[outcome.times <= horizon].sum()))
 
 
 def status_at(held: HeldOut, horizon: float) -> tuple[np.ndarray, np.ndarray]:
@@ -124,7 +122,7 @@ def _auc(held: HeldOut, horizon: float) -> Estimate | None:
         )
         return (ordered + 0.5e-15) / (pairs + 1e-15)
 
-    (seen,) = auc(held.chosen()[0], held.by_entry())
+    (seen,) = auc(held.best, held.by_entry())
     draws = np.concatenate(
         [
             auc(size, held.by_entry(drawn.scoring[drawn.size == size]))
@@ -146,7 +144,7 @@ def split_by_risk(held: HeldOut) -> tuple[Survival, np.ndarray, tuple[float, ...
     design = held.scored
     truth = design.outcome
     assert isinstance(truth, Survival)
-    scores = pd.Series(held.by_sample(held.outputs[held.chosen()[0], :, 0])[scored])
+    scores = pd.Series(held.by_sample(held.outputs[held.best, :, 0])[scored])
     if held.blocks:
         scores -= scores.groupby(held.tested_blocks.codes[scored]).transform("median")
     is_high = scores.to_numpy() > 0
