@@ -137,12 +137,13 @@ def _finished(plan: Plan, scheduler: str | None) -> Study:
     from efs.study.cache import Fits
     from efs.study.fitting.cost import in_parallel
     from efs.study.provisional import Provisional
-    from efs.study.run import carry_out, seconds_left
+    from efs.study.run import carry_out
+    from efs.study.schedule import Schedule
     from efs.study.views.verdict import provisional
 
     fits = Fits.for_plan(plan)
     stages = Provisional(plan, fits)
-    seconds = in_parallel(seconds_left(plan, fits))
+    seconds = in_parallel(Schedule(plan, fits).seconds)
     announce(seconds, scheduler)
     waiting = seconds > _WORTH_A_PROVISIONAL
 

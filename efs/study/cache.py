@@ -10,6 +10,8 @@ import numpy as np
 from efs.data.design import Design
 from efs.methods.registry import METHODS, PAPER, RECOMMENDED
 from efs.methods.task import NetworkSettings
+from efs.runtime.cancel import Progress
+from efs.runtime.parallel import Workers, run_all
 from efs.study.fitting.cohort import Cohort
 from efs.study.fitting.fold import RANKS_KEPT, Fold, evaluate_fold
 from efs.study.fitting.panel import Ranked, rank_all
@@ -105,6 +107,21 @@ class Fits:
             self.add(fold.only(methods))
 
 
+def fit_all(plan: Plan, fits: Fits, progress: Progress, workers: Workers) -> None:
+    """Rank on all samples, test each feature, and run every method in every fold."""
+    pending = fits.pending(plan)
+    total = sum(each.seconds for each in pending)
+    done = 0.0
+
+    def arrived(number: int, result: Ranked | Markers | Fold) -> None:
+        nonlocal done
+        fits.add(result)
+        done += pending[number].seconds
+        progress(min(done / total, 1))
+
+    run_all([each.fit for each in pending], plan.cohort, arrived, workers)
+
+
 def _key(test: np.ndarray) -> bytes:
     return test.astype(int).tobytes()
 
@@ -112,7 +129,6 @@ def _key(test: np.ndarray) -> bytes:
 def _basis(
     source: Source, design: Design, settings: Settings, curve: list[int], versions: dict[str, str]
 ) -> tuple:
-    data = source.checksum, source.options.for_analysis, source.samples, source.features
     steering = (
         {*settings.pinned},
         {*settings.excluded},
@@ -122,4 +138,4 @@ def _basis(
         settings.paired,
     )
     ranks_kept = max(RANKS_KEPT, *([settings.size] if settings.size else settings.sizes))
-    return data, design.checksum, steering, settings.seed, curve, ranks_kept, versions
+    return source.identity(design), steering, settings.seed, curve, ranks_kept, versions

@@ -25,7 +25,7 @@ from efs.study.scoring.comparison import Comparison
 from efs.study.scoring.diagnosis import Diagnosis, calls, diagnose, positive_class
 from efs.study.scoring.evaluation import SIGNIFICANCE, Evaluation
 from efs.study.scoring.forecasts import Forecasts, forecasts_of
-from efs.study.scoring.held_out import HeldOut
+from efs.study.scoring.held_out import Candidate, HeldOut
 from efs.study.scoring.learning import LearningCurve
 from efs.study.scoring.permutation import DEFAULT_PERMUTATIONS
 from efs.study.scoring.risk import Risk, fit_risk, horizon_for
@@ -121,8 +121,13 @@ class Results:
     def forecasts(self) -> Forecasts | None:
         return forecasts_of(self.held_out, self.diagnosis, self.risk, self.settings.prevalence)
 
+    @property
+    def identity(self) -> tuple:
+        """Two studies with equal identities are of the same data, prepared and grouped alike."""
+        return self.source.identity(self.design)
+
     def is_of(self, dataset: Dataset, audited: Audit) -> bool:
-        """Whether this is the study's data, to be prepared and grouped in the same way."""
+        """Tell whether these are the study's data, to be prepared and grouped in the same way."""
         source = self.source
         is_old = self.evaluation.rule == "first release"
         if source.checksum != (dataset.checksum_of_format_1 if is_old else dataset.checksum):
@@ -154,7 +159,7 @@ class Results:
     def calls(self) -> np.ndarray:
         """For each held-out entry, at the study's threshold."""
         held = self.held_out
-        outputs = calibrated(held.outputs[held.chosen()[0]], self.panel.model.inverse_temperature)
+        outputs = calibrated(held.outputs[held.best], self.panel.model.inverse_temperature)
         return calls(outputs, self.design.outcome, self.diagnosis)
 
     @property
@@ -172,7 +177,9 @@ class Results:
         folds = self.comparison.folds
         seed = self.settings.seed
         if found.candidates:
-            return HeldOut.of(folds, self.design, [*found.candidates], seed, self.comparison.blocks)
+            chosen = Candidate(found.table, found.sizes[0])
+            blocks = self.comparison.blocks
+            return HeldOut.of(folds, self.design, [*found.candidates], seed, blocks, chosen)
         outputs = found.probabilities[None]
         tests = [fold.test for fold in folds]
         return HeldOut(self.design, tests, [self.panel.size], outputs, found.predicted[None], seed)

@@ -4,21 +4,21 @@ from dataclasses import replace
 from typing import Any
 
 from efs.data.dataset import Dataset
-from efs.methods.registry import RECOMMENDED
-from efs.runtime.cancel import Progress, part_of
-from efs.runtime.parallel import Workers, one_blas_thread, run_all
-from efs.study.cache import Fits
+from efs.runtime.cancel import Progress
+from efs.runtime.parallel import Workers, one_blas_thread
+from efs.study.cache import Fits, fit_all
 from efs.study.fingerprint import Fingerprint
 from efs.study.fitting.panel import fit_panel
 from efs.study.fitting.plan import Plan
-from efs.study.scoring.asides import SITE_GROUPS, answer, questions_for
+from efs.study.schedule import Schedule
+from efs.study.scoring.asides import answer_asides
 from efs.study.scoring.calibration import calibrate
-from efs.study.scoring.decoys import DECOY_DRAWS, expected_false
+from efs.study.scoring.decoys import expected_false
 from efs.study.scoring.diagnosis import positive_class
-from efs.study.scoring.evaluation import evaluate, needs_permutations
+from efs.study.scoring.evaluation import evaluate
 from efs.study.scoring.held_out import HeldOut
-from efs.study.scoring.learning import SHARES, learning_curve
-from efs.study.scoring.permutation import DEFAULT_PERMUTATIONS, deciding_shuffles
+from efs.study.scoring.learning import learning_curve
+from efs.study.scoring.permutation import deciding_shuffles
 from efs.study.scoring.risk import horizon_for
 from efs.study.scoring.sites import site_scores
 from efs.study.scoring.tables import table_scores
@@ -70,46 +70,38 @@ def plan_study(dataset: Dataset, settings: Settings) -> Plan:
 
 
 def carry_out(plan: Plan, fits: Fits, progress: Progress, workers: Workers) -> Study:
-    """`fits` gets each one as it is finished."""
-    fitting_share = 1 - _later_seconds(plan) / max(seconds_left(plan, fits), 1e-9)
+    """Take the method's steps in turn. `fits` gets each fit as it is finished."""
+    stage = Schedule(plan, fits, progress).stage
+    cohort, settings = plan.cohort, plan.settings
     with one_blas_thread():
-        _fit_everything(plan, fits, part_of(progress, 0, fitting_share), workers)
+        fit_all(plan, fits, stage("folds"), workers)
         study = conclude(plan, fits)
-        # Work that was not foreseen starts the progress again.
-        later = part_of(progress, fitting_share if fitting_share < 1 else 0, 1)
-        if study.evaluation.rule == "permutations":
-            statistic = study.evaluation.statistic
-            shuffles = deciding_shuffles(plan.cohort, plan.settings, statistic, later, workers)
-            study = study.with_test(shuffles)
-            later = part_of(progress, 1, 1)
-        study = _with_asides(study, plan, part_of(later, 0, 0.5), workers)
-        if study.evaluation.signal:
-            count = expected_false(
-                plan.cohort, plan.settings, study.panel, part_of(later, 0.5, 0.6), workers
-            )
-            study = replace(study, expected_false=count)
-        if plan.settings.learning_curve:
-            curve = learning_curve(
-                plan.cohort,
-                plan.settings,
-                plan.splits,
-                study.evaluation,
-                part_of(later, 0.6, 1),
-                workers,
-            )
-            study = replace(study, learning=curve)
-        later(1)
+        study = _decided_by_shuffles(study, plan, stage("shuffles"), workers)
+        asides = answer_asides(cohort, settings, study.evaluation, stage("asides"), workers)
+        by_chance = _chance_markers(study, plan, stage("decoys"), workers)
+        learning = learning_curve(plan, study.evaluation, stage("learning curve"), workers)
+    progress(1)
+    return _described(replace(study, asides=asides, expected_false=by_chance, learning=learning))
+
+
+def _decided_by_shuffles(study: Study, plan: Plan, progress: Progress, workers: Workers) -> Study:
+    """With few subjects, a permutation test decides whether there is a signal."""
+    if study.evaluation.rule != "permutations":
+        return study
+    statistic = study.evaluation.statistic
+    return study.with_test(
+        deciding_shuffles(plan.cohort, plan.settings, statistic, progress, workers)
+    )
+
+
+def _chance_markers(study: Study, plan: Plan, progress: Progress, workers: Workers) -> float | None:
+    if not study.evaluation.signal:
+        return None
+    return expected_false(plan.cohort, plan.settings, study.panel, progress, workers)
+
+
+def _described(study: Study) -> Study:
     return replace(study, account=account_of(study))
-
-
-def _with_asides(study: Study, plan: Plan, progress: Progress, workers: Workers) -> Study:
-    questions = questions_for(plan.cohort, plan.settings, study.evaluation.signal)
-    asides = {}
-    for done, question in enumerate(questions):
-        share = part_of(progress, done / len(questions), (done + 1) / len(questions))
-        if found := answer(question, plan.cohort, plan.settings, study.evaluation, share, workers):
-            asides[question] = found
-    return replace(study, asides=asides)
 
 
 def conclude(plan: Plan, fits: Fits) -> Study:
@@ -142,38 +134,4 @@ def conclude(plan: Plan, fits: Fits) -> Study:
         tables=table_scores(*tests),
     ).with_diagnosis()
     warnings = *plan.dataset.warnings, *plan.audit.findings, *study_findings(study, plan.audit)
-    study = replace(study, warnings=warnings)
-    return replace(study, account=account_of(study))
-
-
-def seconds_left(plan: Plan, fits: Fits) -> float:
-    """About how long `carry_out` takes on one core."""
-    return sum(each.seconds for each in fits.pending(plan)) + _later_seconds(plan)
-
-
-def _later_seconds(plan: Plan) -> float:
-    """Of what follows the folds."""
-    tests = [test for _, test in plan.splits]
-    questions = questions_for(plan.cohort, plan.settings, signal=True)
-    folds = sum(SITE_GROUPS if each == "new_site" else len(tests) for each in questions)
-    folds += DECOY_DRAWS // 2
-    if plan.settings.learning_curve:
-        folds += len(tests) * len(SHARES) // 2
-    if needs_permutations(plan.cohort.design, tests):
-        folds += DEFAULT_PERMUTATIONS // 2 * len(tests)
-    return folds * plan.seconds([RECOMMENDED])
-
-
-def _fit_everything(plan: Plan, fits: Fits, progress: Progress, workers: Workers) -> None:
-    """Rank on all samples, test each feature, and run every method in every fold."""
-    pending = fits.pending(plan)
-    total = sum(each.seconds for each in pending)
-    done = 0.0
-
-    def arrived(number: int, result: Any) -> None:
-        nonlocal done
-        fits.add(result)
-        done += pending[number].seconds
-        progress(min(done / total, 1))
-
-    run_all([each.fit for each in pending], plan.cohort, arrived, workers)
+    return _described(replace(study, warnings=warnings))

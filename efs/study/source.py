@@ -31,6 +31,10 @@ class Source:
     tables: dict[str, tuple[int, int]]  # of several, each one's span among the features
     participants: Participants | None  # older studies have none
 
+    def identity(self, design: Design) -> tuple:
+        """Gather all that any result depends on, of the data and how they were read."""
+        return self.checksum, self.options.for_analysis, self.samples, design.checksum
+
     def label_of(self, feature: int) -> str:
         return label(self.features[feature], self.symbols[feature], bool(self.tables))
 

@@ -202,8 +202,7 @@ class Study(Results):
         ours = self.panel.model
         theirs = other.panel.model
         return (
-            self.source.checksum == other.source.checksum
-            and self.source.options.for_analysis == other.source.options.for_analysis
+            self.identity == other.identity
             and np.array_equal(ours.preparation.columns, theirs.preparation.columns)
             and np.array_equal(ours.network.W, theirs.network.W)
         )

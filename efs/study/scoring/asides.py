@@ -8,7 +8,7 @@ import numpy as np
 
 from efs.errors import InputError
 from efs.methods.folds import Split
-from efs.runtime.cancel import Progress
+from efs.runtime.cancel import Progress, part_of
 from efs.runtime.parallel import Workers, results_of
 from efs.study.fitting.cohort import Cohort
 from efs.study.fitting.fold import evaluate_fold
@@ -46,7 +46,19 @@ def questions_for(cohort: Cohort, settings: Settings, signal: bool) -> list[Ques
     return questions
 
 
-def answer(
+def answer_asides(
+    cohort: Cohort, settings: Settings, study: Evaluation, progress: Progress, workers: Workers
+) -> dict[Question, Aside]:
+    questions = questions_for(cohort, settings, study.signal)
+    asides = {}
+    for done, question in enumerate(questions):
+        share = part_of(progress, done / len(questions), (done + 1) / len(questions))
+        if found := _answer(question, cohort, settings, study, share, workers):
+            asides[question] = found
+    return asides
+
+
+def _answer(
     question: Question,
     cohort: Cohort,
     settings: Settings,

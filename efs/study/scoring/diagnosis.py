@@ -102,7 +102,7 @@ def diagnose(
         ordered, pairs = counts
         return np.vstack([(ordered + 0.5e-15) / (pairs + 1e-15), *recalls, cuts])
 
-    *seen, cut = figures(held.chosen()[0], whole, whole)[:, 0]
+    *seen, cut = figures(held.best, whole, whole)[:, 0]
     draws = np.hstack(
         [
             figures(size, held.by_entry(choosing[at]), held.by_entry(scoring[at]))[:3]

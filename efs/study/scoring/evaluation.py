@@ -87,7 +87,7 @@ def evaluate(held: HeldOut) -> Evaluation:
     sizes = held.sizes
     has_covariates = len(held.predicted) > len(held.sizes)
     (curve,) = held.scores(None)
-    (best,) = held.chosen()
+    best = held.best
     left_out = []
     for drawn in held.draws():
         curves = held.scores(drawn.scoring)

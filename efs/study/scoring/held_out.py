@@ -52,6 +52,7 @@ class HeldOut:
     offsets: np.ndarray | None = None  # entries × outputs: the covariates' part, where it varies
     tables: Sequence[str | None] = (None,)  # of several, the one that goes with each of the sizes
     compared: Blocks | None = None  # on which those are chosen, if not on `blocks`
+    stored: int | None = None  # the place of the size that a finished study chose
     _memo: Memo = field(default_factory=Memo, init=False)
 
     @classmethod
@@ -62,9 +63,16 @@ class HeldOut:
         sizes: list[int],
         seed: int,
         blocks: Blocks | None = None,
+        chosen: Candidate | None = None,
     ) -> Self:
-        """Tables are compared on the same samples. The best is scored on all who have it."""
-        held = cls.among(folds, design, candidates_of(folds, sizes), seed, blocks)
+        """Tables are compared on the same samples. The best is scored on all who have it.
+
+        A finished study says what it has `chosen`, which is then never chosen again.
+        """
+        candidates = candidates_of(folds, sizes)
+        held = cls.among(folds, design, candidates, seed, blocks)
+        if chosen in candidates:
+            held = replace(held, stored=candidates.index(chosen))
         if not blocks or design.patterns is None:
             return held
         held = replace(held, compared=blocks.counting(comparable(design)))
@@ -164,10 +172,15 @@ class HeldOut:
         doublings = np.log2(self.sizes) + [further * (name == TOGETHER) for name in self.tables]
         return (curves - SIZE_PENALTY * doublings).round(9).argmax(axis=1)
 
+    @cached_property
+    def best(self) -> int:
+        """The panel has the size at this place."""
+        return int(self.chosen()[0]) if self.stored is None else self.stored
+
     @property
     def table(self) -> str | None:
-        """The one that is chosen."""
-        return self.tables[self.chosen()[0]]
+        """Of several tables, the panel comes from this one."""
+        return self.tables[self.best]
 
     def by_entry(self, weights: np.ndarray | None = None) -> np.ndarray:
         """Draws × entries, so that a sample counts once however often it was tested."""
@@ -181,14 +194,14 @@ class HeldOut:
 
         A mean by these has paid for the choice.
         """
-        (best,) = self.chosen()
+        best = self.best
         if len(self.sizes) == 1:
-            return {int(best): self.by_entry()[0]}
+            return {best: self.by_entry()[0]}
         counts = np.zeros((len(self.sizes), len(self.tested)))
         for drawn in self.draws():
             np.add.at(counts, drawn.size, drawn.scoring)
         shares = counts.sum(axis=1) / max(counts.sum(), 1)
-        kept = {int(best), *np.flatnonzero(shares >= SELDOM).tolist()}
+        kept = {best, *np.flatnonzero(shares >= SELDOM).tolist()}
         return {size: self.by_entry(counts[[size]])[0] for size in sorted(kept)}
 
     def by_sample(self, values: np.ndarray) -> np.ndarray:

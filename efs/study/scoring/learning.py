@@ -11,11 +11,10 @@ from efs.data.design import Design
 from efs.methods.folds import Split, stratified_holdout
 from efs.runtime.cancel import Progress, part_of
 from efs.runtime.parallel import Workers
-from efs.study.fitting.cohort import Cohort
+from efs.study.fitting.plan import Plan
 from efs.study.scoring.asides import evaluated
 from efs.study.scoring.diagnosis import Diagnosis
 from efs.study.scoring.evaluation import Evaluation, Score
-from efs.study.settings import Settings
 
 SHARES = (1 / 3, 1 / 2, 0.7)  # of each training fold; the study itself is the last point
 FEWEST_SUBJECTS = 3  # in the smallest class
@@ -33,14 +32,12 @@ class LearningCurve:
 
 
 def learning_curve(
-    cohort: Cohort,
-    settings: Settings,
-    splits: list[Split],
-    study: Evaluation,
-    progress: Progress,
-    workers: Workers,
-) -> LearningCurve:
-    """At the panel's size. Every point pays what the study paid for choosing that."""
+    plan: Plan, study: Evaluation, progress: Progress, workers: Workers
+) -> LearningCurve | None:
+    """Draw it, if it is wanted, at the panel's size. Each point pays for the choice of that."""
+    if not plan.settings.learning_curve:
+        return None
+    cohort, settings, splits = plan.cohort, plan.settings, plan.splits
     design = cohort.design
     optimism = study.uncorrected - study.estimate
     points = []

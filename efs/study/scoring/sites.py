@@ -21,7 +21,7 @@ class SiteScore:
 
 def site_scores(held: HeldOut) -> tuple[SiteScore, ...]:
     assert held.design.sites is not None
-    at = held.chosen()[0]
+    at = held.best
     scores = []
     for name in sorted({*held.design.sites[held.rows]}):
         is_scored = having(held.design, held.table)

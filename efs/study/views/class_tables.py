@@ -50,7 +50,7 @@ def roc_curve(held: HeldOut, positive: int) -> tuple[np.ndarray, np.ndarray, flo
     The curves of sites are averaged, as their scores are.
     """
     is_positive = held.design.outcome.categories.y[held.rows] == positive
-    scores = held.outputs[held.chosen()[0], :, positive]
+    scores = held.outputs[held.best, :, positive]
     weights = held.by_entry()[0]
     # The data's own split may test no sample of a class.
     parts = [part for part in held.parts if len(set(is_positive[part])) > 1]

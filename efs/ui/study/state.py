@@ -77,10 +77,8 @@ def alike(one: Study, other: Study) -> bool:
     """Whether they differ only in rivals, a permutation test, a threshold or validations."""
 
     def procedure(study: Study) -> tuple:
-        source = study.source
         found = study.evaluation
-        data = source.checksum, source.options.for_analysis
-        return *data, study.design.checksum, study.settings.procedure, found.rule, found.estimate
+        return study.identity, study.settings.procedure, found.rule, found.estimate
 
     return procedure(one) == procedure(other)
 
