@@ -6,7 +6,7 @@ The names in `__all__` are the public interface; everything else may change.
 from importlib import import_module
 from typing import Any
 
-__version__ = "2.0.0"
+__version__ = "3.0.0"
 
 # Imported on first use, so that `efs --help` does not wait for Numba and scikit-learn.
 _HOMES = {

@@ -2,7 +2,7 @@
 
 import sys
 from dataclasses import fields
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, cast
 
 import msgspec
 from msgspec import Meta
@@ -42,7 +42,7 @@ def check_fields(settings: Any) -> None:
 
 
 def from_json(kind: type[T], saved: Any, **defaults: Any) -> T:
-    names = kind.__annotations__
+    names = [field.name for field in fields(cast(Any, kind))]
     if not isinstance(saved, dict):
         raise InputError(f"Expected a JSON object with some of: {', '.join(names)}.")
     if unknown := [name for name in saved if name not in names]:

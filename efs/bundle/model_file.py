@@ -24,9 +24,9 @@ def encode_predictor(predictor: Predictor) -> tuple[schema.ModelFile, dict[str, 
     arrays |= {f"ranges/{name}": getattr(ranges, name) for name in _ARRAYS}
     arrays["ranking"] = predictor.ranking
     source = predictor.source
-    # What was restored may be samples, by name.
+    # What was restored or dropped may be samples, by name.
     source = replace(
-        source, samples=[], participants=None, options=replace(source.options, restore=())
+        source, samples=[], participants=None, options=replace(source.options, restore=(), drop=())
     )
     manifest = schema.ModelFile(
         format=schema.MODEL_FORMAT,

@@ -81,6 +81,7 @@ def decode(saved: schema.Manifest, arrays: Arrays) -> Study:
         expected_false=saved.expected_false,
         learning=saved.learning,
         risk=saved.risk,
+        subgroups=saved.subgroups,
         tables=saved.tables,
         bridge=_bridge(saved.bridge, arrays, panel.model, design) if saved.bridge else None,
         validations=tuple(_validation(saved, arrays, k) for k in range(len(saved.validations))),
@@ -162,6 +163,7 @@ def _validation(manifest: schema.Manifest, arrays: Arrays, number: int) -> Valid
     only = None
     if design.covariates:
         only = _predictions(arrays, f"{folder}/alone", design.outcome, (n,))
+    require(all(len(places) == n for _, places in saved.groups.values()), folder)
     stated = asdict(saved)
     design = _with_patterns(design, stated.pop("patterns"))
     if sites := stated.pop("sites"):

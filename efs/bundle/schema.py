@@ -18,12 +18,13 @@ from efs.study.scoring.evaluation import Gain, Rule, Score
 from efs.study.scoring.learning import LearningCurve
 from efs.study.scoring.risk import Risk
 from efs.study.scoring.sites import SiteScore
+from efs.study.scoring.subgroups import Groups, Subgroups
 from efs.study.scoring.validation import Equation, MarkerMatch
 from efs.typecheck import NonNegative
 
 FORMAT = "mlp-efs study"
 MODEL_FORMAT = "mlp-efs model"
-VERSION = 3
+VERSION = 4
 Position = Annotated[int, Meta(ge=0, lt=2**31)]
 
 
@@ -119,6 +120,8 @@ class Validation(Struct):
     equation: Equation | None = None
     risk: Risk | None = None
     participants: Participants | None = None
+    groups: Groups = {}
+    subset: str = ""
 
 
 class Bridge(Struct):
@@ -156,6 +159,7 @@ class Manifest(Struct):
     learning: LearningCurve | None = None
     bridge: Bridge | None = None
     risk: Risk | None = None
+    subgroups: tuple[Subgroups, ...] = ()
     tables: dict[str, Aside] = {}
     patterns: list[Position] = []  # each sample's, if any lacks a table
 

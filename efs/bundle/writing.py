@@ -83,6 +83,7 @@ def _manifest(study: Study, model: schema.Model, bridge: schema.Bridge | None) -
         learning=study.learning,
         bridge=bridge,
         risk=study.risk,
+        subgroups=study.subgroups,
         tables=study.tables,
         patterns=_patterns(design),
     )

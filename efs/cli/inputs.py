@@ -45,6 +45,7 @@ OPTION_FLAGS = {
 _Role = Annotated[str, Meta(pattern="^(data|labels|symbols|table:.+)$")]
 _FILES = ("data", "labels", "symbols", "settings", "candidates")
 LIST_FLAGS = {
+    "drop": "samples to leave out, by name",
     "covariates": "clinical columns that the panel must add to",
     "reference": "the reference genes by which each sample is normalised",
     "ignore": "columns that only describe the samples",
@@ -89,6 +90,12 @@ def add_arguments(parser: argparse.ArgumentParser, needs_data: bool = False) -> 
     group.add_argument("--log-value", action="store_true", help="predict the value's log")
     for name, text in LIST_FLAGS.items():
         group.add_argument(flag(name), type=_name, metavar="A,B", help=text)
+    group.add_argument(
+        "--only",
+        action="append",
+        metavar="CONDITION",
+        help='keep only the samples where visit=baseline, stage=I,II or "age>=60"; all must hold',
+    )
     group.add_argument(
         "--recode",
         action="append",
@@ -179,6 +186,8 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
     for name in LIST_FLAGS:
         if (text := getattr(args, name)) is not None:
             flags[name] = [part.strip() for part in text.split(",") if part.strip()]
+    if args.only is not None:  # an empty one clears those of the settings file
+        flags["only"] = list(filter(None, map(_name, args.only)))
     other_outcome = {
         name: flags[name]
         for name in ("label", "time", "event", "value")

@@ -76,7 +76,10 @@ def _tables(dataset: Dataset) -> dict[str, dict[str, Any]]:
 def _in_words(dataset: Dataset) -> Iterator[str]:
 
     design = dataset.design
-    yield f"{dataset.name}: {len(dataset.samples):,} samples, {len(dataset.features):,} features"
+    where = f" {dataset.options.subset_in_words}" if dataset.options.only else ""
+    samples, features = dataset.values.shape
+    yield f"{dataset.name}: {samples:,} samples{where}, {features:,} features"
+    yield from (f"Left out: {count:,} {cause}" for cause, count in dataset.left_out.items())
     figures = design.covariates.summary() if design.covariates else {}
     if classes := _classes(dataset):
         counts = ", ".join(f"{name} ({count:,})" for name, count in classes.items())

@@ -59,6 +59,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=None,
         help="say whether more samples would help",
     )
+    add_subgroups(parser)
     parser.add_argument("--positive", metavar="CLASS", help="of two, the one to detect")
     wanted = parser.add_mutually_exclusive_group()
     for name in ("specificity", "sensitivity"):
@@ -79,6 +80,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     network_flags.add_arguments(parser, "of the paper's method, which is one of the rivals")
 
 
+def add_subgroups(parser: argparse.ArgumentParser) -> None:
+    text = "also score the panel within each subgroup of this column; give it once for each"
+    parser.add_argument("--by", action="append", metavar="COLUMN", help=text)
+
+
 def main(args: argparse.Namespace) -> None:
     from efs.data.candidates import read_candidates
     from efs.study.revising import permutation_seconds, require_count, run_permutations
@@ -89,7 +95,7 @@ def main(args: argparse.Namespace) -> None:
     flags = network_flags.given(
         **{
             n: getattr(args, n)
-            for n in ("size", "splits", "model", "paired", "learning_curve", *TEST)
+            for n in ("size", "splits", "model", "paired", "learning_curve", "by", *TEST)
         }
     )
     if {"specificity", "sensitivity"} & {*flags}:  # either flag replaces the file's threshold

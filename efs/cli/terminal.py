@@ -17,6 +17,7 @@ _FLAGS = (
     "follow_up",
     "start",
     "baseline",
+    "only",
     "reference",
     "no_site",
     "same_sites",

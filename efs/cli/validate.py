@@ -4,13 +4,14 @@ import argparse
 import json
 
 from efs.cli import predict
-from efs.cli.inputs import require_writable
-from efs.cli.run import save
+from efs.cli.inputs import read_settings, require_writable
+from efs.cli.run import add_subgroups, save
 from efs.cli.terminal import warn
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     predict.add_new_samples(parser, predict.CHOICES)
+    add_subgroups(parser)
     parser.add_argument("--out", metavar="STUDY.zip", help="save the study with this validation")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
@@ -21,7 +22,8 @@ def main(args: argparse.Namespace) -> None:
     require_writable(args, args.out, "out")
     study = load_study(args.study)
     dataset, choices = predict.read_new_samples(args, study.predictor)
-    validation = study.validate(dataset, **choices)
+    by = args.by or read_settings(args).get("by", ())
+    validation = study.validate(dataset, **choices, by=by)
     if args.out is not None:
         save(study.with_validation(validation), args.out)
     warn(validation.warnings)

@@ -8,10 +8,10 @@ import numpy as np
 
 from efs.data.dataset import Dataset, with_facts
 from efs.data.facts.column import Fact
-from efs.data.facts.facts import Facts
 from efs.data.facts.joining import NOT_IN_SHEET
 from efs.data.facts.losses import refuse_uneven_loss, uneven_loss
 from efs.data.facts.outcome import Reading, read_outcome, require_learnable
+from efs.data.facts.subset import exclusions
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.outcome_choice import choose_outcome
 from efs.data.proposal import as_proposed
@@ -36,12 +36,13 @@ def ask(everyone: SampleSet, options: ReadOptions) -> Dataset:
     listed_rows = np.flatnonzero(causes == "")
     with _naming_lost_samples(everyone):
         named = choose_outcome(everyone, everyone.facts.take(listed_rows), options)
-        rows = listed_rows
+        causes[listed_rows] = exclusions(everyone.samples, everyone.facts, options)[listed_rows]
+        rows = np.flatnonzero(causes == "")
         facts = everyone.facts.take(rows)
         found = read_outcome(facts, named, [everyone.samples[row] for row in rows])
         _require_agreement(everyone.layout, [*found.options.outcome_headings, *options.covariates])
         measured = np.asarray(everyone.has_table[rows].any(axis=1))
-        _refuse_lost_outcomes(everyone, facts, found, measured)
+        _refuse_lost_outcomes(everyone, found, measured)
         outcome = found.outcome.take(np.flatnonzero(measured[found.known])).present()
         require_learnable(outcome, found.options)
     causes[rows[~found.known]] = NO_OUTCOME
@@ -55,10 +56,10 @@ def ask(everyone: SampleSet, options: ReadOptions) -> Dataset:
 
 
 def without_outcome(everyone: SampleSet, options: ReadOptions) -> Dataset:
-    """Take the samples as ones to predict. All are kept, and any outcome stays among the facts."""
+    """Take the samples as ones to predict. They need no outcome, and any stays among the facts."""
     if everyone.layout and not options.outcome_headings:
         options = replace(options, label=everyone.layout.label)
-    causes = np.full(len(everyone.samples), "", object)
+    causes = exclusions(everyone.samples, everyone.facts, options)
     dataset = Dataset.of(everyone, causes, replace(options, covariates=()))
     dataset = with_facts(dataset, dataset.facts)
     return as_proposed(dataset) if everyone.layout else dataset
@@ -85,9 +86,7 @@ def _naming_lost_samples(everyone: SampleSet) -> Iterator[None]:
         raise InputError(" ".join([*lost, error.message]), error.option) from error
 
 
-def _refuse_lost_outcomes(
-    everyone: SampleSet, facts: Facts, found: Reading, measured: np.ndarray
-) -> None:
+def _refuse_lost_outcomes(everyone: SampleSet, found: Reading, measured: np.ndarray) -> None:
     """Samples without values, or without a partner in the sheet, may be most of one outcome."""
     assert everyone.layout
     way_out = "Add their values, or leave that class out."
@@ -97,8 +96,9 @@ def _refuse_lost_outcomes(
     if everyone.unlisted is None or heading not in everyone.layout.only_in_sheet:
         return
     unmatched = Fact(heading, everyone.layout.only_in_sheet[heading]).texts
-    groups = np.concatenate([facts[heading].texts, unmatched])
-    lost = np.arange(len(groups)) >= len(measured)
+    matched = everyone.facts[heading].texts[everyone.unlisted == ""]
+    groups = np.concatenate([matched, unmatched])
+    lost = np.arange(len(groups)) >= len(matched)
     # A sheet may well list a class that the table was never meant to hold.
     name = uneven_loss(groups, lost)
     is_wanted = name and found.options.classes.get(name, name)

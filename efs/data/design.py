@@ -11,8 +11,10 @@ import numpy as np
 import pandas as pd
 
 from efs.data.facts.covariates import Covariates
-from efs.outcomes import Classes, Outcome, Values
+from efs.data.question import Question
+from efs.outcomes import Classes, Outcome, Survival, Values
 from efs.outcomes.base import Blocks
+from efs.wording import counted, listed, quoted
 
 FEWEST_PAIRS = 5  # that are worth more than any number of single samples of one class
 
@@ -148,3 +150,27 @@ class Design:
         stratum = np.full(subject.max() + 1, len(rarity))
         np.minimum.at(stratum, subject, rarity[self.outcome.strata])
         return subject, stratum
+
+
+def question_of(design: Design, options: Question) -> str:
+    """Put in one sentence what is asked of the samples."""
+    outcome = design.outcome
+    if isinstance(outcome, Classes):
+        names = listed(outcome.names, last="or")
+        what = names if outcome.n_outputs <= 4 else f"one of {outcome.n_outputs} classes"
+    elif isinstance(outcome, Survival):
+        what = f"{quoted(str(options.event))}, by {outcome.unit or quoted(outcome.name)},"
+    else:
+        what = outcome.title
+    text = f"Predict {what} in {counted(len(design), 'sample')}"
+    if design.n_subjects < len(design):
+        text += f" from {counted(design.n_subjects, 'subject')}"
+    if design.sites is not None:
+        text += f" at {counted(len(design.site_rows), 'site')}"
+    if options.only:
+        text += f" {options.subset_in_words}"
+    if options.baseline:
+        text += f", by the change from {quoted(options.baseline)}"
+    if design.covariates:
+        text += f", beyond {listed(design.covariates.levels)}"
+    return f"{text}."

@@ -8,9 +8,10 @@ from typing import Annotated, Any, Literal, cast, get_args
 
 from msgspec import Meta
 
+from efs.data.question import Question, TimeUnit
 from efs.data.vocabulary import find_heading
 from efs.errors import InputError, flag
-from efs.typecheck import check_fields, from_json, to_json
+from efs.typecheck import from_json, to_json
 from efs.wording import listed, quoted
 
 PreparationKind = Literal["counts", "log", "proportions", "none"]
@@ -20,9 +21,7 @@ ControlFilter = Literal["pools", "blanks"]
 Orientation = Literal["rows", "columns"]
 DecimalMark = Literal["point", "comma"]
 Answer = Literal["yes", "no"]
-ClassName = Annotated[str, Meta(pattern=r"\S")]
 DateOrder = Literal["day-first", "month-first"]
-TimeUnit = Literal["hours", "days", "weeks", "months", "years"]
 NO_GROUP = NO_SITE = ""
 LETTERS = "[A-Z]{1,5}"
 CELL = rf"({LETTERS})([1-9]\d{{0,6}})"
@@ -42,6 +41,8 @@ DEPENDENTS = {
         "reference",
         "classes",
         "covariates",
+        "only",
+        "drop",
         *OUTCOME_OPTIONS,
     ),
     "visit": ("baseline",),
@@ -81,54 +82,28 @@ class Cells:
 
 
 @dataclass(frozen=True)
-class ReadOptions:
-    """Plain JSON values. `None` leaves the decision to the reader."""
+class ReadOptions(Question):
+    """The question, and how the files are read. A settings file has them under one key."""
 
-    label: str | None = None
-    group: str | None = None  # the subject column; NO_GROUP treats all samples as independent
-    prepare: PreparationKind | None = None
     restore: tuple[str, ...] = ()  # features and classes to analyse, although they were set aside
     ignore: tuple[str, ...] = ()  # columns that only describe the samples
+    dates: DateOrder | None = None
+    # Column → what a cell holds → what that stands for. "" is a blank, or unknown.
+    recode: dict[str, dict[str, str]] = field(default_factory=dict, hash=False)
+
+    # The rest are the first table's. Each later one has its own in `by_table`, under its name.
     samples_in: Orientation | None = None
     worksheet: str | None = None  # or a MATLAB variable, an AnnData layer, a kind of column
     id_column: str | None = None  # the column that names the file's rows
     decimal: DecimalMark | None = None
-    # A class's new name, or None to leave its samples out. Classes with one name are merged.
-    classes: dict[str, ClassName | None] = field(default_factory=dict, hash=False)
-    site: str | None = None  # the column of sites or batches; NO_SITE if there is none
+    cells: Cells | None = None
+    prepare: PreparationKind | None = None
     missing: Missing | None = None
     normalise: Normalisation | None = None
-    filters: tuple[ControlFilter, ...] = ()  # the controls by which features are filtered
-    cells: Cells | None = None
-    # In place of a label: a time with an event, or a value.
-    time: str | None = None
-    event: str | None = None
-    event_code: str | None = None  # what that column holds where the event was seen
-    value: str | None = None
-    log_value: bool = False
-    covariates: tuple[str, ...] = ()
-    ct: Answer | None = None  # whether the values are qPCR cycles
-    follow_up: str | None = None  # the column that completes `time` for those without the event
-    start: str | None = None  # the column of dates from which follow-up is counted
-    time_unit: TimeUnit | None = None
-    dates: DateOrder | None = None
-    # Column → what a cell holds → what that stands for. "" is a blank, or unknown.
-    recode: dict[str, dict[str, str]] = field(default_factory=dict, hash=False)
     reference: tuple[str, ...] = ()  # the genes by which each sample is normalised
-    visit: str | None = None  # the column of visits
-    baseline: str | None = None  # the visit from which each sample's change is taken
-    # Of each table after the first, by its name. The first has those above.
+    ct: Answer | None = None  # whether the values are qPCR cycles
+    filters: tuple[ControlFilter, ...] = ()  # the controls by which features are filtered
     by_table: dict[str, dict[TableOption, Any]] = field(default_factory=dict, hash=False)
-
-    def __post_init__(self) -> None:
-        check_fields(self)
-        if sum(map(bool, (self.label, self.time or self.event, self.value))) > 1:
-            raise InputError("Name one outcome: a label, or a time with an event, or a value.")
-
-    @property
-    def outcome_headings(self) -> list[str]:
-        names = self.label, self.time, self.event, self.follow_up, self.start, self.value
-        return [name for name in names if name]
 
     def with_outcome_of(self, other: "ReadOptions") -> "ReadOptions":
         return replace(self, **{name: getattr(other, name) for name in OUTCOME_OPTIONS})
@@ -161,7 +136,8 @@ class ReadOptions:
     def headings(self) -> list[str]:
         """The rows or columns that the user has given a role."""
         named = self.group, self.site, self.visit, self.id_column, *self.covariates
-        return [*self.outcome_headings, *filter(None, named)]
+        conditions = (condition.heading for condition in self.conditions)
+        return [*self.outcome_headings, *filter(None, named), *conditions]
 
     @property
     def for_analysis(self) -> tuple:

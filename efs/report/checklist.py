@@ -20,6 +20,7 @@ def checklist(study: Study) -> list[Item]:
     design = study.design
     files = listed(study.source.files.values() or [study.source.name])
     covariates = design.covariates and listed(design.covariates.levels, 50)
+    subgroups = listed(each.column for each in study.subgroups)
     cohorts = listed(each.name for each in study.validations)
     return [
         Item("1–4", "1", "Title, abstract and aim", "", "The intended use, and any hypothesis."),
@@ -66,7 +67,13 @@ def checklist(study: Study) -> list[Item]:
             "Class imbalance",
             "Classes weighed equally, then calibrated." if study.classes else "Does not apply.",
         ),
-        Item("14", "", "Fairness", "", "Performance in subgroups."),
+        Item(
+            "14",
+            "",
+            "Fairness",
+            subgroups and f"The verdict has the scores by {subgroups}.",
+            "" if subgroups else "Performance in subgroups.",
+        ),
         Item("15", "11", "Output and cut points", _cut(study)),
         Item(
             "17–19",

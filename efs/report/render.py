@@ -6,7 +6,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 from plotly.offline import get_plotlyjs
 
-from efs.data.question import question_of
+from efs.data.design import question_of
 from efs.report import checklist, figures, methods, wording
 from efs.study.external.equation import equation, equation_table
 from efs.study.study import Study

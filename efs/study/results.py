@@ -30,6 +30,7 @@ from efs.study.scoring.learning import LearningCurve
 from efs.study.scoring.permutation import DEFAULT_PERMUTATIONS
 from efs.study.scoring.risk import Risk, fit_risk, horizon_for
 from efs.study.scoring.sites import SiteScore
+from efs.study.scoring.subgroups import Subgroups
 from efs.study.scoring.validation import Validation
 from efs.study.settings import Settings
 from efs.study.source import Source
@@ -69,6 +70,7 @@ class Results:
     learning: LearningCurve | None = None
     bridge: Bridge | None = None
     risk: Risk | None = None
+    subgroups: tuple[Subgroups, ...] = ()
     tables: dict[str, Aside] = field(default_factory=dict)  # each alone; "" is all together
 
     @property

@@ -21,6 +21,7 @@ from efs.study.scoring.learning import learning_curve
 from efs.study.scoring.permutation import deciding_shuffles
 from efs.study.scoring.risk import horizon_for
 from efs.study.scoring.sites import site_scores
+from efs.study.scoring.subgroups import groups_of, subgroup_scores
 from efs.study.scoring.tables import table_scores
 from efs.study.settings import Settings
 from efs.study.study import Study
@@ -66,6 +67,7 @@ def plan_study(dataset: Dataset, settings: Settings) -> Plan:
     plan = Plan.of(dataset, settings)
     positive_class(plan.cohort.design.outcome, plan.settings)
     horizon_for(plan.cohort.design.outcome, plan.settings.horizon)
+    groups_of(dataset, plan.cohort.rows, settings.by)
     return plan
 
 
@@ -131,6 +133,7 @@ def conclude(plan: Plan, fits: Fits) -> Study:
         markers=fits.markers.of(panel.features),
         sites=site_scores(held) if settings.by_sites else (),
         fingerprint=Fingerprint.of(cohort.values, cohort.rows, cohort.profile, cohort.recipes),
+        subgroups=subgroup_scores(held, groups_of(plan.dataset, cohort.rows, settings.by)),
         tables=table_scores(*tests),
     ).with_diagnosis()
     warnings = *plan.dataset.warnings, *plan.audit.findings, *study_findings(study, plan.audit)

@@ -47,6 +47,7 @@ class Settings:
     )
     model: Model = "network"
     paired: bool = False  # which of a subject's samples is which, and not what a lone sample is
+    by: tuple[str, ...] = ()  # columns within whose subgroups the panel is scored too
     # A diagnostic test's. They can be changed without running the study again.
     positive: str | None = None
     specificity: Proportion | None = None
@@ -85,7 +86,7 @@ class Settings:
             self,
             **{
                 name: getattr(Settings(), name)
-                for name in ("network", "by_eye", "learning_curve", *TEST, *unused)
+                for name in ("network", "by", "by_eye", "learning_curve", *TEST, *unused)
             },
             methods=(),
             sizes=(self.size,) if self.size else tuple(sorted(set(self.sizes))),

@@ -1,5 +1,6 @@
 """The one value of which Compare, Panel, the report and the command are views."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, count
@@ -20,7 +21,7 @@ from efs.study.results import Results
 from efs.study.scoring.validation import Validation, summary_of
 from efs.study.views.effects import evidence
 from efs.study.views.verdict import verdict
-from efs.typecheck import to_json
+from efs.typecheck import checked, to_json
 from efs.wording import counted
 
 
@@ -112,7 +113,7 @@ class Study(Results):
             summary["within_subjects"] = own
         if self.diagnosis:
             summary["test"] = to_json(self.diagnosis)
-        return summary | summary_of(self.forecasts, self.risk)
+        return summary | summary_of(self.forecasts, self.risk, self.subgroups)
 
     def predict(
         self,
@@ -154,6 +155,7 @@ class Study(Results):
         rescale: bool = False,
         drop_absent: bool = False,
         same_sites: bool = False,
+        by: Sequence[str] = (),
     ) -> Validation:
         """Score the panel in another cohort.
 
@@ -163,6 +165,8 @@ class Study(Results):
             The cohort, with its outcomes.
         rescale, drop_absent, same_sites : bool
             As for `predict`.
+        by : list of str
+            Columns within whose subgroups the panel is scored too.
 
         Returns
         -------
@@ -171,7 +175,8 @@ class Study(Results):
         """
         dataset = as_new_samples(self.source, dataset)
         choices = Choices(rescale, drop_absent, same_sites)
-        return validate(self.predictor, dataset, predict(self.predictor, dataset, choices, None))
+        prediction = predict(self.predictor, dataset, choices, None)
+        return validate(self.predictor, dataset, prediction, checked("by", by, tuple[str, ...]))
 
     def with_validation(self, validation: Validation) -> "Study":
         """A study that holds this validation, in place of any earlier one of the same cohort.

@@ -27,6 +27,7 @@ class Audit:
     findings: tuple[Finding, ...]  # each says what was found, why it matters and what was done
     rows: np.ndarray  # the samples to analyse, in an order set by their values
     columns: np.ndarray  # the features to analyse
+    n_usable: int  # of those, how many the preparation of all samples keeps
     design: Design  # of every row of the data set
     subject_column: str | None  # None when no rows belong together
     restorable: tuple[str, ...]  # features that are set aside unless restored or pinned
@@ -83,6 +84,7 @@ def audit(dataset: Dataset, pinned: Sequence[str] = ()) -> Audit:
         findings=findings,
         rows=rows,
         columns=features.columns,
+        n_usable=len(features.columns) - len(features.filtered),
         design=design,
         subject_column=subject_column,
         restorable=features.restorable,

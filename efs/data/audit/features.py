@@ -25,6 +25,7 @@ MOST_COUNTERS = 3  # more such columns are ranks
 class Features:
     columns: np.ndarray  # to analyse
     sound: np.ndarray  # the same, without any that the user brought back
+    filtered: np.ndarray  # of `columns`, those that the preparation of all samples drops
     incomplete: np.ndarray  # columns with some values missing
     restorable: tuple[str, ...]
     leaks: dict[str, str]
@@ -84,17 +85,41 @@ def check_features(dataset: Dataset, rows: np.ndarray, pinned: Sequence[str]) ->
             text = f"Set aside {counted(found.sum(), 'feature')} with {fault}"
             unusable.append(Finding("unusable", f"{text}: {listed(names[found])}."))
 
+    filtered = _filtered(dataset, rows, smallest, (usable & ~suspects) | restored)
+    for fault, found in filtered.items():
+        text = f"The preparation drops {counted(found.sum(), 'feature')} {fault}"
+        unusable.append(Finding("filtered", f"{text}: {listed(names[found])}.", "prepare"))
+
     kinds = {"copy of the outcome": recodes, "row number": counters, **rejects}
     sound = usable & ~suspects
     return Features(
         columns=np.flatnonzero(sound | restored),
         sound=np.flatnonzero(sound),
+        filtered=np.flatnonzero(sum(filtered.values(), np.zeros(len(names), bool))),
         incomplete=np.flatnonzero((total > 0) & (total < len(rows))),
         restorable=tuple(names[suspects]),
         leaks={name: f"a {what}" for what, found in kinds.items() for name in names[found]},
         leak_findings=leaks,
         unusable=unusable,
     )
+
+
+def _filtered(
+    dataset: Dataset, rows: np.ndarray, smallest: int, kept: np.ndarray
+) -> dict[str, np.ndarray]:
+    """Find which of the `kept` features the preparation drops, each under its first fault."""
+    recipe = dataset.recipe
+    found: dict[str, np.ndarray] = {}
+    if recipe.kind not in ("counts", "proportions") and recipe.floor is None:
+        return found
+    columns = np.arange(len(kept))
+    for part in batches(len(kept), len(rows)):
+        left = kept[part].copy()
+        faults = recipe.faults(dataset.values[rows, part], columns[part], smallest)
+        for fault, has_it in faults.items():
+            found.setdefault(fault, np.zeros_like(kept))[part] = has_it & left
+            left &= ~has_it
+    return {fault: mask for fault, mask in found.items() if mask.any()}
 
 
 def _codes_as_read(dataset: Dataset) -> np.ndarray:

@@ -7,11 +7,9 @@ import numpy as np
 from efs.data.dataset import Dataset
 from efs.data.depth import uneven_depth
 from efs.data.preparation.filters import FEWEST
-from efs.data.preparation.step import column_sums
 from efs.data.sample import Sample
 from efs.errors import Finding
-from efs.runtime.batches import batches
-from efs.wording import counted, listed
+from efs.wording import listed
 
 
 def preparation_findings(dataset: Dataset, rows: np.ndarray) -> Iterator[Finding]:
@@ -39,11 +37,6 @@ def preparation_findings(dataset: Dataset, rows: np.ndarray) -> Iterator[Finding
             "feature will pass for a marker: normalise by the median to find out.",
             "normalise",
         )
-    if (floor := dataset.recipe.floor) is not None:
-        sums = [column_sums(dataset.values[rows[part]]) for part in batches(len(rows), len(floor))]
-        dropped = np.array(dataset.features)[np.divide(*np.sum(sums, axis=0)) < floor]
-        names = f": {listed(dropped)}" if len(dropped) else ""
-        yield Finding("filtered", f"The filters drop {counted(len(dropped), 'feature')}{names}.")
     for which in dataset.options.filters:
         if len(dataset.control_values(which)) < FEWEST[which]:
             yield Finding("no-controls", f"There are too few {which} to filter features by them.")

@@ -41,6 +41,7 @@ def check_each_table(dataset: Dataset, rows: np.ndarray, pinned: Sequence[str]) 
     return Features(
         columns=joined("columns"),
         sound=joined("sound"),
+        filtered=joined("filtered"),
         incomplete=joined("incomplete"),
         restorable=tuple(table.named(each) for table, f in found for each in f.restorable),
         leaks={table.named(each): how for table, f in found for each, how in f.leaks.items()},

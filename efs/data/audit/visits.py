@@ -40,10 +40,11 @@ def visit_findings(dataset: Dataset, rows: np.ndarray) -> Iterator[Finding]:
         return
     if changes is None:
         text = (
-            f"{quoted(visit.heading)} holds visits ({listed(visits_in_order(visit), 4)}), and each "
-            "sample is analysed as it is. If it is the change that may predict, name the baseline."
+            f"Each subject has several samples by {quoted(visit.heading)} "
+            f"({listed(visits_in_order(visit), 4)}), and all of them are pooled. You can study one "
+            "of them by itself instead, or the change from a baseline."
         )
-        yield Finding("visits", text, "baseline")
+        yield Finding("visits", text, "only")
         return
     level = quoted(str(dataset.options.baseline))
     text = f"Each of {counted(len(changes), 'sample')} is taken as its change from {level}."

@@ -117,8 +117,10 @@ class Recipe:
             ] = ~enough
         if self.kind == "proportions":
             fewest = max(min(MIN_DETECTED * n, smallest / 2), 2)
-            faults["detected in hardly any sample"] = (values > 0).sum(axis=0) < fewest
+            faults["that hardly any sample has"] = (values > 0).sum(axis=0) < fewest
         if self.floor is not None:
             mean = np.divide(*column_sums(values))
-            faults["removed by the QC pools or blanks"] = mean < self.floor[columns - self.span[0]]
+            faults["that fail the filter by QC pools or blanks"] = (
+                mean < self.floor[columns - self.span[0]]
+            )
         return faults

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from efs.core.network import answers
+from efs.data.asking import without_outcome
 from efs.data.dataset import Dataset
 from efs.data.design import Design
 from efs.data.facts.covariates import Covariates
@@ -18,6 +19,7 @@ from efs.study.external.covariates import new_covariates
 from efs.study.external.predictor import Predictor
 from efs.study.external.rescaling import ENOUGH_TO_RESCALE
 from efs.study.external.subjects import subjects_of
+from efs.study.external.subset import Subset, subset_for
 from efs.study.external.transfer import Choices, Transfer, transfer
 from efs.study.external.truth import Truth, truth_for
 from efs.study.scoring.calibration import at_prevalence
@@ -47,6 +49,7 @@ class Prediction:
     covariates: Covariates | None
     covariates_only: np.ndarray | None  # what they alone predict
     transfer: Transfer
+    subset: Subset
 
     def __repr__(self) -> str:
         counts = counted(len(self.table), "sample"), counted(len(self.warnings), "warning")
@@ -66,12 +69,15 @@ def predict(
     prevalence = prevalence or predictor.settings.prevalence
     samples = np.array(dataset.samples)
     new = transfer(predictor, dataset, choices)
+    new = replace(new, seen=_of_known_subjects(predictor, dataset, choices, new.seen))
     model = new.predictor.model
     adjustments = list(new.adjustments)
 
     warnings = list(predictor.warnings)
     checks, doubts = checks_of(new, new.predictor.ranges, samples)
-    warnings += doubts
+    subset = subset_for(predictor.source, dataset)
+    checks[~subset.inside & (checks == "ok")] = "not of the subset that was studied"
+    warnings += [*doubts, *subset.findings]
     if new.sites is not None:
         adjustments.append("The samples' sites were taken to be the study's, and allowed for.")
     warnings += [Finding("adjustment", text) for text in adjustments]
@@ -84,8 +90,9 @@ def predict(
         warnings += remarks
     if new.seen.any():
         text = (
-            f"The panel was trained on {new.seen.sum():,} of these {len(samples):,} samples, so a "
-            "score on them is too high. The study's own estimate is the honest one."
+            f"The panel was trained on {new.seen.sum():,} of these {len(samples):,} samples, or on "
+            "their subjects, so a score on them is too high. The study's own estimate is the "
+            "honest one."
         )
         warnings.append(Finding("seen", text))
 
@@ -94,7 +101,7 @@ def predict(
     answered = np.array([not check.startswith("no call") for check in checks])
     outputs[~answered] = np.nan
     predicted = calls(outputs, predictor.outcome, predictor.diagnosis)
-    truth = truth_for(predictor, dataset).among(answered)
+    truth = truth_for(predictor, dataset).among(answered & subset.inside)
     known = truth.outcome
     if predictor.settings.paired and isinstance(known, Values):
         subjects = subject_numbers(subjects_of(predictor, dataset))[truth.rows]
@@ -113,7 +120,25 @@ def predict(
         covariates=covariates,
         covariates_only=None if offset is None else answers(offset),
         transfer=new,
+        subset=subset,
     )
+
+
+def _of_known_subjects(
+    predictor: Predictor, dataset: Dataset, choices: Choices, seen: np.ndarray
+) -> np.ndarray:
+    """Mark the samples whose subject gave a training sample, be that outside the user's subset."""
+    whole = dataset
+    if dataset.everyone and dataset.left_out:
+        everyone = without_outcome(dataset.everyone, replace(dataset.options, only=(), drop=()))
+        whole = everyone.with_facts_named(predictor.source.headings)
+    subject = whole.facts.first("subject") or whole.facts.find(predictor.source.subject_column)
+    if not subject:
+        return seen
+    if whole is not dataset:
+        seen = transfer(predictor, whole, choices).seen
+    subjects = subject_numbers(subject)
+    return np.isin(subjects, subjects[seen])[np.isin(whole.samples, dataset.samples)]
 
 
 def _of_the_truth(truth: Truth, predicted: np.ndarray) -> Iterator[Finding]:

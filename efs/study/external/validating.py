@@ -1,5 +1,6 @@
 """Scoring a prediction against the new cohort's outcomes."""
 
+from collections import Counter
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import replace
@@ -25,13 +26,16 @@ from efs.study.external.subjects import subjects_of
 from efs.study.external.transfer import Transfer
 from efs.study.external.truth import Truth, truth_for
 from efs.study.scoring.evaluation import FEW_SUBJECTS
+from efs.study.scoring.subgroups import groups_of
 from efs.study.scoring.validation import Equation, Validation, judge
 from efs.wording import counted, listed, quoted, sentences
 
 MOST_OFF_SCALE = 0.25  # share of the samples; the rest would be no fair sample of the cohort
 
 
-def validate(predictor: Predictor, dataset: Dataset, prediction: Prediction) -> Validation:
+def validate(
+    predictor: Predictor, dataset: Dataset, prediction: Prediction, by: tuple[str, ...] = ()
+) -> Validation:
     predictor.require_samples("A validation")
     new = prediction.transfer
     left_out = check_samples_kept(dataset)
@@ -44,7 +48,7 @@ def validate(predictor: Predictor, dataset: Dataset, prediction: Prediction) -> 
     truth = prediction.truth.among(~new.seen & ~left_out.rows)
     if truth.outcome is None or not truth.outcome.varies:
         raise _refusal(predictor, dataset, prediction)
-    everyone = truth_for(predictor, dataset)
+    everyone = truth_for(predictor, dataset).among(prediction.subset.inside)
     _refuse_unanswered_outcomes(predictor, everyone, prediction)
 
     rows = truth.rows
@@ -66,8 +70,10 @@ def validate(predictor: Predictor, dataset: Dataset, prediction: Prediction) -> 
     remarks = [text for text in prediction.warnings if text.code not in ("adjustment", "seen")]
     remarks += [*dataset.warnings, *left_out.findings, *_of_the_cohort(design, new.seen, column)]
     known = everyone.rows
+    outside = Counter(filter(None, prediction.subset.causes))
     losses = {
-        "without a known outcome": len(dataset.samples) - len(known),
+        **outside,
+        "without a known outcome": len(dataset.samples) - outside.total() - len(known),
         "with no call": len(known) - len(prediction.truth.rows),
         "that the panel was trained on": new.seen[prediction.truth.rows].sum(),
     }
@@ -86,6 +92,8 @@ def validate(predictor: Predictor, dataset: Dataset, prediction: Prediction) -> 
         diagnosis=diagnosis,
         bridged=predictor.bridge is not None,
         equation=_equation(new),
+        groups=groups_of(scored, np.arange(len(rows)), by),
+        subset=prediction.subset.in_words,
         participants=participants_of(
             design, _notes(predictor, dataset).take(rows), dataset.left_out | losses
         ),
@@ -134,7 +142,8 @@ def _of_the_cohort(
     design: Design, seen: np.ndarray, subject_column: str | None
 ) -> Iterator[Finding]:
     if seen.any():
-        text = f"Left out {counted(seen.sum(), 'sample')} that the panel was trained on."
+        count = counted(seen.sum(), "sample")
+        text = f"Left out {count} that the panel was trained on, or whose subjects it was."
         yield Finding("seen", text)
     if subject_column:
         count = counted(design.n_subjects, "subject")
@@ -157,10 +166,12 @@ def _refusal(predictor: Predictor, dataset: Dataset, prediction: Prediction) -> 
     truth = prediction.truth
     if truth.problem:
         return copy(truth.problem)
+    if prediction.subset.problem:
+        return copy(prediction.subset.problem)
     if prediction.score is not None:
         return InputError(
-            f"The panel was trained on these samples of {dataset.name}, so they are no validation. "
-            "Give another cohort."
+            f"The panel was trained on these samples of {dataset.name}, or on their subjects, so "
+            "they are no validation. Give another cohort."
         )
     options = predictor.source.options
     wanted = f"two of the classes {listed(predictor.classes)}"

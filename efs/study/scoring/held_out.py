@@ -142,10 +142,14 @@ class HeldOut:
     def chance(self) -> float:
         return self.tested.outcome.chance_in(self.tested_blocks)
 
-    def effective_subjects(self, among: np.ndarray | bool = True) -> float:
+    def effective_subjects(
+        self, among: np.ndarray | bool = True, weights: np.ndarray | None = None
+    ) -> float:
         """How many a plain share would need to be as precise, by Kish's formula."""
         cells = self.tested.subjects * len(self.tested) + self.tested.outcome.strata
-        totals = pd.Series(self.weights * among).groupby(cells).sum()
+        totals = (
+            pd.Series((self.weights if weights is None else weights) * among).groupby(cells).sum()
+        )
         return float(totals.sum() ** 2 / max(np.square(totals).sum(), 1e-300))
 
     @cached_property

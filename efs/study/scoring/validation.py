@@ -1,6 +1,6 @@
 """A panel's score in another cohort."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -15,12 +15,14 @@ from efs.study.scoring.evaluation import Evaluation, evaluate
 from efs.study.scoring.forecasts import Forecasts, forecasts_of
 from efs.study.scoring.held_out import HeldOut
 from efs.study.scoring.risk import Risk
+from efs.study.scoring.subgroups import Groups, Subgroups, subgroup_scores
 from efs.study.scoring.words import (
     added_in_words,
     decimal,
     diagnosis_in_words,
     interval_in_words,
     rounded_gain,
+    subgroups_in_words,
 )
 from efs.study.settings import Settings
 from efs.typecheck import to_json
@@ -83,6 +85,8 @@ class Validation:
     risk: Risk | None = None  # the study's, with its AUC here
     prevalence: float | None = None  # the study's
     participants: Participants | None = None
+    groups: Groups = field(default_factory=dict)
+    subset: str = ""  # in words, if only some of the cohort's samples were asked about
 
     def __repr__(self) -> str:
         score = self.design.outcome.in_words(self.estimate)
@@ -133,7 +137,12 @@ class Validation:
             self._gain_in_words(),
             self.diagnosis and diagnosis_in_words(self.diagnosis),
             self._risk_in_words(),
+            *(subgroups_in_words(self.design.outcome, each) for each in self.subgroups),
         )
+
+    @cached_property
+    def subgroups(self) -> tuple[Subgroups, ...]:
+        return subgroup_scores(self.held_out, self.groups)
 
     def _risk_in_words(self) -> str:
         if not self.risk or not isinstance(outcome := self.design.outcome, Survival):
@@ -152,7 +161,8 @@ class Validation:
             used = len(self.markers) - len(self.absent)
             panel = f"a refit to {used:,} of the panel's {len(self.markers):,} markers"
         text = (
-            f"In {counted(self.samples, 'sample')} of {self.name}, {panel} gave "
+            f"In {counted(self.samples, 'sample')} of {sentences(self.name, self.subset)}, "
+            f"{panel} gave "
             f"{outcome.in_words(found.estimate)} ({interval_in_words(outcome, found.interval)})"
         )
         if self.design.sites is not None:
@@ -191,7 +201,7 @@ class Validation:
         }
         if gain := self.evaluation.baseline:
             summary["baseline"] = to_json(gain)
-        return summary | summary_of(self.forecasts, self.risk)
+        return summary | summary_of(self.forecasts, self.risk, self.subgroups)
 
     def is_like(self, other: "Validation") -> bool:
         """Whether it is of the same cohort. Two may share a file's name, and even their ids."""
@@ -216,12 +226,14 @@ class Validation:
         return forecasts_of(self.held_out, self.diagnosis, self.risk, self.prevalence)
 
 
-def summary_of(forecasts: Forecasts | None, risk: Risk | None) -> dict[str, Any]:
+def summary_of(
+    forecasts: Forecasts | None, risk: Risk | None, subgroups: tuple[Subgroups, ...]
+) -> dict[str, Any]:
     """The keys that a study and a validation share."""
     summary: dict[str, Any] = {"calibration": forecasts.summary()} if forecasts else {}
     if risk:
         summary["risk"] = {"horizon": risk.horizon, "auc": risk.auc and list(risk.auc)}
-    return summary
+    return summary | {"subgroups": [entry for each in subgroups for entry in each.summary()]}
 
 
 def judge(

@@ -2,8 +2,11 @@
 
 from efs.outcomes import Outcome
 from efs.study.scoring.diagnosis import Diagnosis, Estimate
-from efs.study.scoring.evaluation import Evaluation, Gain
-from efs.wording import points, quoted
+from efs.study.scoring.evaluation import SIGNIFICANCE, Evaluation, Gain
+from efs.study.scoring.subgroups import Subgroups
+from efs.wording import listed, points, quoted, sentences
+
+MOST_LISTED = 5  # subgroups; of more, the lowest and the highest are named
 
 
 def percent(found: Estimate) -> str:
@@ -44,4 +47,32 @@ def added_in_words(outcome: Outcome, gain: Gain) -> str:
         f"the adjusted {'hazard' if outcome.kind == 'survival' else 'odds'} ratio is {ratio} for "
         f"each standard deviation of the score (95% interval {low} to {high}, "
         f"{p_in_words(gain.p_value)})"
+    )
+
+
+def subgroups_in_words(outcome: Outcome, found: Subgroups) -> str:
+    by_score = sorted(found.scored, key=lambda each: each.estimate)
+    parts = [
+        "{} ({} to {}) in {}".format(
+            outcome.shown(each.estimate),
+            *(outcome.shown(end, unit=False) for end in each.interval),
+            quoted(each.level),
+        )
+        for each in (found.scored if len(by_score) <= MOST_LISTED else (by_score[0], by_score[-1]))
+    ]
+    scores = " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+    if len(by_score) > MOST_LISTED:
+        scores = f"from {parts[0]} to {parts[1]}"
+    differ = ""
+    if found.p_value is not None:
+        differ = (
+            "; those differ" if found.p_value < SIGNIFICANCE else "; those do not clearly differ"
+        )
+        differ += f" ({p_in_words(found.p_value)})"
+    column = quoted(found.column)
+    return sentences(
+        parts and f"By {column}, the score is {scores}{differ}.",
+        found.unscored
+        and f"In {column}, {listed(found.unscored)} cannot be scored, for too few subjects or only "
+        "one outcome.",
     )

@@ -79,6 +79,10 @@ def _asides(study: Results) -> str:
         and "Performance at a new site was estimated by leaving whole sites out.",
         "within_subjects" in study.asides
         and "The procedure was repeated on values centred within each subject.",
+        study.subgroups
+        and f"The held-out predictions were also scored within the subgroups of "
+        f"{listed(each.column for each in study.subgroups)}, which were compared by a Wald test on "
+        "the same bootstrap draws.",
         study.learning and "A learning curve repeated it on 33%, 50% and 70% of each training set.",
     )
 

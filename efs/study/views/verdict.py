@@ -13,6 +13,7 @@ from efs.study.scoring.words import (
     p_in_words,
     percent,
     rounded_gain,
+    subgroups_in_words,
 )
 from efs.study.settings import Settings
 from efs.wording import counted, listed, points, quoted, sentences
@@ -46,6 +47,9 @@ def headline(study: Results) -> str:
         lead = f"By the change from {quoted(baseline)}"
     elif "within_subjects" in study.asides:
         lead = "From a lone sample"
+    if study.source.options.only:
+        subset = study.source.options.subset_in_words
+        lead = f"{lead}, {subset}" if lead else f"In the samples {subset}"
     return f"{lead}, {text[0].lower()}{text[1:]}" if lead else text
 
 
@@ -55,6 +59,7 @@ def qualifications(study: Results) -> list[str]:
         _of_the_tables(study),
         _of_the_sites(study),
         _of_the_pairs(study),
+        *(subgroups_in_words(study.design.outcome, each) for each in study.subgroups),
         _without_covariates(study),
         _of_the_test(study),
         _of_the_threshold(study),

@@ -6,13 +6,13 @@ import numpy as np
 import streamlit as st
 
 from efs.data.dataset import Dataset
+from efs.data.design import question_of
 from efs.data.facts.column import Fact
 from efs.data.facts.follow_up import survival_choices
 from efs.data.facts.sites import repeats
 from efs.data.facts.values import value_choices
 from efs.data.options import CHOICES, NO_SITE
 from efs.data.outcome_choice import label_choices
-from efs.data.question import question_of
 from efs.data.vocabulary import ANY_ID, BATCH, SAMPLE_ID
 from efs.outcomes import Survival, Values
 from efs.ui.data import help as tips

@@ -31,7 +31,7 @@ def shape_of(workspace: Workspace, dataset: Dataset) -> str:
     if dataset.layout and dataset.layout.format != "table":
         facts.append(f"read as {dataset.layout.format}")
     line = f"{escape(dataset.name)}: {', '.join(facts)}"
-    analysed = len(workspace.audit.rows), len(workspace.audit.columns)
+    analysed = len(workspace.audit.rows), workspace.audit.n_usable
     if analysed != (samples, features):
         line += f". Analysed after the checks: {analysed[0]:,} × {analysed[1]:,}"
     return line + "."
