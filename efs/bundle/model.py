@@ -7,6 +7,7 @@ import numpy as np
 
 from efs.bundle import schema
 from efs.bundle.checks import Arrays, distinct, require
+from efs.bundle.schema import converted
 from efs.core.network import Network
 from efs.data.preparation.depth import Depth, LibrarySize, MedianRatio, ReferenceGenes
 from efs.data.preparation.fitted import Block, Preparation
@@ -26,11 +27,7 @@ def encode_model(model: Model) -> tuple[schema.Model, dict[str, np.ndarray]]:
     arrays = {"features": preparation.columns, **weights, **_of_step(preparation.scaling)}
     tables = []
     for number, (block, _) in enumerate(preparation.parts()):
-        recipe = block.recipe
-        facts = recipe.kind, recipe.missing, recipe.normalise, recipe.ct, recipe.zero_is_missing
-        tables.append(
-            schema.Table(*facts, recipe.span, recipe.reference, recipe.signed, float(recipe.whole))
-        )
+        tables.append(converted(schema.Table, block.recipe, whole=float(block.recipe.whole)))
         own = {name: array for step in block.steps for name, array in _of_step(step).items()}
         if isinstance(block.depth, MedianRatio):
             own |= {"profile/features": block.depth.columns, "profile/levels": block.depth.profile}
@@ -79,8 +76,7 @@ def decode_model(
 def _block(
     saved: schema.Table, arrays: Arrays, folder: str, columns: np.ndarray, n_features: int
 ) -> Block:
-    facts = saved.preparation, saved.missing, saved.normalise, saved.ct, saved.zero_is_missing
-    recipe = Recipe(*facts, None, saved.features, saved.reference, saved.signed, saved.whole)
+    recipe = converted(Recipe, saved, floor=None)
     require((recipe.normalise == "reference") == bool(recipe.reference), folder)
     require((recipe.kind, recipe.normalise) != ("none", "total"), folder)
     require(all(column < n_features for column in recipe.reference), folder)

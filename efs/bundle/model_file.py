@@ -7,9 +7,9 @@ import numpy as np
 from efs.bundle import schema
 from efs.bundle.checks import Arrays, require
 from efs.bundle.model import decode_model, encode_model
-from efs.bundle.reading import source_of
+from efs.bundle.reading import outcome_of, source_of
+from efs.bundle.schema import converted
 from efs.errors import Finding
-from efs.outcomes import Classes, Outcome, Survival, Values
 from efs.study.external.predictor import Predictor
 from efs.study.external.ranges import Ranges
 from efs.study.settings import Settings
@@ -28,27 +28,24 @@ def encode_predictor(predictor: Predictor) -> tuple[schema.ModelFile, dict[str, 
     source = replace(
         source, samples=[], participants=None, options=replace(source.options, restore=(), drop=())
     )
-    manifest = schema.ModelFile(
+    manifest = converted(
+        schema.ModelFile,
+        predictor,
         format=schema.MODEL_FORMAT,
         version=schema.VERSION,
         settings=predictor.settings.to_json(),
         data=schema.Data(classes=predictor.classes, outcome=predictor.outcome.kind, **vars(source)),
-        covariates=predictor.covariates,
         model=model,
         smallest_group=ranges.smallest_group,
         typical=ranges.typical,
-        knows_empty_samples=predictor.knows_empty_samples,
-        diagnosis=predictor.diagnosis,
-        verdict=predictor.verdict,
         warnings=[(warning.code, str(warning)) for warning in predictor.warnings],
-        risk=predictor.risk,
     )
     return manifest, arrays
 
 
 def decode_predictor(saved: schema.ModelFile, arrays: Arrays) -> Predictor:
     source = source_of(saved.data)
-    outcome = _without_samples(saved.data)
+    outcome = outcome_of(saved.data, np.zeros(0, int))
     width = sum(max(len(known.levels), 1) for known in saved.covariates.values())
     model = decode_model(saved.model, arrays, outcome.n_outputs, width, len(source.features))
     inputs = model.preparation.columns
@@ -56,27 +53,15 @@ def decode_predictor(saved: schema.ModelFile, arrays: Arrays) -> Predictor:
     require({*ranking[: len(inputs)]} == {*inputs}, "ranking")
     require(not saved.diagnosis or saved.diagnosis.positive in saved.data.classes, "diagnosis")
     ranges = {name: arrays.numbers(f"ranges/{name}", inputs.shape) for name in _ARRAYS}
-    return Predictor(
+    return converted(
+        Predictor,
+        saved,
         source=source,
         settings=Settings.from_json(saved.settings),
         outcome=outcome,
-        covariates=saved.covariates,
         model=model,
         ranking=ranking,
         ranges=Ranges(**ranges, smallest_group=saved.smallest_group, typical=saved.typical),
-        knows_empty_samples=saved.knows_empty_samples,
-        diagnosis=saved.diagnosis,
-        verdict=saved.verdict,
         warnings=tuple(Finding(code, text) for code, text in saved.warnings),
         trained=None,
-        risk=saved.risk,
     )
-
-
-def _without_samples(saved: schema.Data) -> Outcome:
-    if saved.outcome == "value":
-        return Values(saved.label_name, np.zeros(0), saved.options.log_value)
-    if saved.outcome == "survival":
-        unit = saved.options.time_unit or ""
-        return Survival(saved.label_name, np.zeros(0), np.zeros(0, bool), unit)
-    return Classes(saved.classes, np.zeros(0, int), saved.label_name)

@@ -1,8 +1,8 @@
 """A study from the JSON and arrays of any format, checked so that no page can trip on it."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 from itertools import pairwise
-from typing import cast
+from typing import assert_never, cast
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from efs.bundle import format1, schema
 from efs.bundle.checks import Arrays, Shape, distinct, require, selection
 from efs.bundle.format2 import markers_by_stored_values
 from efs.bundle.model import decode_model
+from efs.bundle.schema import converted
 from efs.core.network import answers
 from efs.data.design import Design
 from efs.data.facts.covariates import Covariates
@@ -25,7 +26,6 @@ from efs.study.fitting.panel import Panel
 from efs.study.fitting.splits import blocks_for
 from efs.study.fitting.tables import TOGETHER
 from efs.study.markers.table import COLUMNS, Markers
-from efs.study.results import Account
 from efs.study.scoring.bridge import Bridge
 from efs.study.scoring.comparison import Comparison
 from efs.study.scoring.evaluation import Evaluation, entries
@@ -61,7 +61,9 @@ def decode(saved: schema.Manifest, arrays: Arrays) -> Study:
     for who in (saved.data.participants, *(each.participants for each in saved.validations)):
         require(not who or len({len(row) for row in who.table}) == 1, "participants")
     panel = _panel(saved, arrays, design)
-    study = Study(
+    study = converted(
+        Study,
+        saved,
         settings=settings,
         source=source_of(saved.data),
         design=design,
@@ -74,15 +76,6 @@ def decode(saved: schema.Manifest, arrays: Arrays) -> Study:
             Finding(c, text, o) for text, (c, o) in zip(saved.warnings, codes, strict=True)
         ),
         permuted=arrays.numbers("permuted", (saved.permutations,)) if saved.permutations else None,
-        versions=saved.versions,
-        diagnosis=saved.diagnosis,
-        sites=saved.sites,
-        asides=saved.asides,
-        expected_false=saved.expected_false,
-        learning=saved.learning,
-        risk=saved.risk,
-        subgroups=saved.subgroups,
-        tables=saved.tables,
         bridge=_bridge(saved.bridge, arrays, panel.model, design) if saved.bridge else None,
         validations=tuple(_validation(saved, arrays, k) for k in range(len(saved.validations))),
     )
@@ -93,8 +86,8 @@ def decode(saved: schema.Manifest, arrays: Arrays) -> Study:
         require(len(study.classes) == 2 and test.positive in study.classes, "diagnosis")
         require(wanted == (test.threshold is not None), "diagnosis")
     require(bool(saved.sites) == settings.by_sites, "sites")
-    require(saved.account.keys() == set(Account._fields), "account")
-    return replace(study, account=Account(**saved.account))
+    require(saved.account, "account")
+    return study
 
 
 def source_of(saved: schema.Data) -> Source:
@@ -103,7 +96,7 @@ def source_of(saved: schema.Data) -> Source:
     ends = [0, *(end for _, end in saved.tables.values())]
     require([*saved.tables.values()] == [*pairwise(ends)] and distinct(ends), "tables")
     require(ends[-1] in (0, len(saved.features)), "tables")
-    return Source(**{field.name: getattr(saved, field.name) for field in fields(Source)})
+    return converted(Source, saved)
 
 
 def _study_design(manifest: schema.Manifest, arrays: Arrays) -> Design:
@@ -134,17 +127,25 @@ def _design(saved: schema.Data, arrays: Arrays, folder: str, n: int) -> Design:
     if levels := saved.covariates:
         width = sum(max(len(known), 1) for known in levels.values())
         covariates = Covariates(levels, arrays.numbers(f"{folder}/covariates", (n, width), False))
-    if saved.outcome == "value":
-        outcome: Outcome = Values(
-            saved.label_name, arrays.numbers(name, (n,)), saved.options.log_value
-        )
-    elif saved.outcome == "survival":
-        times, events = arrays.numbers(name, (n, 2)).T
-        outcome = Survival(saved.label_name, times, events > 0, saved.options.time_unit or "")
+    if saved.outcome == "classes":
+        numbers = arrays.positions(name, len(saved.classes), (n,))
     else:
-        y = arrays.positions(name, len(saved.classes), (n,))
-        outcome = Classes(saved.classes, y, saved.label_name)
+        numbers = arrays.numbers(name, (n, 2) if saved.outcome == "survival" else (n,))
+    outcome = outcome_of(saved, numbers)
     return Design(outcome, arrays.positions(f"{folder}/subjects", 2**31, (n,)), None, covariates)
+
+
+def outcome_of(saved: schema.Data, numbers: np.ndarray) -> Outcome:
+    """Rebuild an outcome from its `numbers`."""
+    match saved.outcome:
+        case "classes":
+            return Classes(saved.classes, numbers, saved.label_name)
+        case "value":
+            return Values(saved.label_name, numbers, saved.options.log_value)
+        case "survival":
+            times, events = numbers.reshape(-1, 2).T
+            return Survival(saved.label_name, times, events > 0, saved.options.time_unit or "")
+    assert_never(saved.outcome)
 
 
 def _validation(manifest: schema.Manifest, arrays: Arrays, number: int) -> Validation:
@@ -273,17 +274,9 @@ def _panel(manifest: schema.Manifest, arrays: Arrays, design: Design) -> Panel:
     width = design.covariates.values.shape[1] if design.covariates else 0
     model = decode_model(manifest.model, arrays, design.outcome.n_outputs, width, n_features)
     require(set(model.preparation.columns.tolist()) == chosen, "model/features")
-    return Panel(
-        size=saved.size,
-        ranking=ranking,
-        scores=arrays.numbers("panel/scores", ranking.shape, finite=False),
-        explanation=saved.explanation,
-        pairs=saved.pairs,
-        stand_ins=saved.stand_ins,
-        copies=saved.copies,
-        model=model,
-        shown=shown,
-        values=values,
+    scores = arrays.numbers("panel/scores", ranking.shape, finite=False)
+    return converted(
+        Panel, saved, ranking=ranking, scores=scores, model=model, shown=shown, values=values
     )
 
 

@@ -1,8 +1,9 @@
 """study.json. A change here needs a new `VERSION`, and the old ones must go on being read."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Callable
+from inspect import signature
+from typing import Annotated, Any, Literal, TypeVar
 
-import msgspec
 from msgspec import Meta, Struct, field
 
 from efs.core.network import Activation
@@ -12,6 +13,7 @@ from efs.outcomes.base import Kind
 from efs.study.external.predictor import Covariate
 from efs.study.fitting.model import ModelKind
 from efs.study.markers.table import EffectScale
+from efs.study.results import Account
 from efs.study.scoring.asides import Aside, Question
 from efs.study.scoring.diagnosis import Diagnosis
 from efs.study.scoring.evaluation import Gain, Rule, Score
@@ -26,6 +28,13 @@ FORMAT = "mlp-efs study"
 MODEL_FORMAT = "mlp-efs model"
 VERSION = 4
 Position = Annotated[int, Meta(ge=0, lt=2**31)]
+T = TypeVar("T")
+
+
+def converted(kind: Callable[..., T], other: object, /, **given: Any) -> T:
+    """Build a `kind` from the given fields, and take the rest from `other` by their names."""
+    rest = {name: getattr(other, name) for name in signature(kind).parameters if name not in given}
+    return kind(**rest, **given)
 
 
 class Data(Struct, kw_only=True):
@@ -69,12 +78,12 @@ class Panel(Struct):
 class Table(Struct):
     """How one table of measurements is prepared."""
 
-    preparation: PreparationKind
+    kind: PreparationKind = field(name="preparation")
     missing: Missing
     normalise: Normalisation
     ct: bool
     zero_is_missing: bool
-    features: tuple[Position, Position]  # its first, and the one after its last
+    span: tuple[Position, Position] = field(name="features")  # its first, and one after its last
     reference: tuple[Position, ...] = ()
     signed: bool = False
     whole: float = 0
@@ -86,7 +95,7 @@ class Model(Struct):
     activation: Activation
     output_activation: Activation
     softens: bool
-    inverse_temperature: Annotated[float, Meta(gt=0, le=1000)] | None = msgspec.field(
+    inverse_temperature: Annotated[float, Meta(gt=0, le=1000)] | None = field(
         default=None, name="power"
     )
     sites: list[str] = []  # those that have offsets
@@ -145,7 +154,7 @@ class Manifest(Struct):
     model: Model
     permutations: int
     evaluation: Evaluation | None = None
-    account: dict[str, str] = {}
+    account: Account | None = None
     warning_codes: list[tuple[str, str | None]] = []
     own_split: bool = False
     diagnosis: Diagnosis | None = None

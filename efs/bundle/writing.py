@@ -1,10 +1,10 @@
 """A study as the JSON and arrays of the current format."""
 
-import msgspec
 import numpy as np
 
 from efs.bundle import schema
 from efs.bundle.model import encode_model
+from efs.bundle.schema import converted
 from efs.data.design import Design
 from efs.methods.registry import RECOMMENDED
 from efs.study.scoring.validation import Validation
@@ -25,12 +25,12 @@ def encode(study: Study) -> tuple[schema.Manifest, dict[str, np.ndarray]]:
 
 
 def _manifest(study: Study, model: schema.Model, bridge: schema.Bridge | None) -> schema.Manifest:
-    panel = study.panel
     design = study.design
-    return schema.Manifest(
+    return converted(
+        schema.Manifest,
+        study,
         format=schema.FORMAT,
         version=schema.VERSION,
-        versions=study.versions,
         settings=study.settings.to_json(),
         warnings=[str(warning) for warning in study.warnings],
         data=schema.Data(
@@ -51,40 +51,26 @@ def _manifest(study: Study, model: schema.Model, bridge: schema.Bridge | None) -
             )
             for fold, size in zip(study.comparison.folds, study.evaluation.sizes, strict=True)
         ],
-        panel=schema.Panel(
-            panel.size, panel.explanation, panel.pairs, panel.stand_ins, panel.copies
-        ),
+        panel=converted(schema.Panel, study.panel),
         model=model,
         permutations=0 if study.permuted is None else len(study.permuted),
-        evaluation=msgspec.convert(study.evaluation, schema.Evaluation, from_attributes=True),
-        account=study.account._asdict(),
+        evaluation=converted(schema.Evaluation, study.evaluation),
         warning_codes=[(warning.code, warning.option) for warning in study.warnings],
         own_split=design.test_mask is not None,
-        diagnosis=study.diagnosis,
-        sites=study.sites,
-        validations=msgspec.convert(
-            [
-                vars(each)
-                | {
-                    "samples": each.sample_names,
-                    "sites": _sites(each.design),
-                    "patterns": _patterns(each.design),
-                }
-                for each in study.validations
-            ],
-            list[schema.Validation],
-            from_attributes=True,
-        ),
+        validations=[
+            converted(
+                schema.Validation,
+                each,
+                evaluation=converted(schema.Evaluation, each.evaluation),
+                sites=_sites(each.design),
+                patterns=_patterns(each.design),
+            )
+            for each in study.validations
+        ],
         effects=study.markers.scale,
         fingerprint=study.fingerprint is not None,
         within_sites=study.comparison.blocks is not None,
-        asides=study.asides,
-        expected_false=study.expected_false,
-        learning=study.learning,
         bridge=bridge,
-        risk=study.risk,
-        subgroups=study.subgroups,
-        tables=study.tables,
         patterns=_patterns(design),
     )
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.metadata import version
 from platform import python_version
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -41,11 +41,12 @@ def installed_versions() -> dict[str, str]:
     return {"mlp-efs": __version__, "Python": python_version(), **libraries}
 
 
-class Account(NamedTuple):
+@dataclass(frozen=True)
+class Account:
     """What was done, in words. It is recorded, since a later release may work differently."""
 
-    splits: str = ""
-    methods: str = ""
+    splits: str
+    methods: str
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,7 +59,7 @@ class Results:
     panel: Panel
     markers: Markers  # of the panel's features
     warnings: tuple[Finding, ...] = ()
-    account: Account = field(default_factory=Account)
+    account: Account = field(default_factory=lambda: Account("", ""))
     permuted: np.ndarray | None = None  # the estimates with shuffled labels
     versions: dict[str, str] = field(default_factory=installed_versions)  # that ran the study
     diagnosis: Diagnosis | None = None
