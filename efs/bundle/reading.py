@@ -23,8 +23,8 @@ from efs.study.fingerprint import Fingerprint
 from efs.study.fitting.fold import Fold
 from efs.study.fitting.model import Model
 from efs.study.fitting.panel import Panel
+from efs.study.fitting.procedure import TOGETHER
 from efs.study.fitting.splits import blocks_for
-from efs.study.fitting.tables import TOGETHER
 from efs.study.markers.table import COLUMNS, Markers
 from efs.study.scoring.bridge import Bridge
 from efs.study.scoring.comparison import Comparison

@@ -19,8 +19,7 @@ from efs.study.scoring.diagnosis import Diagnosis
 from efs.study.scoring.evaluation import Gain, Rule, Score
 from efs.study.scoring.learning import LearningCurve
 from efs.study.scoring.risk import Risk
-from efs.study.scoring.sites import SiteScore
-from efs.study.scoring.subgroups import Groups, Subgroups
+from efs.study.scoring.subgroups import Groups, SiteScore, Subgroups
 from efs.study.scoring.validation import Equation, MarkerMatch
 from efs.typecheck import NonNegative
 

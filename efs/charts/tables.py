@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from efs.charts.intervals import scores_against_chance
 from efs.charts.theme import BLUE, GREY, INK, new_figure, plain
 from efs.data.dataset import Dataset
-from efs.study.fitting.tables import TOGETHER
+from efs.study.fitting.procedure import TOGETHER
 from efs.study.study import Study
 
 

@@ -29,8 +29,7 @@ from efs.study.scoring.held_out import Candidate, HeldOut
 from efs.study.scoring.learning import LearningCurve
 from efs.study.scoring.permutation import DEFAULT_PERMUTATIONS
 from efs.study.scoring.risk import Risk, fit_risk, horizon_for
-from efs.study.scoring.sites import SiteScore
-from efs.study.scoring.subgroups import Subgroups
+from efs.study.scoring.subgroups import SiteScore, Subgroups
 from efs.study.scoring.validation import Validation
 from efs.study.settings import Settings
 from efs.study.source import Source
@@ -147,16 +146,6 @@ class Results:
         if self.evaluation.signal:
             codes += ["depth", "batch", "try-sites"]  # the last is of older studies
         return [warning for warning in self.warnings if warning.code in codes]
-
-    @property
-    def is_of_differences(self) -> bool:
-        """Whether a sample is set against others of its subject."""
-        return bool(self.settings.paired or self.source.options.baseline)
-
-    @property
-    def adjusted_values(self) -> np.ndarray:
-        """Samples × the model's inputs, without the sites' offsets."""
-        return self.panel.model.preparation.adjusted(self.panel.training_values, self.design.sites)
 
     @property
     def calls(self) -> np.ndarray:

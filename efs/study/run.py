@@ -11,7 +11,7 @@ from efs.study.fingerprint import Fingerprint
 from efs.study.fitting.panel import fit_panel
 from efs.study.fitting.plan import Plan
 from efs.study.schedule import Schedule
-from efs.study.scoring.asides import answer_asides
+from efs.study.scoring.asides import answer_asides, table_scores
 from efs.study.scoring.calibration import calibrate
 from efs.study.scoring.decoys import expected_false
 from efs.study.scoring.diagnosis import positive_class
@@ -20,9 +20,7 @@ from efs.study.scoring.held_out import HeldOut
 from efs.study.scoring.learning import learning_curve
 from efs.study.scoring.permutation import deciding_shuffles
 from efs.study.scoring.risk import horizon_for
-from efs.study.scoring.sites import site_scores
-from efs.study.scoring.subgroups import groups_of, subgroup_scores
-from efs.study.scoring.tables import table_scores
+from efs.study.scoring.subgroups import groups_of, site_scores, subgroup_scores
 from efs.study.settings import Settings
 from efs.study.study import Study
 from efs.study.views.account import account_of

@@ -16,7 +16,7 @@ from efs.study.external.reading import as_new_samples
 from efs.study.external.transfer import Choices
 from efs.study.external.validating import validate
 from efs.study.fitting.model import calibrated
-from efs.study.fitting.tables import TOGETHER
+from efs.study.fitting.procedure import TOGETHER
 from efs.study.results import Results
 from efs.study.scoring.validation import Validation, summary_of
 from efs.study.views.effects import evidence

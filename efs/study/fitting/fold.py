@@ -11,8 +11,7 @@ from efs.methods.folds import Split
 from efs.methods.registry import BASELINE, GATED, PAPER, PLAIN, RECOMMENDED
 from efs.methods.task import Ranking
 from efs.study.fitting.cohort import Cohort
-from efs.study.fitting.procedure import Procedure, Sizes
-from efs.study.fitting.tables import TOGETHER, rank_by_table
+from efs.study.fitting.procedure import TOGETHER, Procedure, Sizes, rank_by_table
 from efs.study.settings import Settings
 
 RANKS_KEPT = 256

@@ -14,8 +14,7 @@ from efs.methods.task import Ranking, best_first, places
 from efs.runtime.batches import batches
 from efs.study.fitting.cohort import Cohort
 from efs.study.fitting.model import Model
-from efs.study.fitting.procedure import Procedure
-from efs.study.fitting.tables import TOGETHER, rank_by_table
+from efs.study.fitting.procedure import TOGETHER, Procedure, rank_by_table
 from efs.study.settings import Settings
 from efs.wording import counted, sentences
 

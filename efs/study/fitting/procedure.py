@@ -14,6 +14,9 @@ from efs.study.fitting.cohort import Cohort, Prepared
 from efs.study.fitting.model import Model, centred, kind_of
 from efs.study.settings import Settings
 
+TOGETHER = ""  # in place of a table's name
+SHORTLIST = 64  # of each table, so that a large one cannot swamp a small one
+
 
 @dataclass(frozen=True)
 class Sizes:
@@ -99,3 +102,21 @@ class Procedure(Prepared):
     def renumbered(self, predicted: np.ndarray) -> np.ndarray:
         is_class = self.task.outcome.kind == "classes"
         return np.argsort(self.output_order)[predicted] if is_class else predicted
+
+
+def rank_by_table(procedure: Procedure) -> dict[str, tuple[Procedure, Ranking[Network]]]:
+    """A table is no choice by itself if a feature of another is pinned."""
+    cohort = procedure.cohort
+    columns = procedure.preparation.columns
+    count = max(SHORTLIST, procedure.settings.size or 0, len(cohort.pinned))
+    found = {}
+    best = []
+    for name, recipe in zip(cohort.tables, cohort.recipes, strict=True):
+        if (own := columns[recipe.holds(columns)]).size:
+            part = procedure.among(own)
+            ranking = part.rank(RECOMMENDED)
+            best.append(part.preparation.columns[ranking.order[:count]])
+            if recipe.holds(np.array(cohort.pinned)).all():
+                found[name] = part, ranking
+    together = procedure.among(np.concatenate(best))
+    return found | {TOGETHER: (together, together.rank(RECOMMENDED))}

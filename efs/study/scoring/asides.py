@@ -6,16 +6,18 @@ from typing import Literal
 
 import numpy as np
 
+from efs.data.design import Design
 from efs.errors import InputError
 from efs.methods.folds import Split
+from efs.outcomes.base import Blocks
 from efs.runtime.cancel import Progress, part_of
 from efs.runtime.parallel import Workers, results_of
 from efs.study.fitting.cohort import Cohort
-from efs.study.fitting.fold import evaluate_fold
+from efs.study.fitting.fold import Fold, evaluate_fold
 from efs.study.fitting.procedure import Sizes
 from efs.study.fitting.splits import blocks_for, leaving_out, site_groups, split
 from efs.study.scoring.evaluation import Evaluation, Score, evaluate
-from efs.study.scoring.held_out import HeldOut
+from efs.study.scoring.held_out import Candidate, HeldOut, candidates_of, comparable
 from efs.study.settings import Settings
 
 SITE_GROUPS = 5
@@ -114,3 +116,18 @@ def evaluated(
     folds = results_of([partial(fit, split=each) for each in splits], cohort, progress, workers)
     blocks = blocks_for(cohort.design, settings)
     return evaluate(HeldOut.of(folds, cohort.design, sizes, settings.seed, blocks))
+
+
+def table_scores(
+    folds: list[Fold], design: Design, sizes: list[int], seed: int, blocks: Blocks | None
+) -> dict[str, Aside]:
+    """Each pays for the choice of its own size."""
+    blocks = blocks and blocks.counting(comparable(design))
+    candidates = candidates_of(folds, sizes)
+    scores = {}
+    for name in folds[0].tables:
+        if all(name in fold.tables for fold in folds):
+            own = [each for each in candidates if each.table == name] or [Candidate(name, sizes[0])]
+            found = evaluate(HeldOut.among(folds, design, own, seed, blocks))
+            scores[name] = Aside(found.estimate, found.interval, found.chance)
+    return scores

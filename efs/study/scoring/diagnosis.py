@@ -10,7 +10,7 @@ from efs.core.network import answers
 from efs.data.vocabulary import CASE, CONTROL
 from efs.errors import InputError
 from efs.outcomes import Classes, Outcome
-from efs.outcomes.concordance import concordant_pairs
+from efs.outcomes.survival import concordant_pairs
 from efs.study.scoring.evaluation import wilson_interval
 from efs.study.scoring.held_out import HeldOut
 from efs.study.settings import Settings

@@ -66,11 +66,6 @@ class Evaluation:
     def predicted(self) -> np.ndarray:
         return answers(self.probabilities)
 
-    def by_sample(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The rows that were tested, and for each the mean of its entries of `values`."""
-        rows, entry_of, times = np.unique(self.row, return_inverse=True, return_counts=True)
-        return rows, np.bincount(entry_of, values) / times
-
 
 def entries(tests: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     """The `fold` and `row` of an evaluation with these tests."""

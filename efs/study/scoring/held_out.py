@@ -15,7 +15,7 @@ from efs.outcomes.base import Blocks, Scorer, counted_in
 from efs.runtime.batches import batches
 from efs.runtime.memo import Memo
 from efs.study.fitting.fold import Fold
-from efs.study.fitting.tables import TOGETHER
+from efs.study.fitting.procedure import TOGETHER
 
 SIZE_PENALTY = 0.01  # for each doubling of the size
 DRAWS = 1000

@@ -10,7 +10,7 @@ from scipy.special import ndtri
 
 from efs.errors import InputError
 from efs.outcomes import Outcome, Survival
-from efs.outcomes.concordance import concordant_pairs
+from efs.outcomes.survival import concordant_pairs
 from efs.study.scoring.calibration import factors, log_hazards
 from efs.study.scoring.diagnosis import Estimate
 from efs.study.scoring.held_out import HeldOut

@@ -1,6 +1,6 @@
-"""The panel's score within each subgroup of the samples, and whether those differ."""
+"""The panel's score at each site and within each subgroup, and whether the subgroups differ."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 import numpy as np
@@ -13,8 +13,8 @@ from efs.data.facts.column import Fact
 from efs.data.facts.visits import MOST_VISITS, visits_in_order
 from efs.errors import InputError
 from efs.outcomes.base import Blocks
-from efs.study.scoring.evaluation import Score, wilson_interval
-from efs.study.scoring.held_out import HeldOut
+from efs.study.scoring.evaluation import Score, evaluate, wilson_interval
+from efs.study.scoring.held_out import HeldOut, having
 from efs.wording import listed, quoted
 
 FEWEST_SUBJECTS = 8  # in a subgroup that is scored
@@ -123,3 +123,35 @@ def _differ(scored: list[Subgroup], draws: np.ndarray) -> float | None:
     return float(
         chdtrc(len(gaps), gaps @ np.linalg.pinv(contrasts @ covariance @ contrasts.T) @ gaps)
     )
+
+
+@dataclass(frozen=True)
+class SiteScore:
+    name: str
+    samples: Annotated[int, Meta(ge=1)]
+    score: Score
+    interval: tuple[Score, Score]
+    counts: bool  # towards the verdict. With one class, the score is only that class's recall.
+
+
+def site_scores(held: HeldOut) -> tuple[SiteScore, ...]:
+    assert held.design.sites is not None
+    at = held.best
+    scores = []
+    for name in sorted({*held.design.sites[held.rows]}):
+        is_scored = having(held.design, held.table)
+        is_there = held.design.sites == name
+        entries = np.flatnonzero(
+            (is_there if is_scored is None else is_there & is_scored)[held.rows]
+        )
+        if not len(entries):
+            continue
+        design = replace(held.design.take(held.rows[entries]), sites=None)
+        if (varies := design.outcome.varies) or design.outcome.kind == "classes":
+            outputs = held.outputs[at, entries]
+            predicted = held.predicted[at, entries][None]
+            found = evaluate(HeldOut.of_cohort(design, outputs, predicted, held.seed))
+            scores.append(
+                SiteScore(str(name), len(entries), found.estimate, found.interval, varies)
+            )
+    return tuple(scores)

@@ -12,7 +12,7 @@ from efs.methods.registry import NAMES, PAPER
 from efs.methods.task import NetworkSettings
 from efs.methods.weighted_sum import RIDGE
 from efs.outcomes import Survival, Values
-from efs.study.fitting.tables import SHORTLIST
+from efs.study.fitting.procedure import SHORTLIST
 from efs.study.results import Account, Results
 from efs.study.scoring.held_out import DRAWS
 from efs.study.settings import Settings
