@@ -62,6 +62,7 @@ class Base:
     measure: ClassVar[str]
     measure_in_words: ClassVar[str]
     filter_name: ClassVar[str]
+    lowest_score: ClassVar[float] = 0
     percent: ClassVar[bool] = False  # whether its scores are shown so
 
     def take(self, rows: np.ndarray) -> Self:
@@ -71,6 +72,14 @@ class Base:
     def in_order_of_appearance(self) -> Self:
         """With any classes numbered by their first samples, so that their names play no part."""
         return self
+
+    def numbered_like(self, other: Any) -> Self:
+        """Number any classes as the other outcome does."""
+        return self
+
+    def output_order(self, other: Any) -> np.ndarray:
+        """Find this outcome's output for each output of the other."""
+        return np.zeros(1, int)
 
     def present(self) -> Self:
         """Without any classes that no sample has."""

@@ -70,6 +70,12 @@ class Classes(Base):
     def in_order_of_appearance(self) -> Self:
         return self.in_order([self.names[k] for k in pd.unique(self.y)])
 
+    def numbered_like(self, other: Any) -> Self:
+        return self.in_order(other.names)
+
+    def output_order(self, other: Any) -> np.ndarray:
+        return self.positions(other.names)
+
     def present(self) -> Self:
         met, y = np.unique(self.y, return_inverse=True)
         return replace(self, names=[self.names[k] for k in met], y=y)

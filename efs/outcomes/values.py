@@ -33,6 +33,7 @@ class Values(Base):
     measure = "r2"
     measure_in_words = "R²"
     chance = 0.0
+    lowest_score = -np.inf
 
     def __len__(self) -> int:
         return len(self.y)

@@ -16,7 +16,6 @@ from efs.data.preparation.recipe import Recipe
 from efs.errors import InputError
 from efs.methods.baseline import Baseline
 from efs.methods.task import NetworkSettings, Task
-from efs.outcomes import Classes
 from efs.study.settings import Settings
 from efs.wording import listed
 
@@ -160,8 +159,5 @@ class Prepared:
         """Other rows of the cohort, on the same terms."""
         X = self.cohort.matrix(self.preparation, rows)
         design = self.cohort.design.take(rows)
-        if isinstance(design.outcome, Classes):
-            design = replace(
-                design, outcome=design.outcome.in_order(self.task.outcome.categories.names)
-            )
+        design = replace(design, outcome=design.outcome.numbered_like(self.task.outcome))
         return Task(X, self.baseline.applied(X, design) if self.baseline else design)

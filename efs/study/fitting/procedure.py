@@ -9,7 +9,6 @@ from efs.methods.gated.auto import rank_for_weighted_sum, rank_without_some_tabl
 from efs.methods.gated.retraining import retrain
 from efs.methods.registry import METHODS, PAPER, RECOMMENDED
 from efs.methods.task import Fitted, NetworkSettings, Ranking
-from efs.outcomes import Classes
 from efs.study.fitting.cohort import Cohort, Prepared
 from efs.study.fitting.model import Model, centred, kind_of
 from efs.study.settings import Settings
@@ -91,13 +90,7 @@ class Procedure(Prepared):
     @property
     def output_order(self) -> np.ndarray:
         """The task's output for each of the cohort's."""
-        ours = self.task.outcome
-        theirs = self.cohort.design.outcome
-        return (
-            ours.positions(theirs.categories.names)
-            if isinstance(ours, Classes)
-            else np.zeros(1, int)
-        )
+        return self.task.outcome.output_order(self.cohort.design.outcome)
 
     def renumbered(self, predicted: np.ndarray) -> np.ndarray:
         is_class = self.task.outcome.kind == "classes"

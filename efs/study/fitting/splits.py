@@ -104,13 +104,8 @@ def _own_split(design: Design) -> Split:
     tested = ~np.isin(design.subjects, design.subjects[~design.test_mask])
     y = design.outcome.strata
     if design.outcome.kind != "classes":
-        if (
-            min(
-                design.take(np.flatnonzero(side)).limiting_group[1] if side.any() else 0
-                for side in (tested, ~tested)
-            )
-            < 2
-        ):
+        sides = np.flatnonzero(tested), np.flatnonzero(~tested)
+        if any(not len(side) or design.take(side).limiting_group[1] < 2 for side in sides):
             raise InputError(
                 "The data's own split has too few samples or events on a side." + way_out
             )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, assert_never
 
 import numpy as np
 import pandas as pd
@@ -54,13 +54,19 @@ class Markers:
 
     def title(self, positive: str | None = None) -> str:
         """What the effect is."""
-        if isinstance(self.outcome, Survival):
-            return "log2 hazard ratio for one standard deviation"
-        if isinstance(self.outcome, Values):
-            return f"Correlation with {self.outcome.title}"
+        match self.outcome:
+            case Survival():
+                return "log2 hazard ratio for one standard deviation"
+            case Values():
+                return f"Correlation with {self.outcome.title}"
+            case Classes():
+                return self._difference_title(self.outcome.names, positive)
+        assert_never(self.outcome)
+
+    def _difference_title(self, classes: list[str], positive: str | None) -> str:
         contrast = "highest class against lowest"
         if positive:
-            other = next(name for name in self.outcome.names if name != positive)
+            other = next(name for name in classes if name != positive)
             contrast = f"{positive} against {other}"
         titles = {
             "fold change": "log2 fold change",
@@ -136,37 +142,38 @@ def tested(
         parts.append(_fitted(Y, units))
     found = np.hstack(parts)
 
-    if isinstance(outcome, Survival):
-        effect, error, p = found
-        figures = {
-            "effect": effect,
-            "low": effect - _Z * error,
-            "high": effect + _Z * error,
-            "p": p,
-        }
-        scale = "hazard ratio"
-    elif isinstance(outcome, Values):
-        figures = _correlations(LinearFit(*found[:5]), found[5], preparation)
-        scale = "correlation"
-    else:
-        figures = _differences(found, outcome, preparation, scale)
+    match outcome:
+        case Survival():
+            effect, error, p = found
+            reach = _Z * error
+            figures = {"effect": effect, "low": effect - reach, "high": effect + reach, "p": p}
+            scale = "hazard ratio"
+        case Values():
+            figures = _correlations(LinearFit(*found[:5]), found[5], preparation)
+            scale = "correlation"
+        case Classes():
+            figures = _differences(found, outcome, preparation, scale)
+        case _:
+            assert_never(outcome)
     table = pd.DataFrame(figures | {"q": q_values(figures["p"])}, preparation.columns, COLUMNS)
     return Markers(table.astype(float).dropna(subset="p"), scale, design.outcome)
 
 
 def _fitted(Y: np.ndarray, units: Units) -> np.ndarray:
     """A column a feature. A linear fit's rows are followed by the slope or the classes' levels."""
-    outcome = units.outcome
-    if isinstance(outcome, Survival):
-        return cox_tests(Y, units.covariates, outcome)
-    if isinstance(outcome, Values):
-        found, slopes = fit(Y, units.covariates, outcome.residuals.T, units.blocks)
-        return np.vstack([*found, slopes])
-    found, slopes = fit(Y, units.covariates, outcome.members[:, 1:], units.blocks)
-    levels = np.vstack([0 * found.mean, slopes])
-    seen = outcome.members.T @ ~np.isnan(Y)
-    levels += found.mean - (seen * levels).sum(axis=0) / np.maximum(seen.sum(axis=0), 1)
-    return np.vstack([*found, np.where(seen, levels, np.nan), seen])
+    match outcome := units.outcome:
+        case Survival():
+            return cox_tests(Y, units.covariates, outcome)
+        case Values():
+            found, slopes = fit(Y, units.covariates, outcome.residuals.T, units.blocks)
+            return np.vstack([*found, slopes])
+        case Classes():
+            found, slopes = fit(Y, units.covariates, outcome.members[:, 1:], units.blocks)
+            levels = np.vstack([0 * found.mean, slopes])
+            seen = outcome.members.T @ ~np.isnan(Y)
+            levels += found.mean - (seen * levels).sum(axis=0) / np.maximum(seen.sum(axis=0), 1)
+            return np.vstack([*found, np.where(seen, levels, np.nan), seen])
+    assert_never(outcome)
 
 
 def plain_tests(Y: np.ndarray, units: Units) -> tuple[np.ndarray, np.ndarray]:

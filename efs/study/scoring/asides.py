@@ -4,8 +4,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
-import numpy as np
-
 from efs.data.design import Design
 from efs.errors import InputError
 from efs.methods.folds import Split
@@ -99,7 +97,7 @@ def _at_a_new_site(
     found = evaluated(cohort, settings, splits, study.sizes[:1], progress, workers)
     optimism = study.uncorrected - study.estimate
     low, high = found.interval
-    floor = -np.inf if design.outcome.kind == "value" else 0
+    floor = design.outcome.lowest_score
     estimate, low = (max(each - optimism, floor) for each in (found.estimate, low))
     return Aside(estimate, (low, high), found.chance)
 

@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import assert_never
 
 import numpy as np
 import pandas as pd
 
 from efs.data.preparation.scaling import Scaling
+from efs.outcomes import Classes, Survival, Values
 from efs.study.markers.table import plain_tests, tested
 from efs.study.markers.units import Units
 from efs.study.results import Results
@@ -17,12 +19,16 @@ MOST_SITES_SHOWN = 8
 def effects(study: Results) -> pd.DataFrame:
     """A row a feature, as panel.csv has them."""
     table = study.markers.table().reset_index(drop=True)
-    if study.classes:
-        return pd.DataFrame({"higher_in": table["higher_in"], "effect_size": table["size"]})
-    if study.markers.scale == "correlation":
-        return pd.DataFrame({"correlation": table["effect"]})
-    ratios = 2 ** table[["effect", "low", "high"]].clip(-30, 30)
-    return ratios.set_axis(["hazard_ratio", "hazard_ratio_low", "hazard_ratio_high"], axis=1)
+    match outcome := study.design.outcome:
+        case Classes():
+            return pd.DataFrame({"higher_in": table["higher_in"], "effect_size": table["size"]})
+        case Values():
+            return pd.DataFrame({"correlation": table["effect"]})
+        case Survival():
+            ratios = 2 ** table[["effect", "low", "high"]].clip(-30, 30)
+            names = ["hazard_ratio", "hazard_ratio_low", "hazard_ratio_high"]
+            return ratios.set_axis(names, axis=1)
+    assert_never(outcome)
 
 
 def evidence(study: Results) -> pd.DataFrame:

@@ -1,10 +1,12 @@
 """Each reported figure beside what predictions.csv gives, and why the two may differ."""
 
+from typing import assert_never
+
 import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from efs.outcomes import Survival, Values
+from efs.outcomes import Classes, Survival, Values
 from efs.study.results import Results
 from efs.study.scoring.calibration import at_prevalence
 from efs.study.scoring.forecasts import Forecasts
@@ -47,16 +49,23 @@ def recomputed(study: Results) -> pd.DataFrame:
 
 
 def _recipe(study: Results) -> str:
-    outcome = study.design.outcome
     has_blocks = study.comparison.blocks is not None
-    if isinstance(outcome, Survival):
-        within = "`block` and repeat of the folds" if has_blocks else "`fold`"
-        return f"Harrell's C of `predicted`, over the pairs within one {within}."
-    if isinstance(outcome, Values):
-        scale = "On the log10 of `value` and `predicted`: " if outcome.logged else ""
-        mean = "the `block`'s, with predictions centred on it" if has_blocks else "the other folds'"
-        return f"{scale}1 − Σ `weight` × error² / Σ `weight` × (value − mean)²; the mean is {mean}."
-    return "The share of rows in which `predicted` is `class`, by `weight`."
+    match outcome := study.design.outcome:
+        case Survival():
+            within = "`block` and repeat of the folds" if has_blocks else "`fold`"
+            return f"Harrell's C of `predicted`, over the pairs within one {within}."
+        case Values():
+            scale = "On the log10 of `value` and `predicted`: " if outcome.logged else ""
+            mean = (
+                "the `block`'s, with predictions centred on it"
+                if has_blocks
+                else "the other folds'"
+            )
+            formula = "1 − Σ `weight` × error² / Σ `weight` × (value − mean)²"
+            return f"{scale}{formula}; the mean is {mean}."
+        case Classes():
+            return "The share of rows in which `predicted` is `class`, by `weight`."
+    assert_never(outcome)
 
 
 def _of_a_test(study: Results, positive: str) -> list[tuple]:
