@@ -111,7 +111,7 @@ def load_study_or_model(file: File) -> Study | Predictor:
 
 
 def _unpack(archive: ZipFile) -> dict[str, ZipInfo]:
-    """Every member is read but not kept, so that damage anywhere fails a checksum."""
+    """List the members by name. Each is read to its end, so that any damage fails a checksum."""
     members = archive.infolist()
     # Some browsers unpack a download; packed again, it has a folder around it.
     manifest = next((m for m in members if m.filename.split("/")[-1] == MANIFEST), None)
@@ -132,7 +132,7 @@ def _unpack(archive: ZipFile) -> dict[str, ZipInfo]:
 
 
 def _manifest(text: bytes) -> bytes:
-    """The JSON as plain UTF-8, if it is that of a study which this release reads."""
+    """Return the JSON as plain UTF-8, if it is that of a study which this release reads."""
     parsed_size = len(text) + 30 * sum(map(text.count, b",:[{"))
     # Packed afresh, since the archive's own figure depends on who packed it, and may be false.
     if parsed_size > _SMALL_MANIFEST and parsed_size > _MOST_GROWTH * len(zlib.compress(text, 3)):

@@ -74,7 +74,7 @@ class _Calculator:
         self.n_samples = int(np.clip(5000 // predictor.size, 5, 100))
 
     def _given(self, kind: str) -> Span:
-        """The cells of the sample in hand."""
+        """Find the cells that the user fills in for the current sample."""
         before = takewhile(lambda other: other != kind, self.inputs)
         first = len(self.answers) + sum(len(self.inputs[other]) for other in before)
         return Span("Calculator", self.sheets.row, first, len(self.inputs[kind]))
@@ -140,7 +140,7 @@ class _Calculator:
         return self.sheets.step("as read", formulas)
 
     def _prepared(self, read: Span) -> tuple[Span, dict[str, str]]:
-        """The markers' values; and the conditions under which there is no call, with why."""
+        """Prepare the markers' values, and list each condition for no call with its reason."""
         cells = list(read.cells)
         refusals = {}
         unused_totals = iter(self._given("totals").cells)
@@ -176,7 +176,7 @@ class _Calculator:
     def _reference_level(
         self, depth: MedianRatio, genes: list[str], table: int
     ) -> tuple[str, Span]:
-        """The sample's, and each gene's difference from its usual level."""
+        """Write the sample's reference level, and each gene's difference from its usual level."""
         usual = self.sheets.constant(f"table {table}: reference genes' levels", depth.profile)
         log = "{0}" if depth.logged else 'IF({0}>0,LOG({0},2),"")'
         logs = self.sheets.step("references", (if_number(x, log.format(x)) for x in genes))
@@ -187,7 +187,7 @@ class _Calculator:
         return cell, gaps
 
     def _differences(self, prepared: Span, refusals: dict[str, str]) -> Span:
-        """From the subject's baseline, or its mean, among the rows that are filled in."""
+        """Subtract the subject's baseline, or its mean, among the rows that are filled in."""
         subject = self._given("subject")
         others = f'({subject.down(0, self.n_samples)}={subject[0]})*({subject[0]}<>"")'
         if baseline := self.predictor.source.options.baseline:
@@ -232,7 +232,7 @@ class _Calculator:
         return [block.depth for block, _ in self.parts if type(block.depth) is MedianRatio]
 
     def _median_ratio(self, depth: MedianRatio) -> tuple[str, str]:
-        """The sample's, and the condition under which it is not known."""
+        """Write the sample's median ratio, and the condition under which it is not known."""
         profiles = self._profiles()
         top = 1 + sum(len(each.columns) for each in profiles[: profiles.index(depth)])
         n = len(depth.columns)
@@ -263,7 +263,7 @@ class _Calculator:
         return far
 
     def _covariates(self, facts: Span) -> tuple[Span, str]:
-        """As numbers, and how many of them are gaps."""
+        """Turn the covariates into numbers, and count those that are missing."""
         formulas: list[str] = []
         firsts = []
         for (name, levels), cell in zip(self.levels.items(), facts.cells, strict=True):

@@ -27,14 +27,14 @@ def distinct(items: Sequence[Any] | np.ndarray) -> bool:
 
 
 def positions(value: Any, limit: int, what: str, shape: Shape = (None,)) -> np.ndarray:
-    """Whole numbers from 0 and below `limit`."""
+    """Check that the value holds whole numbers from 0 and below `limit`."""
     array = _shaped(np.asarray(value), "i", shape, what)
     require(array.min() >= 0 and array.max() < limit, what)
     return array
 
 
 def selection(value: Any, limit: int, what: str) -> np.ndarray:
-    """Positions of which none comes twice."""
+    """Check that the value holds positions, of which none comes twice."""
     array = positions(value, limit, what)
     require(distinct(array), what)
     return array

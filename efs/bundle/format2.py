@@ -53,7 +53,7 @@ def in_format_3(manifest: dict[str, Any], arrays: Arrays) -> tuple[dict[str, Any
 
 
 def _zero_was_missing(model: _Model, arrays: Arrays) -> bool:
-    """If gaps meant not detected, and no marker was ever 0."""
+    """Tell whether gaps meant not detected, and no marker was ever 0."""
     if (model.preparation, model.missing) != ("log", "low"):
         return False
     values = arrays.numbers("panel/values", (None, None), finite=False)
@@ -61,7 +61,7 @@ def _zero_was_missing(model: _Model, arrays: Arrays) -> bool:
 
 
 def markers_by_stored_values(panel: Panel, design: Design) -> Markers:
-    """Without q, which takes all the features."""
+    """Test the panel's stored values. There is no q, since that takes all the features."""
     values = panel.training_values
     preparation = panel.model.preparation
     found = tested(lambda places: values[:, places], preparation, design, "difference")

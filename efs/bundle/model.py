@@ -103,7 +103,7 @@ def _step(step: type[S], arrays: Arrays, folder: str, size: int) -> S:
 
 
 def _baseline(arrays: Arrays, n_outputs: int, k: int, size: int) -> Baseline:
-    """Of k columns of covariates."""
+    """Read the model of `k` columns of covariates."""
     shapes = (k,), (k,), (n_outputs, k + 1), (k, size), (size,)
     named = zip(fields(Baseline), shapes, strict=True)
     baseline = Baseline(*(arrays.numbers(f"baseline/{f.name}", shape) for f, shape in named))

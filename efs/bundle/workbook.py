@@ -22,7 +22,7 @@ class Span:
         self._first = first
 
     def down(self, place: int, rows: int) -> str:
-        """The same cell of every sample."""
+        """Give the range that holds the same cell of every sample."""
         column = self._first + place
         return f"{self._sheet}!{xl_range_abs(FIRST_ROW, column, FIRST_ROW + rows - 1, column)}"
 
@@ -49,7 +49,7 @@ class Sheets:
         self._column = 0
 
     def constant(self, name: str, values: Iterable[Any]) -> Span:
-        """A row of Model, written once."""
+        """Write a row of the sheet Model, unless it is there already."""
         if name not in self._constants:
             row = len(self._constants)
             cells = np.array([*values]).tolist()
@@ -63,7 +63,7 @@ class Sheets:
         return self._constants[name]
 
     def step(self, title: str, formulas: Iterable[str]) -> Span:
-        """Cells of Working, for the sample in hand."""
+        """Write the formulas into the sheet Working, in the current sample's row."""
         formulas = list(formulas)
         first = self._column
         self._working.write_string(FIRST_ROW - 1, first, title)

@@ -36,7 +36,7 @@ class Blocks(NamedTuple):
         return self.new_sites is not None
 
     def site_totals(self, amounts: np.ndarray) -> np.ndarray:
-        """For each block, the sum over its new site's blocks; 1 for none."""
+        """Sum the amounts, for each block, over the blocks of its site. A sum of 0 becomes 1."""
         assert self.new_sites is not None
         sites = self.new_sites[np.unique(self.codes, return_index=True)[1]]
         totals = np.bincount(sites, amounts)[sites]
@@ -46,7 +46,7 @@ class Blocks(NamedTuple):
         return self._replace(counted=samples)
 
     def centred(self, values: np.ndarray) -> np.ndarray:
-        """Less their block's mean. Samples run along the first axis."""
+        """Subtract each block's mean from the values. Samples run along the first axis."""
         means = pd.DataFrame(values).groupby(self.codes).transform("mean")
         return values - means.to_numpy().reshape(values.shape)
 
@@ -70,7 +70,7 @@ class Base:
         return replace(self, **{k: v[rows] for k, v in held.items() if isinstance(v, np.ndarray)})
 
     def in_order_of_appearance(self) -> Self:
-        """With any classes numbered by their first samples, so that their names play no part."""
+        """Number any classes by their first samples, so that their names play no part."""
         return self
 
     def numbered_like(self, other: Any) -> Self:
@@ -82,11 +82,11 @@ class Base:
         return np.zeros(1, int)
 
     def present(self) -> Self:
-        """Without any classes that no sample has."""
+        """Drop any classes that no sample has."""
         return self
 
     def as_read(self, values: np.ndarray) -> np.ndarray:
-        """Predictions, in the file's own names or units."""
+        """Turn predictions into the file's own names or units."""
         return values
 
     @property
@@ -94,11 +94,11 @@ class Base:
         return 1
 
     def fitted_to(self, start: Network) -> Network:
-        """With output units that suit it."""
+        """Give the network output units that suit this outcome."""
         return replace(start, output_activation="linear")
 
     def shown(self, score: float, unit: bool = True) -> str:
-        """Every page, the report and the command give a score as this does."""
+        """Format a score, as every page, the report and the command show it."""
         whole = points(score)
         text = f"{whole / 100:.2f}"
         if self.percent:
@@ -115,7 +115,7 @@ class Base:
 
 
 def counted_in(outcome: Any, blocks: Blocks) -> np.ndarray:
-    """Each sample's weight in a score. Where no block can show skill, all samples weigh alike."""
+    """Weigh each sample for a score. Where no block can show skill, all samples weigh alike."""
     weights = outcome.weights_in(blocks)
     if blocks.counted is not None and (weights * blocks.counted).any():
         return weights * blocks.counted

@@ -37,7 +37,7 @@ class Classes(Base):
 
     @property
     def categories(self) -> Self:
-        """What charts and checks sort the samples into."""
+        """Charts and checks sort the samples into these categories."""
         return self
 
     @property
@@ -46,11 +46,11 @@ class Classes(Base):
 
     @property
     def content(self) -> list:
-        """For the checksum."""
+        """The checksum is taken of this list."""
         return self.labels.tolist()
 
     def limiting_group(self) -> tuple[str, int]:
-        """What limits the number of folds, in words, and its number of samples."""
+        """Name the group that limits the number of folds, and count its samples."""
         sizes = np.bincount(self.strata)[self.strata]
         return f"class {self.labels[sizes.argmin()]}", int(sizes.min())
 
@@ -62,7 +62,7 @@ class Classes(Base):
         return np.array([self.names.index(name) for name in names])
 
     def in_order(self, names: list[Any]) -> Self:
-        """The same outcome, with the classes numbered as in `names`."""
+        """Number the classes as in `names`."""
         order = self.positions(names)
         offset = None if self.offset is None else self.offset[:, order]
         return replace(self, names=names, y=np.argsort(order)[self.y], offset=offset)
@@ -85,12 +85,12 @@ class Classes(Base):
 
     @property
     def columns(self) -> dict[str, np.ndarray]:
-        """As a tidy table has it."""
+        """A tidy table gives the outcome in these columns."""
         return {"class": self.labels}
 
     @property
     def states(self) -> np.ndarray:
-        """For each sample, what kind of outcome it has, in a word."""
+        """Say in a word what kind of outcome each sample has."""
         return self.labels
 
     @cached_property
@@ -103,12 +103,12 @@ class Classes(Base):
 
     @property
     def members(self) -> np.ndarray:
-        """Samples × classes, of 0 and 1."""
+        """Mark each sample's class with 1, in a matrix of samples × classes."""
         return (self.y[:, None] == np.arange(self.n_outputs)).astype(np.float32)
 
     @property
     def residuals(self) -> np.ndarray:
-        """Contrasts × samples, against a model that knows only the class sizes and covariates."""
+        """Give what the class sizes and covariates leave unexplained, as contrasts × samples."""
         residuals = self.members - self.members.mean(axis=0)
         if self.offset is not None:
             residuals = (self.members - expit(self.offset)) * self._weights[:, None]
@@ -123,7 +123,10 @@ class Classes(Base):
         return start if self.offset is None else replace(start, output_activation="logistic")
 
     def regress(self, C: np.ndarray) -> np.ndarray:
-        """Outputs × (1 + columns): each class's log odds against the rest, all equally common."""
+        """Fit each class's log odds against the rest, as if all were equally common.
+
+        The coefficients are outputs × (1 + columns).
+        """
         from sklearn.linear_model import LogisticRegression  # slow to import
 
         weights = self._weights * len(self) / self.n_outputs / RIDGE  # against a penalty of 1
@@ -131,14 +134,14 @@ class Classes(Base):
         return np.array([[*fit.intercept_, *fit.coef_[0]] for fit in fits])
 
     def loss(self, balanced: bool = True) -> Loss:
-        """Squared error, whose mean weighs classes equally, or else samples."""
+        """Give the squared error, whose mean weighs classes equally, or else samples."""
         # The covariates' part was fitted with equal classes, so the rest must be too.
         equal = balanced or self.offset is not None
         offset = None if self.offset is None else self.offset.T
         return Loss.squared(self.members.T, self._weights if equal else np.ones(len(self)), offset)
 
     def deviance(self, sums: np.ndarray) -> tuple[float, np.ndarray]:
-        """For a regression: half of it, and its slopes. Each class is set against the rest."""
+        """Give half the deviance of each class's regression against the rest, and its slopes."""
         sums = sums if self.offset is None else sums + self.offset
         weights = self._weights[:, None] * len(self) / self.n_outputs
         loss = np.sum(weights * (np.logaddexp(0, sums) - self.members * sums))
@@ -146,7 +149,7 @@ class Classes(Base):
 
     @property
     def varies(self) -> bool:
-        """Enough for a score to show skill."""
+        """Tell whether the outcome varies enough for a score to show skill."""
         return len(np.unique(self.y)) > 1
 
     @property
@@ -154,13 +157,16 @@ class Classes(Base):
         return 1 / len(np.unique(self.y))
 
     def score(self, predicted: np.ndarray) -> float:
-        """The mean, over the classes present, of the share of their samples predicted rightly."""
+        """Average, over the classes present, the share of their samples predicted rightly."""
         counts = np.bincount(self.y)
         right = np.bincount(self.y, self.y == predicted)
         return float(np.mean(right[counts > 0] / counts[counts > 0]))
 
     def weights_in(self, blocks: Blocks) -> np.ndarray:
-        """Classes weigh alike within a block, and blocks by their precision. One class is none."""
+        """Weigh classes alike within a block, and blocks by their precision.
+
+        A block with only one class has no weight.
+        """
         counts = np.zeros((blocks.codes.max() + 1, self.n_outputs))
         np.add.at(counts, (blocks.codes, self.y), 1)
         present = (counts > 0).sum(axis=1)
@@ -177,7 +183,7 @@ class Classes(Base):
     def scorer(
         self, tests: list[np.ndarray], predictions: np.ndarray, blocks: Blocks | None = None
     ) -> Scorer:
-        """`predictions` are models × the tests end to end.
+        """Make a scorer of `predictions`, which are models × the tests end to end.
 
         A sample counts once, however often it was tested. A class that a draw gives no weight
         counts whole.
@@ -212,7 +218,7 @@ class Classes(Base):
         }
 
     def claim(self, size: int) -> str:
-        """What a panel does."""
+        """Say what a panel of this size does."""
         subject = subject_of(size, "tell")
         if self.n_outputs == 2:
             return f"{subject} {self.names[0]} from {self.names[1]}"

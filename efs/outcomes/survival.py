@@ -40,7 +40,7 @@ class Survival(Base):
 
     @cached_property
     def categories(self) -> Classes:
-        """As things stood when half of the events had happened."""
+        """Sort the samples by how things stood when half of the events had happened."""
         half = np.median(self.times[self.events]) if self.events.any() else 0
         codes = np.where(self.times > half, 2, ~self.events)
         met, y = np.unique(codes, return_inverse=True)
@@ -48,7 +48,7 @@ class Survival(Base):
         return Classes([f"{names[k]} {self.span(half)}" for k in met], y)
 
     def span(self, time: float) -> str:
-        """Such as "25 months"."""
+        """Put a time in words, such as "25 months"."""
         number = f"{time:,.0f}" if time >= 10 else f"{time:.2g}"
         return f"{number} {self.unit[:-1] if number == '1' else self.unit}".strip()
 
@@ -85,7 +85,7 @@ class Survival(Base):
 
     @property
     def residuals(self) -> np.ndarray:
-        """Martingale residuals: each sample's events, less those expected of it."""
+        """Give the martingale residuals: each sample's events, less those expected of it."""
         return self.martingale(np.zeros(len(self)) if self.offset is None else self.offset[:, 0])[
             None
         ]
@@ -129,7 +129,7 @@ class Survival(Base):
         return np.r_[0, self.cox(C, RIDGE)[0]][None]
 
     def cox(self, C: np.ndarray, ridge: float) -> tuple[np.ndarray, np.ndarray]:
-        """The coefficients of a few columns and their standard errors, by Newton's method."""
+        """Fit the coefficients of a few columns and their standard errors, by Newton's method."""
         beta = np.zeros(C.shape[1])
 
         def objective(beta: np.ndarray) -> float:
@@ -154,7 +154,7 @@ class Survival(Base):
         return float(self.scorer([np.arange(len(self))], predicted[None])(None)[0, 0])
 
     def weights_in(self, blocks: Blocks) -> np.ndarray:
-        """1 in a block where somebody outlasted an event, and else 0."""
+        """Weigh a sample 1 if somebody in its block outlasted an event, and else 0."""
         frame = pd.DataFrame(
             {"time": self.times, "death": np.where(self.events, self.times, np.nan)}
         )
@@ -170,9 +170,10 @@ class Survival(Base):
     def scorer(
         self, tests: list[np.ndarray], predictions: np.ndarray, blocks: Blocks | None = None
     ) -> Scorer:
-        """Pairs are compared only within a fold, as two models' risks are not quite on one scale.
+        """Make a scorer that compares pairs within a fold, as two models' risks differ in scale.
 
-        With blocks, which a fold may leave too small, within a block and one round of folds.
+        With blocks, which a fold may leave too small, pairs are compared within a block and one
+        round of folds.
         """
         rows = np.concatenate(tests)
         tested, sample = np.unique(rows, return_inverse=True)
@@ -223,9 +224,9 @@ class Survival(Base):
 def concordant_pairs(
     times: np.ndarray, events: np.ndarray, risks: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:
-    """2 × draws: the weight of the pairs in the right order, and of all that can be compared.
+    """Weigh the pairs in the right order, and all that can be compared, for Harrell's C-index.
 
-    `weights` are samples × draws. Equal risks count half.
+    The result is 2 × draws. `weights` are samples × draws. Equal risks count half.
     """
     from efs.core.pair_counts import count_pairs  # reading a file need not wait for Numba
 

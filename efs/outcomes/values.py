@@ -77,7 +77,7 @@ class Values(Base):
 
     @property
     def _left(self) -> np.ndarray:
-        """What the covariates leave to be explained."""
+        """The covariates leave this part of the values to be explained."""
         return self.y if self.offset is None else self.y - self.offset[:, 0]
 
     @property
@@ -101,7 +101,7 @@ class Values(Base):
         return len(self) > 3 and bool(np.ptp(self.y))
 
     def regress(self, C: np.ndarray) -> np.ndarray:
-        """The columns of C have mean 0."""
+        """Fit a ridge regression on the columns of C, which have mean 0."""
         slopes = np.linalg.solve(
             C.T @ C + RIDGE * np.eye(C.shape[1]), C.T @ (self.y - self.y.mean())
         )
@@ -111,7 +111,7 @@ class Values(Base):
         return float(1 - np.mean((self.y - predicted) ** 2) / (self.y.var() or np.inf))
 
     def weights_in(self, blocks: Blocks) -> np.ndarray:
-        """Of the squared errors. A block whose values do not vary has none."""
+        """Weigh each sample's squared error. A block whose values do not vary has no weight."""
         spread = np.bincount(blocks.codes, blocks.centred(self.y) ** 2)
         varies = spread > 1e-12 * np.square(self.y).sum()
         if blocks.are_new:
@@ -125,7 +125,7 @@ class Values(Base):
     def scorer(
         self, tests: list[np.ndarray], predictions: np.ndarray, blocks: Blocks | None = None
     ) -> Scorer:
-        """Against each fold's training mean, or each block's own.
+        """Make a scorer of R², against each fold's training mean or each block's own mean.
 
         A sample counts once, however often it was tested.
         """

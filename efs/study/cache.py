@@ -39,7 +39,7 @@ class Fits:
 
     @classmethod
     def for_plan(cls, plan: Plan, earlier: Iterable["Fits"] = ()) -> Self:
-        """With whatever of the `earlier` ones holds here."""
+        """Start a plan's fits with those of the `earlier` ones that hold for it too."""
         curve = plan.sizes.curve
         basis = _basis(plan.source, plan.cohort.design, plan.settings, curve, installed_versions())
         fits = cls(basis, plan.settings.network)
@@ -66,11 +66,11 @@ class Fits:
             self._folds[_key(result.test)] = self.fold(result.test).joined(result)
 
     def fold(self, test: np.ndarray) -> Fold:
-        """With the methods that are finished there, which may be none."""
+        """Get the fold with the methods that are finished in it, which may be none."""
         return self._folds.get(_key(test)) or Fold(test, {}, {})
 
     def pending(self, plan: Plan) -> list[Pending]:
-        """The ranking, then the verdict's folds round by round, then the rivals'."""
+        """List the fits to do: the ranking, the verdict's folds by round, then the rivals'."""
         settings = plan.settings
         pending = []
         if not self.ranked:
@@ -88,7 +88,7 @@ class Fits:
         return pending
 
     def comparison(self, plan: Plan) -> Comparison:
-        """Of the plan's folds that have all its methods."""
+        """Compare the methods in those of the plan's folds that have all of them."""
         settings = plan.settings
         folds = [self.fold(test) for _, test in plan.splits]
         return Comparison(

@@ -19,7 +19,7 @@ class Provisional:
         self._reported = self._rounds_done()
 
     def newer(self) -> Study | None:
-        """There is one after the first round, whenever the rounds have doubled, and after the last.
+        """Give a study after the first round, whenever the rounds have doubled, and after the last.
 
         A study that a permutation test decides has none.
         """

@@ -75,7 +75,7 @@ class Results:
 
     @property
     def p_value(self) -> float | None:
-        """Of the permutation test. The real labels count as one of the shuffles."""
+        """Give the permutation test's p. The real labels count as one of the shuffles."""
         if self.permuted is None:
             return None
         as_good = np.sum(self.permuted >= self.evaluation.statistic - 1e-12)
@@ -96,7 +96,7 @@ class Results:
         return replace(study, evaluation=replace(self.evaluation, signal=signal))
 
     def with_diagnosis(self, **changes: Any) -> Self:
-        """With another positive class, threshold, prevalence or horizon. Nothing is retrained."""
+        """Change the positive class, threshold, prevalence or horizon. Nothing is retrained."""
         settings = replace(self.settings, **changes)
         positive = positive_class(self.design.outcome, settings)
         horizon = horizon_for(self.design.outcome, settings.horizon)
@@ -141,7 +141,7 @@ class Results:
 
     @property
     def caveats(self) -> list[Finding]:
-        """The warnings that go wherever the verdict goes."""
+        """These warnings go wherever the verdict goes."""
         codes = ["leak-in-panel", "sites-as-subjects", "by-eye", "provisional"]
         if self.evaluation.signal:
             codes += ["depth", "batch", "try-sites"]  # the last is of older studies
@@ -149,7 +149,7 @@ class Results:
 
     @property
     def calls(self) -> np.ndarray:
-        """For each held-out entry, at the study's threshold."""
+        """Call each held-out entry at the study's threshold."""
         held = self.held_out
         outputs = calibrated(held.outputs[held.best], self.panel.model.inverse_temperature)
         return calls(outputs, self.design.outcome, self.diagnosis)

@@ -26,7 +26,7 @@ FIRST_RELEASE = "This study chose its size in an earlier way. To test it, run it
 
 
 def resized(study: Study, dataset: Dataset, size: int, progress: Progress) -> Study:
-    """With the panel at another size on its curves. The folds are not run again."""
+    """Refit the panel at another size on the study's curves. The folds are not run again."""
     plan = Plan.of(dataset, replace(study.settings, size=size, by_eye=True))
     if size < len(plan.cohort.pinned):
         raise InputError(f"{len(plan.cohort.pinned):,} features are pinned: choose a larger size.")
@@ -49,7 +49,7 @@ def run_permutations(
     progress: Progress = lambda share: None,
     scheduler: str | None = None,
 ) -> Study:
-    """The study with its `permuted` filled in."""
+    """Run the permutation test, and return the study with its `permuted` filled in."""
     require_count(count)
     if study.evaluation.rule == "first release":
         raise InputError(FIRST_RELEASE)

@@ -61,7 +61,7 @@ def run_study(
 
 
 def plan_study(dataset: Dataset, settings: Settings) -> Plan:
-    """Whatever can be refused is refused here, before the long part."""
+    """Plan the study, and refuse whatever can be refused before the long part begins."""
     plan = Plan.of(dataset, settings)
     positive_class(plan.cohort.design.outcome, plan.settings)
     horizon_for(plan.cohort.design.outcome, plan.settings.horizon)
@@ -105,7 +105,7 @@ def _described(study: Study) -> Study:
 
 
 def conclude(plan: Plan, fits: Fits) -> Study:
-    """Choose the size and any table and pay for that, fit the panel, and say what was done."""
+    """Choose the size and any table, correct for that choice, fit the panel, and describe it."""
     assert fits.ranked and fits.markers
     settings = plan.settings
     cohort = plan.cohort

@@ -30,7 +30,7 @@ class Schedule:
 
     @property
     def seconds(self) -> float:
-        """The whole takes about so long on one core."""
+        """The whole study takes about so long on one core."""
         return sum(self._seconds.values())
 
     def stage(self, name: str) -> Progress:

@@ -77,7 +77,7 @@ class Settings:
 
     @property
     def procedure(self) -> "Settings":
-        """Without whatever neither the panel nor its estimate depends on."""
+        """Reset every setting that neither the panel nor its estimate depends on."""
         unused = {
             "folds": ["test_share"],
             "random": ["folds"],
@@ -96,7 +96,7 @@ class Settings:
         )
 
     def for_outcome(self, outcome: Outcome) -> "Settings":
-        """Without the rivals that do not exist for it."""
+        """Drop the rivals that do not exist for this kind of outcome."""
         return replace(self, methods=tuple(m for m in self.methods if m in available(outcome)))
 
     def to_json(self) -> dict[str, Any]:
@@ -104,7 +104,7 @@ class Settings:
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Settings":
-        """What is left out keeps its default. Keys for reading and predicting are passed over."""
+        """Read the settings that are given. Keys for reading and predicting are ignored."""
         others = "read", "rescale", "drop_absent", "same_sites", "gene_sets"
         given = {key: value for key, value in saved.items() if key not in others}
         network = from_json(NetworkSettings, given.pop("network", {}), **vars(cls().network))

@@ -39,12 +39,12 @@ class Source:
         return label(self.features[feature], self.symbols[feature], bool(self.tables))
 
     def tables_of(self, features: np.ndarray) -> list[str]:
-        """Their names, if the study has several."""
+        """Name the tables that hold these features, if the study has several."""
         spans = self.tables.items()
         return [name for name, (low, end) in spans if ((features >= low) & (features < end)).any()]
 
     def alone(self, table: str) -> "Source":
-        """As if that were the only one."""
+        """Describe the source as if this table were its only one."""
         span = slice(*self.tables[table])
         return replace(
             self,
@@ -56,7 +56,7 @@ class Source:
 
     @property
     def known_names(self) -> set[str]:
-        """Under which a table of new samples may have the features."""
+        """A table of new samples may have the features under these names."""
         return {*self.features, *self.symbols, *map(bare, self.features if self.tables else ())} - {
             ""
         }
@@ -73,7 +73,7 @@ class Source:
 
     @classmethod
     def of(cls, dataset: Dataset, audited: Audit, rows: np.ndarray, design: Design) -> "Source":
-        """`rows` are those analysed, which have that design."""
+        """Record a data set, of which `rows` were analysed with this design."""
         within = "baselines or samples without one"
         if not dataset.options.baseline:
             within = "unpaired, or averaged with a replicate"

@@ -41,12 +41,12 @@ class Study(Results):
 
     @property
     def sentence(self) -> str:
-        """The verdict in plain words."""
+        """Give the verdict in plain words."""
         return verdict(self)
 
     @cached_property
     def own_predictor(self) -> Predictor:
-        """For the platform that it was trained on."""
+        """This predictor reads the platform that the study was trained on."""
         return Predictor.of(self, self.sentence)
 
     @cached_property
@@ -54,7 +54,7 @@ class Study(Results):
         return across(self.own_predictor, self.bridge) if self.bridge else self.own_predictor
 
     def bridged(self, dataset: Dataset, *, drop_absent: bool = False) -> "Study":
-        """A study that reads another platform's values, one sample at a time.
+        """Make a study that reads another platform's values, one sample at a time.
 
         Parameters
         ----------
@@ -67,7 +67,7 @@ class Study(Results):
         return replace(self, bridge=learn_bridge(self.own_predictor, dataset, drop_absent))
 
     def summary(self) -> dict[str, Any]:
-        """What `efs run --json` prints; docs/library.md lists the keys."""
+        """Give what `efs run --json` prints; docs/library.md lists the keys."""
         found = self.evaluation
         summary = {
             "verdict": self.sentence,
@@ -179,7 +179,7 @@ class Study(Results):
         return validate(self.predictor, dataset, prediction, checked("by", by, tuple[str, ...]))
 
     def with_validation(self, validation: Validation) -> "Study":
-        """A study that holds this validation, in place of any earlier one of the same cohort.
+        """Add this validation to the study, in place of any earlier one of the same cohort.
 
         Parameters
         ----------
@@ -193,7 +193,7 @@ class Study(Results):
         return replace(self, validations=(*others, replace(validation, name=name)))
 
     def with_validations_of(self, other: "Study") -> "Study":
-        """Of a study with the same model, which more repeats may have calibrated otherwise."""
+        """Take over the validations of a study with the same model, and recalibrate them."""
         ours = self.panel.model.inverse_temperature
         theirs = other.panel.model.inverse_temperature
         validations = []

@@ -61,7 +61,7 @@ class Cohort:
         return replace(self, rows=rows, design=design, differences=differences)
 
     def paired(self) -> "Cohort":
-        """One sample for each of a subject's outcomes, less their mean."""
+        """Make one sample for each of a subject's outcomes, and subtract the subject's mean."""
         if self.differences or not self.design.is_paired:
             raise InputError(
                 "These data are not paired: that takes subjects who each have samples of several "
@@ -99,7 +99,7 @@ class Cohort:
         return replace(cohort, pinned=tuple(map(int, pins)))
 
     def usable(self) -> np.ndarray:
-        """The columns that the final fit, to all samples, can rank."""
+        """Find the columns that the final fit, to all samples, can rank."""
         return self.preparation_of(self.everyone).columns
 
     def tables_of(self, columns: np.ndarray) -> list[int]:
@@ -114,7 +114,7 @@ class Cohort:
 
     @property
     def profile(self) -> np.ndarray:
-        """The columns that describe a sample, whether or not they may be chosen."""
+        """These columns describe a sample, whether or not they may be chosen."""
         return (self.origin or self).columns
 
     @property
@@ -122,7 +122,7 @@ class Cohort:
         return np.arange(len(self.rows))
 
     def measured(self, rows: np.ndarray) -> np.ndarray | Differences:
-        """What these analysed samples are in the data set."""
+        """Find the rows of the data set, or the differences, that these analysed samples are."""
         return self.differences.take(rows) if self.differences else self.rows[rows]
 
     def matrix(self, preparation: Preparation, rows: np.ndarray) -> np.ndarray:
@@ -156,7 +156,7 @@ class Prepared:
     baseline: Baseline | None
 
     def unseen(self, rows: np.ndarray) -> Task:
-        """Other rows of the cohort, on the same terms."""
+        """Prepare other rows of the cohort as the training rows were prepared."""
         X = self.cohort.matrix(self.preparation, rows)
         design = self.cohort.design.take(rows)
         design = replace(design, outcome=design.outcome.numbered_like(self.task.outcome))

@@ -35,7 +35,7 @@ _PAIR_RATE = 2.6e-11  # for each pair, sample and class
 def fold_seconds(
     shape: tuple[int, ...], outputs: int, methods: Iterable[str], network: NetworkSettings
 ) -> float:
-    """On one core."""
+    """Estimate how long one fold of these methods takes on one core."""
     n, d = shape
     amounts = [1, n / 1e3, n * d / 1e6, n * min(d, 256) / 1e6]
     seconds = {method: float(np.dot(_RATES[method], amounts)) for method in methods}
@@ -68,7 +68,7 @@ def in_parallel(seconds: float) -> float:
 
 
 def how_long(seconds: float, scheduler: str | None = None) -> str:
-    """Nothing for short work. The size of a cluster is not known."""
+    """Say how long the work takes, unless it is short. The size of a cluster is not known."""
     if seconds < LONG:
         return ""
     return f"This takes about {duration(seconds)}{' without the cluster' if scheduler else ''}."

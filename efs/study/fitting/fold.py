@@ -30,7 +30,7 @@ class Fold:
     tables: dict[str, "Fold"] = field(default_factory=dict)
 
     def only(self, methods: Sequence[str]) -> "Fold":
-        """With these of its methods, and the reference lines that go with them."""
+        """Keep only these methods, and the reference lines that go with them."""
         rankings = {method: self.rankings[method] for method in methods if method in self.rankings}
         lines = [*rankings, BASELINE]
         if PAPER in rankings:
@@ -40,7 +40,7 @@ class Fold:
         return replace(self, rankings=rankings, predictions=predictions, collapsed=collapsed)
 
     def joined(self, other: "Fold") -> "Fold":
-        """With the methods of both."""
+        """Combine the methods of both folds."""
         return Fold(
             self.test,
             self.rankings | other.rankings,
@@ -52,14 +52,14 @@ class Fold:
         )
 
     def of_table(self, name: str | None) -> "Fold":
-        """With that table's answers as the recommended method's."""
+        """Take that table's answers as the recommended method's."""
         return self if name is None else self.joined(self.tables[name])
 
 
 def evaluate_fold(
     cohort: Cohort, split: Split, settings: Settings, sizes: Sizes, methods: Sequence[str] = ()
 ) -> Fold:
-    """Of these `methods`, or else of all in the settings."""
+    """Train and test these `methods` on one split, or else all the methods in the settings."""
     rows, test = split
     methods = methods or settings.methods
     procedure = Procedure.on(cohort, rows, settings)

@@ -36,7 +36,10 @@ class Model:
     def outputs(
         self, values: np.ndarray, covariates: np.ndarray | None, sites: np.ndarray | None = None
     ) -> np.ndarray:
-        """`values` are samples × inputs, prepared but not scaled. `sites` are the study's."""
+        """Predict from `values`, which are samples × inputs, prepared but not scaled.
+
+        `sites` are among the study's own.
+        """
         X = self.preparation.scaled(values, sites)
         if self.baseline and covariates is not None:
             self.baseline.adjust(X, covariates)
@@ -44,20 +47,20 @@ class Model:
         return calibrated(outputs, self.inverse_temperature)
 
     def offset(self, covariates: np.ndarray | None) -> np.ndarray | None:
-        """What the covariates alone predict."""
+        """Predict from the covariates alone."""
         return (
             self.baseline.offset(covariates) if self.baseline and covariates is not None else None
         )
 
     def reading(self, other: Preparation, slope: np.ndarray, intercept: np.ndarray) -> "Model":
-        """Values that `other` prepares, and that this line would bring to the model's scale."""
+        """Adapt the model to values that `other` prepares, and this line brings to its scale."""
         own = self.preparation.scaling
         mean = (own.mean - intercept) / slope
         scaling = Scaling(mean.astype(np.float32), (own.scale / slope).astype(np.float32))
         return replace(self, preparation=replace(other, scaling=scaling, sites=None))
 
     def refitted(self, kept: np.ndarray, values: np.ndarray, design: Design, seed: int) -> "Model":
-        """To only these inputs. `values` are the training samples', of all inputs."""
+        """Refit the model to the `kept` inputs. `values` are training samples × all inputs."""
         preparation = self.preparation.take(kept)
         baseline = self.baseline and self.baseline.take(kept)
         X = preparation.scaled(values[:, kept], design.sites)
@@ -71,7 +74,7 @@ def kind_of(ranking: Ranking[Network]) -> ModelKind:
 
 
 def centred(network: Network, task: Task) -> Network:
-    """So that a risk above 0 is above the training samples' median."""
+    """Shift a survival network, so that a risk above 0 is above the training samples' median."""
     if task.outcome.kind != "survival":
         return network
     return replace(network, shift=-float(np.median(task.predict(network))))

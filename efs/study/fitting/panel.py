@@ -42,7 +42,7 @@ class Panel:
         return self.ranking[: self.size]
 
     def representatives(self, n_features: int) -> np.ndarray:
-        """Each feature counts as the best in the panel of which it is a near copy, or as itself."""
+        """Map each feature to the best in the panel of which it is a near copy, or to itself."""
         result = np.full(n_features, -1)
         for feature, copies in zip(self.features, self.copies, strict=True):
             new = [i for i in (feature, *copies) if result[i] < 0]
@@ -51,13 +51,15 @@ class Panel:
 
     @property
     def training_values(self) -> np.ndarray:
-        """Samples × the model's inputs."""
+        """Give the values that the model was trained on, as samples × inputs."""
         return np.column_stack([self.values_of(i) for i in self.model.preparation.columns])
 
     @property
     def knows_empty_samples(self) -> bool:
-        """Whether a sample in which no marker was detected is like some in training, and so is
-        answered. Otherwise it is taken not to have been measured."""
+        """Tell whether a sample in which no marker was detected is like some in training.
+
+        If so, it is answered. Otherwise it is taken not to have been measured.
+        """
         preparation = self.model.preparation
         recipes = [block.recipe for block, _ in preparation.parts()]
         if any(recipe.missing != "low" or recipe.is_one_of_several for recipe in recipes):
@@ -96,7 +98,7 @@ def rank_all(cohort: Cohort, settings: Settings) -> Ranked:
 
 
 def fit_panel(cohort: Cohort, settings: Settings, ranked: Ranked, size: int) -> Panel:
-    """`ranked` is from `rank_all`, which need not wait for the size."""
+    """Fit the model to the best `size` features of `ranked`, which comes from `rank_all`."""
     ranking = ranked.ranking
     count = len(ranking.order)
     procedure = Procedure.on(cohort, cohort.everyone, settings).among(ranked.features[:count])
@@ -136,7 +138,7 @@ def _explanation(ranking: Ranking, pinned: int, size: int) -> str:
 def _followers(
     X: np.ndarray, chosen: np.ndarray
 ) -> Iterator[tuple[list[tuple[int, float]], np.ndarray]]:
-    """For each chosen feature, its stand-ins and its near copies: closer than chance would give."""
+    """Find each chosen feature's stand-ins and near copies, which are closer than by chance."""
     by_chance = beyond_chance(X)
     for part in batches(len(chosen), X.shape[1]):
         for r in X.take(chosen[part], axis=1).T @ X / len(X):

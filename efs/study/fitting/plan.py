@@ -44,7 +44,7 @@ class Plan:
         return list(chain(*self.rounds))
 
     def seconds(self, methods: Sequence[str]) -> float:
-        """About how long one fold of these methods takes on one core."""
+        """Estimate how long one fold of these methods takes on one core."""
         design = self.cohort.design
         shape = len(design), self.sizes.curve[-1]
         return fold_seconds(shape, design.outcome.n_outputs, methods, self.settings.network)

@@ -33,7 +33,7 @@ class Sizes:
 
 @dataclass(frozen=True, eq=False)
 class Procedure(Prepared):
-    """Fitted to some of a cohort's rows. Its answers number the classes as the cohort does."""
+    """The procedure on some of a cohort's rows. Its answers number classes as the cohort does."""
 
     settings: Settings
 
@@ -44,7 +44,7 @@ class Procedure(Prepared):
         )
 
     def among(self, columns: np.ndarray) -> "Procedure":
-        """With only these columns of the data set, and the samples that have any of them."""
+        """Keep only these columns of the data set, and the samples that have any of them."""
         at = np.flatnonzero(np.isin(self.preparation.columns, columns))
         if len(at) == len(self.preparation.columns) and not self.cohort.tables:
             return self
@@ -89,7 +89,7 @@ class Procedure(Prepared):
 
     @property
     def output_order(self) -> np.ndarray:
-        """The task's output for each of the cohort's."""
+        """Find the task's output for each of the cohort's outputs."""
         return self.task.outcome.output_order(self.cohort.design.outcome)
 
     def renumbered(self, predicted: np.ndarray) -> np.ndarray:
@@ -98,7 +98,10 @@ class Procedure(Prepared):
 
 
 def rank_by_table(procedure: Procedure) -> dict[str, tuple[Procedure, Ranking[Network]]]:
-    """A table is no choice by itself if a feature of another is pinned."""
+    """Rank each table alone, and then the best features of all tables together.
+
+    A table is no choice by itself if a feature of another is pinned.
+    """
     cohort = procedure.cohort
     columns = procedure.preparation.columns
     count = max(SHORTLIST, procedure.settings.size or 0, len(cohort.pinned))

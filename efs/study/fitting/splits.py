@@ -19,7 +19,7 @@ def split(design: Design, settings: Settings) -> list[Split]:
 
 
 def rounds(design: Design, settings: Settings) -> list[list[Split]]:
-    """The splits of each repeat. More repeats leave the earlier ones as they are."""
+    """Make the splits of each repeat. More repeats leave the earlier ones as they are."""
     if settings.by_sites:
         return [_by_sites(design)]
     name, subjects = design.limiting_group
@@ -44,14 +44,14 @@ def rounds(design: Design, settings: Settings) -> list[list[Split]]:
 
 
 def blocks_for(design: Design, settings: Settings) -> Blocks | None:
-    """Within which these splits are scored."""
+    """Find the blocks within which the settings' splits are scored."""
     if design.blocks and settings.by_sites:
         return design.blocks._replace(new_sites=pd.factorize(design.sites)[0])
     return design.blocks
 
 
 def leaving_out(design: Design, tests: Iterable[np.ndarray]) -> list[Split]:
-    """Those of the tests that leave enough to learn from."""
+    """Make a split of each test that leaves enough to learn from."""
     splits = []
     for test in tests:
         # A subject who was also seen elsewhere is not learned from.
@@ -66,7 +66,7 @@ def leaving_out(design: Design, tests: Iterable[np.ndarray]) -> list[Split]:
 
 
 def site_groups(design: Design, count: int) -> list[np.ndarray]:
-    """The rows of at most so many groups of sites, of much the same size."""
+    """Divide the rows by site into at most `count` groups of much the same size."""
     groups: list[list[int]] = [[] for _ in range(count)]
     for rows in sorted(design.site_rows, key=len, reverse=True):
         min(groups, key=len).extend(rows)

@@ -11,9 +11,11 @@ MOST_STEPS = 20
 
 
 def cox_tests(Y: np.ndarray, covariates: np.ndarray, outcome: Survival) -> np.ndarray:
-    """Rows: the log2 hazard ratio for one standard deviation, its error, the likelihood ratio's p.
+    """Test each feature by Cox's model.
 
-    The covariates' own fit is a fixed offset, and their part is taken out of each feature.
+    The rows are the log2 hazard ratio for one standard deviation, its standard error, and the
+    likelihood ratio's p. The covariates' own fit is a fixed offset, and their part is taken out of
+    each feature.
     """
     X = Scaling.of(Y).apply(Y).astype(float)
     offset = np.zeros(len(Y))

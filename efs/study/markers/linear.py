@@ -23,9 +23,10 @@ class LinearFit(NamedTuple):
 def fit(
     Y: np.ndarray, covariates: np.ndarray, tested: np.ndarray, blocks: np.ndarray
 ) -> tuple[LinearFit, np.ndarray]:
-    """Each feature where it has values, with an intercept a block. Also the tested columns' slopes.
+    """Fit each feature where it has values, with an intercept for each block.
 
-    By Gram–Schmidt, so that a column that gaps or the other columns make useless just drops out.
+    The tested columns' slopes are returned too. Gram–Schmidt is used, so that a column that gaps or
+    the other columns make useless just drops out.
     """
     seen = ~np.isnan(Y)
     seen = seen[:, :1] if seen.all() else seen
@@ -69,9 +70,9 @@ def _dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def moderated_test(found: LinearFit, trend: bool = False) -> tuple[np.ndarray, np.ndarray]:
-    """Each feature's p, and the variance that it went by: its own, drawn towards the others'.
+    """Give each feature's p, and its variance after that is drawn towards the others'.
 
-    With `trend`, towards those of a similar mean.
+    With `trend`, it is drawn towards the variances of features with a similar mean.
     """
     p, variances = np.full((2, len(found.mean)), np.nan)
     usable = (found.tested > 0) & (found.freedom > 0)
@@ -88,7 +89,7 @@ def moderated_test(found: LinearFit, trend: bool = False) -> tuple[np.ndarray, n
 def _prior(
     variances: np.ndarray, freedom: np.ndarray, means: np.ndarray | None
 ) -> tuple[np.ndarray, float]:
-    """The prior variance and its degrees of freedom, from the moments of the log variances."""
+    """Estimate the prior variance and its degrees of freedom from the log variances' moments."""
     if len(variances) < 3:
         return variances, 0
     floor = 1e-5 * (np.median(variances) or 1)
@@ -103,7 +104,7 @@ def _prior(
 
 
 def q_values(p: np.ndarray) -> np.ndarray:
-    """Benjamini and Hochberg's, among the features that have a p.
+    """Give Benjamini and Hochberg's q-values, among the features that have a p.
 
     SciPy's would hold the first verdict up for the second that `scipy.stats` takes to import.
     """

@@ -42,7 +42,7 @@ class Markers:
         return replace(self, figures=self.figures.reindex(features))
 
     def table(self, positive: str | None = None) -> pd.DataFrame:
-        """For classes, with `higher_in`: empty where there is no clear direction."""
+        """Give the figures. Classes add `higher_in`, which is empty without a clear direction."""
         table = self.figures.drop(columns="highest")
         if not isinstance(self.outcome, Classes):
             return table
@@ -53,7 +53,7 @@ class Markers:
         return table.assign(higher_in=np.where(is_clear, names, ""))
 
     def title(self, positive: str | None = None) -> str:
-        """What the effect is."""
+        """Say what the effect is."""
         match self.outcome:
             case Survival():
                 return "log2 hazard ratio for one standard deviation"
@@ -96,14 +96,14 @@ class Unscaled:
         return cls(cohort, preparation, rows, depths)
 
     def as_read(self, columns: np.ndarray) -> np.ndarray:
-        """`columns` ascend."""
+        """Take the values of these columns, which ascend, as they were read."""
         span = slice(columns[0], columns[-1] + 1)
         if span.stop - span.start < 4 * len(columns):
             return take_columns(self.cohort.values[self.rows, span], columns - span.start)
         return self.cohort.values[np.ix_(self.rows, columns)]
 
     def at(self, places: np.ndarray) -> np.ndarray:
-        """`places` are among the preparation's columns, and ascend."""
+        """Prepare the values at these places among the preparation's columns. The places ascend."""
         some = self.preparation.take(places)
         depths = [self.depths[block.recipe.span[0]] for block, _ in some.parts()]
         values = some.unscaled(self.as_read(some.columns), depths)
@@ -111,7 +111,7 @@ class Unscaled:
 
 
 def markers_of(cohort: Cohort, progress: Progress = lambda _: None) -> Markers:
-    """Of all usable features: an exclusion must not lower the others' q."""
+    """Test all usable features, since an exclusion must not lower the others' q."""
     cohort = cohort.origin or cohort
     prepared = Unscaled.of(cohort)
     recipes = [block.recipe for block, _ in prepared.preparation.parts()]
@@ -130,7 +130,10 @@ def tested(
     scale: EffectScale,
     progress: Progress = lambda _: None,
 ) -> Markers:
-    """`values_at` gives the unscaled values of some columns. The `scale` is that for classes."""
+    """Test each of the preparation's features against the outcome.
+
+    `values_at` gives the unscaled values of some columns. The `scale` applies only to classes.
+    """
     units = Units.of(design)
     outcome = units.outcome
     n = len(preparation.columns)
@@ -160,7 +163,10 @@ def tested(
 
 
 def _fitted(Y: np.ndarray, units: Units) -> np.ndarray:
-    """A column a feature. A linear fit's rows are followed by the slope or the classes' levels."""
+    """Fit each feature, and give its figures as a column.
+
+    A linear fit's rows are followed by the slope or the classes' levels.
+    """
     match outcome := units.outcome:
         case Survival():
             return cox_tests(Y, units.covariates, outcome)
@@ -177,7 +183,7 @@ def _fitted(Y: np.ndarray, units: Units) -> np.ndarray:
 
 
 def plain_tests(Y: np.ndarray, units: Units) -> tuple[np.ndarray, np.ndarray]:
-    """Of scores that borrow nothing from each other: the slope, or the highest class; and p."""
+    """Test each score without moderation, and give its slope or highest class, and its p."""
     found = _fitted(Y, units)
     if isinstance(units.outcome, Survival):
         return found[0], found[2]
@@ -190,7 +196,7 @@ def plain_tests(Y: np.ndarray, units: Units) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _moderated(fits: LinearFit, preparation: Preparation) -> tuple[np.ndarray, np.ndarray]:
-    """Each table borrows strength from its own features."""
+    """Moderate the tests table by table, so that each borrows strength from its own features."""
     p, variances = np.empty((2, len(fits.mean)))
     for block, at in preparation.parts():
         own = LinearFit(*(each[at] for each in fits))
@@ -240,7 +246,7 @@ def _differences(
 
 
 def _without_offsets(levels: np.ndarray, preparation: Preparation) -> np.ndarray:
-    """What is added before a log would draw a fold change in."""
+    """Take out what was added before a log, since that would shrink a fold change."""
     levels = levels.copy()
     for block, at in preparation.parts():
         for step in block.steps:
@@ -256,7 +262,7 @@ def _without_offsets(levels: np.ndarray, preparation: Preparation) -> np.ndarray
 def _cohens_d(
     fits: LinearFit, levels: np.ndarray, seen: np.ndarray, highest: np.ndarray
 ) -> np.ndarray:
-    """The highest class against the other samples."""
+    """Give Cohen's d of the highest class against the other samples."""
     is_highest = np.arange(len(levels))[:, None] == highest
     levels = np.nan_to_num(levels)
     others = np.where(is_highest, 0, seen)

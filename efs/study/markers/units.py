@@ -59,18 +59,18 @@ class Units:
         return len(self.blocks)
 
     def means(self, values: np.ndarray) -> np.ndarray:
-        """From rows × features to units × features. A unit without any value has a gap."""
+        """Average rows × features into units × features. A unit without any value has a gap."""
         return values if len(self) == len(values) else means_by(self.members, values)
 
 
 def _where_they_matter(sites: np.ndarray, blocks: np.ndarray) -> np.ndarray:
-    """A column of 0 and 1 for each site that the blocks do not hold apart already."""
+    """Make a column of 0 and 1 for each site that the blocks do not hold apart already."""
     columns = np.eye(sites.max() + 1)[sites]
     return columns[:, Blocks(blocks).centred(columns).any(axis=0)]
 
 
 def _one_each(subjects: np.ndarray, strata: np.ndarray) -> np.ndarray:
-    """A subject with several states gives the one that is scarcest so far."""
+    """Keep one state of each subject. Of several, keep the one that is scarcest so far."""
     single = np.bincount(subjects)[subjects] == 1
     kept = [*np.flatnonzero(single)]
     counts = np.bincount(strata[single], minlength=strata.max() + 1)

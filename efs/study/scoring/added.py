@@ -28,7 +28,7 @@ class Added(NamedTuple):
 
 
 def added_value(held: HeldOut, best: int) -> Added:
-    """Of the panel whose size is at the place `best`."""
+    """Test whether the panel whose size is at the place `best` adds to the covariates."""
     design = held.tested
     outcome = design.outcome
     blocks = held.tested_blocks
@@ -64,7 +64,10 @@ def added_value(held: HeldOut, best: int) -> Added:
 
 
 def _panel_scores(held: HeldOut) -> np.ndarray:
-    """Sizes × entries × outputs, on the regression's scale, without the covariates' part."""
+    """Put the outputs on the regression's scale, and take out the covariates' part.
+
+    The result is sizes × entries × outputs.
+    """
     scores = held.outputs
     if held.design.outcome.kind == "classes":
         scores = logit(np.clip(scores, 1e-6, 1 - 1e-6))
@@ -72,7 +75,7 @@ def _panel_scores(held: HeldOut) -> np.ndarray:
 
 
 def _covariates(design: Design, blocks: Blocks) -> np.ndarray:
-    """With curves in the numbers, which a feature that follows age could otherwise supply."""
+    """Scale the covariates and add curves, which a feature that follows age could else supply."""
     assert design.covariates
     values = design.covariates.values
     C = Scaling.of(values).apply(values).astype(float)
@@ -86,7 +89,7 @@ def _covariates(design: Design, blocks: Blocks) -> np.ndarray:
 
 
 def _left_by(C: np.ndarray, outcome: Outcome) -> np.ndarray:
-    """Samples × outputs."""
+    """Give the residuals of the outcome's regression on C, as samples × outputs."""
     weights = outcome.regress(C)
     residuals = replace(outcome, offset=weights[:, 0] + C @ weights[:, 1:].T).residuals.T
     return np.hstack([residuals, -residuals]) if outcome.n_outputs == 2 else residuals

@@ -66,7 +66,7 @@ def _answer(
     progress: Progress,
     workers: Workers,
 ) -> Aside | None:
-    """None where the data cannot give one."""
+    """Run one analysis, or return None if the data cannot support it."""
     settings = replace(settings, methods=())
     if question == "new_site":
         return _at_a_new_site(cohort, settings, study, progress, workers)
@@ -86,7 +86,7 @@ def _answer(
 def _at_a_new_site(
     cohort: Cohort, settings: Settings, study: Evaluation, progress: Progress, workers: Workers
 ) -> Aside | None:
-    """At the panel's size, less what the study paid for choosing that."""
+    """Score the panel's size on left-out sites, less the optimism of choosing that size."""
     design = cohort.design
     splits = leaving_out(design, site_groups(design, SITE_GROUPS))
     if all(design.take(test).is_confounded for _, test in splits):
@@ -119,7 +119,10 @@ def evaluated(
 def table_scores(
     folds: list[Fold], design: Design, sizes: list[int], seed: int, blocks: Blocks | None
 ) -> dict[str, Aside]:
-    """Each pays for the choice of its own size."""
+    """Score each table alone, and all together, on the same folds and samples.
+
+    Each score is corrected for the choice of its own size.
+    """
     blocks = blocks and blocks.counting(comparable(design))
     candidates = candidates_of(folds, sizes)
     scores = {}

@@ -17,13 +17,13 @@ Loss = Callable[[int, np.ndarray], Callable[[float], float]]
 
 
 def at_prevalence(chances: np.ndarray, positive: int, prevalence: float) -> np.ndarray:
-    """From probabilities that take two classes to be equally common."""
+    """Move probabilities that take two classes to be equally common to this prevalence."""
     weighted = chances * np.where(np.arange(2) == positive, prevalence, 1 - prevalence)
     return weighted / weighted.sum(axis=-1, keepdims=True)
 
 
 def calibrate(held: HeldOut) -> tuple[float, np.ndarray]:
-    """The inverse temperature; and the entries' probabilities, each by one of other subjects."""
+    """Fit the inverse temperature, and calibrate each entry by one fitted to other subjects."""
     best = held.best
     result = np.empty_like(held.outputs[best])
     for part, own in cross_fitted(held):
@@ -32,14 +32,14 @@ def calibrate(held: HeldOut) -> tuple[float, np.ndarray]:
 
 
 def cross_fitted(held: HeldOut) -> Iterator[tuple[np.ndarray, dict[int, float]]]:
-    """Each part of the entries, with the factors that the other subjects give."""
+    """Yield each part of the entries, with the factors that the other subjects give."""
     part = held.design.subjects[held.rows] % PARTS
     for k in np.unique(part):
         yield part == k, factors(held, (part != k) | (part == k).all())
 
 
 def factors(held: HeldOut, entries: np.ndarray) -> dict[int, float]:
-    """For each size that the draws choose, by its place.
+    """Fit a calibration factor for each size that the draws choose, keyed by the size's place.
 
     The size that looks best has lucky outputs, which would make its factor too bold. So all are
     lowered by what suits the samples that each draw left out, at the size that it chose.
@@ -65,7 +65,10 @@ def factors(held: HeldOut, entries: np.ndarray) -> dict[int, float]:
 
 
 def _best(loss: Callable[[float], float]) -> float:
-    """A flat prior keeps it from 0 where few were right, which would make every answer 50%."""
+    """Find the factor with the least loss.
+
+    A flat prior keeps it from 0 where few were right, which would make every answer 50%.
+    """
     found = minimize_scalar(
         lambda log: loss(np.exp(log)) - log,
         bounds=np.log(LIMITS),
@@ -76,7 +79,10 @@ def _best(loss: Callable[[float], float]) -> float:
 
 
 def _of_classes(held: HeldOut) -> Loss:
-    """Classes weigh equally. Platt's targets keep the factor finite where no sample was wrong."""
+    """Make the log loss, in which classes weigh equally.
+
+    Platt's targets keep the factor finite where no sample was wrong.
+    """
     y = held.design.outcome.categories.y[held.rows]
     c = held.outputs.shape[2]
     subjects = held.scored.n_subjects
@@ -95,7 +101,7 @@ def _of_classes(held: HeldOut) -> Loss:
 
 
 def _of_hazards(held: HeldOut) -> Loss:
-    """Cox's partial likelihood."""
+    """Make the loss from Cox's partial likelihood."""
     outcome = held.design.outcome.take(held.rows)
     assert isinstance(outcome, Survival)
 
@@ -115,7 +121,7 @@ def _of_hazards(held: HeldOut) -> Loss:
 
 
 def log_hazards(held: HeldOut, size: int) -> np.ndarray:
-    """Of the entries. A known site's level is no skill."""
+    """Give the entries' log hazards, without the levels of known sites, which are no skill."""
     scores = held.outputs[size, :, 0].astype(float)
     if held.blocks and not held.blocks.are_new and not held.external:
         return held.blocks.take(held.rows).centred(scores) + scores.mean()

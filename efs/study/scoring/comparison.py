@@ -49,7 +49,7 @@ class Comparison:
 
     @property
     def scored(self) -> list[int]:
-        """The folds that count."""
+        """List the places of the folds that count."""
         places = list(range(len(self.folds)))
         if not self.by_site:
             return places
@@ -57,7 +57,7 @@ class Comparison:
 
     @property
     def by_site(self) -> bool:
-        """Whether each fold is a site."""
+        """Tell whether each fold is a site."""
         return bool(self.blocks and self.blocks.are_new)
 
     @property
@@ -77,12 +77,12 @@ class Comparison:
         return names_for(self.outcome) | ({RECOMMENDED: WEIGHTED_SUM} if self.linear else {})
 
     def scores(self, method: str, balanced: bool = True) -> np.ndarray:
-        """Folds × sizes: the outcome's measure, or plain accuracy as the paper has it."""
+        """Score folds × sizes by the outcome's measure, or by plain accuracy as the paper does."""
         folds = (self.folds[k] for k in self.scored)
         return np.array([self._scores(f.test, f.predictions[method], balanced) for f in folds])
 
     def curves(self, balanced: bool = True) -> pd.DataFrame:
-        """Columns `method`, `size`, `accuracy` and `error`, a standard error."""
+        """Tabulate the curves by `method` and `size`, with `accuracy` and its standard `error`."""
         rows = []
         for method in self.methods + self.references:
             scores = self.scores(method, balanced)
@@ -94,7 +94,7 @@ class Comparison:
         return pd.DataFrame(rows, columns=["method", "size", "accuracy", "error"])
 
     def table(self, balanced: bool = True, digits: int = 2) -> pd.DataFrame:
-        """Shaped like the paper's Tables 1 and 2: a row a size, a column a method.
+        """Lay the curves out as the paper's Tables 1 and 2, with sizes down and methods across.
 
         Accuracies are in percent, with these digits; other measures are as precise.
         """
@@ -106,7 +106,7 @@ class Comparison:
         return wide.rename_axis(index="Features", columns=None).reset_index()
 
     def rival_tests(self, evaluation: Evaluation) -> list[RivalTest]:
-        """By Nadeau and Bengio's corrected resampled t-test.
+        """Test the panel against each rival by Nadeau and Bengio's corrected resampled t-test.
 
         Our side is the estimate and not the curve, since the size was chosen to suit it.
         """
@@ -126,19 +126,19 @@ class Comparison:
         return rival_tests
 
     def counting_as(self, representatives: np.ndarray) -> "Comparison":
-        """With each feature in the rankings replaced by the one that it counts as."""
+        """Replace each feature in the rankings by the one that it counts as."""
         rankings = ({m: representatives[r] for m, r in f.rankings.items()} for f in self.folds)
         folds = [replace(f, rankings=r) for f, r in zip(self.folds, rankings, strict=True)]
         return replace(self, folds=folds)
 
     def chosen_shares(self, method: str, sizes: int | list[int]) -> pd.Series:
-        """Feature → the share of the folds that had it among their best, highest first."""
+        """Give each feature's share of the folds that had it among their best, highest first."""
         folds = zip(self.folds, np.broadcast_to(sizes, len(self.folds)), strict=True)
         best = np.concatenate([pd.unique(fold.rankings[method][:size]) for fold, size in folds])
         return pd.Series(best).value_counts(sort=True) / len(self.folds)
 
     def overlap(self, size: int) -> pd.DataFrame:
-        """Methods × methods: the share of the best `size` features that two have in common.
+        """Give the share of the best `size` features that each two methods have in common.
 
         The diagonal compares one method's folds with each other: it is the list's stability.
         """
@@ -152,7 +152,7 @@ class Comparison:
         return pd.DataFrame({a: {b: shared(a, b) for b in best} for a in best})
 
     def _overall(self, predictions: list[np.ndarray]) -> np.ndarray:
-        """From each fold's models × test samples, a score for each model."""
+        """Score each model over all folds, from each fold's models × test samples."""
         tests = [fold.test for fold in self.folds]
         if self.pooled:
             return self.outcome.scorer(tests, np.hstack(predictions), self.blocks)(None)[0]
@@ -166,7 +166,7 @@ class Comparison:
         return np.mean(self.outcome.categories.y[test] == predictions, axis=1)
 
     def _standard_error(self, scores: np.ndarray) -> np.ndarray:
-        """Of the mean over the folds, enlarged because their training samples overlap."""
+        """Give the error of the folds' mean, enlarged because their training samples overlap."""
         if len(scores) < 2:
             return np.full(scores.shape[1:], np.nan)
         tested = np.mean([len(fold.test) for fold in self.folds])

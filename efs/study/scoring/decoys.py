@@ -23,7 +23,10 @@ DECOY_DRAWS = 5
 def expected_false(
     cohort: Cohort, settings: Settings, panel: Panel, progress: Progress, workers: Workers
 ) -> float:
-    """Decoys are the features again, with whole subjects shuffled, which keeps correlations."""
+    """Count the decoys that would enter the panel, on average.
+
+    Decoys are the features again, with whole subjects shuffled, which keeps their correlations.
+    """
     chosen = panel.size - len(cohort.pinned)
     if chosen <= 0:
         return 0.0
@@ -47,8 +50,9 @@ def _shuffle(task: Task, draw: int) -> np.ndarray:
 
 
 def _by_filter(task: Task, free: np.ndarray, size: int, draw: int, scores: np.ndarray) -> int:
-    """The whole ranking would count too few: it favours real features that cancel a marker's noise.
+    """Count the decoys that the filter ranks among the panel's features.
 
+    The whole ranking would count too few: it favours real features that cancel a marker's noise.
     The two halves go through the filter apart, so that the matrix is never doubled.
     """
     rows = _shuffle(task, draw)
@@ -64,5 +68,5 @@ def _in_combination(task: Task, free: np.ndarray, size: int, draw: int) -> int:
 
 
 def _ahead(is_decoy: np.ndarray, size: int) -> int:
-    """The decoys that outrank the last of so many real features."""
+    """Count the decoys that outrank the last of the best `size` real features."""
     return int(np.sum(is_decoy & (np.cumsum(~is_decoy) < size)))

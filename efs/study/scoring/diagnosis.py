@@ -34,7 +34,10 @@ class Diagnosis:
     threshold: Share | None = None  # on the positive class's probability; None for even odds
 
     def predictive_values(self, prevalence: float) -> tuple[Estimate, Estimate]:
-        """Positive and negative. Their ends are those of both intervals at once, and so wide."""
+        """Give the positive and the negative predictive value at this prevalence.
+
+        Their intervals take the ends of sensitivity and specificity at once, and so are wide.
+        """
         found = np.array(self.sensitivity)
         cleared = np.array(self.specificity)
         right = np.array([prevalence * found, (1 - prevalence) * cleared])
@@ -44,7 +47,7 @@ class Diagnosis:
 
 
 def positive_class(outcome: Outcome, settings: Settings) -> str | None:
-    """The user's; or the cases by their name, or else the rarer. None without two classes."""
+    """Choose the positive one of two classes: the user's, the cases by their name, or the rarer."""
     if not isinstance(outcome, Classes) or outcome.n_outputs != 2:
         if asked := [name for name, value in settings.test.items() if value and name != "horizon"]:
             raise InputError(f"A diagnostic test needs two classes, so leave out the {asked[0]}.")
@@ -70,9 +73,10 @@ def diagnose(
     estimate: float,
     threshold: float | None = None,
 ) -> Diagnosis:
-    """Each draw chooses the size and any threshold afresh, unless that is given.
+    """Estimate the AUC, sensitivity and specificity, with their intervals.
 
-    Without one, sensitivity and specificity average to the `estimate` of balanced accuracy.
+    Each draw chooses the size and any threshold afresh, unless the threshold is given. Without a
+    threshold, sensitivity and specificity average to the `estimate` of balanced accuracy.
     """
     k = held.design.outcome.categories.names.index(positive)
     is_case = held.design.outcome.categories.y[held.rows] == k
@@ -129,7 +133,7 @@ def diagnose(
 
 
 def _cuts(scores: np.ndarray, is_case: np.ndarray, weights: np.ndarray, share: float) -> np.ndarray:
-    """For each draw: above that share of the controls, and on halfway to the next case."""
+    """Set each draw's threshold above that share of the controls, halfway to the next case."""
     order = np.argsort(scores)
     scores = scores[order]
     is_case = is_case[order]
@@ -141,7 +145,7 @@ def _cuts(scores: np.ndarray, is_case: np.ndarray, weights: np.ndarray, share: f
 
 
 def calls(outputs: np.ndarray, outcome: Outcome, test: Diagnosis | None) -> np.ndarray:
-    """The model's answers, by the study's threshold if it has one."""
+    """Turn the model's outputs into answers, by the study's threshold if it has one."""
     if test is None or test.threshold is None:
         return answers(outputs)
     k = outcome.categories.names.index(test.positive)

@@ -59,7 +59,7 @@ class Evaluation:
 
     @property
     def statistic(self) -> float:
-        """What a permutation test compares."""
+        """A permutation test compares this figure."""
         return self.baseline.gain if self.baseline else self.estimate
 
     @property
@@ -68,7 +68,7 @@ class Evaluation:
 
 
 def entries(tests: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    """The `fold` and `row` of an evaluation with these tests."""
+    """Give the `fold` and `row` of an evaluation with these tests."""
     return np.repeat(np.arange(len(tests)), [len(test) for test in tests]), np.concatenate(tests)
 
 
@@ -77,7 +77,7 @@ def needs_permutations(design: Design, tests: list[np.ndarray]) -> bool:
 
 
 def evaluate(held: HeldOut) -> Evaluation:
-    """Take the best size on the curve, and pay for that by bootstrap."""
+    """Take the best size on the curve, and correct its score for that choice by bootstrap."""
     outcome = held.design.outcome
     sizes = held.sizes
     has_covariates = len(held.predicted) > len(held.sizes)

@@ -42,13 +42,13 @@ class Forecasts:
 
     @cached_property
     def slope(self) -> float:
-        """1 is right, and less is too bold."""
+        """Fit the calibration slope. It is ideally 1, and less if probabilities are too bold."""
         odds = self._log_odds
         return float(self._regression(np.column_stack([np.ones_like(odds), odds]), 0)[1])
 
     @cached_property
     def intercept(self) -> float:
-        """With the slope held at 1. Under 0, the probabilities are too high."""
+        """Fit the intercept with the slope held at 1. Under 0, the probabilities are too high."""
         return float(self._regression(np.ones((len(self.chances), 1)), self._log_odds)[0])
 
     @property
@@ -56,7 +56,10 @@ class Forecasts:
         return logit(np.clip(self.chances.astype(float), 1e-9, 1 - 1e-9))
 
     def _regression(self, X: np.ndarray, offset: Any) -> np.ndarray:
-        """A slight pull to perfect calibration keeps it finite where no sample was wrong."""
+        """Fit a logistic regression of what happened.
+
+        A slight pull to perfect calibration keeps it finite where no sample was wrong.
+        """
         perfect = np.arange(X.shape[1], dtype=float)
         pull = 0.01 / self.subjects
 
@@ -71,7 +74,10 @@ class Forecasts:
         return minimize(loss, perfect, jac=True).x
 
     def net_benefits(self, thresholds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Of acting on those over each threshold, and on everyone (Vickers and Elkin 2006)."""
+        """Give the net benefit of acting on those over each threshold, and on everyone.
+
+        This is the decision curve of Vickers and Elkin (2006).
+        """
         harms = thresholds / (1 - thresholds)
         gains = (self.weights * np.where(self.happened, 1, -harm) for harm in harms)
         both = [
@@ -81,7 +87,7 @@ class Forecasts:
         return panel, everyone
 
     def groups(self) -> pd.DataFrame:
-        """Of equal weight, by their probability."""
+        """Sort the samples by their probability into groups of equal weight."""
         order = np.argsort(self.chances)
         order = order[self.weights[order] > 0]
         count = np.clip(self.subjects // SUBJECTS_IN_A_GROUP, 3, 10)
@@ -106,7 +112,7 @@ class Forecasts:
 
 
 def of_classes(held: HeldOut, positive: str, prevalence: float | None) -> Forecasts:
-    """At that prevalence, or else the samples' own."""
+    """Give the held-out probabilities at that prevalence, or else at the samples' own."""
     classes = held.design.outcome.categories
     k = classes.names.index(positive)
     prevalence = prevalence or float(np.mean(held.scored.outcome.categories.y == k))

@@ -65,9 +65,10 @@ class HeldOut:
         blocks: Blocks | None = None,
         chosen: Candidate | None = None,
     ) -> Self:
-        """Tables are compared on the same samples. The best is scored on all who have it.
+        """Gather the folds' outputs for every size and table that the panel may have.
 
-        A finished study says what it has `chosen`, which is then never chosen again.
+        Tables are compared on the same samples, and the best is scored on all who have it. A
+        finished study says what it has `chosen`, which is then never chosen again.
         """
         candidates = candidates_of(folds, sizes)
         held = cls.among(folds, design, candidates, seed, blocks)
@@ -113,7 +114,7 @@ class HeldOut:
     def of_cohort(
         cls, design: Design, outputs: np.ndarray, predicted: np.ndarray, seed: int
     ) -> Self:
-        """One site or cohort, with one model."""
+        """Gather the outputs of one model for one site or cohort."""
         tests = [np.arange(len(design))]
         return cls(design, tests, [1], outputs[None], predicted, seed, design.blocks, external=True)
 
@@ -131,7 +132,7 @@ class HeldOut:
 
     @cached_property
     def weights(self) -> np.ndarray:
-        """Of the tested samples in a score; 0 in a block whose outcome does not vary."""
+        """Weigh the tested samples for a score. A block whose outcome does not vary weighs 0."""
         return counted_in(self.tested.outcome, self.tested_blocks)
 
     @cached_property
@@ -145,7 +146,7 @@ class HeldOut:
     def effective_subjects(
         self, among: np.ndarray | bool = True, weights: np.ndarray | None = None
     ) -> float:
-        """How many a plain share would need to be as precise, by Kish's formula."""
+        """Count the subjects that a plain share would need to be as precise, by Kish's formula."""
         cells = self.tested.subjects * len(self.tested) + self.tested.outcome.strata
         totals = (
             pd.Series((self.weights if weights is None else weights) * among).groupby(cells).sum()
@@ -154,7 +155,7 @@ class HeldOut:
 
     @cached_property
     def parts(self) -> list[np.ndarray]:
-        """The entries of each block that is scored."""
+        """List the entries of each block that is scored."""
         sample = np.unique(self.rows, return_inverse=True)[1]
         codes = self.tested_blocks.codes
         return [np.flatnonzero(codes[sample] == k) for k in np.unique(codes[self.weights > 0])]
@@ -170,7 +171,7 @@ class HeldOut:
         return self.design.outcome.scorer(self.tests, self.predicted, self.compared)
 
     def chosen(self, weights: np.ndarray | None = None) -> np.ndarray:
-        """Each further assay must earn as much as a doubling of the size."""
+        """Choose each draw's size and table. A further assay must earn as much as a doubling."""
         curves = self._choosing(weights)[:, : len(self.sizes)]
         further = max(len({*self.tables} - {TOGETHER}) - 1, 1)
         doublings = np.log2(self.sizes) + [further * (name == TOGETHER) for name in self.tables]
@@ -187,16 +188,16 @@ class HeldOut:
         return self.tables[self.best]
 
     def by_entry(self, weights: np.ndarray | None = None) -> np.ndarray:
-        """Draws × entries, so that a sample counts once however often it was tested."""
+        """Spread the samples' weights over draws × entries, so that each sample counts once."""
         _, sample, times = np.unique(self.rows, return_inverse=True, return_counts=True)
         weights = np.ones((1, len(times))) if weights is None else weights
         return (weights * self.weights / times)[:, sample]
 
     @cached_property
     def left_out(self) -> dict[int, np.ndarray]:
-        """For the place of each size that the draws choose, its entries' weights when left out.
+        """Weigh the entries by how often they were left out of the draws that chose each size.
 
-        A mean by these has paid for the choice.
+        The keys are the sizes' places. A mean by these weights is corrected for the choice.
         """
         best = self.best
         if len(self.sizes) == 1:
@@ -209,12 +210,12 @@ class HeldOut:
         return {size: self.by_entry(counts[[size]])[0] for size in sorted(kept)}
 
     def by_sample(self, values: np.ndarray) -> np.ndarray:
-        """From entries, along the first axis, to each tested sample's mean."""
+        """Average the entries, which run along the first axis, for each tested sample."""
         means = pd.DataFrame(values.reshape(len(values), -1)).groupby(self.rows).mean()
         return means.to_numpy().reshape(-1, *values.shape[1:])
 
     def interval(self, draws: np.ndarray, *covered: float) -> tuple[float, float]:
-        """The middle 95% of the draws, widened to hold these values.
+        """Take the middle 95% of the draws, and widen it to hold the `covered` values.
 
         The draws take subjects to be independent, but each was in the others' training folds. So
         their variance is enlarged as by Nadeau and Bengio (2003).
@@ -225,7 +226,7 @@ class HeldOut:
         return float(min(low, *covered)), float(max(high, *covered))
 
     def draws(self) -> Iterator[Draws]:
-        """After Tsamardinos, Greasidou and Borboudakis (2018).
+        """Yield bootstrap draws, after Tsamardinos, Greasidou and Borboudakis (2018).
 
         Each draw of subjects makes the study's choices by the same rule, and is scored on the
         subjects that it left out.
@@ -245,7 +246,7 @@ class HeldOut:
 
 
 def candidates_of(folds: list[Fold], sizes: list[int]) -> list[Candidate]:
-    """Of each table that every fold could use, the sizes that it has the features for."""
+    """List each table that every fold could use, at each size that it has the features for."""
     if not folds[0].tables:
         return [Candidate(None, size) for size in sizes]
     found = [
@@ -259,7 +260,7 @@ def candidates_of(folds: list[Fold], sizes: list[int]) -> list[Candidate]:
 
 
 def comparable(design: Design) -> np.ndarray | None:
-    """The samples on which tables are compared: those that have all, unless they are too few."""
+    """Mark the samples on which tables are compared: those that have all, if they are enough."""
     if design.patterns is None:
         return None
     complete = design.take(np.flatnonzero(design.patterns == 0))
@@ -268,12 +269,12 @@ def comparable(design: Design) -> np.ndarray | None:
 
 
 def having(design: Design, table: str | None) -> np.ndarray | None:
-    """A sample without the panel's only table gets no call."""
+    """Mark the samples that have the panel's only table. The others get no call."""
     return design.having([design.tables.index(table)]) if table else None
 
 
 def _draw(stratum: np.ndarray, draws: int, rng: np.random.Generator) -> np.ndarray:
-    """Draws × subjects: how often each was drawn, with replacement within strata."""
+    """Draw subjects with replacement within strata, and give the counts as draws × subjects."""
     counts = np.ones((draws, len(stratum)))
     for members in (np.flatnonzero(stratum == k) for k in np.unique(stratum)):
         n = len(members)

@@ -34,7 +34,10 @@ class LearningCurve:
 def learning_curve(
     plan: Plan, study: Evaluation, progress: Progress, workers: Workers
 ) -> LearningCurve | None:
-    """Draw it, if it is wanted, at the panel's size. Each point pays for the choice of that."""
+    """Score the panel's size on fewer samples, if that is wanted.
+
+    Each point is corrected for the choice of the size.
+    """
     if not plan.settings.learning_curve:
         return None
     cohort, settings, splits = plan.cohort, plan.settings, plan.splits
@@ -64,7 +67,7 @@ def _trained_on(splits: list[Split]) -> int:
 
 
 def _thinned(design: Design, splits: list[Split], share: float, seed: int) -> list[Split] | None:
-    """None if that leaves too little to learn from."""
+    """Keep this share of each training set, or return None if that is too little to learn from."""
     fewer = []
     for number, (rows, test) in enumerate(splits):
         found = stratified_holdout(design.take(rows), 1 - share, seed + number)
@@ -75,9 +78,9 @@ def _thinned(design: Design, splits: list[Split], share: float, seed: int) -> li
 
 
 def cohort_size(test: Diagnosis, prevalence: float, within: float) -> int:
-    """For 95% intervals of ± `within` on both sensitivity and specificity (Buderer 1996).
+    """Count the subjects that give sensitivity and specificity to ± `within` (Buderer 1996).
 
-    A share near 1 is taken as 0.95, since the formula would ask for nobody.
+    The intervals are 95%. A share near 1 is taken as 0.95, since the formula would ask for nobody.
     """
     sizes = []
     for share, among in (

@@ -23,7 +23,7 @@ DEFAULT_PERMUTATIONS = 99
 
 
 def donors(design: Design, sides: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """For each sample, the one whose outcome it gets.
+    """Choose, for each sample, the sample whose outcome it gets.
 
     Subjects trade outcomes with those that are like them, on the same one of the `sides`, and a
     subject's several outcomes are shuffled among its samples.
@@ -40,7 +40,7 @@ def donors(design: Design, sides: np.ndarray, rng: np.random.Generator) -> np.nd
 
 
 def shuffled(design: Design, settings: Settings, number: int) -> Design:
-    """Covariates go with their outcome, so that only what the features add is put to the test."""
+    """Shuffle the outcomes with their covariates, so that only what the features add is tested."""
     # Each block, and each side of the data's own split, keeps its mix of outcomes.
     sides = design.blocks.codes * 2 if design.blocks else np.zeros(len(design), int)
     if settings.splits == "own":
@@ -72,7 +72,7 @@ def shuffled_estimates(
     workers: Workers,
     at_once: int = 1000,
 ) -> Iterator[float]:
-    """Computed `at_once` at a time, as they are asked for."""
+    """Yield the estimate of each shuffle. They are computed `at_once` at a time, as needed."""
     sizes = Sizes.of(cohort, settings).candidates
     known: dict[bytes, float] = {}
     for start in range(0, count, at_once):
@@ -90,7 +90,7 @@ def shuffled_estimates(
 def deciding_shuffles(
     cohort: Cohort, settings: Settings, statistic: float, progress: Progress, workers: Workers
 ) -> np.ndarray:
-    """Stops once p cannot be small (Besag and Clifford), or halfway if no shuffle did as well.
+    """Shuffle until p cannot be small (Besag and Clifford), or halfway if no shuffle did as well.
 
     On noise, that gives a signal in 4.1% of studies at most.
     """

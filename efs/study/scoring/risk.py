@@ -42,7 +42,7 @@ class Risk:
 
 
 def horizon_for(outcome: Outcome, wanted: float | None) -> float | None:
-    """Unless one is wanted, a round time to which a quarter of the samples were followed."""
+    """Check the wanted horizon, or choose a round time to which a quarter were followed."""
     if not isinstance(outcome, Survival):
         if wanted:
             raise InputError("A horizon needs a survival outcome, so leave it out.", "horizon")
@@ -67,14 +67,14 @@ def is_within(outcome: Survival, horizon: float) -> bool:
 
 
 def fit_risk(held: HeldOut, horizon: float) -> Risk:
-    """From the held-out scores, which are as good as a new sample's will be."""
+    """Fit the risk to the held-out scores, which are as good as a new sample's will be."""
     best = held.best
     slope = factors(held, held.rows >= 0)[best]
     return risk_from(held, best, slope, held.by_entry()[0], horizon).tested_on(held)
 
 
 def risk_from(held: HeldOut, size: int, slope: float, weights: np.ndarray, horizon: float) -> Risk:
-    """With Breslow's baseline hazard."""
+    """Estimate Breslow's baseline hazard up to the horizon, for this slope."""
     outcome = held.design.outcome.take(held.rows)
     assert isinstance(outcome, Survival)
     hazards = weights * np.exp(np.minimum(slope * log_hazards(held, size), 50))
@@ -83,7 +83,7 @@ def risk_from(held: HeldOut, size: int, slope: float, weights: np.ndarray, horiz
 
 
 def status_at(held: HeldOut, horizon: float) -> tuple[np.ndarray, np.ndarray]:
-    """For each entry, whether it had the event by then, and its weight.
+    """Tell whether each entry had the event by the horizon, and give its weight.
 
     Those censored earlier have none; the rest stand in for them (Graf and others 1999).
     """
@@ -102,7 +102,10 @@ def status_at(held: HeldOut, horizon: float) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _auc(held: HeldOut, horizon: float) -> Estimate | None:
-    """Those with the event by then against those without (Uno and others 2007), within blocks."""
+    """Give the AUC of those with the event by the horizon against those without, within blocks.
+
+    The weights are those of Uno and others (2007).
+    """
     assert isinstance(held.scored.outcome, Survival)
     times = held.scored.outcome.times
     cases = held.scored.outcome.events & (times <= horizon)
@@ -135,10 +138,11 @@ def _auc(held: HeldOut, horizon: float) -> Estimate | None:
 
 
 def split_by_risk(held: HeldOut) -> tuple[Survival, np.ndarray, tuple[float, ...] | None]:
-    """The scored samples, which are of high risk, and their hazard ratio with its 95% interval.
+    """Split the scored samples into high and low risk.
 
-    A score of 0 is the median in training. Each block is cut at its own, so that both groups have
-    the same mix of blocks.
+    The result is their outcomes, which of them are of high risk, and the hazard ratio with its 95%
+    interval. A score of 0 is the median in training. Each block is cut at its own, so that both
+    groups have the same mix of blocks.
     """
     scored = np.flatnonzero(held.weights)
     design = held.scored

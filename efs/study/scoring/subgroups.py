@@ -83,7 +83,7 @@ def subgroup_scores(held: HeldOut, groups: Groups) -> tuple[Subgroups, ...]:
 
 
 def _of_column(held: HeldOut, column: str, levels: list[str], places: np.ndarray) -> Subgroups:
-    """Samples are compared only within their subgroup, and each draw pays for its own choices."""
+    """Score each subgroup of a column by itself, corrected for the choices that the draws make."""
     blocks = held.blocks or Blocks.single(len(held.design))
     blocks = blocks._replace(codes=pd.factorize(blocks.codes * (len(levels) + 1) + places)[0])
     tested = np.unique(held.rows)
@@ -135,6 +135,7 @@ class SiteScore:
 
 
 def site_scores(held: HeldOut) -> tuple[SiteScore, ...]:
+    """Score each site by the panel of the other sites."""
     assert held.design.sites is not None
     at = held.best
     scores = []

@@ -188,7 +188,7 @@ class Validation:
         )
 
     def summary(self) -> dict[str, Any]:
-        """What `efs validate --json` prints."""
+        """Give what `efs validate --json` prints."""
         summary = {
             "verdict": self.sentence,
             "measure": self.evaluation.measure,
@@ -204,7 +204,7 @@ class Validation:
         return summary | summary_of(self.forecasts, self.risk, self.subgroups)
 
     def is_like(self, other: "Validation") -> bool:
-        """Whether it is of the same cohort. Two may share a file's name, and even their ids."""
+        """Tell whether both are of one cohort. Two cohorts may share a name, and even ids."""
         if self.sample_names != other.sample_names:
             return False
         same_outcomes = np.array_equal(self.design.outcome.numbers, other.design.outcome.numbers)
@@ -213,7 +213,7 @@ class Validation:
     def judged_by(
         self, test: Diagnosis | None, risk: Risk | None, settings: Settings
     ) -> "Validation":
-        """By a study's positive class, threshold, prevalence and horizon."""
+        """Score the cohort again by a study's positive class, threshold, prevalence and horizon."""
         outputs = self.evaluation.probabilities
         found, own = judge(self.design, outputs, self.covariates_only, test, settings)
         return replace(self, evaluation=found, diagnosis=own).at(risk, settings.prevalence)
@@ -229,7 +229,7 @@ class Validation:
 def summary_of(
     forecasts: Forecasts | None, risk: Risk | None, subgroups: tuple[Subgroups, ...]
 ) -> dict[str, Any]:
-    """The keys that a study and a validation share."""
+    """Give the keys that the summaries of a study and a validation share."""
     summary: dict[str, Any] = {"calibration": forecasts.summary()} if forecasts else {}
     if risk:
         summary["risk"] = {"horizon": risk.horizon, "auc": risk.auc and list(risk.auc)}

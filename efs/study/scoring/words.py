@@ -29,7 +29,7 @@ def interval_in_words(outcome: Outcome, interval: tuple[float, float]) -> str:
 
 
 def rounded_gain(found: Evaluation, gain: Gain) -> float:
-    """From the rounded figures, so that they add up."""
+    """Take the gain from the rounded scores, so that the figures shown add up."""
     return (points(found.estimate) - points(gain.estimate)) / 100
 
 

@@ -56,7 +56,7 @@ def account_of(study: Results) -> Account:
 
 
 def account_with(study: Results, size: str, estimate: str) -> Account:
-    """With these sentences on the choice of size, and on the estimate."""
+    """Describe the study, with these sentences on the choice of size and on the estimate."""
     paragraphs = [
         (_data(study), _preparation(study)),
         (_selection(study), _covariates(study), size, _tables(study), _steering(study)),
@@ -68,7 +68,7 @@ def account_with(study: Results, size: str, estimate: str) -> Account:
 
 
 def rivals_reported(study: Results) -> list[str]:
-    """The paper's own method is a rival worth reporting only if the user set it."""
+    """List the rivals worth reporting. The paper's own method is one only if the user set it."""
     is_default = study.settings.network == Settings().network
     return [m for m in study.comparison.methods[1:] if m != PAPER or not is_default]
 
@@ -101,7 +101,7 @@ def _markers(study: Results) -> str:
 
 
 def _splits(study: Results) -> str:
-    """Such as "stratified 5-fold cross-validation, run 3 times"."""
+    """Name the splits, such as "stratified 5-fold cross-validation, run 3 times"."""
     settings = study.settings
     comparison = study.comparison
     tested = [len(fold.test) for fold in comparison.folds]

@@ -14,7 +14,7 @@ OFTEN = 0.5  # a sample misclassified in this share of its tests is worth a look
 
 
 def confusion_table(held: HeldOut, predicted: np.ndarray) -> pd.DataFrame:
-    """True classes × predicted classes: shares of each row, weighed as in the score."""
+    """Tabulate true × predicted classes as shares of each row, weighed as in the score."""
     truth = held.design.outcome.categories
     counts = np.zeros((truth.n_outputs, truth.n_outputs))
     np.add.at(counts, (truth.y[held.rows], predicted), held.by_entry()[0])
@@ -27,7 +27,7 @@ def study_confusion(study: Results) -> pd.DataFrame:
 
 
 def misclassified_table(study: Results) -> pd.DataFrame:
-    """The samples that were often wrong, worst first."""
+    """List the samples that were often called wrongly, worst first."""
     tests = predictions_table(study)
     if (has := having(study.design, study.evaluation.table)) is not None:
         tests = tests[tests["sample"].isin(compress(study.source.samples, has))].copy()
@@ -45,7 +45,7 @@ def misclassified_table(study: Results) -> pd.DataFrame:
 
 
 def roc_curve(held: HeldOut, positive: int) -> tuple[np.ndarray, np.ndarray, float]:
-    """False and true positive rates, and the area under them, for one class against the rest.
+    """Give the false and true positive rates of one class against the rest, and their AUC.
 
     The curves of sites are averaged, as their scores are.
     """

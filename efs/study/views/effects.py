@@ -17,7 +17,7 @@ MOST_SITES_SHOWN = 8
 
 
 def effects(study: Results) -> pd.DataFrame:
-    """A row a feature, as panel.csv has them."""
+    """Tabulate each feature's effect, in the columns that panel.csv has."""
     table = study.markers.table().reset_index(drop=True)
     match outcome := study.design.outcome:
         case Classes():
@@ -32,7 +32,7 @@ def effects(study: Results) -> pd.DataFrame:
 
 
 def evidence(study: Results) -> pd.DataFrame:
-    """A row a marker: its effect, with a 95% interval, and q; for one of a pair, the pair's q."""
+    """Tabulate each marker's effect, 95% interval and q. One of a pair gets the pair's q."""
     positive = study.diagnosis.positive if study.diagnosis else None
     table = study.markers.table(positive)[["effect", "low", "high", "q"]].assign(acts_with="")
     panel = study.panel
@@ -60,7 +60,7 @@ def chance_in_words(study: Results) -> str:
 
 
 def standardised_values(study: Results) -> tuple[np.ndarray, np.ndarray]:
-    """The panel's features, grouped by where they are highest, and samples × z-scores.
+    """Order the panel's features by where they are highest, and give samples × z-scores.
 
     Higher is more, in qPCR too.
     """
@@ -75,7 +75,7 @@ def standardised_values(study: Results) -> tuple[np.ndarray, np.ndarray]:
 
 
 def effects_by_site(study: Results) -> pd.DataFrame:
-    """Panel features × the largest sites whose outcome varies, in standard deviations."""
+    """Tabulate each marker's standardised effect at the largest sites whose outcome varies."""
     design = study.design
     preparation = study.panel.model.preparation
     values = study.panel.training_values

@@ -25,7 +25,7 @@ UNFINISHED = ("provisional", "no-rivals")
 
 
 def unfinished(had: Settings, wanted: Settings) -> Finding:
-    """Of a study that was stopped. It is stored, so that no copy passes for the whole."""
+    """Warn that a study was stopped. This is stored, so that no copy passes for the whole."""
     if had.repeats == wanted.repeats:
         return Finding("no-rivals", "The study was stopped before the other methods had finished.")
     return Finding("provisional", f"{provisional(had, wanted)} The study was stopped there.")
@@ -111,7 +111,10 @@ def unusable_pins(names: list[str]) -> Finding:
 
 
 def _ways_to_divide(design: Design) -> int:
-    """Swapping two classes of the same size gives the same division."""
+    """Count the ways to divide the subjects into classes of these sizes.
+
+    Swapping two classes of the same size gives the same division.
+    """
     sizes = design.subjects_per_stratum
     if (sizes == design.n_subjects).all():  # paired: classes are swapped within each subject
         return factorial(len(sizes)) ** (design.n_subjects - 1)

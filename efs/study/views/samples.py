@@ -21,7 +21,7 @@ def forecast_in_words(study: Results) -> str:
 
 
 def prevalence_of(study: Results) -> float:
-    """The study's, or else the positive class's share of its samples."""
+    """Give the study's prevalence, or else the positive class's share of its samples."""
     assert study.diagnosis
     labels = study.design.outcome.categories.labels
     return study.settings.prevalence or float((labels == study.diagnosis.positive).mean())

@@ -27,12 +27,12 @@ NO_FINDING = "not a finding: the study did not beat chance"
 
 
 def by_copies(study: Results) -> Comparison:
-    """The comparison, in whose lists a panel feature and its near copies count together."""
+    """Give the comparison with each panel feature and its near copies counted as one."""
     return study.comparison.counting_as(study.panel.representatives(len(study.source.features)))
 
 
 def chosen_by_folds(study: Results, size: int | None = None) -> np.ndarray:
-    """For each feature, the share of folds whose panel had it or a near copy of it."""
+    """Give each feature's share of the folds whose panel had it or a near copy of it."""
     shares = by_copies(study).chosen_shares(RECOMMENDED, size or study.evaluation.sizes)
     counted_as = study.panel.representatives(len(study.source.features))
     return shares.reindex(counted_as, fill_value=0.0).to_numpy()
@@ -60,14 +60,14 @@ def ranking_table(study: Results) -> pd.DataFrame:
 
 
 def panel_at(study: Results, size: int) -> pd.DataFrame:
-    """At another size. It lacks the folds' choices if they did not keep so many ranks."""
+    """Tabulate the panel at another size, with the folds' choices if they kept so many ranks."""
     table = _ranked(study, size, size)
     kept = len(study.comparison.folds[0].rankings[RECOMMENDED])
     return table.drop(columns=["score", "chosen_by_folds"] if size > kept else "score")
 
 
 def panel_table(study: Results) -> pd.DataFrame:
-    """It has no rows unless the study found a signal."""
+    """Tabulate the panel for panel.csv, which has no rows unless the study found a signal."""
     panel = study.panel
     source = study.source
     table = _ranked(study, panel.size).drop(columns="score")
@@ -82,7 +82,7 @@ def panel_table(study: Results) -> pd.DataFrame:
 
 
 def alternatives(study: Results) -> list[str]:
-    """For each marker, by symbol."""
+    """Name each marker's stand-ins by their symbols."""
     return [
         "; ".join(f"{study.source.label_of(i)} (r = {r:.2f})" for i, r in found)
         for found in study.panel.stand_ins
@@ -90,7 +90,7 @@ def alternatives(study: Results) -> list[str]:
 
 
 def panel_for_reading(study: Results) -> pd.DataFrame:
-    """As text, without the columns that say nothing here."""
+    """Tabulate the panel as text, without the columns that say nothing here."""
     panel = study.panel
     found = evidence(study)
     sizes = effects(study)
@@ -127,12 +127,12 @@ def curves_table(study: Results) -> pd.DataFrame:
 
 
 def accuracy_table(study: Results, balanced: bool = True) -> pd.DataFrame:
-    """As it is shown: a row a size and a column a method, rounded as the verdict is."""
+    """Tabulate the scores with sizes down and methods across, rounded as the verdict is."""
     return study.comparison.table(balanced, digits=0)
 
 
 def shared_table(study: Results, size: int) -> pd.DataFrame:
-    """For each method, the share of its folds that had a feature among their best `size`.
+    """Tabulate, for each method, the share of folds that had a feature among their best `size`.
 
     It has the `size` features that each method chose most often, those most agreed on first.
     """
@@ -148,7 +148,7 @@ def shared_table(study: Results, size: int) -> pd.DataFrame:
 
 
 def predictions_table(study: Results) -> pd.DataFrame:
-    """Every out-of-fold prediction of the folds' panels."""
+    """Tabulate every out-of-fold prediction of the folds' panels."""
     tested = study.evaluation
     first = {"sample": np.array(study.source.samples)[tested.row], "fold": tested.fold + 1}
     columns = first | _answers(study.held_out, tested, tested.predicted, study.classes, study.risk)
@@ -177,7 +177,7 @@ def _answers(
 
 
 def participants_table(participants: Participants | None, design: Design) -> pd.DataFrame:
-    """An older study stored none, but has its outcomes, covariates and sites."""
+    """Tabulate the participants. For an older study, which stored none, use its design."""
     headings, *rows = (participants or participants_of(design)).table
     return pd.DataFrame(rows, columns=headings)
 
@@ -211,7 +211,10 @@ def diagnosis_table(test: Diagnosis, prevalence: float | None) -> pd.DataFrame:
 def matches_table(
     predictor: Predictor, markers: list[MarkerMatch], values: np.ndarray
 ) -> pd.DataFrame:
-    """Each marker in both cohorts, prepared but not rescaled. `values` are of those found."""
+    """Describe each marker in both cohorts, prepared but not rescaled.
+
+    `values` has a column for each marker that was found.
+    """
 
     def described(column: np.ndarray) -> str:
         seen = column[~np.isnan(column)]
@@ -244,7 +247,7 @@ def matches_table(
 
 
 def answers_table(prediction: Prediction, classes: list[str]) -> pd.DataFrame:
-    """With any known classes, and with headings that cannot clash, whatever a class is called."""
+    """Add any known classes to the predictions, under headings that no class can clash with."""
     headings = list(prediction.table.columns)
     headings[2 : 2 + len(classes)] = map("P({})".format, classes)
     table = prediction.table.set_axis(headings, axis=1)

@@ -20,7 +20,7 @@ from efs.wording import counted, listed, points, quoted, sentences
 
 
 def verdict(study: Results) -> str:
-    """With the answers to the design's other questions, and the warnings that go with it."""
+    """Give the headline, with its qualifications and the warnings that go with it."""
     return sentences(headline(study), *qualifications(study), *study.caveats)
 
 
@@ -119,7 +119,7 @@ def _without_covariates(study: Results) -> str:
 
 
 def correction(study: Results) -> str:
-    """Where a curve is shown beside the verdict."""
+    """Explain why the verdict is lower than the curve that is shown beside it."""
     found = study.evaluation
     outcome = study.design.outcome
     if points(found.estimate) >= points(found.uncorrected):
@@ -176,7 +176,7 @@ def _of_the_covariates(study: Results) -> str:
 
 
 def rival_tests(study: Results) -> list[str]:
-    """Those with no clear difference share one line."""
+    """Put each rival's test in words. Those with no clear difference share one line."""
     shown = study.design.outcome.shown
     ours = shown(study.evaluation.estimate)
     lines = []
@@ -200,7 +200,7 @@ def rival_tests(study: Results) -> list[str]:
 
 
 def provisional(had: Settings, wanted: Settings) -> str:
-    """What a study that is under way, or was stopped, still lacks."""
+    """Say what a study that is under way, or was stopped, still lacks."""
     if had.repeats == wanted.repeats:
         return "The verdict is final; the rivals are not finished."
     unit = "random splits" if had.splits == "random" else "rounds of folds"
