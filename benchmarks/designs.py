@@ -118,7 +118,7 @@ def real() -> None:
         for paired in (False, True) if dataset.design.is_paired else (False,):
             settings = Settings(methods=(), paired=paired)
             study = run_study(dataset, settings)
-            new_site = study.asides.get("new_site")
+            new_site = study.secondary.get("new_site")
             rows.append(
                 (
                     f"{name}, within subjects" if paired else name,

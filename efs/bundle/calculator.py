@@ -288,15 +288,17 @@ class _Calculator:
         z = self._apply(self.model.preparation.scaling, "markers", prepared).cells
         offsets = [""] * len(network.V)
         gaps = "0"
-        if baseline := self.model.baseline:
+        if covariate_model := self.model.covariate_model:
             cells, gaps = self._covariates(facts)
-            c = self._apply(Scaling(baseline.mean, baseline.scale), "covariates", cells.cells)
-            spread = sheets.constant("spread left", baseline.spread)
-            for j, slopes in enumerate(baseline.slopes.T):
+            c = self._apply(
+                Scaling(covariate_model.mean, covariate_model.scale), "covariates", cells.cells
+            )
+            spread = sheets.constant("spread left", covariate_model.spread)
+            for j, slopes in enumerate(covariate_model.slopes.T):
                 part = sheets.constant(f"covariates in marker {j + 1}", slopes)
                 z[j] = f"({z[j]}-SUMPRODUCT({c},{part}))/{spread[j]}"
-            start = sheets.constant("covariates' bias", baseline.weights[:, 0])
-            for k, weights in enumerate(baseline.weights[:, 1:]):
+            start = sheets.constant("covariates' bias", covariate_model.weights[:, 0])
+            for k, weights in enumerate(covariate_model.weights[:, 1:]):
                 part = sheets.constant(f"covariates in output {k + 1}", weights)
                 offsets[k] = f"+{start[k]}+SUMPRODUCT({c},{part})"
 

@@ -9,11 +9,11 @@ from scipy.special import ndtri
 from efs.bundle import schema
 from efs.data.design import Design
 from efs.methods.complements import NEAR_COPY
-from efs.study.results import Account
+from efs.study.results import MethodsSection
 from efs.study.scoring.evaluation import wilson_interval
 from efs.study.study import Study
-from efs.study.views.account import account_with
-from efs.study.views.findings import STEERED
+from efs.study.views.findings import PINNED_OR_EXCLUDED
+from efs.study.views.methods_section import methods_section_with
 
 _SYMBOL = re.compile(r"^[A-Z][\w.-]*(?=: |$)")  # as in "ZYX: zyxin"
 
@@ -32,7 +32,9 @@ def upgraded(
         data=replace(saved.data, repeated=repeated, symbols=symbols),
         panel=replace(saved.panel, copies=copies),
         evaluation=_evaluation(design, row, probabilities.argmax(axis=1)),
-        warning_codes=[("steered" if text == STEERED else "", None) for text in saved.warnings],
+        warning_codes=[
+            ("steered" if text == PINNED_OR_EXCLUDED else "", None) for text in saved.warnings
+        ],
     )
 
 
@@ -45,13 +47,13 @@ def _evaluation(design: Design, row: np.ndarray, predicted: np.ndarray) -> schem
     count = len(subjects) ** 2 / (1 / subjects).sum()
     chance = 1 / len(subjects)
     low = wilson_interval(accuracy, count)[0]
-    reach = accuracy + 0.6 * ndtri(0.975) / count**0.5
-    interval = low, float(min(wilson_interval(accuracy, count / 4)[1], reach))
+    margin = accuracy + 0.6 * ndtri(0.975) / count**0.5
+    interval = low, float(min(wilson_interval(accuracy, count / 4)[1], margin))
     figures = accuracy, accuracy, interval, chance, low > chance
     return schema.Evaluation("balanced_accuracy", *figures, "first release")
 
 
-def account(study: Study) -> Account:
+def methods_section(study: Study) -> MethodsSection:
     size = (
         f"The panel's size was {study.panel.size:,}; the user had set it to {study.settings.size}."
     )
@@ -66,4 +68,4 @@ def account(study: Study) -> Account:
         "for c classes with nₖ tested in each, widened above because the final panel was trained "
         "on all samples; a signal was claimed only if it lay above 1/c."
     )
-    return account_with(study, size, estimate)
+    return methods_section_with(study, size, estimate)

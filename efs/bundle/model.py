@@ -15,7 +15,7 @@ from efs.data.preparation.recipe import Recipe
 from efs.data.preparation.scaling import Scaling
 from efs.data.preparation.sites import SiteOffsets
 from efs.data.preparation.step import Step
-from efs.methods.baseline import Baseline
+from efs.methods.covariate_model import CovariateModel
 from efs.study.fitting.model import Model
 
 S = TypeVar("S", bound=Step)
@@ -36,8 +36,8 @@ def encode_model(model: Model) -> tuple[schema.Model, dict[str, np.ndarray]]:
         arrays["sites/offsets"] = preparation.sites.offsets
         about["sites"] = preparation.sites.names
     arrays = {f"model/{name}": array for name, array in arrays.items()}
-    if model.baseline:
-        arrays |= {f"baseline/{name}": array for name, array in vars(model.baseline).items()}
+    if model.covariate_model:
+        arrays |= {f"baseline/{name}": array for name, array in vars(model.covariate_model).items()}
     return schema.Model(
         model.kind, tables, **about, inverse_temperature=model.inverse_temperature
     ), arrays
@@ -68,7 +68,9 @@ def decode_model(
         kind=saved.kind,
         preparation=Preparation(columns, blocks, _step(Scaling, arrays, "model", size), sites),
         network=_network(saved, arrays, size, n_outputs),
-        baseline=_baseline(arrays, n_outputs, n_covariates, size) if n_covariates else None,
+        covariate_model=_covariate_model(arrays, n_outputs, n_covariates, size)
+        if n_covariates
+        else None,
         inverse_temperature=saved.inverse_temperature,
     )
 
@@ -102,13 +104,15 @@ def _step(step: type[S], arrays: Arrays, folder: str, size: int) -> S:
     return step(**found)
 
 
-def _baseline(arrays: Arrays, n_outputs: int, k: int, size: int) -> Baseline:
+def _covariate_model(arrays: Arrays, n_outputs: int, k: int, size: int) -> CovariateModel:
     """Read the model of `k` columns of covariates."""
     shapes = (k,), (k,), (n_outputs, k + 1), (k, size), (size,)
-    named = zip(fields(Baseline), shapes, strict=True)
-    baseline = Baseline(*(arrays.numbers(f"baseline/{f.name}", shape) for f, shape in named))
-    require(baseline.scale.min() > 0 and baseline.spread.min() > 0, "baseline")
-    return baseline
+    named = zip(fields(CovariateModel), shapes, strict=True)
+    covariate_model = CovariateModel(
+        *(arrays.numbers(f"baseline/{f.name}", shape) for f, shape in named)
+    )
+    require(covariate_model.scale.min() > 0 and covariate_model.spread.min() > 0, "baseline")
+    return covariate_model
 
 
 def _network(model: schema.Model, arrays: Arrays, size: int, n_outputs: int) -> Network:

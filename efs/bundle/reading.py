@@ -17,7 +17,7 @@ from efs.core.network import answers
 from efs.data.design import Design
 from efs.data.facts.covariates import Covariates
 from efs.errors import Finding
-from efs.methods.registry import BASELINE, GATED, PAPER, PLAIN, RECOMMENDED
+from efs.methods.registry import COVARIATES_ALONE, GATED, PAPER, PLAIN, RECOMMENDED
 from efs.outcomes import Classes, Outcome, Survival, Values
 from efs.study.fingerprint import Fingerprint
 from efs.study.fitting.fold import Fold
@@ -55,7 +55,7 @@ def decode(saved: schema.Manifest, arrays: Arrays) -> Study:
     figures = asdict(cast(schema.Evaluation, saved.evaluation))
     codes = saved.warning_codes
     require(figures["measure"] == design.outcome.measure, "evaluation")
-    require(bool(figures["baseline"]) == bool(design.covariates), "evaluation")
+    require(bool(figures["over_covariates"]) == bool(design.covariates), "evaluation")
     has_risk = saved.risk or any(each.risk for each in saved.validations)
     require(not has_risk or design.outcome.kind == "survival", "risk")
     for who in (saved.data.participants, *(each.participants for each in saved.validations)):
@@ -80,13 +80,13 @@ def decode(saved: schema.Manifest, arrays: Arrays) -> Study:
         validations=tuple(_validation(saved, arrays, k) for k in range(len(saved.validations))),
     )
     if saved.version == 1:
-        return replace(study, account=format1.account(study)).with_diagnosis()
+        return replace(study, methods_section=format1.methods_section(study)).with_diagnosis()
     if test := saved.diagnosis:
         wanted = bool(settings.specificity or settings.sensitivity)
         require(len(study.classes) == 2 and test.positive in study.classes, "diagnosis")
         require(wanted == (test.threshold is not None), "diagnosis")
     require(bool(saved.sites) == settings.by_sites, "sites")
-    require(saved.account, "account")
+    require(saved.methods_section, "account")
     return study
 
 
@@ -110,15 +110,17 @@ def _study_design(manifest: schema.Manifest, arrays: Arrays) -> Design:
         require(distinct(saved.classes) and 1 < present == len(saved.classes), "classes")
     require(len(saved.sites) == (0 if saved.site_column is None else n), "sites")
     test_mask = arrays.positions("data/split", 2, (n,)) > 0 if manifest.own_split else None
-    design = replace(_with_patterns(design, manifest.patterns), tables=tuple(saved.tables))
+    design = replace(
+        _with_missing_tables(design, manifest.missing_tables), tables=tuple(saved.tables)
+    )
     return replace(
         design, test_mask=test_mask, sites=np.array(saved.sites) if saved.sites else None
     )
 
 
-def _with_patterns(design: Design, patterns: list[int]) -> Design:
-    require(len(patterns) in (0, len(design)), "patterns")
-    return replace(design, patterns=np.array(patterns)) if patterns else design
+def _with_missing_tables(design: Design, missing_tables: list[int]) -> Design:
+    require(len(missing_tables) in (0, len(design)), "patterns")
+    return replace(design, missing_tables=np.array(missing_tables)) if missing_tables else design
 
 
 def _design(saved: schema.Data, arrays: Arrays, folder: str, n: int) -> Design:
@@ -166,7 +168,7 @@ def _validation(manifest: schema.Manifest, arrays: Arrays, number: int) -> Valid
         only = _predictions(arrays, f"{folder}/alone", design.outcome, (n,))
     require(all(len(places) == n for _, places in saved.groups.values()), folder)
     stated = asdict(saved)
-    design = _with_patterns(design, stated.pop("patterns"))
+    design = _with_missing_tables(design, stated.pop("missing_tables"))
     if sites := stated.pop("sites"):
         require(len(sites) == n and n * max(map(len, sites)) < 50_000_000, folder)
         design = replace(design, sites=np.array(sites))
@@ -198,7 +200,7 @@ def _comparison(
     require(max(map(len, tests)) < n_samples, "folds")
     total = sum(map(len, tests))
     rows = dict.fromkeys(methods, len(sizes)) | ({GATED: 1, PLAIN: 1} if PAPER in methods else {})
-    rows |= {BASELINE: 1} if saved.data.covariates else {}
+    rows |= {COVARIATES_ALONE: 1} if saved.data.covariates else {}
     predictions = {m: _predictions(arrays, f"folds/{m}", outcome, (rows[m], total)) for m in rows}
     outputs = {}
     if candidates := saved.evaluation and saved.evaluation.candidates:
@@ -217,7 +219,7 @@ def _comparison(
         "tables",
     )
     offsets = None
-    gain = saved.evaluation and saved.evaluation.baseline
+    gain = saved.evaluation and saved.evaluation.over_covariates
     if gain and gain.p_value is not None:
         offsets = arrays.numbers("folds/offsets", (total, outcome.n_outputs))
 

@@ -13,12 +13,12 @@ from efs.outcomes.base import Kind
 from efs.study.external.predictor import Covariate
 from efs.study.fitting.model import ModelKind
 from efs.study.markers.table import EffectScale
-from efs.study.results import Account
-from efs.study.scoring.asides import Aside, Question
+from efs.study.results import MethodsSection
 from efs.study.scoring.diagnosis import Diagnosis
 from efs.study.scoring.evaluation import Gain, Rule, Score
 from efs.study.scoring.learning import LearningCurve
 from efs.study.scoring.risk import Risk
+from efs.study.scoring.secondary import Performance, SecondaryAnalysis
 from efs.study.scoring.subgroups import Groups, SiteScore, Subgroups
 from efs.study.scoring.validation import Equation, MarkerMatch
 from efs.typecheck import NonNegative
@@ -108,7 +108,7 @@ class Evaluation(Struct):
     chance: Score
     signal: bool
     rule: Rule
-    baseline: Gain | None = None
+    over_covariates: Gain | None = field(default=None, name="baseline")
     candidates: tuple[int, ...] = ()
     table: str | None = None
 
@@ -123,7 +123,7 @@ class Validation(Struct):
     evaluation: Evaluation
     diagnosis: Diagnosis | None
     sites: list[str] = []  # each sample's
-    patterns: list[Position] = []
+    missing_tables: list[Position] = field(default=[], name="patterns")
     bridged: bool = False
     equation: Equation | None = None
     risk: Risk | None = None
@@ -153,7 +153,7 @@ class Manifest(Struct):
     model: Model
     permutations: int
     evaluation: Evaluation | None = None
-    account: Account | None = None
+    methods_section: MethodsSection | None = field(default=None, name="account")
     warning_codes: list[tuple[str, str | None]] = []
     own_split: bool = False
     diagnosis: Diagnosis | None = None
@@ -162,14 +162,14 @@ class Manifest(Struct):
     effects: EffectScale | None = None
     fingerprint: bool = False
     within_sites: bool = False  # as the folds were scored
-    asides: dict[Question, Aside] = {}
+    secondary: dict[SecondaryAnalysis, Performance] = field(default={}, name="asides")
     expected_false: NonNegative | None = None
     learning: LearningCurve | None = None
     bridge: Bridge | None = None
     risk: Risk | None = None
     subgroups: tuple[Subgroups, ...] = ()
-    tables: dict[str, Aside] = {}
-    patterns: list[Position] = []  # each sample's, if any lacks a table
+    tables: dict[str, Performance] = {}
+    missing_tables: list[Position] = field(default=[], name="patterns")
 
 
 class ModelFile(Struct):

@@ -63,7 +63,7 @@ def _manifest(study: Study, model: schema.Model, bridge: schema.Bridge | None) -
                 each,
                 evaluation=converted(schema.Evaluation, each.evaluation),
                 sites=_sites(each.design),
-                patterns=_patterns(each.design),
+                missing_tables=_missing_tables(each.design),
             )
             for each in study.validations
         ],
@@ -71,7 +71,7 @@ def _manifest(study: Study, model: schema.Model, bridge: schema.Bridge | None) -
         fingerprint=study.fingerprint is not None,
         within_sites=study.comparison.blocks is not None,
         bridge=bridge,
-        patterns=_patterns(design),
+        missing_tables=_missing_tables(design),
     )
 
 
@@ -85,8 +85,8 @@ def _bridge(study: Study) -> tuple[schema.Bridge | None, dict[str, np.ndarray]]:
     return saved, {f"bridge/{name}": array for name, array in arrays.items()}
 
 
-def _patterns(design: Design) -> list[int]:
-    return [] if design.patterns is None else design.patterns.tolist()
+def _missing_tables(design: Design) -> list[int]:
+    return [] if design.missing_tables is None else design.missing_tables.tolist()
 
 
 def _sites(design: Design) -> list[str]:

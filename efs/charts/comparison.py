@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from efs.charts.performance import SHARE_CELLS
 from efs.charts.theme import GREY, INK, SYMBOLS, new_figure, translucent
-from efs.methods.registry import BASELINE, COLOURS, METHODS, NAMES, PLAIN, RECOMMENDED
+from efs.methods.registry import COLOURS, COVARIATES_ALONE, METHODS, NAMES, PLAIN, RECOMMENDED
 from efs.outcomes import Outcome
 from efs.study.scoring.comparison import Comparison
 from efs.study.study import Study
@@ -120,7 +120,7 @@ def _level(method: str, point: pd.Series, sizes: list[int]) -> go.Scatter:
     return go.Scatter(
         x=sizes,
         y=[point["accuracy"]] * len(sizes),
-        name=NAMES[method] if method == BASELINE else f"{NAMES[method]}, all features",
+        name=NAMES[method] if method == COVARIATES_ALONE else f"{NAMES[method]}, all features",
         legendrank=list(NAMES).index(method),
         mode="lines",
         line={"color": COLOURS[method], "width": 2, "dash": "dot" if method == PLAIN else "dash"},

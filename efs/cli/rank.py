@@ -49,7 +49,7 @@ def main(args: argparse.Namespace) -> None:
     audited = audit(dataset, settings.pinned)
     warn([*dataset.warnings, *audited.findings], dataset)
     whole = Cohort.of(dataset, audited)
-    cohort = whole.steered(dataset, settings)
+    cohort = whole.constrained(dataset, settings)
     if unusable := {*settings.pinned} - {dataset.features[i] for i in cohort.pinned}:
         warn([unusable_pins(sorted(unusable))])
     if args.method not in (usable := available(cohort.design.outcome)):

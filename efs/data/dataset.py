@@ -173,14 +173,14 @@ class Dataset(SampleSet):
             covariates=Covariates.of(covariates) if covariates else None,
             sites=crossed(self.site_facts) if self.site_facts else None,
             tables=tuple(self.tables),
-            patterns=self._patterns(),
+            missing_tables=self._missing_tables(),
         )
 
-    def _patterns(self) -> np.ndarray | None:
+    def _missing_tables(self) -> np.ndarray | None:
         if not self.tables:
             return None
-        patterns = (~self.has_table & self.usable_tables) @ 2 ** np.arange(len(self.assays))
-        return patterns if patterns.any() else None
+        missing_tables = (~self.has_table & self.usable_tables) @ 2 ** np.arange(len(self.assays))
+        return missing_tables if missing_tables.any() else None
 
     def _test_mask(self) -> np.ndarray | None:
         if not (split := self.facts.first("split")):

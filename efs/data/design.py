@@ -27,9 +27,7 @@ class Design:
     covariates: Covariates | None = None
     sites: np.ndarray | None = None  # each sample's, by name
     tables: tuple[str, ...] = ()  # the names of several
-    patterns: np.ndarray | None = (
-        None  # if any sample lacks one: bit k is set for a lacking table k
-    )
+    missing_tables: np.ndarray | None = None  # if any lacks one: bit k is set for lacking table k
 
     @classmethod
     def of(cls, labels: np.ndarray, subjects: np.ndarray | None = None) -> Self:
@@ -43,9 +41,9 @@ class Design:
         covariates = self.covariates and self.covariates.take(rows)
         subjects = pd.factorize(self.subjects[rows])[0]
         sites = None if self.sites is None else self.sites[rows]
-        patterns = None if self.patterns is None else self.patterns[rows]
+        missing_tables = None if self.missing_tables is None else self.missing_tables[rows]
         outcome = self.outcome.take(rows)
-        return Design(outcome, subjects, test_mask, covariates, sites, self.tables, patterns)
+        return Design(outcome, subjects, test_mask, covariates, sites, self.tables, missing_tables)
 
     @property
     def site_rows(self) -> list[np.ndarray]:
@@ -57,16 +55,18 @@ class Design:
     @cached_property
     def blocks(self) -> Blocks | None:
         """Within which samples are compared: those of one site that have the same tables."""
-        keys = [pd.factorize(key)[0] for key in (self.sites, self.patterns) if key is not None]
+        keys = [
+            pd.factorize(key)[0] for key in (self.sites, self.missing_tables) if key is not None
+        ]
         if not keys:
             return None
         return Blocks(pd.factorize(keys[0] * len(self) + keys[-1])[0])
 
     def having(self, tables: Iterable[int]) -> np.ndarray:
         """Which samples have all of these tables, by their numbers."""
-        if self.patterns is None:
+        if self.missing_tables is None:
             return np.ones(len(self), bool)
-        return self.patterns & sum(2**number for number in tables) == 0
+        return self.missing_tables & sum(2**number for number in tables) == 0
 
     @property
     def can_be_learned_from(self) -> bool:

@@ -64,10 +64,10 @@ class Differences:
             names.append(" against ".join([sites[place], *rest]))
         return np.array(names)
 
-    def patterns_among(self, patterns: np.ndarray) -> np.ndarray:
+    def missing_tables_among(self, missing_tables: np.ndarray) -> np.ndarray:
         """A difference lacks each table that any of its samples lacks."""
         used = (self.own + self.reference).tolil().rows
-        return np.array([np.bitwise_or.reduce(patterns[rows]) for rows in used], int)
+        return np.array([np.bitwise_or.reduce(missing_tables[rows]) for rows in used], int)
 
 
 def means_by(weights: csr_array, values: np.ndarray) -> np.ndarray:

@@ -46,7 +46,7 @@ def overview(dataset: Dataset, audited: Audit) -> Overview:
     widest = np.sort(np.argsort(-preparation.scaling.scale, kind="stable")[:MOST_FEATURES])
     X = preparation.take(widest).apply(dataset.values, rows)
     # Centred without the outcome, which would draw the classes apart.
-    sites = replace(design, patterns=None).blocks
+    sites = replace(design, missing_tables=None).blocks
     adjusted = _components(sites.centred(X)) if sites else None
 
     spreads = {

@@ -76,7 +76,7 @@ def _columns(design: Design, facts: Facts | None) -> Iterator[Column]:
     yield from islice(_notes(facts or Facts(), design), MOST_NOTES)
     if design.sites is not None:
         yield Column("Site", design.sites)
-    for number, name in enumerate(design.tables if design.patterns is not None else ()):
+    for number, name in enumerate(design.tables if design.missing_tables is not None else ()):
         yield Column(f"Has {name}", np.where(design.having([number]), "yes", "no"))
 
 

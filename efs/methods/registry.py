@@ -43,17 +43,17 @@ WEIGHTED_SUM = "EFS+weighted sum"  # the recommended method, with that model
 # The paper's two networks on all features, which are drawn as reference lines.
 GATED = "mlps-efs"
 PLAIN = "mlps"
-BASELINE = "covariates"  # and so are the covariates alone
+COVARIATES_ALONE = "covariates"  # and so are the covariates alone
 NAMES = {key: method.name for key, method in METHODS.items()} | {
     GATED: "MLPs-EFS",
     PLAIN: "MLPs",
-    BASELINE: "Covariates alone",
+    COVARIATES_ALONE: "Covariates alone",
 }
 PAPER_NAMES = NAMES | {"fisher": "Fisher ratio (FDR)"}
 COLOURS = {key: method.colour for key, method in METHODS.items()} | {
     GATED: METHODS[PAPER].colour,
     PLAIN: "#8C8C8C",
-    BASELINE: "#882255",
+    COVARIATES_ALONE: "#882255",
 }
 
 

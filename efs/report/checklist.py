@@ -58,7 +58,7 @@ def checklist(study: Study) -> list[Item]:
             "12a, 12c, 12e",
             "10",
             "Model and internal validation",
-            f"By {study.account.splits}, selection included.",
+            f"By {study.methods_section.splits}, selection included.",
         ),
         Item("12d, 23b", "", "Sites", _sites(study)),
         Item(

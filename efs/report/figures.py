@@ -17,7 +17,7 @@ from efs.methods.registry import RECOMMENDED
 from efs.report import wording as say
 from efs.study.study import Study
 from efs.study.views import class_tables
-from efs.study.views.account import rivals_reported
+from efs.study.views.methods_section import rivals_reported
 from efs.study.views.samples import forecast_in_words
 from efs.study.views.verdict import correction
 from efs.wording import sentences

@@ -27,7 +27,7 @@ def methods_of(study: Study) -> Methods:
     """The stored account, and what was done with the study since."""
     versions = ", ".join(f"{name} {version}" for name, version in study.versions.items())
     parts = [
-        study.account.methods,
+        study.methods_section.methods,
         sentences(_probabilities(study), _permutations(study)),
         sentences(*map(_validation, study.validations)),
         f"The analysis used {versions}. The seed was {study.settings.seed}.",

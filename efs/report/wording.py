@@ -14,7 +14,7 @@ from efs.study.scoring.evaluation import SIGNIFICANCE
 from efs.study.scoring.forecasts import Forecasts
 from efs.study.scoring.held_out import comparable
 from efs.study.study import Study
-from efs.study.views.account import paper_values
+from efs.study.views.methods_section import paper_values
 from efs.wording import counted, listed, points, quoted, sentences
 
 PRIVACY = (
@@ -194,7 +194,7 @@ def pair_name(study: Study, pair: tuple[int, int]) -> str:
 def estimate_note(study: Study) -> str:
     text = (
         f"{MEASURES[study.design.outcome.kind]} It comes from held-out samples, with the features "
-        f"chosen afresh without them. Tested by {study.account.splits}."
+        f"chosen afresh without them. Tested by {study.methods_section.splits}."
     )
     if study.evaluation.rule == "first release" and set(study.evaluation.sizes) != {
         study.panel.size

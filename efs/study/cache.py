@@ -129,7 +129,7 @@ def _key(test: np.ndarray) -> bytes:
 def _basis(
     source: Source, design: Design, settings: Settings, curve: list[int], versions: dict[str, str]
 ) -> tuple:
-    steering = (
+    constraints = (
         {*settings.pinned},
         {*settings.excluded},
         {*settings.candidates},
@@ -138,4 +138,4 @@ def _basis(
         settings.paired,
     )
     ranks_kept = max(RANKS_KEPT, *([settings.size] if settings.size else settings.sizes))
-    return source.identity(design), steering, settings.seed, curve, ranks_kept, versions
+    return source.identity(design), constraints, settings.seed, curve, ranks_kept, versions

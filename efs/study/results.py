@@ -19,7 +19,6 @@ from efs.study.fingerprint import Fingerprint
 from efs.study.fitting.model import calibrated
 from efs.study.fitting.panel import Panel
 from efs.study.markers.table import Markers
-from efs.study.scoring.asides import Aside, Question
 from efs.study.scoring.bridge import Bridge
 from efs.study.scoring.comparison import Comparison
 from efs.study.scoring.diagnosis import Diagnosis, calls, diagnose, positive_class
@@ -29,6 +28,7 @@ from efs.study.scoring.held_out import Candidate, HeldOut
 from efs.study.scoring.learning import LearningCurve
 from efs.study.scoring.permutation import DEFAULT_PERMUTATIONS
 from efs.study.scoring.risk import Risk, fit_risk, horizon_for
+from efs.study.scoring.secondary import Performance, SecondaryAnalysis
 from efs.study.scoring.subgroups import SiteScore, Subgroups
 from efs.study.scoring.validation import Validation
 from efs.study.settings import Settings
@@ -41,7 +41,7 @@ def installed_versions() -> dict[str, str]:
 
 
 @dataclass(frozen=True)
-class Account:
+class MethodsSection:
     """What was done, in words. It is recorded, since a later release may work differently."""
 
     splits: str
@@ -58,20 +58,20 @@ class Results:
     panel: Panel
     markers: Markers  # of the panel's features
     warnings: tuple[Finding, ...] = ()
-    account: Account = field(default_factory=lambda: Account("", ""))
+    methods_section: MethodsSection = field(default_factory=lambda: MethodsSection("", ""))
     permuted: np.ndarray | None = None  # the estimates with shuffled labels
     versions: dict[str, str] = field(default_factory=installed_versions)  # that ran the study
     diagnosis: Diagnosis | None = None
     sites: tuple[SiteScore, ...] = ()
     validations: tuple[Validation, ...] = ()
     fingerprint: Fingerprint | None = None  # older studies have none
-    asides: dict[Question, Aside] = field(default_factory=dict)
+    secondary: dict[SecondaryAnalysis, Performance] = field(default_factory=dict)
     expected_false: float | None = None  # of the panel's markers, by decoys
     learning: LearningCurve | None = None
     bridge: Bridge | None = None
     risk: Risk | None = None
     subgroups: tuple[Subgroups, ...] = ()
-    tables: dict[str, Aside] = field(default_factory=dict)  # each alone; "" is all together
+    tables: dict[str, Performance] = field(default_factory=dict)  # each alone; "" is all together
 
     @property
     def p_value(self) -> float | None:

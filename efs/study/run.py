@@ -11,7 +11,6 @@ from efs.study.fingerprint import Fingerprint
 from efs.study.fitting.panel import fit_panel
 from efs.study.fitting.plan import Plan
 from efs.study.schedule import Schedule
-from efs.study.scoring.asides import answer_asides, table_scores
 from efs.study.scoring.calibration import calibrate
 from efs.study.scoring.decoys import expected_false
 from efs.study.scoring.diagnosis import positive_class
@@ -20,11 +19,12 @@ from efs.study.scoring.held_out import HeldOut
 from efs.study.scoring.learning import learning_curve
 from efs.study.scoring.permutation import deciding_shuffles
 from efs.study.scoring.risk import horizon_for
+from efs.study.scoring.secondary import secondary_analyses, table_scores
 from efs.study.scoring.subgroups import groups_of, site_scores, subgroup_scores
 from efs.study.settings import Settings
 from efs.study.study import Study
-from efs.study.views.account import account_of
 from efs.study.views.findings import study_findings
+from efs.study.views.methods_section import methods_section_of
 
 
 def run_study(
@@ -77,11 +77,15 @@ def carry_out(plan: Plan, fits: Fits, progress: Progress, workers: Workers) -> S
         fit_all(plan, fits, stage("folds"), workers)
         study = conclude(plan, fits)
         study = _decided_by_shuffles(study, plan, stage("shuffles"), workers)
-        asides = answer_asides(cohort, settings, study.evaluation, stage("asides"), workers)
+        secondary = secondary_analyses(
+            cohort, settings, study.evaluation, stage("secondary"), workers
+        )
         by_chance = _chance_markers(study, plan, stage("decoys"), workers)
         learning = learning_curve(plan, study.evaluation, stage("learning curve"), workers)
     progress(1)
-    return _described(replace(study, asides=asides, expected_false=by_chance, learning=learning))
+    return _described(
+        replace(study, secondary=secondary, expected_false=by_chance, learning=learning)
+    )
 
 
 def _decided_by_shuffles(study: Study, plan: Plan, progress: Progress, workers: Workers) -> Study:
@@ -101,7 +105,7 @@ def _chance_markers(study: Study, plan: Plan, progress: Progress, workers: Worke
 
 
 def _described(study: Study) -> Study:
-    return replace(study, account=account_of(study))
+    return replace(study, methods_section=methods_section_of(study))
 
 
 def conclude(plan: Plan, fits: Fits) -> Study:

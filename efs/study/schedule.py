@@ -6,22 +6,24 @@ from efs.methods.registry import RECOMMENDED
 from efs.runtime.cancel import Progress, part_of
 from efs.study.cache import Fits
 from efs.study.fitting.plan import Plan
-from efs.study.scoring.asides import SITE_GROUPS, questions_for
 from efs.study.scoring.decoys import DECOY_DRAWS
 from efs.study.scoring.evaluation import needs_permutations
 from efs.study.scoring.learning import SHARES
 from efs.study.scoring.permutation import DEFAULT_PERMUTATIONS
+from efs.study.scoring.secondary import SITE_GROUPS, analyses_for
 
 
 class Schedule:
     def __init__(self, plan: Plan, fits: Fits, progress: Progress = lambda share: None) -> None:
         self._progress = progress
         tests = [test for _, test in plan.splits]
-        questions = questions_for(plan.cohort, plan.settings, signal=True)
+        analyses = analyses_for(plan.cohort, plan.settings, signal=True)
         is_shuffled = needs_permutations(plan.cohort.design, tests)
         later_folds = {
             "shuffles": is_shuffled * DEFAULT_PERMUTATIONS // 2 * len(tests),
-            "asides": sum(SITE_GROUPS if each == "new_site" else len(tests) for each in questions),
+            "secondary": sum(
+                SITE_GROUPS if each == "new_site" else len(tests) for each in analyses
+            ),
             "decoys": DECOY_DRAWS // 2,
             "learning curve": plan.settings.learning_curve * len(tests) * len(SHARES) // 2,
         }

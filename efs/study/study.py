@@ -97,15 +97,15 @@ class Study(Results):
         if curve := self.learning:
             summary["learning_curve"] = [point._asdict() for point in curve.points]
             summary["forecast"] = curve.forecast._asdict() if curve.forecast else None
-        if found.baseline:
-            summary["baseline"] = to_json(found.baseline)
+        if found.over_covariates:
+            summary["baseline"] = to_json(found.over_covariates)
         if self.tables:
             summary["tables"] = {name: each.estimate for name, each in self.tables.items() if name}
             summary["all_tables"] = self.tables[TOGETHER].estimate
         if self.sites:
             summary["sites"] = {site.name: site.score for site in self.sites}
-        for question, aside in self.asides.items():
-            summary[question] = {"estimate": aside.estimate, "interval": list(aside.interval)}
+        for analysis, score in self.secondary.items():
+            summary[analysis] = {"estimate": score.estimate, "interval": list(score.interval)}
         own = {"estimate": found.estimate, "interval": list(found.interval)}
         if self.settings.by_sites:
             summary["new_site"] = own

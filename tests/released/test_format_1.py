@@ -35,7 +35,7 @@ def test_it_opens_with_its_known_values(saves):
     assert sorted(
         to_csv(predictions_table(study).drop(columns=["weight", "block"])).split("\n")
     ) == sorted(had["predictions.csv"].decode().split("\n"))
-    assert "Wilson interval on an effective number" in study.account.methods
+    assert "Wilson interval on an effective number" in study.methods_section.methods
     assert study.panel_names == ["g2", "g1"]
     assert study.panel.stand_ins == [[], [(2, 0.81)]]
     assert study.evaluation.balanced_accuracy == pytest.approx(46 / 48)

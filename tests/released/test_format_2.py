@@ -32,7 +32,7 @@ def test_it_opens_whole_and_gives_the_same_answers(name, saves):
 
     assert figures(expected["summary"]).items() <= study.summary().items()
     assert figures(expected["validation"]).items() <= study.validations[0].summary().items()
-    assert study.account.methods == expected["methods"]
+    assert study.methods_section.methods == expected["methods"]
 
     # That release took classes to be equally common, whatever the study's prevalence.
     even = 0.5 if study.diagnosis else None

@@ -51,7 +51,7 @@ def beside_the_new_samples(monkeypatch):
 def assert_opens_whole(file, expected):
     study = load_study(file)
     assert_same_figures(study, expected)
-    assert study.account.methods == expected["methods"]
+    assert study.methods_section.methods == expected["methods"]
 
 
 def assert_predicts(file, expected, capsys):

@@ -170,7 +170,7 @@ def test_markers_of_age_add_nothing_to_it_and_true_markers_do(kind):
     nothing = run_study(designed(kind, 0, with_age=True, subjects=150, n_features=40), QUICK)
     assert not nothing.evaluation.signal and "By itself, a panel does predict" in nothing.sentence
     study = run_study(designed(kind, 0, 1, with_age=True, subjects=150, n_features=40), QUICK)
-    gain = study.evaluation.baseline
+    gain = study.evaluation.over_covariates
     assert study.evaluation.signal and study.summary()["baseline"]["p_value"] < 0.05
     assert kind == "value" or 1 < gain.ratio[1] < gain.ratio[0] < gain.ratio[2]
 

@@ -44,7 +44,7 @@ def shuffled(data):
 @pytest.mark.parametrize("data", TABLES.values(), ids=TABLES)
 def test_order_names_and_threads_do_not_change_the_study(data):
     study, other = run_study(data, QUICK, threads=2), run_study(shuffled(data), QUICK, threads=1)
-    assert (study.summary(), study.account) == (other.summary(), other.account)
+    assert (study.summary(), study.methods_section) == (other.summary(), other.methods_section)
     assert study.is_of(shuffled(data), audit(shuffled(data)))
     for table in tables.predictions_table, tables.curves_table, tables.ranking_table:
         pd.testing.assert_frame_equal(table(study), table(other), check_exact=True)

@@ -55,7 +55,7 @@ def test_the_estimate_holds_for_new_samples_also_once_saved(kind, covariates):
     curves = study.comparison.curves().groupby("method")["accuracy"].max()
     # The paper's network has no decay to speak of, and overfits a value.
     assert (curves[study.comparison.methods].drop("efs-paper") > low).all()
-    assert (kind == "classes") == ("ccuracy" in study.sentence + study.account.methods)
+    assert (kind == "classes") == ("ccuracy" in study.sentence + study.methods_section.methods)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -74,7 +74,9 @@ def test_features_are_chosen_for_what_they_add(kind):
 @pytest.mark.parametrize("kind", KINDS[1:])
 def test_shuffles_do_worse_and_row_order_plays_no_part(kind):
     data, study = cohort(kind, covariates=("age", "sex")), study_of(kind, ("age", "sex"))
-    assert run_permutations(study, data, 3).permuted.max() < study.evaluation.baseline.gain / 2
+    assert (
+        run_permutations(study, data, 3).permuted.max() < study.evaluation.over_covariates.gain / 2
+    )
     rows = np.arange(150)[::-1]
     notes, outcome = data.facts.frame.iloc[rows], data.outcome.take(rows)
     turned = changed(

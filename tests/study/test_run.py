@@ -22,7 +22,7 @@ from efs.study.fitting.splits import split
 from efs.study.revising import resized, run_permutations
 from efs.study.settings import Settings
 from efs.study.views import class_tables, tables
-from efs.study.views.findings import STEERED
+from efs.study.views.findings import PINNED_OR_EXCLUDED
 
 QUICK = {"repeats": 1, "methods": [], "sizes": [1, 2, 4, 8]}
 MARKERS = {"g0", "g1", "g2"}
@@ -135,7 +135,7 @@ def test_pinning_and_excluding_are_obeyed_and_flagged(data):
     study = run_study(data, QUICK, size=2, pinned=["g50"], excluded=["g0"])
     assert study.panel_names[0] == "g50" and study.panel_names[1] in {"g1", "g2"}
     assert all(0 not in fold.rankings["efs"] for fold in study.comparison.folds)
-    assert STEERED in study.warnings
+    assert PINNED_OR_EXCLUDED in study.warnings
 
 
 def test_more_pins_than_the_size_get_a_true_account(data):
@@ -146,7 +146,7 @@ def test_more_pins_than_the_size_get_a_true_account(data):
     assert "The size was set to 1, but 2 features are pinned" in " ".join(study.warnings)
     assert "hardly read: 'g40'" in " ".join(study.warnings)
     for words in ("the 2 features that were pinned", "required 'g41' and 'g42' in"):
-        assert words in study.account.methods
+        assert words in study.methods_section.methods
 
 
 @pytest.mark.parametrize("how", ["pinned", "restored"])

@@ -19,7 +19,7 @@ from efs.study.fitting.fold import Fold
 from efs.study.run import run_study
 from efs.study.scoring.comparison import Comparison
 from efs.study.views import class_tables, tables
-from efs.study.views.account import paper_values
+from efs.study.views.methods_section import paper_values
 from efs.study.views.verdict import correction, rival_tests
 from tests.views.studies import (
     FORMULA,
@@ -128,7 +128,7 @@ def test_a_single_split_claims_no_test_and_draws_no_band():
     split = pd.DataFrame({"split": ["train"] * 24 + ["test"] * 12})
     data = changed(awkward_data(), facts=split)
     study = run_study(data, QUICK, splits="own", methods=["fisher"], size=2)
-    assert study.account.splits == "the data's own split (24 training, 12 test)"
+    assert study.methods_section.splits == "the data's own split (24 training, 12 test)"
     assert rival_tests(study)[0].startswith("Not tested against Fisher ratio")
     assert "Nadeau" not in Report(study).text
     assert len(accuracy_curves(study.comparison).data) == 2

@@ -42,8 +42,8 @@ def site_findings(dataset: Dataset, rows: np.ndarray, subjects: np.ndarray) -> I
 
 def confounding(dataset: Dataset) -> InputError:
     if (
-        dataset.design.patterns is not None
-        and not replace(dataset.design, patterns=None).is_confounded
+        dataset.design.missing_tables is not None
+        and not replace(dataset.design, missing_tables=None).is_confounded
     ):
         return InputError(
             "Samples that have the same tables always have the same outcome, so a marker cannot be "

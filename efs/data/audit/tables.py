@@ -87,7 +87,7 @@ def _of_unusable_tables(dataset: Dataset) -> Iterator[Finding]:
 
 
 def _of_availability(dataset: Dataset, rows: np.ndarray) -> Iterator[Finding]:
-    if dataset.design.patterns is None:
+    if dataset.design.missing_tables is None:
         return
     counts = (~dataset.has_table[rows] & dataset.usable_tables).sum(axis=0)
     lacks = [

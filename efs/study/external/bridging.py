@@ -89,8 +89,8 @@ def _expected(predictor: Predictor, outcome: Outcome | None) -> tuple[np.ndarray
     Z = _terms(ours, ours)
     Y = frame.fillna(frame.mean()).to_numpy()
     slopes = np.linalg.lstsq(Z, Y)[0]
-    freedom = np.maximum(frame.count().to_numpy() - Z.shape[1], 1)
-    left = np.square(Y - Z @ slopes).sum(axis=0) / freedom
+    df_residual = np.maximum(frame.count().to_numpy() - Z.shape[1], 1)
+    left = np.square(Y - Z @ slopes).sum(axis=0) / df_residual
     fitted = _terms(outcome, ours) @ slopes
     return fitted.mean(axis=0), np.sqrt(fitted.var(axis=0, ddof=1) + left)
 
@@ -148,7 +148,7 @@ def across(predictor: Predictor, bridge: Bridge) -> Predictor:
     )
     panel = bridge.model.preparation.columns[np.argsort(predictor.places_of_inputs[bridge.inputs])]
     others = np.setdiff1d(np.arange(len(bridge.source.features)), panel)
-    design = replace(trained.design, sites=None, tables=(), patterns=None)
+    design = replace(trained.design, sites=None, tables=(), missing_tables=None)
     notes = [Finding("adjustment", text) for text in bridge.adjustments]
     source = predictor.source
     return replace(

@@ -53,8 +53,8 @@ def _numbers(fact: Fact, known: Covariate, unit: str, options: ReadOptions) -> n
         text = f"{quoted(fact.heading)} was a number in the study, but holds {listed(fact.levels)}."
         raise InputError(f"{text} Give numbers, or say what those stand for.", "recode")
     numbers = in_unit(fact, unit)
-    reach = 3 * (known.most - known.least)
-    far = (numbers < known.least - reach) | (numbers > known.most + reach)
+    margin = 3 * (known.most - known.least)
+    far = (numbers < known.least - margin) | (numbers > known.most + margin)
     if far.sum() > fact.given.sum() / 2:
         raise InputError(
             f"{quoted(fact.heading)} is about {np.nanmedian(numbers):.3g} here, but ran from "

@@ -37,17 +37,27 @@ def equation_table(predictor: Predictor, model: Model | None = None) -> pd.DataF
     by_rank = np.argsort(predictor.places_of_inputs)
     weights = np.vstack([b_out, (V @ model.network.W).T[by_rank]])
     facts = []
-    if baseline := model.baseline:
+    if covariate_model := model.covariate_model:
         names = [
             f"{name}: {level}" if level else name
             for name, known in predictor.covariates.items()
             for level in known.levels or [""]
         ]
-        table["scale"] *= baseline.spread
-        table[[f"slope on {name}" for name in names]] = (baseline.slopes / baseline.spread).T
-        facts = [pd.DataFrame({"term": names, "centre": baseline.mean, "scale": baseline.scale})]
+        table["scale"] *= covariate_model.spread
+        table[[f"slope on {name}" for name in names]] = (
+            covariate_model.slopes / covariate_model.spread
+        ).T
+        facts = [
+            pd.DataFrame(
+                {"term": names, "centre": covariate_model.mean, "scale": covariate_model.scale}
+            )
+        ]
         weights = np.vstack(
-            [weights[0] + baseline.weights[:, 0], weights[1:], baseline.weights[:, 1:].T]
+            [
+                weights[0] + covariate_model.weights[:, 0],
+                weights[1:],
+                covariate_model.weights[:, 1:].T,
+            ]
         )
     constant = pd.DataFrame({"term": ["constant"]})
     table = pd.concat([constant, table.iloc[by_rank], *facts], ignore_index=True)

@@ -87,8 +87,8 @@ def _are_cycles(own: Preparation, study: Preparation, dataset: Dataset) -> bool 
     # Markers that are plentiful in the study take few cycles.
     levels = pd.DataFrame({"own": own.scaling.mean, "study": study.scaling.mean})
     r = np.clip(levels.corr().iloc[0, 1], -0.9999, 0.9999)
-    freedom = len(levels) - 2
-    if freedom > 0 and stdtr(freedom, -abs(r) * np.sqrt(freedom / (1 - r * r))) < 0.01:
+    df_residual = len(levels) - 2
+    if df_residual > 0 and stdtr(df_residual, -abs(r) * np.sqrt(df_residual / (1 - r * r))) < 0.01:
         return bool(r < 0) != theirs.ct
     question = f"The values in {dataset.name} could be qPCR cycles (Ct), where higher means less"
     raise NeedsChoice(f"{question}. Say whether they are", "ct", ["yes", "no"])

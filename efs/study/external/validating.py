@@ -59,7 +59,7 @@ def validate(
     design = replace(design, covariates=prediction.covariates and prediction.covariates.take(rows))
     if predictor.is_of_differences:
         design = replace(design, subjects=subject_numbers(subjects_of(predictor, scored)))
-    design = replace(design, tables=(), patterns=_lacking_tables(new, rows), test_mask=None)
+    design = replace(design, tables=(), missing_tables=_lacking_tables(new, rows), test_mask=None)
     if design.is_confounded:
         raise confounding(dataset)
     only = None if prediction.covariates_only is None else prediction.covariates_only[rows]
@@ -121,7 +121,7 @@ def _equation(new: Transfer) -> Equation | None:
 
 
 def _lacking_tables(new: Transfer, rows: np.ndarray) -> np.ndarray | None:
-    """Say, as `Design.patterns` does, which of the panel's own tables each sample lacks."""
+    """Say, as `Design.missing_tables` does, which of the panel's own tables each sample lacks."""
     parts = new.predictor.model.preparation.parts()
     lacks = np.column_stack([np.isnan(new.values[np.ix_(rows, at)]).all(axis=1) for _, at in parts])
     return lacks @ 2 ** np.arange(lacks.shape[1]) if lacks.shape[1] > 1 and lacks.any() else None

@@ -14,7 +14,7 @@ from efs.data.differences import Differences
 from efs.data.preparation.fitted import Preparation, fit_preparation
 from efs.data.preparation.recipe import Recipe
 from efs.errors import InputError
-from efs.methods.baseline import Baseline
+from efs.methods.covariate_model import CovariateModel
 from efs.methods.task import NetworkSettings, Task
 from efs.study.settings import Settings
 from efs.wording import listed
@@ -55,8 +55,10 @@ class Cohort:
         design = measured.take(differences.places)
         if measured.sites is not None:
             design = replace(design, sites=differences.sites_among(measured.sites))
-        if measured.patterns is not None:
-            design = replace(design, patterns=differences.patterns_among(measured.patterns))
+        if measured.missing_tables is not None:
+            design = replace(
+                design, missing_tables=differences.missing_tables_among(measured.missing_tables)
+            )
         rows = differences.rows[differences.places]
         return replace(self, rows=rows, design=design, differences=differences)
 
@@ -79,7 +81,8 @@ class Cohort:
             )
         return replace(cohort, design=cohort.design.within_subjects(), origin=self.origin or self)
 
-    def steered(self, dataset: Dataset, settings: Settings) -> "Cohort":
+    def constrained(self, dataset: Dataset, settings: Settings) -> "Cohort":
+        """Apply the user's pins, exclusions and list of candidates."""
         pinned = settings.pinned
         excluded = settings.excluded
         column = {name: i for i, name in enumerate(dataset.features)}
@@ -133,10 +136,10 @@ class Cohort:
         preparation = self.preparation_of(training)
         X = self.matrix(preparation, training)
         task, order = Task.arranged(X, self.design.take(training), seed, settings)
-        baseline = Baseline.fit(X, task.design) if task.design.covariates else None
-        if baseline:
-            task = replace(task, design=baseline.applied(X, task.design))
-        return Prepared(self, task, preparation.take(order), baseline)
+        covariate_model = CovariateModel.fit(X, task.design) if task.design.covariates else None
+        if covariate_model:
+            task = replace(task, design=covariate_model.applied(X, task.design))
+        return Prepared(self, task, preparation.take(order), covariate_model)
 
     def preparation_of(self, rows: np.ndarray, for_tests: bool = False) -> Preparation:
         design = self.design.take(rows)
@@ -153,11 +156,11 @@ class Prepared:
     cohort: Cohort
     task: Task
     preparation: Preparation
-    baseline: Baseline | None
+    covariate_model: CovariateModel | None
 
     def unseen(self, rows: np.ndarray) -> Task:
         """Prepare other rows of the cohort as the training rows were prepared."""
         X = self.cohort.matrix(self.preparation, rows)
         design = self.cohort.design.take(rows)
         design = replace(design, outcome=design.outcome.numbered_like(self.task.outcome))
-        return Task(X, self.baseline.applied(X, design) if self.baseline else design)
+        return Task(X, self.covariate_model.applied(X, design) if self.covariate_model else design)

@@ -8,7 +8,7 @@ import numpy as np
 
 from efs.core.network import answers
 from efs.methods.folds import Split
-from efs.methods.registry import BASELINE, GATED, PAPER, PLAIN, RECOMMENDED
+from efs.methods.registry import COVARIATES_ALONE, GATED, PAPER, PLAIN, RECOMMENDED
 from efs.methods.task import Ranking
 from efs.study.fitting.cohort import Cohort
 from efs.study.fitting.procedure import TOGETHER, Procedure, Sizes, rank_by_table
@@ -32,7 +32,7 @@ class Fold:
     def only(self, methods: Sequence[str]) -> "Fold":
         """Keep only these methods, and the reference lines that go with them."""
         rankings = {method: self.rankings[method] for method in methods if method in self.rankings}
-        lines = [*rankings, BASELINE]
+        lines = [*rankings, COVARIATES_ALONE]
         if PAPER in rankings:
             lines[-1:-1] = [GATED, PLAIN]
         predictions = {key: self.predictions[key] for key in lines if key in self.predictions}
@@ -100,7 +100,7 @@ def _tested(
         gated = procedure.renumbered(unseen.predict(paper.network))
         found |= {GATED: [gated], PLAIN: found[PAPER][-1:]}
     if offset is not None:
-        found[BASELINE] = [answers(offset)]
+        found[COVARIATES_ALONE] = [answers(offset)]
     kind = np.int16 if unseen.outcome.kind == "classes" else float
     kept = max(RANKS_KEPT, *sizes.candidates)
     return Fold(

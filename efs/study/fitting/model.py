@@ -11,7 +11,7 @@ from efs.core.network import Network
 from efs.data.design import Design
 from efs.data.preparation.fitted import Preparation
 from efs.data.preparation.scaling import Scaling
-from efs.methods.baseline import Baseline
+from efs.methods.covariate_model import CovariateModel
 from efs.methods.gated.retraining import retrain, retrain_flexible
 from efs.methods.task import Ranking, Task
 from efs.methods.weighted_sum import fit_weighted_sum
@@ -30,7 +30,7 @@ class Model:
     kind: ModelKind
     preparation: Preparation  # of its inputs
     network: Network
-    baseline: Baseline | None = None  # the covariates' part
+    covariate_model: CovariateModel | None = None  # the covariates' part
     inverse_temperature: float | None = None  # calibrates classes' probabilities
 
     def outputs(
@@ -41,15 +41,17 @@ class Model:
         `sites` are among the study's own.
         """
         X = self.preparation.scaled(values, sites)
-        if self.baseline and covariates is not None:
-            self.baseline.adjust(X, covariates)
+        if self.covariate_model and covariates is not None:
+            self.covariate_model.adjust(X, covariates)
         outputs = self.network.probabilities(X, self.offset(covariates))
         return calibrated(outputs, self.inverse_temperature)
 
     def offset(self, covariates: np.ndarray | None) -> np.ndarray | None:
         """Predict from the covariates alone."""
         return (
-            self.baseline.offset(covariates) if self.baseline and covariates is not None else None
+            self.covariate_model.offset(covariates)
+            if self.covariate_model and covariates is not None
+            else None
         )
 
     def reading(self, other: Preparation, slope: np.ndarray, intercept: np.ndarray) -> "Model":
@@ -62,11 +64,13 @@ class Model:
     def refitted(self, kept: np.ndarray, values: np.ndarray, design: Design, seed: int) -> "Model":
         """Refit the model to the `kept` inputs. `values` are training samples × all inputs."""
         preparation = self.preparation.take(kept)
-        baseline = self.baseline and self.baseline.take(kept)
+        covariate_model = self.covariate_model and self.covariate_model.take(kept)
         X = preparation.scaled(values[:, kept], design.sites)
-        task = Task(X, baseline.applied(X, design) if baseline else design, seed)
+        task = Task(X, covariate_model.applied(X, design) if covariate_model else design, seed)
         network = centred(TRAINERS[self.kind](task), task)
-        return replace(self, preparation=preparation, network=network, baseline=baseline)
+        return replace(
+            self, preparation=preparation, network=network, covariate_model=covariate_model
+        )
 
 
 def kind_of(ranking: Ranking[Network]) -> ModelKind:

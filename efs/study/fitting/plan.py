@@ -32,7 +32,7 @@ class Plan:
         cohort = Cohort.of(dataset, audited)
         if settings.paired:
             cohort = cohort.paired()
-        cohort = cohort.steered(dataset, settings)
+        cohort = cohort.constrained(dataset, settings)
         settings = settings.for_outcome(cohort.design.outcome)
         splits = rounds(cohort.design, settings)
         sizes = Sizes.of(cohort, settings)

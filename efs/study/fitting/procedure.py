@@ -53,8 +53,10 @@ class Procedure(Prepared):
         rows = np.flatnonzero(np.any(having, axis=0))
         if len(rows) < len(task.X) and task.design.take(rows).can_be_learned_from:
             task = task.rows(rows)
-        baseline = self.baseline and self.baseline.take(at)
-        return replace(self, task=task, preparation=self.preparation.take(at), baseline=baseline)
+        covariate_model = self.covariate_model and self.covariate_model.take(at)
+        return replace(
+            self, task=task, preparation=self.preparation.take(at), covariate_model=covariate_model
+        )
 
     def rank(self, method: str) -> Ranking:
         task = replace(self.task, settings=self.settings.network) if method == PAPER else self.task
@@ -64,7 +66,10 @@ class Procedure(Prepared):
         elif method == RECOMMENDED and self._has_unknown_tables:
             rank = rank_without_some_tables
         ranking = rank(task).pinning(self.cohort.is_pinned(self.preparation))
-        if self.baseline and method not in (RECOMMENDED, PAPER):  # only a network takes an offset
+        if self.covariate_model and method not in (
+            RECOMMENDED,
+            PAPER,
+        ):  # only a network takes an offset
             return replace(ranking, retrain=retrain)
         return ranking
 
@@ -81,11 +86,13 @@ class Procedure(Prepared):
 
     def model(self, ranking: Ranking[Network], size: int) -> Model:
         inputs = ranking.top(size)
-        baseline = self.baseline and self.baseline.take(inputs)
-        if baseline:
-            baseline = replace(baseline, weights=baseline.weights[self.output_order])
+        covariate_model = self.covariate_model and self.covariate_model.take(inputs)
+        if covariate_model:
+            covariate_model = replace(
+                covariate_model, weights=covariate_model.weights[self.output_order]
+            )
         preparation = self.preparation.take(inputs)
-        return Model(kind_of(ranking), preparation, self.network(ranking, size), baseline)
+        return Model(kind_of(ranking), preparation, self.network(ranking, size), covariate_model)
 
     @property
     def output_order(self) -> np.ndarray:

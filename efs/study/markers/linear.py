@@ -16,7 +16,7 @@ class LinearFit(NamedTuple):
     explained: np.ndarray  # sums of squares: by the tested columns, and left
     residual: np.ndarray
     tested: np.ndarray  # their degrees of freedom
-    freedom: np.ndarray
+    df_residual: np.ndarray
     mean: np.ndarray
 
 
@@ -56,13 +56,13 @@ def fit(
     k = covariates.shape[1]
     used = np.array([each.any(axis=0) for each in basis]) * np.ones_like(parts)
     residual = np.maximum(_dot(Y, Y) - np.sum(parts**2, axis=0), 0)
-    freedom = seen.sum(axis=0) - (counts > 0).sum(axis=0) - used.sum(axis=0)
+    df_residual = seen.sum(axis=0) - (counts > 0).sum(axis=0) - used.sum(axis=0)
     explained = np.sum(parts[k:] ** 2, axis=0)
     slopes = np.zeros_like(parts)
     for i in reversed(range(k, len(basis))):
         later = sum(overlaps[i, j] * slopes[j] for j in range(i + 1, len(basis)))
         slopes[i] = (parts[i] - later) / lengths[i]
-    return LinearFit(explained, residual, used[k:].sum(axis=0), freedom, mean), slopes[k:]
+    return LinearFit(explained, residual, used[k:].sum(axis=0), df_residual, mean), slopes[k:]
 
 
 def _dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -75,30 +75,30 @@ def moderated_test(found: LinearFit, trend: bool = False) -> tuple[np.ndarray, n
     With `trend`, it is drawn towards the variances of features with a similar mean.
     """
     p, variances = np.full((2, len(found.mean)), np.nan)
-    usable = (found.tested > 0) & (found.freedom > 0)
+    usable = (found.tested > 0) & (found.df_residual > 0)
     if not usable.any():
         return p, variances
-    explained, residual, tested, freedom, mean = (each[usable] for each in found)
-    prior, weight = _prior(residual / freedom, freedom, mean if trend else None)
-    variances[usable] = np.maximum((weight * prior + residual) / (weight + freedom), 1e-300)
-    total = np.minimum(weight + freedom, freedom.sum())
+    explained, residual, tested, df_residual, mean = (each[usable] for each in found)
+    prior, weight = _prior(residual / df_residual, df_residual, mean if trend else None)
+    variances[usable] = np.maximum((weight * prior + residual) / (weight + df_residual), 1e-300)
+    total = np.minimum(weight + df_residual, df_residual.sum())
     p[usable] = fdtrc(tested, total, explained / tested / variances[usable])
     return p, variances
 
 
 def _prior(
-    variances: np.ndarray, freedom: np.ndarray, means: np.ndarray | None
+    variances: np.ndarray, df_residual: np.ndarray, means: np.ndarray | None
 ) -> tuple[np.ndarray, float]:
     """Estimate the prior variance and its degrees of freedom from the log variances' moments."""
     if len(variances) < 3:
         return variances, 0
     floor = 1e-5 * (np.median(variances) or 1)
-    logs = np.log(np.maximum(variances, floor)) - digamma(freedom / 2) + np.log(freedom / 2)
+    logs = np.log(np.maximum(variances, floor)) - digamma(df_residual / 2) + np.log(df_residual / 2)
     centre = np.full(len(logs), logs.mean())
     if means is not None and len(logs) >= FEWEST_FOR_A_TREND:
         place = np.searchsorted(np.sort(means), means)
         centre = np.polynomial.Polynomial.fit(place, logs, 4)(place)
-    excess = np.var(logs - centre, ddof=1) - polygamma(1, freedom / 2).mean()
+    excess = np.var(logs - centre, ddof=1) - polygamma(1, df_residual / 2).mean()
     half = brentq(lambda x: polygamma(1, x) - max(excess, 1e-7), 1e-4, 1e8)
     return np.exp(centre + digamma(half) - np.log(half)), 2 * half
 

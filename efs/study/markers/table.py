@@ -148,8 +148,8 @@ def tested(
     match outcome:
         case Survival():
             effect, error, p = found
-            reach = _Z * error
-            figures = {"effect": effect, "low": effect - reach, "high": effect + reach, "p": p}
+            margin = _Z * error
+            figures = {"effect": effect, "low": effect - margin, "high": effect + margin, "p": p}
             scale = "hazard ratio"
         case Values():
             figures = _correlations(LinearFit(*found[:5]), found[5], preparation)
@@ -187,9 +187,9 @@ def plain_tests(Y: np.ndarray, units: Units) -> tuple[np.ndarray, np.ndarray]:
     found = _fitted(Y, units)
     if isinstance(units.outcome, Survival):
         return found[0], found[2]
-    explained, residual, tested, freedom, _ = found[:5]
-    ratio = explained * freedom / np.maximum(residual * tested, 1e-300)
-    p = np.nan_to_num(fdtrc(tested, freedom, ratio), nan=1)
+    explained, residual, tested, df_residual, _ = found[:5]
+    ratio = explained * df_residual / np.maximum(residual * tested, 1e-300)
+    p = np.nan_to_num(fdtrc(tested, df_residual, ratio), nan=1)
     if isinstance(units.outcome, Values):
         return found[5], p
     return np.nan_to_num(np.split(found[5:], 2)[0], nan=-np.inf).argmax(axis=0), p
@@ -208,9 +208,9 @@ def _correlations(fits: LinearFit, slopes: np.ndarray, preparation: Preparation)
     share = fits.explained / np.maximum(fits.explained + fits.residual, 1e-300)
     r = np.sign(slopes) * np.sqrt(share)
     z = np.arctanh(np.clip(r, -1 + 1e-12, 1 - 1e-12))
-    reach = _Z / np.sqrt(np.maximum(fits.freedom - 1, 1))
+    margin = _Z / np.sqrt(np.maximum(fits.df_residual - 1, 1))
     p = _moderated(fits, preparation)[0]
-    return {"effect": r, "low": np.tanh(z - reach), "high": np.tanh(z + reach), "p": p}
+    return {"effect": r, "low": np.tanh(z - margin), "high": np.tanh(z + margin), "p": p}
 
 
 def _differences(
@@ -238,10 +238,10 @@ def _differences(
         plain = _without_offsets(levels, preparation)
         effect = plain[upper, every] - plain[lower, every]
     elif scale == "standardised":
-        spread = np.sqrt(fits.residual / np.maximum(fits.freedom, 1))
+        spread = np.sqrt(fits.residual / np.maximum(fits.df_residual, 1))
         effect = difference / np.maximum(spread, np.abs(difference) / 100 + 1e-300)
-    reach = _Z * error * np.divide(effect, difference, out=np.ones(len(p)), where=effect != 0)
-    figures = {"effect": effect, "low": effect - reach, "high": effect + reach, "p": p}
+    margin = _Z * error * np.divide(effect, difference, out=np.ones(len(p)), where=effect != 0)
+    figures = {"effect": effect, "low": effect - margin, "high": effect + margin, "p": p}
     return figures | {"size": _cohens_d(fits, levels, seen, highest), "highest": highest}
 
 
@@ -268,5 +268,5 @@ def _cohens_d(
     others = np.where(is_highest, 0, seen)
     rest = (others * levels).sum(axis=0) / np.maximum(others.sum(axis=0), 1)
     squares = fits.residual + (others * (levels - rest) ** 2).sum(axis=0)
-    pooled = squares / np.maximum(fits.freedom + fits.tested - 1, 1)
+    pooled = squares / np.maximum(fits.df_residual + fits.tested - 1, 1)
     return ((is_highest * levels).sum(axis=0) - rest) / np.sqrt(np.maximum(pooled, 1e-24))

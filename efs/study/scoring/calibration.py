@@ -54,12 +54,12 @@ def factors(held: HeldOut, entries: np.ndarray) -> dict[int, float]:
         if weights.any()
     ]
 
-    def paid(by: float) -> float:
+    def left_out_loss(by: float) -> float:
         return sum(share * of(by * factor) for share, of, factor in parts)
 
-    shrinkage = min(_best(paid), 1) if len(own) > 1 else 1
+    shrinkage = min(_best(left_out_loss), 1) if len(own) > 1 else 1
     # A weak signal is mostly luck: the posterior mean, with the variance doubled as folds overlap.
-    chi_square = max(2 * (paid(0) - paid(shrinkage)), 1)
+    chi_square = max(2 * (left_out_loss(0) - left_out_loss(shrinkage)), 1)
     shrinkage *= chi_square / (chi_square + 2)
     return {size: max(shrinkage * factor, LIMITS[0]) for size, factor in own.items()}
 

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import stdtr
 
 from efs.methods.registry import (
-    BASELINE,
+    COVARIATES_ALONE,
     GATED,
     METHODS,
     PLAIN,
@@ -68,7 +68,7 @@ class Comparison:
     def references(self) -> list[str]:
         return [
             key
-            for key in (GATED, PLAIN, BASELINE)
+            for key in (GATED, PLAIN, COVARIATES_ALONE)
             if self.folds and key in self.folds[0].predictions
         ]
 
@@ -99,8 +99,8 @@ class Comparison:
         Accuracies are in percent, with these digits; other measures are as precise.
         """
         wide = self.curves(balanced).pivot(index="size", columns="method", values="accuracy")
-        if BASELINE in wide:  # they are the same whatever the size
-            wide[BASELINE] = wide[BASELINE].bfill()
+        if COVARIATES_ALONE in wide:  # they are the same whatever the size
+            wide[COVARIATES_ALONE] = wide[COVARIATES_ALONE].bfill()
         wide = (100 * wide[self.methods + self.references]).round(digits).rename(columns=self.names)
         wide = wide if self.outcome.percent else (wide / 100).round(digits + 2)
         return wide.rename_axis(index="Features", columns=None).reset_index()

@@ -44,12 +44,12 @@ class Evaluation:
     sizes: list[int]  # of each fold's panel
     measure: str
     uncorrected: float  # the score of these predictions
-    estimate: float  # which has paid for the choice of size
+    estimate: float  # which is corrected for the choice of size
     interval: tuple[float, float]  # 95%
     chance: float
     signal: bool
     rule: Rule
-    baseline: Gain | None = None
+    over_covariates: Gain | None = None
     candidates: tuple[int, ...] = ()  # the sizes chosen among; none in the first release
     table: str | None = None  # of several, the one that was chosen; "" for all together
 
@@ -60,7 +60,7 @@ class Evaluation:
     @property
     def statistic(self) -> float:
         """A permutation test compares this figure."""
-        return self.baseline.gain if self.baseline else self.estimate
+        return self.over_covariates.gain if self.over_covariates else self.estimate
 
     @property
     def predicted(self) -> np.ndarray:
@@ -87,8 +87,8 @@ def evaluate(held: HeldOut) -> Evaluation:
     for drawn in held.draws():
         curves = held.scores(drawn.scoring)
         left_out.append([curves[np.arange(len(curves)), drawn.size], curves[:, -1]])
-    draws, baselines = np.hstack(left_out)
-    corrected = curve[-1] + (draws - baselines).mean() if has_covariates else draws.mean()
+    draws, of_covariates = np.hstack(left_out)
+    corrected = curve[-1] + (draws - of_covariates).mean() if has_covariates else draws.mean()
     estimate = round(float(min(corrected, curve[best]) if len(sizes) > 1 else curve[best]), 12)
     chance = held.chance
     wilson = estimate, estimate
@@ -100,7 +100,7 @@ def evaluate(held: HeldOut) -> Evaluation:
     if has_covariates:
         more = round(estimate - float(curve[-1]), 12)
         added = added_value(held, best)
-        gain = Gain(float(curve[-1]), more, held.interval(draws - baselines, more), *added)
+        gain = Gain(float(curve[-1]), more, held.interval(draws - of_covariates, more), *added)
         signal &= added.p_value < SIGNIFICANCE
     # Draws that leave out only a few subjects move in big steps, which can hide a true signal.
     in_doubt = not has_covariates and interval[0] <= chance < wilson[0] < estimate
@@ -116,7 +116,7 @@ def evaluate(held: HeldOut) -> Evaluation:
         chance=chance,
         signal=signal,
         rule="permutations" if few else "interval",
-        baseline=gain,
+        over_covariates=gain,
         candidates=tuple(sorted(set(sizes))),
         table=held.table,
     )

@@ -10,7 +10,7 @@ import pandas as pd
 
 from efs.core.network import answers
 from efs.data.design import Design
-from efs.methods.registry import BASELINE, RECOMMENDED
+from efs.methods.registry import COVARIATES_ALONE, RECOMMENDED
 from efs.outcomes.base import Blocks, Scorer, counted_in
 from efs.runtime.batches import batches
 from efs.runtime.memo import Memo
@@ -74,7 +74,7 @@ class HeldOut:
         held = cls.among(folds, design, candidates, seed, blocks)
         if chosen in candidates:
             held = replace(held, stored=candidates.index(chosen))
-        if not blocks or design.patterns is None:
+        if not blocks or design.missing_tables is None:
             return held
         held = replace(held, compared=blocks.counting(comparable(design)))
         return replace(held, blocks=blocks.counting(having(design, held.table)))
@@ -96,7 +96,7 @@ class HeldOut:
         )
         predicted = list(answers(outputs))
         if design.covariates:
-            predicted.append(np.hstack([f.predictions[BASELINE][0] for f in folds]))
+            predicted.append(np.hstack([f.predictions[COVARIATES_ALONE][0] for f in folds]))
         offsets = [f.offset for f in folds if f.offset is not None]
         return cls(
             design,
@@ -221,8 +221,8 @@ class HeldOut:
         their variance is enlarged as by Nadeau and Bengio (2003).
         """
         share = len(self.rows) / len(self.tests) / len(self.design) * (len(self.tests) > 1)
-        reach = (np.quantile(draws, [0.025, 0.975]) - draws.mean()) / np.sqrt(1 - share)
-        low, high = np.clip(draws.mean() + reach, 0 if draws.min() >= 0 else None, 1).round(12)
+        margin = (np.quantile(draws, [0.025, 0.975]) - draws.mean()) / np.sqrt(1 - share)
+        low, high = np.clip(draws.mean() + margin, 0 if draws.min() >= 0 else None, 1).round(12)
         return float(min(low, *covered)), float(max(high, *covered))
 
     def draws(self) -> Iterator[Draws]:
@@ -261,11 +261,11 @@ def candidates_of(folds: list[Fold], sizes: list[int]) -> list[Candidate]:
 
 def comparable(design: Design) -> np.ndarray | None:
     """Mark the samples on which tables are compared: those that have all, if they are enough."""
-    if design.patterns is None:
+    if design.missing_tables is None:
         return None
-    complete = design.take(np.flatnonzero(design.patterns == 0))
+    complete = design.take(np.flatnonzero(design.missing_tables == 0))
     is_enough = complete.can_be_learned_from and complete.limiting_group[1] >= FEWEST_COMPARED
-    return design.patterns == 0 if is_enough and not complete.is_confounded else None
+    return design.missing_tables == 0 if is_enough and not complete.is_confounded else None
 
 
 def having(design: Design, table: str | None) -> np.ndarray | None:

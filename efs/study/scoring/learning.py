@@ -12,9 +12,9 @@ from efs.methods.folds import Split, stratified_holdout
 from efs.runtime.cancel import Progress, part_of
 from efs.runtime.parallel import Workers
 from efs.study.fitting.plan import Plan
-from efs.study.scoring.asides import evaluated
 from efs.study.scoring.diagnosis import Diagnosis
 from efs.study.scoring.evaluation import Evaluation, Score
+from efs.study.scoring.secondary import evaluated
 
 SHARES = (1 / 3, 1 / 2, 0.7)  # of each training fold; the study itself is the last point
 FEWEST_SUBJECTS = 3  # in the smallest class

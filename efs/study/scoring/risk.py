@@ -157,5 +157,5 @@ def split_by_risk(held: HeldOut) -> tuple[Survival, np.ndarray, tuple[float, ...
         return truth, is_high, None
     (slope,), (error,) = truth.take(own).cox(1.0 * is_high[own, None], 1e-6)
     # Each sample was in the others' training folds, which about doubles the variance.
-    reach = ndtri(0.975) * error * (1 if held.external else np.sqrt(2))
-    return truth, is_high, tuple(np.exp(slope + np.array([0, -reach, reach])).tolist())
+    margin = ndtri(0.975) * error * (1 if held.external else np.sqrt(2))
+    return truth, is_high, tuple(np.exp(slope + np.array([0, -margin, margin])).tolist())

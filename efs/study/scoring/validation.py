@@ -177,7 +177,7 @@ class Validation:
 
     def _gain_in_words(self) -> str:
         outcome = self.design.outcome
-        if not (gain := self.evaluation.baseline):
+        if not (gain := self.evaluation.over_covariates):
             return ""
         added = outcome.shown(rounded_gain(self.evaluation, gain), unit=False)
         test = added_in_words(outcome, gain)
@@ -199,7 +199,7 @@ class Validation:
             "absent": self.absent,
             "warnings": list(self.warnings),
         }
-        if gain := self.evaluation.baseline:
+        if gain := self.evaluation.over_covariates:
             summary["baseline"] = to_json(gain)
         return summary | summary_of(self.forecasts, self.risk, self.subgroups)
 

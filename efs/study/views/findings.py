@@ -16,7 +16,7 @@ from efs.study.settings import Settings
 from efs.study.views.verdict import provisional
 from efs.wording import capitalised, listed, quoted
 
-STEERED = (
+PINNED_OR_EXCLUDED = (
     "Features were pinned or excluded. If they were chosen after looking at results from these "
     "samples, the accuracy is optimistic: confirm it on new samples."
 )
@@ -74,7 +74,7 @@ def study_findings(study: Results, audited: Audit) -> Iterator[Finding]:
     if settings.size and settings.by_eye:
         yield Finding("by-eye", BY_EYE)
     if settings.pinned or settings.excluded:
-        yield Finding("steered", STEERED)
+        yield Finding("steered", PINNED_OR_EXCLUDED)
     if unusable := [name for name in settings.pinned if name not in study.panel_names]:
         yield unusable_pins(unusable)
     if collapsed := sum(fold.collapsed for fold in folds):

@@ -12,7 +12,7 @@ from efs.study.scoring.calibration import at_prevalence
 from efs.study.scoring.forecasts import Forecasts
 from efs.study.scoring.risk import status_at
 
-PAID = (
+BOOTSTRAPPED = (
     "The reported figure is from 1,000 bootstrap draws, each of which made the study's choices "
     "afresh. Those take every size's outputs, which are in arrays/folds."
 )
@@ -42,7 +42,7 @@ def recomputed(study: Results) -> pd.DataFrame:
     table = pd.DataFrame(rows, columns=["figure", "reported", "from_predictions", "how"])
     differs = (table["reported"] - table["from_predictions"]).abs() > 5e-4
     has_chosen = len(study.held_out.sizes) > 1 or (test and test.threshold is not None)
-    why = PAID if has_chosen else CROSS_FITTED
+    why = BOOTSTRAPPED if has_chosen else CROSS_FITTED
     if study.risk and not has_chosen:
         why = "The reported figure calibrates each fifth of the subjects on the others."
     return table.assign(why_they_differ=np.where(differs, why, "")).round(4)

@@ -5,8 +5,8 @@ import numpy as np
 from efs.outcomes import Outcome, Values
 from efs.outcomes.base import subject_of
 from efs.study.results import Results
-from efs.study.scoring.asides import Aside
 from efs.study.scoring.evaluation import SIGNIFICANCE, Evaluation
+from efs.study.scoring.secondary import Performance
 from efs.study.scoring.words import (
     added_in_words,
     interval_in_words,
@@ -28,7 +28,7 @@ def headline(study: Results) -> str:
     found = study.evaluation
     outcome = study.design.outcome
     figure = _figure(outcome, found)
-    if found.baseline:
+    if found.over_covariates:
         text = _beside_covariates(study, figure)
     elif found.signal:
         text = (
@@ -45,7 +45,7 @@ def headline(study: Results) -> str:
         lead = "Among one subject's samples"
     elif baseline := study.source.options.baseline:
         lead = f"By the change from {quoted(baseline)}"
-    elif "within_subjects" in study.asides:
+    elif "within_subjects" in study.secondary:
         lead = "From a lone sample"
     if study.source.options.only:
         subset = study.source.options.subset_in_words
@@ -67,7 +67,7 @@ def qualifications(study: Results) -> list[str]:
     return list(filter(None, texts))
 
 
-def _figure(outcome: Outcome, found: Evaluation | Aside) -> str:
+def _figure(outcome: Outcome, found: Evaluation | Performance) -> str:
     return f"{outcome.in_words(found.estimate)} ({interval_in_words(outcome, found.interval)})"
 
 
@@ -82,7 +82,7 @@ def _of_the_sites(study: Results) -> str:
     if not study.panel.model.preparation.sites:
         return ""
     text = f"That is within the {len(study.design.site_rows):,} sites or batches of {column}"
-    if new := study.asides.get("new_site"):
+    if new := study.secondary.get("new_site"):
         return f"{text}; at a new one, expect {_figure(outcome, new)}."
     return f"{text}, which are too few to say how it does at a new one."
 
@@ -103,7 +103,7 @@ def _of_the_tables(study: Results) -> str:
 
 
 def _of_the_pairs(study: Results) -> str:
-    if not (within := study.asides.get("within_subjects")):
+    if not (within := study.secondary.get("within_subjects")):
         return ""
     return (
         "Telling one subject's samples from each other is another question, for which a panel "
@@ -112,7 +112,7 @@ def _of_the_pairs(study: Results) -> str:
 
 
 def _without_covariates(study: Results) -> str:
-    if not (own := study.asides.get("without_covariates")):
+    if not (own := study.secondary.get("without_covariates")):
         return ""
     does = "does predict, with" if own.beats_chance else "does not beat chance either:"
     return f"By itself, a panel {does} {_figure(study.design.outcome, own)}."
@@ -162,7 +162,7 @@ def _beside_covariates(study: Results, figure: str) -> str:
 def _of_the_covariates(study: Results) -> str:
     found = study.evaluation
     outcome = study.design.outcome
-    if not (gain := found.baseline):
+    if not (gain := found.over_covariates):
         return ""
     amount = outcome.shown(rounded_gain(found, gain), unit=False)
     if outcome.percent:

@@ -7,7 +7,7 @@ from efs.methods.registry import PAPER
 from efs.report import wording
 from efs.study.fitting.fold import RANKS_KEPT
 from efs.study.study import Study
-from efs.study.views.account import paper_values
+from efs.study.views.methods_section import paper_values
 from efs.study.views.tables import accuracy_table, by_copies, shared_table
 from efs.study.views.verdict import correction
 from efs.ui.compare.size import pick_size, show_picked

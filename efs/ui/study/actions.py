@@ -192,7 +192,7 @@ def show_verdict(study: Study) -> None:
     source = study.source
     settings = study.settings
     model = "weighted sum, " if settings.model == "linear" else ""
-    tested = f"{study.account.splits}, seed {settings.seed}"
+    tested = f"{study.methods_section.splits}, seed {settings.seed}"
     describe_charts(
         f"{source.name}, outcome {source.label_name} · {model}d = {study.panel.size}, {tested}"
     )
@@ -206,7 +206,9 @@ def show_verdict(study: Study) -> None:
             st.success(f"**{claim}**", icon=":material/check_circle:")
         if more := qualifications(study):
             st.markdown(escape(sentences(*more)))
-        st.caption(f"Tested by {escape(study.account.splits)}.", help=escape(estimate_note(study)))
+        st.caption(
+            f"Tested by {escape(study.methods_section.splits)}.", help=escape(estimate_note(study))
+        )
 
 
 def offer_pairing(workspace: Workspace, study: Study) -> None:
@@ -215,7 +217,7 @@ def offer_pairing(workspace: Workspace, study: Study) -> None:
         start_study(current())
 
     if has_data_of(workspace, study) and (
-        study.settings.paired or "within_subjects" in study.asides
+        study.settings.paired or "within_subjects" in study.secondary
     ):
         label = (
             "Study lone samples instead"

@@ -14,7 +14,7 @@ from efs.methods.registry import PAPER, RECOMMENDED, available, names_for
 from efs.outcomes import Outcome
 from efs.study.settings import MAX_REPEATS, MAX_SEED, Settings
 from efs.study.study import Study
-from efs.study.views.account import paper_values
+from efs.study.views.methods_section import paper_values
 from efs.ui.shell.workspace import Workspace, current
 from efs.ui.study import help as tips
 from efs.ui.study.actions import REFUSAL

@@ -15,7 +15,7 @@ LEAST_SPREAD = 0.05  # what little they leave of a feature is not blown up furth
 
 
 @dataclass(frozen=True, eq=False)
-class Baseline:
+class CovariateModel:
     """All of it is fitted to training samples."""
 
     mean: np.ndarray  # this and the next are of the covariates' columns
@@ -64,9 +64,9 @@ class Baseline:
         return Scaling(self.mean, self.scale).apply(covariates)
 
 
-def _believed(chi_square: np.ndarray, freedom: int) -> np.ndarray:
+def _believed(chi_square: np.ndarray, df: int) -> np.ndarray:
     """The share of an effect that is beyond what noise gives, by a standard deviation."""
-    noise = freedom + np.sqrt(2 * freedom)
+    noise = df + np.sqrt(2 * df)
     return np.maximum(1 - noise / np.maximum(chi_square, 1e-12), 0)
 
 
@@ -74,7 +74,7 @@ def _slopes(C: np.ndarray, X: np.ndarray, covariates: list[np.ndarray]) -> np.nd
     """Of each feature, on one covariate after another, each less those before it."""
     slopes = np.zeros((C.shape[1], X.shape[1]), np.float32)
     left = np.full(X.shape[1], float(len(X)))  # sums of squares
-    freedom = len(X) - 1
+    df = len(X) - 1
     for own in covariates:
         before = np.arange(own[0])
         overlap = np.linalg.pinv(C[:, before], rcond=1e-4) @ C[:, own]
@@ -85,10 +85,8 @@ def _slopes(C: np.ndarray, X: np.ndarray, covariates: list[np.ndarray]) -> np.nd
         parts = basis[:, :rank].T @ X
         explained = np.square(parts).sum(axis=0)
         left = np.maximum(left - explained, 1e-6)
-        freedom = max(freedom - rank, 1)
-        found = (
-            (turn[:rank].T / lengths[:rank]) @ parts * _believed(explained * freedom / left, rank)
-        )
+        df = max(df - rank, 1)
+        found = (turn[:rank].T / lengths[:rank]) @ parts * _believed(explained * df / left, rank)
         slopes[own] += found
         slopes[before] -= overlap @ found
     return slopes

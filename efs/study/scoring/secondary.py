@@ -1,4 +1,4 @@
-"""The same procedure's answers to the other questions that a design raises."""
+"""Secondary analyses: the same procedure, on the other questions that a design raises."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -20,11 +20,11 @@ from efs.study.settings import Settings
 
 SITE_GROUPS = 5
 FEWEST_SITES = 3
-Question = Literal["new_site", "within_subjects", "without_covariates"]
+SecondaryAnalysis = Literal["new_site", "within_subjects", "without_covariates"]
 
 
 @dataclass(frozen=True)
-class Aside:
+class Performance:
     estimate: Score
     interval: tuple[Score, Score]
     chance: Score
@@ -34,44 +34,44 @@ class Aside:
         return self.interval[0] > self.chance
 
 
-def questions_for(cohort: Cohort, settings: Settings, signal: bool) -> list[Question]:
+def analyses_for(cohort: Cohort, settings: Settings, signal: bool) -> list[SecondaryAnalysis]:
     design = cohort.design
-    questions: list[Question] = []
+    analyses: list[SecondaryAnalysis] = []
     if len(design.site_rows) >= FEWEST_SITES and not settings.by_sites:
-        questions.append("new_site")
+        analyses.append("new_site")
     if design.is_paired and not cohort.differences:
-        questions.append("within_subjects")
+        analyses.append("within_subjects")
     if design.covariates and not signal:
-        questions.append("without_covariates")
-    return questions
+        analyses.append("without_covariates")
+    return analyses
 
 
-def answer_asides(
+def secondary_analyses(
     cohort: Cohort, settings: Settings, study: Evaluation, progress: Progress, workers: Workers
-) -> dict[Question, Aside]:
-    questions = questions_for(cohort, settings, study.signal)
-    asides = {}
-    for done, question in enumerate(questions):
-        share = part_of(progress, done / len(questions), (done + 1) / len(questions))
-        if found := _answer(question, cohort, settings, study, share, workers):
-            asides[question] = found
-    return asides
+) -> dict[SecondaryAnalysis, Performance]:
+    analyses = analyses_for(cohort, settings, study.signal)
+    scores = {}
+    for done, analysis in enumerate(analyses):
+        share = part_of(progress, done / len(analyses), (done + 1) / len(analyses))
+        if found := _analyse(analysis, cohort, settings, study, share, workers):
+            scores[analysis] = found
+    return scores
 
 
-def _answer(
-    question: Question,
+def _analyse(
+    analysis: SecondaryAnalysis,
     cohort: Cohort,
     settings: Settings,
     study: Evaluation,
     progress: Progress,
     workers: Workers,
-) -> Aside | None:
+) -> Performance | None:
     """Run one analysis, or return None if the data cannot support it."""
     settings = replace(settings, methods=())
-    if question == "new_site":
+    if analysis == "new_site":
         return _at_a_new_site(cohort, settings, study, progress, workers)
     try:
-        if question == "within_subjects":
+        if analysis == "within_subjects":
             cohort = cohort.paired()
         else:
             cohort = replace(cohort, design=replace(cohort.design, covariates=None))
@@ -80,12 +80,12 @@ def _answer(
         return None
     sizes = Sizes.of(cohort, settings).candidates
     found = evaluated(cohort, settings, splits, sizes, progress, workers)
-    return Aside(found.estimate, found.interval, found.chance)
+    return Performance(found.estimate, found.interval, found.chance)
 
 
 def _at_a_new_site(
     cohort: Cohort, settings: Settings, study: Evaluation, progress: Progress, workers: Workers
-) -> Aside | None:
+) -> Performance | None:
     """Score the panel's size on left-out sites, less the optimism of choosing that size."""
     design = cohort.design
     splits = leaving_out(design, site_groups(design, SITE_GROUPS))
@@ -99,7 +99,7 @@ def _at_a_new_site(
     low, high = found.interval
     floor = design.outcome.lowest_score
     estimate, low = (max(each - optimism, floor) for each in (found.estimate, low))
-    return Aside(estimate, (low, high), found.chance)
+    return Performance(estimate, (low, high), found.chance)
 
 
 def evaluated(
@@ -118,7 +118,7 @@ def evaluated(
 
 def table_scores(
     folds: list[Fold], design: Design, sizes: list[int], seed: int, blocks: Blocks | None
-) -> dict[str, Aside]:
+) -> dict[str, Performance]:
     """Score each table alone, and all together, on the same folds and samples.
 
     Each score is corrected for the choice of its own size.
@@ -130,5 +130,5 @@ def table_scores(
         if all(name in fold.tables for fold in folds):
             own = [each for each in candidates if each.table == name] or [Candidate(name, sizes[0])]
             found = evaluate(HeldOut.among(folds, design, own, seed, blocks))
-            scores[name] = Aside(found.estimate, found.interval, found.chance)
+            scores[name] = Performance(found.estimate, found.interval, found.chance)
     return scores

@@ -13,7 +13,7 @@ from efs.methods.task import NetworkSettings
 from efs.methods.weighted_sum import RIDGE
 from efs.outcomes import Survival, Values
 from efs.study.fitting.procedure import SHORTLIST
-from efs.study.results import Account, Results
+from efs.study.results import MethodsSection, Results
 from efs.study.scoring.held_out import DRAWS
 from efs.study.settings import Settings
 from efs.wording import counted, listed, quoted, sentences
@@ -50,21 +50,21 @@ _FILTERS = {
 }
 
 
-def account_of(study: Results) -> Account:
+def methods_section_of(study: Results) -> MethodsSection:
     candidates = list(study.evaluation.candidates)
-    return account_with(study, _size(study, candidates), _estimate(study, candidates))
+    return methods_section_with(study, _size(study, candidates), _estimate(study, candidates))
 
 
-def account_with(study: Results, size: str, estimate: str) -> Account:
+def methods_section_with(study: Results, size: str, estimate: str) -> MethodsSection:
     """Describe the study, with these sentences on the choice of size and on the estimate."""
     paragraphs = [
         (_data(study), _preparation(study)),
-        (_selection(study), _covariates(study), size, _tables(study), _steering(study)),
-        (_validation(study), estimate, _asides(study)),
+        (_selection(study), _covariates(study), size, _tables(study), _constraints(study)),
+        (_validation(study), estimate, _secondary(study)),
         (_markers(study), _rivals(study)),
     ]
     texts = (sentences(*parts) for parts in paragraphs)
-    return Account(_splits(study), "\n\n".join(filter(None, texts)))
+    return MethodsSection(_splits(study), "\n\n".join(filter(None, texts)))
 
 
 def rivals_reported(study: Results) -> list[str]:
@@ -73,11 +73,11 @@ def rivals_reported(study: Results) -> list[str]:
     return [m for m in study.comparison.methods[1:] if m != PAPER or not is_default]
 
 
-def _asides(study: Results) -> str:
+def _secondary(study: Results) -> str:
     return sentences(
-        "new_site" in study.asides
+        "new_site" in study.secondary
         and "Performance at a new site was estimated by leaving whole sites out.",
-        "within_subjects" in study.asides
+        "within_subjects" in study.secondary
         and "The procedure was repeated on values centred within each subject.",
         study.subgroups
         and f"The held-out predictions were also scored within the subgroups of "
@@ -247,13 +247,13 @@ def _tables(study: Results) -> str:
         f"alone was a candidate, and so were the best {SHORTLIST} features of each, taken "
         "together. The choice among them was made and corrected for with that of the size, with a "
         "penalty of one point for each further table.",
-        study.design.patterns is not None
+        study.design.missing_tables is not None
         and "A sample without a table had unknown values, and was compared only with samples that "
         "had the same tables.",
     )
 
 
-def _steering(study: Results) -> str:
+def _constraints(study: Results) -> str:
     settings = study.settings
     pinned = [name for name in settings.pinned if name in study.panel_names]
     return sentences(
