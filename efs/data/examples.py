@@ -7,7 +7,7 @@ from typing import Any
 from efs.data.asking import ask
 from efs.data.dataset import Dataset
 from efs.data.facts.arranging import Expected
-from efs.data.facts.tables import TABLE
+from efs.data.facts.assays import TABLE
 from efs.data.load import read_samples
 from efs.data.options import ReadOptions
 

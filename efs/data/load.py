@@ -9,12 +9,12 @@ import pandas as pd
 from efs.data.asking import ask, without_outcome
 from efs.data.dataset import Dataset
 from efs.data.facts.arranging import Expected
+from efs.data.facts.assays import TABLE, Tables, read_tables, title_of
 from efs.data.facts.block import times_beside_the_facts
 from efs.data.facts.facts import Facts
 from efs.data.facts.joining import take_unlisted
 from efs.data.facts.margins import unread_numbers, unread_samples, with_stated_preparation
 from efs.data.facts.symbols import add_gene_names, described
-from efs.data.facts.tables import TABLE, Tables, read_tables, title_of
 from efs.data.names import made_unique, repeated
 from efs.data.options import ReadOptions
 from efs.data.outcome_choice import NoOutcome

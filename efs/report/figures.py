@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import plotly.graph_objects as go
 
 from efs.charts import cohorts, comparison, diagnosis, outcomes, panel, performance
+from efs.charts.assays import table_scores_chart
 from efs.charts.learning import learning_chart
 from efs.charts.markers import marker_forest
 from efs.charts.numbers import numbers_of
-from efs.charts.tables import table_scores_chart
 from efs.data.export import csv_bytes
 from efs.methods.registry import RECOMMENDED
 from efs.report import wording as say

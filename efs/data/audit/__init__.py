@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from efs.data.audit.assays import check_each_table, table_findings
 from efs.data.audit.batch import site_findings
 from efs.data.audit.classes import class_findings
 from efs.data.audit.controls import check_samples_kept
@@ -13,7 +14,6 @@ from efs.data.audit.copies import refuse_copied_outcome
 from efs.data.audit.dates import date_findings
 from efs.data.audit.replicates import can_find_near_copies
 from efs.data.audit.subjects import design_for
-from efs.data.audit.tables import check_each_table, table_findings
 from efs.data.audit.visits import visit_findings
 from efs.data.dataset import Dataset
 from efs.data.design import Design

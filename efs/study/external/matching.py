@@ -9,7 +9,7 @@ import pandas as pd
 
 from efs.biology.genes import genes_of
 from efs.data.dataset import Dataset
-from efs.data.facts.tables import stem
+from efs.data.facts.assays import stem
 from efs.errors import InputError
 from efs.study.scoring.validation import Way
 from efs.study.source import Source

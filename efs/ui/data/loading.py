@@ -11,7 +11,7 @@ from efs.data.asking import ask
 from efs.data.audit import Audit, audit
 from efs.data.dataset import Dataset
 from efs.data.examples import EXAMPLES, load_example
-from efs.data.facts.tables import TABLE, short_stem, title_of
+from efs.data.facts.assays import TABLE, short_stem, title_of
 from efs.data.load import read_files
 from efs.data.options import ReadOptions
 from efs.data.overview import Overview, overview

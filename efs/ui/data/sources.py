@@ -8,7 +8,7 @@ import streamlit as st
 
 from efs.data.dataset import Dataset
 from efs.data.examples import EXAMPLES
-from efs.data.facts.tables import TABLE
+from efs.data.facts.assays import TABLE
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.synthetic import xor1_dataset
 from efs.data.tidy import template

@@ -3,9 +3,9 @@
 import pandas as pd
 import streamlit as st
 
+from efs.charts.assays import availability
 from efs.charts.outcomes import kaplan_meier, value_histogram
 from efs.charts.overview import HEIGHT, class_sizes, sample_map
-from efs.charts.tables import availability
 from efs.data.dataset import Dataset
 from efs.data.overview import Overview
 from efs.data.tidy import values_frame

@@ -10,7 +10,7 @@ from efs.charts.animation import Animation, unanswered
 from efs.lessons import LESSONS, paper_tables
 from efs.lessons.toy import SEEDS
 from efs.ui.learn import help as tips
-from efs.ui.learn.tables import show_tables, table_settings
+from efs.ui.learn.paper_tables import show_tables, table_settings
 from efs.ui.widgets.chart import describe_charts, show_animation, show_chart
 from efs.ui.widgets.controls import bound, from_link, linked
 

@@ -6,12 +6,12 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from efs.charts.assays import table_scores_chart
 from efs.charts.diagnosis import forest_plot
 from efs.charts.markers import marker_forest
 from efs.charts.outcomes import held_out_chart
 from efs.charts.panel import effects_by_site_chart, features_by_class, heat_map, pair_plot
 from efs.charts.performance import permutation_histogram
-from efs.charts.tables import table_scores_chart
 from efs.report import wording
 from efs.report.methods import methods_of, rerun_command
 from efs.study.external.equation import equation, equation_table

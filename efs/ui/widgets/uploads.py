@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import streamlit as st
 
-from efs.data.facts.tables import TABLE, short_stem, stem
+from efs.data.facts.assays import TABLE, short_stem, stem
 from efs.data.file_roles import guess_role
 from efs.data.names import made_unique
 from efs.ui.widgets.controls import bound

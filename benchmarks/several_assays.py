@@ -1,4 +1,4 @@
-"""DIABLO's example, false signals, and a weak table.  python -m benchmarks.tables"""
+"""DIABLO's example, false signals, and a weak table.  python -m benchmarks.several_assays"""
 
 import numpy as np
 import pandas as pd
