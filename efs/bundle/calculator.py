@@ -15,9 +15,7 @@ from efs.data.preparation.scaling import Scaling
 from efs.data.preparation.step import Step, if_number
 from efs.outcomes import Values
 from efs.report.wording import answers_note
-from efs.study.external.predictor import Predictor
-from efs.study.external.ranges import OFF_SCALE, TOO_MANY_FAR
-from efs.study.external.transfer import (
+from efs.study.external.alignment import (
     LEAST_REFERENCE,
     LITTLE_MATERIAL,
     LONE,
@@ -25,6 +23,8 @@ from efs.study.external.transfer import (
     NO_CHANGE,
     NO_REFERENCE,
 )
+from efs.study.external.predictor import Predictor
+from efs.study.external.ranges import OFF_SCALE, TOO_MANY_FAR
 from efs.wording import quoted, sentences
 
 LARGEST_PANEL = 2000

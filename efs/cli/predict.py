@@ -55,8 +55,8 @@ def read_new_samples(
 def main(args: argparse.Namespace) -> None:
     from efs.bundle import load_study_or_model
     from efs.data.export import to_csv
+    from efs.study.external.alignment import Choices
     from efs.study.external.prediction import predict
-    from efs.study.external.transfer import Choices
     from efs.study.study import Study
 
     study = load_study_or_model(args.study)

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from efs.data.dataset import Dataset
+from efs.study.external.alignment import Choices
 from efs.study.external.bridging import across, learn_bridge
 from efs.study.external.prediction import Prediction, predict
 from efs.study.external.predictor import Predictor
 from efs.study.external.reading import as_new_samples
-from efs.study.external.transfer import Choices
 from efs.study.external.validating import validate
 from efs.study.fitting.model import calibrated
 from efs.study.fitting.procedure import TOGETHER

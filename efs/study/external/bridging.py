@@ -9,6 +9,7 @@ from efs.data.dataset import Dataset
 from efs.data.proposal import as_proposed
 from efs.errors import Finding, InputError
 from efs.outcomes import Classes, Outcome, Survival
+from efs.study.external.alignment import Alignment, Choices, align
 from efs.study.external.predictor import Predictor, Trained
 from efs.study.external.ranges import Ranges
 from efs.study.external.rescaling import (
@@ -17,7 +18,6 @@ from efs.study.external.rescaling import (
     RESCALING,
     steps_in_words,
 )
-from efs.study.external.transfer import Choices, Transfer, transfer
 from efs.study.external.truth import truth_for
 from efs.study.scoring.bridge import Bridge
 from efs.study.source import Source
@@ -26,12 +26,12 @@ from efs.wording import counted, listed, sentences
 
 def learn_bridge(predictor: Predictor, dataset: Dataset, drop_absent: bool) -> Bridge:
     """Each marker gets the mean and spread that the study's samples have at the set's outcomes."""
-    new = transfer(predictor, dataset, Choices(rescale=True, drop_absent=drop_absent))
+    new = align(predictor, dataset, Choices(rescale=True, drop_absent=drop_absent))
     if (
         new.cycles and not dataset.tables and not dataset.recipe.ct
     ):  # so that the saved preparation knows
         dataset = replace(dataset, options=replace(dataset.options, ct="yes"))
-        new = transfer(predictor, dataset, Choices(rescale=True, drop_absent=drop_absent))
+        new = align(predictor, dataset, Choices(rescale=True, drop_absent=drop_absent))
     assert new.preparation and new.slope is not None
     matched = [f"From the bridge: {text}" for text in new.adjustments if RESCALING not in text]
     kept = _one_for_each_assay(new)
@@ -66,7 +66,7 @@ def learn_bridge(predictor: Predictor, dataset: Dataset, drop_absent: bool) -> B
     )
 
 
-def _one_for_each_assay(new: Transfer) -> np.ndarray:
+def _one_for_each_assay(new: Alignment) -> np.ndarray:
     """Of two probes for one gene, the better ranked."""
     assert new.preparation
     by_rank = np.argsort(new.predictor.places_of_inputs)
@@ -126,7 +126,7 @@ def _source(study: Source, dataset: Dataset, rows: list[int]) -> Source:
     )
 
 
-def _in_words(dataset: Dataset, new: Transfer, count: int, by_outcome: bool) -> str:
+def _in_words(dataset: Dataset, new: Alignment, count: int, by_outcome: bool) -> str:
     assert new.preparation
     mix = "which were taken to have the study's mix of outcomes"
     if by_outcome:

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from efs.errors import Finding
+from efs.study.external.alignment import Alignment
 from efs.study.external.ranges import OFF_SCALE, Ranges
 from efs.study.external.rescaling import FEWEST_TO_RESCALE
-from efs.study.external.transfer import Transfer
 from efs.wording import counted, listed
 
 MANY = 0.1  # share of the markers
 
 
 def checks_of(
-    new: Transfer, ranges: Ranges, samples: np.ndarray
+    new: Alignment, ranges: Ranges, samples: np.ndarray
 ) -> tuple[np.ndarray, list[Finding]]:
     """For each sample "ok", a doubt, or "no call" and why. `ranges` are of the markers found."""
     names = np.array([m.name for m in new.markers])[new.found]
@@ -50,7 +50,7 @@ def checks_of(
     return checks, [*findings, *(Finding("gaps", text) for text in _gaps(new, names, samples))]
 
 
-def _gaps(new: Transfer, names: np.ndarray, samples: np.ndarray) -> Iterator[str]:
+def _gaps(new: Alignment, names: np.ndarray, samples: np.ndarray) -> Iterator[str]:
     missing = np.isnan(new.values)
     blank = missing.all(axis=1)
     if new.undetected and len(samples) >= FEWEST_TO_RESCALE:

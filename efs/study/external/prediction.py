@@ -14,13 +14,13 @@ from efs.data.facts.covariates import Covariates
 from efs.data.facts.subjects import subject_numbers
 from efs.errors import Finding, InputError
 from efs.outcomes import Classes, Values
+from efs.study.external.alignment import Alignment, Choices, align
 from efs.study.external.checks import checks_of
 from efs.study.external.covariates import new_covariates
 from efs.study.external.predictor import Predictor
 from efs.study.external.rescaling import ENOUGH_TO_RESCALE
 from efs.study.external.subjects import subjects_of
 from efs.study.external.subset import Subset, subset_for
-from efs.study.external.transfer import Choices, Transfer, transfer
 from efs.study.external.truth import Truth, truth_for
 from efs.study.scoring.calibration import at_prevalence
 from efs.study.scoring.diagnosis import calls
@@ -48,7 +48,7 @@ class Prediction:
     outputs: np.ndarray  # samples × outputs, with classes taken to be equally common
     covariates: Covariates | None
     covariates_only: np.ndarray | None  # what they alone predict
-    transfer: Transfer
+    alignment: Alignment
     subset: Subset
 
     def __repr__(self) -> str:
@@ -68,7 +68,7 @@ def predict(
         raise InputError("A prevalence needs a study of two classes.", "prevalence")
     prevalence = prevalence or predictor.settings.prevalence
     samples = np.array(dataset.samples)
-    new = transfer(predictor, dataset, choices)
+    new = align(predictor, dataset, choices)
     new = replace(new, seen=_of_known_subjects(predictor, dataset, choices, new.seen))
     model = new.predictor.model
     adjustments = list(new.adjustments)
@@ -119,7 +119,7 @@ def predict(
         outputs=outputs,
         covariates=covariates,
         covariates_only=None if offset is None else answers(offset),
-        transfer=new,
+        alignment=new,
         subset=subset,
     )
 
@@ -136,7 +136,7 @@ def _of_known_subjects(
     if not subject:
         return seen
     if whole is not dataset:
-        seen = transfer(predictor, whole, choices).seen
+        seen = align(predictor, whole, choices).seen
     subjects = subject_numbers(subject)
     return np.isin(subjects, subjects[seen])[np.isin(whole.samples, dataset.samples)]
 

@@ -18,12 +18,12 @@ from efs.data.facts.subjects import subject_numbers
 from efs.data.options import ReadOptions
 from efs.data.participants import LEFT_BY_CHECKS, participants_of
 from efs.errors import Finding, InputError
+from efs.study.external.alignment import Alignment
 from efs.study.external.equation import equation, equation_table
 from efs.study.external.prediction import Prediction
 from efs.study.external.predictor import Predictor
 from efs.study.external.ranges import OFF_SCALE
 from efs.study.external.subjects import subjects_of
-from efs.study.external.transfer import Transfer
 from efs.study.external.truth import Truth, truth_for
 from efs.study.scoring.evaluation import FEW_SUBJECTS
 from efs.study.scoring.subgroups import groups_of
@@ -37,7 +37,7 @@ def validate(
     predictor: Predictor, dataset: Dataset, prediction: Prediction, by: tuple[str, ...] = ()
 ) -> Validation:
     predictor.require_samples("A validation")
-    new = prediction.transfer
+    new = prediction.alignment
     left_out = check_samples_kept(dataset)
     if np.mean(prediction.table.iloc[:, -1] == OFF_SCALE) > MOST_OFF_SCALE:
         raise InputError(
@@ -110,7 +110,7 @@ def _notes(predictor: Predictor, dataset: Dataset) -> Facts:
     return replace(dataset.facts, roles=dataset.facts.roles | roles)
 
 
-def _equation(new: Transfer) -> Equation | None:
+def _equation(new: Alignment) -> Equation | None:
     """Of a weighted sum that was not applied as the study has it."""
     is_changed = new.preparation or len(new.found) < len(new.markers)
     if new.model.kind != "linear" or not is_changed:
@@ -120,7 +120,7 @@ def _equation(new: Transfer) -> Equation | None:
     return Equation(equation(new.predictor, new.model), list(table.columns), rows)
 
 
-def _lacking_tables(new: Transfer, rows: np.ndarray) -> np.ndarray | None:
+def _lacking_tables(new: Alignment, rows: np.ndarray) -> np.ndarray | None:
     """Say, as `Design.missing_tables` does, which of the panel's own tables each sample lacks."""
     parts = new.predictor.model.preparation.parts()
     lacks = np.column_stack([np.isnan(new.values[np.ix_(rows, at)]).all(axis=1) for _, at in parts])
@@ -133,7 +133,7 @@ def _refuse_unanswered_outcomes(
     assert everyone.outcome is not None
     lost = ~np.isin(everyone.rows, prediction.truth.rows)
     if predictor.is_of_differences:  # a baseline has no answer of its own
-        lost &= prediction.transfer.unanswered[everyone.rows] == ""
+        lost &= prediction.alignment.unanswered[everyone.rows] == ""
     cause = "get no call, as their markers are missing or far from the study's scale"
     refuse_uneven_loss(everyone.outcome.states, lost, cause, "Check their values.")
 

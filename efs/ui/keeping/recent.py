@@ -6,7 +6,7 @@ import streamlit as st
 
 from efs.data.options import ReadOptions
 from efs.errors import InputError
-from efs.study.external.transfer import Choices
+from efs.study.external.alignment import Choices
 from efs.ui.access import has_key
 from efs.ui.data.loading import Origin, load
 from efs.ui.keeping.keeper import Keeper, owner_of

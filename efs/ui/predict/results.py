@@ -16,10 +16,10 @@ from efs.data.options import NeedsChoice
 from efs.errors import Finding, InputError
 from efs.outcomes.survival import Survival
 from efs.report import wording
+from efs.study.external.alignment import profile_note
 from efs.study.external.prediction import Prediction
 from efs.study.external.predictor import Predictor
 from efs.study.external.rescaling import RESCALING
-from efs.study.external.transfer import profile_note
 from efs.study.scoring.validation import Validation
 from efs.study.study import Study
 from efs.study.views.tables import answers_table, figures_table, matches_table
@@ -81,7 +81,7 @@ def show_answer(workspace: Workspace, predictor: Predictor, answer: Answer) -> N
     with st.container(horizontal=True, vertical_alignment="center"):
         if study and validation:
             _offer_validation(workspace, study, validation)
-        if study and prediction.transfer.preparation:
+        if study and prediction.alignment.preparation:
             _offer_bridge(workspace, study, answer.dataset)
         offer_csv(
             "Download the predictions", prediction.table.copy, "predictions.csv", tips.DOWNLOAD
@@ -187,7 +187,7 @@ def _choices(state: PredictState, predictor: Predictor, answer: Answer, other_sc
         chosen.same_sites or answer.dataset.facts.having("site")
     ):
         tick("These are the study's own sites or batches", name="same_sites", help=tips.SAME_SITES)
-    elsewhere = prediction and any(m.by == "symbol" for m in prediction.transfer.markers)
+    elsewhere = prediction and any(m.by == "symbol" for m in prediction.alignment.markers)
     if chosen.rescale or other_scale or elsewhere or option == "rescale":
         tick("Rescale each marker within the new cohort", name="rescale", help=tips.RESCALE)
         if not chosen.rescale:
@@ -199,12 +199,12 @@ def _choices(state: PredictState, predictor: Predictor, answer: Answer, other_sc
             st.checkbox,
             "Higher values mean less, as with Ct or ΔCt",
             key="predict.ct",
-            value=bool(prediction and prediction.transfer.cycles),
+            value=bool(prediction and prediction.alignment.cycles),
             save=lambda on: state.say(ct="yes" if on else "no"),
             help=tips.CYCLES,
         )
-    if chosen.rescale and prediction and prediction.transfer.cycles:
-        used = prediction.transfer.preparation
+    if chosen.rescale and prediction and prediction.alignment.cycles:
+        used = prediction.alignment.preparation
         bound(
             st.multiselect,
             "Reference genes",
@@ -285,7 +285,7 @@ def _predictions(predictor: Predictor, prediction: Prediction, study: Study | No
 
 def _markers(predictor: Predictor, answer: Answer) -> None:
     assert answer.prediction
-    new = answer.prediction.transfer
+    new = answer.prediction.alignment
     show_table(matches_table(predictor, new.markers, new.given), {})
     first = f" The first {MOST_MARKERS} are drawn." if len(new.found) > MOST_MARKERS else ""
     st.caption(f"Values are after any log, and before any rescaling.{first}")

@@ -9,10 +9,10 @@ from efs.data.dataset import Dataset
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.vocabulary import find_heading
 from efs.errors import InputError
+from efs.study.external.alignment import Choices
 from efs.study.external.prediction import Prediction, predict
 from efs.study.external.predictor import Predictor
 from efs.study.external.reading import as_new_samples, read_for
-from efs.study.external.transfer import Choices
 from efs.study.external.validating import validate
 from efs.study.scoring.validation import Validation
 from efs.ui.data.loading import LARGE_BYTES, QUICK_SECONDS, Origin, loaded

@@ -34,7 +34,7 @@ MIN_REFERENCE = 0.5  # and of the features that a median ratio goes by
 
 
 @dataclass(frozen=True, eq=False)
-class Transfer:
+class Alignment:
     predictor: Predictor  # refitted, if markers are absent
     markers: list[MarkerMatch]  # in the model's order
     found: np.ndarray  # the places of those that are not absent
@@ -67,7 +67,7 @@ class Choices(NamedTuple):
     same_sites: bool = False
 
 
-def transfer(predictor: Predictor, dataset: Dataset, choices: Choices) -> Transfer:
+def align(predictor: Predictor, dataset: Dataset, choices: Choices) -> Alignment:
     rescale, drop_absent, same_sites = choices
     if not rescale:
         refuse_idle_options(predictor, dataset)
@@ -138,7 +138,7 @@ def transfer(predictor: Predictor, dataset: Dataset, choices: Choices) -> Transf
     values[unanswered != ""] = np.nan
     undetected = np.array(names)[np.isnan(raw).all(axis=0)].tolist()
     sites = sites_for(predictor, dataset, differences) if same_sites else None
-    return Transfer(
+    return Alignment(
         predictor,
         markers,
         found,
