@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from efs.data.facts.joining import NOT_IN_SHEET
 from efs.data.facts.losses import refuse_uneven_loss, uneven_loss
 from efs.data.facts.outcome import Reading, read_outcome, require_learnable
 from efs.data.facts.subset import exclusions
-from efs.data.options import NeedsChoice, ReadOptions
+from efs.data.options import READING_OPTIONS, NeedsChoice, ReadOptions
 from efs.data.outcome_choice import choose_outcome
 from efs.data.proposal import as_proposed
 from efs.data.samples import Layout, SampleSet
@@ -53,6 +54,20 @@ def ask(everyone: SampleSet, options: ReadOptions) -> Dataset:
     dataset = with_facts(dataset, dataset.facts, asks=True)
     findings = *found.findings, *_of_empty_samples(everyone, causes), *_of_columns(dataset)
     return as_proposed(replace(dataset, warnings=(*dataset.warnings, *findings)))
+
+
+def needs_rereading(everyone: SampleSet, options: ReadOptions) -> bool:
+    """Tell whether these options would make other samples, features or facts of the same files."""
+
+    def of_the_reading(options: ReadOptions) -> list[Any]:
+        tables = (options.of_table(a.name, not k) for k, a in enumerate(everyone.assays))
+        return [getattr(own, name) for own in tables for name in READING_OPTIONS]
+
+    had = everyone.options
+    # A column that was named when the files were read may be a feature once it no longer is.
+    is_unnamed = not {*had.headings()} <= {*options.headings()}
+    is_absent = not all(map(everyone.facts.find, options.headings()))
+    return is_unnamed or is_absent or of_the_reading(options) != of_the_reading(had)
 
 
 def without_outcome(everyone: SampleSet, options: ReadOptions) -> Dataset:

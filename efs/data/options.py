@@ -60,6 +60,11 @@ TableOption = Literal[
 ]  # fmt: skip
 TABLE_OPTIONS = get_args(TableOption)
 
+# Those on which it depends what the samples, features and facts are.
+READING_OPTIONS = (
+    "samples_in", "worksheet", "id_column", "decimal", "cells",
+    "ignore", "restore", "dates", "recode",
+)  # fmt: skip
 CHOICES = {
     "prepare": get_args(PreparationKind),
     "missing": get_args(Missing),

@@ -5,7 +5,7 @@ import io
 import pytest
 
 from efs.data.examples import EXAMPLES
-from efs.data.file_roles import guess_role
+from efs.data.file_roles import guess_role, roles_between
 from efs.data.load import read_dataset
 
 
@@ -50,3 +50,31 @@ def test_a_vital_status_in_unknown_words_is_never_two_classes_unasked(codes):
 
     with pytest.raises(ValueError, match="survival or classes"):
         read_dataset(lines("sample,os_days,vital_status,A,B,C", row))
+
+
+@pytest.mark.parametrize("facts", ["Age,RIN", "Alter,Gewicht", "x,y,z"])
+@pytest.mark.parametrize("genes", [5, 300])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_sheet_with_numbers_is_the_sheet_of_the_table_beside_it(facts, genes, order):
+    def numbers(i, count):
+        return ",".join(f"{20 + (i + 3) * (j + 7) % 97 / 7:.2f}" for j in range(count))
+
+    width = len(facts.split(","))
+    sheet = lines(f"sample,group,{facts}", lambda i: f"S{i},{'ab'[i % 2]},{numbers(i, width)}")
+    heading = "sample," + ",".join(f"G{j}" for j in range(genes))
+    table = lines(heading, lambda i: f"S{i},{numbers(i, genes)}")
+    guesses = [guess_role(file) for file in [sheet, table][::order]]
+    assert roles_between(guesses) == ["labels", "data"][::order]
+
+
+@pytest.mark.parametrize(
+    ("heading", "row", "said"),
+    [
+        ("@r0\nACGT\n+\nIIII", lambda i: f"@r{i}\nACGT\n+\nIIII", "sequences"),
+        ("gene,log2FoldChange,stat,padj", lambda i: f"G{i},{i / 9 - 1},{i},{i / 31}", "results"),
+        ("ID,logFC,t,P.Value", lambda i: f"G{i},{i / 9 - 1},{i},{i / 31}", "results"),
+    ],
+)
+def test_a_file_that_is_neither_table_nor_sheet_is_told_so(heading, row, said):
+    guess = guess_role(lines(heading, row))
+    assert guess.role is None and said in guess.note

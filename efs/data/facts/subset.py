@@ -87,3 +87,8 @@ def _levels_named(fact: Fact, wanted: str) -> list[str]:
 
 def _plain(level: str) -> str:
     return folded([",".join(part.strip() for part in level.split(","))])[0]
+
+
+def levels_meeting(fact: Fact, conditions: Sequence[Condition]) -> list[str]:
+    holds = np.all([meets(fact, condition) for condition in conditions], axis=0)
+    return sorted({*fact.codes[holds]})
