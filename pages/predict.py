@@ -3,7 +3,7 @@
 import streamlit as st
 
 from efs.ui.page import header, next_step
-from efs.ui.predict.inputs import ask, choose_samples
+from efs.ui.predict.inputs import answer_question, choose_samples
 from efs.ui.predict.results import show_answer, show_bridge, show_needs
 from efs.ui.predict.state import SAMPLES, PredictState, current_predictor, keep_up
 from efs.ui.shell.progress import show_progress
@@ -40,6 +40,6 @@ with stage:
         )
     elif not show_progress(SAMPLES):
         if state.question:
-            ask(state, state.question)
+            answer_question(state, state.question)
         if answer := workspace.results.get(SAMPLES):
             show_answer(workspace, predictor, answer.value)

@@ -85,6 +85,25 @@ def decision_curve(forecasts: Forecasts) -> go.Figure:
     return figure.update_layout(xaxis_tickformat=".0%", yaxis_range=[-0.15 * share, 1.05 * share])
 
 
+def subgroups_chart(study: Study) -> go.Figure:
+    outcome = study.design.outcome
+    found = study.evaluation
+    scored = [(f"{by.column}: {each.level}", each) for by in study.subgroups for each in by.scored]
+    names = short_names(name for name, _ in scored)
+    rows = [(each.estimate, *each.interval) for _, each in scored]
+    rows.append((found.estimate, *found.interval))
+    return scores_against_chance(
+        outcome,
+        rows,
+        [*(f"{names[name]} (n = {each.samples:,})" for name, each in scored), "<b>All</b>"],
+        found.chance,
+        height=130 + 30 * len(rows),
+        marker={"color": [BLUE] * len(scored) + [INK], "size": 11},
+        text=[outcome.shown(row[0]) for row in rows],
+        hovertemplate="%{text}<extra></extra>",
+    )
+
+
 def forest_plot(study: Study) -> go.Figure:
     outcome = study.design.outcome
     found = study.evaluation

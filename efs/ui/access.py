@@ -14,12 +14,17 @@ from efs.ui.shell import environment
 from efs.ui.shell.workspace import COOKIE, new_id
 
 KEY = secrets.token_urlsafe(24)  # printed at the start; it shows all the work that is kept
-_KEY_COOKIE = "efs_key"
 _COOKIE_SECONDS = 400 * 86400  # where work is kept, it outlasts the browser as long as it may
 
 
 def has_key() -> bool:
-    return environment.is_private() and _is_key(st.context.cookies.get(_KEY_COOKIE))
+    name = _key_cookie(st.context.headers.get("host", ""))
+    return environment.is_private() and _is_key(st.context.cookies.get(name))
+
+
+def _key_cookie(host: str) -> str:
+    """A browser shares its cookies between ports, so each server's key needs its own name."""
+    return f"efs_key_{urlsplit(f'//{host}').port or ''}"
 
 
 def _is_key(given: object) -> bool:
@@ -31,7 +36,7 @@ async def name_the_browser(request: Request, call_next: RequestResponseEndpoint)
     response: Response
     if _is_key(request.query_params.get("key")):  # out of the address, which may be shared
         response = RedirectResponse(request.url.remove_query_params("key"))
-        response.set_cookie(_KEY_COOKIE, KEY, httponly=True, secure=secure)
+        response.set_cookie(_key_cookie(request.url.netloc), KEY, httponly=True, secure=secure)
         return response
     response = await call_next(request)
     # Only with the page itself: a proxy may cache scripts, and hand their headers to other users.

@@ -11,7 +11,7 @@ from efs.data.examples import APP_ROOT
 from efs.data.names import labels_of
 from efs.errors import InputError
 from efs.study.source import Source
-from efs.ui.data.loading import JOB, DataState, is_deciding
+from efs.ui.data.loading import JOB, DataState
 from efs.ui.keeping.recent import attend
 from efs.ui.shell.progress import show_progress
 from efs.ui.shell.workspace import Workspace, current
@@ -113,7 +113,7 @@ def header(
                 show_findings(warnings, labels_of(dataset.features, dataset.symbols))
     show_notice(workspace)
     failure = workspace.state(DataState).failure
-    if failure and is_deciding(workspace) and name != "data" and with_data:
+    if failure and failure.edit and name != "data" and with_data:
         st.warning(f"A change on Data was not made. {escape(failure.error.message)}")
     return workspace
 

@@ -3,9 +3,12 @@
 import streamlit as st
 
 from efs.ui.data import help as tips
-from efs.ui.data.sources import show_attempt, show_examples, show_uploads
+from efs.ui.data.loading import JOB
+from efs.ui.data.refusals import show_refusal
+from efs.ui.data.sources import show_examples, show_uploads
 from efs.ui.keeping.recent import show_recent
 from efs.ui.page import script_of
+from efs.ui.shell.progress import show_progress
 from efs.ui.shell.workspace import Workspace
 from efs.ui.train.state import play_figure_3
 
@@ -13,7 +16,8 @@ from efs.ui.train.state import play_figure_3
 def show_welcome(workspace: Workspace) -> None:
     st.title("MLP-EFS", anchor=False)
     st.markdown(f"#### {tips.PITCH}")
-    show_attempt(workspace)
+    show_progress(JOB)
+    show_refusal(workspace)
     own, examples = st.columns([1.2, 1], gap="large")
     with own:
         show_uploads(workspace)

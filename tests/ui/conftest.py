@@ -7,12 +7,14 @@ workspace_of(page).results, charts(page)  # the charts are Plotly JSON, by name
 """
 
 import json
+import threading
 
 import pytest
 from streamlit.testing.v1 import AppTest
 from streamlit.testing.v1.element_tree import WidgetList
 
 from efs.data.examples import APP_ROOT
+from efs.ui.data import loading
 from efs.ui.shell.workspace import SESSION_KEY, WORKSPACES, new_id
 
 TIMEOUT = 120  # the first fit may have to compile the core
@@ -36,6 +38,12 @@ def drop(page, *files):
 
 def workspace_of(page):
     return WORKSPACES.open(page.session_state[SESSION_KEY])
+
+
+def number_of(page, name):
+    """Give the number by which the controls of a file on Data are known."""
+    files = workspace_of(page).state(loading.DataState).tray.files
+    return next(each.number for each in files if each.name == name)
 
 
 def finish(page):
@@ -79,3 +87,20 @@ def open_page():
 
     yield open_page
     WORKSPACES.close_all()
+
+
+@pytest.fixture
+def reads(monkeypatch):
+    """While this event is clear, no reading of a file and no change of the question ends."""
+    may_end = threading.Event()
+    may_end.set()
+    checked = loading._checked
+
+    def slowly(workspace, job, origin, read):
+        while not may_end.wait(0.005):
+            job.report(0.5)
+        return checked(workspace, job, origin, read)
+
+    monkeypatch.setattr(loading, "_checked", slowly)
+    monkeypatch.setattr(loading, "QUICK_SECONDS", 0)
+    return may_end

@@ -1,122 +1,24 @@
 """Nothing that the user chose is lost or changed, however slowly the data are read."""
 
-import threading
+from dataclasses import replace
 
 import pytest
-from hypothesis import settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from benchmarks.simulated import shifted_classes
-from efs.data.options import ReadOptions
-from efs.data.tidy import tidy_frame
-from efs.ui.data import loading
-from efs.ui.keeping import recent
-from efs.ui.keeping.store import Store
-from efs.ui.study.choices import wanted_settings
+from efs.ui.study.choices import table_choices, wanted_settings
 from efs.ui.study.state import change_test, start_resizing
-from tests.ui.conftest import drop, finish, go_to, workspace_of
+from tests.ui.conftest import drop, finish, go_to, number_of, open_tab, workspace_of
+from tests.ui.tables import FACTS, TABLES, as_file, table
 from tests.ui.test_data_page import BARE, sheet
 from tests.ui.test_study_pages import quickly, run, study_of, with_study, words
 from tests.views.studies import as_csv, awkward_data, awkward_study
-
-FACTS = ["age", "stage", "ward"]
-
-
-def table(seed):
-    frame = tidy_frame(shifted_classes([15, 15], 8, 2, seed=seed))
-    frame.insert(1, "age", 40 + frame.index * 7 % 30)
-    frame.insert(1, "stage", [["I", "II", "III"][i % 3] for i in frame.index])
-    frame.insert(1, "ward", ["ew"[i // 2 % 2] for i in frame.index])
-    return frame
-
-
-TABLES = [table(seed).to_csv(index=False).encode() for seed in range(2)]
-
-
-@pytest.fixture
-def reads(monkeypatch):
-    """While it is clear, no file is read to its end."""
-    may_end = threading.Event()
-    may_end.set()
-    read = loading.Origin.read
-
-    def slowly(origin, options, progress):
-        while not may_end.wait(0.005):
-            progress(0.5)
-        return read(origin, options, progress)
-
-    monkeypatch.setattr(loading.Origin, "read", slowly)
-    monkeypatch.setattr(loading, "QUICK_SECONDS", 0)
-    return may_end
-
-
-def test_any_order_of_choices_ends_with_the_last_ones(open_page, reads, monkeypatch, tmp_path):
-    monkeypatch.setattr(recent, "STORE", store := Store(tmp_path, 1e8))
-
-    class Dashboard(RuleBasedStateMachine):
-        @initialize()
-        def begin(self):
-            self.page = open_page("data")
-            self.upload_under_the_same_name(0)
-
-        @rule(number=st.integers(0, 1))
-        def upload_under_the_same_name(self, number):
-            drop(self.page, ("mine.csv", TABLES[number]))
-            self.let_the_reading_end()
-            self.number, self.covariates, self.prepare = number, set(), "none"
-
-        @rule(names=st.sets(st.sampled_from(FACTS)))
-        def choose_covariates(self, names):
-            self.page.multiselect(key="data.covariates").set_value(sorted(names)).run()
-            self.covariates = names
-            assert {*self.page.multiselect(key="data.covariates").value} == names
-
-        @rule(kind=st.sampled_from(["none", "log"]))
-        def choose_preparation(self, kind):
-            self.page.selectbox(key="data.prepare").set_value(kind).run()
-            self.prepare = kind
-
-        @rule(name=st.sampled_from(["panel", "explore", "predict"]))
-        def look_at(self, name):
-            go_to(go_to(self.page, name), "data")
-
-        @rule()
-        def reload(self):
-            self.page = open_page("data", same_browser_as=self.page)
-
-        @rule()
-        def let_the_reading_end(self):
-            reads.set()
-            finish(self.page)
-            reads.clear()
-
-        def teardown(self):
-            shown = {*self.page.multiselect(key="data.covariates").value}
-            assert (shown, self.page.selectbox(key="data.prepare").value) == (
-                self.covariates,
-                self.prepare,
-            )
-            self.let_the_reading_end()
-            workspace = workspace_of(self.page)
-            kept = store.record(store.desk(workspace.key).table).table
-            assert store.content(kept.files["data"][1]) == TABLES[self.number]
-            for options in workspace.dataset.options, ReadOptions.from_json(kept.options):
-                assert ({*options.covariates}, options.prepare or "none") == (
-                    self.covariates,
-                    self.prepare,
-                )
-
-    quick = settings(max_examples=5, stateful_step_count=8, deadline=None, derandomize=True)
-    run_state_machine_as_test(Dashboard, settings=quick)
 
 
 def test_a_study_waits_for_the_last_covariate(open_page, reads):
     page = finish(drop(open_page("data"), ("mine.csv", TABLES[0])))
     reads.clear()
     page.multiselect(key="data.covariates").set_value(["age"]).run()
-    page.selectbox(key="data.role.stage").set_value("covariate").run()
-    assert page.selectbox(key="data.role.stage").value == "covariate"
+    page.multiselect(key="data.covariates").set_value(["age", "stage"]).run()
     assert "Find the panel" not in words(go_to(page, "panel"))
     reads.set()
     assert [*study_of(run(quickly(finish(page)))).design.covariates.levels] == ["age", "stage"]
@@ -136,7 +38,8 @@ def test_the_next_experiments_sheet_waits_for_its_table(open_page):
     page = finish(drop(open_page("data"), ("old.csv", BARE.encode()), ("s.csv", sheet().encode())))
     old = workspace_of(page).dataset
     assert workspace_of(finish(drop(page, ("t.csv", sheet("xyxyxyxy").encode())))).dataset is old
-    new = workspace_of(finish(drop(page, ("new.csv", BARE.encode())))).dataset
+    drop(page, ("new.csv", BARE.replace("ACTB", "ALB").encode()))
+    new = workspace_of(finish(page.button(key="data.replace").click().run())).dataset
     assert (new.name, "".join(new.labels)) == ("new.csv", "xyxyxyxy")
 
 
@@ -151,7 +54,7 @@ def test_unticking_the_subjects_keeps_their_column(open_page):
 
 def test_looking_at_predict_changes_no_validation_and_a_namesake_replaces_none(open_page):
     study = awkward_study()
-    first = study.validate(awkward_data(1))
+    first = study.validate(replace(awkward_data(1), name="theirs.csv"))
     page = with_study(open_page("predict"), study.with_validation(first))
     finish(drop(page, (first.name, as_csv(awkward_data(2)))))
     assert [each.sample_names for each in study_of(page).validations] == [first.sample_names]
@@ -198,9 +101,58 @@ def test_a_later_table_joins_and_removing_the_first_keeps_the_decisions(open_pag
     files = {"rna.csv": rna, "sheet.csv": sheet, "protein.csv": protein}
     *first, later = ((name, each.to_csv(index=False).encode()) for name, each in files.items())
     page = finish(drop(finish(drop(open_page("data"), *first)), later))
-    finish(page.button(key="data.join.refused").click().run())
+    finish(page.button(key="data.join").click().run())
     finish(page.multiselect(key="data.covariates").set_value(["age"]).run())
     assert [*workspace_of(page).dataset.tables] == ["rna", "protein"]
-    finish(page.button(key="data.remove.In use.data").click().run())
+    finish(page.button(key=f"data.remove.{number_of(page, 'rna.csv')}").click().run())
     dataset = workspace_of(page).dataset
     assert (dataset.name, [*dataset.options.covariates]) == ("protein.csv", ["age"])
+
+
+def test_the_learning_curve_applies_no_pending_setting(open_page):
+    page = run(quickly(open_page("compare", shifted_classes([20, 20], 8, 2))))
+    before = study_of(page)
+    table_choices(workspace_of(page)).excluded = before.selected[:1]
+    finish(page.button(key="compare.learning").click().run())
+    assert study_of(page).learning and study_of(page).selected == before.selected
+
+
+def test_what_is_moved_on_train_does_not_outdate_a_study(open_page):
+    page = run(quickly(open_page("panel", shifted_classes([20, 20], 8, 2))))
+    workspace = workspace_of(page)
+    workspace.network, workspace.seed = replace(workspace.network, lambda1=7.0), 5
+    assert "other settings" not in words(page.run())
+    table_choices(workspace).size = 3
+    assert "other settings" in words(page.run())
+
+
+def test_subgroups_are_scored_for_the_same_panel(open_page):
+    page = run(quickly(go_to(finish(drop(open_page("data"), ("mine.csv", TABLES[0]))), "panel")))
+    before = study_of(page)
+    finish(open_tab(page, "Subgroups").multiselect(key="panel.by").set_value(["ward"]).run())
+    study = study_of(page)
+    assert (study.selected, study.evaluation) == (before.selected, before.evaluation)
+    assert [each.samples for each in study.subgroups[0].scored] == [16, 14]
+    assert "other settings" not in words(page)
+
+
+def test_a_colleague_with_a_study_alone_is_offered_no_study_of_xor1(open_page):
+    assert "XOR1" not in words(with_study(open_page("panel"), awkward_study()))
+
+
+def test_a_new_sheet_inherits_no_answer_about_the_old_one(open_page):
+    def clinical(status):
+        months = [3 + i * 7 % 40 for i in range(30)]
+        return as_file(frame[["sample"]].assign(time=months, status=status))
+
+    frame = table(0).drop(columns=["class", *FACTS])
+    died = [int(i % 3 > 0) for i in range(30)]
+    page = finish(drop(open_page("data"), ("p.csv", as_file(frame)), ("a.csv", clinical(died))))
+    drop(page, ("b.csv", clinical([1 + each for each in died])))
+    finish(page.button(key="data.labels").click().run())
+    if asked := [box for box in page.selectbox if box.key.startswith("data.answer")]:
+        finish(asked[0].set_value("2").run())
+    assert workspace_of(page).dataset.design.outcome.event.tolist() == [*map(bool, died)]
+    drop(page, ("c.csv", as_file(table(0)[["sample", "class"]])))
+    finish(page.button(key="data.labels").click().run())
+    assert {*workspace_of(page).dataset.labels} == {"A", "B"}

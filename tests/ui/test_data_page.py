@@ -3,9 +3,9 @@ import threading
 import numpy as np
 import pytest
 
-from efs.ui.data.loading import Origin
+from efs.ui.data.origin import Origin
 from tests.data.files import BY_GENE, GENES, LABELS, SAMPLES, TIDY, text
-from tests.ui.conftest import charts, drop, finish, go_to, workspace_of
+from tests.ui.conftest import charts, drop, finish, go_to, number_of, workspace_of
 from tests.ui.test_study_pages import words
 
 
@@ -114,30 +114,33 @@ def test_an_earlier_sheet_labels_a_new_file_only_when_asked(page, open_page):
     upload(upload(page, sheet(), "first-sheet.csv"), BARE, "first.csv")
     page = open_page("data", same_browser_as=page)
     assert "first-sheet.csv" in " ".join(each.value for each in page.markdown)
-    upload(page, BARE, "second.csv")
-    assert "sample sheet" in page.info[0].value and workspace_of(page).dataset.name == "first.csv"
-    assert press(page, "data.again.labels").name == "second.csv"
-    assert press(page, "data.remove.In use.data").name == "XOR1"
+    upload(page, BARE.replace("ACTB", "ALB"), "second.csv")
+    assert press(page, "data.replace").name == "first.csv"
+    assert "sample sheet" in page.info[0].value
+    role = page.selectbox(key=f"data.part.{number_of(page, 'first-sheet.csv')}")
+    assert choose(page, role, "labels").name == "second.csv"
+    assert press(page, "data.close").name == "XOR1"
+    assert page.title[0].value == "MLP-EFS"
 
 
 @pytest.mark.parametrize("refused", ["%PDF", BARE])
 def test_after_a_refusal_uploads_apply_to_the_loaded_data(page, refused):
     upload(upload(page, TIDY.to_csv(index=False)), refused, "other")
-    if refused == BARE:  # it could be waiting for its sheet
-        press(page, "data.dismiss")
+    if refused == BARE:  # the symbols could be meant for it
+        press(page, f"data.remove.{number_of(page, 'other')}")
     dataset = workspace_of(upload(page, "id,symbol\nACTB,actin\n")).dataset
     assert (dataset.name, dataset.descriptions[0], len(page.error)) == ("mine.csv", "actin", 0)
 
 
-def test_merges_and_preparation_outlast_a_corrected_sheet(page):
+def test_a_new_sheet_is_read_afresh_and_the_table_keeps_its_preparation(page):
     upload(upload(page, BARE), sheet("aabbccdd"))
     page.multiselect(key="data.merge").set_value(["a", "b"])
     press(page, "data.do_merge")
     choose(page, page.selectbox(key="data.prepare"), "log")
     assert set(choose(page, page.multiselect(key="data.classes"), ["c", "d"]).labels) == set("cd")
     choose(page, page.multiselect(key="data.classes"), ["a + b", "c"])
-    dataset = press(upload(page, sheet("abbcccdd")), "data.apply")
-    assert (dataset.labels.tolist(), dataset.recipe.kind) == (["a + b"] * 3 + ["c"] * 3, "log")
+    dataset = press(upload(page, sheet("abbcccdd")), "data.labels")
+    assert (dataset.labels.tolist(), dataset.recipe.kind) == ([*"abbcccdd"], "log")
 
 
 def test_long_class_names_stay_distinct(page):

@@ -8,11 +8,13 @@ from zipfile import ZipFile
 import pytest
 
 from benchmarks.simulated import shifted_classes
-from efs.ui.data.loading import decide
+from efs.ui.data.loading import Edit, loaded, submit
+from efs.ui.explore.state import ExploreState
 from efs.ui.keeping import recent
 from efs.ui.keeping.store import NoRoom, Record, Store, Table, digest
 from efs.ui.shell import environment
 from efs.ui.shell.workspace import WORKSPACES
+from efs.ui.study.choices import table_choices, wanted_settings
 from efs.ui.study.state import STUDY
 from tests.released import test_format_1
 from tests.ui.conftest import finish, go_to, workspace_of
@@ -27,6 +29,10 @@ CSV = as_csv(shifted_classes([20, 20, 20], 12, shift=2))
 def store(tmp_path, monkeypatch):
     monkeypatch.setattr(recent, "STORE", Store(tmp_path, 1e7))
     return recent.STORE
+
+
+def decide(workspace, **changes):
+    submit(workspace, loaded(workspace).origin, Edit(lambda options: options.revised(**changes)))
 
 
 def restarted(page):
@@ -60,7 +66,7 @@ def test_data_decisions_study_and_cohort_come_back_and_can_be_forgotten(
     assert study_of(press(other, "Reopen")).is_of(
         workspace_of(other).dataset, workspace_of(other).audit
     )
-    press(other, "Forget")
+    press(other, "Delete")
     assert not store.records() and not [*store.folder.glob("*/files/*")]
     assert "no longer kept" in words(restarted(page))
 
@@ -175,7 +181,7 @@ def test_work_that_release_1_1_kept_reopens_whole(open_page, store):
 
 
 def test_a_forgotten_table_is_not_written_again(open_page, store):
-    page = press(upload(open_page("data"), "Measurements", "mine.csv", CSV), "Forget")
+    page = press(upload(open_page("data"), "Measurements", "mine.csv", CSV), "Delete")
     decide(workspace_of(page), classes={"C": None})
     finish(page)
     assert not store.records() and not [*store.folder.glob("*/files/*")]
@@ -206,13 +212,13 @@ def test_a_failed_save_is_tried_again_and_a_failed_forget_is_told(open_page, sto
     (blocker := store.folder / "v1").touch()
     page = upload(open_page("data"), "Measurements", "mine.csv", CSV)
     blocker.unlink()
-    assert "Forget" in words(page.run().run())
+    assert "Delete" in words(page.run().run())
 
     def refuse(records):
         raise PermissionError(13, "Permission denied")
 
     monkeypatch.setattr(store, "forget", refuse)
-    assert "could not be deleted" in words(press(page, "Forget"))
+    assert "could not be deleted" in words(press(page, "Delete"))
 
 
 def test_uploads_go_before_studies_and_an_unreadable_record_keeps_its_files(tmp_path):
@@ -231,3 +237,22 @@ def test_uploads_go_before_studies_and_an_unreadable_record_keeps_its_files(tmp_
     os.utime(tmp_path / "v1" / "files" / old.study, (0, 0))
     save(b"c")
     assert store.content(old.study) == b"study"
+
+
+def test_pins_exclusions_and_gene_sets_outlast_a_restart(open_page, store):
+    page = upload(open_page("data"), "Measurements", "mine.csv", CSV)
+    choices = table_choices(workspace_of(page))
+    choices.pinned, choices.excluded = ["g3"], ["g0"]
+    workspace_of(page).state(ExploreState).gene_sets = "own.gmt", b"set\t\tg1\tg2\n"
+    workspace = workspace_of(restarted(page.run()))
+    wanted = wanted_settings(workspace)
+    assert (wanted.pinned, wanted.excluded) == (("g3",), ("g0",))
+    assert workspace.state(ExploreState).gene_sets == ("own.gmt", b"set\t\tg1\tg2\n")
+
+
+def test_every_step_on_one_table_is_one_row(open_page, store):
+    page = run(quickly(go_to(upload(open_page("data"), "Measurements", "mine.csv", CSV), "panel")))
+    decide(workspace_of(page), classes={"C": None})
+    labels = [button.label for button in go_to(run(finish(page)), "data").button]
+    assert labels.count("Reopen") == 1
+    assert sum(label.startswith("Study of") for label in labels) == 1

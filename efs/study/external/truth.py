@@ -34,6 +34,7 @@ class Truth:
     labels: np.ndarray | None = None  # of all samples, in the study's spelling
     remarks: tuple[Finding, ...] = ()
     problem: InputError | None = None  # why there is none, if the file seems to hold one
+    options: ReadOptions | None = None  # by which a value or survival was read
 
     @classmethod
     def none(cls, problem: InputError | None = None) -> Self:
@@ -191,4 +192,6 @@ def _found(found: Reading, source: Source) -> Truth:
         text = f"The known outcomes were taken from {listed(headings)}."
         remarks = [Finding("outcome-found", text), *remarks]
     rows = np.flatnonzero(found.known)
-    return Truth(rows, found.outcome if len(rows) else None, remarks=tuple(remarks))
+    return Truth(
+        rows, found.outcome if len(rows) else None, remarks=tuple(remarks), options=found.options
+    )

@@ -57,13 +57,24 @@ def groups_of(dataset: Dataset, rows: np.ndarray, headings: tuple[str, ...]) -> 
     return {fact.heading: _levels(fact, facts.role_of(fact.heading) == "visit") for fact in found}
 
 
-def can_be_grouped(fact: Fact) -> bool:
+def subgroup_choices(dataset: Dataset) -> list[str]:
+    facts = dataset.facts
+    return [
+        heading
+        for heading, fact in facts.items()
+        if facts.role_of(heading) in ("note", "covariate", "site")
+        and heading != dataset.options.label
+        and _can_be_grouped(fact)
+    ]
+
+
+def _can_be_grouped(fact: Fact) -> bool:
     return len(fact.levels) > 1 and (fact.kind == "number" or len(fact.levels) <= MOST_VISITS)
 
 
 def _levels(fact: Fact, is_visit: bool) -> tuple[list[str], list[int]]:
     fact.require_clear()
-    if not can_be_grouped(fact):
+    if not _can_be_grouped(fact):
         text = f"{quoted(fact.heading)} has {len(fact.levels):,} different values in these samples"
         raise InputError(f"{text}, and subgroups take 2 to {MOST_VISITS}. Choose another.", "by")
     if fact.kind == "number" and len(fact.levels) > MOST_CODES and not is_visit:

@@ -7,8 +7,8 @@ from efs.study.study import Study
 from efs.study.views.samples import cohort_in_words, forecast_in_words
 from efs.ui.shell.workspace import Workspace
 from efs.ui.study.actions import ask_for_data
-from efs.ui.study.choices import StudyChoices, table_choices
-from efs.ui.study.state import has_data_of, start_study
+from efs.ui.study.choices import StudyChoices
+from efs.ui.study.state import has_data_of, revise_study
 from efs.ui.widgets.chart import show_chart
 from efs.ui.widgets.controls import remembered
 from efs.ui.widgets.text import escape
@@ -16,8 +16,7 @@ from efs.ui.widgets.text import escape
 
 def show_more_samples(workspace: Workspace, study: Study) -> None:
     def draw() -> None:
-        table_choices(workspace).learning_curve = True
-        start_study(workspace)
+        revise_study(workspace, study, learning_curve=True)
 
     st.markdown("**Would more samples help?**")
     if study.learning:

@@ -1,27 +1,32 @@
 """What the checks found, each with the button that settles it."""
 
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
-from efs.data.dataset import Dataset
 from efs.data.facts.visits import visits_in_order
 from efs.data.names import labels_of
+from efs.data.options import ReadOptions
 from efs.errors import Finding
-from efs.ui.data.loading import decide
-from efs.ui.shell.workspace import Workspace
+from efs.ui.data.controls import Changes, Editor
+from efs.ui.data.subset import keeping_only
 from efs.ui.widgets.findings import show_findings
 from efs.ui.widgets.text import escape
 from efs.wording import quoted
 
+MOST_VISITS_OFFERED = 6
 
-def show_checks(workspace: Workspace, dataset: Dataset) -> None:
-    if findings := [*dataset.warnings, *workspace.audit.findings]:
+Way = tuple[str, Callable[[ReadOptions], Changes]]  # a button's label, and its edit
+
+
+def show_checks(editor: Editor) -> None:
+    dataset = editor.dataset
+    if findings := [*dataset.warnings, *editor.now.audit.findings]:
         labels = labels_of(dataset.features, dataset.symbols)
-        show_findings(findings, labels, partial(_settle, workspace, dataset))
+        show_findings(findings, labels, partial(_settle, editor) if editor.now.origin else None)
         return
-    checked = workspace.audit.checked
+    checked = editor.now.audit.checked
     *first, last = [what for what in checked if checked[what]]
     unchecked = ", ".join(what for what in checked if not checked[what])
     st.markdown(
@@ -33,32 +38,31 @@ def show_checks(workspace: Workspace, dataset: Dataset) -> None:
     )
 
 
-def _settle(workspace: Workspace, dataset: Dataset, finding: Finding, number: int) -> None:
-    if way := _way_out(workspace, dataset, finding):
-        label, changes = way
-        act = partial(decide, workspace, **changes)
-        st.button(f":blue[{escape(label)}]", f"data.settle.{number}", on_click=act, type="tertiary")
+def _settle(editor: Editor, finding: Finding, number: int) -> None:
+    for label, changes in _ways_out(editor, finding):
+        key = f"data.settle.{number}.{label}"
+        st.button(f":blue[{escape(label)}]", key, None, editor.edit, (changes,), type="tertiary")
 
 
-def _way_out(
-    workspace: Workspace, dataset: Dataset, finding: Finding
-) -> tuple[str, dict[str, Any]] | None:
-    options = dataset.options
+def _ways_out(editor: Editor, finding: Finding) -> Iterator[Way]:
+    dataset = editor.dataset
+    audited = editor.now.audit
     if finding.code == "depth":
-        return "Normalise by the median", {"normalise": "median"}
-    if finding.code == "logged-twice":
-        return "Take no log", {"prepare": "none"}
-    if finding.code == "visits" and (visit := dataset.facts.first("visit")):
-        first = visits_in_order(visit)[0]
-        return f"Use the change from {first}", {"baseline": first}
-    if finding.code == "tiny-class" and dataset.layout and dataset.labels is not None:
+        yield "Normalise by the median", lambda _: {"normalise": "median"}
+    elif finding.code == "logged-twice":
+        yield "Take no log", lambda _: {"prepare": "none"}
+    elif finding.code == "visits" and (visit := dataset.facts.first("visit")):
+        levels = visits_in_order(visit)
+        for level in levels if len(levels) <= MOST_VISITS_OFFERED else ():
+            yield f"Only {level}", partial(keeping_only, heading=visit.heading, levels=[level])
+        yield f"The change from {levels[0]}", lambda _: {"baseline": levels[0]}
+    elif finding.code == "tiny-class" and dataset.labels is not None:
         tiny = [name for name in dataset.classes_as_read if f"{quoted(name)} has" in finding]
         if tiny and len({*dataset.labels} - {*tiny}) > 1:
-            return "Leave them out", {"classes": options.classes | dict.fromkeys(tiny)}
-    if finding.option == "restore":
+            yield "Leave them out", lambda now: {"classes": now.classes | dict.fromkeys(tiny)}
+    elif finding.option == "restore":
         not_features = dataset.layout.not_features if dataset.layout else ()
-        suspects = *workspace.audit.controls, *workspace.audit.restorable, *not_features
+        suspects = *audited.controls, *audited.restorable, *not_features
         named = [name for name in suspects if quoted(name) in finding]
-        if len(named) == 1 and named[0] not in options.restore:
-            return "Restore it", {"restore": (*options.restore, *named)}
-    return None
+        if len(named) == 1 and named[0] not in editor.options.restore:
+            yield "Restore it", lambda now: {"restore": (*now.restore, *named)}

@@ -36,7 +36,7 @@ GROUP = (
 )
 ROLES = (
     "Only features are analysed. A subject's samples are kept together when testing, and a site or "
-    "batch is allowed for."
+    "batch is allowed for. The outcome and the covariates are chosen in the question above."
 )
 PREPARATION = (
     "Each step is learned from the training samples alone. Each feature is then standardised."
@@ -72,3 +72,10 @@ REFERENCE = "Genes that do not change, and so stand for the amount of RNA put in
 
 
 UNIT = "It changes no score. It is shown wherever a time is."
+SUBSET = (
+    "Study only some of the samples: one visit, arm, cell type or range of ages, or all but a few "
+    "that failed. Choosing them after seeing results makes the estimate optimistic."
+)
+CLOSE = (
+    "Close these data, and go back to the first screen. Your files and choices stay in Recent work."
+)

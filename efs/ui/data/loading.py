@@ -1,102 +1,71 @@
-"""Loading data in the background, and loading it again when a decision changes."""
+"""Loading data in the background, and bringing them up to the user's choices.
 
-from collections.abc import Callable
-from contextlib import suppress
+The choices are one value: the loaded data's options, with the edits that they do not hold yet. A
+control shows that value, so it never has to be redrawn while an edit is being carried out.
+"""
+
+from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass, field
-from threading import Lock
-from typing import Any, NamedTuple
+from functools import reduce
+from threading import RLock
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
-from efs.data.asking import ask
+from efs.data.asking import ask, needs_rereading
 from efs.data.audit import Audit, audit
 from efs.data.dataset import Dataset
-from efs.data.examples import EXAMPLES, load_example
-from efs.data.facts.assays import TABLE, short_stem, title_of
-from efs.data.load import read_files
 from efs.data.options import ReadOptions
 from efs.data.overview import Overview, overview
 from efs.errors import InputError
 from efs.runtime.cancel import Progress
+from efs.ui.data.origin import Answers, Origin
 from efs.ui.shell.jobs import Job
 from efs.ui.shell.workspace import WORKSPACES, Workspace
-from efs.ui.widgets.uploads import Files, Tray, Upload, UploadedFile
+from efs.ui.widgets.tray import Tray
 
 JOB = "data.load"
 QUICK_SECONDS = 0.8  # worth waiting, to spare a progress bar that only blinks
 LARGE_BYTES = 20_000_000
 READING_SHARE = 0.85
-
-
-@dataclass(frozen=True)
-class Origin:
-    """An example, or uploaded files by their role."""
-
-    example: str | None = None
-    files: Files = field(default_factory=dict)
-
-    @property
-    def title(self) -> str:
-        if self.example:
-            return EXAMPLES[self.example].title
-        several = any(role.startswith(TABLE) for role in self.files)
-        return title_of(self.opened()) if several else self.files["data"][0]
-
-    @property
-    def size(self) -> int:
-        return sum(len(content) for _, content in self.files.values())
-
-    def opened(self) -> dict[str, Any]:
-        """By the reader's names for them."""
-        if self.example:
-            return EXAMPLES[self.example].files
-        files = {role: Upload(*file) for role, file in self.files.items()}
-        if others := [file for role, file in files.items() if role.startswith(TABLE)]:
-            role = TABLE + short_stem(files["data"].name, others[0].name)
-            if role not in files:
-                return {role: files.pop("data")} | files
-        return files
-
-    def read(self, options: ReadOptions, progress: Progress) -> Dataset:
-        if self.example:
-            return load_example(self.example, options)
-        return read_files(self.opened(), options, progress, needs_outcome=True)
+TOP = "top"  # the place on the page where the question and the files are
+OTHER_DATA = "That choice was made on a page that showed other data, so it was not applied."
 
 
 @dataclass(frozen=True, eq=False)
 class Loaded:
     dataset: Dataset
+    audit: Audit
     origin: Origin | None  # None if it cannot be read again
     overview: Overview | str  # or why there is none
 
 
+class Edit(NamedTuple):
+    apply: Callable[[ReadOptions], ReadOptions]
+    place: str = TOP  # where on the page it was made, and so where a refusal is shown
+
+
 @dataclass(frozen=True)
 class Failure:
-    """The latest attempt to load, if it failed."""
+    """The latest attempt, if it failed."""
 
     origin: Origin | None
     options: ReadOptions
     error: InputError
-
-
-class Decision(NamedTuple):
-    """It is stored at once, and carried out in its turn, on the data as they then are."""
-
-    control: str
-    shown: Any  # by that control meanwhile
-    changes: Callable[[Dataset], dict[str, Any]]  # of the reading options
-    reread: bool = True
-    origin: Origin | None = None  # the same measurements, with other files beside them
+    edit: Edit | None = None  # that was refused; None if the data themselves were
 
 
 @dataclass
 class DataState:
     loaded: Loaded | None = None
+    edits: tuple[Edit, ...] = ()  # that the loaded data do not hold yet
+    is_replacing: bool = False  # the latest job brings other data
     failure: Failure | None = None
-    attempt: tuple[Origin | None, ReadOptions] | None = None  # the latest with new data
-    deciding: bool = False  # the latest job carries out decisions, and brings no new data
-    decisions: list[Decision] = field(default_factory=list)  # those that it has yet to
-    lock: Lock = field(default_factory=Lock)  # held to change those, or the loaded data
+    lock: RLock = field(default_factory=RLock)  # held to read or change any of the above
     tray: Tray = field(default_factory=Tray)
+    answers: Answers = field(default_factory=Answers)
+    # Of every data set that is still in use, as by a study that is running.
+    origins: WeakKeyDictionary[Dataset, Origin] = field(default_factory=WeakKeyDictionary)
     marking: tuple[Origin, ReadOptions] | None = None  # whose cells are on view
     # The merges and drops of each label of these data, for when the user comes back to it.
     classes: dict[str, dict[str, str | None]] = field(default_factory=dict)
@@ -104,7 +73,6 @@ class DataState:
     subjects: str | None = None  # the column that the user named, while its box is unticked
     sought: str | None = None  # the feature whose role is to be changed
     table: str | None = None  # of several, the one whose preparation is on view
-    before: tuple[UploadedFile, ReadOptions] | None = None  # the table that another replaced
     colour: str | None = None  # the annotation that colours the map
     n_train: int = 1000  # this and the rest are XOR1's
     n_test: int = 1000
@@ -117,148 +85,170 @@ def loaded(workspace: Workspace) -> Loaded:
     workspace.results.pop(JOB, None)  # it holds on to the data set before this one
     state = workspace.state(DataState)
     with state.lock:
-        dataset = workspace.dataset
+        dataset, audited = workspace.dataset, workspace.audit
         if not state.loaded or state.loaded.dataset is not dataset:
-            state.loaded = Loaded(dataset, None, _overview(dataset, workspace.audit))
+            state.loaded = Loaded(dataset, audited, None, _overview(dataset, audited))
         return state.loaded
 
 
-def load(workspace: Workspace, origin: Origin, options: ReadOptions | None = None) -> None:
+def chosen(workspace: Workspace) -> tuple[Loaded, ReadOptions]:
+    """Return the loaded data, and the options that the user has chosen for them by now."""
+    with workspace.state(DataState).lock:
+        now = loaded(workspace)
+        return now, _applied(_pending(workspace), now.dataset.options)
+
+
+def is_being_replaced(workspace: Workspace) -> bool:
+    return workspace.state(DataState).is_replacing and workspace.running(JOB)
+
+
+def load(
+    workspace: Workspace,
+    origin: Origin,
+    options: ReadOptions | None = None,
+    then: Callable[[], None] | None = None,
+) -> None:
+    """Read these data in the background. `then` is called as they become the loaded ones."""
     options = options or ReadOptions()
-    _load_new(workspace, origin, options, lambda progress: origin.read(options, progress))
+    _replace(workspace, origin, options, lambda progress: origin.read(options, progress), then)
 
 
 def load_generated(workspace: Workspace, make: Callable[[], Dataset]) -> None:
-    _load_new(workspace, None, ReadOptions(), lambda progress: make())
+    _replace(workspace, None, ReadOptions(), lambda progress: make())
 
 
-def _load_new(
+def _replace(
     workspace: Workspace,
     origin: Origin | None,
     options: ReadOptions,
     read: Callable[[Progress], Dataset],
+    then: Callable[[], None] | None = None,
 ) -> None:
     def work(job: Job) -> None:
-        if _attempt(workspace, job, origin, options, read):
-            state.classes = {}
-            state.subjects = None
-        elif origin and state.failure and not state.failure.error.option and len(origin.files) == 1:
-            state.tray.waiting.pop("data", None)  # no other file could mend it
+        try:
+            result = _checked(workspace, job, origin, read)
+        except InputError as error:
+            with state.lock:
+                job.report(1)  # a job that was taken over from stops here
+                # A copy is without the frames, which hold the table.
+                state.failure = Failure(origin, options, copy(error))
+            return
+        with state.lock:
+            _install(workspace, job, result)
+            state.classes, state.merges, state.subjects = {}, {}, None
+            if then:
+                then()
 
     state = workspace.state(DataState)
     with state.lock:
-        workspace.cancel(JOB)
-        state.failure = None
-        state.deciding = False
-        state.decisions = []
-        state.attempt = (origin, options)
-    _start(workspace, origin, work)
+        remember_choices(workspace)
+        if origin and origin.files:
+            state.answers.remember(origin, options)
+        if state.tray.used != (files := origin.files if origin else {}):
+            state.tray.hold(files)
+        state.failure, state.edits, state.is_replacing = None, (), True
+        job = _start(workspace, origin, work)
+    job.ended.wait(QUICK_SECONDS)
 
 
-def pending(workspace: Workspace) -> list[Decision]:
-    return [*workspace.state(DataState).decisions] if workspace.running(JOB) else []
+def remember_choices(workspace: Workspace) -> None:
+    """Note the choices for the loaded files, which get them back if they are used again."""
+    now, options = chosen(workspace)
+    if now.origin and now.origin.files and not is_being_replaced(workspace):
+        workspace.state(DataState).answers.remember(now.origin, options)
 
 
-def decide(workspace: Workspace, reread: bool = True, **changes: Any) -> None:
-    """Change how the loaded data are read. Some decisions need no second reading."""
-    take_decision(workspace, Decision("", None, lambda _: changes, reread))
-
-
-def take_decision(workspace: Workspace, decision: Decision) -> None:
-    def work(job: Job) -> None:
-        for each in decisions:
-            _carry_out(workspace, job, each)
-
+def submit(workspace: Workspace, origin: Origin | None, *edits: Edit) -> None:
+    """Take edits from controls that were drawn for the data of this origin."""
     state = workspace.state(DataState)
-    origin = loaded(workspace).origin
     with state.lock:
-        decisions = [*pending(workspace), decision]
-        if decision.control and decisions[1:] and decisions[-2].control == decision.control:
-            del decisions[-2]
-        workspace.cancel(JOB)
-        if not decisions[1:]:
+        if origin is None or origin is not loaded(workspace).origin or is_being_replaced(workspace):
+            workspace.notice = OTHER_DATA
+            return
+        pending = _pending(workspace)
+        if not pending or (state.failure and state.failure.edit in edits):
             state.failure = None
-        state.deciding = True
-        state.decisions = [*decisions]
-    _start(workspace, origin, work)
+        state.edits, state.is_replacing = (*pending, *edits), False
+        job = _start(workspace, origin, lambda job: _catch_up(workspace, job, origin))
+    job.ended.wait(QUICK_SECONDS)
 
 
-def _carry_out(workspace: Workspace, job: Job, decision: Decision) -> None:
-    def read(progress: Progress) -> Dataset:
-        options = _revised(workspace, now.dataset, decision.changes(now.dataset))
-        if decision.reread and origin:
-            return origin.read(options, progress)
-        return ask(now.dataset.everyone or now.dataset, options)
-
-    now = loaded(workspace)
-    origin = decision.origin or now.origin
-    options = now.dataset.options
-    with suppress(InputError):  # `read` reports it
-        options = _revised(workspace, now.dataset, decision.changes(now.dataset))
-    _attempt(workspace, job, origin, options, read)
-
-
-def _revised(workspace: Workspace, dataset: Dataset, changes: dict[str, Any]) -> ReadOptions:
-    changes = dict(changes)
-    if becoming := {changes.get(name) for name in ("label", "time", "event", "value")} - {None}:
-        covariates = changes.get("covariates", dataset.options.covariates)
-        changes["covariates"] = [name for name in covariates if name not in becoming]
-    by_label = workspace.state(DataState).classes
-    by_label[dataset.label_name] = dataset.options.classes
-    if label := changes.get("label"):
-        changes["classes"] = by_label.get(label, {})
-    return dataset.options.revised(**changes)
+def _catch_up(workspace: Workspace, job: Job, origin: Origin) -> None:
+    """Carry out the longest run of edits that can be. Only the edit after it is refused."""
+    state = workspace.state(DataState)
+    with state.lock:
+        dataset, edits = loaded(workspace).dataset, state.edits
+    while edits:
+        result = failure = None
+        for count in range(len(edits), 0, -1):
+            options = _applied(edits[:count], dataset.options)
+            try:
+                result = _checked(workspace, job, origin, _reader(origin, dataset, options))
+                break
+            except InputError as error:
+                failure = Failure(origin, options, copy(error), edits[count - 1])
+        with state.lock:
+            job.report(1)
+            if result:
+                _install(workspace, job, result)
+                dataset = result.dataset
+            state.failure = failure or state.failure
+            edits = state.edits = edits[(count if result else 0) + bool(failure) :]
 
 
-def is_deciding(workspace: Workspace) -> bool:
-    return workspace.state(DataState).deciding and workspace.dataset.layout is not None
+def _reader(
+    origin: Origin, dataset: Dataset, options: ReadOptions
+) -> Callable[[Progress], Dataset]:
+    if (everyone := dataset.everyone) and not needs_rereading(everyone, options):
+        return lambda progress: ask(everyone, options)
+    return lambda progress: origin.read(options, progress)
 
 
 def dismiss(workspace: Workspace) -> None:
     """Give up the latest attempt."""
     state = workspace.state(DataState)
     with state.lock:
+        remember_choices(workspace)
         workspace.cancel(JOB)
         workspace.jobs.pop(JOB, None)
-        state.failure = state.marking = state.attempt = None
+        state.failure = state.marking = None
 
 
-def _start(workspace: Workspace, origin: Origin | None, work: Callable[[Job], None]) -> None:
-    long = bool(origin and origin.size > LARGE_BYTES)
-    workspace.start(JOB, work, long=long).ended.wait(QUICK_SECONDS)
+def _pending(workspace: Workspace) -> tuple[Edit, ...]:
+    return workspace.state(DataState).edits if workspace.running(JOB) else ()
 
 
-def _attempt(
-    workspace: Workspace,
-    job: Job,
-    origin: Origin | None,
-    options: ReadOptions,
-    read: Callable[[Progress], Dataset],
-) -> bool:
-    """Says whether the data were loaded."""
+def _applied(edits: Sequence[Edit], options: ReadOptions) -> ReadOptions:
+    return reduce(lambda so_far, edit: edit.apply(so_far), edits, options)
+
+
+def _start(workspace: Workspace, origin: Origin | None, work: Callable[[Job], None]) -> Job:
+    return workspace.start(JOB, work, long=bool(origin and origin.size > LARGE_BYTES))
+
+
+def _checked(
+    workspace: Workspace, job: Job, origin: Origin | None, read: Callable[[Progress], Dataset]
+) -> Loaded:
+    dataset = read(lambda share: job.report(READING_SHARE * share, "Reading"))
+    WORKSPACES.require_room(workspace, _size(dataset, origin))
+    job.report(READING_SHARE, "Checking the data")
+    audited = audit(dataset)
+    return Loaded(dataset, audited, origin, _overview(dataset, audited))
+
+
+def _install(workspace: Workspace, job: Job, result: Loaded) -> None:
+    job.report(1)  # a job that was taken over from stops here
     state = workspace.state(DataState)
-    try:
-        dataset = read(lambda share: job.report(READING_SHARE * share, "Reading"))
-        size = dataset.values.nbytes + (origin.size if origin else 0)
-        WORKSPACES.require_room(workspace, size)
-        job.report(READING_SHARE, "Checking the data")
-        audited = audit(dataset)
-    except InputError as error:
-        with state.lock:
-            job.report(1)
-            # A copy is without the frames, which hold the table.
-            state.failure = Failure(origin, options, copy(error))
-            del state.decisions[:1]
-        return False
-    result = Loaded(dataset, origin, _overview(dataset, audited))
-    with state.lock:
-        job.report(1)  # a job that was taken over from stops here
-        state.loaded = result
-        state.marking = None
-        workspace.load(dataset, audited)
-        workspace.data_bytes = size
-        del state.decisions[:1]
-    return True
+    state.loaded, state.marking, state.is_replacing = result, None, False
+    if result.origin:
+        state.origins[result.dataset] = result.origin
+    workspace.load(result.dataset, result.audit)
+    workspace.data_bytes = _size(result.dataset, result.origin)
+
+
+def _size(dataset: Dataset, origin: Origin | None) -> int:
+    whole = dataset.everyone.values.nbytes if dataset.everyone and dataset.left_out else 0
+    return dataset.values.nbytes + whole + (origin.size if origin else 0)
 
 
 def _overview(dataset: Dataset, audited: Audit) -> Overview | str:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -10,13 +11,15 @@ from efs.data.options import CELL, LETTERS, Cells, Orientation, ReadOptions
 from efs.data.reading.parsing.marked import block_of, column_at, letters
 from efs.data.reading.raw import RawCells, read_raw
 from efs.ui.data import help as tips
-from efs.ui.data.loading import QUICK_SECONDS, DataState, Origin, load, loaded
+from efs.ui.data.loading import QUICK_SECONDS, DataState, Edit, load, loaded, submit
+from efs.ui.data.origin import Origin
 from efs.ui.shell.jobs import Job
 from efs.ui.shell.progress import show_progress
 from efs.ui.shell.workspace import Workspace
 from efs.ui.widgets.controls import bound, remembered
-from efs.ui.widgets.uploads import Upload
+from efs.ui.widgets.tray import Upload
 
+READING = "reading"  # the place on the page of the decisions about the loaded data
 RAW = "data.raw"
 MARKS = {
     "first": "First value",
@@ -95,9 +98,12 @@ def show_marking(workspace: Workspace, of_loaded: bool) -> None:
 
 def _read(workspace: Workspace, origin: Origin, options: ReadOptions) -> None:
     marks = workspace.state(Marks)
-    is_loaded = origin is loaded(workspace).origin
-    load(workspace, origin, replace(options, cells=marks.cells, samples_in=marks.samples_in))
-    workspace.state(DataState).deciding = is_loaded
+    changes: dict[str, Any] = {"cells": marks.cells, "samples_in": marks.samples_in}
+    if origin is loaded(workspace).origin:
+        changes |= {"worksheet": options.worksheet, "id_column": None}
+        submit(workspace, origin, Edit(lambda now: replace(now, **changes), READING))
+    else:
+        load(workspace, origin, replace(options, **changes))
 
 
 def _open(workspace: Workspace, origin: Origin, options: ReadOptions) -> None:

@@ -1,5 +1,6 @@
 """The preparation: each step with the reason for its proposal, and what it does to the samples."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -9,12 +10,11 @@ import streamlit as st
 from efs.charts.overview import distributions
 from efs.data.dataset import Dataset
 from efs.data.depth import FEWEST_FEATURES
-from efs.data.options import ControlFilter
+from efs.data.options import ControlFilter, ReadOptions
 from efs.data.preparation.filters import FEWEST, MOST_RSD, OVER_BLANK
 from efs.ui.data import help as tips
-from efs.ui.data.controls import Changes, control, pick, tick
-from efs.ui.data.loading import DataState, Loaded
-from efs.ui.shell.workspace import Workspace
+from efs.ui.data.controls import Changes, Editor
+from efs.ui.data.refusals import show_refusal
 from efs.ui.widgets.chart import show_chart
 from efs.ui.widgets.controls import remembered
 from efs.ui.widgets.text import escape
@@ -49,19 +49,21 @@ FILTERS = {
 }
 
 
-def show_preparation(workspace: Workspace, now: Loaded) -> None:
+def show_preparation(editor: Editor) -> None:
+    now = editor.now
     dataset = now.dataset
     controls, chart = st.columns([1, 1.8], gap="medium")
     number = 0
     with controls:
         st.markdown("**Preparation**", help=tips.PREPARATION)
         if names := list(dataset.tables):
-            state = workspace.state(DataState)
+            state = editor.state
             state.table = state.table if state.table in names else names[0]
             number = names.index(
                 remembered(st.selectbox, "Table", names, state=state, name="table")
             )
-        _controls(workspace, dataset, number)
+        _controls(editor, number)
+        show_refusal(editor.workspace, editor.place)
     recipe = dataset.recipes[number]
     if not isinstance(now.overview, str) and recipe.span in now.overview.spreads:
         with chart:
@@ -70,51 +72,63 @@ def show_preparation(workspace: Workspace, now: Loaded) -> None:
             show_chart(distributions(dataset, now.overview, recipe), "distributions")
 
 
-def _controls(workspace: Workspace, dataset: Dataset, number: int) -> None:
-    table = dataset.assays[number].name if number else ""
-    part = dataset.only_table(number)
+def _controls(editor: Editor, number: int) -> None:
+    table = editor.dataset.assays[number].name if number else ""
+    part = editor.dataset.only_table(number)
 
-    def of_table(changes: Changes) -> Changes:
-        if not table:
-            return changes
-        return lambda now, choice: now.options.changing_table(table, changes(now, choice))
+    def own(options: ReadOptions) -> ReadOptions:
+        return options.of_table(table, not table)
+
+    def change(options: ReadOptions, **changes: Any) -> Changes:
+        return options.changing_table(table, changes) if table else changes
+
+    def set_step(option: str, options: ReadOptions, choice: str) -> Changes:
+        return change(options, **{option: choice})
+
+    def set_references(options: ReadOptions, names: list[str]) -> Changes:
+        return change(options, reference=tuple(names), normalise=None if names else "none")
+
+    def references(options: ReadOptions) -> Sequence[str]:
+        is_open = own(options).normalise in (None, "reference")
+        return own(options).reference or (part.options_used.reference if is_open else ())
+
+    def set_filter(kind: ControlFilter, options: ReadOptions, is_on: bool) -> Changes:
+        others = [each for each in own(options).filters if each != kind]
+        return change(options, filters=sorted([*others, kind] if is_on else others))
 
     for option in _called_for(part):
         label, tip, words = STEPS[option]
-        value = getattr(part.options_used, option)
-        control(
-            workspace,
+        value = getattr(own(editor.options), option) or getattr(part.options_used, option)
+        editor.control(
             st.selectbox,
             label,
-            words,
+            list(words),
             name=table + option,
             value=value,
-            changes=of_table(partial(_with_choice, option)),
+            changes=partial(set_step, option),
             format_func=words.get,
             help=tip,
-            reread=False,
         )
         proposed, reason = part.assays[0].proposals[option]
         other = proposed != value and f"Proposed: {words[proposed].lower()}."
         st.caption(escape(sentences(other, reason)))
     if part.recipe.ct or part.recipe.reference:
-        pick(
-            workspace,
-            f"{table}reference",
-            "Reference genes",
-            list(part.options_used.reference),
-            part.features,
-            of_table(_with_references),
-            reread=False,
-            help=tips.REFERENCE,
+        name = f"{table}reference"
+        editor.pick(
+            name, "Reference genes", part.features, references, set_references, help=tips.REFERENCE
         )
     for kind, fewest in FEWEST.items():
         count = len(part.control_values(kind))
-        is_on = kind in part.options.filters
+        is_on = kind in own(editor.options).filters
         if count >= fewest or is_on:
-            save = of_table(partial(_with_filter, kind, table))
-            label = FILTERS[kind].format(count)
-            tick(workspace, table + kind, label, is_on, save, tips.FILTER, reread=False)
+            editor.control(
+                st.checkbox,
+                FILTERS[kind].format(count),
+                name=table + kind,
+                value=is_on,
+                changes=partial(set_filter, kind),
+                help=tips.FILTER,
+            )
 
 
 def _called_for(dataset: Dataset) -> list[str]:
@@ -124,16 +138,3 @@ def _called_for(dataset: Dataset) -> list[str]:
         "missing": np.isnan(dataset.values.min()),
     }
     return [option for option in STEPS if wanted[option] and option in dataset.assays[0].proposals]
-
-
-def _with_references(dataset: Dataset, names: list[str]) -> dict[str, Any]:
-    return {"reference": tuple(names), "normalise": None if names else "none"}
-
-
-def _with_choice(option: str, dataset: Dataset, choice: str) -> dict[str, Any]:
-    return {option: choice}
-
-
-def _with_filter(kind: ControlFilter, table: str, dataset: Dataset, is_on: bool) -> dict[str, Any]:
-    others = [each for each in dataset.options.of_table(table, not table).filters if each != kind]
-    return {"filters": sorted([*others, kind] if is_on else others)}

@@ -6,15 +6,25 @@ from efs.data.dataset import Dataset
 from efs.data.facts.facts import Role
 from efs.data.facts.labels import MOST_CLASS_CODES
 from efs.data.facts.values import value_choices
-from efs.data.options import NO_GROUP
+from efs.data.options import NO_GROUP, ReadOptions
 
 Shown = Literal["id", "time", "event", "feature"] | Role
+_OPTIONS: dict[Shown, str] = {
+    "id": "id_column",
+    "time": "time",
+    "event": "event",
+    "subject": "group",
+    "site": "site",
+    "visit": "visit",
+}
 
 
-def roles_shown(dataset: Dataset) -> dict[str, Shown]:
-    """Of all but the features that nobody has doubted."""
+def roles_shown(dataset: Dataset, options: ReadOptions) -> dict[str, Shown]:
+    """Give the role of each column but the features that nobody has doubted.
+
+    The user's `options` may be ahead of the data, and then their word counts.
+    """
     decided = dataset.layout
-    options = dataset.options
     found: dict[str, Shown] = {}
     if decided and decided.samples_in == "rows" and decided.id_column:
         found[decided.id_column] = "id"
@@ -27,11 +37,23 @@ def roles_shown(dataset: Dataset) -> dict[str, Shown]:
         found.setdefault(heading, "note")
     for name in sorted({*options.restore} & {*dataset.features}):
         found.setdefault(name, "feature")
-    return found
+    found |= dict.fromkeys({*options.restore} & {*found} - {*dataset.options.restore}, "feature")
+    had = _named(dataset.options)
+    return found | {h: role for h, role in _named(options).items() if had.get(h) != role}
 
 
-def changes_for(dataset: Dataset, heading: str, role: Shown) -> dict[str, Any]:
-    options = dataset.options
+def _named(options: ReadOptions) -> dict[str, Shown]:
+    named: dict[str, Shown] = dict.fromkeys(options.ignore, "note")
+    named |= dict.fromkeys(options.covariates, "covariate")
+    for role, option in _OPTIONS.items():
+        if heading := getattr(options, option):
+            named[heading] = role
+    return named | dict.fromkeys(filter(None, [options.label, options.value]), "outcome")
+
+
+def changes_for(
+    dataset: Dataset, heading: str, options: ReadOptions, role: Shown
+) -> dict[str, Any]:
     changes: dict[str, Any] = {}
     for option, listed_role in {
         "ignore": "note",
@@ -46,17 +68,10 @@ def changes_for(dataset: Dataset, heading: str, role: Shown) -> dict[str, Any]:
     }
     if dataset.facts.role_of(heading) == "visit":
         changes["baseline"] = None
-    naming = {
-        "id": "id_column",
-        "outcome": "value" if _is_continuous(dataset, heading) else "label",
-        "time": "time",
-        "event": "event",
-        "subject": "group",
-        "site": "site",
-        "visit": "visit",
-    }
-    if role in naming:
-        changes[naming[role]] = heading
+    if role == "outcome":
+        changes["value" if _is_continuous(dataset, heading) else "label"] = heading
+    elif role in _OPTIONS:
+        changes[_OPTIONS[role]] = heading
     return changes
 
 

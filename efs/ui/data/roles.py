@@ -1,7 +1,7 @@
 """One table of the columns, each with the role that it has."""
 
+from collections import defaultdict
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -9,10 +9,9 @@ from efs.data.dataset import Dataset
 from efs.data.options import NO_GROUP
 from efs.data.samples import Layout
 from efs.ui.data import help as tips
-from efs.ui.data.controls import control, tick
-from efs.ui.data.loading import DataState
+from efs.ui.data.controls import Editor
+from efs.ui.data.outcome import covariate_choices, outcome_choices, site_choices
 from efs.ui.data.role_changes import Shown, changes_for, roles_shown
-from efs.ui.shell.workspace import Workspace
 from efs.ui.widgets.controls import bound
 from efs.ui.widgets.text import escape
 from efs.wording import counted, shortened
@@ -36,15 +35,16 @@ ROWS_IN_VIEW = 6
 OFFERED_FEATURES = 100  # from either end of the table, where annotations stand
 
 
-def show_roles(workspace: Workspace, dataset: Dataset, decided: Layout) -> None:
+def show_roles(editor: Editor, decided: Layout) -> None:
+    dataset = editor.dataset
     st.markdown("**What each column is**", help=tips.ROLES)
-    found = dict(list(roles_shown(dataset).items())[:MOST_ROWS])
+    found = dict(list(roles_shown(dataset, editor.options).items())[:MOST_ROWS])
     features = dataset.features
     table = st.container(
         border=True, height=330 if len(found) > ROWS_IN_VIEW else "content", gap="xsmall"
     )
     ends = dict.fromkeys([*features[:OFFERED_FEATURES], *features[-OFFERED_FEATURES:]])
-    state = workspace.state(DataState)
+    state = editor.state
     state.sought = None if state.sought in found else state.sought  # it is in the table by now
     ends |= dict.fromkeys(filter(None, [state.sought]))
     sought = bound(
@@ -61,24 +61,37 @@ def show_roles(workspace: Workspace, dataset: Dataset, decided: Layout) -> None:
         found = {str(sought): "feature", **found}
     elif sought and sought not in found:
         st.caption(f"No feature is called {escape(sought)}.")
+    in_question = _in_the_question(editor)
     with table:
         for heading, role in found.items():
-            _row(workspace, dataset, decided, heading, role)
-    if workspace.audit.subject_column or dataset.options.group == NO_GROUP:
-        tick(
-            workspace,
-            "group",
+            _row(editor, decided, heading, role, in_question[heading])
+    if editor.now.audit.subject_column or editor.options.group == NO_GROUP:
+        named = state.subjects = editor.options.group or state.subjects
+        editor.control(
+            st.checkbox,
             "Keep a subject's samples, and duplicates, on one side of every split",
-            dataset.options.group != NO_GROUP,
-            partial(_with_subjects, workspace.state(DataState)),
-            tips.GROUP,
-            reread=False,
+            name="group",
+            value=editor.options.group != NO_GROUP,
+            changes=lambda _, together: {"group": named if together else NO_GROUP},
+            help=tips.GROUP,
         )
 
 
-def _row(
-    workspace: Workspace, dataset: Dataset, decided: Layout, heading: str, role: Shown
-) -> None:
+def _in_the_question(editor: Editor) -> defaultdict[str, set[str]]:
+    """Gather the roles that the question's own controls give, so that no choice has two."""
+    offered = defaultdict(set)
+    for named in outcome_choices(editor.dataset).values():
+        if heading := named.get("label") or named.get("value"):
+            offered[heading].add("outcome")
+    for heading in covariate_choices(editor):
+        offered[heading].add("covariate")
+    for heading in site_choices(editor):
+        offered[heading].add("site")
+    return offered
+
+
+def _row(editor: Editor, decided: Layout, heading: str, role: Shown, elsewhere: set[str]) -> None:
+    dataset = editor.dataset
     texts = list(filter(None, dict.fromkeys(_texts(dataset, heading, role))))
     fact = dataset.facts.get(heading)
     numeric = not fact or fact.is_numeric
@@ -92,38 +105,34 @@ def _row(
         "quality": False,
         "event": 0 < len(texts) < 6,
     }
-    choices = [each for each in WORDS if possible.get(each, bool(texts)) or each in (role, "note")]
+    choices = [
+        each
+        for each in WORDS
+        if (possible.get(each, bool(texts)) and each not in elsewhere) or each in (role, "note")
+    ]
     name, held, chosen = st.columns([1.1, 1.3, 1.2], vertical_alignment="center")
     name.markdown(escape(heading[:40]))
     some = ", ".join(shortened(texts[:3], 14).values())
     if len(texts) > 3:
         some += ", …"
     held.caption(escape(f"{counted(len(texts), 'value')}: {some}") if texts else "Left out")
-    control(
-        workspace,
+    editor.control(
         chosen.selectbox,
         escape(f"Role of {heading}"),
         choices,
         name=f"role.{heading}",
         value=role,
-        changes=lambda now, new: changes_for(now, heading, new),
+        changes=partial(changes_for, dataset, heading),
         format_func=WORDS.get,
         label_visibility="collapsed",
-        # There is always one of each of these: it changes when another column gets the role.
-        disabled=role in ("id", "outcome", "time", "event"),
+        # These change when another column gets the role, or in the question.
+        disabled=role in ("id", "outcome", "time", "event", *elsewhere),
     )
 
 
 def _texts(dataset: Dataset, heading: str, role: Shown) -> list[str]:
-    if role == "feature":
+    if heading not in dataset.facts and heading in dataset.features:
         return [f"{value:g}" for value in dataset.values[:, dataset.features.index(heading)]]
     if role == "id":
         return dataset.samples
     return dataset.facts[heading].texts.tolist() if heading in dataset.facts else []
-
-
-def _with_subjects(state: DataState, dataset: Dataset, together: bool) -> dict[str, Any]:
-    if together:
-        return {"group": state.subjects}
-    state.subjects = dataset.options.group or state.subjects
-    return {"group": NO_GROUP}

@@ -23,7 +23,8 @@ LISTED_NAMES = 5000
 TABLE_HEIGHT = 320
 
 
-def shape_of(workspace: Workspace, dataset: Dataset) -> str:
+def shape_of(now: Loaded) -> str:
+    dataset = now.dataset
     samples, features = dataset.values.shape
     facts = [counted(samples, "sample"), counted(features, "feature")]
     if isinstance(dataset.outcome, Survival):
@@ -31,7 +32,7 @@ def shape_of(workspace: Workspace, dataset: Dataset) -> str:
     if dataset.layout and dataset.layout.format != "table":
         facts.append(f"read as {dataset.layout.format}")
     line = f"{escape(dataset.name)}: {', '.join(facts)}"
-    analysed = len(workspace.audit.rows), workspace.audit.n_usable
+    analysed = len(now.audit.rows), now.audit.n_usable
     if analysed != (samples, features):
         line += f". Analysed after the checks: {analysed[0]:,} × {analysed[1]:,}"
     return line + "."
@@ -50,7 +51,7 @@ def show_charts(workspace: Workspace, now: Loaded) -> None:
             show_chart(value_histogram(outcome, HEIGHT), "values")
         else:
             st.markdown("**Class sizes**")
-            show_chart(class_sizes(now.dataset.categories, workspace.audit.rows), "classes")
+            show_chart(class_sizes(now.dataset.categories, now.audit.rows), "classes")
     with right:
         if isinstance(now.overview, str):
             st.error(escape(now.overview), icon=":material/error:")

@@ -14,7 +14,7 @@ from efs.ui.shell.progress import show_progress
 from efs.ui.shell.workspace import Workspace
 from efs.ui.widgets.tables import MOST_ROWS, offer_csv, show_table
 from efs.ui.widgets.text import escape
-from efs.ui.widgets.uploads import Upload
+from efs.ui.widgets.tray import Upload
 
 PATHWAYS = "explore.pathways"
 

@@ -13,7 +13,7 @@ from efs.ui.shell.jobs import Job
 from efs.ui.shell.workspace import Workspace
 from efs.ui.study.choices import wanted_settings
 from efs.ui.study.state import current_study, has_data_of
-from efs.ui.widgets.uploads import UploadedFile
+from efs.ui.widgets.tray import UploadedFile
 
 STATISTICS = "explore.statistics"
 QUICK_SECONDS = 2

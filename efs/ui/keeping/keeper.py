@@ -10,12 +10,16 @@ from efs.bundle import study_bytes
 from efs.data.options import ReadOptions
 from efs.study.study import Study
 from efs.study.views.findings import UNFINISHED
-from efs.ui.data.loading import JOB, DataState, Loaded, Origin
+from efs.ui.data.loading import JOB, DataState, Loaded
+from efs.ui.data.origin import Origin
+from efs.ui.explore.state import ExploreState
 from efs.ui.keeping.store import Desk, NoRoom, Record, Store, Table, digest
 from efs.ui.predict.state import PredictState
 from efs.ui.shell.workspace import Workspace
+from efs.ui.study.choices import table_choices
 from efs.ui.study.state import PERMUTATIONS, STUDY, alike, current_study
 from efs.ui.train.state import TRAIN
+from efs.ui.widgets.tray import UploadedFile
 from efs.wording import counted, listed
 
 _INTERRUPTED = {
@@ -73,8 +77,10 @@ class Keeper:
         if JOB not in jobs or jobs[JOB].settling:
             now = workspace.state(DataState).loaded
             now = now if now and now.origin and now.dataset is workspace.dataset else None
-            if (seen := now and ref(now)) != self._table_seen:
-                self._set_desk(table=self._keep_table(now) if now else None)
+            choices = table_choices(workspace).to_json()
+            gene_sets = workspace.state(ExploreState).gene_sets
+            if (seen := now and (ref(now), choices, gene_sets)) != self._table_seen:
+                self._set_desk(table=self._keep_table(now, choices, gene_sets) if now else None)
                 self._table_seen = seen
         if study := current_study(workspace):
             given = workspace.state(PredictState)
@@ -89,7 +95,9 @@ class Keeper:
             self._store.set_desk(self._workspace.key, desk)
             self._desk = desk
 
-    def _keep_table(self, now: Loaded) -> str | None:
+    def _keep_table(
+        self, now: Loaded, choices: dict[str, Any], gene_sets: UploadedFile | None
+    ) -> str | None:
         """A decision amends its table's record. Any other file or upload gets one of its own."""
         assert now.origin
         dataset = now.dataset
@@ -101,9 +109,14 @@ class Keeper:
         table, contents = _table(now.origin, dataset.options)
         key = digest(f"{self._owner} {table.example} {sorted(table.files.items())} {table.options}")
         summary = "{:,} samples × {:,} features".format(*dataset.values.shape)
-        if not self._save(
-            Record(key, self._owner, dataset.name, summary, dataset.checksum, table), contents
-        ):
+        record = Record(
+            key, self._owner, dataset.name, summary, dataset.checksum, table, choices=choices
+        )
+        if gene_sets:
+            name, content = gene_sets
+            contents[digest(content)] = content
+            record = replace(record, gene_sets=(name, digest(content)))
+        if not self._save(record, contents):
             return None
         if is_amended and earlier_key != key:
             self._store.forget([*filter(None, [self._store.record(earlier_key)])])
@@ -122,6 +135,10 @@ class Keeper:
         same = [r for r in own if r.checksum == source.checksum]
         before = next((r for r in same if r.study == name), None) or self._store.record(amended)
         table = next((r.table for r in (before, *same) if r and r.table), None)
+        contents = {name: content}
+        if not table and (origin := self._origin_of(study)):
+            table, files = _table(origin, source.options)
+            contents |= files
         record = Record(
             before.key if before else token_hex(32),
             self._owner,
@@ -131,7 +148,6 @@ class Keeper:
             table and replace(table, options=source.options.to_json()),
             name,
         )
-        contents = {name: content}
         whole = record
         if isinstance(given.samples, Origin):
             samples, files = _table(given.samples, given.options)
@@ -145,6 +161,13 @@ class Keeper:
             return None
         self._study = study, record.key
         return record.key
+
+    def _origin_of(self, study: Study) -> Origin | None:
+        """Find the files of a study whose data were changed or replaced while it ran."""
+        dataset = self._workspace.results[STUDY].dataset
+        if dataset is self._workspace.dataset or dataset.checksum != study.source.checksum:
+            return None
+        return self._workspace.state(DataState).origins.get(dataset)
 
     def _save(self, record: Record, contents: dict[str, bytes]) -> bool:
         limit = f"{self._store.limit / 1e6:,.0f} MB (EFS_KEEP_MB)"

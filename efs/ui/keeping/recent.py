@@ -1,6 +1,7 @@
 """Finding kept work again: by itself when a browser comes back, or from the list."""
 
 import time
+from functools import partial
 
 import streamlit as st
 
@@ -8,15 +9,20 @@ from efs.data.options import ReadOptions
 from efs.errors import InputError
 from efs.study.external.alignment import Choices
 from efs.ui.access import has_key
-from efs.ui.data.loading import Origin, load
+from efs.ui.data.loading import load
+from efs.ui.data.origin import Origin
+from efs.ui.explore.state import ExploreState
 from efs.ui.keeping.keeper import Keeper, owner_of
+from efs.ui.keeping.pieces import Work, pieces_of_work
 from efs.ui.keeping.store import Desk, Record, Store, Table
 from efs.ui.predict.state import SAMPLES, PredictState
 from efs.ui.shell import environment
 from efs.ui.shell.workspace import RESTARTED, Workspace
+from efs.ui.study.choices import TableChoices, table_choices
 from efs.ui.study.state import open_study
 from efs.ui.widgets.text import escape
-from efs.ui.widgets.uploads import Upload
+from efs.ui.widgets.tray import Upload
+from efs.wording import counted
 
 STORE: Store | None = None  # set as the server starts
 
@@ -63,11 +69,20 @@ def _reopen(workspace: Workspace, store: Store, data: Record | None, study: Reco
                 given.take(*read(record.samples) if record.samples else (None, None))
                 given.choices = Choices(record.rescale, record.drop_absent, record.same_sites)
             elif record and not is_study and record.table:
-                load(workspace, *read(record.table))
+                load(workspace, *read(record.table), partial(_choose_as_in, workspace, record))
+                if record.gene_sets:
+                    name, kept = record.gene_sets
+                    workspace.state(ExploreState).gene_sets = name, store.content(kept)
         except (InputError, OSError):
             assert record
             what = f"The {'study' if is_study else 'file'} kept for {record.title}"
             workspace.notice = f"{what} is missing or damaged. Upload it again, to mend the copy."
+
+
+def _choose_as_in(workspace: Workspace, record: Record) -> None:
+    if record.choices is not None:
+        choices = TableChoices(workspace.dataset.features, **record.choices)
+        vars(table_choices(workspace)).update(vars(choices))
 
 
 def _visible(workspace: Workspace, store: Store) -> list[Record]:
@@ -80,38 +95,22 @@ def _visible(workspace: Workspace, store: Store) -> list[Record]:
     return [r for r in records if r.owner == owner or r.key in (desk.table, desk.study)]
 
 
-def _content_of(record: Record) -> str:
-    return record.study or repr(record.table)
-
-
-def _listed(workspace: Workspace, store: Store) -> list[Record]:
-    """A table that has a study is listed with it."""
-    own = [*{_content_of(r): r for r in reversed(_visible(workspace, store))}.values()]
-    studied = {record.checksum for record in own if record.study and record.table}
-    own = [r for r in own if r.study or (r.table and r.table.files and r.checksum not in studied)]
-    return sorted(own, key=lambda record: -record.saved)
-
-
-def _forget(workspace: Workspace, store: Store, record: Record) -> None:
-    """A table's last study takes the table along."""
-    own = [r for r in _visible(workspace, store) if r.checksum == record.checksum]
-    copies = [r for r in own if _content_of(r) == _content_of(record)]
-    is_last = all(other in copies for other in own if other.study)
+def _forget(workspace: Workspace, store: Store, work: Work) -> None:
     try:
-        store.forget(own if is_last else copies)
+        store.forget(work.records)
     except OSError as error:
-        workspace.notice = f"{record.title} could not be deleted from the folder: {error.strerror}."
+        workspace.notice = f"{work.title} could not be deleted from the folder: {error.strerror}."
 
 
 def show_recent(workspace: Workspace) -> None:
     if not (store := STORE):
         st.caption("Nothing is kept on this server's disk. Download your study before you leave.")
         return
-    if records := _listed(workspace, store):
+    if works := pieces_of_work(_visible(workspace, store)):
         box = st.expander("Recent work", not workspace.has_data, icon=":material/history:")
-        with box.container(height=300 if len(records) > 3 else "content", border=False):
-            for record in records:
-                _row(workspace, store, record)
+        with box.container(height=300 if len(works) > 3 else "content", border=False):
+            for work in works:
+                _row(workspace, store, work)
     where = "on this server"
     tip = f"Beyond {store.limit / 1e6:,.0f} MB, the oldest go."
     if environment.is_private():
@@ -123,21 +122,32 @@ def show_recent(workspace: Workspace) -> None:
     st.caption(f"Your uploads and studies are kept {where}, for this browser.", help=tip)
 
 
-def _row(workspace: Workspace, store: Store, record: Record) -> None:
-    def reopen() -> None:
+def _row(workspace: Workspace, store: Store, work: Work) -> None:
+    def reopen(table: Record | None, study: Record | None) -> None:
         workspace.notice = None
-        _reopen(workspace, store, record, record)
+        _reopen(workspace, store, table, study)
 
-    when = time.strftime("%d %b %Y, %H:%M", time.localtime(record.saved))
+    latest, *earlier = work.studies or work.records[:1]
+    key = latest.key
     with st.container(gap=None):
-        st.markdown(f"{escape(record.title)}  \n:small[:gray[{escape(record.summary)} · {when}]]")
+        st.markdown(f"{escape(work.title)}  \n:small[:gray[{_described(latest)}]]")
         with st.container(horizontal=True):
-            st.button("Reopen", f"recent.open.{record.key}", on_click=reopen, type="tertiary")
-            st.button(
-                "Forget",
-                f"recent.forget.{record.key}",
-                "Delete this copy from the folder. Your own files are not touched.",
-                on_click=_forget,
-                args=(workspace, store, record),
-                type="tertiary",
-            )
+            as_left = work.table, latest
+            st.button("Reopen", f"recent.open.{key}", None, reopen, as_left, type="tertiary")
+            if earlier:
+                with st.popover(f"Earlier studies ({len(earlier)})", type="tertiary"):
+                    for study in earlier:
+                        label = _described(study)
+                        st.button(label, f"recent.open.{study.key}", None, reopen, (study, study))
+            with st.popover("Forget", type="tertiary", key=f"recent.ask.{key}"):
+                studies = f" and {counted(len(work.studies), 'study', 'studies')}"
+                st.markdown(
+                    f"Delete the kept copy of {escape(work.title)}{studies * bool(work.studies)}? "
+                    "This cannot be undone. Your own files are not touched."
+                )
+                st.button("Delete", f"recent.forget.{key}", None, _forget, (workspace, store, work))
+
+
+def _described(record: Record) -> str:
+    when = time.strftime("%d %b %Y, %H:%M", time.localtime(record.saved))
+    return f"{escape(record.summary)} · {when}"

@@ -44,13 +44,15 @@ class Record:
     rescale: bool = False
     drop_absent: bool = False
     same_sites: bool = False
+    choices: dict[str, Any] | None = None  # the size, pins and so on for the table's next study
+    gene_sets: tuple[str, Digest] | None = None  # the user's own: the file's name and content
     saved: float = field(default_factory=time.time)
 
     @property
     def contents(self) -> set[str]:
         tables = filter(None, [self.table, self.samples])
         files = {content for table in tables for _, content in table.files.values()}
-        return files | {self.study} if self.study else files
+        return files | {*filter(None, [self.study, self.gene_sets and self.gene_sets[1]])}
 
 
 @dataclass(frozen=True)

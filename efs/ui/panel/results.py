@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from efs.charts.assays import table_scores_chart
-from efs.charts.diagnosis import forest_plot
+from efs.charts.diagnosis import forest_plot, subgroups_chart
 from efs.charts.markers import marker_forest
 from efs.charts.outcomes import held_out_chart
 from efs.charts.panel import effects_by_site_chart, features_by_class, heat_map, pair_plot
@@ -16,6 +16,7 @@ from efs.report import wording
 from efs.report.methods import methods_of, rerun_command
 from efs.study.external.equation import equation, equation_table
 from efs.study.revising import FIRST_RELEASE, permutation_seconds
+from efs.study.scoring.subgroups import subgroup_choices
 from efs.study.study import Study
 from efs.study.views import class_tables, tables
 from efs.study.views.effects import chance_in_words
@@ -27,9 +28,15 @@ from efs.ui.shell.workspace import Workspace, current
 from efs.ui.study import help as tips
 from efs.ui.study.actions import ask_for_data
 from efs.ui.study.choices import StudyChoices
-from efs.ui.study.state import PERMUTATIONS, has_data_of, has_other_test, start_permutations
+from efs.ui.study.state import (
+    PERMUTATIONS,
+    has_data_of,
+    has_other_test,
+    revise_study,
+    start_permutations,
+)
 from efs.ui.widgets.chart import show_chart
-from efs.ui.widgets.controls import remembered
+from efs.ui.widgets.controls import bound, remembered
 from efs.ui.widgets.tables import offer_csv, share_column, show_table
 from efs.ui.widgets.text import escape
 from efs.wording import shortened
@@ -101,6 +108,8 @@ def show_evidence(workspace: Workspace, study: Study) -> None:
         tabs |= {"Each feature": _each_feature, "Heat map": _heat_map}
         tabs |= {"Equation": _equation} if study.settings.model == "linear" else {}
         tabs["Other methods"] = _rival_tests
+    if study.subgroups or (has_data_of(workspace, study) and subgroup_choices(workspace.dataset)):
+        tabs["Subgroups"] = partial(_subgroups, workspace)
     tabs |= {"Misclassified": _misclassified} if study.classes else {}
     tabs["Table 1"] = _participants
     tabs |= {"Permutation test": partial(_permutations, workspace), "Methods": _methods}
@@ -121,6 +130,24 @@ def _by_site(study: Study) -> None:
     with st.container(width=760):
         show_chart(effects_by_site_chart(study), "by-site", opener_of(study))
     st.caption(wording.BY_SITE)
+
+
+def _subgroups(workspace: Workspace, study: Study) -> None:
+    if has_data_of(workspace, study):
+        by = [*study.settings.by]
+        bound(
+            st.multiselect,
+            "Score the panel within each group of",
+            [*dict.fromkeys([*subgroup_choices(workspace.dataset), *by])],
+            key="panel.by",
+            value=by,
+            save=lambda by: revise_study(workspace, study, by=by),
+            help=tips.BY,
+            width=400,
+        )
+    if any(each.scored for each in study.subgroups):
+        with st.container(width=760):
+            show_chart(subgroups_chart(study), "subgroups")
 
 
 def _pairs(study: Study) -> None:

@@ -1,6 +1,7 @@
 """Giving the samples to predict, and saying how to read them."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -9,11 +10,12 @@ import streamlit as st
 from efs.data.options import CHOICES, NeedsChoice
 from efs.study.external.predictor import Predictor
 from efs.ui.data import help as data_tips
-from efs.ui.data.loading import Origin
-from efs.ui.data.sources import ANSWERS
+from efs.ui.data.origin import Origin
+from efs.ui.data.refusals import ANSWERS, ask
 from efs.ui.predict import help as tips
 from efs.ui.predict.state import PredictState, take_loaded
 from efs.ui.shell.workspace import Workspace
+from efs.ui.study.stages import Stages
 from efs.ui.widgets.tables import offer_csv
 from efs.ui.widgets.uploads import Target, drop_zone, show_files
 
@@ -33,7 +35,7 @@ def choose_samples(workspace: Workspace, predictor: Predictor) -> None:
     state = workspace.state(PredictState)
     source = predictor.source
     features = source.known_names
-    target = Target("predict", state.tray, state.files, state.use, True, features)
+    target = Target("predict", state.tray, state.use, lambda: False, features)
     drop_zone(target, "New samples, and any sheet", tips.FILE)
     with st.container(horizontal=True):
         label = "Use the loaded data"
@@ -43,32 +45,25 @@ def choose_samples(workspace: Workspace, predictor: Predictor) -> None:
             template = pd.DataFrame(columns=predictor.template)
             offer_csv("Template", template.copy, "new-samples.csv", tips.TEMPLATE)
     show_files(target)
+    if workspace.state(Stages).model:
+        close = partial(setattr, workspace.state(Stages), "model", None)
+        st.button("Close the model file", "predict.close", on_click=close, icon=":material/close:")
     if isinstance(state.samples, Origin):
         _reading_options(state, predictor)
 
 
-def ask(state: PredictState, question: NeedsChoice) -> None:
-    option = str(question.option)
-    key = f"predict.answer.{question.option}.{state.tray.drops}"
-    st.selectbox(
-        "Your choice",
-        question.choices,
-        index=None,
-        format_func=lambda choice: ANSWERS.get(option, {}).get(choice, choice),
-        key=key,
-        help=data_tips.ANSWER,
-        on_change=lambda: setattr(
-            state, "options", question.answered(state.options, st.session_state[key])
-        ),
-        width=320,
-    )
+def answer_question(state: PredictState, question: NeedsChoice) -> None:
+    def answer(choice: str) -> None:
+        state.options = question.answered(state.options, choice)
+
+    ask(question, "predict", answer)
 
 
 def _reading_options(state: PredictState, predictor: Predictor) -> None:
     named = {name: (name.title(), tips.OUTCOME) for name in _OUTCOMES[predictor.outcome.kind]}
     had = state.options.to_json()
     said = dict[str, Any]()
-    form = f"predict.options.{state.tray.drops}"
+    form = f"predict.options.{state.tray.count}"
     with st.expander("Say how to read this file"), st.form(form, border=False):
         for name, (label, tip) in (named | _NAMED).items():
             text = st.text_input(label, had[name] or "", key=f"{form}.{name}", help=tip)

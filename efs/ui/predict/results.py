@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,6 +12,7 @@ import streamlit as st
 
 from efs.charts.cohorts import MOST_MARKERS, markers_by_outcome, markers_in_both, validation_charts
 from efs.data.dataset import Dataset
+from efs.data.facts.subset import levels_meeting
 from efs.data.names import labels_of, with_labels
 from efs.data.options import NeedsChoice
 from efs.errors import Finding, InputError
@@ -20,20 +22,24 @@ from efs.study.external.alignment import profile_note
 from efs.study.external.prediction import Prediction
 from efs.study.external.predictor import Predictor
 from efs.study.external.rescaling import RESCALING
+from efs.study.external.truth import Truth
+from efs.study.scoring.subgroups import subgroup_choices
 from efs.study.scoring.validation import Validation
 from efs.study.study import Study
 from efs.study.views.tables import answers_table, figures_table, matches_table
-from efs.ui.data.loading import Origin
+from efs.ui.data import help as data_tips
+from efs.ui.data.origin import Origin
+from efs.ui.data.subset import keeping_only
 from efs.ui.panel.diagnosis import choose_horizon, choose_prevalence, show_figures
 from efs.ui.predict import help as tips
-from efs.ui.predict.inputs import ask
+from efs.ui.predict.inputs import answer_question
 from efs.ui.predict.state import Answer, PredictState
 from efs.ui.shell.workspace import Workspace
 from efs.ui.study.actions import REFUSAL, offer_model, save_button
 from efs.ui.study.stages import Stages
 from efs.ui.study.state import amend_study, current_study
 from efs.ui.widgets.chart import show_chart
-from efs.ui.widgets.controls import bound
+from efs.ui.widgets.controls import bound, bound_list, edited
 from efs.ui.widgets.findings import show_findings
 from efs.ui.widgets.tables import offer_csv, share_column, show_table
 from efs.ui.widgets.text import escape
@@ -193,7 +199,7 @@ def _choices(state: PredictState, predictor: Predictor, answer: Answer, other_sc
         if not chosen.rescale:
             st.caption(RESCALING)
     if isinstance(answer.refusal, NeedsChoice):
-        ask(state, answer.refusal)
+        answer_question(state, answer.refusal)
     elif chosen.rescale and answer.dataset.recipe.kind == "none":
         bound(
             st.checkbox,
@@ -205,20 +211,80 @@ def _choices(state: PredictState, predictor: Predictor, answer: Answer, other_sc
         )
     if chosen.rescale and prediction and prediction.alignment.cycles:
         used = prediction.alignment.preparation
-        bound(
+        genes = [answer.dataset.features[i] for i in (used.reference if used else ())]
+
+        def edit(added: list[str], removed: list[str]) -> None:
+            names = edited(state.options.reference or genes, added, removed)
+            state.say(reference=tuple(names), normalise=None if names else "none")
+
+        bound_list(
             st.multiselect,
             "Reference genes",
             answer.dataset.features,
             key="predict.reference",
-            value=[answer.dataset.features[i] for i in (used.reference if used else ())],
-            save=lambda names: state.say(
-                reference=tuple(names), normalise=None if names else "none"
-            ),
+            value=genes,
+            edit=edit,
             help=tips.REFERENCE,
             width=420,
         )
     if prediction and prediction.truth.labels is not None and isinstance(state.samples, Origin):
         _translations(state, predictor.classes, prediction.truth.labels)
+    if prediction and isinstance(state.samples, Origin):
+        with st.container(horizontal=True):
+            _choose_event(state, answer.dataset, prediction.truth)
+            _choose_subsets(state, predictor, answer)
+
+
+def _choose_event(state: PredictState, dataset: Dataset, truth: Truth) -> None:
+    if truth.options and (status := dataset.facts.find(truth.options.event)):
+        codes = [c for c in status.levels if f",{c}," in f",{truth.options.event_code},"]
+        bound_list(
+            st.multiselect,
+            escape(f"The event, in {status.heading}"),
+            status.levels,
+            key="predict.event_code",
+            value=codes,
+            edit=lambda *edit: state.say(event_code=",".join(edited(codes, *edit)) or None),
+            help=data_tips.EVENT,
+            width=260,
+        )
+
+
+def _choose_subsets(state: PredictState, predictor: Predictor, answer: Answer) -> None:
+    """Offer other levels of the columns that the study kept samples by, and subgroups to score."""
+
+    def keep(heading: str, levels: list[str], *edit: list[str]) -> None:
+        state.say(**keeping_only(state.options, heading, edited(levels, *edit)))
+
+    facts = (answer.dataset.everyone or answer.dataset).facts
+    asked = {
+        c.heading: c for c in (*predictor.source.options.conditions, *state.options.conditions)
+    }
+    for heading, condition in asked.items():
+        if (fact := facts.find(heading)) and condition.sign in ("=", "!="):
+            levels = []
+            with suppress(InputError):  # it has other codes, as a warning says
+                levels = levels_meeting(fact, [condition])
+            bound_list(
+                st.multiselect,
+                escape(f"Samples where {heading} is"),
+                fact.levels,
+                key=f"predict.only.{heading}",
+                value=levels,
+                edit=partial(keep, heading, levels),
+                width=260,
+            )
+    if (answer.validation or state.by) and (headings := subgroup_choices(answer.dataset)):
+        bound_list(
+            st.multiselect,
+            "Also score by",
+            [*dict.fromkeys([*headings, *state.by])],
+            key="predict.by",
+            value=state.by,
+            edit=lambda *edit: setattr(state, "by", tuple(edited(state.by, *edit))),
+            placeholder="No subgroups",
+            width=260,
+        )
 
 
 def _translations(state: PredictState, classes: list[str], labels: np.ndarray) -> None:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from efs.data.dataset import Dataset
-from efs.data.options import NeedsChoice, ReadOptions
+from efs.data.options import TABLE_OPTIONS, NeedsChoice, ReadOptions
 from efs.data.vocabulary import find_heading
 from efs.errors import InputError
 from efs.study.external.alignment import Choices
@@ -15,12 +15,13 @@ from efs.study.external.predictor import Predictor
 from efs.study.external.reading import as_new_samples, read_for
 from efs.study.external.validating import validate
 from efs.study.scoring.validation import Validation
-from efs.ui.data.loading import LARGE_BYTES, QUICK_SECONDS, Origin, loaded
+from efs.ui.data.loading import LARGE_BYTES, QUICK_SECONDS, loaded
+from efs.ui.data.origin import Origin
 from efs.ui.shell.jobs import Job
 from efs.ui.shell.workspace import WORKSPACES, Workspace
 from efs.ui.study.stages import Stages
 from efs.ui.study.state import current_study
-from efs.ui.widgets.uploads import Files, Tray
+from efs.ui.widgets.tray import Files, Tray
 
 SAMPLES = "predict.samples"
 _SETTLED_HERE = ("rescale", "drop_absent", "ct", "recode", "same_sites", "visit", "baseline")
@@ -42,6 +43,7 @@ class PredictState:
     options: ReadOptions = field(default_factory=ReadOptions)
     from_loaded: Dataset | None = None  # whose outcome serves, if the study's is not in the file
     choices: Choices = field(default_factory=Choices)
+    by: tuple[str, ...] = ()  # the columns of subgroups, for a validation
     question: NeedsChoice | None = None
     asked: tuple = ()  # what the latest job was given
     read: tuple[tuple, Dataset] | None = None  # the same for the latest reading, and its result
@@ -56,19 +58,26 @@ class PredictState:
         self.options = options or ReadOptions()
         self.from_loaded = None
         self.choices = Choices()
+        self.by = ()
         self.asked = ()
+        if self.tray.used != self.files:
+            self.tray.hold(self.files)
 
     def use(self, files: Files) -> None:
         if files == self.files:
             return
-        if not files or files["data"] is not self.files.get("data"):
-            self.take(Origin(files=files) if files else None)
-            return
-        if files.get("labels") is not self.files.get("labels"):  # those were of the other sheet
-            self.options = replace(
-                self.options.with_outcome_of(ReadOptions()), recode={}, classes={}
-            )
-        self.samples = Origin(files=files)
+        if "data" not in files:
+            self.samples = None
+        elif files["data"] != self.files.get("data"):
+            self.take(Origin(files=files))
+        else:
+            if files.get("labels") != self.files.get("labels"):  # those were of the other sheet
+                own = self.options.to_json()
+                self.options = ReadOptions(
+                    **{name: own[name] for name in (*TABLE_OPTIONS, "by_table")}
+                )
+                self.by = ()
+            self.samples = Origin(files=files)
 
     def say(self, **changes: Any) -> None:
         self.options = self.options.revised(**changes)
@@ -98,7 +107,7 @@ def keep_up(workspace: Workspace, predictor: Predictor) -> None:
     ):
         workspace.results.pop(SAMPLES, None)
     model = predictor.source, predictor.model, predictor.settings, predictor.risk
-    asked = model, state.samples, state.options, state.choices
+    asked = model, state.samples, state.options, state.choices, state.by
     if state.samples is None or state.asked == asked:
         return
     state.asked = asked
@@ -125,7 +134,8 @@ def _answer(workspace: Workspace, predictor: Predictor, given: PredictState, job
         return Answer(predictor, dataset, refusal=copy(error))
     job.report(0.9, "Scoring")
     try:
-        return Answer(predictor, dataset, prediction, validate(predictor, dataset, prediction))
+        validation = validate(predictor, dataset, prediction, given.by)
+        return Answer(predictor, dataset, prediction, validation)
     except InputError as error:
         return Answer(predictor, dataset, prediction, refusal=copy(error))
 

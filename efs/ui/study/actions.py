@@ -19,7 +19,7 @@ from efs.ui.shell.jobs import explain
 from efs.ui.shell.progress import say_how_long, show_progress
 from efs.ui.shell.workspace import Workspace, current
 from efs.ui.study import help as tips
-from efs.ui.study.choices import table_choices, unmet_choices, wanted_settings
+from efs.ui.study.choices import unmet_choices, wanted_settings
 from efs.ui.study.stages import Stages, Stopped
 from efs.ui.study.state import (
     PERMUTATIONS,
@@ -30,6 +30,7 @@ from efs.ui.study.state import (
     go_back,
     has_data_of,
     open_study,
+    revise_study,
     start_study,
     stopped_at,
 )
@@ -45,6 +46,8 @@ REFUSAL = "study.refusal"
 def run_button(workspace: Workspace, label: str, width: Literal["content", "stretch"]) -> None:
     study = current_study(workspace)
     if study and not has_data_of(workspace, study):
+        if not workspace.has_data:
+            return
         label = f"New study of {escape(workspace.dataset.name[:24])}"
     elif study and _can_go_on(workspace, study):
         label = "Finish the study"
@@ -133,7 +136,7 @@ def warn_if_outdated(workspace: Workspace, study: Study) -> None:
         st.warning(
             f"The data have changed since this study was made. {again}", icon=":material/history:"
         )
-    else:
+    elif workspace.has_data:
         st.info(f"This study is of **{name}**, not the data now loaded.", icon=":material/history:")
 
 
@@ -182,8 +185,9 @@ def show_choices(workspace: Workspace) -> None:
     if text := sentences(made and f"Set by you: {'; '.join(made)}.", *unmet_choices(workspace)):
         st.caption(escape(text))
     study = current_study(workspace)
+    is_of_other_data = study and workspace.has_data and not has_data_of(workspace, study)
     if not workspace.running(STUDY) and (
-        not study or not has_data_of(workspace, study) or _is_outdated(workspace, study)
+        not study or is_of_other_data or _is_outdated(workspace, study)
     ):
         say_how_long(study_seconds(workspace.dataset, wanted))
 
@@ -213,8 +217,7 @@ def show_verdict(study: Study) -> None:
 
 def offer_pairing(workspace: Workspace, study: Study) -> None:
     def run(paired: bool) -> None:
-        table_choices(current()).paired = paired
-        start_study(current())
+        revise_study(current(), study, paired=paired)
 
     if has_data_of(workspace, study) and (
         study.settings.paired or "within_subjects" in study.secondary
@@ -266,5 +269,9 @@ def ask_for_data(study: Study, task: str) -> None:
 
 
 def _is_outdated(workspace: Workspace, study: Study) -> bool:
-    wanted = replace(wanted_settings(workspace), **study.settings.test)
-    return has_data_of(workspace, study) and wanted != study.settings
+    """Train's network is left out: it is moved there to see what happens, not for the study."""
+    had = study.settings
+    wanted = replace(wanted_settings(workspace), **had.test)
+    if (wanted.network.lambda1 is None) == (had.network.lambda1 is None):
+        wanted = replace(wanted, network=had.network)
+    return has_data_of(workspace, study) and wanted != had

@@ -1,6 +1,7 @@
 """What the user has chosen for the next study."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from typing import Any, get_args
 
@@ -31,6 +32,7 @@ class TableChoices:
     paired: bool = False
     repeats: int | None = None  # None until the user sets it
     candidates: list[str] = field(default_factory=list)
+    by: list[str] = field(default_factory=list)  # the columns whose subgroups are scored
     learning_curve: bool = False
     by_eye: int | None = None  # the size that was picked off a curve
     test: dict[str, Any] = field(default_factory=dict)  # a diagnostic test's settings
@@ -38,6 +40,11 @@ class TableChoices:
     def fit(self, features: list[str]) -> bool:
         fewer = min(len(features), len(self.features))
         return features is self.features or len({*features} & {*self.features}) > fewer / 2
+
+    def to_json(self) -> dict[str, Any]:
+        """Give the choices that differ from the defaults, without the features."""
+        defaults = vars(TableChoices(self.features))
+        return deepcopy({k: v for k, v in vars(self).items() if v != defaults[k]})
 
 
 @dataclass
@@ -48,6 +55,7 @@ class StudyChoices:
     random_splits: int = 15
     test_share: float = _DEFAULT.test_share
     tune: bool = False
+    seed: int = _DEFAULT.seed
     model: Model = _DEFAULT.model
     balanced: bool = True  # the measure that Compare shows
     shuffles: int = 99
@@ -74,9 +82,10 @@ def wanted_settings(workspace: Workspace) -> Settings:
     repeats = table.repeats or preset(workspace.dataset).repeats
     present = set(table.features) if table.pinned or table.excluded else set()
     return Settings(
-        seed=workspace.seed,
+        seed=choices.seed,
         size=table.size,
         candidates=tuple(table.candidates),
+        by=tuple(name for name in table.by if name in workspace.dataset.facts),
         learning_curve=table.learning_curve,
         by_eye=bool(table.size) and table.size == table.by_eye,
         pinned=tuple(n for n in table.pinned if n in present and n not in table.excluded),
@@ -163,6 +172,7 @@ def choose_as_in(workspace: Workspace, study: Study) -> None:
     else:
         table.repeats = had.repeats
     table.candidates = [*had.candidates]
+    table.by = [*had.by]
     table.learning_curve = had.learning_curve
     table.by_eye = had.size if had.by_eye else None
     table.test = {k: v for k, v in had.test.items() if v}
@@ -174,4 +184,4 @@ def choose_as_in(workspace: Workspace, study: Study) -> None:
     choices.folds = had.folds
     choices.test_share = had.test_share
     choices.tune = had.network.lambda1 is None
-    workspace.seed = had.seed
+    choices.seed = had.seed

@@ -26,7 +26,7 @@ from efs.ui.study.choices import (
     wanted_settings,
 )
 from efs.ui.study.state import start_study
-from efs.ui.widgets.controls import bound, remembered
+from efs.ui.widgets.controls import bound, bound_list, edited, remembered
 
 SPLITS = {
     "folds": "Repeated stratified folds",
@@ -66,7 +66,7 @@ def comparison_controls(workspace: Workspace) -> None:
         control(st.toggle, "Tune λ1 and h inside every fold", name="tune", help=tips.TUNE)
         sizes = sorted({*_SIZES, *choices.sizes})
         control(st.multiselect, "Numbers of features", sizes, name="sizes", help=tips.SIZES)
-        control(st.number_input, "Seed", 0, MAX_SEED, state=workspace, name="seed", help=tips.SEED)
+        control(st.number_input, "Seed", 0, MAX_SEED, name="seed", help=tips.SEED)
     if PAPER in wanted.methods:
         st.caption(f"From Train, the paper's method will get {paper_values(wanted.network)}.")
 
@@ -119,17 +119,15 @@ def steering_controls(workspace: Workspace, study: Study | None) -> None:
         "filter_mode": "contains",
         "select_all": False,
     }
-    _of(table, "pinned", wanted, pins.multiselect, "Pin", labels, help=tips.PIN, **pick)
-    _of(
-        table,
-        "excluded",
-        wanted,
-        exclusions.multiselect,
-        "Exclude",
-        labels,
-        help=tips.EXCLUDE,
-        **pick,
-    )
+    for name, column, label, tip in (
+        ("pinned", pins, "Pin", tips.PIN),
+        ("excluded", exclusions, "Exclude", tips.EXCLUDE),
+    ):
+        shown = getattr(wanted, name)
+        edit = partial(_edit, table, name)
+        bound_list(
+            column.multiselect, label, labels, key=name, value=shown, edit=edit, help=tip, **pick
+        )
     _candidates(workspace, table)
     if wanted.pinned or wanted.excluded:
         st.warning(tips.CHOOSING_AFTER_LOOKING, icon=":material/warning:")
@@ -137,6 +135,10 @@ def steering_controls(workspace: Workspace, study: Study | None) -> None:
         st.button(
             "Refit", key="study.refit", help=tips.REFIT, on_click=lambda: start_study(current())
         )
+
+
+def _edit(table: TableChoices, name: str, added: list[str], removed: list[str]) -> None:
+    setattr(table, name, edited(getattr(table, name), added, removed))
 
 
 def _candidates(workspace: Workspace, table: TableChoices) -> None:

@@ -80,3 +80,7 @@ CANDIDATES = "Ids or gene symbols: those that your assay, or a second cohort, ca
 Q = "The share of false findings to expect among all features with evidence this strong."
 HORIZON = "Predict and the calculator give each sample's risk of the event by then."
 FIGURES = "The report's figures as SVG and PNG at a journal's widths, with captions and numbers."
+BY = (
+    "The panel stays as it is, and its held-out answers are scored group by group. A number such "
+    "as age is cut at its median. Choose few columns: among many, some differ by chance."
+)

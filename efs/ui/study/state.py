@@ -120,9 +120,15 @@ def _goes_on_from(study: Study, wanted: Settings) -> bool:
     return same and had.repeats <= wanted.repeats and study.versions == installed_versions()
 
 
-def start_study(workspace: Workspace) -> None:
+def revise_study(workspace: Workspace, study: Study, **changes: Any) -> None:
+    """Run this study again with these changes, and with no other choice that is pending."""
+    vars(table_choices(workspace)).update(changes)
+    start_study(workspace, Settings.from_json(study.settings.to_json() | changes))
+
+
+def start_study(workspace: Workspace, settings: Settings | None = None) -> None:
     dataset = workspace.dataset
-    settings = wanted_settings(workspace)
+    settings = settings or wanted_settings(workspace)
     state = workspace.state(Stages)
     before = current_study(workspace)
     underway = Underway(dataset, settings)
@@ -159,7 +165,7 @@ def start_study(workspace: Workspace) -> None:
         workspace.cancel(PERMUTATIONS)
     workspace.start(STUDY, work, long=True)
     state.underway = underway
-    state.asked = dataset, settings
+    state.asked = dataset, wanted_settings(workspace)
 
 
 @dataclass

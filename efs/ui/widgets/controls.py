@@ -1,8 +1,8 @@
 """Controls whose values outlast page switches and reloads."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from inspect import signature
 from typing import Any
@@ -12,8 +12,15 @@ import streamlit as st
 
 from efs.ui.widgets.text import escape
 
-_GENERATIONS = "bound.generations"
-_SHOWN = "bound.shown"
+_CONTROLS = "bound.controls"
+
+
+@dataclass
+class _Held:
+    """What the browser's widget holds, as far as the server has heard."""
+
+    generation: int
+    value: Any
 
 
 def bound(
@@ -24,28 +31,70 @@ def bound(
     save: Callable[[Any], None],
     **options: Any,
 ) -> Any:
-    """A widget that shows `value`, and passes what the user makes of it to `save`.
+    """Draw a widget that shows `value`, and pass what the user makes of it to `save`."""
+    return _control(widget, args, key, value, lambda _, choice: save(choice), options)
 
-    A value is never written into a widget that the browser has, which could send the old one back
-    as the user's choice. The widget is replaced by a new one instead.
+
+def bound_list(
+    widget: Callable[..., Any],
+    *args: Any,
+    key: str,
+    value: Sequence[Any],
+    edit: Callable[[list[Any], list[Any]], None],
+    **options: Any,
+) -> Any:
+    """Draw a multiselect that tells `edit` what was added and what was removed.
+
+    It never sends its whole list, which may lack a choice that was made elsewhere meanwhile.
+    """
+
+    def report(before: list[Any], after: list[Any]) -> None:
+        edit([x for x in after if x not in before], [x for x in before if x not in after])
+
+    return _control(widget, args, key, list(value), report, options)
+
+
+def edited(items: Sequence[Any], added: Sequence[Any], removed: Sequence[Any]) -> list[Any]:
+    return [item for item in dict.fromkeys([*items, *added]) if item not in removed]
+
+
+def _control(
+    widget: Callable[..., Any],
+    args: tuple,
+    key: str,
+    value: Any,
+    report: Callable[[Any, Any], None],
+    options: dict[str, Any],
+) -> Any:
+    """A value is never written into a widget that the browser has, which could send the old one
+    back as the user's choice. The widget is replaced instead, and the old one is no longer heard.
     """
 
     def changed() -> None:
+        if controls[key] is not held or own not in st.session_state:
+            return
+        choice = st.session_state[own]
         # After a run that a click cut short, Streamlit reports its new widgets as changed.
-        if not _same(choice := st.session_state[own], shown[key]):
-            shown[key] = choice
-            save(choice)
+        if not _same(choice, held.value) and is_offered(choice):
+            before, held.value = held.value, choice
+            report(before, choice)
 
-    shown = st.session_state.setdefault(_SHOWN, {})
-    shown[key] = value
-    generations = st.session_state.setdefault(_GENERATIONS, Counter[str]())
-    own = f"{key}#{generations[key]}"
+    def is_offered(choice: Any) -> bool:
+        """A browser that has yet to get new options sends the label of an old one."""
+        is_open = options.get("accept_new_options") or "options" not in signature(widget).parameters
+        chosen = choice if isinstance(choice, list) else [choice]
+        return bool(is_open) or all(each is None or each in args[1] for each in chosen)
+
+    controls = st.session_state.setdefault(_CONTROLS, {})
+    held = controls.setdefault(key, _Held(0, value))
+    own = f"{key}#{held.generation}"
+    if own not in st.session_state or not _same(st.session_state[own], value):
+        held = controls[key] = _Held(held.generation + 1, value)
+        own = f"{key}#{held.generation}"
+        st.session_state[own] = value
+    held.value = value
     # Its default has to stay None for it to be cleared.
     clearable = isinstance(widget, partial) and {"value", "index"} & set(widget.keywords)
-    if own not in st.session_state or not _same(st.session_state[own], value):
-        generations[key] += 1
-        own = f"{key}#{generations[key]}"
-        st.session_state[own] = value
     options |= {} if clearable else _default(widget, args, value)
     return widget(*args, key=own, on_change=changed, **options)
 

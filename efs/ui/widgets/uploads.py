@@ -1,43 +1,23 @@
-"""A place to drop files in any order, for Data and Predict alike."""
+"""A place to drop files in any order, and their list, for Data and Predict alike."""
 
-import io
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import streamlit as st
 
-from efs.data.facts.assays import TABLE, short_stem, stem
-from efs.data.file_roles import guess_role
-from efs.data.names import made_unique
+from efs.data.file_roles import FileRole, Guess
 from efs.ui.widgets.controls import bound
 from efs.ui.widgets.text import escape
+from efs.ui.widgets.tray import Files, Listed, Tray
 from efs.wording import listed
 
 ROLES = {
     "data": "Measurements",
-    TABLE: "Another table",
     "labels": "Sample sheet",
     "symbols": "Ids with symbols",
+    "": "Not used",
 }
-UploadedFile = tuple[str, bytes]  # name and content
-Files = dict[str, UploadedFile]  # by role
-
-
-class Upload(io.BytesIO):
-    def __init__(self, name: str, content: bytes) -> None:
-        super().__init__(content)
-        self.name = name
-
-
-@dataclass
-class Tray:
-    waiting: Files = field(default_factory=dict)  # dropped, and not in use yet
-    earlier: Files = field(default_factory=dict)  # went with other measurements
-    replaced: Files = field(default_factory=dict)  # all of those before the latest table
-    drops: int = 0
-    passed_over: list[str] = field(default_factory=list)  # in the latest drop
 
 
 class Target(NamedTuple):
@@ -45,165 +25,138 @@ class Target(NamedTuple):
 
     name: str
     tray: Tray
-    in_use: Files
-    use: Callable[[Files], None]  # reads these in their place
-    takes_sheet: bool  # a sheet that comes by itself is surely for the table in use
+    use: Callable[[Files], None]  # reads the files that have a role
+    has_work: Callable[[], bool]  # that a dropped file must not replace or relabel unasked
     features: Collection[str] = ()  # that a table of measurements would have
 
 
 def drop_zone(target: Target, label: str, tip: str) -> None:
     # A new key empties the box: it would forget its files on a reload, while the list does not.
-    key = f"{target.name}.upload#{target.tray.drops}"
+    drops = st.session_state.setdefault(f"{target.name}.drops", 0)
+    key = f"{target.name}.upload#{drops}"
 
     def dropped() -> None:
-        if files := st.session_state[key]:
-            target.tray.drops += 1
-            drop(target, [(file.name, file.getvalue()) for file in files])
+        if files := st.session_state.get(key):
+            st.session_state[f"{target.name}.drops"] += 1
+            target.tray.drop([(file.name, file.getvalue()) for file in files], target.features)
+            _take_what_is_safe(target)
 
     st.file_uploader(label, key=key, help=tip, accept_multiple_files=True, on_change=dropped)
 
 
-def drop(target: Target, files: list[UploadedFile]) -> None:
-    new: Files = {}
-    target.tray.passed_over = []
-    guesses = [(guess_role(Upload(*file), target.features), file) for file in files]
-    has_sheet = any(guess.role == "labels" for guess, _ in guesses)
-    for guess, file in sorted(guesses, key=lambda each: (each[0].is_small, -len(each[1][1]))):
-        role: str = guess.role
-        if role == "data" and "data" in new:
-            is_sheet = guess.is_small and not has_sheet and "labels" not in new
-            role = "labels" if is_sheet else _table_role(file, new)
-        if role in new:
-            target.tray.passed_over.append(file[0])
-        else:
-            new[role] = file
-    _take(target, new)
-
-
-def _table_role(file: UploadedFile, others: Files) -> str:
-    name = short_stem(file[0], others["data"][0]) if "data" in others else stem(file[0])
-    taken = [role.removeprefix(TABLE) for role in others if role.startswith(TABLE)]
-    taken += [stem(others["data"][0])] if "data" in others else []
-    return TABLE + made_unique([*dict.fromkeys(taken), name])[-1]
-
-
-def _take(target: Target, new: Files) -> None:
-    """Another study's sheet may well have the same ids, so it never labels a table unasked."""
+def _take_what_is_safe(target: Target) -> None:
     tray = target.tray
-    waiting = _waiting(target)
-    if "data" in new and (replaced := waiting if "data" in waiting else target.in_use):
-        tray.replaced = replaced
-        waiting = {role: file for role, file in waiting.items() if not role.startswith(TABLE)}
-    tray.waiting = waiting = waiting | new
-    if "data" in waiting:
-        tray.earlier |= {r: file for r, file in target.in_use.items() if r in ("labels", "symbols")}
-        target.use(waiting)
-    elif target.in_use and (target.takes_sheet or "labels" not in waiting):
-        target.use(target.in_use | waiting)
+    if not tray.waiting:
+        return
+    tables = tray.having("data")
+    new = tray.as_new_work()
+    new_tables = [each for each, role in new.items() if role == "data"]
+    if target.has_work():
+        # Symbols by themselves change no result.
+        is_safe = [*new.values()] == ["symbols"] and not tray.having("symbols")
+        joining = new if is_safe else {}
+    elif not tables or (new_tables and not _go_together(tables, new_tables, target)):
+        if new_tables:
+            _replace(target, new)
+        return
+    else:
+        has_sheet = "labels" in new.values() or tray.having("labels")
+        joining = {
+            each: "labels" if each.guess.may_be_sheet and not has_sheet else role
+            for each, role in new.items()
+        }
+    if joining:
+        _give(target, joining)
 
 
-def _join(target: Target, going: Files) -> None:
-    """The latest tables were meant to go beside those before them."""
-    files = dict(target.tray.replaced)
-    for role, file in going.items():
-        is_table = role == "data" or role.startswith(TABLE)
-        files[_table_role(file, files) if is_table else role] = file
-    target.tray.replaced = {}
-    target.tray.waiting = files
-    target.use(files)
+def _go_together(tables: list[Listed], others: list[Listed], target: Target) -> bool:
+    pairs = ((one.guess, other.guess) for one in tables for other in others if one is not other)
+    return all(one.complements(other, target.features) for one, other in pairs)
 
 
-def _waiting(target: Target) -> Files:
-    tray = target.tray
-    tray.waiting = {r: f for r, f in tray.waiting.items() if f is not target.in_use.get(r)}
-    return tray.waiting
+def _may_join(table: Guess, other: Guess) -> bool:
+    return not (table.axes and other.axes) or len(table.shared_axes(other)) == 1
+
+
+def _replace(target: Target, roles: dict[Listed, FileRole]) -> None:
+    target.tray.replace(roles)
+    target.use(target.tray.used)
+
+
+def _give(target: Target, roles: dict[Listed, FileRole] | dict[Listed, None]) -> None:
+    for each, role in roles.items():
+        target.tray.give(each, role)
+    target.use(target.tray.used)
+
+
+def _remove(target: Target, each: Listed) -> None:
+    target.tray.remove(each)
+    if each.role:
+        target.use(target.tray.used)
 
 
 def show_files(target: Target) -> None:
-    waiting = _waiting(target)
-    for title, files in ("In use", target.in_use), ("Not in use yet", waiting):
-        if files:
-            with st.container(border=True, gap="xxsmall"):
-                st.markdown(f"**{title}**")
-                for role in sorted(files):
-                    _row(target, files, role, title)
-    if target.tray.passed_over:
-        names = escape(listed(target.tray.passed_over))
-        st.caption(f"Not used, as another file has the same part: {names}. Join such files first.")
-    if waiting and "data" not in waiting:
-        st.caption("Waiting for its table of measurements.")
-    if waiting and "data" not in waiting and target.in_use:
-        label = f"Use it for {escape(target.in_use['data'][0])}"
-        use = partial(target.use, target.in_use | waiting)
-        st.button(label, f"{target.name}.apply", on_click=use, icon=":material/add:")
-    offer_joining(target, f"{target.name}.join", "tertiary")
-    going = _going(target)
-    for role, file in target.tray.earlier.items():
-        if going and role not in going:
-            st.button(
-                f"Use {escape(file[0])} again",
-                f"{target.name}.again.{role}",
-                "It was given with other measurements. Use it only if it describes these too.",
-                partial(_take, target._replace(takes_sheet=True), {role: file}),
-                type="tertiary",
-                icon=":material/add:",
-            )
+    tray = target.tray
+    if not tray.files:
+        return
+    with st.container(border=True, gap="xxsmall"):
+        _offers(target)
+        for each in tray.files:
+            _row(target, each)
 
 
-def _going(target: Target) -> Files:
-    waiting = _waiting(target)
-    return waiting if "data" in waiting else target.in_use
+def _offers(target: Target) -> None:
+    """Draw a button for each thing that the waiting files may be meant for."""
+    tray = target.tray
+    tables = tray.having("data")
+    new = tray.as_new_work()
+    new_tables = [each for each, role in new.items() if role == "data" and not each.role]
+
+    def offer(
+        label: str, key: str, act: Callable[..., None], roles: dict[Listed, FileRole]
+    ) -> None:
+        key = f"{target.name}.{key}#{'+'.join(str(each.number) for each in roles)}"
+        st.button(escape(label), key, on_click=act, args=(target, roles), width="stretch")
+
+    if not new_tables and not tables:
+        st.caption("Add the table of measurements. If it is here, set its role to Measurements.")
+    if not tables:
+        return
+    names = listed(each.name for each in new_tables)
+    if new_tables:
+        offer(f"Use {names} instead", "replace", _replace, new)
+    if new_tables and all(_may_join(tables[0].guess, each.guess) for each in new_tables):
+        offer(f"Add {names} as another table", "join", _give, dict.fromkeys(new_tables, "data"))
+    if (
+        new_tables
+        and len(tables) == 1
+        and tables[0].guess.may_be_sheet
+        and "labels" not in new.values()
+    ):
+        label = f"Use {names}, with '{tables[0].name}' as the sample sheet"
+        offer(label, "demote", _replace, new | {tables[0]: "labels"})
+    for each in tray.waiting:
+        role = "labels" if each.guess.may_be_sheet else each.guess.role
+        if role in ("labels", "symbols") and (new_tables in ([], [each])):
+            what = "sample sheet" if role == "labels" else "symbols"
+            label = f"Use '{each.name}' as the {what} of '{tables[0].name}'"
+            offer(label, role, _give, {each: role})
 
 
-def offer_joining(target: Target, key: str, kind: Literal["primary", "tertiary"]) -> None:
-    going = _going(target)
-    before = target.tray.replaced.get("data")
-    if before and "data" in going and before not in going.values():
-        tip = f"If it has the same samples as {escape(before[0])}, the two are studied together."
-        join = partial(_join, target, going)
-        st.button("Add it as another table", key, tip, join, type=kind, icon=":material/add:")
-
-
-def _row(target: Target, files: Files, role: str, title: str) -> None:
-    st.markdown(escape(files[role][0]))
+def _row(target: Target, each: Listed) -> None:
+    st.markdown(escape(each.name))
+    if each.guess.note and not each.role:
+        st.caption(escape(each.guess.note))
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         bound(
             st.selectbox,
-            escape(f"What {files[role][0]} is"),
-            [each for each in ROLES if each != TABLE or role != "data"],
-            key=f"{target.name}.part.{title}.{role}",
-            value=TABLE if role.startswith(TABLE) else role,
-            save=partial(_give_role, target, files, role),
+            escape(f"What {each.name} is"),
+            list(ROLES),
+            key=f"{target.name}.part.{each.number}",
+            value=each.role or "",
+            save=lambda role: _give(target, {each: role or None}),
             format_func=ROLES.get,
             label_visibility="collapsed",
         )
-        remove = partial(_remove, target, files, role)
-        st.button(
-            "Remove", f"{target.name}.remove.{title}.{role}", type="tertiary", on_click=remove
-        )
-
-
-def _give_role(target: Target, files: Files, old: str, new: str) -> None:
-    """It trades places with any file that has that role."""
-    taker = _table_role(files[new], files) if old.startswith(TABLE) and new in files else old
-    swap = {old: _table_role(files[old], files) if new == TABLE else new, new: taker}
-    _replace(target, files, {swap.get(role, role): file for role, file in files.items()})
-
-
-def _remove(target: Target, files: Files, role: str) -> None:
-    rest = {other: file for other, file in files.items() if other != role}
-    tables = [other for other in rest if other.startswith(TABLE)]
-    if role == "data" and tables:
-        rest["data"] = rest.pop(tables[0])
-    elif role == "data":
-        target.tray.earlier |= rest
-        rest = {}
-    _replace(target, files, rest)
-
-
-def _replace(target: Target, files: Files, new: Files) -> None:
-    target.tray.waiting = new
-    if "data" in new:
-        target.use(new)
-    else:
-        target.use({} if files is target.in_use else target.in_use)
+        key = f"{target.name}.remove.{each.number}"
+        st.button("Remove", key, type="tertiary", on_click=partial(_remove, target, each))
