@@ -51,6 +51,7 @@ NOTES = {
     "filtered",
     "flagged",
     "near-ids",
+    "no-site",
     "normal-tissue",
     "not-detected",
     "only-in-sheet",

@@ -10,7 +10,7 @@ import numpy as np
 from efs.data.dataset import Dataset, with_facts
 from efs.data.facts.column import Fact
 from efs.data.facts.joining import NOT_IN_SHEET
-from efs.data.facts.losses import refuse_uneven_loss, uneven_loss
+from efs.data.facts.losses import could_be_samples, refuse_uneven_loss, uneven_loss
 from efs.data.facts.outcome import Reading, read_outcome, require_learnable
 from efs.data.facts.subset import exclusions
 from efs.data.options import READING_OPTIONS, NeedsChoice, ReadOptions
@@ -117,8 +117,12 @@ def _refuse_lost_outcomes(everyone: SampleSet, found: Reading, measured: np.ndar
     # A sheet may well list a class that the table was never meant to hold.
     name = uneven_loss(groups, lost)
     is_wanted = name and found.options.classes.get(name, name)
-    if is_wanted and np.sum(everyone.unlisted == NOT_IN_SHEET) > np.sum(unmatched == name) / 2:
-        way_out = "Use the same ids in both files."
+    real = could_be_samples(everyone.samples, everyone.values, everyone.unlisted == "")
+    if (
+        is_wanted
+        and np.sum(everyone.unlisted[real] == NOT_IN_SHEET) > np.sum(unmatched == name) / 2
+    ):
+        way_out = "Use the same ids in both files, or take that class out of the sheet."
         refuse_uneven_loss(groups, lost, "in the sheet match no sample of the data file", way_out)
 
 

@@ -16,6 +16,7 @@ from efs.data.facts.column import Fact
 from efs.data.facts.controls import kinds_by_type, kinds_of
 from efs.data.facts.covariates import Covariates
 from efs.data.facts.facts import Facts
+from efs.data.facts.non_classes import control_classes
 from efs.data.facts.roles import with_roles
 from efs.data.facts.sites import CROSSED, allowed_for, crossed
 from efs.data.facts.structure import Structure
@@ -125,7 +126,10 @@ class Dataset(SampleSet):
     @cached_property
     def control_kinds(self) -> np.ndarray:
         """For each sample that is a QC pool, a blank or a calibrator, which; for the rest, ""."""
-        return _control_kinds(self, self.categories)
+        kinds = _control_kinds(self, self.categories)
+        return np.where(
+            kinds == "", control_classes(self.categories, self.values, self.facts), kinds
+        )
 
     def control_values(self, kind: str) -> np.ndarray:
         """Gather the QC pools or the blanks, with those that were left out for lack of a class."""

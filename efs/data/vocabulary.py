@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable
 from functools import lru_cache
+from string import ascii_lowercase
 
 LONGEST_HEADING = 80
 BLANKS = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?", "-", "--", "'--", ".", "~"}
@@ -17,6 +18,7 @@ UNSTATED = (BLANKS - {"-"}) | {
     "[discrepancy]",
     "[completed]",
     "[null]",
+    *(f".{letter}" for letter in ascii_lowercase + "_"),  # as Stata and SAS say why it is missing
 }
 SAMPLE_NAME = "sample name"  # the heading given to names that repeat
 
@@ -104,7 +106,7 @@ ANY_ID = Meaning(
 BATCH = Meaning(
     r"(.* )?(batch|site|cent(er|re)|hospital|lab|laboratory|plate|run|lane|flow ?cell|chip|slide"
     r"|instrument|scanner|platform|operator|cohort|study|experiment|plex|date|clinic|institution"
-    rf"|location|city|country|zentrum|standort|klinik|charge|centro|hopital|ospedale|ziekenhuis"
+    rf"|mixture|location|city|country|zentrum|standort|klinik|charge|centro|hopital|ospedale|ziekenhuis"
     rf"|lote?)( day)?{_ID}"
 )
 DESIGN = Meaning(rf"split|fold|(\w+ )?(replicate|rep){_ID}|(run|injection|sample) order")
@@ -143,6 +145,7 @@ FEATURE_FACT = Meaning(
     r"|gc( content)?|(\w+ )?(rt|ri|mass|mw|retention (time|index))( min)?|mol weight.*|charge"
     r"|(adj )?[pq] ?val(ue)?|p ?adj|fdr|log2? ?(fc|fold change)|fold change|base mean|pathway"
     r"|(\w+ )?sort ?order|pubchem|chemspider|taxonomy|score|code class|\w+ m ?z"
+    r"|number psm|max pep prob|reference intensity"
 )
 SUMMARY = Meaning(r"(grand )?totals?|sum|mean|average|median|st ?dev")
 # Rows that vendors put under the samples.
@@ -158,6 +161,7 @@ UNKNOWN = Meaning(
     r"unk(nown)?|un(determined|classified|specified|assigned)|indeterminate|missing|tbd"
     r"|not (known|available|reported|applicable|evaluated|evaluable|determined|specified|done)"
     r"|unbekannt|inconnue?|desconocid[oa]|sconosciut[oa]|onbekend|k a|keine angabe"
+    r"|(not|non|no|nao|nicht|niet|un|in) ?(evalu|assess|valut|avali|(aus|be)wert|beurteil)\w+"
 )
 CONTROL = Meaning(
     r"(.* )?(controls?|ctrl?|ctl|healthy|normal|benign|neg(ative)?|wt|wild ?type|untreated|placebo"

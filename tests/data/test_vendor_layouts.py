@@ -43,6 +43,7 @@ def qpcr(repeats=1):
 LAYOUTS = {
     "suffixes": families("{} Spectral Count", "{} Intensity", "{} MaxLFQ Intensity"),
     "prefixes": families("Abundances Count: {}: Sample", "Abundance: {}: Sample"),
+    "endings that no rule knows": families("{}_foo", "{}_qux"),
     "beads": [
         ["Illumina"],
         [],
@@ -115,11 +116,6 @@ def test_features_named_like_quantities_are_no_families():
     names = ["cell area", "core area", "cell count", "core count", "score"]
     table = TIDY.set_axis(["id", "diagnosis", *names], axis=1).to_csv(index=False)
     assert read_dataset(upload(table)).features == names
-
-
-def test_kinds_of_value_that_no_rule_knows_are_refused_for_that():
-    with pytest.raises(InputError, match=r"fits 'S._foo' and 'S._qux'"):
-        read_dataset(upload(text(families("{}_foo", "{}_qux"))), upload(SHEET))
 
 
 def test_a_long_table_keeps_its_classes_and_never_averages_visits():

@@ -8,7 +8,8 @@ import pandas as pd
 
 from efs.data.dataset import Dataset
 from efs.data.design import Design
-from efs.data.facts.sites import is_confounded, sites_of
+from efs.data.facts.sites import changes_within_samples, is_confounded, sites_of
+from efs.data.vocabulary import BATCH
 from efs.errors import Finding, InputError
 from efs.outcomes.base import Blocks
 from efs.wording import listed, quoted, sentences
@@ -38,6 +39,9 @@ def site_findings(dataset: Dataset, rows: np.ndarray, subjects: np.ndarray) -> I
                 f"groups. {excess} Group it more coarsely, or a marker may be a batch effect."
             )
             yield Finding("batch", text, "site")
+    if passed := [h for h, f in dataset.facts.items() if h in BATCH and changes_within_samples(f)]:
+        text = f"Not taken for a site, as it changes between one sample's rows: {listed(passed)}."
+        yield Finding("no-site", text)
 
 
 def confounding(dataset: Dataset) -> InputError:

@@ -34,7 +34,7 @@ def check_samples_kept(dataset: Dataset) -> LeftOut:
 
 def _controls(dataset: Dataset) -> LeftOut:
     labels = dataset.categories
-    sizes = Counter(labels.tolist())
+    sizes = Counter(labels[dataset.control_kinds == ""].tolist())
     # A reference that is as large as the other classes is their control group.
     rare = [name for name in sizes if sum(size <= sizes[name] for size in sizes.values()) == 1]
     odd = [name for name in sizes if name in UNKNOWN or (name in REFERENCE and name in rare)]

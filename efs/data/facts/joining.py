@@ -6,12 +6,15 @@ from pathlib import PureWindowsPath
 
 import numpy as np
 
+from efs.data.facts.losses import rows_of_real_samples
 from efs.data.facts.matching import confusable, is_normal_tissue, match_ids
 from efs.data.facts.records import records
 from efs.data.facts.sheet import Match, Sheet, best_match, sheets_of
 from efs.data.names import repeated
-from efs.data.options import Orientation
+from efs.data.options import NeedsChoice, Orientation
+from efs.data.reading.formats import WITHIN
 from efs.data.reading.formats.cls import Labels
+from efs.data.reading.formats.kinds import shared_kinds
 from efs.data.reading.limits import MAX_SAMPLES
 from efs.data.reading.parsing.cells import is_number
 from efs.data.reading.parsing.grid import Grid, texts_of
@@ -111,7 +114,8 @@ def join_sheet(table: Table, sheets: Sequence[Sheet]) -> None:
     taken = {"", *pairs.values()}
     spare = [name for name in rows_of if name not in taken and not name.startswith("#")]
     _report(table, near, pairs, samples.names[~known & ~normal], spare)
-    table.unmatched = {h: note[[rows_of[name][0] for name in spare]] for h, note in notes.items()}
+    lost = rows_of_real_samples(their_ids, notes, [rows_of[name][0] for name in spare])
+    table.unmatched = {heading: note[lost] for heading, note in notes.items()}
 
     partners = np.array([pairs.get(name, name) for name in ids], object)
     if several := repeated(pairs.values()):
@@ -169,7 +173,7 @@ def no_match(table: Table, sheets: Sequence[Sheet]) -> InputError:
         )
     for column in (column for sheet in sheets for column in sheet.columns[:MAX_ID_COLUMNS]):
         if cause := _why_unmatched(table, column):
-            return InputError(cause, "labels")
+            return cause
     theirs = [text for text in sheets[0].columns[0] if text][1:]
     return InputError(
         f"No sample id in the sheet matches the data file, which has {', then '.join(ours)}. The "
@@ -178,25 +182,29 @@ def no_match(table: Table, sheets: Sequence[Sheet]) -> InputError:
     )
 
 
-def _why_unmatched(table: Table, theirs: np.ndarray) -> str | None:
+def _why_unmatched(table: Table, theirs: np.ndarray) -> InputError | None:
     """If the ids are there, but could be mistaken for each other."""
     for side in (table.rows, table.columns):
         for one, other in ((side.names, theirs), (theirs, side.names)):
             twins = sorted(confusable(set(one)))
             if any(match_ids([name], other) or match_ids(other, [name]) for name in twins[:2]):
-                return (
+                return InputError(
                     f"Ids such as {listed(twins, most=4)} differ only in signs, which the other "
                     "file has lost (R turns them into dots). Rename the samples in both files, "
-                    "with letters such as pos and neg."
+                    "with letters such as pos and neg.",
+                    "labels",
                 )
         if len(side) <= MAX_SAMPLES and len(pairs := match_ids(side.names, theirs, True)) > 3:
             name = next(iter(pairs.values()))
             fitting = sorted(ours for ours in pairs if pairs[ours] == name)
-            return (
-                f"The sheet's id {quoted(name)} fits {listed(fitting)}. "
-                "If those are samples of one patient, head the sheet's ids 'patient'. If they are "
-                "kinds of value, mark the cells of one kind."
+            text = (
+                f"The sheet's id {quoted(name)} fits {listed(fitting)}. If those are samples of "
+                "one patient, head the sheet's ids 'patient'. If they are kinds of value, "
             )
+            if side is table.columns and (kinds := shared_kinds(dict(enumerate(side.names)))):
+                within = f"{table.worksheet}{WITHIN}" if table.other_grids else ""
+                return NeedsChoice(text + "choose one", "worksheet", [within + k for k in kinds])
+            return InputError(text + "mark the cells of one kind.", "labels")
     return None
 
 

@@ -7,7 +7,7 @@ from efs.data.facts.follow_up import LAST_CONTACT
 from efs.data.facts.status import YES
 from efs.data.reading.parsing.cells import is_number
 from efs.data.reading.parsing.table import Notes
-from efs.data.vocabulary import UNKNOWN, UNSTATED, Mention
+from efs.data.vocabulary import BATCH, UNKNOWN, UNSTATED, Mention
 
 # GDC has a row for each diagnosis and treatment, and marks the diagnosis that the case is about.
 _PRIMARY = Mention(r"is primary")
@@ -32,7 +32,22 @@ def records(
             merged[heading][sample], agree = _one_of(heading, texts)
             if not agree:
                 clashes[heading].append(ids[own[0]])
+        if heading in BATCH and _marks_added_rows(note, rows):
+            clashes[heading] = [ids[own[0]] for own in rows if note[own].any()]
     return merged, clashes
+
+
+def _marks_added_rows(note: np.ndarray, rows: list[list[int]]) -> bool:
+    """Tell whether the column names a kind of row, such as a repeating form of REDCap.
+
+    Every sample has a row without it. So has a true site that is given once, but that has several
+    values, and no sample repeats it.
+    """
+    stated = [[text for text in note[own] if text.lower() not in UNSTATED] for own in rows]
+    if any(len(texts) == len(own) for texts, own in zip(stated, rows, strict=True)):
+        return False
+    is_repeated = any(len(texts) > 1 for texts in stated)
+    return is_repeated or len({text for texts in stated for text in texts}) == 1
 
 
 def _one_of(heading: str, texts: set[str]) -> tuple[str, bool]:

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from efs.data.facts.column import Fact
 from efs.data.facts.facts import Facts, Role
-from efs.data.facts.sites import association, sites_of
+from efs.data.facts.non_classes import ask_about_non_classes
+from efs.data.facts.sites import association, changes_within_samples, sites_of
 from efs.data.facts.structure import Structure
 from efs.data.facts.subjects import subject_by_heading
 from efs.data.facts.visits import visit_among
@@ -13,7 +14,7 @@ from efs.data.options import NO_GROUP, NO_SITE, NeedsChoice, ReadOptions
 from efs.data.quality import failed_by
 from efs.data.vocabulary import BATCH, CLINICAL, words
 from efs.errors import InputError
-from efs.outcomes import Outcome
+from efs.outcomes import Classes, Outcome
 from efs.wording import listed, quoted
 
 
@@ -34,6 +35,12 @@ def with_roles(
 
     def free() -> dict[str, Fact]:
         return {h: fact for h, fact in facts.items() if h not in roles and h not in options.ignore}
+
+    def steady() -> dict[str, Fact]:
+        return {h: fact for h, fact in free().items() if not changes_within_samples(fact)}
+
+    if structure and asks and isinstance(outcome, Classes):
+        ask_about_non_classes(outcome.name, outcome.labels, structure.values, facts, options)
 
     for wanted in [*([outcome.name] if outcome is not None else []), *options.outcome_headings]:
         if fact := facts.find(wanted):
@@ -57,7 +64,7 @@ def with_roles(
     if not options.group and (subject := subject_by_heading(free(), outcome, numbers)):
         roles[subject] = "subject"
     if options.site != NO_SITE:
-        batches = [fact for heading, fact in free().items() if _names_batches(heading)]
+        batches = [fact for heading, fact in steady().items() if _names_batches(heading)]
         roles |= {fact.heading: "site" for fact in _by_confounding(batches, outcome)}
 
     is_open = options.group is None and "subject" not in roles.values()
@@ -72,7 +79,7 @@ def with_roles(
     ):
         roles[visit] = "visit"
     if structure and asks:
-        structure.ask(free(), options, "subject" in roles.values())
+        structure.ask(steady(), options, "subject" in roles.values())
     return replace(facts, roles=roles)
 
 

@@ -7,6 +7,7 @@ from itertools import permutations
 
 import numpy as np
 
+from efs.data.facts.long_sheet import pivoted
 from efs.data.facts.matching import TCGA, match_ids
 from efs.data.names import made_unique
 from efs.data.reading.formats import geo
@@ -74,7 +75,7 @@ class Match:
         ids = self.sheet.columns[self.column]
         partners = set(self.pairs.values())
         first = next(row for row, name in enumerate(ids) if name in partners)
-        return self.sheet.read(self.column, first)
+        return pivoted(*self.sheet.read(self.column, first))
 
 
 def sheets_of(grids: Iterable[Grid], flipped: bool = False) -> Iterator[Sheet]:

@@ -12,10 +12,16 @@ CROSSED = " × "  # between the headings of sites that are taken together
 STRONG = 0.3  # Cramér's V
 FALSE_ALARM = 0.01
 SHUFFLES = 1999
+RERUN = 0.1  # share of the samples that may have been measured again in another batch
 
 
 def sites_of(fact: Fact) -> np.ndarray:
     return np.where(np.isin(fact.texts, ["", "-"]), "not given", fact.texts).astype(str)
+
+
+def changes_within_samples(fact: Fact) -> bool:
+    """Tell whether the column describes a sample's several rows in the sheet, and so is no site."""
+    return len(fact.clashes) > max(RERUN * fact.given.sum(), 1)
 
 
 def repeats(fact: Fact) -> bool:

@@ -14,6 +14,7 @@ from efs.data.reading.formats import (
     families,
     gct,
     geo,
+    glued,
     long,
     orange,
     parquet,
@@ -33,7 +34,7 @@ from efs.wording import listed, quoted
 MATRICES = {b"MATLAB ": "matlab", b"\x89HDF": "anndata", b"": "arff"}
 CONTAINERS = (excel, parquet)  # bytes to named grids of cells; anything else is taken for text
 # A grid to a table; otherwise, `find_block`.
-LAYOUTS = (geo, gct, sections, orange, counts, long, families)
+LAYOUTS = (geo, gct, sections, orange, glued, counts, long, families)
 WITHIN = ": "  # parts a worksheet's name, which cannot hold a colon, from a kind of column in it
 
 R_ADVICE = "This is an R data file. In R, save the table with write.csv(), and load that."

@@ -1,7 +1,8 @@
 """Several columns a sample, as search engines and array software write them.
 
 A heading such as "S1 MaxLFQ Intensity" is a sample's name and a quantity. Columns of one quantity
-are a family, of which one is read.
+are a family, of which one is read. The usual quantities are known by name, and any other by its
+values.
 """
 
 import re
@@ -9,7 +10,9 @@ from collections import defaultdict
 
 import numpy as np
 
-from efs.data.options import ReadOptions, choose_worksheet
+from efs.data.options import NeedsChoice, ReadOptions, choose_worksheet
+from efs.data.reading.formats import kinds
+from efs.data.reading.formats.kinds import Families
 from efs.data.reading.parsing.block import cut_block
 from efs.data.reading.parsing.cells import NUMBER, TEXT
 from efs.data.reading.parsing.grid import Grid, texts_of
@@ -27,11 +30,10 @@ from efs.data.vocabulary import (
     SUMMARY,
     SYMBOL,
     Meaning,
+    find_heading,
     words,
 )
 from efs.wording import counted
-
-Families = dict[str, dict[int, str]]  # quantity → column → sample
 
 _INTENSITY = r"intensit(?:y|ies)|abundances?|quantity|area|height|ibaq|lfq"
 _ABOUT_VALUES = (
@@ -91,6 +93,7 @@ NAMES = Meaning.any_of(ACCESSION, FEATURE_ID, SYMBOL, Meaning("sequence"))
 KEPT = Meaning.any_of(NAMES, DESCRIPTION, FEATURE_FACT, Meaning("contaminant"))
 OF_SAMPLES = Meaning.any_of(CLASS_LIKE, SAMPLE_ID, SUBJECT)
 SEARCHED_ROWS = 30
+JUDGED_ROWS = 5000
 
 
 def read(grid: Grid, options: ReadOptions) -> Table | None:
@@ -99,11 +102,53 @@ def read(grid: Grid, options: ReadOptions) -> Table | None:
         return None
     texts = (grid.kinds[rows] == TEXT).sum(axis=1)
     for header in rows[texts > texts.max() / 2][:4]:
-        if (families := _families(headings := grid.row(header))) and (
-            table := _read(grid, header, headings, families, options)
+        headings = grid.row(header)
+        families = _families(headings)
+        table = _read_any_kinds(grid, header, headings, families, options)
+        if table := table or (
+            _read(grid, header, headings, families, options) if families else None
         ):
             return table
     return None
+
+
+def _read_any_kinds(
+    grid: Grid, header: int, headings: np.ndarray, known: Families, options: ReadOptions
+) -> Table | None:
+    """Read a table in which some of each sample's columns have no name that is `known`."""
+    if len(headings) > kinds.MOST_COLUMNS or headings[0] in SAMPLE_ID or headings[0] in SUBJECT:
+        return None
+    body = filled_rows(grid, header + 1)
+    cells = grid.kinds[body[:200]]
+    numeric = (cells == NUMBER).sum(axis=0) >= (cells == TEXT).sum(axis=0)
+    shared = kinds.shared_kinds(dict(zip(np.flatnonzero(numeric), headings[numeric], strict=True)))
+    named = {column: quantity for quantity, members in known.items() for column in members}
+    unknown = {
+        kind: members for kind, members in shared.items() if named.keys().isdisjoint(members)
+    }
+    if unknown.keys() <= ({kinds.BARE} if known else set()):
+        return None
+    shared = {named.get(min(members), kind): members for kind, members in shared.items()}
+    families = known | shared
+    if not (wanted := find_heading(options.worksheet or "", families)):
+        blocks = kinds.blocks_of(shared, grid.numbers[body[:: len(body) // JUDGED_ROWS + 1]])
+        margin = headings[~numeric | (np.arange(len(headings)) == 0)]
+        lists_features = any(heading in NAMES for heading in margin) or (
+            not any(heading in OF_SAMPLES for heading in margin) and kinds.rows_are_features(blocks)
+        )
+        if not lists_features or not kinds.are_quantities(blocks):
+            return None
+    offered = _offered(families) or list(families)
+    if options.worksheet:
+        quantity = wanted or choose_worksheet(dict.fromkeys(offered, 0), options.worksheet)
+    elif len(offered) == 1 or (offered[0] in known and re.search(_INTENSITY, offered[0].lower())):
+        quantity = offered[0]
+    elif found := kinds.measured_kind({k: blocks[k] for k in offered if k in blocks}):
+        quantity = found
+    else:
+        question = "Each sample has several columns. Choose the kind that holds the values"
+        raise NeedsChoice(question, "worksheet", offered)
+    return _cut(grid, header, headings, families, quantity, options)
 
 
 def _families(headings: np.ndarray) -> Families:
@@ -139,7 +184,6 @@ def _read(
     texts = (grid.text(body[:200], at) for at in np.flatnonzero(~in_family & ~numeric)[:10])
     if not names_features and any(1 < len(set(each)) <= len(each) / 2 for each in texts):
         return None  # its rows have classes, so they are the samples
-    plain = [words(heading) for heading in headings]
     others = sum(h not in KEPT for h in headings[numeric & ~in_family])
     if not (offered := _offered(families)):
         # Each sample has a bare column, and beside it a detection p-value or the like.
@@ -150,7 +194,6 @@ def _read(
         return table
     quantity = choose_worksheet(dict.fromkeys(offered, 0), options.worksheet)
     members = families[quantity]
-    by_maxquant = not {*IDS[:2]}.isdisjoint(plain)
     samples = {*members.values()}
     alike = sum(
         len(samples & {*family.values()}) > len(samples) / 2 for family in families.values()
@@ -158,9 +201,29 @@ def _read(
     several = alike > 1 and (names_features or len(samples) > 3)
     beside_facts = names_features and (numeric & ~in_family).any() and others <= len(members)
     beside_facts &= not all(map(str.isdecimal, samples))  # Area_1 is a sample's whole name
-    if not (several or beside_facts or by_maxquant):
+    if not (several or beside_facts or _is_by_maxquant(headings)):
         return None
+    return _cut(grid, header, headings, families, quantity, options)
 
+
+def _is_by_maxquant(headings: np.ndarray) -> bool:
+    return not {*IDS[:2]}.isdisjoint(map(words, headings))
+
+
+def _cut(
+    grid: Grid,
+    header: int,
+    headings: np.ndarray,
+    families: Families,
+    quantity: str,
+    options: ReadOptions,
+) -> Table:
+    """Cut out the columns of one quantity, with the features' annotations."""
+    body = filled_rows(grid, header + 1)
+    columns = np.arange(len(headings))
+    in_family = np.isin(columns, [column for members in families.values() for column in members])
+    members = families[quantity]
+    plain = [words(heading) for heading in headings]
     flagged = np.zeros(len(body), bool)
     for column in (column for column, name in enumerate(plain) if name in FLAGS):
         flagged |= grid.text(body, column) == "+"
@@ -184,9 +247,9 @@ def _read(
             f"Left out {counted(flagged.sum(), 'protein group')} that the file flags as a decoy, "
             "a contaminant or only identified by site.",
         )
-    table.format = "MaxQuant" if by_maxquant else f"the {quantity} columns"
+    table.format = "MaxQuant" if _is_by_maxquant(headings) else f"the {quantity} columns"
     table.worksheet = quantity
-    table.worksheets = tuple(offered)
+    table.worksheets = tuple(dict.fromkeys([*_offered(families), quantity]))
     table.samples_in = "columns"
     table.only_values = True
     if re.search(_INTENSITY, quantity.lower()):
