@@ -107,7 +107,8 @@ class User:
         heading = spelling.heading
         facts = cohort.facts
         answers: Options = {
-            "samples_in": "columns" if spelling.choices.layout.startswith("columns") else "rows",
+            "samples_in": spelling.choices.samples_in,
+            "worksheet": spelling.heading("measured"),
             "decimal": "comma" if spelling.choices.separator == "semicolon" else "point",
             "ct": "yes" if cohort.assay in ("ct", "inverted") else "no",
             "group": heading("subject") if "subject" in facts else "",
@@ -140,6 +141,8 @@ class User:
         has_plain_codes = spelling.status_codes["event"] != "2" and choices.outcome == "survival"
         raised = {
             "label time event value group site": choices.headings == "french",
+            # Shares beside a tally could as well be p-values beside counts.
+            "worksheet": choices.layout.startswith("two") and cohort.assay == "proportions",
             "event_code": not has_plain_codes or choices.headings == "french",
             "ct": cohort.assay == "inverted" or cohort.assay != choices.assay,
             "reference normalise": cohort.assay in ("ct", "inverted") and choices.trap != "none",

@@ -27,7 +27,14 @@ FACTORS = {
         "bounds",
         "housekeeper",
     ),
-    "layout": ("rows", "rows and sheet", "columns and sheet", "workbook"),
+    "layout": (
+        "rows",
+        "rows and sheet",
+        "columns and sheet",
+        "two columns and sheet",  # for each sample: its values, and a tally beside them
+        "columns and long sheet",  # with one row for each sample and fact
+        "workbook",
+    ),
     "separator": ("comma", "tab", "semicolon"),
     "headings": ("plain", "clinical", "french"),
     "codes": ("words", "0 and 1", "1 and 2"),
@@ -58,7 +65,9 @@ NEEDS = {
     ("setting", "prevalence"): {"outcome": ("two classes", "unequal")},
     ("trap", "housekeeper"): {"assay": ("ct",)},
     ("trap", "bounds"): {"assay": ("intensities", "concentrations")},
-    ("trap", "short row"): {"layout": ("rows", "rows and sheet", "columns and sheet")},
+    ("trap", "short row"): {
+        "layout": tuple(each for each in FACTORS["layout"] if each != "workbook")
+    },
 }
 
 Choice = tuple[str, str]  # a factor and one of its levels
@@ -98,6 +107,10 @@ class Choices:
         """The outcome as the product names it."""
         kinds = {"value": "value", "survival": "survival", "competing": "survival"}
         return kinds.get(self.outcome, "classes")
+
+    @property
+    def samples_in(self) -> str:
+        return "columns" if "columns" in self.layout else "rows"
 
     @property
     def has_two_classes(self) -> bool:

@@ -110,7 +110,7 @@ class Lab:
             written["assay"].loc[column > limit, column.name] = f">{limit:.0f}"
         short_row = None
         if trap == "short row" and not mended:
-            in_rows = self.choices.layout != "columns and sheet"
+            in_rows = self.choices.samples_in == "rows"
             short_row = (facts.index if in_rows else tables["assay"].columns)[7]
         files = self.spelling.write(
             self.folder / ("damaged" if short_row else "study"),

@@ -23,6 +23,10 @@ _HEADINGS = pd.DataFrame(
         "age": ("age", "Age", "Âge"),
         "sex": ("sex", "Sex", "Sexe"),
         "hiv": ("hiv_status", "HIV", "VIH"),
+        "fact": ("fact", "Attribute", "Champ"),
+        "entry": ("entry", "Value", "Valeur"),
+        "measured": ("level", "Reading", "mesure"),
+        "tally": ("hits", "Spots", "passages"),
     },
     index=["plain", "clinical", "french"],
 )
@@ -96,8 +100,10 @@ class Spelling:
             frame = table.rename_axis(self.heading("sample"))
             if gap and not number:
                 frame = frame.astype(object).where(frame.notna(), gap)
-            if layout == "columns and sheet":
+            if self.choices.samples_in == "columns":
                 frame = frame.T.rename_axis("feature")
+                if layout == "two columns and sheet" and not number:
+                    frame = self._with_tallies(frame)
             elif layout != "rows and sheet" and not number:
                 frame = sheet.join(frame)
             paths[name] = self._save(frame, stem / name)
@@ -105,7 +111,20 @@ class Spelling:
                 _shorten(paths[name], frame.index.get_loc(short_row), self._separator)
         if not layout.endswith("sheet"):
             return Files(paths, None)
+        if layout == "columns and long sheet":
+            sheet = sheet.astype(object).melt(
+                var_name=self.heading("fact"), value_name=self.heading("entry"), ignore_index=False
+            )
         return Files(paths, self._save(sheet.iloc[::-1], stem / "samples"))
+
+    def _with_tallies(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """Put before each sample's values a column of how often each feature was seen."""
+        tallies = np.random.default_rng(0).integers(1, 9, frame.shape)
+        columns = {}
+        for (sample, values), tally in zip(frame.items(), tallies.T, strict=True):
+            columns[f"{sample}_{self.heading('tally')}"] = tally
+            columns[f"{sample}_{self.heading('measured')}"] = values
+        return pd.DataFrame(columns)
 
     def _sheet(self, facts: pd.DataFrame) -> pd.DataFrame:
         sheet = facts.filter(_HEADINGS.columns).rename_axis(self.heading("sample"))
