@@ -192,12 +192,20 @@ def test_a_reader_that_the_system_kills_has_run_out_of_memory(monkeypatch):
         ("ΔCt", "utf-16-le"),
         ("µg/ml", "cp1252"),
         ("niño", "cp1252"),
+        ("décédé", "cp1252"),
+        ("DÉCÉDÉ", "cp1252"),
+        ("hyvää", "cp1252"),
         ("Белок", "cp1251"),
     ],
 )
 def test_a_lone_foreign_name_keeps_its_spelling(name, encoding):
     content = FORMATS["csv"]().replace("MYC", name).encode(encoding)
     assert name in read_dataset(upload(content)).features
+
+
+@pytest.mark.parametrize("level", [1, 5, 9])
+def test_bzip2_at_any_level(level):
+    assert_is_the_table(read_dataset(upload(bz2.compress(FORMATS["csv"]().encode(), level))))
 
 
 def spin(opened, options):

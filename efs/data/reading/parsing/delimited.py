@@ -11,7 +11,7 @@ from itertools import chain, islice
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
 from efs.data.options import DecimalMark
 from efs.data.reading.files import BLOCK, OpenFile
@@ -78,11 +78,16 @@ def grid_of_lines(
 
 def read_text(opened: OpenFile) -> str:
     matches = from_bytes(opened.rewound().read(), cp_isolation=ENCODINGS, threshold=100)
-    # Names in two scripts look messy to it, but bytes are hardly ever UTF-8 by chance.
-    match = min(matches, key=lambda each: each.encoding != "utf_8", default=None)
+    match = min(matches, key=_unlikeliness, default=None)
     if match is None or len(re.findall(r"[\x01-\x08\x0e-\x19]", str(match)[:4096])) > 8:
         raise InputError(NOT_A_TABLE)
     return str(match)
+
+
+def _unlikeliness(match: CharsetMatch) -> tuple[bool, bool]:
+    """Bytes are hardly ever UTF-8 by chance, and no word changes its script, as "dйcйdй" does."""
+    is_mixed = match.encoding == "cp1251" and re.search("[a-z][а-я]|[A-Z][А-Я]", str(match))
+    return match.encoding != "utf_8", bool(is_mixed)
 
 
 def text_lines(opened: OpenFile) -> Iterator[str]:
