@@ -147,6 +147,31 @@ def test_sample_with_text_for_values_is_named(by_gene):
     assert "'S9'" in dataset.warnings[0]
 
 
+@pytest.mark.parametrize(("by_gene", "name"), [(False, "S3"), (True, "CD19")])
+@pytest.mark.parametrize("remarks", [False, True])
+def test_a_row_that_lacks_a_cell_is_refused_by_name(by_gene, name, remarks):
+    rows = [list(row) for row in zip(*tidy_rows(), strict=True)] if by_gene else tidy_rows()
+    rows = [[*row, "remark"] if remarks else row for row in rows]
+    del rows[3][3]
+    with pytest.raises(InputError, match=rf"Row 4 \('{name}'\) has \d+ of \d+ cells"):
+        read_dataset(upload(text(rows)))
+
+
+def test_rows_may_end_before_a_column_of_remarks():
+    header, first, *rows = tidy_rows()
+    dataset = read_dataset(upload(text([[*header, "remark"], [*first, "thawed"], *rows])))
+    np.testing.assert_allclose(dataset.values, VALUES, rtol=1e-6)
+
+
+def test_a_file_with_gaps_may_leave_out_those_at_the_ends_of_its_rows():
+    rng = np.random.default_rng(0)
+    values = np.where(rng.random((40, 12)) < 0.2, np.nan, rng.normal(size=(40, 12)).round(2))
+    rows = [[f"S{at}", "ab"[at % 2], *row] for at, row in enumerate(values)]
+    lines = text([["sample", "class", *(f"g{at}" for at in range(12))], *rows]).splitlines()
+    content = "\n".join(line.replace("nan", "").rstrip() for line in lines)
+    np.testing.assert_allclose(read_dataset(upload(content)).values, values, rtol=1e-6)
+
+
 def test_title_that_fills_a_row_and_a_footnote():
     title, footnote = "Levels in blood, 2020, 2021, a, b, c, d\n", "\n* twice,,,,,,\n"
     dataset = read_dataset(upload(title + text(tidy_rows(), ",") + footnote))

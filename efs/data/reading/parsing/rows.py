@@ -5,7 +5,9 @@ import numpy as np
 from efs.data.reading.parsing.cells import EMPTY, NUMBER, TEXT
 from efs.data.reading.parsing.grid import Grid
 from efs.errors import Finding, InputError
-from efs.wording import counted
+from efs.wording import counted, quoted
+
+USUAL_GAPS = 3  # in a column, from which it is unlikely that the last has none by chance
 
 
 def filled_rows(grid: Grid, start: int, stop: int | None = None) -> np.ndarray:
@@ -55,24 +57,56 @@ def whole_rows(
             f"Row {long[0] + 1:,} has more cells than there are headings, so its values cannot be "
             "placed. If a name in it contains the separator, put the name in quotation marks."
         )
-    short = body[lengths < width]
-    if len(short) == 1 and short[0] == body[-1]:
-        raise InputError(
-            f"The last row ({short[0] + 1:,}) has {lengths[-1]:,} of {width:,} cells, so the file "
-            "seems cut short. Save or download it again, or remove that row."
-        )
-    if not len(short):
-        return body, []
-    if len(short) == len(body) and len(set(lengths)) == 1:
+    return body, _check_short_rows(grid, body, width)
+
+
+def _check_short_rows(grid: Grid, body: np.ndarray, width: int) -> list[Finding]:
+    """Refuse a row that lacks a cell, unless it is plain that no value has moved."""
+    lengths = grid.lengths[body]
+    is_short = lengths < width
+    if not is_short.any():
+        return []
+    if is_short.all() and len(set(lengths)) == 1:
         raise InputError(
             f"There are {width:,} headings, but every row has {lengths[0]:,} cells, so the values "
             "cannot be placed. If a heading contains the separator, put it in quotation marks."
         )
-    text = (
-        f"Too few cells in {counted(len(short), 'row')}, starting with row {short[0] + 1:,}. The "
-        "last values were taken as missing; if others were left out, they are in the wrong columns."
+    kinds = grid.kinds[body, :width]
+    is_cut = is_short[-1] and is_short.sum() == 1
+    # A row that reaches the last column of numbers lacks only remarks.
+    numeric = np.flatnonzero((kinds == NUMBER).sum(axis=0) > (kinds == TEXT).sum(axis=0))
+    if len(numeric) and not is_cut:
+        is_short &= (lengths <= numeric[-1]) | (kinds[:, numeric[-1]] == TEXT)
+    if not len(short := body[is_short]):
+        return []
+    # Some programs write no empty cells at the end of a row. Then many rows have gaps inside, and
+    # yet none ends in one.
+    gaps = (kinds == EMPTY) & (np.arange(width) < lengths[:, None])
+    last_gaps = gaps[np.arange(len(body)), np.minimum(lengths, width) - 1]
+    if np.median(gaps.sum(axis=0)) >= USUAL_GAPS and not last_gaps.any():
+        text = f"The last cells of {counted(len(short), 'row')} are not there, and count as empty."
+        return [Finding("short-rows", text)]
+    row = short[0]
+    found = f"Row {row + 1:,}{_id_of(grid, row, body)} has {grid.lengths[row]:,} of {width:,} cells"
+    if is_cut:
+        raise InputError(
+            f"{found} and is the last, so the file seems cut short. Save or download it again, or "
+            "remove that row."
+        )
+    others = f" Cells are lacking in {len(short):,} rows in all." if len(short) > 1 else ""
+    raise InputError(
+        f"{found}, so its values cannot be placed.{others} Put in what is lacking, with NA for an "
+        "unknown value, or remove the row. If only empty cells at the end were left out, open "
+        "the file in a spreadsheet and save it as a workbook."
     )
-    return body, [Finding("short-rows", text)]
+
+
+def _id_of(grid: Grid, row: int, body: np.ndarray) -> str:
+    """Give the row's name in brackets, if one of the first columns holds names."""
+    for column in range(min(grid.lengths[row], 3)):
+        if len(set(grid.text(body, column))) > len(body) / 2:
+            return f" ({quoted(grid.cell(row, column))})"
+    return ""
 
 
 def _number_among_text(kinds: np.ndarray) -> np.ndarray:
