@@ -56,13 +56,19 @@ class Sample:
 
     @property
     def looks_counted(self) -> bool:
-        """Estimated counts have fractions, but far more whole numbers than rounding would give."""
-        seen = self.seen[(self.seen > 0) & (self.seen < LARGEST_TYPICAL_COUNT)]
-        if self.values.shape[1] < FEWEST_GENES or not self.skewed or (self.seen < 0).any():
+        """Estimated counts have fractions, but far more whole numbers than rounding would give.
+
+        Only the smallest values tell, since rounding to a few digits makes any large one whole.
+        Zeros and ones do not, as they are also written for what was not detected.
+        """
+        seen = self.seen[self.seen > 1]
+        is_wide = self.values.shape[1] >= FEWEST_GENES
+        if not (is_wide and len(seen) and self.skewed) or (self.seen < 0).any():
             return False
-        whole = (seen % 1 == 0).sum()
-        halves = (seen % 1 == 0.5).sum()
-        is_whole = self.middle < LARGEST_TYPICAL_COUNT and whole > max(len(seen) / 20, 3 * halves)
+        small = seen[seen <= max(9.5, np.quantile(seen, 0.01))]
+        whole = (small % 1 == 0).sum()
+        halves = (small % 1 == 0.5).sum()
+        is_whole = self.middle < LARGEST_TYPICAL_COUNT and whole > max(len(small) / 20, 3 * halves)
         return is_whole and not self._is_too_steady
 
     @property
