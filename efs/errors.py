@@ -32,6 +32,7 @@ NOTES = {
     "adjustment",
     "averaged",
     "duplicates",
+    "exchanged-dates",
     "few-folds",
     "leak",
     "outcome-found",

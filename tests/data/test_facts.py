@@ -89,6 +89,29 @@ def test_dates_in_any_form_give_the_same_days(serials, form):
     assert (found.kind, found.days.tolist()) == ("date", serials)
 
 
+SERIALS = list(range(43000, 43400, 17))
+DATES = pd.Timestamp("1899-12-30") + pd.to_timedelta(SERIALS, "D")
+
+
+@pytest.mark.parametrize("form", ["%d/%m/%Y", "%m/%d/%y", "%d-%m-%Y"])
+@pytest.mark.parametrize("shown", ["%Y-%m-%d", "%d-%b-%y", "serial"])
+def test_dates_that_a_spreadsheet_converted_the_wrong_way_round_are_put_back(form, shown):
+    def cell(date):
+        if date.day > 12:
+            return date.strftime(form)
+        wrong = pd.Timestamp(date.year, date.day, date.month)
+        return (wrong - DATES[0]).days + SERIALS[0] if shown == "serial" else wrong.strftime(shown)
+
+    found = fact([cell(date) for date in DATES])
+    assert found.days.tolist() == SERIALS
+    assert [finding.code for finding in found.findings()] == ["exchanged-dates"]
+
+
+def test_dates_in_two_forms_are_otherwise_read_as_written():
+    cells = [date.strftime("%d/%m/%Y" if at % 2 else "%Y-%m-%d") for at, date in enumerate(DATES)]
+    assert fact(cells).days.tolist() == SERIALS
+
+
 def test_dates_that_could_be_either_way_round_are_asked_about():
     cells = ["01/02/2020", "03/04/2020"]
     with pytest.raises(NeedsChoice, match="--dates"):

@@ -16,7 +16,7 @@ from efs.data.facts.units import time_unit_of_heading
 from efs.data.options import DateOrder, DecimalMark
 from efs.data.vocabulary import UNKNOWN, UNSTATED
 from efs.errors import Finding, InputError
-from efs.wording import listed, quoted
+from efs.wording import counted, listed, quoted
 
 FactKind = Literal["number", "date", "category", "id"]
 STRAY = 1 / 3  # share of a class's samples, up to which another spelling of it is a slip
@@ -91,6 +91,19 @@ class Fact:
         return self._numbers is not None
 
     @property
+    def is_measured(self) -> bool:
+        """Whether its numbers are amounts, which repeat without naming a group.
+
+        Amounts have fractions or bounds, or repeat mostly at one value, such as an assay's limit.
+        """
+        if not self._numbers or self._dates or not self.given.any():
+            return False
+        sizes = np.unique(self.codes[self.given], return_counts=True)[1]
+        repeats = sizes - 1
+        is_heaped = np.median(sizes) == 1 and repeats.max() > repeats.sum() / 2
+        return bool(self._numbers.bounds or np.nansum(self.numbers % 1) or is_heaped)
+
+    @property
     def numbers(self) -> np.ndarray:
         return self._numbers.values if self._numbers else np.full(len(self.written), np.nan)
 
@@ -150,6 +163,13 @@ class Fact:
         if self._numbers and self._numbers.unknown_codes:
             codes = listed(self._numbers.unknown_codes)
             yield Finding("unknown-code", f"In {heading}, {codes} was read as a code for unknown.")
+        if self._dates and self._dates.exchanged:
+            yield Finding(
+                "exchanged-dates",
+                f"In {heading}, a spreadsheet has converted only the dates whose day could be a "
+                f"month, and so exchanged the two in {counted(self._dates.exchanged, 'date')}. "
+                "They were put back.",
+            )
 
 
 def _spelled(text: str) -> str:

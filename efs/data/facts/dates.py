@@ -40,6 +40,7 @@ _DATE = re.compile(r"\w{1,9}([-./, ]{1,2}(de )?\w{1,9}){1,2}\.?|\d\d[a-z]{3}\d{2
 class Dates:
     days: np.ndarray  # since the end of 1899; NaN where there is none
     doubt: InputError | None = None  # raised if the column is used
+    exchanged: int = 0  # dates whose day and month were put back in their places
 
 
 def dates_in_numbers(numbers: np.ndarray) -> Dates | None:
@@ -81,13 +82,20 @@ def dates_in_text(heading: str, texts: np.ndarray, order: DateOrder | None) -> D
     if not len(given) or np.mean([bool(_parts(text)) for text in given[:50]]) < MOSTLY:
         return None
     order = date_order_of(given) or order
-    day_first, month_first = (
-        _days(*np.array([_year_month_day(text, each) for text in texts]).T)
-        for each in CHOICES["dates"]
-    )
+    parts = [np.array([_year_month_day(text, each) for text in texts]) for each in CHOICES["dates"]]
+    day_first, month_first = (_days(*each.T) for each in parts)
     days = month_first if order == "month-first" else day_first
     if np.sum(~np.isnan(days)) < MOSTLY * len(given):
         return None
+    # A spreadsheet that expects the other order converts just the dates whose day could be a
+    # month, the wrong way round, and leaves the rest as text.
+    years, months, days_of_month = parts[0].T
+    converted = day_first == month_first
+    as_text = ~np.isnan(days) & ~converted
+    is_unconvertible = np.isnan(day_first + month_first)
+    if as_text.any() and is_unconvertible[as_text].all() and (days_of_month[converted] <= 12).all():
+        mended = np.where(converted, _days(years, days_of_month, months), days)
+        return Dates(mended, exchanged=int(np.sum(np.abs(mended - days) > 0)))
     # Where points part a date, the day comes first.
     unclear = [text for text in texts[np.abs(day_first - month_first) > 0] if "." not in text]
     if order or not unclear:

@@ -44,7 +44,7 @@ def subject_by_heading(
 
 def _numbers_subjects(fact: Fact, outcome: Outcome | None) -> bool:
     """Whatever its heading, a number that repeats and never changes class is a subject's."""
-    if not isinstance(outcome, Classes) or fact.heading in NO_SUBJECT:
+    if not isinstance(outcome, Classes) or fact.heading in NO_SUBJECT or fact.is_measured:
         return False
     pairs = set(zip(fact.written, outcome.y, strict=True))
     count = len(set(fact.written))

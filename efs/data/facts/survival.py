@@ -135,7 +135,8 @@ def read_survival(
     events = np.isin(status.codes, codes)
     times = durations(columns, start)
 
-    findings = [finding for fact in (*columns, status) for finding in fact.findings()]
+    used = filter(None, [start, *columns, status])
+    findings = [finding for fact in used for finding in fact.findings()]
     findings += _negative_times(times, columns, start, samples)
     normal = _normal_tissue(facts, samples) & ~np.isin(samples, options.restore)
     if normal.any():
