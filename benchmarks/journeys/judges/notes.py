@@ -51,19 +51,22 @@ def _facts_among_features(seen: Outputs) -> Such:
 
 
 def _confounded(seen: Outputs) -> tuple[Any, ...]:
-    """For classes, some site and class must have the two shares that are stated."""
+    """For classes, some site and class must have the shares and counts that are stated."""
     facts = seen.analysed
     if "class" not in facts:
-        return (...,) * 4
-    classes = facts["class"].map(seen.cohort.spelling.class_codes)
-    at_sites = 100 * pd.crosstab(facts["site"], classes, normalize="index")
-    overall = 100 * classes.value_counts(normalize=True)
-    # Copies of a sample count once there.
+        return (...,) * 7 + (len(facts),)
+    counts = pd.crosstab(facts["site"], facts["class"].map(seen.cohort.spelling.class_codes))
+    at_sites = 100 * counts.div(counts.sum(axis=1), axis=0)
+    overall = 100 * counts.sum() / len(facts)
     return (
-        Such(lambda share: (abs(at_sites - share) < 3).any(axis=None)),
-        Such(lambda site: site.strip("'") in at_sites.index),
-        Such(lambda name: name.strip("'") in overall.index),
-        Such(lambda share: (abs(overall - share) < 2).any()),
+        Such(lambda share: (abs(at_sites - share) < 1).any(axis=None)),
+        Such(lambda site: site.strip("'") in counts.index),
+        Such(lambda name: name.strip("'") in counts.columns),
+        Such(lambda count: (counts == count).any(axis=None)),
+        Such(lambda count: (counts.sum(axis=1) == count).any()),
+        Such(lambda share: (abs(overall - share) < 1).any()),
+        Such(lambda count: (counts.sum() == count).any()),
+        len(facts),
     )
 
 
@@ -109,7 +112,8 @@ SENTENCES: dict[str, Judge] = {
         _heading(seen, "site"),
         seen.analysed["site"].nunique(),
     ),
-    "They are confounded with the outcome: #% of @ is @, against #% overall.": _confounded,
+    "They are confounded with the outcome: #% of @ is @ (# of # samples), against #% overall "
+    "(# of #).": _confounded,
     "Kept, with unknown values: # sample{s|} without 'protein'.": lambda seen: (
         len(seen.analysed) - having_protein(seen)
     ),

@@ -26,6 +26,7 @@ from efs.data.vocabulary import (
     SAMPLE_FACT,
     SAMPLE_TYPE,
     Meaning,
+    Mention,
 )
 from efs.outcomes import Outcome
 from efs.wording import listed, quoted
@@ -36,6 +37,8 @@ COMPONENTS = 10
 SHUFFLES = 499
 SEVERAL = 3  # groups within a class
 FEWEST_SUBJECTS = 6
+MOST_ASKED = 30  # columns without a role: among more, some biology always parts the samples
+_CLUSTER = Mention(r"cluster|subtyp")
 _NO_STRUCTURE = Meaning.any_of(CLASS_LIKE, DESCRIPTION, DESIGN, SAMPLE_FACT, SAMPLE_TYPE)
 
 
@@ -59,28 +62,38 @@ class Structure:
         return min(found, key=lambda fact: len(fact.levels)).heading if found else None
 
     def ask(self, free: Mapping[str, Fact], options: ReadOptions, has_subjects: bool) -> None:
-        """About groups that go with the outcome, and may be subjects, sites or biology."""
+        """Raise the first question, unless the sheet is so wide that the audit warns instead."""
+        if len(free) <= MOST_ASKED:
+            for question in self.questions(free, options, has_subjects).values():
+                raise question
+
+    def questions(
+        self, free: Mapping[str, Fact], options: ReadOptions, has_subjects: bool
+    ) -> dict[str, NeedsChoice]:
+        """Find the columns that go with the outcome, and may be subjects, sites or biology."""
+        found = {}
         for fact in self._groupings(free):
             nested = self._fewest_within(fact) > 0
             if nested and not has_subjects and options.group is None and options.site is None:
                 if self._are_alike(fact, 0.002):
-                    raise _question(fact, options, "lie within the classes", may_be_subjects=True)
+                    found[fact.heading] = _question(fact, options, "lie within the classes", True)
             elif not nested and options.site is None:
                 counts = pd.crosstab(sites_of(fact), self.outcome.categories.y).to_numpy()
                 if is_confounded(counts) and self._are_alike(fact, 0.002):
-                    raise _question(fact, options, "are confounded with the outcome", False)
+                    how = "are confounded with the outcome"
+                    found[fact.heading] = _question(fact, options, how, False)
+        return found
 
     def _groupings(self, free: Mapping[str, Fact]) -> Iterator[Fact]:
         for heading, fact in free.items():
             if heading in _NO_STRUCTURE or heading in CLINICAL or is_status(fact):
                 continue
-            if any(level in CASE for level in fact.levels if len(level) > 3):
+            if any(level in CASE or level in _CLUSTER for level in fact.levels if len(level) > 3):
                 continue
-            is_measured = fact.kind == "number" and bool(np.nansum(fact.numbers % 1))
             count = len(fact.levels)
             is_the_outcome = count == self._n_states and self._fewest_within(fact)
             repeats = 1 < count <= fact.given.sum() * 2 / 3 and fact.given.mean() > 0.5
-            if repeats and not is_measured and not is_the_outcome:
+            if repeats and not fact.is_measured and not is_the_outcome:
                 yield fact
 
     @cached_property
