@@ -12,6 +12,7 @@ from efs.data.facts.follow_up import may_be_follow_up, starts_for, survival_choi
 from efs.data.facts.labels import (
     MOST_CLASS_CODES,
     could_be_classes,
+    empty_outcomes,
     label_candidates,
     obvious_label,
     require_classes,
@@ -72,6 +73,8 @@ def choose_outcome(samples: SampleSet, facts: Facts, options: ReadOptions) -> Re
     problem = (
         "It is not clear which column is the label." if unclear else "No label column was found."
     )
+    if empty := empty_outcomes(facts):
+        problem = f"No sample has a value in {listed(empty)}. {problem}"
     raise _no_label(samples, facts, problem, None)
 
 
@@ -96,7 +99,8 @@ def _obvious(samples: SampleSet, facts: Facts) -> str | None:
     every = _unasked(samples, facts)
     from_sheet = {h: every[h] for h in _layout(samples).sheet_headings or () if h in every}
     # The sheet comes first, unless only the data file has a heading such as "class".
-    sheet_has, any_has = (any(h in CLASS_LIKE for h in among) for among in (from_sheet, every))
+    headed = {h for h, fact in every.items() if h in CLASS_LIKE and fact.given.any()}
+    sheet_has, any_has = bool(headed & {*from_sheet}), bool(headed)
     return obvious_label(from_sheet if from_sheet and sheet_has == any_has else every)
 
 

@@ -131,6 +131,7 @@ _FACT = Meaning(
     r"|qc (deviation|warning).*|.*norm scale.*|anml.*"
 )
 SAMPLE_FACT = Meaning.any_of(_FACT, TIME, STATUS)
+OUTCOME = Meaning.any_of(CLASS_LIKE, STATUS, Meaning("value"))
 SYMBOL = Meaning(r"(.* )?(gene ?)?symbols?|(.* )?gene ?names?|(pg )?genes?|hugo")
 DESCRIPTION = Meaning(
     r"(?!sample )(.* )?(descriptions?|desc|title|definition|full name)|(gene )?product"
@@ -162,6 +163,12 @@ UNKNOWN = Meaning(
     r"|not (known|available|reported|applicable|evaluated|evaluable|determined|specified|done)"
     r"|unbekannt|inconnue?|desconocid[oa]|sconosciut[oa]|onbekend|k a|keine angabe"
     r"|(not|non|no|nao|nicht|niet|un|in) ?(evalu|assess|valut|avali|(aus|be)wert|beurteil)\w+"
+)
+SEX = Mention(r"\b(sexe?|sexo|gender|genre|genero|geschlecht|sesso|geslacht|(fe)?male|plec|kon)\b")
+SEXES = Meaning(
+    r"[mfwhv]|(fe)?males?|(wo)?m[ae]n|boy|girl|x[xy]|homme|femme|femelle|mas[ck]ulin[eo]?"
+    r"|fem[ei]nin[eo]?|m(a|ae)nnlich|weiblich|mann|frau|hombre|mujer|varon|macho|hembra|homem"
+    r"|mulher|maschio|femmina|uomo|donna|vrouw"
 )
 CONTROL = Meaning(
     r"(.* )?(controls?|ctrl?|ctl|healthy|normal|benign|neg(ative)?|wt|wild ?type|untreated|placebo"

@@ -102,6 +102,7 @@ def join_sheet(table: Table, sheets: Sequence[Sheet]) -> None:
     table.label = None
     table.has_sheet = True
     their_ids, notes = match.read()
+    notes = {h: note for h, note in notes.items() if any(note) or h not in table.rows.notes}
     rows_of: dict[str, list[int]] = {}
     for row, name in enumerate(their_ids):
         rows_of.setdefault(name, []).append(row)

@@ -24,7 +24,10 @@ from efs.data.vocabulary import (
     DESCRIPTION,
     DESIGN,
     FEATURE_FACT,
+    OUTCOME,
     SAMPLE_ID,
+    SEX,
+    SEXES,
     SUBJECT,
     Meaning,
     find_heading,
@@ -37,6 +40,7 @@ from efs.wording import counted, listed, quoted
 
 NEVER_CLASSES = Meaning.any_of(ANY_ID, BATCH, DESCRIPTION, DESIGN, FEATURE_FACT, SAMPLE_ID, SUBJECT)
 MOST_CLASS_CODES = 10
+_SITE = Meaning(rf"({BATCH.pattern})( .*|\d+)?")
 
 
 def label_candidates(facts: Mapping[str, Fact]) -> list[str]:
@@ -66,11 +70,17 @@ def could_be_classes(fact: Fact) -> bool:
 
 
 def obvious_label(facts: Mapping[str, Fact]) -> str | None:
-    if "class" in facts:
+    """Give the column of classes, or None if the user must be asked."""
+    if "class" in facts and facts["class"].given.any():
         return "class"
     candidates = label_candidates(facts)
+    empty = empty_outcomes(facts)
     for meaning in (CLASS, CLASS_LIKE, None):
         fitting = [heading for heading in candidates if meaning is None or heading in meaning]
+        if meaning is not CLASS and any(meaning is None or h in CLASS_LIKE for h in empty):
+            return None
+        if meaning is None and any(_is_sex_or_site(facts[heading]) for heading in fitting):
+            return None
         # Two spellings of one grouping, such as 0/1 and healthy/ill, leave nothing to ask.
         if len({pd.factorize(facts[heading].written)[0].tobytes() for heading in fitting}) == 1:
             return min(fitting, key=lambda heading: facts[heading].is_numeric)
@@ -80,6 +90,18 @@ def obvious_label(facts: Mapping[str, Fact]) -> str | None:
         if meaning is CLASS_LIKE and (faulty := [h for h in facts if h in CLASS_LIKE]):
             return None if candidates else faulty[0]
     return None
+
+
+def empty_outcomes(facts: Mapping[str, Fact]) -> list[str]:
+    """Give the columns that are headed as an outcome and hold nothing."""
+    return [h for h, fact in facts.items() if h in OUTCOME and not fact.given.any()]
+
+
+def _is_sex_or_site(fact: Fact) -> bool:
+    """Tell by the heading or the values, such as "Hospital A", that this is seldom the question."""
+    if fact.heading in SEX or all(level in SEXES for level in fact.levels):
+        return True
+    return all(level in _SITE for level in fact.levels) or fact.heading in _SITE
 
 
 def read_classes(

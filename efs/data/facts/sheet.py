@@ -16,7 +16,7 @@ from efs.data.reading.parsing.cells import EMPTY
 from efs.data.reading.parsing.grid import Grid
 from efs.data.reading.parsing.header import is_id_heading, lacks_corner
 from efs.data.reading.parsing.table import Notes
-from efs.data.vocabulary import CLASS_LIKE, SAMPLE_ID, SUBJECT
+from efs.data.vocabulary import CLASS_LIKE, OUTCOME, SAMPLE_ID, SUBJECT
 from efs.errors import InputError
 from efs.wording import quoted
 
@@ -44,7 +44,7 @@ class Sheet:
         names = made_unique(name or f"column {at + 1}" for at, name in enumerate(headings))
         notes = {name: c[header + 1 :] for name, c in zip(names, self.columns, strict=True)}
         ids = notes.pop(names[id_column])
-        return ids, {name: note for name, note in notes.items() if (note != "").any()}
+        return ids, {h: note for h, note in notes.items() if (note != "").any() or h in OUTCOME}
 
     def _find_header(self, grid: Grid, first_match: int) -> int:
         filled = (grid.kinds[: first_match + 1, : len(self.columns)] != EMPTY).sum(axis=1)
