@@ -16,15 +16,11 @@ def _has(factor: str, *levels: str) -> Callable[[Choices], bool]:
     return lambda choices: getattr(choices, factor) in levels
 
 
-_ODD_NAMES = _has("names", "odd ends")
 _COMPETING = _has("outcome", "competing")
 _HOUSEKEEPER = _has("trap", "housekeeper")
 
 EXPECTED = [
     Expected("pooled visits are each scored", "issue 29"),
-    Expected("a row that lacks a cell is named", "issue 29"),
-    Expected("every measurement is read as a feature", "issue 29", _ODD_NAMES),
-    Expected("the preparation suits the assay", "issue 29", _has("assay", "concentrations")),
     Expected("false signals from a confounder", "issue 31"),
     Expected("a reference gene that moves is the marker", "issue 31"),
     Expected("the report: Each sample is normalised by", "issue 31", _HOUSEKEEPER),

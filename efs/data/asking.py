@@ -9,6 +9,7 @@ import numpy as np
 
 from efs.data.dataset import Dataset, with_facts
 from efs.data.facts.column import Fact
+from efs.data.facts.facts import Facts
 from efs.data.facts.joining import NOT_IN_SHEET
 from efs.data.facts.losses import could_be_samples, refuse_uneven_loss, uneven_loss
 from efs.data.facts.outcome import Reading, read_outcome, require_learnable
@@ -52,6 +53,7 @@ def ask(everyone: SampleSet, options: ReadOptions) -> Dataset:
     # The label stays open, so that a sheet that is added later can bring its own.
     dataset = Dataset.of(everyone, causes, replace(found.options, label=options.label), outcome)
     dataset = with_facts(dataset, dataset.facts, asks=True)
+    _ask_about_doubtful_columns(everyone.layout, dataset.facts, options)
     findings = *found.findings, *_of_empty_samples(everyone, causes), *_of_columns(dataset)
     return as_proposed(replace(dataset, warnings=(*dataset.warnings, *findings)))
 
@@ -124,6 +126,25 @@ def _refuse_lost_outcomes(everyone: SampleSet, found: Reading, measured: np.ndar
     ):
         way_out = "Use the same ids in both files, or take that class out of the sheet."
         refuse_uneven_loss(groups, lost, "in the sheet match no sample of the data file", way_out)
+
+
+def _ask_about_doubtful_columns(layout: Layout, facts: Facts, options: ReadOptions) -> None:
+    """Ask about the first that got no role. The command can answer for all of them at once."""
+    names = [h for h in layout.doubtful if h not in {*facts.roles, *options.ignore}]
+    if not names:
+        return
+    choices = {
+        "A measurement, which may be a marker": {"restore": (*options.restore, names[0])},
+        "A fact about the samples, such as weight": {"ignore": (*options.ignore, names[0])},
+    }
+    others = f" So may {listed(names[1:], 30)}." if names[1:] else ""
+    question = (
+        f"{quoted(names[0])} is unlike the other features in its name and its values, and may "
+        f"only describe the samples.{others} Say what {quoted(names[0])} is"
+    )
+    restore, ignore = (",".join([*said, *names]) for said in (options.restore, options.ignore))
+    usage = f'--restore "{restore}" for measurements, or --ignore "{ignore}" for facts'
+    raise NeedsChoice(question, "restore", choices, usage)
 
 
 def _of_empty_samples(everyone: SampleSet, causes: np.ndarray) -> Iterator[Finding]:

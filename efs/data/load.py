@@ -166,6 +166,7 @@ def _layout(tables: Tables) -> Layout:
         worksheets=table.worksheets,
         label=table.label,
         not_features=table.not_features,
+        doubtful=table.doubtful,
         not_numbers=unread_numbers(table),
         possible_times=times_beside_the_facts(table),
         sheet_headings=list(table.sheet_clashes) if table.has_sheet else None,

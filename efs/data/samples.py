@@ -65,6 +65,7 @@ class Layout:
     worksheets: tuple[str, ...]
     label: str | None  # the column of classes, where the format itself names one
     not_features: tuple[str, ...]  # numbers that were taken to describe the samples
+    doubtful: tuple[str, ...]  # those of them that may as well be measurements
     not_numbers: list[str]  # columns of text that may be measurements with units
     possible_times: list[str]  # features at the table's edge that could be durations
     sheet_headings: list[str] | None  # None without a sample sheet

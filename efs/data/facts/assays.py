@@ -15,6 +15,7 @@ from efs.data.names import NUMBER, made_unique, repeated
 from efs.data.options import ReadOptions, about_table
 from efs.data.reading.files import file_name
 from efs.data.reading.formats import read_grids, read_table
+from efs.data.reading.limits import MAX_TABLES
 from efs.data.reading.measurements import require_values
 from efs.data.reading.objects import as_file, is_anndata, table_of_anndata
 from efs.data.reading.parsing.grid import texts_of
@@ -55,6 +56,12 @@ def tables_among(files: Mapping[str, Any]) -> dict[str, Any]:
     names = [name for name, _ in named]
     if not named or repeated(names) or any(":" in name or not name.strip() for name in names):
         raise InputError("Give each table a name of its own, without a colon.", "table")
+    if len(named) > MAX_TABLES:
+        raise InputError(
+            f"There are {len(named):,} tables, and the limit is {MAX_TABLES}. Put those of one "
+            "assay into one table.",
+            "table",
+        )
     return dict(named)
 
 
@@ -170,6 +177,7 @@ def _joined(tables: dict[str, Table]) -> Tables:
         first,
         rows=Side(positions, texts_of(names), notes, note_positions=first.rows.note_positions),
         not_features=tuple(dict.fromkeys(n for t in tables.values() for n in t.not_features)),
+        doubtful=tuple(dict.fromkeys(n for t in tables.values() for n in t.doubtful)),
         warnings=[],
         unmatched={},
         label=next((table.label for table in tables.values() if table.label), None),

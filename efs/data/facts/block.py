@@ -1,6 +1,7 @@
 """Where the assay's block of numbers lies, and so which numbers only describe the samples.
 
-A column's place decides. Neither its scale nor its name does so alone. Samples are rows by now.
+A column's place decides. Neither its scale nor its name does so alone, and where only those two
+speak against it, the user is asked. Samples are rows by now.
 """
 
 import re
@@ -12,10 +13,12 @@ from typing import Self
 
 import numpy as np
 
+from efs.biology.genes import approved
 from efs.data.facts.column import Fact
 from efs.data.facts.follow_up import may_be_follow_up
 from efs.data.facts.numbers import cell_of
 from efs.data.facts.status import SURVIVAL, endpoint_of
+from efs.data.reading.parsing.cells import TOO_HIGH, TOO_LOW
 from efs.data.reading.parsing.table import Table
 from efs.data.taxa import is_unassigned, ranks_of
 from efs.data.vocabulary import (
@@ -37,6 +40,7 @@ from efs.wording import listed
 RESERVED = ("sample", "class", "split", "subject", "time", "event", "value")
 EDGE = 30  # columns: facts stand within so many of the table's ends, or of one another
 FEWEST_IDS = 6
+LARGEST_SCORE = 120  # ages and percentages stay below it too
 SAMPLED = 200  # of the block's columns, to see what they are like
 ABOUT_SAMPLES = Meaning.any_of(ANY_ID, BATCH, CLASS_LIKE, DESIGN, SAMPLE_ID, SUBJECT, SUMMARY)
 _COULD_BE_A_GENE = re.compile(r"(?!BMI)[A-Z]{1,4}")
@@ -79,9 +83,17 @@ class Likeness:
             return True
         low, high = self.typical
         # What is spelled like a gene, such as ACTB among Ct values, may lie farther out.
-        reach = max(high - low, abs(high) if name.isupper() else 3 * self.spread)
+        reach = max(high - low, 3 * self.spread, abs(high) * name.isupper())
         in_range = low - reach <= np.median(numbers) <= high + reach
-        return bool(in_range and ((numbers % 1).any() or not self.has_fractions))
+        return bool(in_range and not self.lacks_fractions(numbers))
+
+    def lacks_fractions(self, numbers: np.ndarray) -> bool:
+        return bool(self.has_fractions and numbers.any() and not (numbers % 1).any())
+
+
+def _is_gene(name: str) -> bool:
+    """Tell whether this is a gene's approved symbol, as written for humans or for mice."""
+    return name[:1].isupper() and approved(name) == name.upper()
 
 
 def _style(name: str) -> str:
@@ -101,19 +113,23 @@ def set_aside_sample_facts(
         is_named |= np.array([words(name) in loosely for name in side.names])
     found = np.zeros(len(side), bool)
     if len(side) and not table.only_values:
-        found = _facts_among(table, is_named) & ~side.among(kept) & ~is_named
+        found, doubtful = _facts_among(table, is_named)
+        found &= ~side.among(kept) & ~is_named
+        table.doubtful = tuple(side.names[found & doubtful])
     if totals := [name for name in side.names[found] if name in SUMMARY]:
         table.warn("totals", f"Left out {listed(totals)}: a summary of the other values.")
     table.not_features += tuple(side.names[found])
     table.columns_to_notes(found | is_named)
 
 
-def _facts_among(table: Table, is_named: np.ndarray) -> np.ndarray:
+def _facts_among(table: Table, is_named: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Mark the columns that describe the samples, and those of them that are in doubt."""
     names = table.columns.names
     usual = Likeness.of(table)
     found = table.columns.among(RESERVED) | _marked(table) | _numberings(table, usual)
     anchors = found.copy()
     known = np.zeros(len(names), bool)
+    doubtful = np.zeros(len(names), bool)
     for at, name in enumerate(names):
         # Amid the features, REP is a gene.
         at_edge = min(at, len(names) - at) <= EDGE
@@ -129,16 +145,18 @@ def _facts_among(table: Table, is_named: np.ndarray) -> np.ndarray:
         elif is_named[at]:
             anchors[at] = not usual.has_name(name)
     if known.mean() >= 0.5:  # a table of such facts has no other features
-        return table.columns.among(RESERVED)
+        return table.columns.among(RESERVED), doubtful
     if not table.declares_roles:
         found |= _outside_the_block(table, anchors, usual)
 
     for end in (range(len(names)), range(len(names))[::-1]):
         for at in end[: 2 * EDGE]:
-            if not (found[at] or is_named[at] or known[at] or _is_unlike(table, at, usual)):
-                break
+            if not (found[at] or is_named[at] or known[at]):
+                if not _is_unlike(table, at, usual):
+                    break
+                doubtful[at] = _may_be_measured(table, at, usual)
             found[at] = True
-    return found if not (found | is_named).all() else table.columns.among(RESERVED)
+    return found if not (found | is_named).all() else table.columns.among(RESERVED), doubtful
 
 
 def _is_unlike(table: Table, at: int, usual: Likeness) -> bool:
@@ -148,7 +166,16 @@ def _is_unlike(table: Table, at: int, usual: Likeness) -> bool:
     name = table.columns.names[at]
     if is_unassigned(name) or ranks_of(name) or name in REFERENCE_GENE:  # part of the assay
         return False
-    return not usual.has_name(name) and not usual.has_values(table.column_numbers(at), name)
+    is_alike = usual.has_name(name) or usual.has_values(table.column_numbers(at), name)
+    return not is_alike and not _is_gene(name)
+
+
+def _may_be_measured(table: Table, at: int, usual: Likeness) -> bool:
+    """Only small whole numbers among fractions, such as scores and codes, are surely not."""
+    numbers = table.column_numbers(at)
+    kinds = table.grid.kinds[table.rows.positions, table.columns.positions[at]]
+    is_score = usual.lacks_fractions(numbers) and np.abs(numbers).max() <= LARGEST_SCORE
+    return not is_score or bool(np.isin(kinds, (TOO_LOW, TOO_HIGH)).any())
 
 
 def _outside_the_block(table: Table, anchors: np.ndarray, usual: Likeness) -> np.ndarray:
@@ -163,7 +190,11 @@ def _outside_the_block(table: Table, anchors: np.ndarray, usual: Likeness) -> np
     sizes = np.bincount(runs, ~anchors)
     outside = (runs != sizes.argmax()) & (sizes[runs] <= EDGE)
     outside &= [not usual.in_series(name) for name in side.names]
-    return outside & ((outside & ~anchors).sum() < sizes.max() >= 5)
+    outside &= (outside & ~anchors).sum() < sizes.max() >= 5
+    for at in np.flatnonzero(outside & ~anchors).tolist():
+        name = side.names[at]
+        outside[at] = not (usual.has_values(table.column_numbers(at), name) and _is_gene(name))
+    return outside
 
 
 def _holds_measurements(note: np.ndarray | None) -> bool:
@@ -212,7 +243,8 @@ def _numberings(table: Table, usual: Likeness) -> np.ndarray:
             if len(codes) >= FEWEST_IDS and codes[0] > 0:
                 counts_rows = len(codes) == len(table.rows) == np.ptp(codes) + 1  # the audit's
                 dense = np.ptp(codes) < max(2 * len(codes), codes[0] / 100)
-                found[at] = dense and not counts_rows
+                name = table.columns.names[at]
+                found[at] = dense and not (counts_rows or usual.in_series(name) or _is_gene(name))
     return found
 
 

@@ -7,6 +7,7 @@ MAX_CELLS = 100_000_000
 MAX_LINES = 1_000_000  # rows, and likewise columns
 MAX_SAMPLES = 50_000
 MAX_CLASSES = 100
+MAX_TABLES = 30  # a saved study has one bit of a 32-bit number for each
 WAY_OUT = "Keep fewer samples or features, and load it again."
 
 

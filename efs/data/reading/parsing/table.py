@@ -58,6 +58,7 @@ class Table:
     id_column: str | None = None  # the heading of the column that names the file's rows
     id_choices: tuple[str, ...] = ()
     not_features: tuple[str, ...] = ()  # numbers that were taken to describe the samples
+    doubtful: tuple[str, ...] = ()  # those of them that may as well be measurements
     worksheet: str | None = None
     worksheets: tuple[str, ...] = ()
     other_grids: list[Grid] = field(default_factory=list)  # one may be a sample sheet
