@@ -64,4 +64,5 @@ def decode_predictor(saved: schema.ModelFile, arrays: Arrays) -> Predictor:
         ranges=Ranges(**ranges, smallest_group=saved.smallest_group, typical=saved.typical),
         warnings=tuple(Finding(code, text) for code, text in saved.warnings),
         trained=None,
+        bridge=None,
     )
