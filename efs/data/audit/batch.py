@@ -9,8 +9,8 @@ import pandas as pd
 from efs.data.dataset import Dataset
 from efs.data.design import Design
 from efs.data.facts.sites import changes_within_samples, is_confounded, sites_of
-from efs.data.vocabulary import BATCH
 from efs.data.facts.structure import MOST_ASKED, Structure
+from efs.data.vocabulary import BATCH
 from efs.errors import Finding, InputError
 from efs.outcomes.base import Blocks
 from efs.wording import listed, quoted, sentences
