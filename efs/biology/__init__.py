@@ -1,1 +1,1 @@
-"""Human gene names and gene sets. annotation/README.md has their sources and terms."""
+"""Human, mouse and rat genes, and gene sets. annotation/README.md has their sources and terms."""

@@ -36,6 +36,7 @@ OPTION_FLAGS = {
     "visit": "the column of visits, if each subject was sampled several times",
     "baseline": "the visit from which each sample's change is taken",
     "ct": "whether the values are qPCR cycles, where higher means less",
+    "species": "whose genes the features are (default: judged from their names)",
     "site": "the column of sites, batches or studies, if its heading does not say so",
     "samples_in": "whether each sample is a row or a column of DATA",
     "worksheet": "the worksheet, MATLAB variable, AnnData layer or kind of column with the values",

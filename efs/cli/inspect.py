@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from efs.biology.species import in_words
 from efs.cli import inputs
 from efs.cli.terminal import as_line
 from efs.errors import InputError, flag
@@ -57,6 +58,7 @@ def _summary(dataset: Dataset) -> dict[str, Any]:
         "preparation": dataset.recipe.kind,
         "missing": dataset.recipe.missing,
         "normalise": dataset.recipe.normalise,
+        "species": dataset.species,
     } | ({"tables": _tables(dataset)} if dataset.tables else {})
 
 
@@ -68,6 +70,7 @@ def _tables(dataset: Dataset) -> dict[str, dict[str, Any]]:
             "preparation": assay.recipe.kind,
             "missing": assay.recipe.missing,
             "normalise": assay.recipe.normalise,
+            "species": dataset.species_of(assay.recipe.span[0]),
         }
         for assay, count in zip(dataset.assays, dataset.has_table.sum(axis=0), strict=True)
     }
@@ -107,6 +110,7 @@ def _preparation(dataset: Dataset) -> Iterator[str]:
         chosen = getattr(dataset.options, option) or proposed
         why = reason if chosen == proposed else f"Your choice; proposed: {proposed}. {reason}"
         yield f"{flag(option)} {chosen}: {why}"
+    yield f"--species {dataset.species}: The features are taken for {in_words(dataset.species)}."
     for kind, fewest in FEWEST.items():
         if (count := len(dataset.control_values(kind))) >= fewest:
             state = (

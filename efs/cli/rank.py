@@ -46,6 +46,7 @@ def main(args: argparse.Namespace) -> None:
     network = saved["network"] if args.method == PAPER else network_flags.network_flags(args)
 
     dataset = inputs.read_input(args)
+    settings = settings.for_features(dataset)
     audited = audit(dataset, settings.pinned)
     warn([*dataset.warnings, *audited.findings], dataset)
     whole = Cohort.of(dataset, audited)

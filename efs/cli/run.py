@@ -86,7 +86,7 @@ def add_subgroups(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
-    from efs.data.candidates import read_candidates
+    from efs.data.candidates import match_file
     from efs.study.revising import permutation_seconds, require_count, run_permutations
     from efs.study.run import plan_study
     from efs.study.settings import TEST, Settings
@@ -112,7 +112,11 @@ def main(args: argparse.Namespace) -> None:
     dataset = inputs.read_input(args)
 
     if candidates:
-        settings = replace(settings, candidates=tuple(read_candidates(candidates, dataset)))
+        matches = match_file(candidates, dataset)
+        if matches.problems:
+            warn([f"Some candidates are not used. {matches.problems}"])
+        names = tuple(dataset.features[column] for column in matches.columns)
+        settings = replace(settings, candidates=names)
     study = _finished(plan_study(dataset, settings), args.scheduler)
     if args.permutations:
         if args.permutations < (fewest := study.fewest_shuffles):

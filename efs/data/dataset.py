@@ -22,8 +22,7 @@ from efs.data.facts.sites import CROSSED, allowed_for, crossed
 from efs.data.facts.structure import Structure
 from efs.data.facts.subjects import subject_numbers
 from efs.data.options import NO_GROUP, ReadOptions
-from efs.data.preparation.recipe import Recipe
-from efs.data.samples import SampleSet
+from efs.data.samples import Assay, SampleSet
 from efs.outcomes import Classes, Outcome
 from efs.wording import counted
 
@@ -141,22 +140,24 @@ class Dataset(SampleSet):
 
     @property
     def options_used(self) -> ReadOptions:
-        """With each preparation and any visits spelt out, proposed or not."""
+        """With each preparation, species and any visits spelt out, proposed or not."""
         visit = self.facts.first("visit") if self.options.baseline else None
         first, *others = self.assays
         options = replace(
             self.options,
-            **self._spelt_out(first.recipe),
+            **self._spelt_out(first),
             visit=visit.heading if visit else self.options.visit,
         )
         by_table = {
-            each.name: options.by_table.get(each.name, {}) | self._spelt_out(each.recipe)
+            each.name: options.by_table.get(each.name, {}) | self._spelt_out(each)
             for each in others
         }
         return replace(options, by_table=by_table)
 
-    def _spelt_out(self, recipe: Recipe) -> dict[Any, Any]:
+    def _spelt_out(self, assay: Assay) -> dict[Any, Any]:
+        recipe = assay.recipe
         return {
+            "species": self.table_species[self.assays.index(assay)],
             "prepare": recipe.kind,
             "missing": recipe.missing,
             "normalise": recipe.normalise,

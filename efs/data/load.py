@@ -105,10 +105,13 @@ def read_samples(
     options = with_stated_preparation(table, options)
     unlisted = take_unlisted(table)
     if tables.parts:
-        parts = {name: (_measured(part), rows) for name, (part, rows) in tables.parts.items()}
+        parts = {
+            name: (_measured(part, options.of_table(name, not number)), rows)
+            for number, (name, (part, rows)) in enumerate(tables.parts.items())
+        }
         samples = side_by_side(parts, table.rows.names.tolist())
     else:
-        samples = _measured(table)
+        samples = _measured(table, options)
     return replace(
         samples,
         # A name may hold bytes that the locale cannot spell.
@@ -135,10 +138,10 @@ def _beyond_names(side: Side) -> Notes:
     return {heading: note for heading, note in side.notes.items() if (note != side.names).any()}
 
 
-def _measured(table: Table) -> SampleSet:
+def _measured(table: Table, options: ReadOptions) -> SampleSet:
     """Take a table's values and names, without its facts."""
     table.columns.notes = _beyond_names(table.columns)
-    add_gene_names(table)
+    add_gene_names(table, options.species)
     values, beyond, stated, findings = measurements_of(table)
     samples = _names(table, table.rows, "sample")
     features = _names(table, table.columns, "feature")

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, cast, get_args
 
 from msgspec import Meta
 
+from efs.biology.species import Species
 from efs.data.question import Question, TimeUnit
 from efs.data.vocabulary import find_heading
 from efs.errors import InputError, flag
@@ -56,7 +57,7 @@ DEPENDENTS = {
 # The decisions that each of several tables has for itself.
 TableOption = Literal[
     "samples_in", "worksheet", "id_column", "decimal", "cells",
-    "prepare", "missing", "normalise", "reference", "ct", "filters",
+    "prepare", "missing", "normalise", "reference", "ct", "filters", "species",
 ]  # fmt: skip
 TABLE_OPTIONS = get_args(TableOption)
 
@@ -72,6 +73,7 @@ CHOICES = {
     "samples_in": get_args(Orientation),
     "decimal": get_args(DecimalMark),
     "ct": get_args(Answer),
+    "species": get_args(Species),
     "dates": get_args(DateOrder),
     "time_unit": get_args(TimeUnit),
 }
@@ -108,6 +110,7 @@ class ReadOptions(Question):
     reference: tuple[str, ...] = ()  # the genes by which each sample is normalised
     ct: Answer | None = None  # whether the values are qPCR cycles
     filters: tuple[ControlFilter, ...] = ()  # the controls by which features are filtered
+    species: Species | None = None  # whose genes the features are
     by_table: dict[str, dict[TableOption, Any]] = field(default_factory=dict, hash=False)
 
     def with_outcome_of(self, other: "ReadOptions") -> "ReadOptions":

@@ -8,7 +8,8 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from efs.biology.genes import genes_of
+from efs.biology.genes import genes_of, species_of
+from efs.biology.species import Species
 from efs.data.facts.facts import Facts
 from efs.data.names import bare, label
 from efs.data.options import Orientation, ReadOptions
@@ -140,9 +141,32 @@ class SampleSet:
         ]
 
     @cached_property
+    def table_species(self) -> tuple[Species, ...]:
+        """Each table's features are one species' genes, or none, as the user or the names say."""
+        return tuple(
+            self.options.of_table(assay.name, not number).species
+            or species_of(self.bare_features[assay.columns], self.symbols[assay.columns])
+            for number, assay in enumerate(self.assays)
+        )
+
+    @property
+    def species(self) -> Species:
+        """The species of the first table, which the flags are about."""
+        return self.table_species[0]
+
+    def species_of(self, feature: int) -> Species:
+        return self.table_species[sum(low <= feature for low, _ in [*self.tables.values()][1:])]
+
+    @cached_property
     def genes(self) -> list[str]:
-        """Each feature has its approved human symbol, or an empty text."""
-        return genes_of(self.bare_features, self.symbols)
+        """Each feature has its approved symbol within its table's species, or an empty text."""
+        return [
+            gene
+            for assay, species in zip(self.assays, self.table_species, strict=True)
+            for gene in genes_of(
+                self.bare_features[assay.columns], self.symbols[assay.columns], species
+            )
+        ]
 
     def label_of(self, feature: int) -> str:
         return label(self.features[feature], self.symbols[feature], bool(self.tables))

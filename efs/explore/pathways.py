@@ -99,7 +99,7 @@ def _genes(found: Statistics) -> tuple[csr_array, dict[str, int]]:
 
 def _places(gene_set: GeneSet, genes: dict[str, int]) -> list[int]:
     names = (
-        name.upper() if name.upper() in genes else approved(name).upper()
+        name.upper() if name.upper() in genes else approved(name, "human").upper()
         for name in gene_set.members
     )
     return sorted({genes[name] for name in names if name in genes})

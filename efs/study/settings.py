@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
+from efs.data.candidates import features_named
+from efs.data.dataset import Dataset
 from efs.errors import InputError
 from efs.methods.registry import METHODS, PAPER, RECOMMENDED, available
 from efs.methods.task import (
@@ -93,6 +95,14 @@ class Settings:
             pinned=tuple(sorted(self.pinned)),
             excluded=tuple(sorted(self.excluded)),
             candidates=tuple(sorted(self.candidates)),
+        )
+
+    def for_features(self, dataset: Dataset) -> "Settings":
+        """Put the features' ids in place of any other names in the pins and exclusions."""
+        return replace(
+            self,
+            pinned=features_named(dataset, self.pinned, "pin"),
+            excluded=features_named(dataset, self.excluded, "exclude"),
         )
 
     def for_outcome(self, outcome: Outcome) -> "Settings":

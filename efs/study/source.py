@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from efs.biology.genes import species_of
+from efs.biology.species import Species
 from efs.data.audit import Audit
 from efs.data.dataset import Dataset
 from efs.data.design import Design
@@ -52,6 +54,15 @@ class Source:
             symbols=self.symbols[span],
             repeated=tuple(bare(n) for n in self.repeated if n.startswith(f"{table}:")),
             tables={},
+            options=self.options.of_table(table, table == next(iter(self.tables))),
+        )
+
+    @property
+    def table_species(self) -> tuple[Species, ...]:
+        """Older studies did not record whose genes a table has, so their names are judged."""
+        parts = [self.alone(table) for table in self.tables] or [self]
+        return tuple(
+            part.options.species or species_of(part.features, part.symbols) for part in parts
         )
 
     @property

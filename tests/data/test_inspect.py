@@ -35,6 +35,7 @@ def test_json_and_tidy_copy(data, tmp_path, capsys):
         "preparation": "none",
         "missing": "mean",
         "normalise": "none",
+        "species": "human",
     }
     assert (tmp_path / "tidy.csv").read_text().startswith("sample,class,ACTB,CD19,CD33,LYZ,'=1+1\n")
     assert read_dataset(tmp_path / "tidy.csv").checksum == read_dataset(data).checksum

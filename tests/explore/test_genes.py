@@ -44,15 +44,15 @@ def test_a_cohort_is_matched_by_previous_symbols_and_aliases():
 
 
 def test_a_link_never_carries_the_users_text():
-    assert record_url("probe 7", "TP53").endswith("HGNC:11998")
-    assert record_url("patient Smith", "") == approved("patient Smith") == ""
+    assert record_url("probe 7", "TP53", "human").endswith("HGNC:11998")
+    assert record_url("patient Smith", "", "human") == approved("patient Smith", "human") == ""
 
 
 def test_the_names_are_not_loaded_for_a_table_without_genes(tmp_path):
     (tmp_path / "t.csv").write_bytes(expression([f"m/z {i}" for i in range(30)]))
     script = (
-        "import sys, efs; from efs.biology.genes import _genes; "
-        "efs.read_dataset(sys.argv[1]).genes; sys.exit(_genes.cache_info().currsize)"
+        "import sys, efs; from efs.biology.genes import _table; "
+        "efs.read_dataset(sys.argv[1]).genes; sys.exit(_table.cache_info().currsize)"
     )
     subprocess.run([sys.executable, "-c", script, tmp_path / "t.csv"], check=True)
 

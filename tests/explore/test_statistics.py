@@ -11,7 +11,6 @@ from benchmarks.simulated import changed, made_up, shifted_classes, with_outcome
 from efs.cli import main
 from efs.data.audit import audit
 from efs.data.options import ReadOptions
-from efs.explore.search import Finder
 from efs.explore.statistics import feature_statistics
 from efs.study.fitting.cohort import Cohort
 from tests.study.test_outcomes import KINDS, cohort
@@ -129,24 +128,6 @@ def test_efs_rank_gives_the_same(tmp_path, capsys):
         statistics(data).table.set_axis(data.features).loc[table["feature"], ["effect", "p", "q"]]
     )
     np.testing.assert_allclose(table.iloc[:, 3:6], expected, rtol=1e-4)
-
-
-@pytest.mark.parametrize(
-    ("text", "found", "unknown"),
-    [
-        ("tp53", [1, 0], []),
-        ("(", [], ["("]),
-        ("TP53, p3\tnope", [1, 2], ["nope"]),
-        ("TP53 pathway\nCitric_acid", [3], ["TP53 pathway"]),
-        ("citric acid\r\n2,3-BPG\nno such\n", [3, 4], ["no such"]),
-    ],
-)
-def test_names_symbols_and_pasted_lists_are_found(text, found, unknown):
-    notes = pd.DataFrame({"symbol": ["TP53BP1", "TP53", "", "", ""]})
-    features = ["p1", "p2", "p3", "citric acid", "2,3-BPG"]
-    data = made_up(np.zeros((1, 5)), ["s"], features, None, feature_annotations=notes)
-    columns, missed = Finder(data).find(text, np.arange(5))
-    assert (columns.tolist(), missed) == (found, unknown)
 
 
 def test_pairs_are_used_beside_more_single_samples_of_one_class():

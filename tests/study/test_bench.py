@@ -36,7 +36,9 @@ def plate(study):
     amount = rng.normal(0, 1.5, n)
     table = {"sample": other.samples, "class": other.labels}
     for gene in dict.fromkeys(study.source.symbols[i] for i in study.panel.features):
-        level = pd.DataFrame(other.values[:, np.array(other.genes) == approved(gene)]).mean(axis=1)
+        level = pd.DataFrame(
+            other.values[:, np.array(other.genes) == approved(gene, "human")]
+        ).mean(axis=1)
         level = (level - level.mean()).fillna(0) / level.std()
         table[gene] = 26 - 1.5 * level + amount + rng.normal(0, 0.1, n)
     table |= {gene: 18 + amount + rng.normal(0, 0.1, n) for gene in ("GAPDH", "ACTB")}
@@ -55,7 +57,9 @@ def bridged(study, plate):
 
 def test_the_candidates_are_genes_that_the_other_cohort_measures(study):
     theirs = {*load_example("breast_nki").genes}
-    assert {approved(study.source.symbols[i]) for i in study.panel.features} <= theirs - {""}
+    assert {approved(study.source.symbols[i], "human") for i in study.panel.features} <= theirs - {
+        ""
+    }
 
 
 def test_one_sample_gets_the_call_that_it_gets_in_a_batch(bridged, plate, tmp_path, capsys):

@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 
 from efs.biology.genes import full_names, symbols_of_ids
+from efs.biology.species import Species
 from efs.data.facts.sheet import sheets_of
 from efs.data.reading.parsing.grid import Grid, texts_of
 from efs.data.reading.parsing.table import Notes, Side, Table
@@ -102,15 +103,17 @@ def _unversioned(name: str) -> str:
     return re.sub(r"^((?:ENS[A-Z]*|[NX][MPR]_)\d+)\.\d+$", r"\1", name)
 
 
-def add_gene_names(table: Table) -> None:
-    """From the shipped table, where the features are human gene ids that came without symbols."""
+def add_gene_names(table: Table, species: Species | None) -> None:
+    """Add symbols from the shipped tables, where the features are gene ids that came without."""
     features = table.columns
     if any(heading in SYMBOL for heading in features.notes):
         return
     ids = {table.id_column or "": features.names}
     ids |= {h: note for h, note in features.notes.items() if h in FEATURE_ID or h in ACCESSION}
     for heading, names in ids.items():
-        if any(symbols := symbols_of_ids(names.tolist(), "entrez" in heading.lower()) or []):
+        symbols, whose = symbols_of_ids(names.tolist(), species, "entrez" in heading.lower())
+        if any(symbols):
             features.add_note("symbol", texts_of(symbols))
-            features.add_note("full name", texts_of(full_names(symbols)))
+            if whose == "human":
+                features.add_note("full name", texts_of(full_names(symbols)))
             return

@@ -112,7 +112,7 @@ def _source(study: Source, dataset: Dataset, rows: list[int]) -> Source:
         if dataset.layout
         else dataset.options_used
     )
-    names = "prepare", "missing", "normalise", "reference", "ct"
+    names = "prepare", "missing", "normalise", "reference", "ct", "species"
     return replace(
         study,
         name=dataset.name,

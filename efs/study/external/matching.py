@@ -106,7 +106,7 @@ def _in_one_table(
 
 def _by_gene(source: Source, dataset: Dataset, places: np.ndarray, ways: list[Way]) -> None:
     """In place, where the two tables have different names for one human gene."""
-    genes = genes_of(source.features, source.symbols)
+    genes = genes_of(source.features, source.symbols, source.table_species[0])
     theirs = _index(dataset.genes if any(genes) else ())
     # A name in the study's own table means that feature, whatever else it is an alias of.
     taken = {*places[np.isin(ways, ("id", "spelling"))]}

@@ -17,7 +17,6 @@ from efs.errors import InputError
 from efs.methods.covariate_model import CovariateModel
 from efs.methods.task import NetworkSettings, Task
 from efs.study.settings import Settings
-from efs.wording import listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,11 +82,10 @@ class Cohort:
 
     def constrained(self, dataset: Dataset, settings: Settings) -> "Cohort":
         """Apply the user's pins, exclusions and list of candidates."""
+        settings = settings.for_features(dataset)
         pinned = settings.pinned
         excluded = settings.excluded
         column = {name: i for i, name in enumerate(dataset.features)}
-        if unknown := [name for name in (*pinned, *excluded) if name not in column]:
-            raise InputError(f"{dataset.name} has no feature {listed(unknown)} to pin or exclude.")
         columns = np.setdiff1d(self.columns, [column[name] for name in excluded])
         if settings.candidates:
             if not (allowed := columns_named(dataset, settings.candidates)):

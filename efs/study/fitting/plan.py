@@ -28,6 +28,7 @@ class Plan:
 
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings) -> Self:
+        settings = settings.for_features(dataset)
         audited = audit(dataset, settings.pinned)
         cohort = Cohort.of(dataset, audited)
         if settings.paired:

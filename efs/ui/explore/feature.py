@@ -79,7 +79,8 @@ def show_feature(workspace: Workspace, found: Statistics, feature: int) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         text = f"**{escape(name[:80])}** {escape(dataset.descriptions[feature][:120])}"
         st.markdown(text, width="stretch")
-        if url := record_url(dataset.bare_features[feature], dataset.symbols[feature]):
+        names = dataset.bare_features[feature], dataset.symbols[feature]
+        if url := record_url(*names, dataset.species_of(feature)):
             st.link_button(
                 "Record", url, help=tips.RECORD, type="tertiary", icon=":material/open_in_new:"
             )
@@ -172,7 +173,7 @@ def _choose_partner(workspace: Workspace, found: Statistics, feature: int) -> in
             labels.setdefault(name, escape(found.dataset.label_of(names.index(name))[:28]))
 
     def search(text: str) -> None:
-        columns = finder(workspace, found.dataset).find(text, found.order)[0]
+        columns = finder(workspace, found.dataset).search(text, found.order)[0]
         others = [
             names[i]
             for i in columns[:2]

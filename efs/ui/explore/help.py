@@ -1,4 +1,4 @@
-LIST = "Ids or gene symbols: one a line, or with commas between them."
+LIST = "Ids or gene symbols: one a line, or with commas or semicolons between them."
 DOWNLOAD = "Every feature with its effect, p and q, as a table that a spreadsheet opens."
 Q = "Benjamini and Hochberg's: the share of false findings to expect, if you take all up to this."
 RANK = "By the panel's method, on all samples."
@@ -15,4 +15,4 @@ CREDIT = (
     "MSigDB Hallmark (Liberzon et al. 2015; CC BY 4.0) and Reactome (CC0), with symbols brought "
     "up to date by HGNC's."
 )
-RECORD = "Opens the public record at HGNC or UniProt. Nothing is sent there until you click."
+RECORD = "Opens its record at HGNC, UniProt, NCBI or Ensembl. Nothing is sent until you click."

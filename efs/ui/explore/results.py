@@ -1,5 +1,6 @@
 """What Explore shows of all features."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from efs.charts.explore import gate_map, pointer, volcano
+from efs.data.finder import Matches
 from efs.explore.statistics import DISCOVERY, Statistics
 from efs.methods.registry import PAPER
 from efs.training.run import TrainingRun, TrainingSettings, run_training
@@ -26,14 +28,15 @@ from efs.wording import counted, listed, sentences
 
 GATES = "explore.gates"
 _MOST_STEERED = 200
+_MOST_OFFERED = 12
 
 
 def search(workspace: Workspace, found: Statistics) -> np.ndarray | None:
     """The features that the user has asked for, if any."""
     state = workspace.state(ExploreState)
 
-    def find() -> tuple[np.ndarray, list[str]]:
-        return finder(workspace, found.dataset).find(state.query, found.order)
+    def find() -> tuple[np.ndarray, Matches]:
+        return finder(workspace, found.dataset).search(state.query, found.order)
 
     def ask(text: str) -> None:
         state.query = text.strip()
@@ -61,10 +64,9 @@ def search(workspace: Workspace, found: Statistics) -> np.ndarray | None:
             )
     if not state.query:
         return None
-    columns, unknown = state.memo.get("search", (found, state.query), find)
+    columns, matches = state.memo.get("search", (found, state.query), find)
     with st.container(horizontal=True, vertical_alignment="center"):
-        missing = f" Not in these data: {listed(unknown, 30)}." if unknown else ""
-        text = f"Found {counted(len(columns), 'feature')}.{missing}"
+        text = sentences(f"Found {counted(len(columns), 'feature')}.", matches.problems)
         if state.gene_set and state.gene_set[1] == state.query:
             text = f"{state.gene_set[0]}: {counted(len(columns), 'feature')}, listed below."
         if (
@@ -75,10 +77,23 @@ def search(workspace: Workspace, found: Statistics) -> np.ndarray | None:
             chosen = [study.source.label_of(i) for i in study.panel.features if i in columns]
             text += f" In the panel: {listed(chosen) or 'none'}." if study.evaluation.signal else ""
         st.markdown(escape(text))
-        if 1 < len(columns) <= _MOST_STEERED and (is_list or "," in state.query):
+        if 1 < len(columns) <= _MOST_STEERED and len(matches.found) > 1:
             steer(workspace, [found.dataset.features[i] for i in columns], "explore")
         st.button("Show all", "explore.clear", on_click=ask, args=("",), type="tertiary")
+    _offer_meanings(finder(workspace, found.dataset).split(state.query), matches, ask)
     return columns
+
+
+def _offer_meanings(names: list[str], matches: Matches, ask: Callable[[str], None]) -> None:
+    """A button puts the gene in place of the name that may mean it."""
+    offers = [(name, gene) for name, genes in matches.ambiguous.items() for gene in genes]
+    if not offers:
+        return
+    with st.container(horizontal=True):
+        for name, gene in offers[:_MOST_OFFERED]:
+            text = "\n".join(gene if each == name else each for each in names)
+            label = escape(f"{name} is {gene}")
+            st.button(label, f"explore.means.{name}.{gene}", on_click=ask, args=(text,))
 
 
 def show_maps(workspace: Workspace, found: Statistics, columns: np.ndarray | None) -> None:

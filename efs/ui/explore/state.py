@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from efs.data.dataset import Dataset
+from efs.data.finder import Finder
 from efs.explore.ranks import study_ranks
-from efs.explore.search import Finder
 from efs.explore.statistics import Statistics, feature_statistics
 from efs.runtime.memo import Memo
 from efs.ui.shell.jobs import Job

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from efs.data.candidates import read_candidates
+from efs.data.candidates import match_file
 from efs.data.examples import EXAMPLES
 from efs.data.reading.files import File
 from efs.errors import InputError
@@ -27,6 +27,7 @@ from efs.ui.study.choices import (
 )
 from efs.ui.study.state import start_study
 from efs.ui.widgets.controls import bound, bound_list, edited, remembered
+from efs.ui.widgets.text import escape
 
 SPLITS = {
     "folds": "Repeated stratified folds",
@@ -35,6 +36,7 @@ SPLITS = {
     "sites": "One site at a time",
 }
 MODELS = {"network": "Network", "linear": "Weighted sum"}
+_UNMATCHED = "study.unmatched"
 _SIZES = [2**power for power in range(13)]
 
 
@@ -144,9 +146,12 @@ def _edit(table: TableChoices, name: str, added: list[str], removed: list[str]) 
 def _candidates(workspace: Workspace, table: TableChoices) -> None:
     def take(file: File) -> None:
         try:
-            table.candidates = read_candidates(file, workspace.dataset)
+            matches = match_file(file, workspace.dataset)
         except InputError as error:
             st.session_state[REFUSAL] = error.message
+            return
+        table.candidates = [workspace.dataset.features[column] for column in matches.columns]
+        st.session_state[_UNMATCHED] = table.candidates, matches.problems
 
     def uploaded() -> None:
         if file := st.session_state[key]:
@@ -155,6 +160,9 @@ def _candidates(workspace: Workspace, table: TableChoices) -> None:
     if table.candidates:
         label = f"Choose among all features again, not only {len(table.candidates):,}"
         st.button(label, "study.all", on_click=partial(setattr, table, "candidates", []))
+        candidates, problems = st.session_state.get(_UNMATCHED, (None, ""))
+        if problems and candidates is table.candidates:
+            st.caption(escape(problems))
         return
     key = "study.candidates"
     label = "Choose only among the features in a list, or in another table"

@@ -26,7 +26,7 @@ INIT = (
 )
 STEPS = "Training stops after this many steps, or sooner once the objective no longer falls."
 SEED = "Sets the first weights and the validation samples. The same seed gives the same result."
-SEARCH = "Show only the features whose name or description contains this text."
+SEARCH = "A name, part of a description, or a list of names with commas between them."
 DOWNLOAD = "Every feature with its rank and scores, as a table that a spreadsheet opens."
 PAIR = "Two features that tell more together than either does alone."
 GATED = "The network that was just trained, with all features behind their gates."

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
 from efs.charts.gates import FACTOR_TITLE
@@ -13,8 +14,9 @@ from efs.methods.gated.paper import GridSearch
 from efs.methods.registry import GATED, PAPER, names_in_the_paper
 from efs.training.run import Selection, TrainingRun, TrainingSettings
 from efs.ui.explore.feature import opener
+from efs.ui.explore.state import finder
 from efs.ui.shell.progress import mark_if_outdated, show_progress
-from efs.ui.shell.workspace import Workspace
+from efs.ui.shell.workspace import Workspace, current
 from efs.ui.train import help as tips
 from efs.ui.train.state import TRAIN
 from efs.ui.widgets.chart import describe_charts, show_animation, show_chart
@@ -105,11 +107,13 @@ def _ranking(run: TrainingRun, selection: Selection) -> None:
         text = st.text_input("Find a feature", key="train.search", help=tips.SEARCH).strip()
         offer_csv("Download the ranking", table.copy, "ranking.csv", tips.DOWNLOAD)
     if text:
-        words = table.filter(["feature", "description"])
-        matches = words.apply(lambda column: column.str.contains(text, case=False, regex=False))
-        found = table[matches.any(axis=1)]
+        order = pd.Index(run.dataset.features).get_indexer(table["feature"])
+        columns, matches = finder(current(), run.dataset).search(text, order)
+        found = table.iloc[pd.Index(order).get_indexer(columns)]
+        if matches.problems:
+            st.caption(escape(matches.problems))
     score = FACTOR_TITLE if run.request.method == PAPER else "Score"
-    columns = {
+    config = {
         "rank": "Rank",
         "kept": "Kept",
         "feature": "Feature",
@@ -119,7 +123,7 @@ def _ranking(run: TrainingRun, selection: Selection) -> None:
         "fisher_rank": "Rank by the filter",
         "note": None,
     }
-    show_table(found.head(MOST_ROWS), columns, 8, opener(run.dataset))
+    show_table(found.head(MOST_ROWS), config, 8, opener(run.dataset))
     first = (
         f" These are the first {MOST_ROWS:,} of {len(found):,}; search or download for the rest."
     )
