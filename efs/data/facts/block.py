@@ -93,7 +93,7 @@ class Likeness:
 
 def _is_gene(name: str) -> bool:
     """Tell whether this is a gene's approved symbol, as written for humans or for mice."""
-    return name[:1].isupper() and approved(name) == name.upper()
+    return name[:1].isupper() and approved(name, "human") == name.upper()
 
 
 def _style(name: str) -> str:
