@@ -22,7 +22,11 @@ def listed(names: Iterable[str], most: int = 8, last: str = "and") -> str:
         while len(shown) > 2 and sum(map(len, shown)) > USUAL_NAME * most:
             shown.pop()
         shown.append(f"{len(names) - len(shown):,} more")
-    return f"{', '.join(shown[:-1])} {last} {shown[-1]}" if len(shown) > 1 else "".join(shown)
+    return joined(shown, last)
+
+
+def joined(parts: list[str], last: str = "and") -> str:
+    return f"{', '.join(parts[:-1])} {last} {parts[-1]}" if len(parts) > 1 else "".join(parts)
 
 
 def points(share: float) -> int:

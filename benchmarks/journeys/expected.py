@@ -37,9 +37,6 @@ EXPECTED = [
     Expected("the report: Allowing for censoring", "issue 33", _COMPETING),
     Expected("the mean probability is the true share: competing", "issue 33"),
     Expected("a validation's share with the event", "issue 33", _COMPETING),
-    Expected("the report: Features that were constant", "issue 33"),
-    Expected("the methods describe each table's", "issue 33", _has("tables", "several")),
-    Expected("the report: It comes from held-out samples", "issue 33", _has("setting", "pins")),
     Expected("the report: At the {stated|", "issue 33", _has("tables", "several")),
     Expected("the report: The Brier score, calibration", "issue 33", _has("tables", "several")),
 ]

@@ -14,6 +14,7 @@ from efs.study.scoring.evaluation import wilson_interval
 from efs.study.study import Study
 from efs.study.views.findings import PINNED_OR_EXCLUDED
 from efs.study.views.methods_section import methods_section_with
+from efs.wording import sentences
 
 _SYMBOL = re.compile(r"^[A-Z][\w.-]*(?=: |$)")  # as in "ZYX: zyxin"
 
@@ -68,4 +69,10 @@ def methods_section(study: Study) -> MethodsSection:
         "for c classes with nₖ tested in each, widened above because the final panel was trained "
         "on all samples; a signal was claimed only if it lay above 1/c."
     )
-    return methods_section_with(study, size, estimate)
+    steps = (step.words for block in study.panel.model.preparation.blocks for step in block.steps)
+    preparation = sentences(
+        *steps,
+        f"Of the {len(study.source.features):,} features, we ranked {len(study.panel.ranking):,}.",
+        "Missing values were set to the feature's mean.",
+    )
+    return methods_section_with(study, preparation, size, estimate)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from efs.outcomes import Classes, Survival
 from efs.study.study import Study
 from efs.wording import counted, listed, quoted
 
@@ -56,16 +57,17 @@ def checklist(study: Study) -> list[Item]:
         Item("11", "10", "Missing values", _gaps(study)),
         Item(
             "12a, 12c, 12e",
-            "10",
+            "10, 18",
             "Model and internal validation",
             f"By {study.methods_section.splits}, selection included.",
+            "Any other analyses that were tried.",
         ),
         Item("12d, 23b", "", "Sites", _sites(study)),
         Item(
             "13",
             "",
             "Class imbalance",
-            "Classes weighed equally, then calibrated." if study.classes else "Does not apply.",
+            "Classes weighted equally, then calibrated." if study.classes else "Does not apply.",
         ),
         Item(
             "14",
@@ -103,10 +105,10 @@ def checklist(study: Study) -> list[Item]:
         ),
         Item(
             "12f, 16, 20c, 24",
-            "18",
+            "",
             "External validation",
             f"In {cohorts}, with any adjustments listed there." if cohorts else "None yet.",
-            "How the cohorts differ; other analyses tried." if cohorts else "Other analyses tried.",
+            "How the cohorts differ." if cohorts else "",
         ),
         Item("25–27", "19, 20", "Discussion", "", "Meaning, limits, use in practice, next steps."),
     ]
@@ -114,13 +116,16 @@ def checklist(study: Study) -> list[Item]:
 
 def _size(study: Study) -> str:
     design = study.design
-    group, fewest = design.limiting_group
-    subjects = counted(design.n_subjects, "subject")
-    return (
-        f"{subjects}."
-        if design.outcome.kind == "value"
-        else f"{subjects}, {fewest:,} with {group}."
-    )
+    outcome = design.outcome
+    text = counted(len(design), "sample")
+    if design.n_subjects < len(design):
+        text += f" from {counted(design.n_subjects, 'subject')}"
+    if isinstance(outcome, Survival):
+        return f"{text}; {counted(outcome.events.sum(), 'sample')} with the event."
+    if isinstance(outcome, Classes):
+        group, fewest = outcome.limiting_group()
+        return f"{text}; {counted(fewest, 'sample')} in {group}."
+    return f"{text}."
 
 
 def _gaps(study: Study) -> str:

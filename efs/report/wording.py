@@ -192,9 +192,15 @@ def pair_name(study: Study, pair: tuple[int, int]) -> str:
 
 
 def estimate_note(study: Study) -> str:
+    pins = len({*study.settings.pinned} & {*study.panel_names})
+    how = "the features chosen afresh without them"
+    if pins == study.panel.size:
+        how = "the same features in every fold, as all were pinned"
+    elif pins:
+        how = f"{counted(pins, 'pinned feature')} in every fold and the rest chosen without them"
     text = (
-        f"{MEASURES[study.design.outcome.kind]} It comes from held-out samples, with the features "
-        f"chosen afresh without them. Tested by {study.methods_section.splits}."
+        f"{MEASURES[study.design.outcome.kind]} It comes from held-out samples, with {how}. "
+        f"Tested by {study.methods_section.splits}."
     )
     if study.evaluation.rule == "first release" and set(study.evaluation.sizes) != {
         study.panel.size

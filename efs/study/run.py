@@ -84,7 +84,7 @@ def carry_out(plan: Plan, fits: Fits, progress: Progress, workers: Workers) -> S
         learning = learning_curve(plan, study.evaluation, stage("learning curve"), workers)
     progress(1)
     return _described(
-        replace(study, secondary=secondary, expected_false=by_chance, learning=learning)
+        replace(study, secondary=secondary, expected_false=by_chance, learning=learning), plan
     )
 
 
@@ -104,8 +104,8 @@ def _chance_markers(study: Study, plan: Plan, progress: Progress, workers: Worke
     return expected_false(plan.cohort, plan.settings, study.panel, progress, workers)
 
 
-def _described(study: Study) -> Study:
-    return replace(study, methods_section=methods_section_of(study))
+def _described(study: Study, plan: Plan) -> Study:
+    return replace(study, methods_section=methods_section_of(study, plan))
 
 
 def conclude(plan: Plan, fits: Fits) -> Study:
@@ -139,4 +139,4 @@ def conclude(plan: Plan, fits: Fits) -> Study:
         tables=table_scores(*tests),
     ).with_diagnosis()
     warnings = *plan.dataset.warnings, *plan.audit.findings, *study_findings(study, plan.audit)
-    return _described(replace(study, warnings=warnings))
+    return _described(replace(study, warnings=warnings), plan)

@@ -144,7 +144,7 @@ def test_more_pins_than_the_size_get_a_true_account(data):
     study = run_study(replace(data, values=values), QUICK, size=1, pinned=["g40", "g41", "g42"])
     assert sorted(study.panel_names) == ["g41", "g42"]
     assert "The size was set to 1, but 2 features are pinned" in " ".join(study.warnings)
-    assert "hardly read: 'g40'" in " ".join(study.warnings)
+    assert "failing a filter: 'g40'" in " ".join(study.warnings)
     for words in ("the 2 features that were pinned", "required 'g41' and 'g42' in"):
         assert words in study.methods_section.methods
 

@@ -87,7 +87,7 @@ def test_methods_follow_the_settings():
     assert "EFS+MLPs (paper)" in json.dumps(Report(with_own_network).figures)
     assert "EFS+MLPs (paper)" not in json.dumps(Report(study).figures)
     text = methods_paragraph(run_study(awkward_data(), QUICK, methods=[], seed=7, excluded=["g1"]))
-    for words in ("best of 1, 2, 4", "seed was 7", "excluded 'g1'", "run once", "Tsamardinos"):
+    for words in ("best of 1, 2 and 4", "seed was 7", "excluded 'g1'", "run once", "Tsamardinos"):
         assert words in text
     assert "λ1 and h chosen in" in paper_values(NetworkSettings())
 

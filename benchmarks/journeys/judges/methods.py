@@ -4,9 +4,11 @@ import re
 from importlib.metadata import version
 from typing import Any
 
+import pandas as pd
+
 from benchmarks.journeys.claims import Ledger
 from benchmarks.journeys.judges.notes import first_table
-from benchmarks.journeys.judges.templates import Judge, Such
+from benchmarks.journeys.judges.templates import Judge, Such, is_shown_as, number_of, numbers_in
 from benchmarks.journeys.judges.verdict import prevalence, subjects
 from benchmarks.journeys.lab.assays import REFERENCE_GENES
 from benchmarks.journeys.outputs import Outputs
@@ -24,6 +26,12 @@ def judge_omissions(seen: Outputs, ledger: Ledger) -> None:
     text = " ".join(seen.report).partition("We analysed")[2]
     if words := STEPS.get(seen.cohort.assay):
         ledger.check("the methods describe each table's preparation", words in text, words)
+    for name in seen.cohort.tables if len(seen.cohort.tables) > 1 else ():
+        ledger.check("the methods account for each table", f"features of '{name}'" in text, name)
+    is_said = "The score leaves out" in text
+    ledger.check(
+        "the methods own to unscored samples", is_said == (seen.predictions["weight"] == 0).any()
+    )
     needed = {
         "sites": "site",
         "pairs": "subject",
@@ -36,28 +44,88 @@ def judge_omissions(seen: Outputs, ledger: Ledger) -> None:
     )
 
 
-def _analysed(seen: Outputs) -> tuple[Any, ...]:
+def _classes(seen: Outputs) -> tuple[Any, ...]:
     facts = seen.analysed
-    outcome: Any = ...
-    if "class" in facts:
-        counts = facts["class"].map(seen.cohort.spelling.class_codes).value_counts().sort_index()
-        outcome = "; ".join(f"{name}, n = {count}" for name, count in counts.items())
-    elif "status" in facts:
-        outcome = Such(lambda text: f"with {(facts['status'] == 'event').sum()} events" in text)
-    return len(facts), outcome, seen.cohort.values.shape[1], len(seen.ranking)
+    counts = facts["class"].map(seen.cohort.spelling.class_codes).value_counts().sort_index()
+    return len(facts), "; ".join(f"{name}, n = {count}" for name, count in counts.items())
 
 
-def _dropped_only(seen: Outputs, *causes: str) -> bool:
-    """Tell whether every feature that was not ranked has one of these faults."""
-    table = first_table(seen)
-    ranked = {name.removeprefix("assay:") for name in seen.ranking.index}
-    faults = {
-        "constant": table.nunique() <= 1,
-        "missing": table.notna().mean() <= 0.5,
-        "hardly read": (table >= 10).mean() < 0.25 if seen.cohort.assay == "counts" else False,
+def _tables(seen: Outputs) -> dict[str, pd.DataFrame]:
+    return {
+        name: table[table.index.isin(seen.analysed.index)]
+        for name, table in seen.cohort.tables.items()
     }
-    is_excused = sum(faults[cause] for cause in causes) > 0
-    return {*table.columns[~is_excused]} - {*REFERENCE_GENES} <= ranked
+
+
+def _ranked(seen: Outputs, name: str) -> list[str]:
+    features = {each.removeprefix(f"{name}:") for each in seen.ranking.index}
+    return [each for each in seen.cohort.tables[name] if each in features]
+
+
+def _having(table: pd.DataFrame, cause: str) -> pd.Series:
+    """Mark the features of which a stated cause is true. An unknown cause is true of none."""
+    if found := re.fullmatch(r"(.*) in fewer than (\d+) samples?", cause):
+        cells = {
+            "with a value": table.notna(),
+            "found": table > 0,
+            "with 10 or more counts": table >= 10,
+        }
+        return cells[found[1]].sum() < int(found[2])
+    if cause == "with the same value in every sample":
+        return table.nunique() == 1
+    return table.columns.to_series().isin(REFERENCE_GENES) & (cause == "used to normalise")
+
+
+def _accounts_for_features(seen: Outputs) -> Such:
+    def holds(text: str) -> bool:
+        name = next(iter(re.findall(r"features of '([^']*)'", text)), "assay")
+        table = _tables(seen)[name]
+        ranked = _ranked(seen, name)
+        counts, _, causes = text.partition(" and left out ")
+        stated = [*map(number_of, numbers_in(counts))]
+        rest = table.drop(columns=ranked)
+        for each in filter(None, re.split(r"(?:, | and )(?=\d)", causes)):
+            count, cause = each.split(" ", 1)
+            has_it = _having(rest, cause)
+            if has_it.sum() != number_of(count):
+                return False
+            rest = rest.loc[:, ~has_it]
+        return rest.columns.empty and (stated[0], stated[-1]) == (table.shape[1], len(ranked))
+
+    return Such(holds)
+
+
+def _gaps(seen: Outputs) -> Such:
+    shares = [
+        100 * table[_ranked(seen, name)].isna().mean(axis=None)
+        for name, table in _tables(seen).items()
+    ]
+
+    def holds(text: str) -> bool:
+        if text.startswith("under"):
+            return any(0 < share < 0.1 for share in shares)
+        return any(is_shown_as(text[:-1], share) for share in shares)
+
+    return Such(holds)
+
+
+def _offset(seen: Outputs) -> Such:
+    """Ten reads are at most this many in a million, in the shallowest sample."""
+    return Such(lambda offset: 1 <= offset <= 2 * 10e6 / first_table(seen).sum(axis=1).min())
+
+
+def _unscored(seen: Outputs) -> Such:
+    table = seen.predictions
+    count = table.loc[table["weight"] == 0, "sample"].nunique()
+    return Such(lambda text: sum(map(int, re.findall(r"(\d+) samples?", text))) == count)
+
+
+def _penalty(seen: Outputs) -> float:
+    return 1 if seen.lab.choices.kind == "classes" else 0.01
+
+
+def _shortlist(seen: Outputs) -> int:
+    return max(64, seen.settings.get("size", 0))
 
 
 def _folds(seen: Outputs) -> tuple[int, int]:
@@ -70,7 +138,7 @@ def _sizes_tried(seen: Outputs) -> tuple[Any, ...]:
         sizes = {*map(int, re.findall(r"\d+", text))}
         return len(seen.panel) in sizes and sizes <= {*seen.curves.index}
 
-    return len(seen.panel), Such(were_run)
+    return len(seen.panel), Such(were_run), _penalty(seen)
 
 
 def _versions(seen: Outputs) -> Such:
@@ -86,33 +154,38 @@ def _is(*assays: str) -> Judge:
 
 
 SENTENCES: dict[str, Judge] = {
-    "We analysed # samples (*) and # features, of which # entered the final ranking.": _analysed,
+    "We analysed # samples (*).": _classes,
+    "We analysed # samples, with # events (…).": lambda seen: (
+        len(seen.analysed),
+        (seen.analysed["status"] == "event").sum(),
+    ),
+    "We analysed # samples, in which the outcome was @{, on the log10 scale|}.": lambda seen: (
+        len(seen.analysed),
+        seen.cohort.spelling.heading("value"),
+    ),
+    "{Of the|All} *{ were ranked|}.": _accounts_for_features,
+    "In the features that were kept, * of the values were missing.": _gaps,
+    "Values were qPCR cycles.": _is("ct"),
+    "Counts were converted to log2(counts per million + #).": _offset,
+    "The score leaves out *.": _unscored,
+    "The panel {could come|came} from …, up to # from each.": _shortlist,
+    "That choice was made with the size, at a penalty of #{ percentage point|} for the joint ranking, …": _penalty,
     "We left out # without the outcome, …": lambda seen: (
         len(seen.cohort.facts) - len(seen.analysed)
     ),
-    "Values were log2-transformed after adding a tenth of each feature's mean.": _is(
-        "intensities", "concentrations"
+    "Values were log2-transformed after adding a tenth of each feature's mean.": lambda seen: (
+        _is("intensities", "concentrations")(seen) or len(seen.cohort.tables) > 1
     ),
     "Proportions were log2-transformed after adding …": _is("proportions"),
-    "Counts were converted to log2(counts per million + 1)…": _is("counts"),
     "The mean of each sample's reference genes was subtracted.": _is("ct"),
     "Values that were not detected were set about one …": lambda seen: (
         first_table(seen).isna().any(axis=None)
-    ),
-    "Features that were constant or mostly missing were left out.": lambda seen: _dropped_only(
-        seen, "constant", "missing"
-    ),
-    "Features that were constant, or seen in under half as many samples …": lambda seen: (
-        _dropped_only(seen, "constant", "missing")
-    ),
-    "Features that were constant, mostly missing or hardly read were left out.": lambda seen: (
-        _dropped_only(seen, "constant", "missing", "hardly read")
     ),
     "Each feature was regressed on the sites …": lambda seen: "site" in seen.analysed,
     "In each training set a … regression was fitted to the covariates @, …": lambda seen: (
         seen.options["covariates"]
     ),
-    "The panel's size, # feature{s|}, was the best of * on the held-out samples, …": _sizes_tried,
+    "The panel's size, # feature{s|}, was the best of * on the held-out samples, with a penalty of #{ percentage point|} for each doubling.": _sizes_tried,
     "The panel's size was set at # features.": lambda seen: seen.settings["size"],
     "The panel had the # features that were usable.": lambda seen: len(seen.ranking),
     "{Tested|… was estimated} by stratified #-fold cross-validation, run # times…": _folds,
@@ -127,11 +200,10 @@ SENTENCES: dict[str, Judge] = {
     # These give constants of the method, which the unit tests hold to independent answers.
     **dict.fromkeys(
         [
-            "Each feature was scaled to zero mean and unit variance, …",
             "The {samples|subjects} were drawn with replacement within … 1,000 times, …",
             "The 95% interval spans the 2.5th to 97.5th percentile of those scores…",
             "A signal was claimed only if …",
-            "Each table alone was a candidate, and so were the best 64 features of each, taken …",
+            "As depth differed with the outcome, that offset was 10 reads in the shallowest group.",
             "The model was a … ridge regression …",
             "Score = constant + Σ weight × …",
             "A missing marker has z = 0.",

@@ -273,6 +273,12 @@ SENTENCES: dict[str, Judge] = {
     "The user pinned # feature{s|}, which come{s|} first.": lambda seen: len(
         seen.settings["pinned"]
     ),
+    "It comes from held-out samples, with # pinned feature{s|} in every fold and …": lambda seen: (
+        len(seen.settings["pinned"])
+    ),
+    "It comes from held-out samples, with the same features in every fold, …": lambda seen: (
+        {*seen.settings["pinned"]} == {*seen.panel}
+    ),
     "It comes from held-out samples, with the features chosen afresh without them.": lambda seen: (
         "pinned" not in seen.settings
     ),

@@ -28,6 +28,7 @@ class Audit:
     rows: np.ndarray  # the samples to analyse, in an order set by their values
     columns: np.ndarray  # the features to analyse
     n_usable: int  # of those, how many the preparation of all samples keeps
+    set_aside: dict[str, Counter[str]]  # by table, the features not in `columns`, by their cause
     design: Design  # of every row of the data set
     subject_column: str | None  # None when no rows belong together
     restorable: tuple[str, ...]  # features that are set aside unless restored or pinned
@@ -85,6 +86,7 @@ def audit(dataset: Dataset, pinned: Sequence[str] = ()) -> Audit:
         rows=rows,
         columns=features.columns,
         n_usable=len(features.columns) - len(features.filtered),
+        set_aside=features.set_aside,
         design=design,
         subject_column=subject_column,
         restorable=features.restorable,

@@ -50,6 +50,7 @@ def check_each_table(dataset: Dataset, rows: np.ndarray, pinned: Sequence[str]) 
             *_of_unusable_tables(dataset),
             *(table.assay.naming(text) for table, f in found for text in f.unusable),
         ],
+        set_aside={table.assay.name: f.set_aside[""] for table, f in found},
     )
 
 

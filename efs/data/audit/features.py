@@ -10,6 +10,7 @@ from scipy.special import gammaln
 from efs.data.audit.copies import copies_of
 from efs.data.dataset import Dataset
 from efs.data.facts.controls import makers_rejects
+from efs.data.preparation.recipe import CONSTANT, seldom
 from efs.errors import Finding
 from efs.outcomes import Classes
 from efs.runtime.batches import batches
@@ -31,6 +32,7 @@ class Features:
     leaks: dict[str, str]
     leak_findings: list[Finding]
     unusable: list[Finding]
+    set_aside: dict[str, Counter[str]]  # by table, the features not in `columns`, by their cause
 
 
 def check_features(dataset: Dataset, rows: np.ndarray, pinned: Sequence[str]) -> Features:
@@ -40,7 +42,8 @@ def check_features(dataset: Dataset, rows: np.ndarray, pinned: Sequence[str]) ->
     low, high, present = _class_ranges(dataset.values, rows, classes)
     total = present.sum(axis=0)
     smallest = min(Counter(outcome.strata[rows]).values(), default=0)
-    sparse = total < dataset.recipe.fewest_present(len(rows), smallest)
+    fewest = dataset.recipe.fewest_present(len(rows), smallest)
+    sparse = total < fewest
     constant = ~sparse & ~(np.fmax.reduce(high) > np.fmin.reduce(low))
     usable = ~sparse & ~constant
     usable[list(dataset.recipe.reference)] = False
@@ -92,6 +95,18 @@ def check_features(dataset: Dataset, rows: np.ndarray, pinned: Sequence[str]) ->
 
     kinds = {"copy of the outcome": recodes, "row number": counters, **rejects}
     sound = usable & ~suspects
+    causes = {
+        **{
+            what + "s" * int((found & ~restored).sum() > 1): found
+            for what, found in rejects.items()
+        },
+        "that restated the outcome": recodes,
+        "that only counted the rows": counters,
+        "used to normalise": np.isin(np.arange(len(names)), dataset.recipe.reference),
+        seldom("with a value", fewest): sparse,
+        CONSTANT: constant,
+    }
+    first = np.select([*causes.values()], [*causes], "")[~sound & ~restored]
     return Features(
         columns=np.flatnonzero(sound | restored),
         sound=np.flatnonzero(sound),
@@ -101,6 +116,7 @@ def check_features(dataset: Dataset, rows: np.ndarray, pinned: Sequence[str]) ->
         leaks={name: f"a {what}" for what, found in kinds.items() for name in names[found]},
         leak_findings=leaks,
         unusable=unusable,
+        set_aside={"": Counter(first.tolist())},
     )
 
 

@@ -105,6 +105,7 @@ def set_aside_spike_ins(table: Table, kept: Collection[str]) -> None:
             f"the sample: {listed(side.names[found], most=14)}.",
         )
         table.not_features += tuple(side.names[found])
+        table.control_probes += int(found.sum())
         side.keep(~found)
 
 

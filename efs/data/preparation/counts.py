@@ -16,10 +16,7 @@ class LogPerMillion(Step):
     offset: np.ndarray
 
     name = "log-per-million"
-    words = (
-        "Counts were converted to log2(counts per million + 1), or + 10 reads at the depth of the "
-        "shallowest class if the classes' depths differed by half."
-    )
+    words = "Counts were converted to log2(counts per million + 1)."
     positive = ("offset",)
 
     @classmethod
@@ -29,6 +26,14 @@ class LogPerMillion(Step):
         depths = [np.median(samples.depths[samples.strata == k]) for k in set(samples.strata)]
         offset = MIN_COUNT / min(depths) if max(depths) > UNEVEN * min(depths) else 1
         return cls(np.full(values.shape[1], max(offset, 1), np.float32))
+
+    def described(self) -> str:
+        if (offset := self.offset.max(initial=1)) == 1:
+            return self.words
+        return (
+            f"Counts were converted to log2(counts per million + {offset:,.1f}). As depth differed "
+            f"with the outcome, that offset was {MIN_COUNT} reads in the shallowest group."
+        )
 
     def apply(self, values: np.ndarray, samples: Samples = NOTHING_KNOWN) -> np.ndarray:
         assert samples.depths is not None

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from efs.data.design import Design
 from efs.data.differences import Differences
-from efs.data.preparation.depth import Depth
+from efs.data.preparation.depth import Depth, MedianRatio
 from efs.data.preparation.gaps import LowFill
 from efs.data.preparation.recipe import Recipe
 from efs.data.preparation.scaling import Scaling
@@ -18,6 +18,15 @@ from efs.errors import InputError
 from efs.runtime.batches import batches, take_columns
 
 
+@dataclass(frozen=True)
+class Record:
+    """What the fit of one table did. It stays whole when only some columns are taken."""
+
+    steps: tuple[str, ...] = ()  # a sentence for each
+    dropped: Counter[str] = field(default_factory=Counter)  # features, each by its first fault
+    kept: int = 0
+
+
 @dataclass(frozen=True, eq=False)
 class Block:
     """The steps of one table, with an entry for each of the preparation's columns in it."""
@@ -25,6 +34,7 @@ class Block:
     recipe: Recipe
     depth: Depth | None
     steps: tuple[Step, ...]
+    record: Record = field(default_factory=Record)  # a saved study has only the methods from it
 
     def take(self, positions: np.ndarray) -> "Block":
         return replace(self, steps=tuple(step.take(positions) for step in self.steps))
@@ -155,11 +165,8 @@ def fit_preparation(
     """
     design = design or Design.of(np.zeros(len(rows)))
     profile = columns if profile is None else profile
-    faults = Counter[str]()
     parts = [
-        _fit_block(
-            values, rows, own, profile[recipe.holds(profile)], recipe, design, for_tests, faults
-        )
+        _fit_block(values, rows, own, profile[recipe.holds(profile)], recipe, design, for_tests)
         for recipe in recipes
         if (own := columns[recipe.holds(columns)]).size
     ]
@@ -168,7 +175,7 @@ def fit_preparation(
     sites = [part.sites for part in parts if part.sites]
     whole = Preparation(columns, blocks, scaling, SiteOffsets.joined(sites) if sites else None)
     if not (kept := np.flatnonzero(scaling.scale > 0)).size:
-        raise no_feature_left(faults)
+        raise no_feature_left(sum((block.record.dropped for block in blocks), Counter[str]()))
     return whole.take(kept)
 
 
@@ -180,7 +187,6 @@ def _fit_block(
     recipe: Recipe,
     design: Design,
     for_tests: bool,
-    faults: Counter[str],
 ) -> Preparation:
     """From the samples that have the table. A useless column gets the scale 0, and is counted."""
     everyone = rows.rows if isinstance(rows, Differences) else rows
@@ -195,13 +201,16 @@ def _fit_block(
     fitted: dict[type[Step], list[Step]] = {step: [] for step in recipe.steps}
     offsets = []
     scalings = []
+    faults = Counter[str]()
+    gaps = 0
     for part in batches(len(columns), len(measured)):
         span = slice(columns[part].min(), columns[part].max() + 1)
         batch = take_columns(values[measured, span], columns[part] - span.start)
         usable = np.ones(batch.shape[1], bool)
         for fault, found in recipe.faults(batch, columns[part], smallest).items():
-            faults[fault] += (found & usable).sum()
+            faults[fault] += int((found & usable).sum())
             usable &= ~found
+        gaps += int(np.isnan(batch).sum(axis=0) @ usable)
         for step, parts in fitted.items():
             parts.append(step.fit(batch, samples))
             batch = parts[-1].apply(batch, samples)
@@ -214,10 +223,31 @@ def _fit_block(
             batch = offsets[-1].apply(batch, design.sites)
         counted = has[rows.places] if isinstance(rows, Differences) else has
         scaling = Scaling.fit(batch if counted.all() or not counted.any() else batch[counted])
+        faults["that the preparation made constant"] += int((usable & ~(scaling.scale > 0)).sum())
         scalings.append(replace(scaling, scale=scaling.scale * usable))
-    block = Block(recipe, depth, tuple(step.joined(parts) for step, parts in fitted.items()))
+    steps = tuple(step.joined(parts) for step, parts in fitted.items())
+    block = Block(recipe, depth, steps)
+    kept = len(columns) - faults.total()
+    record = Record(described(block, gaps / max(kept * len(measured), 1)), +faults, kept)
     sites = SiteOffsets.joined(offsets) if offsets else None
-    return Preparation(columns, (block,), Scaling.joined(scalings), sites)
+    return Preparation(columns, (replace(block, record=record),), Scaling.joined(scalings), sites)
+
+
+def described(block: Block, gaps: float) -> tuple[str, ...]:
+    """Put a table's fitted steps in words. `gaps` is the share of its values that were missing."""
+    recipe = block.recipe
+    by_ratios = recipe.kind == "counts" and type(block.depth) is MedianRatio
+    share = f"{100 * gaps:.2g}%" if gaps >= 0.001 else "under 0.1%"
+    words = [
+        recipe.ct and "Values were qPCR cycles.",
+        gaps and recipe.zero_is_missing and "Zeros were taken as not detected.",
+        gaps and f"In the features that were kept, {share} of the values were missing.",
+        *(step.described() for step in block.steps if gaps or not isinstance(step, LowFill)),
+        by_ratios
+        and "Library sizes were median ratios to the training profile (Anders and Huber 2010).",
+        gaps and recipe.missing == "mean" and "Missing values were set to the feature's mean.",
+    ]
+    return tuple(each for each in words if isinstance(each, str))
 
 
 def _having(recipe: Recipe, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -228,8 +258,7 @@ def _having(recipe: Recipe, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
 
 
 def no_feature_left(faults: Counter[str]) -> InputError:
-    causes = "; ".join(f"{count:,} {fault}" for fault, count in faults.most_common() if count)
+    causes = "; ".join(f"{count:,} {fault}" for fault, count in faults.most_common())
     return InputError(
-        f"No feature is left to analyse: {causes or 'the preparation makes each constant'}. "
-        "Check the file, or change the preparation."
+        f"No feature is left to analyse: {causes}. Check the file, or change the preparation."
     )

@@ -24,8 +24,8 @@ class LowFill(Step):
 
     name = "fill"
     words = (
-        "Values that were not detected were set about one doubling below the lowest seen "
-        f"({OFF} if a whole class lacked the feature)."
+        "Values that were not detected were set about one doubling below the feature's lowest, or "
+        f"{OFF} where nearly all of one outcome group lacked a feature that most of another had."
     )
 
     @classmethod
@@ -48,7 +48,7 @@ class LowFill(Step):
 class HighFill(LowFill):
     """In qPCR, too little is too many cycles."""
 
-    words = LowFill.words.replace("doubling below the lowest", "cycle above the highest")
+    words = LowFill.words.replace("doubling below", "cycle above").replace("lowest", "highest")
 
     @classmethod
     def fit(cls, values: np.ndarray, samples: Samples = NOTHING_KNOWN) -> Self:
@@ -58,7 +58,7 @@ class HighFill(LowFill):
 class ZeroFill(LowFill):
     """It comes before the log."""
 
-    words = "Blank counts were taken as zero."
+    words = "Missing values were taken as zero."
 
     @classmethod
     def fit(cls, values: np.ndarray, samples: Samples = NOTHING_KNOWN) -> Self:

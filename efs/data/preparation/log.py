@@ -44,7 +44,10 @@ class SignedLog(Log):
 
 
 class LogOfShare(Log):
-    words = "Proportions were log2-transformed after adding the 5th percentile of those above zero."
+    words = (
+        "Proportions were log2-transformed after adding the 5th percentile of each feature's "
+        "values above zero."
+    )
 
     @classmethod
     def fit(cls, values: np.ndarray, samples: Samples = NOTHING_KNOWN) -> Self:

@@ -1,6 +1,7 @@
 """Which steps a table's preparation has, before any is fitted."""
 
 from dataclasses import dataclass
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -19,13 +20,16 @@ from efs.data.preparation.depth import (
     Subtract,
     SubtractReference,
 )
+from efs.data.preparation.filters import MOST_RSD, OVER_BLANK
 from efs.data.preparation.gaps import HighFill, LowFill, ZeroFill
 from efs.data.preparation.log import Log, LogOfShare, SignedLog
 from efs.data.preparation.step import Step, column_sums
+from efs.wording import counted
 
 MIN_PRESENT = 0.5  # share of the samples in which a feature must have a value
 MIN_COUNTED = 0.1  # or, for counts, enough reads
 MIN_DETECTED = 0.05  # or, for proportions, any at all
+CONSTANT = "with the same value in every sample"
 _DIVIDING = {"median": Divide, "total": DivideByTotal, "reference": DivideByReference}
 _SUBTRACTING = {"median": Subtract, "reference": SubtractReference}
 
@@ -101,26 +105,30 @@ class Recipe:
     def faults(
         self, values: np.ndarray, columns: np.ndarray, smallest: int
     ) -> dict[str, np.ndarray]:
-        """For each reason to leave features out, a mask of them."""
+        """Mark the features to leave out, under each reason in words that follow their count."""
         n = len(values)
         missing = np.isnan(values)
         present = n - missing.sum(axis=0) if missing.any() else np.full(len(columns), n)
-        varies = np.fmax.reduce(values) > np.fmin.reduce(values)
+        fewest = self.fewest_present(n, smallest)
         faults = {
-            "with too few values": present < self.fewest_present(n, smallest),
-            "with the same value in every sample": ~varies,
+            seldom("with a value", fewest): present < fewest,
+            CONSTANT: ~(np.fmax.reduce(values) > np.fmin.reduce(values)),
         }
         if self.kind == "counts":
-            enough = (values >= MIN_COUNT).sum(axis=0) >= self.fewest_counted(n, smallest) - 1e-9
-            faults[
-                f"with under {MIN_COUNT} reads in nearly every sample, taken as counts"
-            ] = ~enough
+            fewest = self.fewest_counted(n, smallest) - 1e-9
+            is_read = (values >= MIN_COUNT).sum(axis=0) >= fewest
+            faults[seldom(f"with {MIN_COUNT} or more counts", fewest)] = ~is_read
         if self.kind == "proportions":
             fewest = max(min(MIN_DETECTED * n, smallest / 2), 2)
-            faults["that hardly any sample has"] = (values > 0).sum(axis=0) < fewest
+            faults[seldom("found", fewest)] = (values > 0).sum(axis=0) < fewest
         if self.floor is not None:
-            mean = np.divide(*column_sums(values))
-            faults["that fail the filter by QC pools or blanks"] = (
-                mean < self.floor[columns - self.span[0]]
-            )
+            floor = self.floor[columns - self.span[0]]
+            is_low = np.divide(*column_sums(values)) < floor
+            noisy = f"with a relative standard deviation over {MOST_RSD:.0%} in the QC pools"
+            faults[noisy] = floor == np.inf
+            faults[f"with a mean under {OVER_BLANK} times that of the blanks"] = is_low
         return faults
+
+
+def seldom(how: str, fewest: float) -> str:
+    return f"{how} in fewer than {counted(ceil(fewest - 1e-9), 'sample')}"

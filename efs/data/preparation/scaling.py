@@ -15,7 +15,7 @@ class Scaling(Step):
     scale: np.ndarray
 
     name = "scaling"
-    words = "Each feature was scaled to zero mean and unit variance, with any missing value at 0."
+    words = "Each feature was scaled to zero mean and unit variance."
 
     @classmethod
     def fit(cls, values: np.ndarray, samples: Samples = NOTHING_KNOWN) -> Self:

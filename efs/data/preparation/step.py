@@ -37,6 +37,10 @@ class Step:
         """`apply` for a spreadsheet's cell x, where a gap is "". `learned` are cells too."""
         raise NotImplementedError
 
+    def described(self) -> str:
+        """Say what this step did, now that it is fitted."""
+        return self.words
+
     @property
     def arrays(self) -> dict[str, np.ndarray]:
         return {each.name: getattr(self, each.name) for each in fields(self)}

@@ -32,6 +32,7 @@ class Stated:
     says_low: bool = False  # its gaps are marked as not detected
     says_ct: bool = False
     zero_is_missing: bool = False
+    control_probes: int = 0  # that it had beside the features
 
 
 class Measurements(NamedTuple):
@@ -68,7 +69,9 @@ def measurements_of(table: Table) -> Measurements:
         values[too_high] = np.fmax.reduce(values)[np.nonzero(too_high)[1]]
     says_low = table.zero_is_missing or bool(too_low.any())
     beyond = too_high.astype(np.int8) - too_low if says_low or too_high.any() else None
-    stated = Stated(table.preparation, says_low, says_ct, table.zero_is_missing)
+    stated = Stated(
+        table.preparation, says_low, says_ct, table.zero_is_missing, table.control_probes
+    )
     return Measurements(values, beyond, stated, findings)
 
 

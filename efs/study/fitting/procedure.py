@@ -104,6 +104,11 @@ class Procedure(Prepared):
         return np.argsort(self.output_order)[predicted] if is_class else predicted
 
 
+def shortlist(settings: Settings, pins: int) -> int:
+    """Count the best features that each table may give to the ranking of all together."""
+    return max(SHORTLIST, settings.size or 0, pins)
+
+
 def rank_by_table(procedure: Procedure) -> dict[str, tuple[Procedure, Ranking[Network]]]:
     """Rank each table alone, and then the best features of all tables together.
 
@@ -111,7 +116,7 @@ def rank_by_table(procedure: Procedure) -> dict[str, tuple[Procedure, Ranking[Ne
     """
     cohort = procedure.cohort
     columns = procedure.preparation.columns
-    count = max(SHORTLIST, procedure.settings.size or 0, len(cohort.pinned))
+    count = shortlist(procedure.settings, len(cohort.pinned))
     found = {}
     best = []
     for name, recipe in zip(cohort.tables, cohort.recipes, strict=True):

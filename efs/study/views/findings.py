@@ -106,7 +106,7 @@ def _site_findings(study: Results) -> Iterator[Finding]:
 
 
 def unusable_pins(names: list[str]) -> Finding:
-    text = "Pinned, but left out as constant, mostly missing or hardly read"
+    text = "Pinned, but left out as constant, too seldom seen or failing a filter"
     return Finding("unusable-pin", f"{text}: {listed(names, most=50)}.")
 
 

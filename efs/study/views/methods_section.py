@@ -1,22 +1,25 @@
 """What a study did, as the paragraphs of a methods section."""
 
+from collections import Counter
+
 import numpy as np
 
-from efs.data.preparation.depth import MedianRatio
-from efs.data.preparation.filters import MOST_RSD, OVER_BLANK
-from efs.data.preparation.fitted import Block
+from efs.data.design import Design
+from efs.data.preparation.fitted import Record
 from efs.data.preparation.scaling import Scaling
 from efs.data.preparation.sites import SiteOffsets
+from efs.data.samples import Assay
 from efs.methods.gated.paper import TUNING_FOLDS
 from efs.methods.registry import NAMES, PAPER
 from efs.methods.task import NetworkSettings
 from efs.methods.weighted_sum import RIDGE
 from efs.outcomes import Survival, Values
-from efs.study.fitting.procedure import SHORTLIST
+from efs.study.fitting.plan import Plan
+from efs.study.fitting.procedure import TOGETHER, shortlist
 from efs.study.results import MethodsSection, Results
-from efs.study.scoring.held_out import DRAWS
+from efs.study.scoring.held_out import DRAWS, SIZE_PENALTY, having
 from efs.study.settings import Settings
-from efs.wording import counted, listed, quoted, sentences
+from efs.wording import counted, joined, listed, quoted, sentences
 
 _LOSSES = {
     "classes": "",
@@ -40,27 +43,27 @@ _BY_SITES = (
 )
 _WITHIN_SITES = "Folds were stratified by site, and samples were compared only within their site."
 _CALIBRATION = (
-    " Classes were weighed equally in training, and probabilities were calibrated by one "
-    "temperature, fitted likewise to the held-out outputs."
+    " Classes were weighted equally in training, and probabilities were calibrated by temperature "
+    "scaling of the held-out outputs."
 )
-_FILTERS = {
-    "pools": f"Features with a relative standard deviation over {MOST_RSD:.0%} in the QC pools "
-    "were left out. ",
-    "blanks": f"Features under {OVER_BLANK} times their mean in the blanks were left out. ",
+_RIVALS = {
+    "svm-rfe": "SVM-RFE (Guyon and others 2002)",
+    "elastic-net": "an elastic net",
+    "forest": "a random forest",
 }
 
 
-def methods_section_of(study: Results) -> MethodsSection:
-    candidates = list(study.evaluation.candidates)
-    return methods_section_with(study, _size(study, candidates), _estimate(study, candidates))
+def methods_section_of(study: Results, plan: Plan) -> MethodsSection:
+    preparation = sentences(*(_table(study, plan, assay) for assay in plan.dataset.assays))
+    return methods_section_with(study, preparation, _size(study), _estimate(study))
 
 
-def methods_section_with(study: Results, size: str, estimate: str) -> MethodsSection:
-    """Describe the study, with these sentences on the choice of size and on the estimate."""
+def methods_section_with(study: Results, tables: str, size: str, estimate: str) -> MethodsSection:
+    """Describe the study, with these sentences on its tables, its size and its estimate."""
     paragraphs = [
-        (_data(study), _preparation(study)),
+        (_data(study), tables, _preparation(study)),
         (_selection(study), _covariates(study), size, _tables(study), _constraints(study)),
-        (_validation(study), estimate, _secondary(study)),
+        (_validation(study), _unscored(study), estimate, _secondary(study)),
         (_markers(study), _rivals(study)),
     ]
     texts = (sentences(*parts) for parts in paragraphs)
@@ -92,6 +95,13 @@ def _markers(study: Results) -> str:
         return ""
     is_survival = study.design.outcome.kind == "survival"
     test = "Cox regression" if is_survival else "a moderated linear model (Smyth 2004)"
+    allowed = [
+        study.design.covariates and "the covariates",
+        study.design.sites is not None and "site",
+        study.design.is_paired and "subject",
+    ]
+    if names := [name for name in allowed if isinstance(name, str)]:
+        test += f", adjusted for {joined(names)}"
     return (
         f"Each feature was tested by {test}, with q-values over all features (Benjamini and "
         "Hochberg 1995). The number of markers expected by chance was the mean number of permuted "
@@ -110,7 +120,9 @@ def _splits(study: Results) -> str:
         return f"the data's own split ({everyone - tested[0]:,} training, {tested[0]:,} test)"
     if settings.splits == "sites":
         column = quoted(str(study.source.site_column))
-        return f"leaving out each of the {len(tested):,} sites in {column} in turn"
+        sites = len(study.design.site_rows)
+        which = "each" if len(tested) == sites else f"{len(tested):,}"
+        return f"leaving out {which} of the {sites:,} sites in {column} in turn"
     if settings.splits == "random":
         splits = counted(len(tested), "stratified random split")
         return f"{splits}, holding out {np.mean(tested) / everyone:.0%} of the samples"
@@ -136,78 +148,79 @@ def paper_values(network: NetworkSettings) -> str:
 
 def _data(study: Results) -> str:
     source = study.source
+    options = source.options
     outcome = study.design.outcome
+    text = f"We analysed {len(source.samples):,} samples"
     if isinstance(outcome, Survival):
-        classes = (
-            f"{outcome.title}, with {outcome.events.sum():,} events by '{source.options.event}'"
-        )
-        if code := source.options.event_code:
-            classes += f" = '{code}'"
+        event = quoted(str(options.event))
+        if options.event_code:
+            event = f"{quoted(options.event_code)} in {event}"
+        text += f", with {counted(outcome.events.sum(), 'event')} ({event})."
+        text += f" Time was counted in {outcome.unit}." if outcome.unit else ""
     elif isinstance(outcome, Values):
-        classes = f"outcome {outcome.title}"
+        scale = ", on the log10 scale" if outcome.logged else ""
+        text += f", in which the outcome was {quoted(outcome.name)}{scale}."
     else:
         counts = zip(outcome.names, np.bincount(outcome.y), strict=True)
-        classes = "; ".join(f"{name}, n = {n:,}" for name, n in counts)
+        text += f" ({'; '.join(f'{name}, n = {n:,}' for name, n in counts)})."
     flow = source.participants.flow if source.participants else []
-    return (
-        f"We analysed {len(source.samples):,} samples ({classes}) and "
-        f"{counted(len(source.features), 'feature')}, of which {len(study.panel.ranking):,} "
-        "entered the final ranking."
-        + "".join(f" We left out {count:,} {cause}." for cause, count in flow[1:-1])
-    )
+    return sentences(text, *(f"We left out {count:,} {cause}." for cause, count in flow[1:-1]))
+
+
+def _table(study: Results, plan: Plan, assay: Assay) -> str:
+    """Account for each of a table's features, and give the steps that were fitted to it."""
+    if assay.name not in plan.audit.set_aside:
+        return f"The table {quoted(assay.name)} was left out, as too few samples had it."
+    blocks = study.panel.model.preparation.blocks
+    record = next((b.record for b in blocks if b.recipe.span == assay.recipe.span), Record())
+    probes = assay.stated.control_probes
+    total = len(study.source.features[assay.columns]) + probes
+    causes = Counter({"control probe" + "s" * (probes > 1): probes})
+    causes += plan.audit.set_aside[assay.name] + record.dropped
+    why = "that we excluded" + " or that were not candidates" * bool(study.settings.candidates)
+    causes += Counter({why: total - causes.total() - record.kept})
+    features = counted(total, "feature") + (f" of {quoted(assay.name)}" if assay.name else "")
+    text = f"All {features} were ranked."
+    if causes:
+        left_out = joined([f"{count:,} {cause}" for cause, count in causes.items()])
+        text = f"Of the {features}, we ranked {record.kept:,} and left out {left_out}."
+    return sentences(text, *record.steps)
 
 
 def _preparation(study: Results) -> str:
-    blocks = [block for block, _ in study.panel.model.preparation.parts()]
-    unusable = "constant or mostly missing"
-    if any(block.recipe.missing == "low" for block in blocks):
-        unusable = "constant, or seen in under half as many samples as the smallest class has,"
-    if any(block.recipe.kind == "counts" for block in blocks):
-        unusable = "constant, mostly missing or hardly read"
+    baseline = study.source.options.baseline
+    scaled = Scaling.words
     return sentences(
-        *(_FILTERS[which] for which in study.source.options.filters),
-        *(_steps(study, block, at) for block, at in study.panel.model.preparation.parts()),
-        f"Features that were {unusable} were left out.",
-        any(
-            isinstance(block.depth, MedianRatio)
-            and block.recipe.kind == "counts"
-            and not block.recipe.reference
-            for block in blocks
-        )
-        and "Library sizes were median ratios to the training profile (Anders and Huber 2010).",
         study.settings.paired
         and "A subject's samples of one outcome were averaged, and centred on its mean.",
-        study.source.options.baseline
-        and f"Each sample was taken as its change from {quoted(study.source.options.baseline)}.",
+        baseline and f"Each sample was taken as its change from {quoted(baseline)}.",
         study.panel.model.preparation.sites and SiteOffsets.words,
-        Scaling.words,
-        "All of this was learned from the training samples alone.",
+        f"In every table, {scaled[0].lower()}{scaled[1:]}" if study.source.tables else scaled,
+        "These steps are described as they were fitted to all samples, for the final model.",
     )
 
 
-def _steps(study: Results, block: Block, at: np.ndarray) -> str:
-    text = sentences(*(step.words for step in block.steps))
-    tables = study.source.tables_of(study.panel.model.preparation.columns[at])
-    return f"In {listed(tables)}, {text[0].lower()}{text[1:]}" if tables and text else text
+def _filter_name(study: Results) -> str:
+    kind = study.design.outcome.kind
+    return _FILTER_NAMES["value" if kind == "classes" and study.design.covariates else kind]
 
 
 def _selection(study: Results) -> str:
     kind = study.design.outcome.kind
-    by_filter = _FILTER_NAMES["value" if kind == "classes" and study.design.covariates else kind]
     ranking = (
         "Features were ranked by gradual elimination in multi-layer perceptrons with embedded "
-        f"feature selection (after Bo, Wang and Jiao), combined with {by_filter}."
+        f"feature selection (after Bo, Wang and Jiao), combined with {_filter_name(study)}."
     )
     if study.settings.model == "linear":
         return (
             f"{ranking} The model was a {_REGRESSIONS[kind]} ridge regression (penalty "
-            f"{RIDGE[kind]:g}) on the best, each transformed as 2 tanh(z/2)."
+            f"{RIDGE[kind]:g}) on the best features, each transformed as 2 tanh(z/2)."
         )
-    final = "were" if study.panel.model.kind == "interactions" else "were not"
+    final = "them" if study.panel.model.kind == "interactions" else "none"
     return (
-        f"{ranking} Interactions were screened for, and used if they predicted better in inner "
-        f"folds; in the final fit they {final} used. A network was retrained on the best "
-        f"features{_LOSSES[kind]}."
+        f"{ranking} Where the samples allowed it, interactions were screened for, and used if they "
+        f"predicted better in inner folds; the final ranking used {final}. A network was retrained "
+        f"on the best features{_LOSSES[kind]}."
     )
 
 
@@ -222,7 +235,8 @@ def _covariates(study: Results) -> str:
     )
 
 
-def _size(study: Results, candidates: list[int]) -> str:
+def _size(study: Results) -> str:
+    candidates = study.evaluation.candidates
     size = counted(study.panel.size, "feature")
     asked = study.settings.size
     if asked == study.panel.size:
@@ -234,33 +248,51 @@ def _size(study: Results, candidates: list[int]) -> str:
     if len(candidates) == 1:
         return f"The panel's size was fixed at {size}."
     return (
-        f"The panel's size, {size}, was the best of {', '.join(map(str, candidates))} "
-        "on the held-out samples, with a penalty of one point for each doubling."
+        f"The panel's size, {size}, was the best of {joined([*map(str, candidates)])} on the "
+        f"held-out samples, with a penalty of {_penalty(study, 1)} for each doubling."
     )
+
+
+def _penalty(study: Results, times: int) -> str:
+    if study.design.outcome.percent:
+        return counted(times, "percentage point")
+    return f"{times * SIZE_PENALTY:g}"
 
 
 def _tables(study: Results) -> str:
     if not study.tables:
         return ""
+    alone = [name for name in study.tables if name != TOGETHER]
+    count = shortlist(study.settings, len(_pins(study)))
+    together = f"a joint ranking of the best features of each table, up to {count:,} from each"
+    text = f"The panel came from {together}."
+    if alone:
+        penalty = _penalty(study, max(len(alone) - 1, 1))
+        chosen = quoted(study.evaluation.table) if study.evaluation.table else "the joint ranking"
+        text = (
+            f"The panel could come from {listed(alone, 50, 'or')} alone, or from {together}. That "
+            f"choice was made with the size, at a penalty of {penalty} for the joint ranking, and "
+            f"fell on {chosen}."
+        )
     return sentences(
-        f"Each of the tables {listed(study.source.tables, 50)} was prepared by itself. Each table "
-        f"alone was a candidate, and so were the best {SHORTLIST} features of each, taken "
-        "together. The choice among them was made and corrected for with that of the size, with a "
-        "penalty of one point for each further table.",
+        text,
         study.design.missing_tables is not None
         and "A sample without a table had unknown values, and was compared only with samples that "
         "had the same tables.",
     )
 
 
+def _pins(study: Results) -> list[str]:
+    return [name for name in study.settings.pinned if name in study.panel_names]
+
+
 def _constraints(study: Results) -> str:
     settings = study.settings
-    pinned = [name for name in settings.pinned if name in study.panel_names]
+    pinned = _pins(study)
     return sentences(
         pinned and f"We required {listed(pinned, most=50)} in every panel.",
         settings.excluded and f"We excluded {listed(settings.excluded, most=50)}.",
-        settings.candidates
-        and f"The choice was limited to {counted(len(settings.candidates), 'candidate')}.",
+        settings.candidates and "The choice was limited to a list of candidates.",
     )
 
 
@@ -281,21 +313,52 @@ def _validation(study: Results) -> str:
     return text
 
 
-def _estimate(study: Results, candidates: list[int]) -> str:
+def _unscored(study: Results) -> str:
+    """Name the samples that were trained on, but have no part in the score."""
+    design = study.design
+    held = study.held_out
+    if not study.comparison.blocks:
+        return ""
+    rest = np.ones(len(design), bool)
+    rest[np.unique(held.rows)] = held.weights == 0
+    if not study.settings.by_sites:
+        rest &= np.isin(np.arange(len(design)), held.rows)
+    scored = _sites_of(held.scored)
+    texts = []
+    if (has := having(design, held.table)) is not None and (lacking := rest & ~has).any():
+        texts.append(f"{counted(lacking.sum(), 'sample')} without {quoted(str(held.table))}")
+        rest &= has
+    sites = [rows for rows in design.site_rows if rest[rows].any()]
+    if sites := [rows for rows in sites if not _sites_of(design.take(rows)) & scored]:
+        names = listed(sorted(_sites_of(design.take(np.concatenate(sites)))), most=50)
+        count = sum(rest[rows].sum() for rows in sites)
+        texts.append(f"{counted(count, 'sample')} of {names}, where outcomes could not be compared")
+        rest[np.concatenate(sites)] = False
+    if rest.any():
+        texts.append(f"{counted(rest.sum(), 'sample')} with no other outcome to be compared with")
+    return f"The score leaves out {joined(texts)}." if texts else ""
+
+
+def _sites_of(design: Design) -> set[str]:
+    return set() if design.sites is None else {*design.sites}
+
+
+def _estimate(study: Results) -> str:
     units = "subjects" if study.design.n_subjects < len(study.design) else "samples"
     text = (
         f"The {units} were drawn with replacement within "
         f"{'classes' if study.classes else 'strata'} {DRAWS:,} times, and "
     )
-    if len(candidates) > 1:
+    if len(study.held_out.sizes) > 1:
+        chosen = "a size and its tables" if study.tables else "a size"
         text += (
-            "each draw chose a size by the same rule, which was scored on those left out "
+            f"each draw chose {chosen} by the same rule and was scored on those left out "
             "(Tsamardinos, Greasidou and Borboudakis 2018). The estimate is the mean of those "
             "scores, or the uncorrected score if that is lower. "
         )
     else:
         text += "the panel was scored on those left out. "
-    rule = "it lay above chance"
+    rule = "the interval lay above chance"
     if study.design.covariates:
         rule += (
             ", and the held-out score added to the covariates in a pre-validated score test "
@@ -305,7 +368,7 @@ def _estimate(study: Results, candidates: list[int]) -> str:
     if len(study.comparison.folds) > 1:
         wider += ", enlarged for overlapping training sets (Nadeau and Bengio 2003)"
     if study.classes:
-        wider += ", and widened to Wilson's interval where that is wider"
+        wider += ", and is never narrower than Wilson's"
     if study.evaluation.rule == "permutations":
         rule = f"a permutation test gave p < 0.05, as the {units} were too few for the bootstrap"
     return (
@@ -320,11 +383,12 @@ def _rivals(study: Results) -> str:
         return ""
     test = ""
     if len(study.comparison.folds) > 1:
-        test = ", by the corrected resampled t-test (Nadeau and Bengio 2003)"
+        test = ", using the corrected resampled t-test (Nadeau and Bengio 2003)"
+    names = NAMES | _RIVALS | {"fisher": f"a univariate filter ({_filter_name(study)})"}
     text = (
-        f"The panel was compared, on the same splits and at the same size{test}, with: "
-        f"{', '.join(study.comparison.names[rival] for rival in rivals)}."
-    ).replace("SVM-RFE", "SVM-RFE (Guyon and others 2002)")
+        f"On the same splits and at the same size, the panel was compared with selection by "
+        f"{joined([names[rival] for rival in rivals])}{test}."
+    )
     if study.design.covariates or not study.classes:
         text += " Each rival's ranking was followed by a retrained network."
     if PAPER in rivals:

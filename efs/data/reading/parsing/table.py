@@ -67,6 +67,7 @@ class Table:
     sheet_clashes: dict[str, list[str]] = field(default_factory=dict)
     has_sheet: bool = False
     unmatched: Notes = field(default_factory=dict)  # the sheet's rows that found no sample
+    control_probes: int = 0  # that were taken out of the block
     # What the format itself says:
     samples_in: Orientation | None = None
     label: str | None = None

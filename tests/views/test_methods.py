@@ -1,0 +1,61 @@
+"""The methods say what was done to these data, and nothing else."""
+
+import numpy as np
+import pandas as pd
+
+from efs import read_dataset
+from efs.report.checklist import checklist
+from efs.report.wording import estimate_note
+from efs.study.run import run_study
+
+QUICK = {"folds": 2, "repeats": 1, "sizes": [1, 2], "methods": []}
+SAMPLES = [f"s{i}" for i in range(60)]
+Y = np.arange(60) % 2
+
+
+def logged(width, prefix="g"):
+    values = np.random.default_rng(width).normal(8, 1, (60, width))
+    values[:, 0] += 3 * Y
+    return pd.DataFrame(values, SAMPLES).add_prefix(prefix).rename_axis("sample")
+
+
+def sheet(**facts):
+    return pd.DataFrame({"class": np.array(["a", "b"])[Y], **facts}, SAMPLES).rename_axis("sample")
+
+
+def test_rare_taxa_and_control_probes_are_counted_under_their_own_cause():
+    rng = np.random.default_rng(0)
+    values = rng.lognormal(size=(60, 30)) * (rng.random((60, 30)) < 0.6)
+    values[2:, 20:] = 0
+    values[:2, 20:] = 1
+    shares = pd.DataFrame(values / values.sum(axis=1, keepdims=True), SAMPLES).add_prefix("t")
+    text = run_study(read_dataset(shares, sheet()), QUICK).methods_section.methods
+    assert "Of the 30 features, we ranked 20 and left out 10 found in fewer than 3 samples." in text
+    assert "missing" not in text
+
+    table = logged(12).assign(POS_A=Y + 9.5, NEG_A=Y + 0.5, flat=3.5)[::-1]
+    text = run_study(read_dataset(table, sheet()), QUICK, excluded=["g3"]).methods_section.methods
+    assert (
+        "Of the 15 features, we ranked 11 and left out 2 control probes, 1 with the same value in "
+        "every sample and 1 that we excluded."
+    ) in text
+
+
+def test_a_site_with_one_class_is_named_as_unscored():
+    sites = np.where((Y == 1) & (np.arange(60) < 12), "C", np.where(np.arange(60) < 36, "A", "B"))
+    study = run_study(read_dataset(logged(12), sheet(site=sites)), QUICK)
+    assert "The score leaves out 6 samples of 'C'," in study.methods_section.methods
+
+
+def test_pins_are_not_said_to_be_chosen_and_a_duplicate_keeps_its_event():
+    table = logged(12)
+    table.iloc[3] = table.iloc[1]
+    facts = sheet(time=np.arange(60) % 7 + 20.0 - 10 * Y, event=Y).drop(columns="class")
+    study = run_study(read_dataset(table, facts, time="time", event="event"), QUICK, pinned=["g5"])
+    assert "afresh" not in estimate_note(study) and "pinned" in estimate_note(study)
+    assert "with 30 events" in study.methods_section.methods
+    items = {item.topic: item for item in checklist(study)}
+    assert "30 samples with the event" in items["Sample size"].known
+    assert [topic for topic, item in items.items() if "18" in item.remark] == [
+        "Model and internal validation"
+    ]
