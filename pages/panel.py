@@ -4,7 +4,13 @@ import streamlit as st
 
 from efs.ui.explore.feature import show_drawer
 from efs.ui.page import header, next_step
-from efs.ui.panel.results import show_assays, show_evidence, show_panel, show_sites
+from efs.ui.panel.results import (
+    show_assays,
+    show_evidence,
+    show_multivariable,
+    show_panel,
+    show_sites,
+)
 from efs.ui.study.actions import (
     ask_for_data,
     offer_figures,
@@ -55,6 +61,7 @@ with st.container():
             show_sites(study)
         if study.evaluation.signal:
             show_panel(study)
+        show_multivariable(study)
         if study.tables:
             show_assays(study)
     elif not running:

@@ -77,7 +77,9 @@ def decode(saved: schema.Manifest, arrays: Arrays) -> Study:
         ),
         permuted=arrays.numbers("permuted", (saved.permutations,)) if saved.permutations else None,
         bridge=_bridge(saved.bridge, arrays, panel.model, design) if saved.bridge else None,
-        validations=tuple(_validation(saved, arrays, k) for k in range(len(saved.validations))),
+        validations=tuple(
+            _validation(saved, arrays, k, panel.model) for k in range(len(saved.validations))
+        ),
     )
     if saved.version == 1:
         return replace(study, methods_section=format1.methods_section(study)).with_diagnosis()
@@ -150,7 +152,7 @@ def outcome_of(saved: schema.Data, numbers: np.ndarray) -> Outcome:
     assert_never(saved.outcome)
 
 
-def _validation(manifest: schema.Manifest, arrays: Arrays, number: int) -> Validation:
+def _validation(manifest: schema.Manifest, arrays: Arrays, number: int, model: Model) -> Validation:
     saved = manifest.validations[number]
     folder = f"validation/{number}"
     n = len(saved.sample_names)
@@ -163,9 +165,7 @@ def _validation(manifest: schema.Manifest, arrays: Arrays, number: int) -> Valid
     require(all((m.by == "absent") != bool(m.found_as) for m in saved.markers), "markers")
     require(not saved.diagnosis or saved.diagnosis.positive in manifest.data.classes, folder)
     outputs = arrays.numbers(f"{folder}/outputs", (n, design.outcome.n_outputs))
-    only = None
-    if design.covariates:
-        only = _predictions(arrays, f"{folder}/alone", design.outcome, (n,))
+    offsets = model.offset(design.covariates.values if design.covariates else None)
     require(all(len(places) == n for _, places in saved.groups.values()), folder)
     stated = asdict(saved)
     design = _with_missing_tables(design, stated.pop("missing_tables"))
@@ -177,7 +177,7 @@ def _validation(manifest: schema.Manifest, arrays: Arrays, number: int) -> Valid
     )
     values = arrays.numbers(f"{folder}/values", (n, found), finite=False)
     stated["prevalence"] = Settings.from_json(manifest.settings).prevalence
-    return Validation(**stated, design=design, values=values, covariates_only=only)
+    return Validation(**stated, design=design, values=values, offsets=offsets)
 
 
 def _predictions(arrays: Arrays, name: str, outcome: Outcome, shape: Shape) -> np.ndarray:

@@ -5,6 +5,7 @@ import numpy as np
 from efs.bundle import schema
 from efs.bundle.model import encode_model
 from efs.bundle.schema import converted
+from efs.core.network import answers
 from efs.data.design import Design
 from efs.methods.registry import RECOMMENDED
 from efs.study.scoring.validation import Validation
@@ -116,8 +117,8 @@ def _panel(study: Study) -> dict[str, np.ndarray]:
 
 def _validation(validation: Validation, folder: str) -> dict[str, np.ndarray]:
     arrays = {"outputs": validation.evaluation.probabilities, "values": validation.values}
-    if validation.covariates_only is not None:
-        arrays["alone"] = validation.covariates_only
+    if validation.offsets is not None:
+        arrays["alone"] = answers(validation.offsets)
     return {f"{folder}/{n}": a for n, a in arrays.items()} | _design(validation.design, folder)
 
 

@@ -28,7 +28,7 @@ def validation_charts(validation: Validation) -> dict[str, go.Figure]:
     if isinstance(truth, Survival):
         return {"risk-groups": risk_groups(held)} | more
     if isinstance(truth, Values):
-        return {"values": against_truth(truth, held.predicted[0], validation.sample_names)}
+        return {"values": against_truth(held, validation.sample_names)}
     positives = [truth.names.index(test.positive)] if test else np.unique(truth.y)[:6].tolist()
     charts = {"roc": roc_chart(held, positives, test)}
     charts["confusion"] = confusion_matrix(confusion_table(held, held.predicted[0]))

@@ -1,13 +1,15 @@
 """A test's ROC curve and calibration, and its score at each site."""
 
+from itertools import product
+
 import numpy as np
 import plotly.graph_objects as go
 
 from efs.charts.intervals import error_bars, scores_against_chance
-from efs.charts.theme import BLUE, GREY, INK, class_colours, new_figure, plain, short_names
+from efs.charts.theme import BLUE, GREY, INK, ORANGE, class_colours, new_figure, plain, short_names
 from efs.study.scoring.diagnosis import Diagnosis
 from efs.study.scoring.forecasts import Forecasts
-from efs.study.scoring.held_out import HeldOut
+from efs.study.scoring.held_out import WITH_COVARIATES, WITHOUT_PANEL, HeldOut
 from efs.study.study import Study
 from efs.study.views.class_tables import roc_curve
 from efs.wording import points
@@ -20,6 +22,7 @@ _DIAGONAL = {
     "y1": 1,
     "line": {"color": GREY, "dash": "dot"},
 }
+_ALONE = {"color": ORANGE, "width": 2, "dash": "dashdot"}
 _SHARES = {"range": [-0.02, 1.02], "tickformat": ".0%"}
 
 
@@ -27,16 +30,23 @@ def roc_chart(held: HeldOut, positives: list[int], test: Diagnosis | None) -> go
     """A curve for each of these classes, against all other samples."""
     classes = held.design.outcome.categories.names
     figure = new_figure("False positive rate (1 − specificity)", "True positive rate (sensitivity)")
-    for k in positives:
-        false_rate, true_rate, area = roc_curve(held, k)
-        area = test.auc.value if test else area
+    models = [(held, WITH_COVARIATES if held.design.covariates else "", test.auc if test else None)]
+    if held.of_covariates:
+        models.append((held.of_covariates, WITHOUT_PANEL, test.covariates_auc if test else None))
+    for k, (own, model, auc) in product(positives, models):
+        false_rate, true_rate, area = roc_curve(own, k)
+        area = auc.value if auc else area
         result = "never tested" if np.isnan(area) else f"AUC {points(area) / 100:.2f}"
+        name = short_names(classes)[classes[k]]
+        if model:
+            name = model if test else f"{name}, {model.lower()}"
+        look = {"width": 2.5} if own is held else {"width": 1.5, "dash": "dash"}
         figure.add_scatter(
             x=false_rate.tolist() or [None],
             y=true_rate.tolist() or [None],
-            name=f"{short_names(classes)[classes[k]]}: {result}",
+            name=f"{name}: {result}",
             mode="lines",
-            line={"color": class_colours(classes)[classes[k]], "width": 2.5},
+            line={"color": class_colours(classes)[classes[k]], **look},
             hovertemplate="Sensitivity %{y:.0%}<br>False positives %{x:.0%}<extra></extra>",
         )
     if test:
@@ -58,9 +68,21 @@ def calibration_chart(forecasts: Forecasts) -> go.Figure:
     figure = new_figure(
         f"Probability of {plain(forecasts.event, 32)}", "Observed share", margin_t=10
     )
+    if forecasts.covariates_alone:
+        alone = forecasts.covariates_alone.groups()
+        figure.add_scatter(
+            x=alone["predicted"],
+            y=alone["seen"],
+            name=WITHOUT_PANEL,
+            mode="lines+markers",
+            line=_ALONE,
+            marker={"symbol": "diamond-open", "size": 7},
+            hovertemplate="Predicted %{x:.0%}, seen %{y:.0%}<extra></extra>",
+        )
     figure.add_scatter(
         x=table["predicted"],
         y=table["seen"],
+        name=WITH_COVARIATES if forecasts.covariates_alone else None,
         mode="lines+markers",
         line={"color": BLUE},
         marker={"size": 9},
@@ -75,8 +97,10 @@ def decision_curve(forecasts: Forecasts) -> go.Figure:
     thresholds = np.linspace(0.01, 0.9, 90) * min(1, max(10 * share, 0.1))
     panel, everyone = forecasts.net_benefits(thresholds)
     figure = new_figure("Probability at which one would act", "Net benefit", showlegend=True)
-    lines = {
-        "By the panel": (panel, {"color": BLUE, "width": 2.5}),
+    alone = forecasts.covariates_alone
+    lines: dict[str, tuple[np.ndarray, dict]] = {
+        WITH_COVARIATES if alone else "By the panel": (panel, {"color": BLUE, "width": 2.5}),
+        **({WITHOUT_PANEL: (alone.net_benefits(thresholds)[0], _ALONE)} if alone else {}),
         "On all": (everyone, {"color": GREY, "dash": "dash"}),
         "On none": (0 * panel, {"color": GREY, "dash": "dot"}),
     }

@@ -8,10 +8,11 @@ import plotly.graph_objects as go
 import scipy  # scipy.stats is slow to import
 from scipy.special import ndtri
 
-from efs.charts.theme import BLUE, GREY, VERMILION, axis, new_figure, plain, translucent
+from efs.charts.theme import BLUE, GREY, ORANGE, VERMILION, axis, new_figure, plain, translucent
 from efs.outcomes import Survival, Values
-from efs.study.scoring.held_out import HeldOut
-from efs.study.scoring.risk import split_by_risk
+from efs.outcomes.incidence import incidence
+from efs.study.scoring.held_out import WITH_COVARIATES, WITHOUT_PANEL, HeldOut
+from efs.study.scoring.risk import groupings
 from efs.study.study import Study
 from efs.wording import capitalised
 
@@ -111,11 +112,28 @@ def _band(times: np.ndarray, group: Survival, colour: str, name: str) -> list[go
 
 
 def risk_groups(held: HeldOut) -> go.Figure:
-    truth, is_high, ratio = split_by_risk(held)
-    sides = {"Low risk": ~is_high, "High risk": is_high}
-    figure = kaplan_meier({name: truth.take(np.flatnonzero(side)) for name, side in sides.items()})
-    if ratio:
-        text = "Hazard ratio {:.2f}<br>(95% interval {:.2f} to {:.2f})".format(*ratio)
+    """Draw the model's two groups, and those of any covariates alone as thin lines."""
+    found = groupings(held)
+    (_, own), *others = found.items()
+    figure = kaplan_meier(own.sides)
+    for model, groups in others:
+        for (name, group), colour in zip(groups.sides.items(), (BLUE, VERMILION), strict=False):
+            curve = incidence(group)
+            figure.add_scatter(
+                x=curve.times,
+                y=1 - curve.risk,
+                name=f"{name}, {model.lower()}",
+                mode="lines",
+                line={"color": colour, "shape": "hv", "width": 1.2, "dash": "dot"},
+                hovertemplate="%{y:.0%} at %{x:.4g}<extra></extra>",
+            )
+    ratios = [
+        "{}{:.2f} ({:.2f} to {:.2f})".format(f"{model}: " * (model != "Panel"), *groups.ratio)
+        for model, groups in found.items()
+        if groups.ratio
+    ]
+    if ratios:
+        text = "<br>".join(["Hazard ratio (95% interval)", *ratios])
         place = {"xref": "x domain", "yref": "y domain", "x": 0.02, "y": 0.02}
         figure.add_annotation(
             text=text, showarrow=False, align="left", xanchor="left", yanchor="bottom", **place
@@ -123,38 +141,47 @@ def risk_groups(held: HeldOut) -> go.Figure:
     return figure
 
 
-def against_truth(truth: Values, predicted: np.ndarray, samples: Sequence[str] = ()) -> go.Figure:
+def against_truth(held: HeldOut, samples: Sequence[str]) -> go.Figure:
+    """Draw each sample's mean prediction. `samples` are the names of the design's samples."""
+    scored = np.flatnonzero(held.weights)
+    truth = held.scored.outcome
+    assert isinstance(truth, Values)
+    models = {WITHOUT_PANEL: held.of_covariates, WITH_COVARIATES: held}
+    predicted = {
+        name: own.by_sample(own.outputs[own.best, :, 0])[scored]
+        for name, own in models.items()
+        if own
+    }
+    if held.design.sites is not None and held.blocks and not held.blocks.are_new:
+        blocks = held.tested_blocks.take(scored)
+        truth = replace(truth, y=blocks.centred(truth.y), name=f"{truth.name}, within site")
+        predicted = {name: blocks.centred(each) for name, each in predicted.items()}
     title = plain(truth.title, 40)
     ends = [truth.y.min(), truth.y.max()]
-    figure = new_figure(f"Measured {title}", f"Predicted {title}", height=420, showlegend=False)
-    figure.add_scatter(
-        x=ends, y=ends, mode="lines", line={"color": GREY, "dash": "dot"}, hoverinfo="skip"
+    figure = new_figure(
+        f"Measured {title}", f"Predicted {title}", height=420, showlegend=len(predicted) > 1
     )
-    return figure.add_scatter(
-        x=truth.y,
-        y=predicted,
-        mode="markers",
-        marker={"color": BLUE, "size": 8 if len(truth) < 500 else 4, "opacity": 0.75},
-        hovertext=[plain(sample) for sample in samples] or "",
-        hovertemplate="%{hovertext}<br>measured %{x:.4g}, predicted %{y:.4g}<extra></extra>",
-    )
+    line = {"color": GREY, "dash": "dot"}
+    figure.add_scatter(x=ends, y=ends, mode="lines", line=line, hoverinfo="skip", showlegend=False)
+    for name, values in predicted.items():
+        look = {"color": ORANGE, "symbol": "diamond-open"} if name == WITHOUT_PANEL else {}
+        figure.add_scatter(
+            x=truth.y,
+            y=values,
+            name=name if held.design.covariates else None,
+            mode="markers",
+            marker={"color": BLUE, "size": 8 if len(truth) < 500 else 4, "opacity": 0.75} | look,
+            hovertext=[plain(samples[row]) for row in np.unique(held.rows)[scored]],
+            hovertemplate="%{hovertext}<br>measured %{x:.4g}, predicted %{y:.4g}<extra></extra>",
+        )
+    return figure
 
 
 def held_out_chart(study: Study) -> go.Figure:
-    """Each sample with the mean of its held-out predictions."""
     held = study.held_out
     if held.design.outcome.kind == "survival":
         return risk_groups(held)
-    scored = np.flatnonzero(held.weights)
-    truth = held.scored.outcome
-    predicted = held.by_sample(study.evaluation.predicted)[scored]
-    assert isinstance(truth, Values)
-    if study.design.sites is not None and held.blocks and not held.blocks.are_new:
-        blocks = held.tested_blocks.take(scored)
-        truth = replace(truth, y=blocks.centred(truth.y), name=f"{truth.name}, within site")
-        predicted = blocks.centred(predicted)
-    samples = [study.source.samples[row] for row in np.unique(held.rows)[scored]]
-    return against_truth(truth, predicted, samples)
+    return against_truth(held, study.source.samples)
 
 
 def value_histogram(values: Values, height: int) -> go.Figure:

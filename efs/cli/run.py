@@ -177,6 +177,7 @@ def save(study: Study, path: str) -> None:
 
 
 def _in_words(study: Study) -> str:
+    from efs.study.scoring.words import error_in_words
     from efs.study.views.effects import chance_in_words
     from efs.study.views.samples import cohort_in_words, forecast_in_words
     from efs.study.views.tables import figures_table, panel_table
@@ -198,6 +199,7 @@ def _in_words(study: Study) -> str:
             lines.append(f"Positive class: {test.positive}")
         figures = figures_table(test, study.risk, study.forecasts, study.settings.prevalence)
         lines += map(": ".join, figures.to_numpy())
+        lines += filter(None, [error_in_words(study.held_out, study.source.units)])
         table = panel_table(study).filter(_COLUMNS_SHOWN).head(_ROWS_SHOWN)
         table["q"] = table["q"].map("{:.2g}".format)
         table["feature"] = [study.source.label_of(i) for i in study.panel.features[:_ROWS_SHOWN]]

@@ -40,11 +40,12 @@ def figures_of(study: Study) -> list[Figure]:
     figures = [*_of_performance(study), *(_of_markers(study) if study.evaluation.signal else ())]
     for number, each in enumerate(study.validations, 1):
         section = f"validation-{number}"
+        what = say.what_predicts(each.held_out, study.source.units)
         captions = {
             "roc": "ROC curve.",
             "confusion": "Calls, as percentages of each true class.",
-            "risk-groups": say.RISK_GROUPS,
-            "values": "Predicted against measured values; the line is perfect.",
+            "risk-groups": sentences(say.RISK_GROUPS, what),
+            "values": sentences("Predicted against measured values; the line is perfect.", what),
         }
         if each.forecasts:
             captions |= say.forecast_captions(each.forecasts, each.prevalence, bool(each.risk))

@@ -10,7 +10,7 @@ from efs.data.design import question_of
 from efs.report import checklist, figures, methods, wording
 from efs.study.external.equation import equation, equation_table
 from efs.study.study import Study
-from efs.study.views import class_tables, tables
+from efs.study.views import class_tables, clinical, tables
 from efs.study.views.effects import chance_in_words
 from efs.study.views.samples import cohort_in_words
 from efs.study.views.verdict import rival_tests
@@ -37,6 +37,7 @@ def render_report(study: Study) -> str:
         methods=methods.methods_of(study),
         checklist=checklist.checklist(study),
         tables=tables,
+        clinical=clinical,
         rival_tests=rival_tests,
         plotly=get_plotlyjs(),
         saving=figures.SAVING,

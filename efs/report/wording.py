@@ -1,6 +1,6 @@
 """What the pages and the report say about a study, in the same words. All of it is plain text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from efs.charts.markers import MOST_IN_A_FOREST
 from efs.charts.panel import MAX_NAMED_ROWS
@@ -12,7 +12,8 @@ from efs.study.scoring.comparison import Comparison
 from efs.study.scoring.diagnosis import Diagnosis
 from efs.study.scoring.evaluation import SIGNIFICANCE
 from efs.study.scoring.forecasts import Forecasts
-from efs.study.scoring.held_out import comparable
+from efs.study.scoring.held_out import HeldOut, comparable
+from efs.study.scoring.words import error_in_words
 from efs.study.study import Study
 from efs.study.views.methods_section import paper_values
 from efs.wording import counted, listed, points, quoted, sentences
@@ -126,6 +127,8 @@ def diagnosis_note(study: Study) -> str:
         f"For {quoted(test.positive)}, on" if test else "On",
         "held-out samples, with 95% intervals.",
         picked and f"They allow for having picked {' and '.join(picked)}.",
+        study.design.covariates
+        and f"Unless marked, they are of the panel with {listed(study.design.covariates.levels)}.",
         threshold_note(test),
     )
 
@@ -137,9 +140,12 @@ def forecast_captions(
     at = f"At the {'stated' if prevalence else 'sample’s own'} prevalence, {share}."
     if is_risk:
         at = f"Allowing for censoring, {share} had {forecasts.event}."
+    helps = "the panel helps where it lies above both others"
+    if forecasts.covariates_alone:
+        helps = "the panel adds only where its line lies above the covariates' and both others"
     return {
         "calibration": f"Calibration: on the dotted line, a probability means what it says. {at}",
-        "decision-curve": f"Decision curve: the panel helps where it lies above both others. {at}",
+        "decision-curve": f"Decision curve: {helps}. {at}",
     }
 
 
@@ -176,8 +182,20 @@ def tables_note(study: Study) -> str:
 
 
 def held_out_note(study: Study) -> str:
-    together = " The covariates are part of the prediction." if study.design.covariates else ""
-    return HELD_OUT[study.design.outcome.kind][1] + together
+    caption = HELD_OUT[study.design.outcome.kind][1]
+    return sentences(caption, what_predicts(study.held_out, study.source.units))
+
+
+def what_predicts(held: HeldOut, units: Mapping[str, str]) -> str:
+    """Say what is in the prediction of a time or a value, and how far off a value typically is."""
+    covariates = held.design.covariates
+    text = covariates and f"The panel predicts together with {listed(covariates.levels)}."
+    if covariates and held.of_covariates and held.design.outcome.kind == "survival":
+        text = (
+            f"The bold curves are of the panel together with {listed(covariates.levels)}, and the "
+            "dotted ones of the covariates alone, cut at their own median."
+        )
+    return sentences(text, error_in_words(held, units))
 
 
 def heat_map_caption(study: Study) -> str:

@@ -113,7 +113,7 @@ class Study(Results):
             summary["within_subjects"] = own
         if self.diagnosis:
             summary["test"] = to_json(self.diagnosis)
-        return summary | summary_of(self.forecasts, self.risk, self.subgroups)
+        return summary | summary_of(self.forecasts, self.risk, self.subgroups, self.held_out)
 
     def predict(
         self,

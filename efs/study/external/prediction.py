@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from efs.core.network import answers
 from efs.data.asking import without_outcome
 from efs.data.dataset import Dataset
 from efs.data.design import Design
@@ -47,7 +46,6 @@ class Prediction:
     score: float | None  # on those, in the study's measure
     outputs: np.ndarray  # samples × outputs, with classes taken to be equally common
     covariates: Covariates | None
-    covariates_only: np.ndarray | None  # what they alone predict
     alignment: Alignment
     subset: Subset
 
@@ -110,7 +108,6 @@ def predict(
     if known is not None and predictor.trained is None:
         text = "A model file cannot tell its own training samples, so a score may be too high."
         warnings.append(Finding("seen", text))
-    offset = model.offset(facts)
     return Prediction(
         table=_table(predictor, dataset, outputs, predicted, prevalence, checks),
         warnings=(*warnings, *_of_the_truth(truth, predicted)),
@@ -118,7 +115,6 @@ def predict(
         score=known.score(predicted[truth.rows]) if known is not None and known.varies else None,
         outputs=outputs,
         covariates=covariates,
-        covariates_only=None if offset is None else answers(offset),
         alignment=new,
         subset=subset,
     )

@@ -62,9 +62,9 @@ def validate(
     design = replace(design, tables=(), missing_tables=_lacking_tables(new, rows), test_mask=None)
     if design.is_confounded:
         raise confounding(dataset)
-    only = None if prediction.covariates_only is None else prediction.covariates_only[rows]
+    offsets = predictor.model.offset(design.covariates.values if design.covariates else None)
     evaluation, diagnosis = judge(
-        design, prediction.outputs[rows], only, predictor.diagnosis, predictor.settings
+        design, prediction.outputs[rows], offsets, predictor.diagnosis, predictor.settings
     )
 
     remarks = [text for text in prediction.warnings if text.code not in ("adjustment", "seen")]
@@ -84,7 +84,7 @@ def validate(
         design=design,
         markers=new.markers,
         values=new.given[rows],
-        covariates_only=only,
+        offsets=offsets,
         adjustments=(*map(str, prediction.adjustments), *_translations(dataset.options)),
         remarks=tuple(dict.fromkeys(map(str, remarks))),
         other_scale=any(text.code == "scale" for text in prediction.warnings),

@@ -12,7 +12,7 @@ from scipy.special import logit, ndtr, ndtri
 
 from efs.data.design import Design
 from efs.data.preparation.scaling import Scaling
-from efs.outcomes import Outcome
+from efs.outcomes import Outcome, Values
 from efs.outcomes.base import Blocks
 from efs.study.scoring.held_out import HeldOut
 
@@ -29,12 +29,18 @@ class Added(NamedTuple):
 
 def added_value(held: HeldOut, best: int) -> Added:
     """Test whether the panel whose size is at the place `best` adds to the covariates."""
+    p_value, effect = adjusted_effect(held, best)
+    return Added(p_value, None if held.design.outcome.kind == "value" else effect)
+
+
+def adjusted_effect(held: HeldOut, best: int) -> tuple[float, tuple[float, float, float] | None]:
+    """Give the p-value, and the ratio or the change in a value for one standard deviation."""
     design = held.tested
     outcome = design.outcome
     blocks = held.tested_blocks
     C = _covariates(design, blocks)
     residuals = blocks.centred(_left_by(C, outcome))
-    scores = np.array([blocks.centred(held.by_sample(each)) for each in _panel_scores(held)])
+    scores = panel_scores(held)
     within = blocks.centred(C)
     adjusted = scores - within @ (np.linalg.pinv(within, rcond=1e-4) @ scores)
     terms = (adjusted * residuals).sum(axis=2)  # sizes × samples
@@ -49,29 +55,45 @@ def added_value(held: HeldOut, best: int) -> Added:
     # Each sample was in the others' training folds, which about doubles the variance.
     widening = 1 if held.external else np.sqrt(2)
     p_value = float(min(2 * ndtr(-(z - optimism) / widening), 1))
-    if outcome.kind == "value" or outcome.n_outputs > 2:
-        return Added(p_value, None)
+    if outcome.n_outputs > 2:
+        return p_value, None
 
     score = scores[best, :, -1] / (scores[best, :, -1].std() or 1)
     slope = outcome.regress(np.column_stack([C, score]))[-1, -1]
     information = np.square(residuals[:, -1] * adjusted[best, :, -1]).sum()
     error = scores[best, :, -1].std() / np.sqrt(information + 1e-12)
+    if isinstance(outcome, Values):
+        left = outcome.y - C @ outcome.regress(C)[0, 1:]
+        error *= left.std()  # since the residuals are standardised
     if z > 1 and slope > 0:  # the test's own, so that the two agree
         error = slope / z
     logs = slope - optimism * error + np.array([0, -1, 1]) * _Z * widening * error
-    ratio, low, high = np.exp(np.clip(logs, -30, 30)).tolist()
-    return Added(p_value, (ratio, low, high))
+    effect, low, high = logs if outcome.kind == "value" else np.exp(np.clip(logs, -30, 30))
+    return p_value, (float(effect), float(low), float(high))
 
 
-def _panel_scores(held: HeldOut) -> np.ndarray:
+def panel_scores(held: HeldOut) -> np.ndarray:
     """Put the outputs on the regression's scale, and take out the covariates' part.
 
-    The result is sizes × entries × outputs.
+    The result is sizes × tested samples × outputs, centred within blocks.
     """
     scores = held.outputs
     if held.design.outcome.kind == "classes":
         scores = logit(np.clip(scores, 1e-6, 1 - 1e-6))
-    return scores if held.offsets is None else scores - held.offsets
+    if held.offsets is not None:
+        own = scores - held.offsets
+        if held.external and held.design.outcome.kind == "classes":
+            # Calibration scaled the covariates' part too, so what is left of it is fitted.
+            part = held.offsets[:, :1] - held.offsets[:, 0].mean()
+            own = own - part @ (np.linalg.pinv(part) @ own)
+        scores = own
+    return np.array([held.tested_blocks.centred(held.by_sample(each)) for each in scores])
+
+
+def site_columns(blocks: Blocks) -> np.ndarray:
+    """Mark the samples of each block, unless there is one block or there are very many."""
+    count = blocks.codes.max() + 1
+    return np.equal.outer(blocks.codes, np.arange(count * (1 < count <= MOST_SITE_COLUMNS))) * 1.0
 
 
 def _covariates(design: Design, blocks: Blocks) -> np.ndarray:
@@ -83,8 +105,7 @@ def _covariates(design: Design, blocks: Blocks) -> np.ndarray:
     curves = np.hstack([numbers**2, numbers**3, np.abs(numbers)])
     if design.n_subjects >= SUBJECTS_A_COLUMN * (C.shape[1] + curves.shape[1]):
         C = np.hstack([C, curves])
-    if 0 < blocks.codes.max() < MOST_SITE_COLUMNS:
-        C = np.hstack([C, np.eye(blocks.codes.max() + 1)[blocks.codes]])
+    C = np.hstack([C, site_columns(blocks)])
     return Scaling.of(C).apply(C).astype(float)
 
 

@@ -32,6 +32,7 @@ class Diagnosis:
     sensitivity: Estimate
     specificity: Estimate
     threshold: Share | None = None  # on the positive class's probability; None for even odds
+    covariates_auc: Estimate | None = None  # of any covariates alone
 
     def predictive_values(self, prevalence: float) -> tuple[Estimate, Estimate]:
         """Give the positive and the negative predictive value at this prevalence.
@@ -129,7 +130,10 @@ def diagnose(
         )
     )
     cut = float(np.clip(cut, 1e-12, 1 - 1e-12))
-    return Diagnosis(positive, auc, sensitivity, specificity, cut if chooses else threshold)
+    alone = None
+    if held.of_covariates:
+        alone = diagnose(held.of_covariates, positive, Settings(), estimate).auc
+    return Diagnosis(positive, auc, sensitivity, specificity, cut if chooses else threshold, alone)
 
 
 def _cuts(scores: np.ndarray, is_case: np.ndarray, weights: np.ndarray, share: float) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Probabilities set against what happened: for two classes, or for an event by a time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -27,6 +27,7 @@ class Forecasts:
     weights: np.ndarray  # they sum to 1
     subjects: float  # as many as would be this precise
     event: str  # in words
+    covariates_alone: "Forecasts | None" = None
 
     @property
     def share(self) -> float:
@@ -108,7 +109,10 @@ class Forecasts:
             "slope": "slope",
             "intercept": "intercept",
         }
-        return {key: round(getattr(self, name), 4) for key, name in names.items()}
+        summary = {key: round(getattr(self, name), 4) for key, name in names.items()}
+        if self.covariates_alone:
+            summary["covariates_brier"] = round(self.covariates_alone.brier, 4)
+        return summary
 
 
 def of_classes(held: HeldOut, positive: str, prevalence: float | None) -> Forecasts:
@@ -137,10 +141,14 @@ def of_survival(held: HeldOut, risk: Risk) -> Forecasts:
             own[part] = fitted.of(log_hazards(held, size)[part])
     happened, standing = status_at(held, risk.horizon)
     weights = np.concatenate([own * standing for own in held.left_out.values()])
+    happened = np.tile(happened, len(risks))
+    if risk.observed is not None:  # the draws leave some samples out more often than others
+        wanted = np.array([1 - risk.observed, risk.observed])
+        weights *= (wanted / np.bincount(happened, weights, 2).clip(1e-300))[1 * happened]
     outcome = held.design.outcome
     assert isinstance(outcome, Survival)
     return Forecasts(
-        np.tile(happened, len(risks)),
+        happened,
         np.concatenate([*risks.values()]),
         weights / weights.sum(),
         len(np.unique(held.design.subjects[held.rows[standing > 0]])),
@@ -152,5 +160,12 @@ def forecasts_of(
     held: HeldOut, test: Diagnosis | None, risk: Risk | None, prevalence: float | None
 ) -> Forecasts | None:
     if test:
-        return of_classes(held, test.positive, prevalence)
-    return of_survival(held, risk) if risk and risk.auc else None
+        found = of_classes(held, test.positive, prevalence)
+    elif risk and risk.auc:
+        found = of_survival(held, risk)
+    else:
+        return None
+    if not (alone := held.of_covariates):
+        return found
+    own = forecasts_of(alone, test, risk and risk.covariates_alone, prevalence)
+    return replace(found, covariates_alone=own)

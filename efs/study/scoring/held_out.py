@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from efs.core.network import answers
 from efs.data.design import Design
@@ -16,6 +17,10 @@ from efs.runtime.batches import batches
 from efs.runtime.memo import Memo
 from efs.study.fitting.fold import Fold
 from efs.study.fitting.procedure import TOGETHER
+
+# Wherever covariates are in a prediction, its figures are labelled by these names.
+WITH_COVARIATES = "Panel with covariates"
+WITHOUT_PANEL = "Covariates alone"
 
 SIZE_PENALTY = 0.01  # for each doubling of the size
 DRAWS = 1000
@@ -112,11 +117,27 @@ class HeldOut:
 
     @classmethod
     def of_cohort(
-        cls, design: Design, outputs: np.ndarray, predicted: np.ndarray, seed: int
+        cls,
+        design: Design,
+        outputs: np.ndarray,
+        predicted: np.ndarray,
+        seed: int,
+        offsets: np.ndarray | None = None,
     ) -> Self:
         """Gather the outputs of one model for one site or cohort."""
         tests = [np.arange(len(design))]
-        return cls(design, tests, [1], outputs[None], predicted, seed, design.blocks, external=True)
+        return cls(design, tests, [1], outputs[None], predicted, seed, design.blocks, True, offsets)
+
+    @cached_property
+    def of_covariates(self) -> "HeldOut | None":
+        """Give the outputs of the covariates alone, to be judged as the panel's are."""
+        if (outputs := self.offsets) is None:
+            return None
+        if self.design.outcome.kind == "classes":
+            outputs = expit(outputs) + 1e-9
+            outputs /= outputs.sum(axis=1, keepdims=True)
+        alone = outputs[None], answers(outputs)[None]
+        return HeldOut(self.design, self.tests, [1], *alone, self.seed, self.blocks, self.external)
 
     @cached_property
     def rows(self) -> np.ndarray:

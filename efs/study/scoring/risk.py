@@ -1,7 +1,7 @@
 """The risk of the event by a chosen time."""
 
 from dataclasses import dataclass, replace
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,8 +12,8 @@ from efs.errors import InputError
 from efs.outcomes import Outcome, Survival
 from efs.outcomes.survival import concordant_pairs
 from efs.study.scoring.calibration import factors, log_hazards
-from efs.study.scoring.diagnosis import Estimate
-from efs.study.scoring.held_out import HeldOut
+from efs.study.scoring.diagnosis import Estimate, Share
+from efs.study.scoring.held_out import WITH_COVARIATES, WITHOUT_PANEL, HeldOut
 from efs.typecheck import NonNegative
 
 _ROUND_TIMES = {
@@ -33,12 +33,26 @@ class Risk:
     slope: NonNegative  # on the model's score
     hazard: NonNegative  # the baseline's, summed up to the horizon
     auc: Estimate | None = None  # None where too few were followed for so long
+    observed: Share | None = None  # had the event by then; older studies do not say
+    covariates_alone: "Risk | None" = None
+
+    @property
+    def covariates_auc(self) -> Estimate | None:
+        return self.covariates_alone.auc if self.covariates_alone else None
 
     def of(self, scores: np.ndarray) -> np.ndarray:
         return -np.expm1(-self.hazard * np.exp(np.minimum(self.slope * scores, 50)))
 
     def tested_on(self, held: HeldOut) -> "Risk":
-        return replace(self, auc=_auc(held, self.horizon))
+        alone = None
+        if self.covariates_alone and held.of_covariates:
+            alone = self.covariates_alone.tested_on(held.of_covariates)
+        happened, standing = status_at(held, self.horizon)
+        weights = held.by_entry()[0] * standing
+        observed = float(np.average(happened, weights=weights)) if weights.any() else None
+        return replace(
+            self, auc=_auc(held, self.horizon), observed=observed, covariates_alone=alone
+        )
 
 
 def horizon_for(outcome: Outcome, wanted: float | None) -> float | None:
@@ -68,9 +82,13 @@ def is_within(outcome: Survival, horizon: float) -> bool:
 
 def fit_risk(held: HeldOut, horizon: float) -> Risk:
     """Fit the risk to the held-out scores, which are as good as a new sample's will be."""
-    best = held.best
-    slope = factors(held, held.rows >= 0)[best]
-    return risk_from(held, best, slope, held.by_entry()[0], horizon).tested_on(held)
+
+    def fitted(own: HeldOut) -> Risk:
+        slope = factors(own, own.rows >= 0)[own.best]
+        return risk_from(own, own.best, slope, own.by_entry()[0], horizon)
+
+    alone = fitted(held.of_covariates) if held.of_covariates else None
+    return replace(fitted(held), covariates_alone=alone).tested_on(held)
 
 
 def risk_from(held: HeldOut, size: int, slope: float, weights: np.ndarray, horizon: float) -> Risk:
@@ -94,7 +112,8 @@ def status_at(held: HeldOut, horizon: float) -> tuple[np.ndarray, np.ndarray]:
     at_risk = np.bincount(at)[::-1].cumsum()[::-1] - deaths
     followed = np.cumprod(1 - np.bincount(at, ~outcome.events) / np.maximum(at_risk, 1))
     had_event = outcome.events & (outcome.times <= horizon)
-    until = np.searchsorted(times, np.minimum(outcome.times, horizon), "right") - 1
+    # An event is seen if follow-up lasted until just before it, so its weight is 1 / G(T−).
+    until = np.where(had_event, at, np.searchsorted(times, horizon, "right")) - 1
     share = np.where(until < 0, 1, followed[until])
     weights = (had_event | (outcome.times > horizon)) / np.maximum(share, 1e-12)
     sample = np.unique(held.rows, return_inverse=True)[1]
@@ -137,25 +156,47 @@ def _auc(held: HeldOut, horizon: float) -> Estimate | None:
     return Estimate(value, *held.interval(draws, value))
 
 
-def split_by_risk(held: HeldOut) -> tuple[Survival, np.ndarray, tuple[float, ...] | None]:
+class RiskGroups(NamedTuple):
+    outcome: Survival  # of the scored samples
+    is_high: np.ndarray
+    ratio: tuple[float, ...] | None  # of the hazards, with its 95% interval
+
+    @property
+    def sides(self) -> dict[str, Survival]:
+        """Give the outcomes of each group that has any samples."""
+        masks = {"Low risk": ~self.is_high, "High risk": self.is_high}
+        return {name: self.outcome.take(np.flatnonzero(m)) for name, m in masks.items() if m.any()}
+
+
+def groupings(held: HeldOut) -> dict[str, RiskGroups]:
+    """Split the samples by the model, and by any covariates alone. The keys say which it is."""
+    groups = {WITH_COVARIATES if held.design.covariates else "Panel": split_by_risk(held)}
+    if held.of_covariates:
+        groups[WITHOUT_PANEL] = split_by_risk(held.of_covariates, at_own_median=True)
+    return groups
+
+
+def split_by_risk(held: HeldOut, at_own_median: bool = False) -> RiskGroups:
     """Split the scored samples into high and low risk.
 
-    The result is their outcomes, which of them are of high risk, and the hazard ratio with its 95%
-    interval. A score of 0 is the median in training. Each block is cut at its own, so that both
-    groups have the same mix of blocks.
+    A score of 0 is the median in training. Each block is cut at its own, so that both groups have
+    the same mix of blocks.
     """
     scored = np.flatnonzero(held.weights)
     design = held.scored
     truth = design.outcome
     assert isinstance(truth, Survival)
     scores = pd.Series(held.by_sample(held.outputs[held.best, :, 0])[scored])
-    if held.blocks:
+    if held.blocks or at_own_median:
         scores -= scores.groupby(held.tested_blocks.codes[scored]).transform("median")
     is_high = scores.to_numpy() > 0
+    if at_own_median and np.sum(scores < 0) > is_high.sum():  # a stage may hold the median
+        is_high = scores.to_numpy() >= 0
     own = design.independent_rows()
     if not 0 < is_high[own][truth.events[own]].mean() < 1:
-        return truth, is_high, None
+        return RiskGroups(truth, is_high, None)
     (slope,), (error,) = truth.take(own).cox(1.0 * is_high[own, None], 1e-6)
     # Each sample was in the others' training folds, which about doubles the variance.
     margin = ndtri(0.975) * error * (1 if held.external else np.sqrt(2))
-    return truth, is_high, tuple(np.exp(slope + np.array([0, -margin, margin])).tolist())
+    ratio = np.exp(slope + np.array([0, -margin, margin]))
+    return RiskGroups(truth, is_high, tuple(ratio.tolist()))

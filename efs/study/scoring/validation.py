@@ -7,8 +7,10 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from efs.core.network import answers
 from efs.data.design import Design
 from efs.data.participants import Participants
+from efs.outcomes.incidence import median_follow_up
 from efs.outcomes.survival import Survival
 from efs.study.scoring.diagnosis import Diagnosis, calls, diagnose
 from efs.study.scoring.evaluation import Evaluation, evaluate
@@ -16,8 +18,10 @@ from efs.study.scoring.forecasts import Forecasts, forecasts_of
 from efs.study.scoring.held_out import HeldOut
 from efs.study.scoring.risk import Risk
 from efs.study.scoring.subgroups import Groups, Subgroups, subgroup_scores
+from efs.study.scoring.typical_error import typical_error
 from efs.study.scoring.words import (
     added_in_words,
+    covariates_auc,
     decimal,
     diagnosis_in_words,
     interval_in_words,
@@ -74,7 +78,7 @@ class Validation:
     design: Design
     markers: list[MarkerMatch]
     values: np.ndarray  # samples × the markers found: prepared, but not rescaled
-    covariates_only: np.ndarray | None  # what they alone predict
+    offsets: np.ndarray | None  # samples × outputs: what the covariates alone predict
     adjustments: tuple[str, ...]
     remarks: tuple[str, ...]  # the other warnings
     other_scale: bool  # the markers were on another scale, and were left so
@@ -120,7 +124,7 @@ class Validation:
     def held_out(self) -> HeldOut:
         outputs = self.evaluation.probabilities
         called = calls(outputs, self.design.outcome, self.diagnosis)
-        return HeldOut.of_cohort(self.design, outputs, called[None], 0)
+        return HeldOut.of_cohort(self.design, outputs, called[None], 0, self.offsets)
 
     @property
     def sentence(self) -> str:
@@ -150,7 +154,8 @@ class Validation:
         span = outcome.by(self.risk.horizon)
         if not self.risk.auc:
             return f"Its follow-up cannot test the risk {span}."
-        return f"For the event {span}, the AUC is {decimal(self.risk.auc)}."
+        alone = covariates_auc(self.risk.covariates_auc)
+        return f"For the event {span}, the AUC is {decimal(self.risk.auc)}.{alone}"
 
     def _score_in_words(self) -> str:
         outcome = self.design.outcome
@@ -201,7 +206,7 @@ class Validation:
         }
         if gain := self.evaluation.over_covariates:
             summary["baseline"] = to_json(gain)
-        return summary | summary_of(self.forecasts, self.risk, self.subgroups)
+        return summary | summary_of(self.forecasts, self.risk, self.subgroups, self.held_out)
 
     def is_like(self, other: "Validation") -> bool:
         """Tell whether both are of one cohort. Two cohorts may share a name, and even ids."""
@@ -215,7 +220,7 @@ class Validation:
     ) -> "Validation":
         """Score the cohort again by a study's positive class, threshold, prevalence and horizon."""
         outputs = self.evaluation.probabilities
-        found, own = judge(self.design, outputs, self.covariates_only, test, settings)
+        found, own = judge(self.design, outputs, self.offsets, test, settings)
         return replace(self, evaluation=found, diagnosis=own).at(risk, settings.prevalence)
 
     def at(self, risk: Risk | None, prevalence: float | None) -> "Validation":
@@ -227,25 +232,31 @@ class Validation:
 
 
 def summary_of(
-    forecasts: Forecasts | None, risk: Risk | None, subgroups: tuple[Subgroups, ...]
+    forecasts: Forecasts | None, risk: Risk | None, subgroups: tuple[Subgroups, ...], held: HeldOut
 ) -> dict[str, Any]:
     """Give the keys that the summaries of a study and a validation share."""
     summary: dict[str, Any] = {"calibration": forecasts.summary()} if forecasts else {}
     if risk:
         summary["risk"] = {"horizon": risk.horizon, "auc": risk.auc and list(risk.auc)}
+        if risk.covariates_auc:
+            summary["risk"]["covariates_auc"] = list(risk.covariates_auc)
+    if isinstance(outcome := held.design.outcome, Survival):
+        summary["median_follow_up"] = median_follow_up(outcome)
+    if found := typical_error(held):
+        summary["typical_error"] = found.error
     return summary | {"subgroups": [entry for each in subgroups for entry in each.summary()]}
 
 
 def judge(
     design: Design,
     outputs: np.ndarray,
-    covariates_only: np.ndarray | None,
+    offsets: np.ndarray | None,
     test: Diagnosis | None,
     settings: Settings,
 ) -> tuple[Evaluation, Diagnosis | None]:
     predicted = [calls(outputs, design.outcome, test)]
-    if covariates_only is not None:
-        predicted.append(covariates_only)
-    held = HeldOut.of_cohort(design, outputs, np.array(predicted), settings.seed)
+    if offsets is not None:
+        predicted.append(answers(offsets))
+    held = HeldOut.of_cohort(design, outputs, np.array(predicted), settings.seed, offsets)
     found = evaluate(held)
     return found, test and diagnose(held, test.positive, settings, found.estimate, test.threshold)

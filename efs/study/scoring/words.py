@@ -1,15 +1,19 @@
 """Figures with their intervals, in words."""
 
-from efs.outcomes import Outcome
+from collections.abc import Mapping
+
+from efs.outcomes import Outcome, Values
 from efs.study.scoring.diagnosis import Diagnosis, Estimate
 from efs.study.scoring.evaluation import SIGNIFICANCE, Evaluation, Gain
+from efs.study.scoring.held_out import HeldOut
 from efs.study.scoring.subgroups import Subgroups
+from efs.study.scoring.typical_error import typical_error
 from efs.wording import listed, points, quoted, sentences
 
 MOST_LISTED = 5  # subgroups; of more, the lowest and the highest are named
 
 
-def percent(found: Estimate) -> str:
+def percent(found: tuple[float, float, float]) -> str:
     return "{}% ({} to {})".format(*map(points, found))
 
 
@@ -21,6 +25,32 @@ def diagnosis_in_words(test: Diagnosis) -> str:
     return (
         f"For {quoted(test.positive)}, the AUC is {decimal(test.auc)}, with sensitivity "
         f"{percent(test.sensitivity)} and specificity {percent(test.specificity)}."
+    ) + covariates_auc(test.covariates_auc)
+
+
+def covariates_auc(auc: Estimate | None) -> str:
+    return f" The covariates alone have an AUC of {decimal(auc)}." if auc else ""
+
+
+def error_in_words(held: HeldOut, units: Mapping[str, str]) -> str:
+    """Say how far off a predicted value typically is. `units` are those of the study's columns."""
+    if not (found := typical_error(held)):
+        return ""
+    outcome = held.design.outcome
+    assert isinstance(outcome, Values)
+
+    def amount(error: float) -> str:
+        return f"{error:.3g}" if error < 100 else f"{error:,.0f}"
+
+    own = f"{amount(found.error)} {units.get(outcome.name, '')}".strip()
+    if outcome.logged:
+        own = f"a factor of {amount(found.error)}"
+    others = f"{amount(found.without_a_model)} with no model"
+    if found.covariates_alone is not None:
+        others = f"{amount(found.covariates_alone)} by the covariates alone and {others}"
+    return (
+        f"{'Within a site, the' if found.within_sites else 'The'} typical (mean absolute) error in "
+        f"{quoted(outcome.name)} is {own}, against {others}."
     )
 
 

@@ -17,7 +17,7 @@ from efs.study.scoring.comparison import Comparison
 from efs.study.scoring.diagnosis import Diagnosis
 from efs.study.scoring.evaluation import Evaluation
 from efs.study.scoring.forecasts import Forecasts
-from efs.study.scoring.held_out import HeldOut
+from efs.study.scoring.held_out import WITH_COVARIATES, WITHOUT_PANEL, HeldOut
 from efs.study.scoring.risk import Risk
 from efs.study.scoring.validation import MarkerMatch, Validation
 from efs.study.scoring.words import decimal, percent
@@ -187,18 +187,28 @@ def figures_table(
 ) -> pd.DataFrame:
     rows = dict(diagnosis_table(test, prevalence).to_numpy()) if test else {}
     if risk and risk.auc and forecasts:
-        rows[f"AUC for {forecasts.event}"] = decimal(risk.auc)
+        alone = decimal(risk.covariates_auc) if risk.covariates_auc else None
+        rows |= _beside(f"AUC for {forecasts.event}", decimal(risk.auc), alone)
     if forecasts:
-        without = f"{forecasts.brier_without_a_model:.3f} with no model"
-        rows["Brier score"] = f"{forecasts.brier:.3f} ({without})"
+        brier = f"{forecasts.brier:.3f} ({forecasts.brier_without_a_model:.3f} with no model)"
+        other = forecasts.covariates_alone
+        rows |= _beside("Brier score", brier, f"{other.brier:.3f}" if other else None)
         rows["Calibration slope"] = f"{forecasts.slope:.2f} (ideally 1)"
         intercept = f"{round(forecasts.intercept, 2) + 0:.2f}".replace("-", "−")
         rows["Calibration intercept"] = f"{intercept} (ideally 0)"
     return pd.DataFrame(rows.items(), columns=["fact", "figure"])
 
 
+def _beside(fact: str, figure: str, of_covariates: str | None) -> dict[str, str]:
+    """Give the row of a figure, and that of any covariates alone, each named for what is in it."""
+    if not of_covariates:
+        return {fact: figure}
+    names = (f"{fact}, {model.lower()}" for model in (WITH_COVARIATES, WITHOUT_PANEL))
+    return dict(zip(names, (figure, of_covariates), strict=True))
+
+
 def diagnosis_table(test: Diagnosis, prevalence: float | None) -> pd.DataFrame:
-    rows = {"AUC": decimal(test.auc)}
+    rows = _beside("AUC", decimal(test.auc), test.covariates_auc and decimal(test.covariates_auc))
     rows |= {"Sensitivity": percent(test.sensitivity), "Specificity": percent(test.specificity)}
     if prevalence:
         for sign, value in zip(

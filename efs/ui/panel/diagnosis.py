@@ -13,12 +13,14 @@ from efs.outcomes.survival import Survival
 from efs.report import wording
 from efs.study.study import Study
 from efs.study.views.class_tables import study_confusion
+from efs.study.views.clinical import Table
 from efs.study.views.tables import diagnosis_table, figures_table
 from efs.ui.shell.workspace import current
 from efs.ui.study import help as tips
 from efs.ui.study.state import change_test
 from efs.ui.widgets.chart import show_chart
 from efs.ui.widgets.controls import bound
+from efs.ui.widgets.tables import show_table
 from efs.ui.widgets.text import escape
 from efs.wording import shortened
 
@@ -67,6 +69,13 @@ def show_figures(table: pd.DataFrame) -> None:
         for fact, figure in table.to_numpy():
             value, _, interval = figure.partition(" ")
             st.metric(fact, value, interval.strip("()"), "off", delta_arrow="off")
+
+
+def show_captioned(table: Table | None) -> None:
+    if table:
+        with st.container(width=900):
+            show_table(table.cells, {}, rows=16)
+        st.caption(escape(table.caption))
 
 
 def choose_horizon(study: Study) -> None:

@@ -18,11 +18,16 @@ from efs.study.external.equation import equation, equation_table
 from efs.study.revising import FIRST_RELEASE, permutation_seconds
 from efs.study.scoring.subgroups import subgroup_choices
 from efs.study.study import Study
-from efs.study.views import class_tables, tables
+from efs.study.views import class_tables, clinical, tables
 from efs.study.views.effects import chance_in_words
 from efs.study.views.verdict import rival_tests
 from efs.ui.explore.feature import opener_of
-from efs.ui.panel.diagnosis import show_calibration, show_roc_and_confusion, show_test
+from efs.ui.panel.diagnosis import (
+    show_calibration,
+    show_captioned,
+    show_roc_and_confusion,
+    show_test,
+)
 from efs.ui.shell.progress import say_how_long, show_progress
 from efs.ui.shell.workspace import Workspace, current
 from efs.ui.study import help as tips
@@ -123,7 +128,14 @@ def show_evidence(workspace: Workspace, study: Study) -> None:
 def _held_out(study: Study) -> None:
     with st.container(width=760):
         show_chart(held_out_chart(study), "held-out")
-    st.caption(wording.held_out_note(study))
+    st.caption(escape(wording.held_out_note(study)))
+    show_captioned(clinical.risk_groups_table(study))
+
+
+def show_multivariable(study: Study) -> None:
+    if table := clinical.multivariable_table(study, study.source.units):
+        st.markdown("**Beside the covariates**")
+        show_captioned(table)
 
 
 def _by_site(study: Study) -> None:
