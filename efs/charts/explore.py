@@ -27,7 +27,8 @@ from efs.charts.theme import (
     short_names,
 )
 from efs.data.dataset import Dataset
-from efs.explore.statistics import DISCOVERY, Statistics
+from efs.data.facts.column import Fact
+from efs.explore.statistics import DISCOVERY, Statistics, is_continuous
 from efs.methods.task import best_first
 from efs.outcomes import Survival, Values
 from efs.training.run import TrainingRun
@@ -140,12 +141,57 @@ def by_outcome(
     return new_figure(units, "", boxes, yaxis=names | {"range": [len(boxes) - 0.5, -0.5]}, **look)
 
 
-def survival_by_half(outcome: Survival, values: np.ndarray) -> go.Figure:
-    middle = np.nanmedian(values)
-    halves = {"Low": values <= middle, "High": values > middle}
-    return kaplan_meier(
-        {name: outcome.take(np.flatnonzero(at)) for name, at in halves.items()}, 340
+def by_fact(found: Statistics, feature: int, values: np.ndarray, fact: Fact) -> go.Figure:
+    """Draw one feature against a fact about the analysed samples, with the outcome in colour."""
+    labels = found.prepared.cohort.design.outcome.categories.labels
+    units = _units(found, feature)
+    if is_continuous(fact):
+        is_date = fact.kind == "date"
+        numbers = fact.days - np.nanmin(fact.days) if is_date else fact.numbers
+        titles = [plain(fact.heading, 40) + ", days from the first" * is_date, units]
+        points = np.column_stack([numbers, values])
+        return scatter_by_class(points, titles, labels, _samples(found)).update_layout(height=340)
+    levels = fact.levels
+    if fact.is_numeric:
+        levels = sorted(levels, key=lambda level: fact.numbers[fact.codes == level][0])
+    places = pd.Index([*levels, ""]).get_indexer(fact.codes)
+    names = [*short_names(levels).values()] + ["not known"] * (not fact.given.all())
+    samples = np.array([plain(sample, 60) for sample in _samples(found)])
+    colours = class_colours(labels)
+    shown = short_names(list(colours))
+    width = 0.8 / len(colours)
+    boxes = []
+    for k, (name, colour) in enumerate(colours.items()):
+        own = labels == name
+        boxes.append(
+            box(values[own], samples[own], 0, colour, True).update(
+                y=places[own] - 0.4 + (k + 0.5) * width,
+                y0=None,
+                width=0.85 * width,
+                name=shown[name],
+            )
+        )
+    ticks = {"tickvals": list(range(len(names))), "ticktext": names, "zeroline": False}
+    return new_figure(
+        units,
+        "",
+        boxes,
+        yaxis=axis(plain(fact.heading, 30), range=[len(names) - 0.5, -0.5]) | ticks,
+        height=min(max(CLOSE_HEIGHT, 110 + 20 * len(names) * len(colours)), 3 * HEIGHT),
+        showlegend=True,
     )
+
+
+def survival_by_half(found: Statistics, feature: int, values: np.ndarray) -> go.Figure:
+    """The "High" half has more of the feature, which in qPCR is the lower Ct."""
+    outcome = found.prepared.cohort.design.outcome
+    assert isinstance(outcome, Survival)
+    recipe = found.dataset.recipe_of(feature)
+    amounts = values * recipe.direction
+    middle = np.nanmedian(amounts)
+    names = ("Low (high Ct)", "High (low Ct)") if recipe.ct else ("Low", "High")
+    halves = zip(names, (amounts <= middle, amounts > middle), strict=True)
+    return kaplan_meier({name: outcome.take(np.flatnonzero(at)) for name, at in halves}, 340)
 
 
 def two_features(found: Statistics, values: dict[int, np.ndarray]) -> go.Figure:

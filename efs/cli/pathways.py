@@ -5,6 +5,7 @@ import sys
 
 from efs.cli import inputs
 from efs.cli.terminal import warn
+from efs.wording import sentences
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,5 +32,5 @@ def main(args: argparse.Namespace) -> None:
     warn([*dataset.warnings, *audited.findings], dataset)
     positive = args.positive or saved.get("positive")
     found = pathways_of(feature_statistics(dataset, Cohort.of(dataset, audited), positive), sets)
-    print(found.sentence, found.meaning, file=sys.stderr)
+    print(sentences(found.sentence, found.meaning, found.coverage), file=sys.stderr)
     sys.stdout.write(to_csv(found.table))

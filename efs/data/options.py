@@ -64,7 +64,7 @@ TABLE_OPTIONS = get_args(TableOption)
 # Those on which it depends what the samples, features and facts are.
 READING_OPTIONS = (
     "samples_in", "worksheet", "id_column", "decimal", "cells",
-    "ignore", "restore", "dates", "recode",
+    "ignore", "restore", "dates", "recode", "species",
 )  # fmt: skip
 CHOICES = {
     "prepare": get_args(PreparationKind),

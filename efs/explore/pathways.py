@@ -7,9 +7,11 @@ import pandas as pd
 from scipy.sparse import csr_array
 from scipy.special import ndtri, stdtr
 
-from efs.biology.genes import approved
-from efs.biology.sets import GeneSet, parse_gmt
+from efs.biology.genes import approved, orthologues, species_of
+from efs.biology.sets import GeneSet, check_gmt_size, parse_gmt
+from efs.biology.species import Species, in_words
 from efs.data.facts.arranging import named_in_errors
+from efs.data.names import made_unique
 from efs.data.preparation.scaling import Scaling
 from efs.data.reading.files import File
 from efs.errors import InputError
@@ -19,7 +21,9 @@ from efs.runtime.batches import batches
 from efs.runtime.cancel import Progress
 from efs.study.markers.linear import q_values
 from efs.study.markers.table import plain_tests
-from efs.wording import counted, quoted
+from efs.wording import counted, quoted, sentences
+
+Genes = dict[Species, dict[str, int]]  # the gene that each name, in upper case, stands for
 
 SIZES = 5, 500  # of a set, in genes that were measured
 COLUMNS = ["set", "name", "size", "direction", "p", "q"]
@@ -30,6 +34,7 @@ class Pathways:
     table: pd.DataFrame  # the best first
     members: list[np.ndarray]  # by that table's index: columns of the data set
     meaning: str  # of "up"
+    coverage: str  # which sets were not tested, and whether orthologues stood in
 
     @property
     def sentence(self) -> str:
@@ -40,7 +45,7 @@ class Pathways:
 
 
 def read_gene_sets(file: File) -> list[GeneSet]:
-    with named_in_errors(file) as opened:
+    with named_in_errors(file, check=check_gmt_size) as opened:
         return parse_gmt(opened.rewound().read())
 
 
@@ -53,19 +58,14 @@ def pathways_of(
     the genes, so that a set does not stand out merely because very many genes differ.
     """
     by_gene, genes = _genes(found)
-    places = [_places(each, genes) for each in sets]
-    kept = [
-        k
-        for k, own in enumerate(places)
-        if SIZES[0] <= len(own) <= min(SIZES[1], by_gene.shape[0] - 2)
-    ]
+    names = [*dict.fromkeys(name for each in sets for name in each.members)]
+    whose = species_of(names)
+    measured = {name: _places(name, whose, genes) for name in names}
+    places = [sorted({at for name in each.members for at in measured[name]}) for each in sets]
+    most = min(SIZES[1], by_gene.shape[0] - 2)
+    kept = [k for k, own in enumerate(places) if SIZES[0] <= len(own) <= most]
     if not kept:
-        raise InputError(
-            f"No gene set has {SIZES[0]} to {SIZES[1]} genes among these features. The shipped "
-            "sets take human symbols, or Ensembl or UniProt ids: add a table of symbols, or give "
-            "sets of your own ids.",
-            "gene_sets",
-        )
+        raise _nothing_to_test(whose, [*genes])
     sizes = np.array([len(places[k]) for k in kept])
     rows = np.arange(len(kept)).repeat(sizes)
     entries = (1 / sizes)[rows], (rows, np.concatenate([places[k] for k in kept]))
@@ -74,35 +74,77 @@ def pathways_of(
     effect, by_samples = plain_tests(scores, found.units)
     p = np.fmax(by_samples, _among_genes(found, by_gene, means, sizes))
     direction, meaning = _directions(found, effect)
-    ids, names = zip(*((sets[k].id, sets[k].name) for k in kept), strict=True)
+    ids = [sets[k].id for k in kept]
+    titles = made_unique(sets[k].name for k in kept)
     table = pd.DataFrame(
-        dict(zip(COLUMNS, [ids, names, sizes, direction, p, q_values(p)], strict=True))
+        dict(zip(COLUMNS, [ids, titles, sizes, direction, p, q_values(p)], strict=True))
     )
     columns = found.prepared.preparation.columns
     members = [columns[each] for each in (means @ by_gene).tolil().rows]
-    return Pathways(table.sort_values("p", kind="stable"), members, meaning)
+    coverage = _coverage([len(own) for own in places], most, whose, [*genes])
+    return Pathways(table.sort_values("p", kind="stable"), members, meaning, coverage)
 
 
-def _genes(found: Statistics) -> tuple[csr_array, dict[str, int]]:
+def _genes(found: Statistics) -> tuple[csr_array, Genes]:
     """Genes × the prepared features, to average a gene's probes; and each name's gene."""
     dataset = found.dataset
     columns = found.prepared.preparation.columns
     tested = np.flatnonzero(found.table["p"].notna().to_numpy()[columns])
-    names = [
-        (dataset.genes[i], dataset.symbols[i], dataset.bare_features[i]) for i in columns[tested]
+    numbers: dict[tuple[Species, str], int] = {}
+    genes: Genes = {}
+    rows = []
+    for i in columns[tested]:
+        species = dataset.species_of(i)
+        names = [*filter(None, (dataset.genes[i], dataset.symbols[i], dataset.bare_features[i]))]
+        rows.append(number := numbers.setdefault((species, names[0]), len(numbers)))
+        genes.setdefault(species, {}).update({name.upper(): number for name in names})
+    entries = 1 / np.bincount(rows)[rows], (rows, tested)
+    return csr_array(entries, shape=(len(numbers), len(columns))), genes
+
+
+def _places(name: str, whose: Species, genes: Genes) -> list[int]:
+    """Find the measured genes that one member of a set stands for."""
+    places = []
+    for species, own in genes.items():
+        source = species if whose == "none" else whose
+        if source == species and name.upper() in own:
+            places.append(own[name.upper()])
+        else:
+            others = map(str.upper, orthologues(approved(name, source), source, species))
+            places += [own[other] for other in others if other in own]
+    return places
+
+
+def _coverage(sizes: list[int], most: int, whose: Species, measured: list[Species]) -> str:
+    others = [species for species in measured if species not in (whose, "none")]
+    few = sum(size < SIZES[0] for size in sizes)
+    many = sum(size > most for size in sizes)
+    untested = [
+        f"{counted(count, 'set')} with {size} measured genes"
+        for count, size in ((few, f"fewer than {SIZES[0]}"), (many, f"more than {most}"))
+        if count
     ]
-    gene = pd.factorize(np.array([next(filter(None, each)) for each in names], object))[0]
-    genes = {name.upper(): k for k, own in zip(gene, names, strict=True) for name in own if name}
-    entries = 1 / np.bincount(gene)[gene], (gene, tested)
-    return csr_array(entries, shape=(gene.max() + 1, len(columns))), genes
-
-
-def _places(gene_set: GeneSet, genes: dict[str, int]) -> list[int]:
-    names = (
-        name.upper() if name.upper() in genes else approved(name, "human").upper()
-        for name in gene_set.members
+    return sentences(
+        whose != "none"
+        and others
+        and f"The sets hold {whose} genes, whose {' and '.join(others)} orthologues were tested.",
+        untested and f"Not tested: {', and '.join(untested)}.",
     )
-    return sorted({genes[name] for name in names if name in genes})
+
+
+def _nothing_to_test(whose: Species, measured: list[Species]) -> InputError:
+    if whose != "none" and measured == ["none"]:
+        return InputError(
+            f"The sets hold {in_words(whose)}, and these features are not known as genes. If they "
+            "are genes, add a table of their symbols, or say which species they are of. Otherwise "
+            "give sets of your own ids.",
+            "species",
+        )
+    return InputError(
+        f"No gene set has {SIZES[0]} to {SIZES[1]} genes among these features, and leaves two "
+        "others to compare them with. Add a table of symbols, or give sets of your own ids.",
+        "gene_sets",
+    )
 
 
 def _against_the_rest(

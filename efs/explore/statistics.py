@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from efs.data.dataset import Dataset
+from efs.data.facts.column import Fact
 from efs.data.preparation.scaling import Scaling
 from efs.outcomes import Classes, Survival
 from efs.runtime.batches import batches
@@ -21,6 +22,8 @@ from efs.wording import counted, listed, quoted, sentences
 DISCOVERY = 0.05  # of q
 SKETCHED = 200  # units in which correlates are sought
 SHORTLIST = 60  # correlates that are then checked on all
+MOST_LEVELS = 60  # of a fact that a feature is drawn by
+MOST_CODES = 8  # different numbers, beyond which they are amounts and not groups
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +110,22 @@ class Statistics:
         )
         return is_seen.groupby(self.dataset.categories[rows]).mean().T.add_prefix("Detected in ")
 
+    @cached_property
+    def facts(self) -> dict[str, Fact]:
+        """These are the analysed samples' facts that a feature can be drawn by, sites first."""
+        facts = self.dataset.facts.take(self.prepared.cohort.rows)
+        return {
+            heading: fact
+            for heading, fact in sorted(facts.items(), key=lambda e: facts.role_of(e[0]) != "site")
+            if heading != self.dataset.label_name
+            and len(fact.levels) > 1
+            and (
+                is_continuous(fact)
+                or facts.role_of(heading) == "site"
+                or len(fact.levels) <= min(MOST_LEVELS, len(fact.codes) - 1)
+            )
+        }
+
     def values_of(self, feature: int) -> np.ndarray | None:
         """None if the preparation leaves it out."""
         places = np.flatnonzero(self.prepared.preparation.columns == feature)
@@ -138,6 +157,10 @@ class Statistics:
         values = pd.DataFrame(self.units.means(self.prepared.at(places)), columns=columns[places])
         r = values.astype(float).corr(min_periods=max(3, len(values) // 4))[feature].drop(feature)
         return r.dropna().sort_values(key=np.abs, ascending=False, kind="stable").head(count)
+
+
+def is_continuous(fact: Fact) -> bool:
+    return fact.kind in ("number", "date") and len(fact.levels) > MOST_CODES
 
 
 def feature_statistics(

@@ -134,6 +134,8 @@ class Results:
         is_old = self.evaluation.rule == "first release"
         if source.checksum != (dataset.checksum_of_format_1 if is_old else dataset.checksum):
             return False
+        if source.options.species and source.table_species != dataset.table_species:
+            return False
         subjects = audited.design.subjects[pd.Index(dataset.samples).get_indexer(source.samples)]
         return dataset.options_used.for_analysis == source.options.for_analysis and np.array_equal(
             pd.factorize(subjects)[0], pd.factorize(self.design.subjects)[0]

@@ -1,5 +1,6 @@
 """Gene names and gene sets."""
 
+import gzip
 import io
 import subprocess
 import sys
@@ -9,9 +10,14 @@ import pandas as pd
 import pytest
 
 from efs import read_dataset, run_study
-from efs.biology.genes import approved, record_url
-from efs.biology.sets import shipped_sets
+from efs.biology.genes import ANNOTATION, approved, record_url
+from efs.biology.sets import parse_gmt, shipped_sets
 from efs.cli import main
+from efs.data.audit import audit
+from efs.errors import InputError
+from efs.explore.pathways import pathways_of, read_gene_sets
+from efs.explore.statistics import feature_statistics
+from efs.study.fitting.cohort import Cohort
 
 
 def expression(genes, raised=(), seed=0, n=40):
@@ -72,3 +78,56 @@ def test_a_raised_set_is_found_and_none_in_noise(tmp_path, capsys):
 
     (tmp_path / "own.gmt").write_text("\t".join(["mine", "na", *genes[:20]]))
     assert pathways(genes[:20], "--gene-sets", tmp_path / "own.gmt")["set"].tolist() == ["mine"]
+
+
+def statistics(content, **reading):
+    data = read_dataset(io.BytesIO(content), **reading)
+    return feature_statistics(data, Cohort.of(data, audit(data)))
+
+
+@pytest.mark.parametrize("species", ["mouse", "rat"])
+def test_a_rodents_ensembl_ids_lead_to_symbols_records_and_pathways(species):
+    sets = shipped_sets()[:6]
+    pairs = pd.read_csv(ANNOTATION / "orthologues.tsv.gz", sep="\t", dtype=str).dropna()
+    pairs = pairs[pairs["species"] == species].drop_duplicates("ensembl", keep=False)
+    pairs = pairs[pairs["human_symbol"].isin({gene for each in sets for gene in each.members})]
+    raised = pairs["ensembl"][pairs["human_symbol"].isin(sets[3].members)].tolist()
+    found = statistics(expression(pairs["ensembl"].tolist(), raised))
+    data = found.dataset
+    assert (data.species, data.symbols) == (species, pairs["symbol"].tolist())
+    url = record_url(data.features[0], data.symbols[0], species)
+    assert url == f"https://www.ncbi.nlm.nih.gov/gene/{pairs['entrez'].iloc[0]}"
+    pathways = pathways_of(found, sets)
+    assert pathways.table.iloc[0][["set", "size"]].tolist() == [sets[3].id, len(raised)]
+    assert f"{species} orthologues" in pathways.coverage
+
+
+def test_a_metabolite_is_no_gene_unless_the_user_says_so():
+    content = expression(["ALA", "GLY", "MET", "SER", "PRO", "VAL", "LEU"])
+    found = statistics(content)
+    assert found.dataset.species == "none" and not any(found.dataset.genes)
+    with pytest.raises(InputError, match="not known as genes"):
+        pathways_of(found, shipped_sets())
+    assert statistics(content, species="human").dataset.genes[2] == "MET"
+
+
+def test_sets_keep_their_names_and_small_ones_are_counted():
+    genes = [f"g{i}" for i in range(20)]
+    lines = [
+        ["FIRST", "custom", *genes[:5]],
+        ["SET002", "custom", *genes[5:10]],
+        ["MINE", "from my thesis", *genes[2:8]],
+        ["GO:0006915", "apoptosis", *genes[10:15]],
+        ["TINY", "", *genes[:4], "absent"],
+    ]
+    sets = parse_gmt("\n".join(map("\t".join, lines)).encode())
+    pathways = pathways_of(statistics(expression(genes)), sets)
+    first = {name: pathways.members[k][0] for k, name in pathways.table["name"].items()}
+    assert first == {"FIRST": 0, "SET002": 5, "MINE": 2, "apoptosis": 10}
+    assert pathways.coverage == "Not tested: 1 set with fewer than 5 measured genes."
+
+
+@pytest.mark.parametrize(("unit", "times"), [(b"a" * 100, 600_000), (b"a\tb\tc\n", 60_000)])
+def test_a_huge_gmt_is_refused(unit, times):
+    with pytest.raises(InputError, match="may hold 50 MB"):
+        read_gene_sets(io.BytesIO(gzip.compress(unit * times, 1)))

@@ -23,10 +23,10 @@ from efs.data.facts.margins import (
 from efs.data.facts.orientation import find_orientation, lists_features
 from efs.data.facts.sheet import sheets_of
 from efs.data.options import NeedsChoice, ReadOptions
-from efs.data.reading.files import File, OpenFile, file_name, open_file
+from efs.data.reading.files import File, OpenFile, SizeCheck, file_name, open_file
 from efs.data.reading.formats import cls, read_grids
 from efs.data.reading.formats.cls import Labels
-from efs.data.reading.limits import check_samples
+from efs.data.reading.limits import check_bytes, check_samples
 from efs.data.reading.parsing.grid import texts_of
 from efs.data.reading.parsing.table import Table
 from efs.data.vocabulary import CLASS, words
@@ -110,10 +110,12 @@ def _holds_label(table: Table, options: ReadOptions) -> bool:
 
 
 @contextmanager
-def named_in_errors(file: File, progress: Progress | None = None) -> Iterator[OpenFile]:
+def named_in_errors(
+    file: File, progress: Progress | None = None, check: SizeCheck = check_bytes
+) -> Iterator[OpenFile]:
     """With the file's name in front of any complaint, as there may be several files."""
     try:
-        with open_file(file, progress) as opened:
+        with open_file(file, progress, check) as opened:
             yield opened
     except NeedsChoice:
         raise

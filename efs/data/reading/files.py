@@ -18,6 +18,7 @@ from efs.errors import InputError
 from efs.runtime.cancel import Cancelled, Progress
 
 File = str | PathLike[str] | IO[bytes]
+SizeCheck = Callable[[float], None]  # refuses too many bytes
 
 BLOCK = 1 << 22
 IN_MEMORY = 1 << 26
@@ -46,23 +47,25 @@ def file_name(file: File) -> str:
 
 
 @contextmanager
-def open_file(file: File, progress: Progress | None = None) -> Iterator[OpenFile]:
+def open_file(
+    file: File, progress: Progress | None = None, check: SizeCheck = check_bytes
+) -> Iterator[OpenFile]:
     progress = progress or (lambda share: None)
     with ExitStack() as stack:
         stream = stack.enter_context(_open(file)) if isinstance(file, str | PathLike) else file
         if isinstance(stream, io.TextIOBase):
             raise InputError("The file is open as text. Open it in binary mode, or give its path.")
         if not stream.seekable():
-            stream = stack.enter_context(_spooled(stream, lambda: 1, progress))
-        size, head = _measure(stream)
+            stream = stack.enter_context(_spooled(stream, lambda: 1, progress, check))
+        size, head = _measure(stream, check)
         # Browsers and servers sometimes pack a file that was packed already.
         for _ in range(2):
             if unpack := next(
                 (f for magic, f in UNPACKERS.items() if head.startswith(magic)), None
             ):
                 share_read = _share_read(stream, size)
-                stream = stack.enter_context(_spooled(unpack(stream), share_read, progress))
-                size, head = _measure(stream)
+                stream = stack.enter_context(_spooled(unpack(stream), share_read, progress, check))
+                size, head = _measure(stream, check)
         if not head.strip(b" \t\r\n\xef\xbb\xbf\xff\xfe") and size == len(head):
             raise InputError("The file is empty. Check that it was saved or downloaded in full.")
         yield OpenFile(stream, size, head, progress)
@@ -92,10 +95,10 @@ def _open(path: str | PathLike[str]) -> IO[bytes]:
         raise InputError(f"The file cannot be opened: {error.strerror}.") from error
 
 
-def _measure(stream: IO[bytes]) -> tuple[int, bytes]:
+def _measure(stream: IO[bytes], check: SizeCheck) -> tuple[int, bytes]:
     stream.seek(0, io.SEEK_END)
     size = stream.tell()
-    check_bytes(size)
+    check(size)
     stream.seek(0)
     head = stream.read(1 << 16)
     stream.seek(0)
@@ -108,7 +111,7 @@ def _share_read(stream: IO[bytes], size: int) -> Callable[[], float]:
 
 @contextmanager
 def _spooled(
-    stream: IO[bytes], share_read: Callable[[], float], progress: Progress
+    stream: IO[bytes], share_read: Callable[[], float], progress: Progress, check: SizeCheck
 ) -> Iterator[IO[bytes]]:
     with SpooledTemporaryFile(IN_MEMORY) as spool:
         while True:
@@ -117,9 +120,9 @@ def _spooled(
             if not block:
                 break
             spool.write(block)
-            check_bytes(spool.tell())
+            check(spool.tell())
             if spool.tell() > IN_MEMORY:
                 # On course for twice the limit: no need to unpack that far to refuse.
-                check_bytes(spool.tell() / share_read() / 2)
+                check(spool.tell() / share_read() / 2)
             progress(0)
         yield spool

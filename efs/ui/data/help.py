@@ -9,6 +9,10 @@ FILES = (
     "of ids with symbols if you have one."
 )
 FIGURE_3 = "Watch a network find the two features of XOR, which a filter cannot."
+SPECIES = (
+    "Judged from all the names together, until you choose. Aliases, links, pathways and the "
+    "matching of another cohort's genes go by it."
+)
 TEMPLATE = "A small file in the simplest layout: one row a sample, with its name and class first."
 TRAINING_SAMPLES = "Samples to learn from."
 TEST_SAMPLES = "Further samples, kept back to measure the accuracy."

@@ -43,6 +43,12 @@ STEPS = {  # label, help, and the choices in words
     ),
     "missing": ("A missing value means", tips.MISSING, {"mean": "Unknown", "low": "Not detected"}),
 }
+SPECIES = {
+    "human": "Human genes or proteins",
+    "mouse": "Mouse genes or proteins",
+    "rat": "Rat genes or proteins",
+    "none": "Something else, or not known",
+}
 FILTERS = {
     "pools": f"Drop features that vary by over {MOST_RSD:.0%} in the {{}} QC pools",
     "blanks": f"Drop features under {OVER_BLANK} times their level in the {{}} blanks",
@@ -112,6 +118,16 @@ def _controls(editor: Editor, number: int) -> None:
         proposed, reason = part.assays[0].proposals[option]
         other = proposed != value and f"Proposed: {words[proposed].lower()}."
         st.caption(escape(sentences(other, reason)))
+    editor.control(
+        st.selectbox,
+        "The features are",
+        list(SPECIES),
+        name=f"{table}species",
+        value=own(editor.options).species or part.species,
+        changes=partial(set_step, "species"),
+        format_func=SPECIES.get,
+        help=tips.SPECIES,
+    )
     if part.recipe.ct or part.recipe.reference:
         name = f"{table}reference"
         editor.pick(

@@ -27,6 +27,8 @@ def shape_of(now: Loaded) -> str:
     dataset = now.dataset
     samples, features = dataset.values.shape
     facts = [counted(samples, "sample"), counted(features, "feature")]
+    if species := [each for each in dict.fromkeys(dataset.table_species) if each != "none"]:
+        facts[-1] += f" ({' and '.join(species)})"
     if isinstance(dataset.outcome, Survival):
         facts.append(counted(dataset.outcome.events.sum(), "event"))
     if dataset.layout and dataset.layout.format != "table":

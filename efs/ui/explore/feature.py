@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from efs.biology.genes import record_url
-from efs.charts.explore import by_outcome, survival_by_half, two_features
+from efs.charts.explore import by_fact, by_outcome, survival_by_half, two_features
 from efs.data.dataset import Dataset
 from efs.explore.statistics import DISCOVERY, Statistics
 from efs.outcomes import Survival
@@ -75,6 +75,7 @@ def show_feature(workspace: Workspace, found: Statistics, feature: int) -> None:
     state = workspace.state(ExploreState)
     dataset = found.dataset
     name = dataset.features[feature]
+    title = dataset.label_of(feature)
     values = found.values_of(feature)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         text = f"**{escape(name[:80])}** {escape(dataset.descriptions[feature][:120])}"
@@ -93,27 +94,49 @@ def show_feature(workspace: Workspace, found: Statistics, feature: int) -> None:
         figure = by_outcome(found, feature, as_read, np.zeros(len(as_read), bool)).update_xaxes(
             title_text="value as read"
         )
-        show_chart(figure, "feature", about=name)
+        show_chart(figure, "feature", about=title)
         return
     st.caption(escape(_figures(found, ranks(workspace), feature, values)))
     place = st.container()
     partner = _choose_partner(workspace, found, feature)
     with place:
         if partner is not None and (other := found.values_of(partner)) is not None:
-            show_chart(two_features(found, {feature: values, partner: other}), "feature-pair")
+            show_chart(
+                two_features(found, {feature: values, partner: other}),
+                "feature-pair",
+                about=f"{title} and {dataset.label_of(partner)}",
+            )
             label = f"Go to {escape(dataset.label_of(partner)[:40])}"
             st.button(
                 label, "feature.go", on_click=state.look_at, args=(dataset.features[partner],)
             )
             return
-        figure = by_outcome(found, feature, values, found.is_filled(feature)).update_layout(
-            uirevision=name
-        )
-        show_chart(figure, "feature", about=name)
-    if isinstance(outcome := found.prepared.cohort.design.outcome, Survival):
-        show_chart(
-            survival_by_half(outcome, values), "feature-survival", about=f"{name} at its median"
-        )
+        if by := _choose_fact(state, found):
+            figure = by_fact(found, feature, values, found.facts[by])
+            title += f" by {by}"
+        else:
+            figure = by_outcome(found, feature, values, found.is_filled(feature))
+        show_chart(figure.update_layout(uirevision=title), "feature", about=title)
+    if isinstance(found.prepared.cohort.design.outcome, Survival):
+        about = f"{dataset.label_of(feature)} at its median"
+        show_chart(survival_by_half(found, feature, values), "feature-survival", about=about)
+
+
+def _choose_fact(state: ExploreState, found: Statistics) -> str:
+    """Give the heading of the fact to draw the feature by, or an empty text for the outcome."""
+    if not found.facts:
+        return ""
+    return bound(
+        st.selectbox,
+        "Show it by",
+        ["", *found.facts],
+        key="feature.by",
+        value=state.by if state.by in found.facts else "",
+        save=partial(setattr, state, "by"),
+        format_func=lambda heading: f"By {heading or found.dataset.label_name}",
+        label_visibility="collapsed",
+        width=220,
+    )
 
 
 def steer(workspace: Workspace, names: list[str], key: str) -> None:

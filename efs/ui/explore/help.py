@@ -13,6 +13,6 @@ PATHWAYS = (
 )
 CREDIT = (
     "MSigDB Hallmark (Liberzon et al. 2015; CC BY 4.0) and Reactome (CC0), with symbols brought "
-    "up to date by HGNC's."
+    "up to date by HGNC's. Mouse and rat orthologues are HCOP's, from babelgene (MIT)."
 )
 RECORD = "Opens its record at HGNC, UniProt, NCBI or Ensembl. Nothing is sent until you click."

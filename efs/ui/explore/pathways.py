@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from efs.biology.sets import shipped_sets
+from efs.biology.sets import MAX_BYTES, shipped_sets
 from efs.explore.pathways import Pathways, pathways_of, read_gene_sets
 from efs.explore.statistics import Statistics
 from efs.ui.explore import help as tips
@@ -63,6 +63,8 @@ def _show(workspace: Workspace, found: Statistics, pathways: Pathways) -> None:
         "q": number(format="%.2g", width=75),
     }
     show_table(table, columns, 7, look_at, picked=("name", "Gene set: click for its genes"))
+    if pathways.coverage:
+        st.caption(pathways.coverage)
     offer_csv(
         "Download the gene sets", pathways.table.copy, "pathways.csv", tips.PATHWAYS, "tertiary"
     )
@@ -80,5 +82,7 @@ def _choose_sets(state: ExploreState) -> None:
         st.button(f"Remove {escape(state.gene_sets[0])}", on_click=back, type="tertiary")
         return
     with st.popover("Hallmark and Reactome, or your own sets", type="tertiary"):
-        st.file_uploader("A GMT file", key=key, on_change=uploaded)
+        st.file_uploader(
+            f"A GMT file, of up to {MAX_BYTES / 1e6:g} MB", key=key, on_change=uploaded
+        )
         st.caption(tips.CREDIT)

@@ -25,6 +25,7 @@ class ExploreState:
     query: str = ""
     seen: list[str] = field(default_factory=list)  # the one on view first
     partner: str | None = None
+    by: str = ""  # the fact by which a feature is drawn, in place of the outcome
     gene_sets: UploadedFile | None = None  # the user's own
     uploads: int = 0
     gene_set: tuple[str, str] | None = None  # the name of the one last clicked, and its query
