@@ -22,7 +22,7 @@ from efs.ui.page import header, next_step, script_of, show_notice
 from efs.ui.shell.progress import show_progress
 from efs.ui.shell.workspace import current
 from efs.ui.study.state import start_study
-from efs.ui.welcome import show_welcome
+from efs.ui.welcome import offer_figure_3, show_welcome
 
 workspace = current()
 editor = Editor.of(workspace)
@@ -56,6 +56,7 @@ with sources:
     show_uploads(workspace)
     with st.expander("Examples"):
         show_examples(workspace)
+        offer_figure_3(workspace)
     show_recent(workspace)
 
 if dataset.layout:

@@ -9,7 +9,8 @@ from efs.ui.train import help as tips
 from efs.ui.train.controls import train_controls
 from efs.ui.train.history import show_path, show_runs
 from efs.ui.train.results import show_run
-from efs.ui.train.state import keep_up, start
+from efs.ui.train.state import keep_up, press
+from efs.ui.welcome import offer_figure_3
 
 workspace = header("train")
 cohort = workspace.cohort
@@ -25,10 +26,14 @@ with controls:
         on_click=lambda: st.session_state.update({"train.view": "This run"}),
     )
     request = train_controls(workspace)
+    offer_figure_3(workspace)
 
-(start if pressed else keep_up)(workspace, cohort, request)
+if pressed:
+    press(workspace, request)
+else:
+    keep_up(workspace, cohort, request)
 
-views = {"This run": lambda w: show_run(w, request, pressed), "Runs side by side": show_runs}
+views = {"This run": lambda w: show_run(w, request), "Runs side by side": show_runs}
 views |= {"λ1 path": show_path} if request.method == PAPER else {}
 tabs = stage.tabs(list(views), key="train.view", on_change="rerun")
 for tab, show in zip(tabs, views.values(), strict=True):

@@ -21,7 +21,7 @@ from efs.methods.registry import PAPER
 from efs.methods.task import best_first
 from efs.outcomes import Outcome
 from efs.training.run import TrainingRun
-from efs.training.trace import Trace
+from efs.training.trace import Trace, rounds_survived
 
 MAX_BARS = 120  # more features than this are drawn as dots
 LEVEL_NAMES = 2
@@ -60,8 +60,7 @@ def _heights(run: TrainingRun, as_bars: bool) -> np.ndarray:
     factors = [frame.factors for frame in run.trace]
     if run.request.method == PAPER:
         return np.array(factors if as_bars else [*map(drawn_factors, factors)])
-    is_cut = np.diff([0, *(frame.inputs for frame in run.trace)]) != 0
-    return np.cumsum((np.array(factors) > 0) * is_cut[:, None], axis=0)
+    return rounds_survived(run.trace)
 
 
 def _kept(run: TrainingRun) -> np.ndarray:
@@ -145,7 +144,7 @@ def _bar_labels(run: TrainingRun, heights: np.ndarray) -> list[dict[str, Any]]:
         level = len(kept) <= LEVEL_NAMES
         side = "left" if column < 0.8 * len(run.dataset.features) else "right"
         look = {"xanchor": side, "yshift": 14 * lift} if level else _UPRIGHT
-        text = plain(run.dataset.features[column], 20 if level else 10)
+        text = plain(short_name(run.dataset, column), 20 if level else 10)
         near = level & (abs(run.columns[kept] - column) < len(run.dataset.features) / 4)
         top = float(heights[kept[near]].max(initial=heights[i]))
         place = {"x": column + 1, "y": top, "yanchor": "bottom", "showarrow": False}

@@ -12,13 +12,12 @@ from efs.study.fitting.cohort import Cohort
 from efs.training.run import validation_split
 
 LAMBDA1S = (0.001, 0.003, 0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5, 1, 3)
+WIDE_LAMBDA1S = (0.03, 0.1, 0.3, 1, 3, 10, 20, 30, 50, 100, 300)
 
 
 def lambda1s_for(outcome: Outcome) -> tuple[float, ...]:
-    """The losses of values and of survival are far larger than a squared error on 0 and 1."""
-    return (
-        LAMBDA1S if outcome.kind == "classes" else (0.03, 0.1, 0.3, 1, 3, 10, 20, 30, 50, 100, 300)
-    )
+    """List the slider's stops, which hold those that cross-validation tries."""
+    return LAMBDA1S if outcome.kind == "classes" else WIDE_LAMBDA1S
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,6 +15,7 @@ from efs.errors import InputError
 from efs.methods.folds import Split
 from efs.methods.gated.auto import rank_automatically
 from efs.methods.gated.paper import GridSearch, rank_as_in_paper, tune
+from efs.methods.gated.retraining import retrain_flexible
 from efs.methods.registry import GATED, PAPER
 from efs.methods.rivals.fisher import rank_by_fisher
 from efs.methods.task import DEFAULT_HIDDEN_UNITS, NetworkSettings, Ranking, Task
@@ -22,11 +23,13 @@ from efs.outcomes import Outcome, Values
 from efs.study.fitting.cohort import Cohort
 from efs.study.fitting.splits import split
 from efs.study.settings import Settings
-from efs.training.trace import Recorder, Trace
+from efs.training.trace import Recorder, Trace, rounds_survived
+from efs.wording import quoted, sentences
 
 _TUNING_SHARE = 0.95  # of the work, when λ1 and h are chosen by cross-validation
 _LARGE_TABLE = 2_000_000  # cells
 _QUICK_WORK = 3e9  # cells × hidden units × steps: about a second
+_XOR_LEARNED = 0.75  # halfway from chance to perfect
 _OTHER_SETTINGS = {
     "lambda2": "λ2 = {:g}",
     "activation": "{} units",
@@ -69,6 +72,7 @@ class Selection:
     explanation: str
     collapsed: bool
     pairs: list[tuple[int, int]]  # of the data set's columns
+    missed: str  # how a run on XOR1 failed to find XOR, if it did
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,7 +156,8 @@ def run_training(
         if not ranked.collapsed:  # then it keeps nothing
             top = ranked.top(request.size)  # the network is the same: only the features differ
             accuracy[method] = unseen.columns(top).score(ranking.retrain(task.columns(top)))
-    return replace(run, trace=trace, selection=_selection(run, ranking, by_fisher, accuracy))
+    run = replace(run, trace=trace)
+    return replace(run, selection=_selection(run, ranking, by_fisher, accuracy))
 
 
 def validation_split(design: Design, seed: int) -> tuple[Split, bool]:
@@ -216,11 +221,51 @@ def _selection(
         explanation = f"No feature is kept. {explanation}"
         table["note"] = "the network learned nothing"
     elif run.request.method == PAPER and ranking.scores.all():
-        enough = "" if run.outcome.kind == "classes" else ", which for this outcome is 10 or more"
-        explanation += f" To close some, take a larger λ1{enough}."
+        explanation += " To close some, take a larger λ1."
+    elif run.request.method != PAPER:
+        explanation = sentences(explanation, _against_the_picture(run, ranking))
     elif closed := np.sum(scores[kept] == 0):
         explanation += (
             f" The last {closed:,} of those kept had closed: they are those that closed last."
         )
     pairs = [(int(run.columns[i]), int(run.columns[j])) for i, j in ranking.pairs]
-    return Selection(kept, table, accuracy, explanation, ranking.collapsed, pairs)
+    missed = _missed_xor(run, kept, accuracy) if dataset.example == "xor1" and len(kept) else ""
+    return Selection(kept, table, accuracy, explanation, ranking.collapsed, pairs, missed)
+
+
+def _against_the_picture(run: TrainingRun, ranking: Ranking) -> str:
+    """Say whether the recommended strategy ranks those that it keeps by how long they survived."""
+    rounds = rounds_survived(run.trace)[-1][ranking.order]
+    longest_after = np.maximum.accumulate(rounds[::-1])[::-1]
+    outlasted = np.flatnonzero((rounds < longest_after)[: run.request.size])
+    if not outlasted.size:
+        return "Those kept survived the most rounds of elimination, as the picture shows."
+    ahead = outlasted[0]
+    behind = ahead + rounds[ahead:].argmax()
+    first, second = (
+        quoted(run.dataset.label_of(run.columns[ranking.order[place]])) for place in (ahead, behind)
+    )
+    why = (
+        "the rank also counts the filter's verdict, sets back near copies, and orders the best so "
+        "that they complement one another"
+    )
+    if ranking.retrain is retrain_flexible:
+        why = "near copies of a better feature are set back"
+    return (
+        f"In the picture {second} survives more rounds than {first}, yet it ranks lower "
+        f"({behind + 1:,} against {ahead + 1:,}). Elimination is only the first step: {why}."
+    )
+
+
+def _missed_xor(run: TrainingRun, kept: np.ndarray, accuracy: dict[str, float]) -> str:
+    held = {run.dataset.features[column].partition(" ")[0] for column in kept}
+    score = accuracy.get(GATED, accuracy[run.request.method])
+    if run.request.size == 1:
+        return "This run cannot hold XOR, which takes two features. Keep d = 2."
+    if lacking := [name for name in ("x1", "x2") if name not in held]:
+        fault = f"it kept no {' and no '.join(lacking)}"
+    elif score < _XOR_LEARNED:
+        fault = f"its network scores only {score:.0%}"
+    else:
+        return ""
+    return f"This run missed XOR: {fault}. Try another seed, or other settings."

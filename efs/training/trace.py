@@ -37,6 +37,12 @@ class Frame:
 Trace = tuple[Frame, ...]
 
 
+def rounds_survived(trace: Trace) -> np.ndarray:
+    """Frames × features: how many rounds of elimination each feature has survived."""
+    is_cut = np.diff([0, *(frame.inputs for frame in trace)]) != 0
+    return np.cumsum(np.array([frame.factors > 0 for frame in trace]) * is_cut[:, None], axis=0)
+
+
 class Recorder:
     """A `Watcher` whose frames grow in number only with the logarithm of the steps and features."""
 

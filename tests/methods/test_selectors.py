@@ -93,7 +93,8 @@ def test_closing_every_gate_is_reported():
 
 def test_the_grid_takes_the_largest_lambda_within_one_standard_error():
     means = np.array([[0.90, 0.92], [0.91, 0.85], [0.5, 0.5]])
-    grid = GridSearch((0.01, 0.1, 1), (5, 10), np.array([means - 0.02, means + 0.02]))
+    scores = np.array([means - 0.02, means + 0.02])
+    grid = GridSearch((0.01, 0.1, 1), (5, 10), scores, np.zeros((3, 2), bool))
     assert grid.choice == (0.1, 5)
 
 

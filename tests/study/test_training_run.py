@@ -8,8 +8,10 @@ from benchmarks.simulated import changed, made_up
 from efs.charts.training import training_animation
 from efs.data.audit import audit
 from efs.data.synthetic import xor1_dataset
+from efs.methods.gated.paper import GridSearch
 from efs.methods.registry import PAPER, RECOMMENDED
 from efs.methods.task import NetworkSettings
+from efs.outcomes import Values
 from efs.study.fitting.cohort import Cohort
 from efs.training.run import TrainingSettings, run_training
 
@@ -80,3 +82,31 @@ def test_progress_never_goes_back_and_each_partial_run_can_be_drawn():
     first = next(partial for _, _, partial in reports if partial)
     assert len(training_animation(first).stills) == 1
     assert first.id == run.id
+
+
+def test_cross_validation_for_a_value_reaches_the_lambda1_that_closes_gates():
+    data = genes(60, 200)
+    y = data.values[:, 7] + np.random.default_rng(1).normal(0, 0.5, 60)
+    run = train(
+        replace(data, outcome=Values("y", y)), settings=NetworkSettings(None, hidden_units=5)
+    )
+    assert run.grid.choice[0] > 0.3 and run.trace[-1].open_gates < 20
+    assert run.kept_names[0] == "gene 7"
+
+
+def test_cross_validation_passes_over_a_network_that_learned_nothing():
+    scores = np.array([[[0.7], [0.6], [0.5]], [[0.4], [0.5], [0.5]]])
+    assert GridSearch((1, 3, 10), (5,), scores, np.c_[[False, False, True]]).choice == (3, 5)
+
+
+@pytest.mark.parametrize("size", [1, 8])
+def test_the_recommended_run_says_whether_its_picture_and_ranking_agree(size):
+    run = train(genes(), RECOMMENDED, size=size)
+    heights = {
+        column: height
+        for trace in training_animation(run).figure.data[-2:]
+        for column, height in zip(trace.customdata, trace.y, strict=True)
+    }
+    agree = [heights[i] for i in run.selection.kept] == sorted(heights.values())[::-1][:size]
+    assert agree == (size == 1) == ("as the picture shows" in run.selection.explanation)
+    assert agree or "survives more rounds than" in run.selection.explanation

@@ -39,6 +39,16 @@ def test_one_click_gives_figure_3_and_a_searchable_ranking(open_page):
     assert page.text_input(key="train.search").input("(").run().dataframe[0].value.empty
 
 
+def test_figure_3_plays_with_other_data_loaded_and_after_an_unlucky_seed(open_page):
+    page = open_page("train")
+    train(page.number_input(key="train.seed").set_value(1).run())
+    assert "This run missed XOR" in page.warning[0].value
+    workspace_of(page).load(load_example("colon"))
+    finish(page.run().button(key="data.figure3").click().run())
+    run = workspace_of(page).results["train"].value
+    assert sorted(name[:2] for name in run.kept_names) == ["x1", "x2"] and not page.warning
+
+
 def view(page, name):
     page.session_state["train.view"] = name
     return finish(page.run())

@@ -21,6 +21,9 @@ from efs.outcomes import Outcome
 from efs.runtime.cancel import Progress
 
 LAMBDA1_GRID = (0.01, 0.03, 0.1, 0.3)
+# The losses of values and of survival are far larger than a squared error on 0 and 1. Their gates
+# close from about λ1 = 0.3 among twenty features, and from about 10 among thousands.
+WIDE_LAMBDA1_GRID = (0.1, 0.3, 1, 3, 10, 30, 100, 300)
 HIDDEN_UNITS_GRID = (5, 10)
 TUNING_FOLDS = 10
 CLOSED_GATE = 1e-3  # as a share of the largest α²
@@ -144,33 +147,45 @@ class GridSearch:
     lambda1s: tuple[float, ...]
     hidden_units: tuple[int, ...]
     scores: np.ndarray  # folds × λ1 × h
+    collapsed: np.ndarray  # λ1 × h: whether most folds' networks gave every sample one answer
 
     @property
     def choice(self) -> tuple[float, int]:
-        """The largest λ1 within one standard error of the best, with its best h."""
+        """The largest λ1 within one standard error of the best, with its best h.
+
+        Where the signal is weak a collapsed network is within that error too, so it is passed over.
+        """
         means = self.scores.mean(axis=0)
+        if not self.collapsed.all():
+            means[self.collapsed] = -np.inf
         bar = means.max() - standard_error(self.scores).flat[means.argmax()]
         row = np.flatnonzero(means.max(axis=1) >= bar)[-1]
         return self.lambda1s[row], self.hidden_units[means[row].argmax()]
 
 
+def lambda1_grid(outcome: Outcome) -> tuple[float, ...]:
+    return LAMBDA1_GRID if outcome.kind == "classes" else WIDE_LAMBDA1_GRID
+
+
 def tune(task: Task, progress: Progress | None = None) -> GridSearch:
     """Try the grid for whichever of λ1 and h the task leaves open."""
     given = task.settings
-    lambda1s = LAMBDA1_GRID if given.lambda1 is None else (given.lambda1,)
+    lambda1s = lambda1_grid(task.outcome) if given.lambda1 is None else (given.lambda1,)
     sizes = HIDDEN_UNITS_GRID if given.hidden_units is None else (given.hidden_units,)
     everything = np.arange(len(task.X))
     folds = stratified_folds(task.design, TUNING_FOLDS, task.seed)
     folds = folds or [(everything, everything)]  # too few samples to hold any out
     scores = np.empty((len(folds), len(lambda1s), len(sizes)))
+    collapsed = np.zeros(scores.shape, bool)
     for k, (rows, held_out) in enumerate(folds):
         fold = task.rows(rows)
         for (i, lambda1), (j, h) in product(enumerate(lambda1s), enumerate(sizes)):
             fit = train(replace(fold, settings=replace(given, lambda1=lambda1, hidden_units=h)))
             scores[k, i, j] = task.rows(held_out).score(fit.network)
+            collapsed[k, i, j] = has_collapsed(fit.network, fold.X)
             if progress:
                 progress((np.ravel_multi_index((k, i, j), scores.shape) + 1) / scores.size)
-    return GridSearch(lambda1s, sizes, scores)
+    return GridSearch(lambda1s, sizes, scores, collapsed.mean(axis=0) > 0.5)
 
 
 def tuned(task: Task, progress: Progress | None = None) -> NetworkSettings:

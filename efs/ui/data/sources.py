@@ -36,9 +36,7 @@ def show_uploads(workspace: Workspace) -> None:
     with st.container(horizontal=True):
         offer_csv("Template CSV", template, "template.csv", tips.TEMPLATE, "tertiary")
         if workspace.has_data:
-            st.button(
-                "Start again", "data.close", tips.CLOSE, _close, (workspace,), type="tertiary"
-            )
+            st.button("Start again", "data.close", tips.CLOSE, close, (workspace,), type="tertiary")
 
 
 def _use(workspace: Workspace, files: Files) -> None:
@@ -56,7 +54,7 @@ def _use(workspace: Workspace, files: Files) -> None:
             workspace.unload()
 
 
-def _close(workspace: Workspace) -> None:
+def close(workspace: Workspace) -> None:
     dismiss(workspace)
     workspace.state(DataState).tray.hold({})
     workspace.unload()

@@ -16,7 +16,7 @@ HIDDEN_UNITS = "The size of the network. More units can follow more tangled patt
 SIZE = "How many of the best features to keep. A plain network is then trained on these alone."
 TUNE = (
     "As in the paper: try a grid of λ1 and h in ten folds of the training samples, and take the "
-    "largest λ1 that is about as good as the best. It takes some 80 times as long."
+    "largest λ1 that is about as good as the best. It takes 80 to 160 times as long."
 )
 ACTIVATION = "How a hidden unit bends its input. Linear units cannot learn XOR."
 OUTPUT_ACTIVATION = "How an output unit bends its input. Logistic keeps it between 0 and 1."
@@ -43,10 +43,6 @@ WELCOME = (
 XOR1 = (
     "In XOR1, the class says whether x1 and x2 have the same sign, so neither tells anything "
     "alone. The other features are copies of those two, or noise."
-)
-FUSED = (
-    "Elimination runs on to the last two, to put all in order. The rank joins the rounds that a "
-    "feature survived with the filter's verdict on it."
 )
 BY_EYE = "Tuning by eye overestimates a score: for a figure to publish, use Compare and Panel."
 RECALL = "Bring back that run, with its settings."

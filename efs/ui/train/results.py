@@ -18,24 +18,23 @@ from efs.ui.explore.state import finder
 from efs.ui.shell.progress import mark_if_outdated, show_progress
 from efs.ui.shell.workspace import Workspace, current
 from efs.ui.train import help as tips
-from efs.ui.train.state import TRAIN
+from efs.ui.train.state import TRAIN, TrainState
 from efs.ui.widgets.chart import describe_charts, show_animation, show_chart
 from efs.ui.widgets.tables import MOST_ROWS, offer_csv, show_table
 from efs.ui.widgets.text import escape
 
 _MAX_NAMES = 8
 _ACCURACY_TIPS = {GATED: tips.GATED, "fisher": tips.FISHER}
-_PRESSED = "train.pressed"  # the settings with which Train was last pressed
 
 
-def show_run(workspace: Workspace, request: TrainingSettings, pressed: bool) -> None:
-    if pressed:
-        st.session_state[_PRESSED] = request
+def show_run(workspace: Workspace, request: TrainingSettings) -> None:
     with st.container():
         running = show_progress(TRAIN, _show_training)
         result = None if running else workspace.results.get(TRAIN)
         if result:
             mark_if_outdated(result, request)
+            if missed := result.value.selection.missed:
+                st.warning(missed, icon=":material/search_off:")
     if result:
         _show_training(result.value)
         _show_accuracy(result.value, result.value.selection)
@@ -52,7 +51,7 @@ def _show_training(run: TrainingRun) -> None:
         about += f", λ2 = {run.request.network.lambda2:g}"
     describe_charts(about)
     on_pick = opener(run.dataset)
-    reveal = st.session_state.get(_PRESSED) == run.request
+    reveal = current().state(TrainState).pressed == run.request
     show_animation(training_animation(run), "training", run.id, on_pick, leave=330, reveal=reveal)
 
 
@@ -79,9 +78,8 @@ def _show_accuracy(run: TrainingRun, selection: Selection) -> None:
 
 def _show_details(run: TrainingRun, selection: Selection) -> None:
     if not selection.collapsed:
-        fused = f" {tips.FUSED}" if run.request.method != PAPER and not selection.pairs else ""
         names = escape(first_names(run.kept_names))
-        st.markdown(f"**Kept: {names}.** {escape(selection.explanation)}{fused}")
+        st.markdown(f"**Kept: {names}.** {escape(selection.explanation)}")
     tabs: dict[str, Callable[[], None]] = {"Ranking": partial(_ranking, run, selection)}
     if selection.pairs:
         tabs["Features that act together"] = partial(_pairs, run, selection)
@@ -133,11 +131,10 @@ def _ranking(run: TrainingRun, selection: Selection) -> None:
 
 
 def _pairs(run: TrainingRun, selection: Selection) -> None:
-    names = run.dataset.features
     pair = st.selectbox(
         "Pair",
         selection.pairs,
-        format_func=lambda pair: f"{names[pair[0]]} and {names[pair[1]]}",
+        format_func=lambda pair: " and ".join(map(run.dataset.label_of, pair)),
         help=tips.PAIR,
     )
     show_chart(pair_figure(run.dataset, pair, run.rows[0]), "pair")
@@ -150,4 +147,6 @@ def _grid(run: TrainingRun, grid: GridSearch) -> None:
     st.caption(
         f"Means over {len(grid.scores)} folds of the training samples. λ1 = {lambda1:g} and "
         f"h = {h} (framed) were chosen: the largest λ1 within one standard error of the best."
+        + " A setting under which the network learned nothing is passed over."
+        * bool(grid.collapsed.any() and not grid.collapsed.all())
     )

@@ -16,6 +16,7 @@ from efs.ui.study.choices import untuned_network
 TRAIN = "train"
 PATH = "train.path"
 MOST_RUNS = 8
+FIGURE_3_SEED = 0  # some seeds miss XOR
 FIRST_FRAMES_SECONDS = 0.06  # worth waiting, to draw them with this rerun and not the next
 
 
@@ -25,6 +26,7 @@ class TrainState:
     runs: dict[int, TrainingRun] = field(default_factory=dict)  # of one data set, by number
     other: int | None = None  # the run that is laid over the one on view
     asked: TrainingSettings | None = None  # of the latest job
+    pressed: TrainingSettings | None = None  # of the latest run that a button started
     asked_path: tuple = ()
 
     def forget_path(self) -> None:
@@ -56,14 +58,20 @@ def start(workspace: Workspace, cohort: Cohort, request: TrainingSettings) -> No
     job.ended.wait(FIRST_FRAMES_SECONDS)
 
 
+def press(workspace: Workspace, request: TrainingSettings) -> None:
+    """Start a run that the user has asked to watch, so that a phone scrolls to it."""
+    workspace.state(TrainState).pressed = request
+    start(workspace, workspace.cohort, request)
+
+
 def play_figure_3(workspace: Workspace) -> None:
-    """The paper's method on XOR1, which is what is loaded until the user loads anything."""
+    """Run the paper's method on XOR1, which must be loaded, with settings that find XOR."""
     usual = preset(workspace.dataset)
     workspace.state(TrainState).strategy = PAPER
     workspace.network = usual.network
     workspace.size = usual.size
-    request = TrainingSettings.of(PAPER, usual.network, usual.size, workspace.seed)
-    start(workspace, workspace.cohort, request)
+    workspace.seed = FIGURE_3_SEED
+    press(workspace, TrainingSettings.of(PAPER, usual.network, usual.size, FIGURE_3_SEED))
 
 
 def keep_up(workspace: Workspace, cohort: Cohort, request: TrainingSettings) -> None:

@@ -5,6 +5,7 @@ const PNG_SCALE = 3; // about 300 dots an inch across a page
 const SLIDE = { width: 960, height: 540 };
 const PHONE = 640; // pixels, under which Streamlit stacks its columns
 const LEAST_HEIGHT = 300;
+const SHARE_IN_SIGHT = 0.25; // of a picture, under which its run waits for the user to scroll to it
 const MARKUP = `
   <div class="efs-plot"></div>
   <div class="efs-tools">
@@ -50,6 +51,10 @@ class Chart {
     this.root.onclick = (event) => actions[event.target.dataset?.do]?.();
     this.slider.oninput = () => this.seek(Number(this.slider.value));
     new ResizeObserver(() => this.plot.clientWidth !== this.width && this.draw()).observe(this.plot);
+    new IntersectionObserver((entries) => {
+      this.inSight = entries.at(-1).intersectionRatio >= SHARE_IN_SIGHT;
+      if (this.inSight && this.playing) this.draw();
+    }, { threshold: SHARE_IN_SIGHT }).observe(this.plot);
     addEventListener("resize", () => this.given.leave && this.draw());
   }
 
@@ -111,7 +116,7 @@ class Chart {
     this.toReveal = false;
 
     clearTimeout(this.timer);
-    if (!this.playing) return;
+    if (!this.playing || !this.inSight) return;
     // A slow machine skips stills, so that the run takes as long to watch everywhere.
     const spent = performance.now() - began;
     const stride = Math.max(1, Math.round((2 * spent) / STILL_MILLISECONDS));
