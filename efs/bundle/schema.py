@@ -16,6 +16,7 @@ from efs.study.markers.table import EffectScale
 from efs.study.results import MethodsSection
 from efs.study.scoring.diagnosis import Diagnosis
 from efs.study.scoring.evaluation import Gain, Rule, Score
+from efs.study.scoring.explanations import Explanation
 from efs.study.scoring.learning import LearningCurve
 from efs.study.scoring.risk import Risk
 from efs.study.scoring.secondary import Performance, SecondaryAnalysis
@@ -169,6 +170,8 @@ class Manifest(Struct):
     risk: Risk | None = None
     subgroups: tuple[Subgroups, ...] = ()
     tables: dict[str, Performance] = {}
+    explanations: tuple[Explanation, ...] = ()
+    is_finished: bool = True
     missing_tables: list[Position] = field(default=[], name="patterns")
 
 

@@ -29,6 +29,7 @@ _COLUMNS_SHOWN = (
     "q",
     "chosen_by_folds",
 )
+_SETTINGS = ("size", "splits", "model", "paired", "learning_curve", "by", "consequences")
 _ROWS_SHOWN = 12
 _WORTH_A_PROVISIONAL = 10  # seconds
 
@@ -60,6 +61,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="say whether more samples would help",
     )
     add_subgroups(parser)
+    parser.add_argument(
+        "--consequence",
+        action="append",
+        dest="consequences",
+        metavar="COLUMN",
+        help="this column, or level or missing, follows from the outcome and takes no signal away",
+    )
     parser.add_argument("--positive", metavar="CLASS", help="of two, the one to detect")
     wanted = parser.add_mutually_exclusive_group()
     for name in ("specificity", "sensitivity"):
@@ -92,12 +100,7 @@ def main(args: argparse.Namespace) -> None:
     from efs.study.settings import TEST, Settings
 
     # Everything that can be refused is refused before the long part.
-    flags = network_flags.given(
-        **{
-            n: getattr(args, n)
-            for n in ("size", "splits", "model", "paired", "learning_curve", "by", *TEST)
-        }
-    )
+    flags = network_flags.given(**{n: getattr(args, n) for n in (*_SETTINGS, *TEST)})
     if {"specificity", "sensitivity"} & {*flags}:  # either flag replaces the file's threshold
         flags = {"specificity": None, "sensitivity": None} | flags
     if candidates := args.candidates or inputs.file_in_settings(args, "candidates"):

@@ -165,6 +165,18 @@ UNKNOWN = Meaning(
     r"|(not|non|no|nao|nicht|niet|un|in) ?(evalu|assess|valut|avali|(aus|be)wert|beurteil)\w+"
 )
 SEX = Mention(r"\b(sexe?|sexo|gender|genre|genero|geschlecht|sesso|geslacht|(fe)?male|plec|kon)\b")
+AGE = Mention(r"\b(age|alter|edad|eta|idade|leeftijd|alder|wiek|birth|born|dob|geburt\w*)\b")
+# What a sample went through on its way to the instrument.
+HANDLING = Mention(
+    r"\b(rin|rqn|dv ?200|ha?emoly\w*|storage|stored|freez\w*|thaw\w*|isch\w*mi\w* time|pmi"
+    r"|post ?mortem|(processing|centrifug\w*) (time|delay)|time to (processing|centrifug\w*)"
+    r"|(run|injection|acquisition|extraction|sampling) (order|no|number|index))\b"
+)
+# What befell a subject later. An age or a date of that kind may follow from the outcome.
+AFTERWARDS = Mention(
+    r"\b(death|died|dod|relapse|recurrence|progression|metastasis|event|onset|last|follow ?up"
+    r"|censor\w*|discharge|end|tod\w*|sterbe\w*|rezidiv\w*|deces|muerte|morte)\b"
+)
 SEXES = Meaning(
     r"[mfwhv]|(fe)?males?|(wo)?m[ae]n|boy|girl|x[xy]|homme|femme|femelle|mas[ck]ulin[eo]?"
     r"|fem[ei]nin[eo]?|m(a|ae)nnlich|weiblich|mann|frau|hombre|mujer|varon|macho|hembra|homem"

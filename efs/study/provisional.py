@@ -7,7 +7,7 @@ from efs.methods.folds import Split
 from efs.methods.registry import RECOMMENDED
 from efs.study.cache import Fits
 from efs.study.fitting.plan import Plan
-from efs.study.run import conclude
+from efs.study.run import conclude, suspects_in
 from efs.study.scoring.evaluation import needs_permutations
 from efs.study.study import Study
 
@@ -19,27 +19,26 @@ class Provisional:
         self._reported = self._rounds_done()
 
     def newer(self) -> Study | None:
-        """Give a study after the first round, whenever the rounds have doubled, and after the last.
+        """Give a study after the first round and whenever the rounds have doubled, but the last.
 
-        A study that a permutation test decides has none.
+        There is none while a permutation test or another explanation could take its signal away.
         """
         plan = self._plan
         fits = self._fits
         done = self._rounds_done()
-        is_due = done > self._reported and done >= min(2 * self._reported, len(plan.rounds))
+        is_due = max(2 * self._reported, 1) <= done < len(plan.rounds)
         if not (is_due and fits.ranked and fits.markers):
             return None
         self._reported = done
 
-        tests = [test for splits in plan.rounds[:done] for _, test in splits]
-        wanted = plan.settings
-        methods = [m for m in wanted.methods if all(m in fits.fold(t).rankings for t in tests)]
-        repeats = wanted.repeats if done == len(plan.rounds) else done
-        settings = replace(wanted, methods=tuple(methods), repeats=repeats)
-        if not tests or settings == wanted or needs_permutations(plan.cohort.design, tests):
+        settings = replace(plan.settings, methods=(), repeats=done)
+        plan = replace(plan, settings=settings, rounds=plan.rounds[:done])
+        tests = [test for _, test in plan.splits]
+        if not tests or needs_permutations(plan.cohort.design, tests):
             return None
-        study = conclude(replace(plan, settings=settings, rounds=plan.rounds[:done]), fits)
-        return None if study.evaluation.rule == "permutations" else study
+        study = conclude(plan, fits)
+        is_open = study.evaluation.rule == "permutations" or suspects_in(study, plan)
+        return None if is_open else study
 
     def _rounds_done(self) -> int:
         def is_finished(splits: list[Split]) -> bool:

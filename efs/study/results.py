@@ -23,6 +23,7 @@ from efs.study.scoring.bridge import Bridge
 from efs.study.scoring.comparison import Comparison
 from efs.study.scoring.diagnosis import Diagnosis, calls, diagnose, positive_class
 from efs.study.scoring.evaluation import SIGNIFICANCE, Evaluation
+from efs.study.scoring.explanations import Explanation
 from efs.study.scoring.forecasts import Forecasts, forecasts_of
 from efs.study.scoring.held_out import Candidate, HeldOut
 from efs.study.scoring.learning import LearningCurve
@@ -30,6 +31,7 @@ from efs.study.scoring.permutation import DEFAULT_PERMUTATIONS
 from efs.study.scoring.risk import Risk, fit_risk, horizon_for
 from efs.study.scoring.secondary import Performance, SecondaryAnalysis
 from efs.study.scoring.subgroups import SiteScore, Subgroups
+from efs.study.scoring.suspects import LEVEL
 from efs.study.scoring.validation import Validation
 from efs.study.settings import Settings
 from efs.study.source import Source
@@ -72,6 +74,13 @@ class Results:
     risk: Risk | None = None
     subgroups: tuple[Subgroups, ...] = ()
     tables: dict[str, Performance] = field(default_factory=dict)  # each alone; "" is all together
+    explanations: tuple[Explanation, ...] = ()  # other than the panel, that were tried
+    is_finished: bool = True  # with its secondary analyses, which come after the verdict
+
+    @property
+    def explained_by(self) -> Explanation | None:
+        """The study has no signal because of this, though its panel beats chance."""
+        return next((each for each in self.explanations if each.takes_the_signal), None)
 
     @property
     def p_value(self) -> float | None:
@@ -92,7 +101,7 @@ class Results:
             return study
         # Folds of few samples score below chance on noise, so beating the shuffles is not enough.
         above = self.evaluation.estimate > self.evaluation.chance and self.evaluation.statistic > 0
-        signal = above and (study.p_value or 1) < SIGNIFICANCE
+        signal = above and (study.p_value or 1) < SIGNIFICANCE and not self.explained_by
         return replace(study, evaluation=replace(self.evaluation, signal=signal))
 
     def with_diagnosis(self, **changes: Any) -> Self:
@@ -144,9 +153,11 @@ class Results:
     @property
     def caveats(self) -> list[Finding]:
         """These warnings go wherever the verdict goes."""
-        codes = ["leak-in-panel", "sites-as-subjects", "by-eye", "provisional"]
+        codes = ["leak-in-panel", "sites-as-subjects", "by-eye", "provisional", "rival-wins"]
         if self.evaluation.signal:
-            codes += ["depth", "batch", "try-sites"]  # the last is of older studies
+            codes += ["explained", "telling-gaps", "batch", "try-sites"]  # the last is of old ones
+            if not any(LEVEL in each.derived for each in self.explanations):
+                codes.append("depth")
         return [warning for warning in self.warnings if warning.code in codes]
 
     @property

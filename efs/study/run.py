@@ -1,9 +1,13 @@
 """The whole study, from a data set to a panel with an honest estimate."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from efs.data.dataset import Dataset
+from efs.errors import InputError
 from efs.runtime.cancel import Progress
 from efs.runtime.parallel import Workers, one_blas_thread
 from efs.study.cache import Fits, fit_all
@@ -12,19 +16,24 @@ from efs.study.fitting.panel import fit_panel
 from efs.study.fitting.plan import Plan
 from efs.study.schedule import Schedule
 from efs.study.scoring.calibration import calibrate
-from efs.study.scoring.decoys import expected_false
+from efs.study.scoring.decoys import OWN_EVIDENCE, expected_false
 from efs.study.scoring.diagnosis import positive_class
 from efs.study.scoring.evaluation import evaluate
+from efs.study.scoring.explanations import explanations_of
 from efs.study.scoring.held_out import HeldOut
 from efs.study.scoring.learning import learning_curve
 from efs.study.scoring.permutation import deciding_shuffles
 from efs.study.scoring.risk import horizon_for
 from efs.study.scoring.secondary import secondary_analyses, table_scores
 from efs.study.scoring.subgroups import groups_of, site_scores, subgroup_scores
+from efs.study.scoring.suspects import LEVEL, MISSING, Suspect, Tests, suspects_of, telling_gaps
 from efs.study.settings import Settings
 from efs.study.study import Study
-from efs.study.views.findings import study_findings
+from efs.study.views.effects import evidence
+from efs.study.views.findings import explanation_findings, study_findings
 from efs.study.views.methods_section import methods_section_of
+from efs.study.views.rivals import rival_findings
+from efs.wording import quoted
 
 
 def run_study(
@@ -66,26 +75,42 @@ def plan_study(dataset: Dataset, settings: Settings) -> Plan:
     positive_class(plan.cohort.design.outcome, plan.settings)
     horizon_for(plan.cohort.design.outcome, plan.settings.horizon)
     groups_of(dataset, plan.cohort.rows, settings.by)
+    for name in settings.consequences:
+        if name not in (LEVEL, MISSING) and not dataset.facts.find(name):
+            text = f"There is no column {quoted(name)}. Name a column, or {LEVEL} or {MISSING}."
+            raise InputError(text, "consequence")
     return plan
 
 
-def carry_out(plan: Plan, fits: Fits, progress: Progress, workers: Workers) -> Study:
-    """Take the method's steps in turn. `fits` gets each fit as it is finished."""
+def carry_out(
+    plan: Plan,
+    fits: Fits,
+    progress: Progress,
+    workers: Workers,
+    on_verdict: Callable[[Study], None] = lambda study: None,
+) -> Study:
+    """Take the method's steps in turn. `fits` gets each fit as it is finished.
+
+    `on_verdict` gets the study as soon as its verdict and panel are final, before any rival runs.
+    """
     stage = Schedule(plan, fits, progress).stage
-    cohort, settings = plan.cohort, plan.settings
+    own = plan.without_rivals
     with one_blas_thread():
-        fit_all(plan, fits, stage("folds"), workers)
-        study = conclude(plan, fits)
-        study = _decided_by_shuffles(study, plan, stage("shuffles"), workers)
+        fit_all(own, fits, stage("folds"), workers)
+        study = conclude(own, fits)
+        study = _decided_by_shuffles(study, own, stage("shuffles"), workers)
+        study = _with_explanations(study, own, stage("explanations"), workers)
+        on_verdict(_described(study, own))
         secondary = secondary_analyses(
-            cohort, settings, study.evaluation, stage("secondary"), workers
+            plan.cohort, own.settings, study.evaluation, stage("secondary"), workers
         )
-        by_chance = _chance_markers(study, plan, stage("decoys"), workers)
+        by_chance = _chance_markers(study, own, stage("decoys"), workers)
+        study = replace(study, secondary=secondary, expected_false=by_chance)
+        fit_all(plan, fits, stage("rivals"), workers)
+        study = _with_rivals(study, plan, fits)
         learning = learning_curve(plan, study.evaluation, stage("learning curve"), workers)
     progress(1)
-    return _described(
-        replace(study, secondary=secondary, expected_false=by_chance, learning=learning), plan
-    )
+    return _described(replace(study, learning=learning, is_finished=True), plan)
 
 
 def _decided_by_shuffles(study: Study, plan: Plan, progress: Progress, workers: Workers) -> Study:
@@ -98,10 +123,42 @@ def _decided_by_shuffles(study: Study, plan: Plan, progress: Progress, workers: 
     )
 
 
+def suspects_in(study: Study, plan: Plan) -> list[Suspect]:
+    if not study.evaluation.signal:
+        return []
+    tests = Tests(study.held_out, plan.settings.paired)
+    return suspects_of(plan.dataset, plan.cohort, study.panel, tests)
+
+
+def _with_explanations(study: Study, plan: Plan, progress: Progress, workers: Workers) -> Study:
+    """Try what else could explain the panel, which may take its signal away."""
+    found = explanations_of(plan, suspects_in(study, plan), progress, workers)
+    study = replace(study, explanations=found)
+    if study.explained_by:
+        return replace(study, evaluation=replace(study.evaluation, signal=False))
+    if not study.evaluation.signal:
+        return study
+    gaps = telling_gaps(plan.cohort, study.panel, Tests(study.held_out, plan.settings.paired))
+    return replace(study, warnings=(*study.warnings, *explanation_findings(study, gaps)))
+
+
 def _chance_markers(study: Study, plan: Plan, progress: Progress, workers: Workers) -> float | None:
+    """Take the count of decoys, or of markers without evidence of their own if that is higher.
+
+    The network also takes noise that happens to cancel other noise, which decoys undercount.
+    """
     if not study.evaluation.signal:
         return None
-    return expected_false(plan.cohort, plan.settings, study.panel, progress, workers)
+    decoys = expected_false(plan.cohort, plan.settings, study.panel, progress, workers)
+    q = evidence(study)["q"].to_numpy()[len(plan.cohort.pinned) :]
+    return max(decoys, float(np.where(q < OWN_EVIDENCE, q, 1).sum()))
+
+
+def _with_rivals(study: Study, plan: Plan, fits: Fits) -> Study:
+    folds = [fold.of_table(study.evaluation.table) for fold in fits.comparison(plan).folds]
+    settings = replace(study.settings, methods=plan.settings.methods)
+    study = replace(study, settings=settings, comparison=replace(study.comparison, folds=folds))
+    return replace(study, warnings=(*study.warnings, *rival_findings(study)))
 
 
 def _described(study: Study, plan: Plan) -> Study:
@@ -137,6 +194,7 @@ def conclude(plan: Plan, fits: Fits) -> Study:
         fingerprint=Fingerprint.of(cohort.values, cohort.rows, cohort.profile, cohort.recipes),
         subgroups=subgroup_scores(held, groups_of(plan.dataset, cohort.rows, settings.by)),
         tables=table_scores(*tests),
+        is_finished=False,
     ).with_diagnosis()
     warnings = *plan.dataset.warnings, *plan.audit.findings, *study_findings(study, plan.audit)
     return _described(replace(study, warnings=warnings), plan)

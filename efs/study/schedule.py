@@ -21,14 +21,18 @@ class Schedule:
         is_shuffled = needs_permutations(plan.cohort.design, tests)
         later_folds = {
             "shuffles": is_shuffled * DEFAULT_PERMUTATIONS // 2 * len(tests),
+            "explanations": 0,
             "secondary": sum(
                 SITE_GROUPS if each == "new_site" else len(tests) for each in analyses
             ),
             "decoys": DECOY_DRAWS // 2,
-            "learning curve": plan.settings.learning_curve * len(tests) * len(SHARES) // 2,
         }
-        self._seconds = {"folds": sum(each.seconds for each in fits.pending(plan))}
-        self._seconds |= {name: n * plan.seconds([RECOMMENDED]) for name, n in later_folds.items()}
+        one_fold = plan.seconds([RECOMMENDED])
+        own = plan.without_rivals
+        first, in_all = (sum(each.seconds for each in fits.pending(p)) for p in (own, plan))
+        curve = plan.settings.learning_curve * len(tests) * len(SHARES) // 2
+        self._seconds = {"folds": first} | {name: n * one_fold for name, n in later_folds.items()}
+        self._seconds |= {"rivals": in_all - first, "learning curve": curve * one_fold}
 
     @property
     def seconds(self) -> float:

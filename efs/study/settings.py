@@ -23,6 +23,7 @@ Model = Literal["network", "linear"]
 Proportion = Annotated[float, Meta(gt=0, lt=1)]
 TEST = ("positive", "specificity", "sensitivity", "prevalence", "horizon")
 SIZES = (1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256)
+_ONLY_ADD = ("by", "consequences", "learning_curve")
 MAX_SEED = 2**31 - 1
 MAX_REPEATS = 1000
 
@@ -50,6 +51,7 @@ class Settings:
     model: Model = "network"
     paired: bool = False  # which of a subject's samples is which, and not what a lone sample is
     by: tuple[str, ...] = ()  # columns within whose subgroups the panel is scored too
+    consequences: tuple[str, ...] = ()  # facts that follow from the outcome, and take no signal
     # A diagnostic test's. They can be changed without running the study again.
     positive: str | None = None
     specificity: Proportion | None = None
@@ -88,7 +90,7 @@ class Settings:
             self,
             **{
                 name: getattr(Settings(), name)
-                for name in ("network", "by", "by_eye", "learning_curve", *TEST, *unused)
+                for name in (*_ONLY_ADD, "network", "by_eye", *TEST, *unused)
             },
             methods=(),
             sizes=(self.size,) if self.size else tuple(sorted(set(self.sizes))),

@@ -94,6 +94,7 @@ class Study(Results):
             )
         ]
         summary["expected_false"] = self.expected_false
+        summary["explanations"] = [each.summary() for each in self.explanations]
         if curve := self.learning:
             summary["learning_curve"] = [point._asdict() for point in curve.points]
             summary["forecast"] = curve.forecast._asdict() if curve.forecast else None

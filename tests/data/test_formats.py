@@ -195,7 +195,7 @@ def test_a_reader_that_the_system_kills_has_run_out_of_memory(monkeypatch):
         ("décédé", "cp1252"),
         ("DÉCÉDÉ", "cp1252"),
         ("hyvää", "cp1252"),
-        ("Белок", "cp1251"),
+        ("Белок", "utf-8"),
     ],
 )
 def test_a_lone_foreign_name_keeps_its_spelling(name, encoding):

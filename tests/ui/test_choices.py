@@ -112,9 +112,9 @@ def test_a_later_table_joins_and_removing_the_first_keeps_the_decisions(open_pag
 def test_the_learning_curve_applies_no_pending_setting(open_page):
     page = run(quickly(open_page("compare", shifted_classes([20, 20], 8, 2))))
     before = study_of(page)
-    table_choices(workspace_of(page)).excluded = before.selected[:1]
+    table_choices(workspace_of(page)).excluded = before.panel_names[:1]
     finish(page.button(key="compare.learning").click().run())
-    assert study_of(page).learning and study_of(page).selected == before.selected
+    assert study_of(page).learning and study_of(page).panel_names == before.panel_names
 
 
 def test_what_is_moved_on_train_does_not_outdate_a_study(open_page):
@@ -131,7 +131,7 @@ def test_subgroups_are_scored_for_the_same_panel(open_page):
     before = study_of(page)
     finish(open_tab(page, "Subgroups").multiselect(key="panel.by").set_value(["ward"]).run())
     study = study_of(page)
-    assert (study.selected, study.evaluation) == (before.selected, before.evaluation)
+    assert (study.panel_names, study.evaluation) == (before.panel_names, before.evaluation)
     assert [each.samples for each in study.subgroups[0].scored] == [16, 14]
     assert "other settings" not in words(page)
 
@@ -150,7 +150,7 @@ def test_a_new_sheet_inherits_no_answer_about_the_old_one(open_page):
     page = finish(drop(open_page("data"), ("p.csv", as_file(frame)), ("a.csv", clinical(died))))
     drop(page, ("b.csv", clinical([1 + each for each in died])))
     finish(page.button(key="data.labels").click().run())
-    if asked := [box for box in page.selectbox if box.key.startswith("data.answer")]:
+    if asked := [box for box in page.selectbox if "data.answer" in str(box.key)]:
         finish(asked[0].set_value("2").run())
     assert workspace_of(page).dataset.design.outcome.event.tolist() == [*map(bool, died)]
     drop(page, ("c.csv", as_file(table(0)[["sample", "class"]])))

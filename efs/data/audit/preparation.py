@@ -29,8 +29,7 @@ def preparation_findings(dataset: Dataset, rows: np.ndarray) -> Iterator[Finding
     if dataset.recipe.reference:
         genes = listed(dataset.features[column] for column in dataset.recipe.reference)
         yield Finding("reference", f"Each sample is normalised by {genes}.", "reference")
-    divided = kind in ("counts", "proportions") or dataset.recipe.normalise != "none"
-    if not divided and (uneven := uneven_depth(dataset, rows, kind)):
+    if dataset.recipe.keeps_level and (uneven := uneven_depth(dataset, rows, kind)):
         yield Finding(
             "depth",
             f"{uneven}, and that was not divided out. If it comes from depth or loading, any "

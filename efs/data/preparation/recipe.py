@@ -59,6 +59,11 @@ class Recipe:
         return self.span != EVERY_COLUMN
 
     @property
+    def keeps_level(self) -> bool:
+        """Nothing divides out how much of each sample was loaded."""
+        return self.kind not in ("counts", "proportions") and self.normalise == "none"
+
+    @property
     def direction(self) -> int:
         """What a value is multiplied by, so that higher means more."""
         return -1 if self.ct else 1

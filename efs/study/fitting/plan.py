@@ -1,7 +1,7 @@
 """What a study will do, worked out and checked before any long work."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Self
 
@@ -43,6 +43,10 @@ class Plan:
     @property
     def splits(self) -> list[Split]:
         return list(chain(*self.rounds))
+
+    @property
+    def without_rivals(self) -> Self:
+        return replace(self, settings=replace(self.settings, methods=()))
 
     def seconds(self, methods: Sequence[str]) -> float:
         """Estimate how long one fold of these methods takes on one core."""

@@ -139,6 +139,12 @@ class HeldOut:
         alone = outputs[None], answers(outputs)[None]
         return HeldOut(self.design, self.tests, [1], *alone, self.seed, self.blocks, self.external)
 
+    def of_predictions(self, sizes: list[int], predicted: np.ndarray) -> "HeldOut":
+        """Score other predictions, which are sizes × entries, on the same tests."""
+        outputs = np.broadcast_to(self.outputs[0], (len(sizes), *self.outputs.shape[1:]))
+        given = self.design, self.tests, sizes, outputs, predicted, self.seed, self.blocks
+        return HeldOut(*given, tables=[None] * len(sizes))
+
     @cached_property
     def rows(self) -> np.ndarray:
         return np.concatenate(self.tests)

@@ -13,8 +13,8 @@ from efs.runtime.cancel import Progress, part_of
 from efs.runtime.parallel import Workers
 from efs.study.fitting.plan import Plan
 from efs.study.scoring.diagnosis import Diagnosis
-from efs.study.scoring.evaluation import Evaluation, Score
-from efs.study.scoring.secondary import evaluated
+from efs.study.scoring.evaluation import Evaluation, Score, evaluate
+from efs.study.scoring.secondary import held_out_of
 
 SHARES = (1 / 3, 1 / 2, 0.7)  # of each training fold; the study itself is the last point
 FEWEST_SUBJECTS = 3  # in the smallest class
@@ -47,9 +47,10 @@ def learning_curve(
     for done, share in enumerate(SHARES):
         if fewer := _thinned(design, splits, share, settings.seed):
             part = part_of(progress, done / len(SHARES), (done + 1) / len(SHARES))
-            found = evaluated(
+            held = held_out_of(
                 cohort, replace(settings, methods=()), fewer, study.sizes[:1], part, workers
             )
+            found = evaluate(held)
             points.append(Point(_trained_on(fewer), found.uncorrected - optimism))
     points.append(Point(_trained_on(splits), study.estimate))
     if not study.signal or len(points) < 3:

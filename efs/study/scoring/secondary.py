@@ -29,6 +29,10 @@ class Performance:
     interval: tuple[Score, Score]
     chance: Score
 
+    @classmethod
+    def of(cls, found: Evaluation) -> "Performance":
+        return cls(found.estimate, found.interval, found.chance)
+
     @property
     def beats_chance(self) -> bool:
         return self.interval[0] > self.chance
@@ -79,8 +83,7 @@ def _analyse(
     except InputError:
         return None
     sizes = Sizes.of(cohort, settings).candidates
-    found = evaluated(cohort, settings, splits, sizes, progress, workers)
-    return Performance(found.estimate, found.interval, found.chance)
+    return Performance.of(evaluate(held_out_of(cohort, settings, splits, sizes, progress, workers)))
 
 
 def _at_a_new_site(
@@ -94,7 +97,7 @@ def _at_a_new_site(
     # Many small sites cannot each count alike.
     each_alone = len(design.site_rows) <= SITE_GROUPS
     settings = replace(settings, splits="sites" if each_alone else "folds")
-    found = evaluated(cohort, settings, splits, study.sizes[:1], progress, workers)
+    found = evaluate(held_out_of(cohort, settings, splits, study.sizes[:1], progress, workers))
     optimism = study.uncorrected - study.estimate
     low, high = found.interval
     floor = design.outcome.lowest_score
@@ -102,18 +105,18 @@ def _at_a_new_site(
     return Performance(estimate, (low, high), found.chance)
 
 
-def evaluated(
+def held_out_of(
     cohort: Cohort,
     settings: Settings,
     splits: list[Split],
     sizes: list[int],
     progress: Progress,
     workers: Workers,
-) -> Evaluation:
+) -> HeldOut:
     fit = partial(evaluate_fold, settings=settings, sizes=Sizes(sizes, sizes))
     folds = results_of([partial(fit, split=each) for each in splits], cohort, progress, workers)
     blocks = blocks_for(cohort.design, settings)
-    return evaluate(HeldOut.of(folds, cohort.design, sizes, settings.seed, blocks))
+    return HeldOut.of(folds, cohort.design, sizes, settings.seed, blocks)
 
 
 def table_scores(
@@ -130,5 +133,5 @@ def table_scores(
         if all(name in fold.tables for fold in folds):
             own = [each for each in candidates if each.table == name] or [Candidate(name, sizes[0])]
             found = evaluate(HeldOut.among(folds, design, own, seed, blocks))
-            scores[name] = Performance(found.estimate, found.interval, found.chance)
+            scores[name] = Performance.of(found)
     return scores

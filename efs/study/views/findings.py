@@ -13,7 +13,7 @@ from efs.methods.folds import MIN_SUBJECTS_FOR_INNER_FOLDS
 from efs.study.results import Results
 from efs.study.scoring.evaluation import FEW_SUBJECTS, SIGNIFICANCE
 from efs.study.settings import Settings
-from efs.study.views.verdict import provisional
+from efs.study.views.verdict import alone_in_words, provisional
 from efs.wording import capitalised, listed, quoted
 
 PINNED_OR_EXCLUDED = (
@@ -27,7 +27,7 @@ UNFINISHED = ("provisional", "no-rivals")
 def unfinished(had: Settings, wanted: Settings) -> Finding:
     """Warn that a study was stopped. This is stored, so that no copy passes for the whole."""
     if had.repeats == wanted.repeats:
-        return Finding("no-rivals", "The study was stopped before the other methods had finished.")
+        return Finding("no-rivals", "The study was stopped after its verdict, before the rest.")
     return Finding("provisional", f"{provisional(had, wanted)} The study was stopped there.")
 
 
@@ -77,11 +77,23 @@ def study_findings(study: Results, audited: Audit) -> Iterator[Finding]:
         yield Finding("steered", PINNED_OR_EXCLUDED)
     if unusable := [name for name in settings.pinned if name not in study.panel_names]:
         yield unusable_pins(unusable)
-    if collapsed := sum(fold.collapsed for fold in folds):
+
+
+def explanation_findings(study: Results, gaps: list[int]) -> Iterator[Finding]:
+    """Warn of what explains the panel and yet leaves it its signal."""
+    for each in study.explanations:
+        if not each.panel_adds:
+            yield Finding(
+                "explained",
+                f"The panel cannot be told apart from {alone_in_words(study, each)}. That is "
+                "taken to follow from the outcome; if it may be a cause, make it a covariate.",
+            )
+    if gaps:
         yield Finding(
-            "collapsed",
-            f"Every gate of the paper's network closed in {collapsed} of {len(folds)} folds, so "
-            "its curve understates it. Try a smaller Sparsity λ1. The panel is not affected.",
+            "telling-gaps",
+            "The score rests at least in part on which values are missing: gaps in "
+            f"{listed(study.source.label_of(i) for i in gaps)} go with the outcome. Check that "
+            "this is biology, and not how the samples were handled.",
         )
 
 

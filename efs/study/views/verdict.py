@@ -6,7 +6,9 @@ from efs.outcomes import Outcome, Values
 from efs.outcomes.base import subject_of
 from efs.study.results import Results
 from efs.study.scoring.evaluation import SIGNIFICANCE, Evaluation
-from efs.study.scoring.secondary import Performance
+from efs.study.scoring.explanations import Explanation
+from efs.study.scoring.secondary import FEWEST_SITES, Performance
+from efs.study.scoring.suspects import LEVEL
 from efs.study.scoring.words import (
     added_in_words,
     interval_in_words,
@@ -28,7 +30,10 @@ def headline(study: Results) -> str:
     found = study.evaluation
     outcome = study.design.outcome
     figure = _figure(outcome, found)
-    if found.over_covariates:
+    if other := study.explained_by:
+        text = f"The panel gives {figure}, but cannot be told apart from "
+        text += f"{alone_in_words(study, other)}."
+    elif found.over_covariates:
         text = _beside_covariates(study, figure)
     elif found.signal:
         text = (
@@ -56,6 +61,7 @@ def headline(study: Results) -> str:
 def qualifications(study: Results) -> list[str]:
     texts = (
         _of_the_covariates(study),
+        _of_other_explanations(study),
         _of_the_tables(study),
         _of_the_sites(study),
         _of_the_pairs(study),
@@ -71,6 +77,33 @@ def _figure(outcome: Outcome, found: Evaluation | Performance) -> str:
     return f"{outcome.in_words(found.estimate)} ({interval_in_words(outcome, found.interval)})"
 
 
+def alone_in_words(study: Results, other: Explanation) -> str:
+    how = "with the covariates" if study.design.covariates else "alone"
+    verb = "gives" if len(other.names) == 1 else "give"
+    return (
+        f"{other.in_words}, which {how} {verb} {study.design.outcome.shown(other.alone.estimate)}"
+    )
+
+
+def _of_other_explanations(study: Results) -> str:
+    """Say what the panel survives. Facts that were also tried together are named only so."""
+    survived = [each for each in study.explanations if each.panel_adds and not study.explained_by]
+    return sentences(
+        *(
+            _survived(study, each)
+            for each in survived
+            if not any({*each.names} < {*other.names} for other in survived)
+        )
+    )
+
+
+def _survived(study: Results, other: Explanation) -> str:
+    score = study.design.outcome.shown(other.with_panel.estimate)
+    if LEVEL in other.derived:
+        return f"Allowing for {alone_in_words(study, other)}, a panel still gives {score}."
+    return f"Beyond {alone_in_words(study, other)}, a panel still adds: together they give {score}."
+
+
 def _of_the_sites(study: Results) -> str:
     outcome = study.design.outcome
     column = quoted(str(study.source.site_column))
@@ -84,6 +117,8 @@ def _of_the_sites(study: Results) -> str:
     text = f"That is within the {len(study.design.site_rows):,} sites or batches of {column}"
     if new := study.secondary.get("new_site"):
         return f"{text}; at a new one, expect {_figure(outcome, new)}."
+    if not study.is_finished and len(study.design.site_rows) >= FEWEST_SITES:
+        return f"{text}; how it does at a new one is not yet estimated."
     return f"{text}, which are too few to say how it does at a new one."
 
 
@@ -112,7 +147,7 @@ def _of_the_pairs(study: Results) -> str:
 
 
 def _without_covariates(study: Results) -> str:
-    if not (own := study.secondary.get("without_covariates")):
+    if not (own := study.secondary.get("without_covariates")) or study.explained_by:
         return ""
     does = "does predict, with" if own.beats_chance else "does not beat chance either:"
     return f"By itself, a panel {does} {_figure(study.design.outcome, own)}."
@@ -162,7 +197,7 @@ def _beside_covariates(study: Results, figure: str) -> str:
 def _of_the_covariates(study: Results) -> str:
     found = study.evaluation
     outcome = study.design.outcome
-    if not (gain := found.over_covariates):
+    if not (gain := found.over_covariates) or study.explained_by:
         return ""
     amount = outcome.shown(rounded_gain(found, gain), unit=False)
     if outcome.percent:
@@ -202,6 +237,6 @@ def rival_tests(study: Results) -> list[str]:
 def provisional(had: Settings, wanted: Settings) -> str:
     """Say what a study that is under way, or was stopped, still lacks."""
     if had.repeats == wanted.repeats:
-        return "The verdict is final; the rivals are not finished."
+        return "The verdict is final; the rest of the study is not finished."
     unit = "random splits" if had.splits == "random" else "rounds of folds"
     return f"Provisional, after {had.repeats:,} of {wanted.repeats:,} {unit}."

@@ -18,6 +18,7 @@ class Underway:
     dataset: Dataset
     wanted: Settings
     ranked: Ranked | None = None
+    has_folds: bool = False  # the recommended method is finished in all of them
     study: Study | None = None  # of the rounds that are finished
     comparison: Comparison | None = None  # of the folds that all methods have finished
     begun_with: Study | None = None  # to which it only adds repeats or rivals
@@ -33,6 +34,8 @@ class Underway:
             return "Ranking the features"
         if self.latest and self.latest.settings.repeats == self.wanted.repeats:
             return "Running the other methods"
+        if self.has_folds:
+            return "Checking whether chance or something else explains it"
         return "Testing the selection, fold by fold"
 
 

@@ -140,17 +140,22 @@ def start_study(workspace: Workspace, settings: Settings | None = None) -> None:
         def report(share: float) -> None:
             job.report(share)
             underway.ranked = fits.ranked
+            underway.has_folds = not fits.pending(own)
             underway.comparison = state.curves = fits.comparison(plan)
             underway.study = provisional.newer() or underway.study
-            job.report(share, underway.doing if fits.pending(plan) else _SHUFFLING, underway)
+            job.report(share, underway.doing, underway)
+
+        def on_verdict(study: Study) -> None:
+            underway.study = study
 
         job.report(0, underway.doing)
         plan = plan_study(dataset, settings)
         fits = Fits.for_plan(plan, filter(None, [state.fits, Fits.of(before) if before else None]))
         provisional = Provisional(plan, fits)
+        own = plan.without_rivals
         job.report(0)
         state.fits = fits
-        study = carry_out(plan, fits, report, Workers(environment.SCHEDULER))
+        study = carry_out(plan, fits, report, Workers(environment.SCHEDULER), on_verdict)
         study = _with_validations(workspace, study)
         underway.study = None
         state.curves = state.model = None

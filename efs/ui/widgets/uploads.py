@@ -75,7 +75,7 @@ def _go_together(tables: list[Listed], others: list[Listed], target: Target) -> 
 
 
 def _may_join(table: Guess, other: Guess) -> bool:
-    return not (table.axes and other.axes) or len(table.shared_axes(other)) == 1
+    return not (table.axes and other.axes) or bool(table.shared_axes(other))
 
 
 def _replace(target: Target, roles: dict[Listed, FileRole]) -> None:

@@ -11,7 +11,7 @@ from itertools import chain, islice
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from charset_normalizer import CharsetMatch, from_bytes
+from charset_normalizer import from_bytes
 
 from efs.data.options import DecimalMark
 from efs.data.reading.files import BLOCK, OpenFile
@@ -24,8 +24,8 @@ from efs.runtime.shared import shared
 SEPARATORS = "\t;,| "  # of two that fit equally well, the first wins
 LONGEST_LINE = 8 * BLOCK
 SNIFFED_LINES = 200
-# A table has too few words to choose among more: µ would be read as Japanese, and ñ as Czech.
-ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
+# A table has too few words to choose among more: µ would be read as Japanese, and é as Russian.
+ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 NOT_A_TABLE = (
     "This is not a table in a format that can be read, or it is damaged. "
     "Save it as CSV UTF-8 or Excel, and load that."
@@ -77,17 +77,10 @@ def grid_of_lines(
 
 
 def read_text(opened: OpenFile) -> str:
-    matches = from_bytes(opened.rewound().read(), cp_isolation=ENCODINGS, threshold=100)
-    match = min(matches, key=_unlikeliness, default=None)
+    match = from_bytes(opened.rewound().read(), cp_isolation=ENCODINGS, threshold=100).best()
     if match is None or len(re.findall(r"[\x01-\x08\x0e-\x19]", str(match)[:4096])) > 8:
         raise InputError(NOT_A_TABLE)
     return str(match)
-
-
-def _unlikeliness(match: CharsetMatch) -> tuple[bool, bool]:
-    """Bytes are hardly ever UTF-8 by chance, and no word changes its script, as "dйcйdй" does."""
-    is_mixed = match.encoding == "cp1251" and re.search("[a-z][а-я]|[A-Z][А-Я]", str(match))
-    return match.encoding != "utf_8", bool(is_mixed)
 
 
 def text_lines(opened: OpenFile) -> Iterator[str]:

@@ -1,0 +1,229 @@
+"""Facts about the samples that go with the outcome, and that the panel's score follows.
+
+The tests work on ranks or a category's indicators, within sites, and count each subject once.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc, stdtr
+
+from efs.data.dataset import Dataset
+from efs.data.facts.column import Fact
+from efs.data.facts.covariates import MOST_LEVELS, Covariates
+from efs.data.vocabulary import AFTERWARDS, AGE, BATCH, DESIGN, HANDLING, SEX
+from efs.outcomes.base import Blocks
+from efs.runtime.batches import batches
+from efs.study.fitting.cohort import Cohort
+from efs.study.fitting.panel import Panel
+from efs.study.scoring.added import panel_scores
+from efs.study.scoring.held_out import HeldOut
+
+LEVEL = "level"  # this and the next stand where a fact has its heading
+MISSING = "missing"
+GOES_WITH_OUTCOME = 0.01
+SCORE_FOLLOWS = 0.05  # one-sided
+FEWEST_OUTSIDE = 20  # features outside the panel, from which a sample's level is taken
+MOVED_ALIKE = 2 / 3  # share of those that loading moves in one direction, at least
+
+
+@dataclass(frozen=True, eq=False)
+class Suspect:
+    name: str
+    covariate: Covariates
+    comes_first: bool  # the outcome cannot have caused it
+    is_fact: bool = True  # and not worked out from the measurements
+    p_value: float = 1  # that the panel's score follows it, among samples of one outcome
+
+    @property
+    def is_level(self) -> bool:
+        return self.name == LEVEL and not self.is_fact
+
+
+class Tests:
+    """The two tests, for one study's held-out samples."""
+
+    def __init__(self, held: HeldOut, is_paired: bool) -> None:
+        design = held.tested
+        self._held = held
+        self._rows = np.unique(held.rows)
+        self._first = np.unique(design.cells, return_index=True)[1]
+        blocks = Blocks(design.subjects) if is_paired else held.tested_blocks
+        self._blocks = blocks.take(self._first)
+        self._known = np.empty((len(self._first), 0))
+        if design.covariates:
+            self._known = _basis(self._adjusted(design.covariates.values))
+        self._outcome = self._adjusted(design.outcome.residuals.T)
+        self._contrasts = _basis(self._outcome)
+        self._freedom = len(self._first) - self._blocks.codes.max() - 1 - self._known.shape[1]
+
+    def _adjusted(self, values: np.ndarray) -> np.ndarray:
+        """Average replicates, and take out what the sites and the covariates account for."""
+        means = pd.DataFrame(values.astype(float)).groupby(self._held.tested.cells).mean()
+        return _without(self._known, np.nan_to_num(self._blocks.centred(means.to_numpy())))
+
+    def ranked(self, values: np.ndarray) -> np.ndarray:
+        """Rank each column of samples × columns, and adjust it."""
+        return self._adjusted(pd.DataFrame(values[self._rows]).rank().to_numpy())
+
+    def of_outcome(self, ranked: np.ndarray) -> float:
+        """Give the p of Pillai's test that these columns go with the outcome."""
+        basis = _basis(ranked)
+        freedom = basis.shape[1] * self._contrasts.shape[1]
+        chi_square = self._freedom * np.square(basis.T @ self._contrasts).sum()
+        return float(chdtrc(freedom, chi_square)) if freedom else 1
+
+    def of_score(self, ranked: np.ndarray) -> float | None:
+        """Give the p that the score follows these columns, in the direction that would mislead.
+
+        There is none if they do not vary among samples of one outcome.
+        """
+        misleading = self._outcome - _without(_basis(ranked), self._outcome)
+        within = _without(self._outcome_in_full, misleading)
+        freedom = self._freedom - self._outcome_in_full.shape[1] - 1
+        if np.linalg.norm(within) < 1e-6 * np.linalg.norm(misleading) or freedom < 1:
+            return None
+        score = self._score
+        r = (within * score).sum() / (np.linalg.norm(within) * np.linalg.norm(score) + 1e-12)
+        return float(stdtr(freedom, -r * np.sqrt(freedom / max(1 - r**2, 1e-12))))
+
+    def share_moved_alike(self, ranked: np.ndarray, X: np.ndarray) -> float:
+        """Give the share of X's columns that go with the outcome as this one column does."""
+        shift = self._contrasts @ (self._contrasts.T @ ranked[:, 0])
+        weights = np.zeros(len(X), np.float32)
+        weights[self._rows[self._first]] = shift
+        return float(np.mean(weights @ X > 0))
+
+    @cached_property
+    def _outcome_in_full(self) -> np.ndarray:
+        outcome = self._held.tested.outcome
+        if outcome.kind == "classes":
+            return self._contrasts
+        numbers = np.column_stack([outcome.numbers, outcome.residuals.T])
+        return _basis(self._adjusted(np.hstack([numbers, pd.DataFrame(numbers).rank()])))
+
+    @cached_property
+    def _score(self) -> np.ndarray:
+        held = self._held
+        scores = held.by_sample(panel_scores(held)[held.best])[:, : self._outcome.shape[1]]
+        return _without(self._outcome_in_full, self._adjusted(scores))
+
+
+def _basis(columns: np.ndarray) -> np.ndarray:
+    lengths = np.linalg.norm(columns, axis=0)
+    columns = columns[:, lengths > 1e-6] / lengths[lengths > 1e-6]
+    if columns.shape[1] < 2:
+        return columns
+    basis, sizes, _ = np.linalg.svd(columns, full_matrices=False)
+    return basis[:, sizes > 1e-4]
+
+
+def _without(basis: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    return columns - basis @ (basis.T @ columns)
+
+
+def suspects_of(dataset: Dataset, cohort: Cohort, panel: Panel, tests: Tests) -> list[Suspect]:
+    """List what passes both tests, with the one that the score follows most closely first."""
+    tried = [*_facts(dataset, cohort.rows), *_of_the_measurements(cohort, panel, tests)]
+    if not tried:
+        return []
+    ends = np.cumsum([each.covariate.values.shape[1] for each in tried])
+    ranked = np.hsplit(
+        tests.ranked(np.hstack([each.covariate.values for each in tried])), ends[:-1]
+    )
+    found = []
+    for each, columns in zip(tried, ranked, strict=True):
+        if tests.of_outcome(columns) >= GOES_WITH_OUTCOME:
+            continue
+        # A shift of every feature alike need not vary from sample to sample.
+        p_value = 0 if each.is_level else tests.of_score(columns)
+        if p_value is None:  # it is the outcome by another name, unless it came first
+            p_value = 0 if each.comes_first else 1
+        if p_value < SCORE_FOLLOWS:
+            found.append(replace(each, p_value=p_value))
+    return sorted(found, key=lambda each: each.p_value)
+
+
+def telling_gaps(cohort: Cohort, panel: Panel, tests: Tests) -> list[int]:
+    """Find the panel's features whose being missing passes both tests."""
+    gaps = np.isnan(cohort.values[np.ix_(cohort.rows, panel.features)])
+    some = np.flatnonzero(gaps.any(axis=0))
+    if not len(some):
+        return []
+    return [
+        int(panel.features[at])
+        for at, column in zip(some, tests.ranked(gaps[:, some]).T[:, :, None], strict=True)
+        if tests.of_outcome(column) < GOES_WITH_OUTCOME / len(some)
+        and (tests.of_score(column) or 0) < SCORE_FOLLOWS
+    ]
+
+
+def _facts(dataset: Dataset, rows: np.ndarray) -> Iterator[Suspect]:
+    facts = dataset.facts
+    asked = [fact.heading for fact in facts.having("outcome")]
+    for heading, fact in facts.items():
+        if facts.role_of(heading) not in ("note", "quality") or len(fact.levels) < 2:
+            continue
+        if fact.kind in ("number", "date"):
+            values = fact.days if fact.kind == "date" else fact.numbers
+            covariate = Covariates({heading: []}, values[rows, None])
+        elif fact.kind == "category" and len(fact.levels) <= MOST_LEVELS:
+            covariate = Covariates.coded({heading: fact}, {heading: fact.levels}).take(rows)
+        else:
+            continue
+        comes_first = facts.role_of(heading) == "quality" or _comes_first(fact, asked)
+        yield Suspect(heading, covariate, comes_first)
+
+
+def _comes_first(fact: Fact, outcome_headings: list[str]) -> bool:
+    """Know age, sex and handling by their headings, and an order or a date by its values."""
+    heading = fact.heading
+    if heading in AFTERWARDS:
+        return False
+    for kind in (AGE, SEX):
+        if heading in kind:
+            return not any(asked in kind for asked in outcome_headings)
+    if fact.kind == "date":  # the date of something that befell only some is a consequence
+        return bool(fact.given.mean() > 0.8)
+    return heading in HANDLING or heading in BATCH or heading in DESIGN or _is_an_order(fact)
+
+
+def _is_an_order(fact: Fact) -> bool:
+    numbers = fact.numbers[~np.isnan(fact.numbers)]
+    count = len(numbers)
+    if count < 2 or (numbers % 1).any():
+        return False
+    return bool(len(np.unique(numbers)) > 0.9 * count and np.ptp(numbers) < 2 * count)
+
+
+def _of_the_measurements(cohort: Cohort, panel: Panel, tests: Tests) -> Iterator[Suspect]:
+    """Yield each sample's share of missing values, and any overall level that is not divided out.
+
+    Both are taken from outside the panel, or the markers would explain themselves.
+    """
+    whole = cohort.origin if cohort.origin and not cohort.differences else cohort
+    for table in cohort.tables_of(panel.features):
+        recipe = cohort.recipes[table]
+        columns = whole.columns[recipe.holds(whole.columns)]
+        if len(columns) <= FEWEST_OUTSIDE:
+            continue
+        markers = panel.features[recipe.holds(panel.features)][: len(columns) - FEWEST_OUTSIDE]
+        outside = np.setdiff1d(columns, markers)
+        gaps = np.zeros((len(cohort.rows), 1))
+        for part in batches(len(gaps), cohort.values.shape[1]):
+            gaps[part, 0] = np.isnan(cohort.values[cohort.rows[part]])[:, outside].mean(axis=1)
+        yield _derived(MISSING, gaps)
+        if recipe.keeps_level:
+            preparation = whole.preparation_of(whole.everyone)
+            preparation = preparation.take(np.flatnonzero(np.isin(preparation.columns, outside)))
+            X = whole.matrix(preparation, whole.everyone)
+            level = X.sum(axis=1, keepdims=True)
+            if X.size and tests.share_moved_alike(tests.ranked(level), X) >= MOVED_ALIKE:
+                yield _derived(LEVEL, level)
+
+
+def _derived(name: str, values: np.ndarray) -> Suspect:
+    return Suspect(name, Covariates({name: []}, values), comes_first=True, is_fact=False)

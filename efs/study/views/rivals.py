@@ -1,0 +1,62 @@
+"""Whether a rival does what the panel does not."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.special import ndtri
+
+from efs.errors import Finding
+from efs.study.results import Results
+from efs.study.scoring.evaluation import SIGNIFICANCE, evaluate
+from efs.study.scoring.words import p_in_words
+from efs.wording import counted
+
+
+def rival_findings(study: Results) -> Iterator[Finding]:
+    """Name the best rival that clearly wins. Each test allows for there being several rivals."""
+    if not study.explained_by and (text := _beats_chance(study) or _beats_the_panel(study)):
+        yield Finding("rival-wins", text)
+    folds = study.comparison.folds
+    if collapsed := sum(fold.collapsed for fold in folds):
+        yield Finding(
+            "collapsed",
+            f"Every gate of the paper's network closed in {collapsed} of {len(folds)} folds, so "
+            "its curve understates it. Try a smaller Sparsity λ1. The panel is not affected.",
+        )
+
+
+def _beats_the_panel(study: Results) -> str:
+    tests = study.comparison.rival_tests(study.evaluation)
+    wins = [t for t in tests if t.difference < 0 and t.p_value < SIGNIFICANCE / len(tests)]
+    if not wins or not study.evaluation.signal:
+        return ""
+    best = max(wins, key=lambda test: test.accuracy)
+    return (
+        f"{study.comparison.names[best.rival]} does clearly better with as many features: it "
+        f"scores {study.design.outcome.shown(best.accuracy)} ({p_in_words(best.p_value)})."
+    )
+
+
+def _beats_chance(study: Results) -> str:
+    """Score each rival at its own best size, which it pays for as the panel does."""
+    found = study.evaluation
+    comparison = study.comparison
+    rivals = comparison.methods[1:]
+    if found.signal or found.rule != "interval" or study.design.covariates or not rivals:
+        return ""
+    sizes = list(found.candidates)
+    at = [comparison.sizes.index(size) for size in sizes]
+    widening = ndtri(SIGNIFICANCE / 2 / len(rivals)) / ndtri(SIGNIFICANCE / 2)
+    wins = []
+    for rival in rivals:
+        predicted = np.hstack([fold.predictions[rival][at] for fold in comparison.folds])
+        own = evaluate(study.held_out.of_predictions(sizes, predicted))
+        if own.estimate - widening * (own.estimate - own.interval[0]) > own.chance:
+            wins.append((own.estimate, own.sizes[0], comparison.names[rival]))
+    if not wins:
+        return ""
+    score, size, name = max(wins)
+    return (
+        f"But {name} does beat chance, with {study.design.outcome.shown(score)} from "
+        f"{counted(size, 'feature')}, so these data hold a signal that the panel misses."
+    )
