@@ -11,6 +11,7 @@ from efs.ui.panel.results import (
     show_panel,
     show_sites,
 )
+from efs.ui.panel.explanations import show_explanations
 from efs.ui.study.actions import (
     ask_for_data,
     offer_figures,
@@ -57,11 +58,15 @@ with st.container(horizontal=True):
 
 with st.container():
     if study:
+        if study.explained_by:
+            show_explanations(workspace, study)
         if study.sites:
             show_sites(study)
         if study.evaluation.signal:
             show_panel(study)
         show_multivariable(study)
+        if study.explanations and not study.explained_by:
+            show_explanations(workspace, study)
         if study.tables:
             show_assays(study)
     elif not running:
@@ -84,5 +89,6 @@ if not running:
 
 if study:
     show_evidence(workspace, study)
+if study and study.evaluation.signal:
     next_step("predict", "Predict new samples with this study")
 show_drawer()

@@ -67,7 +67,9 @@ def decode(saved: schema.Manifest, arrays: Arrays) -> Study:
         settings=settings,
         source=source_of(saved.data),
         design=design,
-        comparison=replace(comparison, pooled=figures["rule"] != "first release"),
+        comparison=replace(
+            comparison, pooled=figures["rule"] != "first release", most=panel.n_ranked
+        ),
         evaluation=Evaluation(fold, row, probabilities, [f.size for f in saved.folds], **figures),
         panel=panel,
         markers=_markers(saved, arrays, panel, design),

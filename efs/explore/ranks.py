@@ -5,11 +5,12 @@ import pandas as pd
 
 from efs.methods.registry import RECOMMENDED
 from efs.study.study import Study
+from efs.study.views.effects import is_pinned
 from efs.study.views.tables import chosen_by_folds
 
 
 def study_ranks(study: Study) -> pd.DataFrame:
-    """A row a feature: `chosen_by_folds`, and a rank under each method's name.
+    """A row a feature: a rank under each method's name, `chosen_by_folds` and `pinned`.
 
     The rivals rank only in the folds, so theirs is a median, and a gap beyond the ranks kept.
     """
@@ -23,7 +24,8 @@ def study_ranks(study: Study) -> pd.DataFrame:
         medians = folds.fillna(np.inf).quantile(0.5, axis=1, interpolation="lower")
         ranks[method] = medians[np.isfinite(medians)]
     table = pd.DataFrame(ranks).rename(columns=comparison.names).reindex(range(n)).astype("Int64")
-    return table.assign(chosen_by_folds=chosen_by_folds(study))
+    table[is_pinned(study)] = pd.NA  # they were put first, and no method ranked them there
+    return table.assign(chosen_by_folds=chosen_by_folds(study), pinned=is_pinned(study))
 
 
 def _ranks(order: np.ndarray) -> pd.Series:

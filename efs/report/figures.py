@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 
 from efs.charts import cohorts, comparison, diagnosis, outcomes, panel, performance
 from efs.charts.assays import table_scores_chart
+from efs.charts.explanations import explanations_chart
 from efs.charts.learning import learning_chart
 from efs.charts.markers import marker_forest
 from efs.charts.numbers import numbers_of
@@ -88,7 +89,9 @@ def _of_performance(study: Study) -> Iterator[Figure]:
         yield figure(
             name, outcomes.held_out_chart(study), say.held_out_note(study), name != "predictions"
         )
-    if found := study.forecasts:
+    if study.explanations:
+        yield figure("explanations", explanations_chart(study), say.EXPLANATIONS, True)
+    if study.evaluation.signal and (found := study.forecasts):
         captions = say.forecast_captions(found, study.settings.prevalence, bool(study.risk))
         yield figure("calibration", diagnosis.calibration_chart(found), captions["calibration"])
         yield figure("decision-curve", diagnosis.decision_curve(found), captions["decision-curve"])

@@ -24,10 +24,9 @@ PRIVACY = (
     "samples' names, outcomes, covariates and sites, which samples share a subject, and the names "
     "of all features. The same goes for any validation cohort."
 )
-NO_PANEL = (
-    "No panel is shown: any list of features from these samples could be noise. More samples "
-    "or another preparation may help, but trying many until one works also finds "
-    "signals that are not there."
+EXPLANATIONS = (
+    "These go with the outcome, and the panel's score follows them even among samples of one "
+    "outcome. So the whole selection was repeated with each allowed for, on the same folds."
 )
 MEASURES = {
     "classes": "Balanced accuracy is the mean, over the classes, of the share of samples "
@@ -38,8 +37,9 @@ MEASURES = {
     "risk had the event first.",
 }
 DECOYS = (
-    "Shuffled copies of all features were ranked beside the real ones. This counts those that "
-    "came in before as many real features as the panel has."
+    "This errs on the high side. It is the number of shuffled copies of the features that rank as "
+    "high as the panel, or the number of markers without evidence of their own (q of 0.1 or "
+    "more), whichever is larger."
 )
 PANEL = "q is the false discovery rate at which a marker is found, among all features."
 RISK_GROUPS = (
@@ -172,6 +172,19 @@ def forest_caption(study: Study) -> str:
     )
 
 
+def no_panel(study: Study) -> str:
+    if study.explained_by:
+        return (
+            "No panel is shown, since its features may only be measuring that. Samples that are "
+            "matched for it would settle the question."
+        )
+    return (
+        "No panel is shown: any list of features from these samples could be noise. More samples "
+        "or another preparation may help, but trying many until one works also finds "
+        "signals that are not there."
+    )
+
+
 def tables_note(study: Study) -> str:
     compared = comparable(study.design)
     who = "all samples" if compared is None else f"the {compared.sum():,} samples with every table"
@@ -256,7 +269,8 @@ def rival_rule(study: Study) -> str:
 
 def standing(comparison: Comparison, balanced: bool = True) -> str:
     """Who leads, on average over the curve. Empty if the recommended method has no rival."""
-    curves = comparison.curves(balanced).groupby("method")["accuracy"].mean()
+    scores = comparison.curves(balanced).pivot(index="size", columns="method", values="accuracy")
+    curves = scores[comparison.methods].dropna().mean()
     means = {method: points(curves[method]) for method in comparison.methods}
     ours = means.pop(RECOMMENDED)
     if not means:
@@ -266,7 +280,7 @@ def standing(comparison: Comparison, balanced: bool = True) -> str:
     shown = comparison.outcome.shown
     names = comparison.names
     return (
-        f"Averaged over all sizes, {names[RECOMMENDED]} scores {shown(ours / 100)}, {place} its "
+        f"Averaged over its sizes, {names[RECOMMENDED]} scores {shown(ours / 100)}, {place} its "
         f"best rival here, {names[best]}, at {shown(means[best] / 100)}."
     )
 

@@ -97,6 +97,7 @@ class Fits:
             folds=[f.only(settings.methods) for f in folds if {*settings.methods} <= {*f.rankings}],
             blocks=blocks_for(plan.cohort.design, settings),
             linear=settings.model == "linear",
+            most=len(self.ranked.ranking.order) if self.ranked else None,
         )
 
     def _reuse(self, other: "Fits") -> None:

@@ -26,7 +26,15 @@ from efs.study.scoring.permutation import deciding_shuffles
 from efs.study.scoring.risk import horizon_for
 from efs.study.scoring.secondary import secondary_analyses, table_scores
 from efs.study.scoring.subgroups import groups_of, site_scores, subgroup_scores
-from efs.study.scoring.suspects import LEVEL, MISSING, Suspect, Tests, suspects_of, telling_gaps
+from efs.study.scoring.suspects import (
+    LEVEL,
+    MISSING,
+    Suspect,
+    Tests,
+    can_be_tried,
+    suspects_of,
+    telling_gaps,
+)
 from efs.study.settings import Settings
 from efs.study.study import Study
 from efs.study.views.effects import evidence
@@ -76,7 +84,7 @@ def plan_study(dataset: Dataset, settings: Settings) -> Plan:
     horizon_for(plan.cohort.design.outcome, plan.settings.horizon)
     groups_of(dataset, plan.cohort.rows, settings.by)
     for name in settings.consequences:
-        if name not in (LEVEL, MISSING) and not dataset.facts.find(name):
+        if not can_be_tried(dataset, name):
             text = f"There is no column {quoted(name)}. Name a column, or {LEVEL} or {MISSING}."
             raise InputError(text, "consequence")
     return plan
@@ -186,7 +194,7 @@ def conclude(plan: Plan, fits: Fits) -> Study:
         settings=settings,
         source=plan.source,
         design=cohort.design,
-        comparison=replace(comparison, folds=folds, blocks=held.blocks),
+        comparison=replace(comparison, folds=folds, blocks=held.blocks, most=panel.n_ranked),
         evaluation=evaluation,
         panel=panel,
         markers=fits.markers.of(panel.features),

@@ -41,6 +41,11 @@ class Panel:
     def features(self) -> np.ndarray:
         return self.ranking[: self.size]
 
+    @property
+    def n_ranked(self) -> int:
+        """The features of any tables that the panel does without come after so many."""
+        return int(np.count_nonzero(~np.isnan(self.scores)))
+
     def representatives(self, n_features: int) -> np.ndarray:
         """Map each feature to the best in the panel of which it is a near copy, or to itself."""
         result = np.full(n_features, -1)

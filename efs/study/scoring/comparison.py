@@ -46,6 +46,7 @@ class Comparison:
     pooled: bool = True  # as the verdict is; the first release's curves were means over the folds
     blocks: Blocks | None = None  # within which samples are compared
     linear: bool = False  # the panel's model is a weighted sum
+    most: int | None = None  # features that the recommended method had, with several tables
 
     @property
     def scored(self) -> list[int]:
@@ -91,7 +92,10 @@ class Comparison:
             means = self._overall(predictions) if balanced else scores.mean(axis=0)
             errors = self._standard_error(scores)
             rows += [(method, *point) for point in zip(sizes, means, errors, strict=True)]
-        return pd.DataFrame(rows, columns=["method", "size", "accuracy", "error"])
+        curves = pd.DataFrame(rows, columns=["method", "size", "accuracy", "error"])
+        most = max(self.most or self.sizes[-1], self.sizes[0])
+        is_measured = (curves["method"] != RECOMMENDED) | (curves["size"] <= most)
+        return curves[is_measured].reset_index(drop=True)
 
     def table(self, balanced: bool = True, digits: int = 2) -> pd.DataFrame:
         """Lay the curves out as the paper's Tables 1 and 2, with sizes down and methods across.

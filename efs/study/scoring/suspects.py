@@ -125,6 +125,10 @@ def _without(basis: np.ndarray, columns: np.ndarray) -> np.ndarray:
     return columns - basis @ (basis.T @ columns)
 
 
+def can_be_tried(dataset: Dataset, name: str) -> bool:
+    return name in (LEVEL, MISSING) or dataset.facts.find(name) is not None
+
+
 def suspects_of(dataset: Dataset, cohort: Cohort, panel: Panel, tests: Tests) -> list[Suspect]:
     """List what passes both tests, with the one that the score follows most closely first."""
     tried = [*_facts(dataset, cohort.rows), *_of_the_measurements(cohort, panel, tests)]

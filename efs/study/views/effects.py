@@ -51,12 +51,22 @@ def evidence(study: Results) -> pd.DataFrame:
 def chance_in_words(study: Results) -> str:
     if (expected := study.expected_false) is None:
         return ""
-    if study.panel.size == 1:
+    chosen = study.panel.size - int(is_pinned(study)[study.panel.features].sum())
+    kind = "marker" if chosen == study.panel.size else "unpinned marker"
+    if chosen == 0:
+        return ""
+    if chosen == 1:
         return (
-            f"This marker {'may well' if expected >= 0.5 else 'is unlikely to'} be there by chance."
+            f"The {kind} {'may well' if expected >= 0.5 else 'is unlikely to'} be there by chance."
         )
-    count = f"About {max(round(expected), 1):,}" if expected >= 0.5 else "Fewer than one"
-    return f"{count} of these {study.panel.size:,} markers would be chosen by chance alone."
+    if expected < 0.5:
+        return f"Fewer than one of these {chosen:,} {kind}s would be chosen by chance alone."
+    return f"Up to {max(round(expected), 1):,} of these {chosen:,} {kind}s may be there by chance."
+
+
+def is_pinned(study: Results) -> np.ndarray:
+    """Tell, for each feature of the data set, whether the user pinned it."""
+    return pd.Index(study.source.features).isin(study.settings.pinned)
 
 
 def standardised_values(study: Results) -> tuple[np.ndarray, np.ndarray]:

@@ -63,7 +63,7 @@ def methods_section_with(study: Results, tables: str, size: str, estimate: str) 
     paragraphs = [
         (_data(study), tables, _preparation(study)),
         (_selection(study), _covariates(study), size, _tables(study), _constraints(study)),
-        (_validation(study), _unscored(study), estimate, _secondary(study)),
+        (_validation(study), _unscored(study), estimate, _explanations(study), _secondary(study)),
         (_markers(study), _rivals(study)),
     ]
     texts = (sentences(*parts) for parts in paragraphs)
@@ -104,9 +104,30 @@ def _markers(study: Results) -> str:
         test += f", adjusted for {joined(names)}"
     return (
         f"Each feature was tested by {test}, with q-values over all features (Benjamini and "
-        "Hochberg 1995). The number of markers expected by chance was the mean number of permuted "
-        "copies of the features that were ranked before as many real features as the panel has, "
-        "in five permutations."
+        "Hochberg 1995). The number of markers expected by chance was the larger of two counts: "
+        "permuted copies of the features that were ranked before as many real features as the "
+        "panel has (the mean of five permutations), and markers with a q of 0.1 or more."
+    )
+
+
+def _explanations(study: Results) -> str:
+    """Describe the search for other explanations, which only a panel that beats chance gets."""
+    if (
+        not (study.evaluation.signal or study.explanations)
+        or study.evaluation.rule == "first release"
+    ):
+        return ""
+    tried = dict.fromkeys(each.in_words for each in study.explanations)
+    return sentences(
+        "Every other recorded variable was tested for going with the outcome (p < 0.01) and, "
+        "within an outcome, with the held-out score (one-sided p < 0.05); with over 20 features, "
+        "so was each sample's share of missing values, and a shift of all features alike was "
+        "looked for.",
+        f"The procedure was then repeated, allowing in turn for {joined([*tried])}."
+        if tried
+        else "None was found to explain the score.",
+        study.settings.consequences
+        and f"We took {listed(study.settings.consequences)} to follow from the outcome.",
     )
 
 

@@ -21,9 +21,9 @@ from efs.study.scoring.held_out import WITH_COVARIATES, WITHOUT_PANEL, HeldOut
 from efs.study.scoring.risk import Risk
 from efs.study.scoring.validation import MarkerMatch, Validation
 from efs.study.scoring.words import decimal, percent
-from efs.study.views.effects import effects, evidence
+from efs.study.views.effects import effects, evidence, is_pinned
 
-NO_FINDING = "not a finding: the study did not beat chance"
+NO_FINDING = "not a finding: the study found no signal"
 
 
 def by_copies(study: Results) -> Comparison:
@@ -32,10 +32,13 @@ def by_copies(study: Results) -> Comparison:
 
 
 def chosen_by_folds(study: Results, size: int | None = None) -> np.ndarray:
-    """Give each feature's share of the folds whose panel had it or a near copy of it."""
+    """Give each feature's share of the folds whose panel had it or a near copy of it.
+
+    A pinned feature has none, since no fold chose it.
+    """
     shares = by_copies(study).chosen_shares(RECOMMENDED, size or study.evaluation.sizes)
     counted_as = study.panel.representatives(len(study.source.features))
-    return shares.reindex(counted_as, fill_value=0.0).to_numpy()
+    return np.where(is_pinned(study), np.nan, shares.reindex(counted_as, fill_value=0.0))
 
 
 def _ranked(study: Results, count: int | None = None, size: int | None = None) -> pd.DataFrame:
@@ -56,12 +59,13 @@ def ranking_table(study: Results) -> pd.DataFrame:
     table = _ranked(study)
     if not study.evaluation.signal:
         table["note"] = NO_FINDING
-    return table.assign(symbol=[study.source.symbols[i] for i in study.panel.ranking])
+    symbols = [study.source.symbols[i] for i in study.panel.ranking]
+    return table.assign(symbol=symbols, pinned=is_pinned(study)[study.panel.ranking])
 
 
 def panel_at(study: Results, size: int) -> pd.DataFrame:
     """Tabulate the panel at another size, with the folds' choices if they kept so many ranks."""
-    table = _ranked(study, size, size)
+    table = _ranked(study, size, size).assign(pinned=is_pinned(study)[study.panel.ranking[:size]])
     kept = len(study.comparison.folds[0].rankings[RECOMMENDED])
     return table.drop(columns=["score", "chosen_by_folds"] if size > kept else "score")
 
@@ -78,6 +82,7 @@ def panel_table(study: Results) -> pd.DataFrame:
     ]
     table["symbol"] = [source.symbols[i] for i in panel.features]
     table = table.join(evidence(study).rename(columns={"low": "effect_low", "high": "effect_high"}))
+    table["pinned"] = is_pinned(study)[panel.features]
     return table if study.evaluation.signal else table.head(0)
 
 
@@ -103,7 +108,10 @@ def panel_for_reading(study: Results) -> pd.DataFrame:
             "Correlation": _shown(sizes.get("correlation")),
             "q": found["q"].map("{:.2g}".format).replace("nan", ""),
             "Acts with": found["acts_with"],
-            "Chosen by folds": map("{:.0%}".format, chosen_by_folds(study)[panel.features]),
+            "Chosen by folds": [
+                "pinned" if np.isnan(share) else f"{share:.0%}"
+                for share in chosen_by_folds(study)[panel.features]
+            ],
             "Alternative markers": alternatives(study),
         }
     )
@@ -135,12 +143,13 @@ def shared_table(study: Results, size: int) -> pd.DataFrame:
     """Tabulate, for each method, the share of folds that had a feature among their best `size`.
 
     It has the `size` features that each method chose most often, those most agreed on first.
+    No method chose a pinned feature, so those are left out.
     """
     comparison = by_copies(study)
     source = study.source
     shares = {comparison.names[m]: comparison.chosen_shares(m, size) for m in comparison.methods}
     favourites = np.unique([*chain(*(share.index[:size] for share in shares.values()))])
-    table = pd.DataFrame(shares).loc[favourites].fillna(0.0)
+    table = pd.DataFrame(shares).loc[favourites[~is_pinned(study)[favourites]]].fillna(0.0)
     table = table.loc[table.sum(axis=1).sort_values(ascending=False, kind="stable").index]
     table.insert(0, "feature", [source.features[i] for i in table.index])
     table["description"] = [source.descriptions[i] for i in table.index]

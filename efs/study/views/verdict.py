@@ -4,6 +4,7 @@ import numpy as np
 
 from efs.outcomes import Outcome, Values
 from efs.outcomes.base import subject_of
+from efs.study.fitting.procedure import TOGETHER
 from efs.study.results import Results
 from efs.study.scoring.evaluation import SIGNIFICANCE, Evaluation
 from efs.study.scoring.explanations import Explanation
@@ -131,10 +132,21 @@ def _of_the_tables(study: Results) -> str:
         text = f"One assay is enough: the panel needs only {quoted(used[0])}."
     elif len(used) == 1:
         text = f"The panel needs only {quoted(used[0])}."
+    elif single := _about_as_good(study):
+        score = study.design.outcome.shown(study.tables[single].estimate)
+        text += f" But {quoted(single)} alone does about as well, with {score}."
     blocks = study.comparison.blocks
     if blocks and blocks.counted is not None and not blocks.counted.all():
         text += f" The score is of the {blocks.counted.sum():,} samples that have it."
     return text
+
+
+def _about_as_good(study: Results) -> str | None:
+    """Name the best single table, if it is within a standard error of all together."""
+    together = study.tables[TOGETHER]
+    best = max(filter(None, study.tables), key=lambda n: study.tables[n].estimate, default=None)
+    error = np.ptp(together.interval) / 4
+    return best if best and study.tables[best].estimate >= together.estimate - error else None
 
 
 def _of_the_pairs(study: Results) -> str:

@@ -34,6 +34,11 @@ def show_picked(workspace: Workspace, study: Study, balanced: bool) -> None:
     if (size := st.session_state.get(_PICKED)) not in study.comparison.sizes:
         return
     curve = study.comparison.curves(balanced).set_index(["method", "size"])["accuracy"]
+    if (RECOMMENDED, size) not in curve:
+        st.caption(
+            f"The panel's assays have only {study.panel.n_ranked:,} features to choose from."
+        )
+        return
     score = study.design.outcome.in_words(curve[RECOMMENDED, size])
     if not balanced:
         score = score.replace("balanced ", "")
@@ -51,6 +56,7 @@ def show_picked(workspace: Workspace, study: Study, balanced: bool) -> None:
             "feature": "Feature",
             "description": "Description",
         }
+        columns |= {"pinned": "Pinned"} if study.settings.pinned else {}
         columns["chosen_by_folds"] = share_column("Chosen by folds")
         show_table(table.head(MOST_ROWS), columns, 6, opener_of(study))
         if (

@@ -158,8 +158,25 @@ def remember_choices(workspace: Workspace) -> None:
         workspace.state(DataState).answers.remember(now.origin, options)
 
 
-def submit(workspace: Workspace, origin: Origin | None, *edits: Edit) -> None:
-    """Take edits from controls that were drawn for the data of this origin."""
+def submit(
+    workspace: Workspace,
+    origin: Origin | None,
+    *edits: Edit,
+    then: Callable[[], None] | None = None,
+) -> None:
+    """Take edits from controls that were drawn for the data of this origin.
+
+    `then` is called once the data hold them.
+    """
+
+    def work(job: Job) -> None:
+        assert origin
+        _catch_up(workspace, job, origin)
+        if then and state.failure:
+            workspace.notice = state.failure.error.message
+        elif then:
+            then()
+
     state = workspace.state(DataState)
     with state.lock:
         if origin is None or origin is not loaded(workspace).origin or is_being_replaced(workspace):
@@ -169,7 +186,7 @@ def submit(workspace: Workspace, origin: Origin | None, *edits: Edit) -> None:
         if not pending or (state.failure and state.failure.edit in edits):
             state.failure = None
         state.edits, state.is_replacing = (*pending, *edits), False
-        job = _start(workspace, origin, lambda job: _catch_up(workspace, job, origin))
+        job = _start(workspace, origin, work)
     job.ended.wait(QUICK_SECONDS)
 
 

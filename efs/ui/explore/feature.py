@@ -178,7 +178,9 @@ def _figures(
             text += (
                 f" With more of it, the event comes {'sooner' if row['effect'] > 0 else 'later'}."
             )
-    if ranked is not None and pd.notna(rank := ranked.iloc[feature, 0]):
+    if ranked is not None and ranked["pinned"][feature]:
+        text += " It was pinned in the study."
+    elif ranked is not None and pd.notna(rank := ranked.iloc[feature, 0]):
         chosen = points(ranked["chosen_by_folds"][feature])
         text += f" Rank {rank:,} in the study; chosen by {chosen}% of its folds."
     return text

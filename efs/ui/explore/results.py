@@ -171,8 +171,10 @@ def show_features(workspace: Workspace, found: Statistics, columns: np.ndarray |
     }
     for name in () if found.detected is None else found.detected:
         config[name] = share_column(name)
-    for place, name in enumerate(() if ranked is None else ranked.columns[:-1]):
+    for place, name in enumerate(() if ranked is None else ranked.columns[:-2]):
         config[name] = number(f"Rank: {name}", help=tips.FOLD_RANK if place else tips.RANK)
+    if ranked is not None and ranked["pinned"].any():
+        config["pinned"] = "Pinned"
     table = partial(_table, found, ranked)
     show_table(table(order[:MOST_ROWS]), config, on_pick=workspace.state(ExploreState).look_at)
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -66,6 +66,7 @@ def show_panel(study: Study) -> None:
     columns = {
         "rank": column.NumberColumn("Rank", width=50, pinned=True),
         "feature": "Feature",
+        **({"pinned": "Pinned"} if table["pinned"].any() else {}),
         "description": column.TextColumn("Description", width=200),
         "higher_in": column.TextColumn("Higher in", help=tips.HIGHER_IN),
         "q": column.NumberColumn(format="%.2g", width=70, help=tips.Q),
@@ -103,11 +104,11 @@ def show_evidence(workspace: Workspace, study: Study) -> None:
         tabs["ROC and confusion"] = show_roc_and_confusion
     else:
         tabs[wording.HELD_OUT[study.design.outcome.kind][0]] = _held_out
-    if study.diagnosis:
-        tabs["Calibration and benefit"] = show_calibration
-    elif study.design.outcome.kind == "survival":
-        tabs["Risk by a time"] = show_calibration
     if study.evaluation.signal:
+        if study.diagnosis:
+            tabs["Calibration and benefit"] = show_calibration
+        elif study.design.outcome.kind == "survival":
+            tabs["Risk by a time"] = show_calibration
         tabs |= {"Pairs": _pairs} if study.panel.pairs else {}
         tabs |= {"By site": _by_site} if study.design.sites is not None else {}
         tabs |= {"Each feature": _each_feature, "Heat map": _heat_map}

@@ -11,7 +11,7 @@ from efs.bundle import model_bytes, study_bytes
 from efs.bundle.calculator import LARGEST_PANEL, calculator
 from efs.data.names import labels_of
 from efs.report.figures import figures_of, for_saving
-from efs.report.wording import NO_PANEL, PRIVACY, estimate_note
+from efs.report.wording import PRIVACY, estimate_note, no_panel
 from efs.study.fitting.cost import study_seconds
 from efs.study.study import Study
 from efs.study.views.verdict import headline, qualifications
@@ -203,7 +203,7 @@ def show_verdict(study: Study) -> None:
     claim = escape(sentences(headline(study), *study.caveats))
     with st.container(gap="xsmall"):
         if not study.evaluation.signal:
-            st.warning(f"**{claim}** {NO_PANEL}", icon=":material/block:")
+            st.warning(f"**{claim}** {no_panel(study)}", icon=":material/block:")
         elif study.caveats:
             st.warning(f"**{claim}**", icon=":material/warning:")
         else:

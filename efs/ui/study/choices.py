@@ -10,6 +10,7 @@ from efs.methods.task import NetworkSettings
 from efs.outcomes.classes import Classes
 from efs.outcomes.survival import Survival
 from efs.study.scoring.risk import is_within
+from efs.study.scoring.suspects import can_be_tried
 from efs.study.settings import Model, Settings, Splits
 from efs.study.study import Study
 from efs.study.views.findings import UNFINISHED
@@ -33,6 +34,7 @@ class TableChoices:
     repeats: int | None = None  # None until the user sets it
     candidates: list[str] = field(default_factory=list)
     by: list[str] = field(default_factory=list)  # the columns whose subgroups are scored
+    consequences: list[str] = field(default_factory=list)
     learning_curve: bool = False
     by_eye: int | None = None  # the size that was picked off a curve
     test: dict[str, Any] = field(default_factory=dict)  # a diagnostic test's settings
@@ -86,6 +88,7 @@ def wanted_settings(workspace: Workspace) -> Settings:
         size=table.size,
         candidates=tuple(table.candidates),
         by=tuple(name for name in table.by if name in workspace.dataset.facts),
+        consequences=tuple(n for n in table.consequences if can_be_tried(workspace.dataset, n)),
         learning_curve=table.learning_curve,
         by_eye=bool(table.size) and table.size == table.by_eye,
         pinned=tuple(n for n in table.pinned if n in present and n not in table.excluded),
@@ -173,6 +176,7 @@ def choose_as_in(workspace: Workspace, study: Study) -> None:
         table.repeats = had.repeats
     table.candidates = [*had.candidates]
     table.by = [*had.by]
+    table.consequences = [*had.consequences]
     table.learning_curve = had.learning_curve
     table.by_eye = had.size if had.by_eye else None
     table.test = {k: v for k, v in had.test.items() if v}

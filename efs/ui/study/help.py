@@ -84,3 +84,8 @@ BY = (
     "The panel stays as it is, and its held-out answers are scored group by group. A number such "
     "as age is cut at its median. Choose few columns: among many, some differ by chance."
 )
+COVARIATE = "Run the study again, and ask what a panel adds to this."
+CONSEQUENCE = (
+    "Choose this if the outcome itself causes it, as a disease can raise every protein that you "
+    "measured. The panel is then shown, and the verdict and the methods say that you chose so."
+)

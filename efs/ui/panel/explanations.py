@@ -1,0 +1,52 @@
+"""What else could explain the panel, and the user's say in which of those are causes."""
+
+from functools import partial
+
+import streamlit as st
+
+from efs.charts.explanations import explanations_chart
+from efs.report import wording
+from efs.study.study import Study
+from efs.ui.data.loading import Edit, loaded, submit
+from efs.ui.shell.workspace import Workspace
+from efs.ui.study import help as tips
+from efs.ui.study.state import has_data_of, revise_study, start_study
+from efs.ui.widgets.chart import show_chart
+from efs.ui.widgets.text import escape
+from efs.wording import quoted
+
+
+def show_explanations(workspace: Workspace, study: Study) -> None:
+    st.markdown("**What else could explain it?**")
+    with st.container(width=760):
+        show_chart(explanations_chart(study), "explanations")
+    st.caption(wording.EXPLANATIONS)
+    if has_data_of(workspace, study):
+        with st.container(horizontal=True):
+            _offer_covariates(workspace, study)
+            _offer_consequences(workspace, study)
+
+
+def _offer_covariates(workspace: Workspace, study: Study) -> None:
+    def allow_for(heading: str) -> None:
+        edit = Edit(lambda had: had.revised(covariates=[*had.covariates, heading]))
+        submit(workspace, origin, edit, then=partial(start_study, workspace, study.settings))
+
+    if origin := loaded(workspace).origin:
+        for heading in dict.fromkeys(fact for each in study.explanations for fact in each.facts):
+            if workspace.dataset.facts[heading].kind != "date":
+                label = escape(f"Make {quoted(heading)} a covariate")
+                key = f"panel.covariate.{heading}"
+                st.button(label, key, tips.COVARIATE, allow_for, (heading,))
+
+
+def _offer_consequences(workspace: Workspace, study: Study) -> None:
+    said = study.settings.consequences
+    revise = partial(revise_study, workspace, study)
+    if other := study.explained_by:
+        label = escape(f"Say that {other.in_words} follows from the outcome")
+        change = {"consequences": [*said, *other.names]}
+        st.button(label, "panel.consequence", tips.CONSEQUENCE, revise, kwargs=change)
+    if said:
+        label = escape(f"Take back that {' and '.join(said)} follows from the outcome")
+        st.button(label, "panel.cause", on_click=revise, kwargs={"consequences": []})

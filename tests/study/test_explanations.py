@@ -1,0 +1,181 @@
+"""A verdict has tried the other explanations, and says what it found."""
+
+import io
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import spearmanr
+
+from benchmarks.confounders import confounded
+from benchmarks.simulated import shifted_classes
+from efs import load_study, read_dataset, run_study
+from efs.bundle import study_bytes
+from efs.data.asking import ask
+from efs.explore.ranks import study_ranks
+from efs.methods.registry import RECOMMENDED
+from efs.runtime.parallel import Workers
+from efs.study.cache import Fits
+from efs.study.run import carry_out, plan_study
+from efs.study.scoring import suspects
+from efs.study.settings import Settings
+from efs.study.views.effects import chance_in_words
+from efs.study.views.rivals import rival_findings
+from efs.study.views.tables import panel_for_reading, panel_table
+
+QUICK = {"methods": [], "repeats": 1, "sizes": [1, 2, 4, 8]}
+N = 120
+
+
+def read(facts, X, **options):
+    ids = pd.Index([f"s{i}" for i in range(len(X))], name="sample")
+    table = pd.DataFrame(8 + X, ids).add_prefix("P").round(3)
+    data, sheet = (io.BytesIO(f.to_csv().encode()) for f in (table, pd.DataFrame(facts, ids)))
+    return read_dataset(data, labels=sheet, **options)
+
+
+def following(hidden, rng, features=30):
+    X = rng.normal(size=(len(hidden), features))
+    X[:, :6] += 1.5 * ((hidden - hidden.mean()) / hidden.std())[:, None]
+    return X
+
+
+def with_a_fact(heading, written=lambda hidden: (50 + 10 * hidden).round(1)):
+    rng = np.random.default_rng(0)
+    is_case = np.arange(N) % 2
+    hidden = rng.normal(size=N) + 2 * is_case
+    facts = {"class": np.where(is_case, "case", "control"), heading: written(hidden)}
+    return read(facts, following(hidden, rng))
+
+
+@pytest.mark.parametrize(
+    ("kind", "name"),
+    [("age", "age"), ("run", "position"), ("last", "position"), ("loading", "level")],
+)
+def test_a_confounder_alone_is_no_signal_and_markers_beside_it_are(kind, name):
+    study = run_study(confounded(kind, True, False, N, 0), **QUICK)
+    assert study.evaluation.interval[0] > 0.5 and not study.evaluation.signal
+    assert study.explained_by.names == (name,) and "cannot be told apart" in study.sentence
+    assert panel_table(study).empty
+    assert run_study(confounded(kind, kind != "last", True, N, 0), **QUICK).evaluation.signal
+
+
+def test_a_fact_alone_scores_what_it_does_as_a_covariate():
+    dataset = confounded("age", True, True, N, 1)
+    (tried,) = run_study(dataset, **QUICK).explanations
+    options = replace(dataset.options, covariates=("age",))
+    beyond = run_study(ask(dataset.everyone, options), **QUICK).evaluation
+    assert tried.panel_adds and tried.with_panel.estimate == beyond.estimate
+    assert tried.alone.estimate == pytest.approx(beyond.over_covariates.estimate)
+
+
+def as_dates(hidden):
+    return (pd.Timestamp("2020-01-01") + pd.to_timedelta((90 * hidden).round(), "D")).astype(str)
+
+
+@pytest.mark.parametrize(
+    ("heading", "written", "keeps_signal"),
+    [
+        ("Alter (Jahre)", None, False),
+        ("freezer months", None, False),
+        ("entnommen", as_dates, False),
+        ("age at death", None, True),
+        ("date of relapse", as_dates, True),
+        ("t_tau", None, True),
+    ],
+)
+def test_only_what_the_outcome_cannot_have_caused_takes_the_signal(heading, written, keeps_signal):
+    study = run_study(with_a_fact(heading, *filter(None, [written])), **QUICK)
+    assert study.evaluation.signal == keeps_signal
+    assert f"cannot be told apart from '{heading}'" in study.sentence
+
+
+def test_a_consequence_gives_the_signal_back_and_is_stated():
+    study = run_study(with_a_fact("age"), consequences=["Age"], **QUICK)
+    assert study.evaluation.signal and "'age'" in study.sentence
+    assert "We took 'Age' to follow from the outcome" in study.methods_section.methods
+    with pytest.raises(ValueError, match="no column 'weight'"):
+        run_study(with_a_fact("age"), consequences=["weight"], **QUICK)
+
+
+@pytest.mark.parametrize("outcome", ["value", "survival", "classes"])
+def test_every_outcome_is_checked(outcome):
+    rng = np.random.default_rng(2)
+    hidden = rng.normal(size=N)
+    seen = hidden + 0.6 * rng.normal(size=N)
+    time = np.exp(3 - seen)
+    facts, options = {
+        "value": ({"value": seen.round(3)}, {"value": "value"}),
+        "survival": ({"time": time.clip(0, 60).round(2), "event": 1 * (time < 60)}, {}),
+        "classes": ({"class": pd.qcut(seen, 3, [*"abc"]).astype(str)}, {}),
+    }[outcome]
+    facts["age"] = (60 + 9 * hidden).round()
+    study = run_study(read(facts, following(hidden, rng), **options), **QUICK)
+    assert study.explained_by.names == ("age",)
+
+
+def test_the_first_test_agrees_with_spearmans():
+    dataset = shifted_classes([100, 100], 4, 1, seed=3)
+    tests = suspects.Tests(run_study(dataset, **QUICK).held_out, False)
+    for fact in dataset.values.T[1:]:
+        expected = spearmanr(fact, dataset.labels == "A").pvalue
+        assert tests.of_outcome(tests.ranked(fact[:, None])) == pytest.approx(expected, abs=0.01)
+
+
+def test_an_explained_study_stays_so_when_saved_or_tested():
+    study = run_study(with_a_fact("age"), **QUICK)
+    again = load_study(io.BytesIO(study_bytes(study)))
+    assert again.explanations == study.explanations and again.sentence == study.sentence
+    assert not again.with_test(np.zeros(99)).evaluation.signal
+
+
+def test_the_verdict_comes_before_the_rivals_and_does_not_change():
+    plan = plan_study(with_a_fact("age"), Settings(repeats=1, methods=("fisher",)))
+    fits, seen = Fits.for_plan(plan), []
+
+    def note(study):
+        seen.append((study.sentence, [*fits.fold(plan.splits[0][1]).rankings]))
+
+    study = carry_out(plan, fits, lambda share: None, Workers(), note)
+    assert seen and all(each == (study.sentence, [RECOMMENDED]) for each in seen)
+
+
+def test_the_verdict_says_when_it_rests_on_gaps():
+    rng = np.random.default_rng(4)
+    is_case = np.arange(N) % 2
+    X = rng.normal(size=(N, 20))
+    X[(rng.random(N) < 0.75) & (is_case == 1), 0] = np.nan
+    dataset = read({"class": np.where(is_case, "case", "control")}, X, missing="low")
+    assert "which values are missing: gaps in 'P0'" in run_study(dataset, **QUICK).sentence
+
+
+@pytest.mark.parametrize("shift", [0, 1])
+def test_a_rival_that_wins_is_heard(shift):
+    study = run_study(
+        shifted_classes([50, 50], 20, 1, shift=shift), **QUICK | {"methods": ["fisher"]}
+    )
+    assert study.evaluation.signal == bool(shift) and not [*rival_findings(study)]
+    for fold in study.comparison.folds:
+        fold.predictions["fisher"][:] = study.design.outcome.y[fold.test]
+    (finding,) = rival_findings(study)
+    assert ("clearly better" if shift else "does beat chance") in finding and "100%" in finding
+    assert finding in replace(study, warnings=(finding,)).sentence
+
+
+@pytest.mark.parametrize("size", [2, 8, 32])
+def test_the_count_of_chance_markers_errs_high(size):
+    study = run_study(shifted_classes([40, 40], 300, 4, shift=2), size=size, **QUICK)
+    noise = int((study.panel.features >= 4).sum())
+    assert noise - 1 <= study.expected_false <= noise + 1
+    assert ("Fewer than one" in chance_in_words(study)) == (noise == 0)
+
+
+def test_a_pinned_feature_is_marked_and_never_counted_as_chosen():
+    dataset = shifted_classes([20, 20], 12, 2, shift=2)
+    study = run_study(dataset, **QUICK | {"methods": ["fisher"], "pinned": ["g9"], "size": 3})
+    assert panel_table(study)["pinned"].tolist() == [True, False, False]
+    assert panel_for_reading(study)["Chosen by folds"][0] == "pinned"
+    ranks = study_ranks(study).iloc[9]
+    assert ranks["pinned"] and ranks.drop("pinned").isna().all()
+    assert "2 unpinned markers" in chance_in_words(study)
