@@ -9,7 +9,7 @@ import pandas as pd
 from efs import read_dataset, run_study
 from efs.data.dataset import Dataset
 
-FEATURES = 100
+FEATURES = 40  # few enough that the reader does not divide loading out by itself
 FOLLOWERS = 10  # features that follow the confounder
 MARKERS = 5
 # Each scene: the confounder, whether features follow it, and whether there are real markers.

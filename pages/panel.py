@@ -4,6 +4,7 @@ import streamlit as st
 
 from efs.ui.explore.feature import show_drawer
 from efs.ui.page import header, next_step
+from efs.ui.panel.explanations import show_explanations
 from efs.ui.panel.results import (
     show_assays,
     show_evidence,
@@ -11,7 +12,6 @@ from efs.ui.panel.results import (
     show_panel,
     show_sites,
 )
-from efs.ui.panel.explanations import show_explanations
 from efs.ui.study.actions import (
     ask_for_data,
     offer_figures,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import json
 import sys
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -120,7 +121,7 @@ def main(args: argparse.Namespace) -> None:
             warn([f"Some candidates are not used. {matches.problems}"])
         names = tuple(dataset.features[column] for column in matches.columns)
         settings = replace(settings, candidates=names)
-    study = _finished(plan_study(dataset, settings), args.scheduler)
+    study = _finished(plan_study(dataset, settings), args.scheduler, not args.json)
     if args.permutations:
         if args.permutations < (fewest := study.fewest_shuffles):
             warn(
@@ -142,10 +143,12 @@ def main(args: argparse.Namespace) -> None:
             [text for text in study.warnings if args.json or text not in study.caveats],
             study.source,
         )
-        print(json.dumps(study.summary(), indent=2) if args.json else _in_words(study))
+        for text in [json.dumps(study.summary(), indent=2)] if args.json else _the_rest(study):
+            print(text)
 
 
-def _finished(plan: Plan, scheduler: str | None) -> Study:
+def _finished(plan: Plan, scheduler: str | None, in_words: bool) -> Study:
+    """Run the study. In words, its verdict and panel are printed before the rivals are run."""
     from efs.runtime.parallel import Workers
     from efs.study.cache import Fits
     from efs.study.fitting.cost import in_parallel
@@ -169,7 +172,12 @@ def _finished(plan: Plan, scheduler: str | None) -> Study:
                 waiting = False
                 tell(f"{provisional(so_far.settings, plan.settings)} {so_far.sentence}")
 
-        return carry_out(plan, fits, report, Workers(scheduler))
+        def on_verdict(study: Study) -> None:
+            if in_words and study.is_finished:
+                with suppress(OSError):  # trouble with the terminal must not cost the study
+                    tell(_in_words(study), sys.stdout)
+
+        return carry_out(plan, fits, report, Workers(scheduler), on_verdict)
 
 
 def save(study: Study, path: str) -> None:
@@ -182,13 +190,9 @@ def save(study: Study, path: str) -> None:
 def _in_words(study: Study) -> str:
     from efs.study.scoring.words import error_in_words
     from efs.study.views.effects import chance_in_words
-    from efs.study.views.samples import cohort_in_words, forecast_in_words
     from efs.study.views.tables import figures_table, panel_table
-    from efs.study.views.verdict import rival_tests
 
     lines = [study.sentence]
-    if study.p_value is not None and study.evaluation.rule != "permutations":
-        lines.append(f"Permutation test: p = {study.p_value:.2g}.")
     shown = study.design.outcome.shown
     lines += [
         f"{s.name}: {shown(s.score)}{'' if s.counts else ' (one class)'}" for s in study.sites
@@ -206,16 +210,28 @@ def _in_words(study: Study) -> str:
         table = panel_table(study).filter(_COLUMNS_SHOWN).head(_ROWS_SHOWN)
         table["q"] = table["q"].map("{:.2g}".format)
         table["feature"] = [study.source.label_of(i) for i in study.panel.features[:_ROWS_SHOWN]]
-        table["chosen_by_folds"] = (
-            table["chosen_by_folds"].map("{:.2f}".format).replace("nan", "pinned")
-        )
+        shares = table["chosen_by_folds"].map("{:.2f}".format)
+        table["chosen_by_folds"] = shares.replace("nan", "pinned")
         lines += ["", table.to_string(index=False, float_format="{:.2f}".format)]
         if (more := study.panel.size - _ROWS_SHOWN) > 0:
             lines.append(f"… and {more:,} more, which --out and --json give.")
         lines += ["", chance_in_words(study)]
         lines.append(study.panel.explanation)
+    return "\n".join(lines)
+
+
+def _the_rest(study: Study) -> list[str]:
+    """Put in words what is found after the verdict."""
+    from efs.study.views.samples import cohort_in_words, forecast_in_words
+    from efs.study.views.verdict import rival_tests
+
+    shown = study.design.outcome.shown
+    lines = [str(each) for each in study.caveats if each.code == "rival-wins"]
+    if study.evaluation.signal:
         lines += rival_tests(study)
+    if study.p_value is not None and study.evaluation.rule != "permutations":
+        lines.append(f"Permutation test: p = {study.p_value:.2g}.")
     if study.learning:
         lines += [f"Trained on {n:,}: {shown(score)}" for n, score in study.learning.points]
         lines.append(sentences(forecast_in_words(study), cohort_in_words(study)))
-    return "\n".join(lines)
+    return lines

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TextIO
 
 from efs.errors import Finding, flag
 
@@ -35,11 +35,12 @@ def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
         yield lambda share: bar.update(share - bar.n)
 
 
-def tell(text: str) -> None:
+def tell(text: str, stream: TextIO | None = None) -> None:
     """Above any progress bar."""
     from tqdm import tqdm
 
-    tqdm.write(text, sys.stderr)
+    tqdm.write(text, stream or sys.stderr)
+    (stream or sys.stderr).flush()
 
 
 def announce(seconds: float, scheduler: str | None) -> None:

@@ -75,7 +75,7 @@ class Results:
     subgroups: tuple[Subgroups, ...] = ()
     tables: dict[str, Performance] = field(default_factory=dict)  # each alone; "" is all together
     explanations: tuple[Explanation, ...] = ()  # other than the panel, that were tried
-    is_finished: bool = True  # with its secondary analyses, which come after the verdict
+    is_finished: bool = True  # but for any rivals; the secondary analyses come after the verdict
 
     @property
     def explained_by(self) -> Explanation | None:

@@ -99,7 +99,8 @@ def carry_out(
 ) -> Study:
     """Take the method's steps in turn. `fits` gets each fit as it is finished.
 
-    `on_verdict` gets the study as soon as its verdict and panel are final, before any rival runs.
+    `on_verdict` gets the study as soon as its verdict and panel are final, and again with its
+    secondary analyses. Both come before any rival runs.
     """
     stage = Schedule(plan, fits, progress).stage
     own = plan.without_rivals
@@ -113,12 +114,13 @@ def carry_out(
             plan.cohort, own.settings, study.evaluation, stage("secondary"), workers
         )
         by_chance = _chance_markers(study, own, stage("decoys"), workers)
-        study = replace(study, secondary=secondary, expected_false=by_chance)
+        study = replace(study, secondary=secondary, expected_false=by_chance, is_finished=True)
+        on_verdict(_described(study, own))
         fit_all(plan, fits, stage("rivals"), workers)
         study = _with_rivals(study, plan, fits)
         learning = learning_curve(plan, study.evaluation, stage("learning curve"), workers)
     progress(1)
-    return _described(replace(study, learning=learning, is_finished=True), plan)
+    return _described(replace(study, learning=learning), plan)
 
 
 def _decided_by_shuffles(study: Study, plan: Plan, progress: Progress, workers: Workers) -> Study:

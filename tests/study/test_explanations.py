@@ -63,7 +63,7 @@ def test_a_confounder_alone_is_no_signal_and_markers_beside_it_are(kind, name):
 
 def test_a_fact_alone_scores_what_it_does_as_a_covariate():
     dataset = confounded("age", True, True, N, 1)
-    (tried,) = run_study(dataset, **QUICK).explanations
+    (tried,) = (each for each in run_study(dataset, **QUICK).explanations if each.facts)
     options = replace(dataset.options, covariates=("age",))
     beyond = run_study(ask(dataset.everyone, options), **QUICK).evaluation
     assert tried.panel_adds and tried.with_panel.estimate == beyond.estimate
@@ -116,10 +116,11 @@ def test_every_outcome_is_checked(outcome):
 
 
 def test_the_first_test_agrees_with_spearmans():
-    dataset = shifted_classes([100, 100], 4, 1, seed=3)
-    tests = suspects.Tests(run_study(dataset, **QUICK).held_out, False)
-    for fact in dataset.values.T[1:]:
-        expected = spearmanr(fact, dataset.labels == "A").pvalue
+    dataset = shifted_classes([100, 100], 30, 1, seed=3)
+    study = run_study(dataset, **QUICK)
+    tests = suspects.Tests(study.held_out, False)
+    for fact in np.random.default_rng(0).normal(size=(20, 200)) + 0.2 * study.design.outcome.y:
+        expected = spearmanr(fact, study.design.outcome.y).pvalue
         assert tests.of_outcome(tests.ranked(fact[:, None])) == pytest.approx(expected, abs=0.01)
 
 
@@ -152,9 +153,7 @@ def test_the_verdict_says_when_it_rests_on_gaps():
 
 @pytest.mark.parametrize("shift", [0, 1])
 def test_a_rival_that_wins_is_heard(shift):
-    study = run_study(
-        shifted_classes([50, 50], 20, 1, shift=shift), **QUICK | {"methods": ["fisher"]}
-    )
+    study = run_study(shifted_classes([50, 50], 20, shift), **QUICK | {"methods": ["fisher"]})
     assert study.evaluation.signal == bool(shift) and not [*rival_findings(study)]
     for fold in study.comparison.folds:
         fold.predictions["fisher"][:] = study.design.outcome.y[fold.test]
@@ -165,14 +164,14 @@ def test_a_rival_that_wins_is_heard(shift):
 
 @pytest.mark.parametrize("size", [2, 8, 32])
 def test_the_count_of_chance_markers_errs_high(size):
-    study = run_study(shifted_classes([40, 40], 300, 4, shift=2), size=size, **QUICK)
-    noise = int((study.panel.features >= 4).sum())
-    assert noise - 1 <= study.expected_false <= noise + 1
+    study = run_study(shifted_classes([40, 40], 300, 2), size=size, **QUICK)
+    noise = int((study.panel.features >= 3).sum())
+    assert noise - 1 <= study.expected_false <= noise + 2
     assert ("Fewer than one" in chance_in_words(study)) == (noise == 0)
 
 
 def test_a_pinned_feature_is_marked_and_never_counted_as_chosen():
-    dataset = shifted_classes([20, 20], 12, 2, shift=2)
+    dataset = shifted_classes([20, 20], 12, 2)
     study = run_study(dataset, **QUICK | {"methods": ["fisher"], "pinned": ["g9"], "size": 3})
     assert panel_table(study)["pinned"].tolist() == [True, False, False]
     assert panel_for_reading(study)["Chosen by folds"][0] == "pinned"

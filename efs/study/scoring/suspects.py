@@ -27,7 +27,7 @@ MISSING = "missing"
 GOES_WITH_OUTCOME = 0.01
 SCORE_FOLLOWS = 0.05  # one-sided
 FEWEST_OUTSIDE = 20  # features outside the panel, from which a sample's level is taken
-MOVED_ALIKE = 2 / 3  # share of those that loading moves in one direction, at least
+MOVED_ALIKE = 3 / 4  # share of those that loading moves in one direction, at least
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +108,7 @@ class Tests:
     @cached_property
     def _score(self) -> np.ndarray:
         held = self._held
-        scores = held.by_sample(panel_scores(held)[held.best])[:, : self._outcome.shape[1]]
+        scores = panel_scores(held)[held.best, :, : self._outcome.shape[1]]
         return _without(self._outcome_in_full, self._adjusted(scores))
 
 

@@ -35,9 +35,7 @@ def show_picked(workspace: Workspace, study: Study, balanced: bool) -> None:
         return
     curve = study.comparison.curves(balanced).set_index(["method", "size"])["accuracy"]
     if (RECOMMENDED, size) not in curve:
-        st.caption(
-            f"The panel's assays have only {study.panel.n_ranked:,} features to choose from."
-        )
+        st.caption(f"The panel's assays gave only {study.panel.n_ranked:,} features.")
         return
     score = study.design.outcome.in_words(curve[RECOMMENDED, size])
     if not balanced:
