@@ -104,6 +104,10 @@ def add_arguments(parser: argparse.ArgumentParser, needs_data: bool = False) -> 
         metavar="COLUMN:OLD=NEW,…",
         help="what a column's codes stand for; nothing after = is unknown",
     )
+    parser.set_defaults(match=[])
+    if needs_data:
+        text = "which of another species' genes stands for a marker, where that is asked"
+        group.add_argument("--match", action="append", default=[], metavar="MARKER=GENE", help=text)
     group.add_argument("--settings", metavar="FILE.json", help="settings saved by the dashboard")
 
 
@@ -200,6 +204,7 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
         raise InputError("--visit serves to take changes: name the first visit too.", "baseline")
     flags["log_value"] = args.log_value or saved.log_value
     flags["recode"] = saved.recode | dict(map(_recoding, args.recode))
+    flags["match"] = saved.match | dict(text.partition("=")[::2] for text in args.match)
     return ReadOptions.from_json(saved.to_json() | flags)
 
 

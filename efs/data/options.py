@@ -97,6 +97,8 @@ class ReadOptions(Question):
     dates: DateOrder | None = None
     # Column → what a cell holds → what that stands for. "" is a blank, or unknown.
     recode: dict[str, dict[str, str]] = field(default_factory=dict, hash=False)
+    # Of new samples of another species: the gene that stands for a marker with several orthologues.
+    match: dict[str, str] = field(default_factory=dict, hash=False)
 
     # The rest are the first table's. Each later one has its own in `by_table`, under its name.
     samples_in: Orientation | None = None

@@ -73,6 +73,8 @@ def _validation(validation: Validation) -> str:
         f"The final model was applied to {counted(validation.samples, 'sample')} of "
         f"{validation.name}, with intervals from 1,000 bootstrap draws of its subjects.",
         any(marker.by == "symbol" for marker in markers) and "Markers were matched by gene symbol.",
+        any(marker.by == "orthologue" for marker in markers)
+        and "Markers were matched to another species' genes by their orthologues (HCOP, 2022).",
         validation.absent
         and f"It was first refitted to the training samples without the "
         f"{counted(len(validation.absent), 'marker')} that this cohort lacked.",

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from efs import read_dataset, run_study
+from efs import load_study, read_dataset, run_study
 from efs.biology.genes import ANNOTATION, approved, record_url
 from efs.biology.sets import parse_gmt, shipped_sets
+from efs.bundle import study_bytes
 from efs.cli import main
 from efs.data.audit import audit
 from efs.errors import InputError
@@ -47,6 +48,31 @@ def test_a_cohort_is_matched_by_previous_symbols_and_aliases():
     study = run_study(data, methods=[], repeats=1, size=2)
     found = study.validate(read_dataset(io.BytesIO(expression(theirs, ["HER2", "SEPT9"], 1))))
     assert {m.name: m.found_as for m in found.markers} == {"ERBB2": "HER2", "SEPTIN9": "SEPT9"}
+
+
+def test_a_panel_is_validated_in_another_species_and_a_doubt_is_asked(tmp_path, capsys):
+    def validate(*flags):
+        code = main(["validate", str(tmp_path / "study.zip"), str(tmp_path / "new.csv"), *flags])
+        return code, "".join(capsys.readouterr())
+
+    mouse = ["Gpi1", "Ccl21a", "Ccl21b", "Trp53", "Ldha"]
+    human = ["PIGQ", "GPI", "CCL21", "TP53", "LDHA"]
+    study = run_study(
+        read_dataset(io.BytesIO(expression(mouse, mouse[:2]))), methods=[], repeats=1, size=2
+    )
+    found = study.validate(read_dataset(io.BytesIO(expression(human, human[1:3], 1))))
+    assert {m.name: m.found_as for m in found.markers} == {"Gpi1": "GPI", "Ccl21a": "CCL21"}
+
+    study = run_study(
+        read_dataset(io.BytesIO(expression(human, human[1:3]))), methods=[], repeats=1, size=2
+    )
+    (tmp_path / "study.zip").write_bytes(study_bytes(study, for_people=False))
+    assert load_study(tmp_path / "study.zip").source.options.species == "human"
+    (tmp_path / "new.csv").write_bytes(expression(mouse, mouse[:2], 1))
+    code, said = validate()
+    assert code == 2 and "--match CCL21=Ccl21a or --match CCL21=Ccl21b" in said
+    code, said = validate("--match", "CCL21=Ccl21a")
+    assert code == 0 and "'GPI' as 'Gpi1'" in said and "'CCL21' as 'Ccl21a'" in said
 
 
 def test_a_link_never_carries_the_users_text():

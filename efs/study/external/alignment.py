@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from efs.data.dataset import Dataset
+from efs.data.names import label, labels_of
 from efs.data.preparation.depth import MedianRatio, ReferenceGenes
 from efs.data.preparation.fitted import Preparation
 from efs.data.preparation.scaling import Scaling
@@ -299,6 +300,15 @@ def _matches(markers: list[MarkerMatch], dataset: Dataset) -> list[str]:
             texts.append(f"Found in {dataset.name} {how}: {', '.join(pairs[:12])}{more}.")
         if pairs and way == "symbol":
             texts[-1] += " Of several features for one symbol, the most variable is taken."
+    if others := [m for m in markers if m.by == "orthologue"]:
+        labels = labels_of(dataset.features, dataset.symbols)
+        pairs = [
+            f"{quoted(label(m.name, m.symbol))} as {quoted(labels.get(m.found_as, m.found_as))}"
+            for m in others
+        ]
+        texts.append(
+            f"Found in {dataset.name} as another species' orthologues: {', '.join(pairs)}."
+        )
     return texts
 
 

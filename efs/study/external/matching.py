@@ -7,14 +7,16 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from efs.biology.genes import genes_of
+from efs.biology.genes import genes_of, orthologues
 from efs.data.dataset import Dataset
 from efs.data.facts.assays import stem
+from efs.data.options import NeedsChoice
 from efs.errors import InputError
 from efs.study.scoring.validation import Way
 from efs.study.source import Source
 from efs.wording import listed, quoted
 
+NO_MATCH = "none"
 _VERSION = re.compile(r"^((?:ens[a-z]*|[nx][mpr]_|[a-z]{1,2}(?=\d{5}))\d+)\.\d+$")
 _REPLICATE = re.compile(r"^((?:cg|ch|rs|nv).*)_[tb][co]\d\d\d?$")  # as EPIC v2 names its probes
 
@@ -86,7 +88,11 @@ def _in_one_table(
     ours, theirs = (_index(map(_spelling, names)) for names in (source.features, dataset.features))
     by_symbol = _index(map(_spelling, dataset.symbols))
     spread = _spread(dataset)
-    for i in np.flatnonzero(places < 0):
+    species = source.table_species[0]
+    unsettled = places < 0
+    if species != dataset.species and "none" not in (species, dataset.species):
+        unsettled &= ~_by_orthologue(source, dataset, needed, places, ways)
+    for i in np.flatnonzero(unsettled):
         name = _spelling(source.features[i])
         symbol = _spelling(source.symbols[i])
         unique = len(ours[name]) == 1
@@ -99,13 +105,14 @@ def _in_one_table(
         elif probes := by_symbol[symbol] + theirs[symbol] + (by_symbol[name] if unique else []):
             places[i] = max(sorted(probes), key=spread.__getitem__)
             ways[i] = "symbol"
-    if (places[needed] < 0).any() or (not len(needed) and places.max() < 0):
+    is_lacking = (places[needed] < 0).any() or (not len(needed) and places.max() < 0)
+    if is_lacking and species == dataset.species:
         _by_gene(source, dataset, places, ways)
     return places, ways
 
 
 def _by_gene(source: Source, dataset: Dataset, places: np.ndarray, ways: list[Way]) -> None:
-    """In place, where the two tables have different names for one human gene."""
+    """In place, where the two tables have different names for one gene."""
     genes = genes_of(source.features, source.symbols, source.table_species[0])
     theirs = _index(dataset.genes if any(genes) else ())
     # A name in the study's own table means that feature, whatever else it is an alias of.
@@ -115,6 +122,49 @@ def _by_gene(source: Source, dataset: Dataset, places: np.ndarray, ways: list[Wa
         if probes := [at for at in theirs[genes[i]] if source.symbols[i] or at not in taken]:
             places[i] = max(probes, key=spread.__getitem__)
             ways[i] = "symbol"
+
+
+def _by_orthologue(
+    source: Source, dataset: Dataset, needed: np.ndarray, places: np.ndarray, ways: list[Way]
+) -> np.ndarray:
+    """Match another species' genes, in place. Return which features have a listed orthologue.
+
+    A gene of the same name that is not among those orthologues is a doubt, and no match.
+    """
+    species = source.table_species[0]
+    genes = genes_of(source.features, source.symbols, species)
+    theirs = _index(map(str.upper, dataset.genes))
+    spread = _spread(dataset)
+    is_listed = np.zeros(len(places), bool)
+    for i in np.flatnonzero(places < 0):
+        known = [each.upper() for each in orthologues(genes[i], species, dataset.species)]
+        is_listed[i] = bool(known)
+        present = [gene for gene in dict.fromkeys([*known, genes[i].upper()]) if theirs[gene]]
+        columns = [max(theirs[gene], key=spread.__getitem__) for gene in present]
+        if not known or not present:
+            continue
+        if len(present) == 1 and present[0] in known:
+            places[i] = columns[0]
+        elif i in needed:
+            places[i] = _chosen(source.symbols[i] or source.features[i], columns, dataset)
+        if places[i] >= 0:
+            ways[i] = "orthologue"
+    return is_listed
+
+
+def _chosen(marker: str, columns: list[int], dataset: Dataset) -> int:
+    """Give the column that the user has chosen for a marker, or −1 for none; or else ask."""
+    choices = {dataset.genes[column]: column for column in columns} | {NO_MATCH: -1}
+    said = dataset.options.match
+    if said.get(marker) in choices:
+        return choices[said[marker]]
+    raise NeedsChoice(
+        f"The marker {quoted(marker)} has no single sure orthologue among the {dataset.species} "
+        f"genes of {dataset.name}. Choose the gene that stands for it",
+        "match",
+        {gene: {"match": said | {marker: gene}} for gene in choices},
+        " or ".join(f"--match {marker}={gene}" for gene in choices),
+    )
 
 
 def ambiguity(names: list[str], source: Source, dataset: Dataset) -> InputError | None:

@@ -32,7 +32,7 @@ from efs.study.settings import Settings
 from efs.typecheck import to_json
 from efs.wording import counted, sentences
 
-Way = Literal["id", "spelling", "symbol", "absent"]
+Way = Literal["id", "spelling", "symbol", "orthologue", "absent"]
 _SUSPECTS = {
     "classes": "check whether the class names, or the values' direction, are reversed",
     "survival": "check whether the event's code, or the values' direction, is reversed",

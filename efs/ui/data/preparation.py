@@ -14,7 +14,7 @@ from efs.data.options import ControlFilter, ReadOptions
 from efs.data.preparation.filters import FEWEST, MOST_RSD, OVER_BLANK
 from efs.ui.data import help as tips
 from efs.ui.data.controls import Changes, Editor
-from efs.ui.data.refusals import show_refusal
+from efs.ui.data.refusals import ANSWERS, show_refusal
 from efs.ui.widgets.chart import show_chart
 from efs.ui.widgets.controls import remembered
 from efs.ui.widgets.text import escape
@@ -42,12 +42,6 @@ STEPS = {  # label, help, and the choices in words
         },
     ),
     "missing": ("A missing value means", tips.MISSING, {"mean": "Unknown", "low": "Not detected"}),
-}
-SPECIES = {
-    "human": "Human genes or proteins",
-    "mouse": "Mouse genes or proteins",
-    "rat": "Rat genes or proteins",
-    "none": "Something else, or not known",
 }
 FILTERS = {
     "pools": f"Drop features that vary by over {MOST_RSD:.0%} in the {{}} QC pools",
@@ -121,11 +115,11 @@ def _controls(editor: Editor, number: int) -> None:
     editor.control(
         st.selectbox,
         "The features are",
-        list(SPECIES),
+        list(ANSWERS["species"]),
         name=f"{table}species",
         value=own(editor.options).species or part.species,
         changes=partial(set_step, "species"),
-        format_func=SPECIES.get,
+        format_func=ANSWERS["species"].get,
         help=tips.SPECIES,
     )
     if part.recipe.ct or part.recipe.reference:

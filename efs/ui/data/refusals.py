@@ -17,6 +17,12 @@ from efs.ui.widgets.controls import bound
 from efs.ui.widgets.text import escape
 
 ANSWERS = {
+    "species": {
+        "human": "Human genes or proteins",
+        "mouse": "Mouse genes or proteins",
+        "rat": "Rat genes or proteins",
+        "none": "Something else, or not known",
+    },
     "samples_in": tips.LAYOUTS,
     "decimal": {"point": "Point: 1,234.5", "comma": "Comma: 1.234,5"},
     "group": {"": "None: all are independent"},

@@ -28,6 +28,7 @@ _NAMED = {  # reading options that are typed
 _PICKED = {
     "samples_in": ("Layout", data_tips.SAMPLES_IN),
     "decimal": ("Decimal mark", tips.DECIMAL),
+    "species": ("The features are", data_tips.SPECIES),
 }
 
 

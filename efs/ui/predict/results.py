@@ -193,7 +193,9 @@ def _choices(state: PredictState, predictor: Predictor, answer: Answer, other_sc
         chosen.same_sites or answer.dataset.facts.having("site")
     ):
         tick("These are the study's own sites or batches", name="same_sites", help=tips.SAME_SITES)
-    elsewhere = prediction and any(m.by == "symbol" for m in prediction.alignment.markers)
+    elsewhere = prediction and any(
+        m.by in ("symbol", "orthologue") for m in prediction.alignment.markers
+    )
     if chosen.rescale or other_scale or elsewhere or option == "rescale":
         tick("Rescale each marker within the new cohort", name="rescale", help=tips.RESCALE)
         if not chosen.rescale:

@@ -24,7 +24,16 @@ from efs.ui.study.state import current_study
 from efs.ui.widgets.tray import Files, Tray
 
 SAMPLES = "predict.samples"
-_SETTLED_HERE = ("rescale", "drop_absent", "ct", "recode", "same_sites", "visit", "baseline")
+_SETTLED_HERE = (
+    "rescale",
+    "drop_absent",
+    "ct",
+    "recode",
+    "same_sites",
+    "visit",
+    "baseline",
+    "match",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,7 +152,12 @@ def _answer(workspace: Workspace, predictor: Predictor, given: PredictState, job
 def _read(workspace: Workspace, predictor: Predictor, given: PredictState, job: Job) -> Dataset:
     if not isinstance(origin := given.samples, Origin):
         assert origin
-        options = replace(origin.options, ct=given.options.ct, reference=given.options.reference)
+        options = replace(
+            origin.options,
+            ct=given.options.ct,
+            reference=given.options.reference,
+            match=given.options.match,
+        )
         return as_new_samples(predictor.source, replace(origin, options=options))
     if given.read and given.read[0] == (predictor.source, origin, given.options):
         return given.read[1]
