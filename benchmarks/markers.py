@@ -20,7 +20,6 @@ from efs.data.audit import audit
 from efs.data.dataset import Dataset
 from efs.data.examples import load_example
 from efs.data.options import ReadOptions
-from efs.explore.pathways import pathways_of
 from efs.explore.statistics import feature_statistics
 from efs.methods.complements import complementary
 from efs.methods.gated.elimination import wide_scores
@@ -29,6 +28,7 @@ from efs.methods.task import best_first
 from efs.outcomes import Classes
 from efs.study.fitting.cohort import Cohort
 from efs.study.fitting.procedure import Procedure
+from efs.study.markers.pathways import pathways_of
 from efs.study.run import plan_study, run_study
 from efs.study.settings import Settings
 

@@ -33,7 +33,6 @@ EXPECTED = [
     Expected("no call in a shifted batch is ok", "issue 32"),
     Expected("calls marked ok are", "issue 32", _has("cohort", "platform", "reversed")),
     Expected("the study's own samples are no validation", "issue 32"),
-    Expected("Table 1 leaves out a fact", "issue 33"),
     Expected("the report: Allowing for censoring", "issue 33", _COMPETING),
     Expected("the mean probability is the true share: competing", "issue 33"),
     Expected("a validation's share with the event", "issue 33", _COMPETING),

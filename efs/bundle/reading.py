@@ -288,7 +288,7 @@ def _markers(saved: schema.Manifest, arrays: Arrays, panel: Panel, design: Desig
     figures = arrays.numbers("panel/effects", (panel.size, len(COLUMNS)), finite=False)
     table = pd.DataFrame(figures, panel.features, COLUMNS)
     require(table["highest"].dropna().isin(range(design.outcome.n_outputs)).all(), "panel/effects")
-    return Markers(table, saved.effects, design.outcome)
+    return Markers(table, saved.effects, design)
 
 
 def _bridge(saved: schema.Bridge, arrays: Arrays, model: Model, design: Design) -> Bridge:

@@ -12,6 +12,7 @@ from efs.data.participants import Participants
 from efs.outcomes.base import Kind
 from efs.study.external.predictor import Covariate
 from efs.study.fitting.model import ModelKind
+from efs.study.markers.pathways import PathwaySummary
 from efs.study.markers.table import EffectScale
 from efs.study.results import MethodsSection
 from efs.study.scoring.diagnosis import Diagnosis
@@ -167,6 +168,7 @@ class Manifest(Struct):
     learning: LearningCurve | None = None
     bridge: Bridge | None = None
     risk: Risk | None = None
+    pathways: PathwaySummary | None = None
     subgroups: tuple[Subgroups, ...] = ()
     tables: dict[str, Performance] = {}
     missing_tables: list[Position] = field(default=[], name="patterns")

@@ -7,6 +7,7 @@ from efs.charts.diagnosis import calibration_chart, decision_curve, roc_chart
 from efs.charts.outcomes import against_truth, risk_groups
 from efs.charts.panel import boxes
 from efs.charts.performance import confusion_matrix
+from efs.data.names import label
 from efs.outcomes import Classes, Survival, Values
 from efs.study.external.predictor import Predictor
 from efs.study.scoring.validation import MarkerMatch, Validation
@@ -58,5 +59,5 @@ def _boxes(
     samples: list[str],
     columns: int,
 ) -> go.Figure:
-    titles = [(m.name, m.symbol) for m in markers if m.by != "absent"][:MOST_MARKERS]
+    titles = [(label(m.name, m.symbol), "") for m in markers if m.by != "absent"][:MOST_MARKERS]
     return boxes(values[:, :MOST_MARKERS], titles, groups, samples, "before any rescaling", columns)

@@ -72,7 +72,7 @@ def study_curves(study: Study, balanced: bool = True) -> go.Figure:
     return figure.add_scatter(
         x=[study.panel.size],
         y=[estimate],
-        name="The verdict, with its 95% interval",
+        name="Reported estimate, with its 95% interval",
         mode="markers",
         marker={"symbol": "star", "size": 15, "color": INK},
         error_y={"array": [high - estimate], "arrayminus": [estimate - low], "color": INK},

@@ -53,7 +53,7 @@ def roc_chart(held: HeldOut, positives: list[int], test: Diagnosis | None) -> go
         figure.add_scatter(
             x=[1 - test.specificity.value],
             y=[test.sensitivity.value],
-            name="The test, as estimated",
+            name="At the threshold",
             mode="markers",
             marker={"symbol": "star", "size": 14, "color": INK},
             hoverinfo="skip",
@@ -141,7 +141,7 @@ def forest_plot(study: Study) -> go.Figure:
     return scores_against_chance(
         outcome,
         rows,
-        [*labels, "<b>The verdict</b>"],
+        [*labels, "<b>All sites</b>"],
         found.chance,
         height=130 + 30 * len(rows),
         marker={

@@ -28,9 +28,10 @@ from efs.charts.theme import (
 )
 from efs.data.dataset import Dataset
 from efs.data.facts.column import Fact
-from efs.explore.statistics import DISCOVERY, Statistics, is_continuous
+from efs.explore.statistics import Statistics, is_continuous
 from efs.methods.task import best_first
 from efs.outcomes import Survival, Values
+from efs.study.markers.table import DISCOVERY
 from efs.training.run import TrainingRun
 
 ALL_DRAWN = 600

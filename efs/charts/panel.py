@@ -1,6 +1,7 @@
 """The panel's features in the study's own samples."""
 
 from dataclasses import replace
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
@@ -26,9 +27,12 @@ from efs.data.names import made_unique
 from efs.outcomes import Classes
 from efs.study.study import Study
 from efs.study.views.effects import effects_by_site, standardised_values
+from efs.wording import shortened
 
 FILLED = "<br>grey: not detected, and filled in"
-MAX_NAMED_ROWS = 40  # of the heat map
+MAX_NAMED_ROWS = 48  # of the heat map
+LONGEST_NAME = 56  # beside a wide figure
+_TITLE_WIDTH = 24
 _MAX_POINTS = 300  # with more samples, only outliers are drawn beside the boxes
 
 
@@ -37,7 +41,7 @@ def features_by_class(study: Study, places: slice, columns: int) -> go.Figure:
     features = study.panel.features[places]
     source = study.source
     values = np.column_stack([study.panel.values_of(i) for i in features])
-    titles = [(source.features[i], source.descriptions[i]) for i in features]
+    titles = [(source.label_of(i), source.descriptions[i]) for i in features]
     groups = study.design.outcome.categories
     preparation = study.panel.model.preparation
     filled = preparation.take(pd.Index(preparation.columns).get_indexer(features)).is_filled(values)
@@ -65,13 +69,14 @@ def boxes(
     samples = np.array([*map(plain, sample_names)])
     columns, rows = min(len(titles), columns), -(-len(titles) // columns)
     row_height = max(120, 26 * len(classes))
+    short = shortened((name for name, _ in titles), 2 * _TITLE_WIDTH - 6)
     gap = 95
     height = rows * row_height + (rows - 1) * gap
     figure = make_subplots(
         rows,
         columns,
         shared_yaxes=True,
-        subplot_titles=[_title(*title) for title in titles],
+        subplot_titles=[_title(short[name], description) for name, description in titles],
         horizontal_spacing=0.03,
         vertical_spacing=gap / height,
         figure=new_figure(),
@@ -81,7 +86,7 @@ def boxes(
         cell = divmod(place, columns)
         for k, name in enumerate(classes):
             one = box(column[y == k], samples[y == k], k, colours[name], len(y) <= _MAX_POINTS)
-            figure.add_trace(one, cell[0] + 1, cell[1] + 1)
+            figure.add_trace(one.update(name=plain(titles[place][0])), cell[0] + 1, cell[1] + 1)
     figure.update_annotations(font_size=12)
     figure.update_xaxes(title={"text": units, "font_size": 11}, tickfont_size=11, nticks=5)
     figure.update_yaxes(
@@ -121,9 +126,11 @@ def box(values: np.ndarray, samples: np.ndarray, at: int, colour: str, points: b
     )
 
 
-def heat_map(study: Study) -> go.Figure:
-    """Samples are grouped by class, and features by the class in which they are highest."""
+def heat_map(study: Study, most: int | None = None) -> go.Figure:
+    """Draw the best `most` features, grouped by the class in which they are highest."""
     features, scores = standardised_values(study)
+    is_shown = np.isin(features, study.panel.features[:most])
+    features, scores = features[is_shown], scores[:, is_shown]
     classes = study.design.outcome.categories.names
     y = study.design.outcome.categories.y
     order = np.argsort(y, kind="stable")
@@ -146,7 +153,7 @@ def heat_map(study: Study) -> go.Figure:
     figure = new_figure(
         "Samples, by class" if study.classes else "Samples, by outcome",
         "" if named else f"The panel's {len(names):,} features",
-        height=max(240, 120 + 17 * min(len(names), MAX_NAMED_ROWS)),
+        height=max(240, 100 + 13 * min(len(names), MAX_NAMED_ROWS)),
         margin_t=10,
     )
     figure.update_xaxes(
@@ -159,7 +166,8 @@ def heat_map(study: Study) -> go.Figure:
         type="category",
         autorange="reversed",
         tickvals=list(cells.y) if named else [],
-        ticktext=[plain(name, 30) for name in names] if named else [],
+        ticktext=[*short_names(names, LONGEST_NAME).values()] if named else [],
+        tickfont_size=11,
         showgrid=False,
     )
     for end in ends[:-1]:
@@ -171,7 +179,7 @@ def heat_map(study: Study) -> go.Figure:
 def pair_plot(study: Study, pair: tuple[int, int]) -> go.Figure:
     source = study.source
     values = np.column_stack([study.panel.values_of(i) for i in pair])
-    titles = [f"{plain(source.label_of(i), 30)} ({_units(study, i)})" for i in pair]
+    titles = [f"{plain(source.label_of(i), 40)} ({_units(study, i)})" for i in pair]
     labels = study.design.outcome.categories.labels
     return scatter_by_class(values, titles, labels, np.array(source.samples))
 
@@ -182,8 +190,10 @@ def _units(study: Study, feature: int) -> str:
 
 
 def _title(name: str, description: str) -> str:
-    name = f"<b>{plain(name, 20)}</b>"
-    description = plain(description, 25)
+    """A long name takes the description's line."""
+    lines = wrap(name, _TITLE_WIDTH, break_on_hyphens=False)
+    name = f"<b>{'<br>'.join(map(plain, lines))}</b>"
+    description = plain(description, _TITLE_WIDTH + 1) if len(lines) < 2 else ""
     return f'{name}<br><span style="font-size:11px">{description}</span>' if description else name
 
 
@@ -191,7 +201,9 @@ def effects_by_site_chart(study: Study) -> go.Figure:
     """A marker that holds elsewhere has its dots on one side of the line."""
     table = effects_by_site(study).head(MAX_NAMED_ROWS)
     positive = study.diagnosis.positive if study.diagnosis else None
-    markers = replace(study.markers, scale="standardised") if study.classes else study.markers
+    markers = replace(study.markers, design=replace(study.design, sites=None, covariates=None))
+    markers = replace(markers, scale="standardised") if study.classes else markers
+    labels = made_unique(map(study.source.label_of, table.index))
     figure = new_figure(plain(markers.title(positive)), height=150 + 24 * len(table))
     colours = class_colours(table.columns)
     symbols = class_symbols(table.columns)
@@ -208,6 +220,6 @@ def effects_by_site_chart(study: Study) -> go.Figure:
     figure.add_vline(0, line={"color": GREY, "dash": "dot"})
     return figure.update_layout(showlegend=True).update_yaxes(
         tickvals=list(range(len(table))),
-        ticktext=[plain(study.source.label_of(i), 30) for i in table.index],
+        ticktext=[*short_names(labels, 40).values()],
         range=[len(table) - 0.4, -0.6],
     )

@@ -11,6 +11,7 @@ from efs.study.study import Study
 from efs.wording import points, shortened
 
 _MAX_NUMBERED_CLASSES = 16
+_MAX_CLASSES_WITH_SHARES = 6
 # A heat map of shares from 0 to 1, pale enough for black numbers on a light or a dark page.
 SHARE_CELLS = {
     "colorscale": [[0, "#F2F2F2"], [1, SKY]],
@@ -23,18 +24,22 @@ SHARE_CELLS = {
 }
 
 
-def confusion_matrix(shares: pd.DataFrame) -> go.Figure:
-    """True classes × predicted classes, as shares of the true class."""
+def confusion_matrix(counts: pd.DataFrame) -> go.Figure:
+    """Draw true × predicted classes, with each count and its share of the true class."""
+    shares = counts.div(counts.sum(axis=1), axis=0).fillna(0)
     places = list(range(len(shares)))
     names = list(short_names(shares.index, 20).values())
-    numbers = shares.map(lambda share: f"{points(share)}%").to_numpy()
+    numbers = counts.map(lambda count: f"{count:,.1f}".removesuffix(".0"))
+    if len(shares) <= _MAX_CLASSES_WITH_SHARES:
+        numbers += shares.map(lambda share: f"<br>({points(share)}%)")
     cells = go.Heatmap(
         z=shares.to_numpy().tolist(),
-        text=np.where((numbers == "0%") & (len(shares) > 5), "", numbers),
+        text=numbers.replace("0", "").to_numpy(),
         texttemplate="%{text}" if len(shares) <= _MAX_NUMBERED_CLASSES else "",
-        textfont_size=15 if len(shares) <= 5 else 11,
-        customdata=[[f"{true} called {called}" for called in names] for true in names],
-        hovertemplate="%{customdata}: %{z:.0%}<extra></extra>",
+        textfont_size=15 if len(shares) <= 4 else 11,
+        customdata=counts.round(3).to_numpy().tolist(),
+        hovertext=[[f"{true} called {called}" for called in names] for true in names],
+        hovertemplate="%{hovertext}: %{customdata:,.3~f} (%{z:.0%})<extra></extra>",
         **SHARE_CELLS,
     )
     height = min(max(380, 160 + 26 * len(shares)), 900)

@@ -34,6 +34,10 @@ SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "triangle-down
 SEQUENTIAL = "Cividis"
 DIVERGING = ((0, BLUE), (0.5, "#F2F2F2"), (1, VERMILION))
 
+# An SVG file may hold no control character, so each is shown by its own symbol.
+_PRINTABLE = {code: 0x2400 + code for code in range(32)} | dict.fromkeys(b"\t\n\r", ord(" "))
+_PRINTABLE |= dict.fromkeys((0xFFFE, 0xFFFF), 0xFFFD)
+
 _AXIS = {
     "automargin": True,
     "gridcolor": FAINT,
@@ -80,7 +84,7 @@ def axis(title: str, domain: tuple[float, float] = (0, 1), **more: Any) -> dict[
 
 def plain(text: object, limit: int | None = None) -> str:
     """Text that Plotly shows as it is, shortened to `limit` characters."""
-    shown = str(text)
+    shown = str(text).translate(_PRINTABLE)
     if limit is not None and len(shown) > limit:
         shown = shown[: limit - 1] + "…"
     return html.escape(shown, quote=False).replace("%{", "%&#123;")

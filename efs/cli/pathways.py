@@ -20,9 +20,9 @@ def main(args: argparse.Namespace) -> None:
     from efs.biology.sets import shipped_sets
     from efs.data.audit import audit
     from efs.data.export import to_csv
-    from efs.explore.pathways import pathways_of, read_gene_sets
     from efs.explore.statistics import feature_statistics
     from efs.study.fitting.cohort import Cohort
+    from efs.study.markers.pathways import pathways_of, read_gene_sets
 
     saved = inputs.read_settings(args)
     own = args.gene_sets or inputs.file_in_settings(args, "gene_sets")

@@ -203,6 +203,7 @@ def _in_words(study: Study) -> str:
         table = panel_table(study).filter(_COLUMNS_SHOWN).head(_ROWS_SHOWN)
         table["q"] = table["q"].map("{:.2g}".format)
         table["feature"] = [study.source.label_of(i) for i in study.panel.features[:_ROWS_SHOWN]]
+        table = table.rename(columns={"correlation": study.markers.measure.lower()})
         lines += ["", table.to_string(index=False, float_format="{:.2f}".format)]
         if (more := study.panel.size - _ROWS_SHOWN) > 0:
             lines.append(f"… and {more:,} more, which --out and --json give.")

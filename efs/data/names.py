@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from efs.data.taxa import short_name
+
 FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
@@ -48,7 +50,7 @@ def label(name: str, symbol: str, in_table: bool = False) -> str:
         return f"{label(bare(name), symbol)} · {name.partition(':')[0]}"
     if not symbol or symbol == name:
         return name
-    return symbol if len(name) > 20 else f"{symbol} ({name})"
+    return symbol if len(name) > 20 or symbol == short_name(name) else f"{symbol} ({name})"
 
 
 def labels_of(features: Iterable[str], symbols: Iterable[str]) -> dict[str, str]:

@@ -1,14 +1,12 @@
 """Who was studied: Table 1, and the flow of samples from the files to the analysis."""
 
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from efs.data.design import Design
 from efs.data.facts.facts import Facts
-from efs.data.vocabulary import ANY_ID, CLINICAL, SAMPLE_FACT
 from efs.outcomes import Classes, Survival, Values
 from efs.outcomes.base import quartiles_in_words
 from efs.wording import capitalised
@@ -16,7 +14,6 @@ from efs.wording import capitalised
 LEFT_BY_CHECKS = "controls, failed samples or lone members of a class"
 MOST_GROUPS = 6
 MOST_LEVELS = 8
-MOST_NOTES = 12  # of the columns that have no role; a clinical sheet may have hundreds
 FEW_NUMBERS = 5  # so few different ones are codes
 
 
@@ -31,15 +28,21 @@ class Column(NamedTuple):
 
 
 def participants_of(
-    design: Design, facts: Facts | None = None, left_out: dict[str, int] | None = None
+    design: Design,
+    facts: Facts | None = None,
+    left_out: dict[str, int] | None = None,
+    named: Sequence[str] = (),
 ) -> Participants:
-    """`facts` are of the design's samples. Without them, there is no flow."""
+    """Describe the design's samples, whose `facts` these are. Without `left_out` there is no flow.
+
+    The table is published, so a fact that the study does not use is in it only if it is `named`.
+    """
     groups = _groups(design)
     table = [["", *groups], ["Samples", *(f"{rows.sum():,}" for rows in groups.values())]]
     if design.n_subjects < len(design):
         counts = (len(set(design.subjects[rows])) for rows in groups.values())
         table.append(["Subjects", *map("{:,}".format, counts)])
-    for column in _columns(design, facts):
+    for column in _columns(design, facts or Facts(), named):
         table += _rows(column, list(groups.values()))
     if left_out is None:
         return Participants(table, [])
@@ -59,7 +62,7 @@ def _groups(design: Design) -> dict[str, np.ndarray]:
     return groups | {n: rows for n, rows in own.items() if rows.any() and len(own) <= MOST_GROUPS}
 
 
-def _columns(design: Design, facts: Facts | None) -> Iterator[Column]:
+def _columns(design: Design, facts: Facts, named: Sequence[str]) -> Iterator[Column]:
     outcome = design.outcome
     if isinstance(outcome, Survival):
         yield Column(capitalised(outcome.title), outcome.times)
@@ -73,25 +76,33 @@ def _columns(design: Design, facts: Facts | None) -> Iterator[Column]:
         levels = np.array([*covariates.levels[name], ""])
         codes = np.where(np.isnan(block[:, 0]), -1, block.argmax(axis=1))
         yield Column(name, levels[codes] if covariates.levels[name] else block[:, 0])
-    yield from islice(_notes(facts or Facts(), design), MOST_NOTES)
+    yield from _named(facts, design, named)
     if design.sites is not None:
         yield Column("Site", design.sites)
     for number, name in enumerate(design.tables if design.missing_tables is not None else ()):
         yield Column(f"Has {name}", np.where(design.having([number]), "yes", "no"))
 
 
-def _notes(facts: Facts, design: Design) -> Iterator[Column]:
-    """The usual clinical facts first."""
+def describable(facts: Facts) -> list[str]:
+    """List the facts that could be added to the table. Ids and dates would single people out."""
+    return [
+        heading
+        for heading, fact in facts.items()
+        if facts.role_of(heading) == "note" and fact.kind in ("number", "category") and fact.levels
+    ]
+
+
+def _named(facts: Facts, design: Design, named: Sequence[str]) -> Iterator[Column]:
     taken = design.covariates.levels if design.covariates else {}
-    notes = [f for h, f in facts.items() if facts.role_of(h) == "note" and h not in taken]
-    for fact in sorted(notes, key=lambda fact: fact.heading not in CLINICAL):
-        if len(fact.levels) < 2 or fact.heading in ANY_ID:
+    wanted = {fact.heading for fact in map(facts.find, named) if fact} & {*describable(facts)}
+    for heading, fact in facts.items():
+        if heading in taken or not (heading in wanted or facts.role_of(heading) == "visit"):
             continue
-        if fact.kind == "number" and (fact.heading in CLINICAL or fact.heading in SAMPLE_FACT):
-            unit = f" ({fact.unit})" if fact.unit and fact.unit not in fact.heading else ""
-            yield Column(fact.heading + unit, fact.numbers)
-        elif len(fact.levels) <= min(MOST_LEVELS, len(design) / 3):
-            yield Column(fact.heading, fact.codes)
+        if fact.kind == "number":
+            unit = f" ({fact.unit})" if fact.unit and fact.unit not in heading else ""
+            yield Column(heading + unit, fact.numbers)
+        elif fact.kind == "category":
+            yield Column(heading, fact.codes)
 
 
 def _rows(column: Column, groups: list[np.ndarray]) -> Iterator[list[str]]:

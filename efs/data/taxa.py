@@ -9,6 +9,7 @@ from efs.data.vocabulary import Meaning
 
 _UNASSIGNED = Meaning(r"un(mapped|assigned|classified|integrated|known)( reads)?")
 _RANK = re.compile(r"(?:^|[|;] ?|\.)(?=[dkpcofgst]__)")
+_WITHOUT_RANKS = re.compile(r"(D_0__)?(Root|Bacteria|Archaea|Eukaryota|Fungi|Viruses)[|;]")
 
 
 def ranks_of(name: str) -> list[str]:
@@ -33,6 +34,10 @@ def other_ranks(names: Sequence[str]) -> np.ndarray:
 
 def short_name(name: str) -> str:
     """The lowest rank that has a name; empty for what is no taxon."""
+    if _WITHOUT_RANKS.match(name):
+        parts = (re.sub(r"^D_\d+__", "", part).strip(" _") for part in re.split("[|;]", name))
+        *_, parent, last = ["", *filter(None, parts)]
+        return f"{parent} {last}".strip() if last[0].islower() else last
     named = {rank[0]: rank[3:].replace("_", " ").strip() for rank in ranks_of(name)}
     named = {rank: text for rank, text in named.items() if text and rank != "t"}
     if not named:

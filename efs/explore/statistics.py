@@ -13,13 +13,12 @@ from efs.outcomes import Classes, Survival
 from efs.runtime.batches import batches
 from efs.runtime.cancel import Progress
 from efs.study.fitting.cohort import Cohort
-from efs.study.markers.table import Markers, Unscaled, markers_of
+from efs.study.markers.table import DISCOVERY, MarkerTests, Unscaled, markers_of
 from efs.study.markers.units import Units
 from efs.study.scoring.diagnosis import positive_class
 from efs.study.settings import Settings
 from efs.wording import counted, listed, quoted, sentences
 
-DISCOVERY = 0.05  # of q
 SKETCHED = 200  # units in which correlates are sought
 SHORTLIST = 60  # correlates that are then checked on all
 MOST_LEVELS = 60  # of a fact that a feature is drawn by
@@ -27,18 +26,7 @@ MOST_CODES = 8  # different numbers, beyond which they are amounts and not group
 
 
 @dataclass(frozen=True, eq=False)
-class Statistics:
-    dataset: Dataset
-    prepared: Unscaled
-    units: Units
-    markers: Markers
-    positive: str | None
-
-    @cached_property
-    def table(self) -> pd.DataFrame:
-        """A row for each of the data set's features."""
-        return self.markers.table(self.positive).reindex(range(len(self.dataset.features)))
-
+class Statistics(MarkerTests):
     @property
     def effect_title(self) -> str:
         return self.markers.title(self.positive)

@@ -42,10 +42,10 @@ def figures_of(study: Study) -> list[Figure]:
         section = f"validation-{number}"
         what = say.what_predicts(each.held_out, study.source.units)
         captions = {
-            "roc": "ROC curve.",
-            "confusion": "Calls, as percentages of each true class.",
+            "roc": say.roc_caption(each.held_out, each.diagnosis) if study.classes else "",
+            "confusion": say.confusion_caption(each.held_out, each.diagnosis),
             "risk-groups": sentences(say.RISK_GROUPS, what),
-            "values": sentences("Predicted against measured values; the line is perfect.", what),
+            "values": sentences("Predicted against measured values; the line is equality.", what),
         }
         if each.forecasts:
             captions |= say.forecast_captions(each.forecasts, each.prevalence, bool(each.risk))
@@ -80,9 +80,13 @@ def _of_performance(study: Study) -> Iterator[Figure]:
         classes = [study.classes.index(test.positive)] if test else [*range(len(study.classes))]
         for start in range(0, len(classes), CURVES_AT_ONCE):
             chart = diagnosis.roc_chart(study.held_out, classes[start:][:CURVES_AT_ONCE], test)
-            yield figure(f"roc-{start}" if start else "roc", chart, say.ROC)
+            yield figure(
+                f"roc-{start}" if start else "roc", chart, say.roc_caption(study.held_out, test)
+            )
         chart = performance.confusion_matrix(class_tables.study_confusion(study))
-        yield figure("confusion", chart, say.CONFUSION, len(study.classes) > 4)
+        yield figure(
+            "confusion", chart, say.confusion_caption(study.held_out, test), len(study.classes) > 4
+        )
     else:
         name = "kaplan-meier" if study.design.outcome.kind == "survival" else "predictions"
         yield figure(
@@ -107,16 +111,18 @@ def _of_performance(study: Study) -> Iterator[Figure]:
 
 
 def _of_markers(study: Study) -> Iterator[Figure]:
-    yield Figure("markers", "forest", marker_forest(study), say.forest_caption(study), True)
+    yield Figure(
+        "markers",
+        "forest",
+        marker_forest(study, panel.LONGEST_NAME),
+        say.forest_caption(study),
+        True,
+    )
     if study.panel.size > MOST_BOXED:
-        caption = f"The markers in each sample, each scaled by itself. {say.IN_SAMPLE}"
-        yield Figure(
-            "markers",
-            "heat-map",
-            panel.heat_map(study).update_layout(height=min(160 + 14 * study.panel.size, 520)),
-            caption,
-            True,
-        )
+        most = panel.MAX_NAMED_ROWS
+        which = f"The first {most} markers" if study.panel.size > most else "The markers"
+        caption = f"{which} in each sample, each as a z-score. {say.IN_SAMPLE}"
+        yield Figure("markers", "heat-map", panel.heat_map(study, most), caption, True)
     elif study.classes:
         chart = panel.features_by_class(study, slice(MOST_BOXED), 4)
         yield Figure("markers", "markers", chart, f"Each marker by class. {say.IN_SAMPLE}", True)

@@ -1,5 +1,6 @@
 """The report, as one HTML file that needs no network."""
 
+import re
 from functools import cache
 from typing import Any
 
@@ -16,6 +17,7 @@ from efs.study.views.samples import cohort_in_words
 from efs.study.views.verdict import rival_tests
 
 FIRST_MARKERS = 12  # on the first page
+_BREAKABLE = re.compile(r"[^\w.,;()%]|\w{30}")
 
 
 def render_report(study: Study) -> str:
@@ -55,7 +57,7 @@ def _render(template: str, study: Study, **values: Any) -> str:
 
 @cache
 def _environment() -> Environment:
-    return Environment(
+    environment = Environment(
         loader=PackageLoader("efs.report"),
         autoescape=select_autoescape(["html"]),
         undefined=StrictUndefined,
@@ -63,3 +65,5 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
+    environment.tests["breakable"] = _BREAKABLE.search
+    return environment

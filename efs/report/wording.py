@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Mapping
 
+import numpy as np
+
 from efs.charts.markers import MOST_IN_A_FOREST
 from efs.charts.panel import MAX_NAMED_ROWS
 from efs.methods.registry import PAPER, RECOMMENDED
 from efs.outcomes import Outcome
 from efs.outcomes.survival import Survival
 from efs.study.external.predictor import Predictor
+from efs.study.markers.pathways import PathwaySummary
 from efs.study.scoring.comparison import Comparison
 from efs.study.scoring.diagnosis import Diagnosis
 from efs.study.scoring.evaluation import SIGNIFICANCE
@@ -15,7 +18,8 @@ from efs.study.scoring.forecasts import Forecasts
 from efs.study.scoring.held_out import HeldOut, comparable
 from efs.study.scoring.words import error_in_words
 from efs.study.study import Study
-from efs.study.views.methods_section import paper_values
+from efs.study.views.class_tables import roc_curve
+from efs.study.views.methods_section import adjusted_for, paper_values
 from efs.wording import counted, listed, points, quoted, sentences
 
 PRIVACY = (
@@ -41,16 +45,19 @@ DECOYS = (
     "Shuffled copies of all features were ranked beside the real ones. This counts those that "
     "came in before as many real features as the panel has."
 )
-PANEL = "q is the false discovery rate at which a marker is found, among all features."
+PANEL = (
+    "q is the false discovery rate at which a marker is found, among all features. Chosen by folds "
+    "is the share of the training sets whose panel had the marker, or a near copy of it."
+)
 RISK_GROUPS = (
     "Kaplan–Meier curves with 95% bands, cut at the median score in training, or at each site's. "
     "Ticks mark where follow-up ended without the event."
 )
 HELD_OUT = {  # a title, and a caption
-    "value": ("Predictions", "Each sample's mean held-out prediction; the line is perfect."),
+    "value": ("Predictions", "Each sample's mean held-out prediction; on the line, it is exact."),
     "survival": (
         "Kaplan–Meier curves",
-        f"{RISK_GROUPS} The scores are held-out ones at the panel's size; unlike the verdict, the "
+        f"{RISK_GROUPS} The scores are held-out ones at the panel's size; unlike the C-index, the "
         "hazard ratio does not allow for having picked that.",
     ),
 }
@@ -64,13 +71,8 @@ OVERLAP = (
     "method's folds with each other: the higher it is, the steadier the list."
 )
 PINS = "Every method and every fold was given the pinned features, so they agree on those."
-ROC = "ROC curve of every held-out test, with each sample counted once."
-CONFUSION = (
-    "Calls, as percentages of each true class, on held-out samples, at the study's threshold. "
-    "They are those of the panel's size, before allowing for having picked it."
-)
 SITES = (
-    "Each site is predicted by a panel that was chosen and trained on the others. The verdict's "
+    "Each site is predicted by a panel that was chosen and trained on the others. The overall "
     "interval holds for these sites; their spread shows what another might give."
 )
 VALIDATION = (
@@ -116,17 +118,66 @@ def threshold_note(test: Diagnosis | None) -> str:
     )
 
 
+def _picked(held: HeldOut, test: Diagnosis | None) -> str:
+    """Name what was chosen on these samples, which the reported figures allow for."""
+    choices = {
+        "the size": len(held.sizes) > 1,
+        "the threshold": test and test.threshold is not None,
+    }
+    return "" if held.external else " and ".join(name for name, was in choices.items() if was)
+
+
+def roc_caption(held: HeldOut, test: Diagnosis | None) -> str:
+    """Describe the curve, and say why the reported sensitivity is not on it, if it is not."""
+    are_several = len(held.parts) > 1
+    group = "sites" if held.design.missing_tables is None else "groups of comparable samples"
+    text = "ROC curve" if held.external else "ROC curve of the held-out predictions"
+    text += "" if test else ", for each class against the rest"
+    text += f", averaged over the {group}." if are_several else "."
+    if not test:
+        return text
+    text += " The star is the reported sensitivity and specificity."
+    false_rate, true_rate, _ = roc_curve(
+        held, held.design.outcome.categories.names.index(test.positive)
+    )
+    if not false_rate.size:
+        return text
+    low, high = np.interp(
+        1 - test.specificity.value + np.array([-0.005, 0.005]), false_rate, true_rate
+    )
+    found = points(test.sensitivity.value)
+    if points(low) <= found <= points(high):
+        return text
+    causes = [f"allows for having picked {picked}"] if (picked := _picked(held, test)) else []
+    causes += [f"has one threshold for all {group}"] if are_several else []
+    return (
+        f"{text} At that specificity the curve has a sensitivity of "
+        f"{points(low if found < points(low) else high)}%, and the star {found}%, because the star "
+        f"{' and '.join(causes) or 'is a mean over bootstrap draws'}."
+    )
+
+
+def confusion_caption(held: HeldOut, test: Diagnosis | None) -> str:
+    picked = _picked(held, test)
+    causes = [f"do not allow for having picked {picked}"] if picked else []
+    causes += (
+        ["count every sample alike, whatever its site or tables"] if len(held.parts) > 1 else []
+    )
+    return sentences(
+        "Numbers of" if held.external else "Numbers of held-out",
+        "samples by true and predicted class, shaded by their share of the true class.",
+        len(held.rows) > len(held.tested) and "They are means over each sample's repeated tests.",
+        causes and f"Unlike the reported estimates, they {', and '.join(causes)}.",
+    )
+
+
 def diagnosis_note(study: Study) -> str:
     test = study.diagnosis
-    picked = []
-    if len(study.evaluation.candidates) > 1:
-        picked.append("the size")
-    if test and test.threshold is not None:
-        picked.append("the threshold")
+    picked = _picked(study.held_out, test)
     return sentences(
         f"For {quoted(test.positive)}, on" if test else "On",
         "held-out samples, with 95% intervals.",
-        picked and f"They allow for having picked {' and '.join(picked)}.",
+        picked and f"They allow for having picked {picked}.",
         study.design.covariates
         and f"Unless marked, they are of the panel with {listed(study.design.covariates.levels)}.",
         threshold_note(test),
@@ -167,8 +218,17 @@ def forest_caption(study: Study) -> str:
     return sentences(
         "Each marker's effect, with its 95% interval. These samples chose the markers, so the "
         "effects are overestimates.",
-        study.design.covariates and "They allow for the covariates.",
+        adjusted_for(study.design) and f"They are adjusted for {adjusted_for(study.design)}.",
         study.panel.size > MOST_IN_A_FOREST and f"These are the first {MOST_IN_A_FOREST}.",
+    )
+
+
+def pathways_note(pathways: PathwaySummary) -> str:
+    return sentences(
+        "The tests use all measured genes, and not only the panel.",
+        pathways.coverage,
+        pathways.found > len(pathways.best) and f"The table has the best {len(pathways.best)}.",
+        pathways.best and pathways.meaning,
     )
 
 
@@ -176,8 +236,8 @@ def tables_note(study: Study) -> str:
     compared = comparable(study.design)
     who = "all samples" if compared is None else f"the {compared.sum():,} samples with every table"
     return (
-        f"Each assay's best panel, on the same folds and {who}. The verdict also pays for having "
-        "picked among them."
+        f"Each assay's best panel, on the same folds and {who}. The reported estimate also "
+        "allows for having picked among them."
     )
 
 

@@ -18,6 +18,7 @@ from efs.outcomes import Classes
 from efs.study.fingerprint import Fingerprint
 from efs.study.fitting.model import calibrated
 from efs.study.fitting.panel import Panel
+from efs.study.markers.pathways import PathwaySummary
 from efs.study.markers.table import Markers
 from efs.study.scoring.bridge import Bridge
 from efs.study.scoring.comparison import Comparison
@@ -70,6 +71,7 @@ class Results:
     learning: LearningCurve | None = None
     bridge: Bridge | None = None
     risk: Risk | None = None
+    pathways: PathwaySummary | None = None
     subgroups: tuple[Subgroups, ...] = ()
     tables: dict[str, Performance] = field(default_factory=dict)  # each alone; "" is all together
 

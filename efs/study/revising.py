@@ -1,9 +1,11 @@
 """More work on a finished study, which needs its data again."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
+import pandas as pd
 from msgspec import Meta
 
 from efs.data.audit import audit
@@ -18,6 +20,7 @@ from efs.study.fitting.plan import Plan
 from efs.study.fitting.procedure import Sizes
 from efs.study.run import carry_out
 from efs.study.scoring.permutation import DEFAULT_PERMUTATIONS, shuffled_estimates
+from efs.study.source import described
 from efs.study.study import Study
 from efs.study.views.findings import UNFINISHED
 from efs.typecheck import checked
@@ -36,6 +39,15 @@ def resized(study: Study, dataset: Dataset, size: int, progress: Progress) -> St
     stopped = [warning for warning in study.warnings if warning.code in UNFINISHED]
     other = carry_out(plan, Fits.of(study), progress, Workers())
     return replace(other, warnings=(*other.warnings, *stopped))
+
+
+def describing(study: Study, dataset: Dataset, headings: Sequence[str]) -> Study:
+    """Make Table 1 again, with these facts beside those that the study uses."""
+    settings = replace(study.settings, describe=tuple(headings))
+    rows = pd.Index(dataset.samples).get_indexer(study.source.samples)
+    who = described(dataset, rows, study.design, settings)
+    who = who._replace(flow=study.source.participants.flow if study.source.participants else [])
+    return replace(study, settings=settings, source=replace(study.source, participants=who))
 
 
 def require_count(count: int) -> None:

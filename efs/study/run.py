@@ -10,6 +10,9 @@ from efs.study.cache import Fits, fit_all
 from efs.study.fingerprint import Fingerprint
 from efs.study.fitting.panel import fit_panel
 from efs.study.fitting.plan import Plan
+from efs.study.markers.pathways import shipped_pathways
+from efs.study.markers.table import MarkerTests, Unscaled
+from efs.study.markers.units import Units
 from efs.study.schedule import Schedule
 from efs.study.scoring.calibration import calibrate
 from efs.study.scoring.decoys import expected_false
@@ -82,6 +85,7 @@ def carry_out(plan: Plan, fits: Fits, progress: Progress, workers: Workers) -> S
         )
         by_chance = _chance_markers(study, plan, stage("decoys"), workers)
         learning = learning_curve(plan, study.evaluation, stage("learning curve"), workers)
+        study = _with_pathways(study, plan, fits)
     progress(1)
     return _described(
         replace(study, secondary=secondary, expected_false=by_chance, learning=learning), plan
@@ -102,6 +106,18 @@ def _chance_markers(study: Study, plan: Plan, progress: Progress, workers: Worke
     if not study.evaluation.signal:
         return None
     return expected_false(plan.cohort, plan.settings, study.panel, progress, workers)
+
+
+def _with_pathways(study: Study, plan: Plan, fits: Fits) -> Study:
+    """Test the gene sets, where there is a signal and the features are genes."""
+    assert fits.markers
+    if not study.evaluation.signal or not any(plan.dataset.genes):
+        return study
+    cohort = plan.cohort.origin or plan.cohort
+    positive = study.diagnosis.positive if study.diagnosis else None
+    values = Unscaled.of(cohort), Units.of(cohort.design)
+    tests = MarkerTests(plan.dataset, *values, fits.markers, positive)
+    return replace(study, pathways=shipped_pathways(tests))
 
 
 def _described(study: Study, plan: Plan) -> Study:

@@ -50,6 +50,7 @@ class Settings:
     model: Model = "network"
     paired: bool = False  # which of a subject's samples is which, and not what a lone sample is
     by: tuple[str, ...] = ()  # columns within whose subgroups the panel is scored too
+    describe: tuple[str, ...] = ()  # columns for Table 1, beside those that the study uses
     # A diagnostic test's. They can be changed without running the study again.
     positive: str | None = None
     specificity: Proportion | None = None
@@ -88,7 +89,15 @@ class Settings:
             self,
             **{
                 name: getattr(Settings(), name)
-                for name in ("network", "by", "by_eye", "learning_curve", *TEST, *unused)
+                for name in (
+                    "network",
+                    "by",
+                    "describe",
+                    "by_eye",
+                    "learning_curve",
+                    *TEST,
+                    *unused,
+                )
             },
             methods=(),
             sizes=(self.size,) if self.size else tuple(sorted(set(self.sizes))),

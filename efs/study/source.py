@@ -12,7 +12,10 @@ from efs.data.design import Design
 from efs.data.facts.sites import CROSSED
 from efs.data.names import bare, label
 from efs.data.options import ReadOptions
-from efs.data.participants import LEFT_BY_CHECKS, Participants, participants_of
+from efs.data.participants import LEFT_BY_CHECKS, Participants, describable, participants_of
+from efs.errors import InputError
+from efs.study.settings import Settings
+from efs.wording import listed, quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +86,9 @@ class Source:
         return [heading for heading in named if heading]
 
     @classmethod
-    def of(cls, dataset: Dataset, audited: Audit, rows: np.ndarray, design: Design) -> "Source":
+    def of(
+        cls, dataset: Dataset, audited: Audit, rows: np.ndarray, design: Design, settings: Settings
+    ) -> "Source":
         """Record a data set, of which `rows` were analysed with this design."""
         within = "baselines or samples without one"
         if not dataset.options.baseline:
@@ -106,7 +111,7 @@ class Source:
             symbols=dataset.symbols,
             site_column=dataset.site_column,
             tables=dataset.tables,
-            participants=participants_of(design, dataset.facts.take(rows), left_out),
+            participants=described(dataset, rows, design, settings, left_out),
             units={
                 fact.heading: fact.unit
                 for role in ("outcome", "covariate")
@@ -114,3 +119,28 @@ class Source:
                 if fact.is_numeric and fact.unit
             },
         )
+
+
+def described(
+    dataset: Dataset,
+    rows: np.ndarray,
+    design: Design,
+    settings: Settings,
+    left_out: dict[str, int] | None = None,
+) -> Participants:
+    """Make Table 1 of these rows, with the facts that the study uses and those that were picked."""
+    named = facts_to_describe(dataset.options, settings)
+    facts = dataset.with_facts_named((*settings.by, *settings.describe)).facts
+    for heading in settings.describe:
+        fact = facts.find(heading)
+        if not fact or fact.kind not in ("number", "category"):
+            others = listed(describable(facts), most=20) or "no others"
+            raise InputError(
+                f"Table 1 cannot describe {quoted(heading)}, which is no column of numbers or "
+                f"categories. The data have {others}: change 'describe' in the settings."
+            )
+    return participants_of(design, facts.take(rows), left_out, named)
+
+
+def facts_to_describe(options: ReadOptions, settings: Settings) -> list[str]:
+    return [*settings.by, *settings.describe, *(each.heading for each in options.conditions)]

@@ -30,6 +30,7 @@ def test_the_report_and_the_dashboard_save_the_same_figures(chromium, visit, tmp
     assert archive.read("figure-01-roc.txt").startswith(b"Figure 1. ROC curve")
     cells = pd.read_csv(archive.open("figure-02-confusion.csv"))
     assert cells.groupby("y")["value"].sum().tolist() == pytest.approx([1, 1, 1])
+    assert cells.groupby("y")["count"].sum().tolist() == pytest.approx([12, 12, 12])
 
     page = visit("/panel")
     page.get_by_role("button", name="Open a study.zip").click()

@@ -16,9 +16,9 @@ from efs.bundle import study_bytes
 from efs.cli import main
 from efs.data.audit import audit
 from efs.errors import InputError
-from efs.explore.pathways import pathways_of, read_gene_sets
 from efs.explore.statistics import feature_statistics
 from efs.study.fitting.cohort import Cohort
+from efs.study.markers.pathways import pathways_of, read_gene_sets
 
 
 def expression(genes, raised=(), seed=0, n=40):

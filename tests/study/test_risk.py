@@ -138,7 +138,9 @@ def test_table_1_and_the_flow_account_for_every_sample():
     sheet = data[["class"]].assign(age=np.arange(40, 64), sex=["f", "m", "m"] * 8)[1:]
     sheet.iloc[0, 0] = ""
     sheet.iloc[1, 0] = "QC"
-    study = run_study(read_dataset(data.drop(columns="class"), sheet), QUICK, methods=[])
+    study = run_study(
+        read_dataset(data.drop(columns="class"), sheet), QUICK, methods=[], describe=["age", "sex"]
+    )
     who = study.source.participants
     assert [count for _, count in who.flow] == [24, 1, 1, 1, 21]
     rows = {row[0]: row[1:] for row in who.table}

@@ -52,7 +52,7 @@ def test_the_curve_and_roc_agree_with_scikit_learn(study):
     assert curve[study.panel.size] == study.evaluation.uncorrected == pytest.approx(expected)
     area = roc_auc_score(tests["class"], tests["P(B)"])
     assert class_tables.roc_curve(study.held_out, 1)[2] == pytest.approx(area, abs=0.002)
-    assert class_tables.study_confusion(study).sum(axis=1).tolist() == pytest.approx([1, 1])
+    assert class_tables.study_confusion(study).sum(axis=None) == pytest.approx(len(study.design))
 
 
 def test_rivals_meet_the_corrected_t_test_at_the_panels_size(data):

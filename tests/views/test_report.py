@@ -159,7 +159,7 @@ def test_tables_agree_with_the_data():
     assert row["higher_in"] == FORMULA
     assert row["effect_size"] == pytest.approx((inside.mean() - outside.mean()) / pooled, rel=1e-4)
     assert class_tables.misclassified_table(study).iloc[0].tolist()[:3] == [MARKUP, MARKUP, "plain"]
-    assert class_tables.study_confusion(study).sum(axis=1).tolist() == pytest.approx([1, 1, 1])
+    assert class_tables.study_confusion(study).sum(axis=1).tolist() == pytest.approx([12] * 3)
     shared = tables.shared_table(study, 2).set_index("feature")
     assert shared.loc[FORMULA, "SVM-RFE"] == 1
     assert shared["Fisher ratio"].sum() <= 2 + 1e-9
@@ -171,7 +171,7 @@ def test_a_large_panel_of_many_classes_stays_readable():
     names = [str(i) for i in range(50)]
     data = made_up(X, names[:40], names, y.astype(str))
     study = run_study(data, folds=2, repeats=1, sizes=[48], methods=[])
-    assert not heat_map(study).layout.yaxis.tickvals
+    assert {*heat_map(study).layout.yaxis.ticktext} == {*study.panel_names}
     report = Report(study)
     assert "the first 12 of 48" in report.text
     assert json.dumps(report.figures).count(": AUC") == 10

@@ -1,5 +1,6 @@
 """The report's sentences on how well the panel does."""
 
+import json
 import re
 from math import ceil
 from typing import Any
@@ -123,6 +124,14 @@ def _often_wrong(seen: Outputs) -> Such:
     )
 
 
+def _off_the_curve(seen: Outputs) -> tuple[Any, ...]:
+    """The curve that is drawn must pass through the stated sensitivity, near that specificity."""
+    curve = json.loads(seen.figures["roc"]["figure"])["data"][0]
+    at = 1 - seen.summary["test"]["specificity"][0]
+    low, high = 100 * np.interp([at - 0.01, at + 0.01], curve["x"], curve["y"])
+    return Such(lambda stated: low - 0.5 <= stated <= high + 0.5), _test(seen, "sensitivity")[0]
+
+
 def _sites(seen: Outputs) -> tuple[Any, ...]:
     return seen.analysed["site"].nunique(), seen.cohort.spelling.heading("site")
 
@@ -244,6 +253,8 @@ SENTENCES: dict[str, Judge] = {
     "To know sensitivity and specificity to ±10 points, a validation takes about # subjects, if #% are @.": _cohort_size,
     "At the {stated|sample’s own} prevalence, #%.": prevalence,
     "Allowing for censoring, #% had the event {within|by time} #…": _had_the_event,
+    "At that specificity the curve has a sensitivity of #%, and the star #%, because …": _off_the_curve,
+    "The first # markers in each sample, …": lambda seen: Such(lambda count: count < _size(seen)),
     "Misclassified in at least half of their tests: @.": _often_wrong,
     "No clear difference from the panel's #{%|}: *.": lambda seen: (
         figure(seen)[0],
@@ -263,7 +274,7 @@ SENTENCES: dict[str, Judge] = {
     ),
     "Each rival keeps # feature{s|}, on the same samples.": _size,
     "Only the panel's score is lowered, from #{%|} on the curve, …": _on_curve,
-    "The curve shows #{%|} at # feature{s|}; the verdict is lower …": lambda seen: (
+    "The curve shows #{%|} at # feature{s|}; the reported estimate is lower …": lambda seen: (
         _on_curve(seen),
         _size(seen),
     ),

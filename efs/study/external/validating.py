@@ -28,6 +28,7 @@ from efs.study.external.truth import Truth, truth_for
 from efs.study.scoring.evaluation import FEW_SUBJECTS
 from efs.study.scoring.subgroups import groups_of
 from efs.study.scoring.validation import Equation, Validation, judge
+from efs.study.source import facts_to_describe
 from efs.wording import counted, listed, quoted, sentences
 
 MOST_OFF_SCALE = 0.25  # share of the samples; the rest would be no fair sample of the cohort
@@ -95,7 +96,10 @@ def validate(
         groups=groups_of(scored, np.arange(len(rows)), by),
         subset=prediction.subset.in_words,
         participants=participants_of(
-            design, _notes(predictor, dataset).take(rows), dataset.left_out | losses
+            design,
+            _notes(predictor, dataset).take(rows),
+            dataset.left_out | losses,
+            [*by, *facts_to_describe(predictor.source.options, predictor.settings)],
         ),
     )
     return validation.at(predictor.risk, predictor.settings.prevalence)

@@ -37,7 +37,7 @@ class Plan:
         settings = settings.for_outcome(cohort.design.outcome)
         splits = rounds(cohort.design, settings)
         sizes = Sizes.of(cohort, settings)
-        source = Source.of(dataset, audited, cohort.rows, cohort.design)
+        source = Source.of(dataset, audited, cohort.rows, cohort.design, settings)
         return cls(dataset, audited, cohort, settings, splits, sizes, source)
 
     @property

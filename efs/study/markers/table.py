@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Literal, Self, assert_never
 
 import numpy as np
 import pandas as pd
 from scipy.special import fdtrc, ndtri
 
+from efs.data.dataset import Dataset
 from efs.data.design import Design
 from efs.data.preparation.counts import LogPerMillion
 from efs.data.preparation.fitted import Preparation
@@ -21,6 +23,7 @@ from efs.study.markers.cox import cox_tests
 from efs.study.markers.linear import LinearFit, fit, moderated_test, q_values
 from efs.study.markers.units import Units
 
+DISCOVERY = 0.05  # of q
 SLIGHT = 0.2  # Cohen's d
 CLEAR = 0.05  # p, under which a direction is named
 COLUMNS = ("effect", "low", "high", "size", "highest", "p", "q")
@@ -36,7 +39,21 @@ class Markers:
     # Of two classes, the effect is the second's against the first; `size` is Cohen's d.
     figures: pd.DataFrame
     scale: EffectScale
-    outcome: Outcome
+    design: Design
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.design.outcome
+
+    @property
+    def measure(self) -> str:
+        """Name the effect on a value or a survival time by what it allows for."""
+        is_adjusted = self.design.covariates or self.design.sites is not None
+        if isinstance(self.outcome, Survival):
+            return "Adjusted hazard ratio" if is_adjusted else "Hazard ratio"
+        if self.design.is_paired:
+            return "Within-subject correlation"
+        return "Partial correlation" if is_adjusted else "Correlation"
 
     def of(self, features: np.ndarray) -> "Markers":
         return replace(self, figures=self.figures.reindex(features))
@@ -56,9 +73,9 @@ class Markers:
         """Say what the effect is."""
         match self.outcome:
             case Survival():
-                return "log2 hazard ratio for one standard deviation"
+                return f"log2 {self.measure.lower()} for one standard deviation"
             case Values():
-                return f"Correlation with {self.outcome.title}"
+                return f"{self.measure} with {self.outcome.title}"
             case Classes():
                 return self._difference_title(self.outcome.names, positive)
         assert_never(self.outcome)
@@ -70,7 +87,7 @@ class Markers:
             contrast = f"{positive} against {other}"
         titles = {
             "fold change": "log2 fold change",
-            "difference": "Difference (log fold change, if logged)",
+            "difference": "Difference in mean value",
             "standardised": "Difference in standard deviations",
         }
         return f"{titles[self.scale]}: {contrast}"
@@ -108,6 +125,22 @@ class Unscaled:
         depths = [self.depths[block.recipe.span[0]] for block, _ in some.parts()]
         values = some.unscaled(self.as_read(some.columns), depths)
         return self.cohort.differences.of(values) if self.cohort.differences else values
+
+
+@dataclass(frozen=True, eq=False)
+class MarkerTests:
+    """Each feature's test, with the values that it was made on."""
+
+    dataset: Dataset
+    prepared: Unscaled
+    units: Units
+    markers: Markers
+    positive: str | None
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """Give a row for each of the data set's features."""
+        return self.markers.table(self.positive).reindex(range(len(self.dataset.features)))
 
 
 def markers_of(cohort: Cohort, progress: Progress = lambda _: None) -> Markers:
@@ -159,7 +192,7 @@ def tested(
         case _:
             assert_never(outcome)
     table = pd.DataFrame(figures | {"q": q_values(figures["p"])}, preparation.columns, COLUMNS)
-    return Markers(table.astype(float).dropna(subset="p"), scale, design.outcome)
+    return Markers(table.astype(float).dropna(subset="p"), scale, design)
 
 
 def _fitted(Y: np.ndarray, units: Units) -> np.ndarray:

@@ -14,12 +14,14 @@ OFTEN = 0.5  # a sample misclassified in this share of its tests is worth a look
 
 
 def confusion_table(held: HeldOut, predicted: np.ndarray) -> pd.DataFrame:
-    """Tabulate true × predicted classes as shares of each row, weighed as in the score."""
+    """Count the scored samples by true × predicted class. A sample's tests add up to one."""
     truth = held.design.outcome.categories
     counts = np.zeros((truth.n_outputs, truth.n_outputs))
-    np.add.at(counts, (truth.y[held.rows], predicted), held.by_entry()[0])
-    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-300)
-    return pd.DataFrame(shares, index=truth.names, columns=truth.names)
+    is_scored = held.by_entry()[0] > 0
+    np.add.at(
+        counts, (truth.y[held.rows], predicted), is_scored / np.bincount(held.rows)[held.rows]
+    )
+    return pd.DataFrame(counts, index=truth.names, columns=truth.names)
 
 
 def study_confusion(study: Results) -> pd.DataFrame:

@@ -16,6 +16,7 @@ from efs.methods.weighted_sum import RIDGE
 from efs.outcomes import Survival, Values
 from efs.study.fitting.plan import Plan
 from efs.study.fitting.procedure import TOGETHER, shortlist
+from efs.study.markers.pathways import SIZES
 from efs.study.results import MethodsSection, Results
 from efs.study.scoring.held_out import DRAWS, SIZE_PENALTY, having
 from efs.study.settings import Settings
@@ -46,6 +47,11 @@ _CALIBRATION = (
     " Classes were weighted equally in training, and probabilities were calibrated by temperature "
     "scaling of the held-out outputs."
 )
+_PATHWAYS = (
+    f"Hallmark (Liberzon and others 2015) and Reactome gene sets with {SIZES[0]} to {SIZES[1]} "
+    "measured genes were tested twice, once with samples and once with genes as the units, against "
+    "all the measured genes. The larger p-value was kept, and q-values were taken over all sets."
+)
 _RIVALS = {
     "svm-rfe": "SVM-RFE (Guyon and others 2002)",
     "elastic-net": "an elastic net",
@@ -64,7 +70,7 @@ def methods_section_with(study: Results, tables: str, size: str, estimate: str) 
         (_data(study), tables, _preparation(study)),
         (_selection(study), _covariates(study), size, _tables(study), _constraints(study)),
         (_validation(study), _unscored(study), estimate, _secondary(study)),
-        (_markers(study), _rivals(study)),
+        (_markers(study), study.pathways and _PATHWAYS, _rivals(study)),
     ]
     texts = (sentences(*parts) for parts in paragraphs)
     return MethodsSection(_splits(study), "\n\n".join(filter(None, texts)))
@@ -90,18 +96,23 @@ def _secondary(study: Results) -> str:
     )
 
 
+def adjusted_for(design: Design) -> str:
+    """Name what each marker's own test and effect allow for."""
+    terms = {
+        "the covariates": design.covariates,
+        "site": design.sites is not None,
+        "subject": design.is_paired,
+    }
+    return joined([name for name, is_in in terms.items() if is_in])
+
+
 def _markers(study: Results) -> str:
     if not study.evaluation.signal or study.expected_false is None:
         return ""
     is_survival = study.design.outcome.kind == "survival"
     test = "Cox regression" if is_survival else "a moderated linear model (Smyth 2004)"
-    allowed = [
-        study.design.covariates and "the covariates",
-        study.design.sites is not None and "site",
-        study.design.is_paired and "subject",
-    ]
-    if names := [name for name in allowed if isinstance(name, str)]:
-        test += f", adjusted for {joined(names)}"
+    if adjusted := adjusted_for(study.design):
+        test += f", adjusted for {adjusted}"
     return (
         f"Each feature was tested by {test}, with q-values over all features (Benjamini and "
         "Hochberg 1995). The number of markers expected by chance was the mean number of permuted "

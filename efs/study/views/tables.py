@@ -1,5 +1,6 @@
 """A study's results as tables, for the pages, the report and the downloads alike."""
 
+import textwrap
 from itertools import chain
 
 import numpy as np
@@ -12,6 +13,7 @@ from efs.outcomes.base import Blocks, quartiles_in_words
 from efs.outcomes.values import Values
 from efs.study.external.prediction import Prediction
 from efs.study.external.predictor import Predictor
+from efs.study.markers.pathways import PathwaySummary
 from efs.study.results import Results
 from efs.study.scoring.comparison import Comparison
 from efs.study.scoring.diagnosis import Diagnosis
@@ -97,10 +99,13 @@ def panel_for_reading(study: Results) -> pd.DataFrame:
     table = pd.DataFrame(
         {
             "Marker": [study.source.label_of(i) for i in panel.features],
-            "Description": [study.source.descriptions[i][:70] for i in panel.features],
+            "Description": [
+                textwrap.shorten(study.source.descriptions[i], 70, placeholder="…")
+                for i in panel.features
+            ],
             "Higher in": sizes.get("higher_in", ""),
-            "Hazard ratio": _shown(sizes.get("hazard_ratio")),
-            "Correlation": _shown(sizes.get("correlation")),
+            f"{study.markers.measure} per SD": _shown(sizes.get("hazard_ratio")),
+            study.markers.measure: _shown(sizes.get("correlation")),
             "q": found["q"].map("{:.2g}".format).replace("nan", ""),
             "Acts with": found["acts_with"],
             "Chosen by folds": map("{:.0%}".format, chosen_by_folds(study)[panel.features]),
@@ -111,7 +116,7 @@ def panel_for_reading(study: Results) -> pd.DataFrame:
 
 
 def _shown(numbers: pd.Series | None) -> pd.Series | str:
-    return "" if numbers is None else numbers.map("{:.2f}".format)
+    return "" if numbers is None else numbers.map("{:.2f}".format).str.replace("-", "−")
 
 
 def curves_table(study: Results) -> pd.DataFrame:
@@ -180,6 +185,11 @@ def participants_table(participants: Participants | None, design: Design) -> pd.
     """Tabulate the participants. For an older study, which stored none, use its design."""
     headings, *rows = (participants or participants_of(design)).table
     return pd.DataFrame(rows, columns=headings)
+
+
+def pathways_table(pathways: PathwaySummary) -> pd.DataFrame:
+    rows = [(name, str(size), direction, f"{q:.2g}") for name, size, direction, q in pathways.best]
+    return pd.DataFrame(rows, columns=["Gene set", "Genes measured", "Direction", "q"])
 
 
 def figures_table(

@@ -126,8 +126,8 @@ def correction(study: Results) -> str:
         return ""
     return (
         f"The curve shows {outcome.shown(found.uncorrected)} at "
-        f"{counted(study.panel.size, 'feature')}; the verdict is lower to allow for having picked "
-        "the best size."
+        f"{counted(study.panel.size, 'feature')}; the reported estimate is lower to allow for "
+        "having picked the best size."
     )
 
 

@@ -11,8 +11,9 @@ import streamlit as st
 from efs.biology.genes import record_url
 from efs.charts.explore import by_fact, by_outcome, survival_by_half, two_features
 from efs.data.dataset import Dataset
-from efs.explore.statistics import DISCOVERY, Statistics
+from efs.explore.statistics import Statistics
 from efs.outcomes import Survival
+from efs.study.markers.table import DISCOVERY
 from efs.study.source import Source
 from efs.study.study import Study
 from efs.ui.explore import help as tips

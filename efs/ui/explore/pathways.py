@@ -5,8 +5,8 @@ from functools import partial
 import streamlit as st
 
 from efs.biology.sets import MAX_BYTES, shipped_sets
-from efs.explore.pathways import Pathways, pathways_of, read_gene_sets
 from efs.explore.statistics import Statistics
+from efs.study.markers.pathways import Pathways, pathways_of, read_gene_sets
 from efs.ui.explore import help as tips
 from efs.ui.explore.state import QUICK_SECONDS, ExploreState
 from efs.ui.shell.jobs import Job

@@ -9,8 +9,9 @@ import streamlit as st
 
 from efs.charts.explore import gate_map, pointer, volcano
 from efs.data.finder import Matches
-from efs.explore.statistics import DISCOVERY, Statistics
+from efs.explore.statistics import Statistics
 from efs.methods.registry import PAPER
+from efs.study.markers.table import DISCOVERY
 from efs.training.run import TrainingRun, TrainingSettings, run_training
 from efs.ui.explore import help as tips
 from efs.ui.explore.feature import steer

@@ -43,7 +43,7 @@ def show_test(study: Study) -> None:
     roc, confusion = st.columns(2, gap="medium")
     with roc:
         show_chart(roc_chart(study.held_out, [study.classes.index(test.positive)], test), "roc")
-        st.caption(wording.ROC)
+        st.caption(wording.roc_caption(study.held_out, test))
     with confusion:
         _confusion(study)
 
@@ -107,14 +107,14 @@ def show_roc_and_confusion(study: Study) -> None:
     roc, confusion = st.columns([2, 2 if len(classes) <= 4 else 3], gap="large")
     with roc:
         show_chart(roc_chart(study.held_out, [classes.index(positive)], None), "roc")
-        st.caption(wording.ROC)
+        st.caption(wording.roc_caption(study.held_out, None))
     with confusion:
         _confusion(study)
 
 
 def _confusion(study: Study) -> None:
     show_chart(confusion_matrix(study_confusion(study)), "confusion")
-    st.caption(wording.CONFUSION)
+    st.caption(wording.confusion_caption(study.held_out, study.diagnosis))
 
 
 def choose_prevalence(study: Study) -> None:

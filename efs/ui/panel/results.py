@@ -12,6 +12,7 @@ from efs.charts.markers import marker_forest
 from efs.charts.outcomes import held_out_chart
 from efs.charts.panel import effects_by_site_chart, features_by_class, heat_map, pair_plot
 from efs.charts.performance import permutation_histogram
+from efs.data.participants import describable
 from efs.report import wording
 from efs.report.methods import methods_of, rerun_command
 from efs.study.external.equation import equation, equation_table
@@ -35,13 +36,15 @@ from efs.ui.study.actions import ask_for_data
 from efs.ui.study.choices import StudyChoices
 from efs.ui.study.state import (
     PERMUTATIONS,
+    current_study,
+    describe_too,
     has_data_of,
     has_other_test,
     revise_study,
     start_permutations,
 )
 from efs.ui.widgets.chart import show_chart
-from efs.ui.widgets.controls import bound, remembered
+from efs.ui.widgets.controls import bound, bound_list, edited, remembered
 from efs.ui.widgets.tables import offer_csv, share_column, show_table
 from efs.ui.widgets.text import escape
 from efs.wording import shortened
@@ -210,6 +213,22 @@ def _equation(study: Study) -> None:
 
 
 def _participants(study: Study) -> None:
+    def edit(added: list[str], removed: list[str]) -> None:
+        if now := current_study(current()):
+            describe_too(current(), now, edited(now.settings.describe, added, removed))
+
+    workspace = current()
+    if has_data_of(workspace, study) and (facts := describable(workspace.dataset.facts)):
+        bound_list(
+            st.multiselect,
+            "Also describe",
+            facts,
+            key="panel.describe",
+            value=[heading for heading in study.settings.describe if heading in facts],
+            edit=edit,
+            help=tips.DESCRIBE,
+            width=500,
+        )
     if who := study.source.participants:
         st.markdown(escape(" → ".join(f"{step}: {count:,}" for step, count in who.flow)))
     show_table(tables.participants_table(who, study.design), {}, rows=16)

@@ -5,6 +5,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from typing import Any, get_args
 
+from efs.data.participants import describable
 from efs.methods.registry import available
 from efs.methods.task import NetworkSettings
 from efs.outcomes.classes import Classes
@@ -34,6 +35,7 @@ class TableChoices:
     candidates: list[str] = field(default_factory=list)
     by: list[str] = field(default_factory=list)  # the columns whose subgroups are scored
     learning_curve: bool = False
+    describe: list[str] = field(default_factory=list)  # facts for Table 1
     by_eye: int | None = None  # the size that was picked off a curve
     test: dict[str, Any] = field(default_factory=dict)  # a diagnostic test's settings
 
@@ -87,6 +89,7 @@ def wanted_settings(workspace: Workspace) -> Settings:
         candidates=tuple(table.candidates),
         by=tuple(name for name in table.by if name in workspace.dataset.facts),
         learning_curve=table.learning_curve,
+        describe=tuple(h for h in table.describe if h in describable(workspace.dataset.facts)),
         by_eye=bool(table.size) and table.size == table.by_eye,
         pinned=tuple(n for n in table.pinned if n in present and n not in table.excluded),
         excluded=tuple(n for n in table.excluded if n in present),
@@ -173,6 +176,7 @@ def choose_as_in(workspace: Workspace, study: Study) -> None:
         table.repeats = had.repeats
     table.candidates = [*had.candidates]
     table.by = [*had.by]
+    table.describe = [*had.describe]
     table.learning_curve = had.learning_curve
     table.by_eye = had.size if had.by_eye else None
     table.test = {k: v for k, v in had.test.items() if v}

@@ -84,3 +84,7 @@ BY = (
     "The panel stays as it is, and its held-out answers are scored group by group. A number such "
     "as age is cut at its median. Choose few columns: among many, some differ by chance."
 )
+DESCRIBE = (
+    "Table 1 goes into the report, so it has only the facts that the study uses and those that you "
+    "pick here. A rare category can give a person away."
+)

@@ -12,7 +12,7 @@ from efs.study.cache import Fits
 from efs.study.external.predictor import Predictor
 from efs.study.provisional import Provisional
 from efs.study.results import installed_versions
-from efs.study.revising import resized, run_permutations
+from efs.study.revising import describing, resized, run_permutations
 from efs.study.run import carry_out, plan_study
 from efs.study.settings import Settings
 from efs.study.source import Source
@@ -213,6 +213,11 @@ def change_test(workspace: Workspace, study: Study, **changes: Any) -> None:
     amend_study(workspace, study, lambda now: now.with_diagnosis(**changes))
     if has_data_of(workspace, study) and (now := current_study(workspace)):
         table_choices(workspace).test = {k: v for k, v in now.settings.test.items() if v}
+
+
+def describe_too(workspace: Workspace, study: Study, headings: list[str]) -> None:
+    amend_study(workspace, study, lambda now: describing(now, workspace.dataset, headings))
+    table_choices(workspace).describe = headings
 
 
 def start_permutations(workspace: Workspace, study: Study, count: int) -> None:

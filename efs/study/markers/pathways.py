@@ -8,25 +8,42 @@ from scipy.sparse import csr_array
 from scipy.special import ndtri, stdtr
 
 from efs.biology.genes import approved, orthologues, species_of
-from efs.biology.sets import GeneSet, check_gmt_size, parse_gmt
+from efs.biology.sets import GeneSet, check_gmt_size, parse_gmt, shipped_sets
 from efs.biology.species import Species, in_words
 from efs.data.facts.arranging import named_in_errors
 from efs.data.names import made_unique
 from efs.data.preparation.scaling import Scaling
 from efs.data.reading.files import File
 from efs.errors import InputError
-from efs.explore.statistics import DISCOVERY, Statistics
 from efs.outcomes import Classes
 from efs.runtime.batches import batches
 from efs.runtime.cancel import Progress
 from efs.study.markers.linear import q_values
-from efs.study.markers.table import plain_tests
+from efs.study.markers.table import DISCOVERY, MarkerTests, plain_tests
 from efs.wording import counted, quoted, sentences
 
 Genes = dict[Species, dict[str, int]]  # the gene that each name, in upper case, stands for
 
 SIZES = 5, 500  # of a set, in genes that were measured
+MOST_REPORTED = 6
 COLUMNS = ["set", "name", "size", "direction", "p", "q"]
+
+
+@dataclass(frozen=True)
+class PathwaySummary:
+    """A study keeps this much of its tests of gene sets."""
+
+    tested: int
+    found: int
+    best: list[tuple[str, int, str, float]]  # of those found: the name, size, direction and q
+    meaning: str  # of "up"
+    coverage: str  # as in `Pathways`
+
+    @property
+    def sentence(self) -> str:
+        sets = counted(self.tested, "gene set")
+        verb = "stands" if self.found == 1 else "stand"
+        return f"{self.found or 'None'} of {sets} {verb} out at q < {DISCOVERY}."
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,11 +54,23 @@ class Pathways:
     coverage: str  # which sets were not tested, and whether orthologues stood in
 
     @property
+    def summary(self) -> PathwaySummary:
+        found = self.table[self.table["q"] < DISCOVERY]
+        rows = found[["name", "size", "direction", "q"]].head(MOST_REPORTED)
+        best = [*rows.itertuples(index=False, name=None)]
+        return PathwaySummary(len(self.table), len(found), best, self.meaning, self.coverage)
+
+    @property
     def sentence(self) -> str:
-        found = int((self.table["q"] < DISCOVERY).sum())
-        sets = counted(len(self.table), "gene set")
-        verb = "stands" if found == 1 else "stand"
-        return f"{found or 'None'} of {sets} {verb} out at q < {DISCOVERY}."
+        return self.summary.sentence
+
+
+def shipped_pathways(found: MarkerTests) -> PathwaySummary | None:
+    """Test the shipped sets, or return None if too few of the features are their genes."""
+    try:
+        return pathways_of(found, shipped_sets()).summary
+    except InputError:
+        return None
 
 
 def read_gene_sets(file: File) -> list[GeneSet]:
@@ -50,7 +79,7 @@ def read_gene_sets(file: File) -> list[GeneSet]:
 
 
 def pathways_of(
-    found: Statistics, sets: list[GeneSet], progress: Progress = lambda _: None
+    found: MarkerTests, sets: list[GeneSet], progress: Progress = lambda _: None
 ) -> Pathways:
     """A set must pass two tests, and has the larger p.
 
@@ -85,7 +114,7 @@ def pathways_of(
     return Pathways(table.sort_values("p", kind="stable"), members, meaning, coverage)
 
 
-def _genes(found: Statistics) -> tuple[csr_array, Genes]:
+def _genes(found: MarkerTests) -> tuple[csr_array, Genes]:
     """Genes × the prepared features, to average a gene's probes; and each name's gene."""
     dataset = found.dataset
     columns = found.prepared.preparation.columns
@@ -148,7 +177,7 @@ def _nothing_to_test(whose: Species, measured: list[Species]) -> InputError:
 
 
 def _against_the_rest(
-    found: Statistics, by_gene: csr_array, means: csr_array, progress: Progress
+    found: MarkerTests, by_gene: csr_array, means: csr_array, progress: Progress
 ) -> np.ndarray:
     """Units × sets: the mean of the set's standardised genes, less that of all genes."""
     preparation = found.prepared.preparation
@@ -164,7 +193,7 @@ def _against_the_rest(
 
 
 def _among_genes(
-    found: Statistics, by_gene: csr_array, means: csr_array, sizes: np.ndarray
+    found: MarkerTests, by_gene: csr_array, means: csr_array, sizes: np.ndarray
 ) -> np.ndarray:
     """A t-test of the set's z-scores against the other genes'."""
     table = found.table.iloc[found.prepared.preparation.columns].fillna({"p": 1, "effect": 0})
@@ -177,7 +206,7 @@ def _among_genes(
     return 2 * stdtr(n - 2, -np.abs(difference) / error)
 
 
-def _directions(found: Statistics, effect: np.ndarray) -> tuple[np.ndarray, str]:
+def _directions(found: MarkerTests, effect: np.ndarray) -> tuple[np.ndarray, str]:
     outcome = found.units.outcome
     if isinstance(outcome, Classes) and outcome.n_outputs > 2:
         return np.array(outcome.names)[effect], "The direction is the class in which it is highest."
