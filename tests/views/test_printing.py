@@ -8,11 +8,12 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_curve
 
-from efs import InputError, read_dataset
+from efs import read_dataset
 from efs.biology.sets import shipped_sets
 from efs.bundle import load_study, study_bytes
 from efs.charts.theme import plain
 from efs.data.taxa import short_name
+from efs.errors import InputError
 from efs.report.figures import figures_of, for_saving
 from efs.report.render import render_report
 from efs.report.wording import roc_caption
@@ -91,8 +92,9 @@ def test_a_control_character_leaves_a_name_fit_for_svg():
 def test_a_sensitivity_off_the_roc_curve_is_explained():
     study = run_study(data_of([*"abcdefgh"], 1.5), QUICK, specificity=0.9, positive="case")
     test = study.diagnosis
-    table = tables.predictions_table(study)
-    false_rate, true_rate, _ = roc_curve(table["class"] == "case", table["P(case)"])
+    held = study.held_out
+    is_case = study.design.outcome.labels[held.rows] == "case"
+    false_rate, true_rate, _ = roc_curve(is_case, held.outputs[held.best, :, 0])
     on_curve = round(100 * np.interp(1 - test.specificity.value, false_rate, true_rate))
     star = round(100 * test.sensitivity.value)
     assert on_curve != star

@@ -165,6 +165,11 @@ SENTENCES: dict[str, Judge] = {
     ),
     "{Of the|All} *{ were ranked|}.": _accounts_for_features,
     "In the features that were kept, * of the values were missing.": _gaps,
+    "The reference genes were @.": lambda seen: Such(
+        lambda text: all(
+            any(gene in name for gene in REFERENCE_GENES) for name in text.split("'")[1::2]
+        )
+    ),
     "Values were qPCR cycles.": _is("ct"),
     "Counts were converted to log2(counts per million + #).": _offset,
     "The score leaves out *.": _unscored,
@@ -204,6 +209,7 @@ SENTENCES: dict[str, Judge] = {
             "The 95% interval spans the 2.5th to 97.5th percentile of those scores…",
             "A signal was claimed only if …",
             "As depth differed with the outcome, that offset was 10 reads in the shallowest group.",
+            "Hallmark and Reactome gene sets with 5 to 500 measured genes were tested twice, …",
             "The model was a … ridge regression …",
             "Score = constant + Σ weight × …",
             "A missing marker has z = 0.",

@@ -26,6 +26,7 @@ Genes = dict[Species, dict[str, int]]  # the gene that each name, in upper case,
 
 SIZES = 5, 500  # of a set, in genes that were measured
 MOST_REPORTED = 6
+FEWEST_GENES = 100  # in a smaller, targeted assay the other genes are no background
 COLUMNS = ["set", "name", "size", "direction", "p", "q"]
 
 
@@ -67,6 +68,8 @@ class Pathways:
 
 def shipped_pathways(found: MarkerTests) -> PathwaySummary | None:
     """Test the shipped sets, or return None if too few of the features are their genes."""
+    if len({*found.dataset.genes} - {""}) < FEWEST_GENES:
+        return None
     try:
         return pathways_of(found, shipped_sets()).summary
     except InputError:

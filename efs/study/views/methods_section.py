@@ -88,6 +88,8 @@ def _secondary(study: Results) -> str:
         and "Performance at a new site was estimated by leaving whole sites out.",
         "within_subjects" in study.secondary
         and "The procedure was repeated on values centred within each subject.",
+        "without_covariates" in study.secondary
+        and "The procedure was repeated without the covariates.",
         study.subgroups
         and f"The held-out predictions were also scored within the subgroups of "
         f"{listed(each.column for each in study.subgroups)}, which were compared by a Wald test on "
@@ -195,7 +197,10 @@ def _table(study: Results, plan: Plan, assay: Assay) -> str:
     if causes:
         left_out = joined([f"{count:,} {cause}" for cause, count in causes.items()])
         text = f"Of the {features}, we ranked {record.kept:,} and left out {left_out}."
-    return sentences(text, *record.steps)
+    references = [study.source.label_of(column) for column in assay.recipe.reference]
+    return sentences(
+        text, references and f"The reference genes were {listed(references, 50)}.", *record.steps
+    )
 
 
 def _preparation(study: Results) -> str:
@@ -310,16 +315,17 @@ def _constraints(study: Results) -> str:
 def _validation(study: Results) -> str:
     outcome = study.design.outcome
     text = (
-        f"{outcome.measure_title} was estimated by {_splits(study)}, with preparation, ranking and "
+        f"The {outcome.measure_in_words} was estimated by {_splits(study)}, with preparation, ranking and "
         "training all redone on each training set alone. "
     )
     if study.design.sites is not None and study.comparison.blocks:
         text += _BY_SITES if study.comparison.by_site else _WITHIN_SITES
-    else:
+    elif outcome.kind != "classes" or len(study.held_out.rows) > len(study.held_out.tested):
         text += _POOLING[outcome.kind]
+    text = text.strip()
     text += "" if study.panel.model.inverse_temperature is None else _CALIBRATION
     if (subjects := study.design.n_subjects) < len(study.design):
-        name = f", by {study.source.subject_column}" if study.source.subject_column else ""
+        name = f", by {quoted(study.source.subject_column)}" if study.source.subject_column else ""
         text += f" Samples of one subject stayed together ({subjects:,} subjects{name})."
     return text
 
@@ -358,7 +364,7 @@ def _estimate(study: Results) -> str:
     units = "subjects" if study.design.n_subjects < len(study.design) else "samples"
     text = (
         f"The {units} were drawn with replacement within "
-        f"{'classes' if study.classes else 'strata'} {DRAWS:,} times, and "
+        f"{'classes' if study.classes else 'strata of the outcome'} {DRAWS:,} times, and "
     )
     if len(study.held_out.sizes) > 1:
         chosen = "a size and its tables" if study.tables else "a size"
