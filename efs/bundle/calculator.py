@@ -345,7 +345,7 @@ class _Calculator:
             k = classes.index(test.positive)
             cut = sheets.constant("threshold", [test.threshold])
             call = f"IF({chances[k]}>{cut[0]},{names[k]},{names[1 - k]})"
-        if test and (prevalence := self.predictor.settings.prevalence):
+        if test and (prevalence := self.predictor.prevalence):
             shares = [prevalence if name == test.positive else 1 - prevalence for name in classes]
             common = sheets.constant("prevalence", shares)
             total = f"SUMPRODUCT({odds},{common})"

@@ -53,11 +53,13 @@ def decode_predictor(saved: schema.ModelFile, arrays: Arrays) -> Predictor:
     require({*ranking[: len(inputs)]} == {*inputs}, "ranking")
     require(not saved.diagnosis or saved.diagnosis.positive in saved.data.classes, "diagnosis")
     ranges = {name: arrays.numbers(f"ranges/{name}", inputs.shape) for name in _ARRAYS}
+    settings = Settings.from_json(saved.settings)
     return converted(
         Predictor,
         saved,
         source=source,
-        settings=Settings.from_json(saved.settings),
+        settings=settings,
+        prevalence=saved.prevalence or settings.prevalence,
         outcome=outcome,
         model=model,
         ranking=ranking,

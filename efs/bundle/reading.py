@@ -176,7 +176,8 @@ def _validation(manifest: schema.Manifest, arrays: Arrays, number: int, model: M
         *entries([np.arange(n)]), outputs, [1], **asdict(saved.evaluation)
     )
     values = arrays.numbers(f"{folder}/values", (n, found), finite=False)
-    stated["prevalence"] = Settings.from_json(manifest.settings).prevalence
+    if manifest.version < 4:
+        stated["prevalence"] = Settings.from_json(manifest.settings).prevalence
     return Validation(**stated, design=design, values=values, offsets=offsets)
 
 

@@ -22,6 +22,7 @@ from efs.study.scoring.risk import Risk
 from efs.study.scoring.secondary import Performance, SecondaryAnalysis
 from efs.study.scoring.subgroups import Groups, SiteScore, Subgroups
 from efs.study.scoring.validation import Equation, MarkerMatch
+from efs.study.settings import Proportion
 from efs.typecheck import NonNegative
 
 FORMAT = "mlp-efs study"
@@ -131,6 +132,8 @@ class Validation(Struct):
     participants: Participants | None = None
     groups: Groups = {}
     subset: str = ""
+    prevalence: Proportion | None = None
+    as_given: bool = False
 
 
 class Bridge(Struct):
@@ -172,6 +175,7 @@ class Manifest(Struct):
     subgroups: tuple[Subgroups, ...] = ()
     tables: dict[str, Performance] = {}
     missing_tables: list[Position] = field(default=[], name="patterns")
+    class_shares: dict[str, Proportion] = {}
 
 
 class ModelFile(Struct):
@@ -188,3 +192,4 @@ class ModelFile(Struct):
     verdict: str
     warnings: list[tuple[str, str]]  # code and text
     risk: Risk | None = None
+    prevalence: Proportion | None = None

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from efs.cli import inputs
 from efs.cli.terminal import warn
-from efs.errors import flag
+from efs.errors import Finding, flag
 
 if TYPE_CHECKING:
     from efs.data.dataset import Dataset
@@ -55,6 +55,7 @@ def read_new_samples(
 def main(args: argparse.Namespace) -> None:
     from efs.bundle import load_study_or_model
     from efs.data.export import to_csv
+    from efs.report.wording import answers_note
     from efs.study.external.alignment import Choices
     from efs.study.external.prediction import predict
     from efs.study.study import Study
@@ -66,6 +67,8 @@ def main(args: argparse.Namespace) -> None:
     prevalence = saved if args.prevalence is None else args.prevalence
     prediction = predict(predictor, dataset, Choices(**choices), prevalence)
     warn([*dataset.warnings, *prediction.warnings], predictor.source)
+    if predictor.classes:
+        warn([Finding("adjustment", answers_note(prediction.alignment.predictor))])
     if prediction.score is not None:
         outcome = predictor.outcome
         score = (

@@ -65,7 +65,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for name in ("specificity", "sensitivity"):
         text = f"set the threshold for this {name}, such as 0.9"
         wanted.add_argument(f"--{name}", type=float, metavar="S", help=text)
-    parser.add_argument("--prevalence", type=float, metavar="P", help="for predictive values")
+    parser.add_argument(
+        "--prevalence",
+        type=float,
+        metavar="P",
+        help="the positive class's share, for probabilities (default: the samples')",
+    )
     parser.add_argument(
         "--horizon",
         type=float,

@@ -47,8 +47,7 @@ def figures_of(study: Study) -> list[Figure]:
             "risk-groups": sentences(say.RISK_GROUPS, what),
             "values": sentences("Predicted against measured values; the line is equality.", what),
         }
-        if each.forecasts:
-            captions |= say.forecast_captions(each.forecasts, each.prevalence, bool(each.risk))
+        captions |= say.validation_captions(each)
         for name, chart in cohorts.validation_charts(each).items():
             caption = f"In {each.name}. {captions[name]}"
             is_wide = name == "risk-groups" or (name == "confusion" and len(study.classes) > 4)

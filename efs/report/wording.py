@@ -17,6 +17,7 @@ from efs.study.scoring.evaluation import SIGNIFICANCE
 from efs.study.scoring.forecasts import Forecasts
 from efs.study.scoring.held_out import HeldOut, comparable
 from efs.study.scoring.words import error_in_words
+from efs.study.scoring.validation import Validation
 from efs.study.study import Study
 from efs.study.views.class_tables import roc_curve
 from efs.study.views.methods_section import adjusted_for, paper_values
@@ -102,19 +103,23 @@ def answers_note(predictor: Predictor) -> str:
             "orders samples, and is no probability."
         )
     text = "The probabilities take all classes to be equally common, so they are no patient's risk."
-    if prevalence := predictor.settings.prevalence:
-        text = f"The probabilities are for a prevalence of {100 * prevalence:g}%; the calls stay."
+    if (test := predictor.diagnosis) and predictor.prevalence:
+        whose = "the stated" if predictor.settings.prevalence else "the study's own"
+        text = (
+            f"The probabilities are for samples of which {100 * predictor.prevalence:.3g}% are "
+            f"{quoted(test.positive)}, {whose} prevalence."
+        )
     if predictor.model.inverse_temperature is None:
         text += " In this older study they are not calibrated."
-    return f"{text} {threshold_note(predictor.diagnosis)}".strip()
+    return sentences(text, threshold_note(test, predictor.prevalence))
 
 
-def threshold_note(test: Diagnosis | None) -> str:
-    if not test or test.threshold is None:
+def threshold_note(test: Diagnosis | None, prevalence: float | None) -> str:
+    if not test:
         return ""
     return (
         f"A sample is called {quoted(test.positive)} if that has a probability over "
-        f"{test.threshold:.1%} with both classes equally common."
+        f"{100 * test.threshold_at(prevalence):.3g}%."
     )
 
 
@@ -180,7 +185,7 @@ def diagnosis_note(study: Study) -> str:
         picked and f"They allow for having picked {picked}.",
         study.design.covariates
         and f"Unless marked, they are of the panel with {listed(study.design.covariates.levels)}.",
-        threshold_note(test),
+        threshold_note(test, study.prevalence),
     )
 
 
@@ -191,6 +196,22 @@ def forecast_captions(
     at = f"At the {'stated' if prevalence else 'sample’s own'} prevalence, {share}."
     if is_risk:
         at = f"Allowing for censoring, {share} had {forecasts.event}."
+    return _forecast_captions(forecasts, at)
+
+
+def validation_captions(validation: Validation) -> dict[str, str]:
+    if not (found := validation.forecasts):
+        return {}
+    if not (validation.diagnosis and validation.as_given):
+        return forecast_captions(found, validation.prevalence, bool(validation.risk))
+    return _forecast_captions(
+        found,
+        f"The probabilities are for a prevalence of {100 * (validation.prevalence or 0.5):.3g}%, "
+        f"and this cohort's is {100 * found.share:.3g}%."
+    )
+
+
+def _forecast_captions(forecasts: Forecasts, at: str) -> dict[str, str]:
     helps = "the panel helps where it lies above both others"
     if forecasts.covariates_alone:
         helps = "the panel adds only where its line lies above the covariates' and both others"

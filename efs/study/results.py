@@ -32,7 +32,7 @@ from efs.study.scoring.risk import Risk, fit_risk, horizon_for
 from efs.study.scoring.secondary import Performance, SecondaryAnalysis
 from efs.study.scoring.subgroups import SiteScore, Subgroups
 from efs.study.scoring.validation import Validation
-from efs.study.settings import Settings
+from efs.study.settings import Proportion, Settings
 from efs.study.source import Source
 
 
@@ -74,6 +74,14 @@ class Results:
     pathways: PathwaySummary | None = None
     subgroups: tuple[Subgroups, ...] = ()
     tables: dict[str, Performance] = field(default_factory=dict)  # each alone; "" is all together
+    # Each class's share of the samples. Studies before format 4 take classes to be equally common.
+    class_shares: dict[str, Proportion] = field(default_factory=dict)
+
+    @property
+    def prevalence(self) -> float | None:
+        """Every probability of two classes is for this share of the positive one."""
+        test = self.diagnosis
+        return test and (self.settings.prevalence or self.class_shares.get(test.positive))
 
     @property
     def p_value(self) -> float | None:
@@ -123,7 +131,7 @@ class Results:
 
     @cached_property
     def forecasts(self) -> Forecasts | None:
-        return forecasts_of(self.held_out, self.diagnosis, self.risk, self.settings.prevalence)
+        return forecasts_of(self.held_out, self.diagnosis, self.risk, self.prevalence)
 
     @property
     def identity(self) -> tuple:

@@ -16,7 +16,7 @@ from efs.study.markers.units import Units
 from efs.study.schedule import Schedule
 from efs.study.scoring.calibration import calibrate
 from efs.study.scoring.decoys import expected_false
-from efs.study.scoring.diagnosis import positive_class
+from efs.study.scoring.diagnosis import class_shares, positive_class
 from efs.study.scoring.evaluation import evaluate
 from efs.study.scoring.held_out import HeldOut
 from efs.study.scoring.learning import learning_curve
@@ -153,6 +153,7 @@ def conclude(plan: Plan, fits: Fits) -> Study:
         fingerprint=Fingerprint.of(cohort.values, cohort.rows, cohort.profile, cohort.recipes),
         subgroups=subgroup_scores(held, groups_of(plan.dataset, cohort.rows, settings.by)),
         tables=table_scores(*tests),
+        class_shares=class_shares(cohort.design.outcome),
     ).with_diagnosis()
     warnings = *plan.dataset.warnings, *plan.audit.findings, *study_findings(study, plan.audit)
     return _described(replace(study, warnings=warnings), plan)

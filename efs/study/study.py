@@ -111,8 +111,12 @@ class Study(Results):
             summary["new_site"] = own
         if self.settings.paired:
             summary["within_subjects"] = own
-        if self.diagnosis:
-            summary["test"] = to_json(self.diagnosis)
+        if test := self.diagnosis:
+            summary["test"] = to_json(test)
+            summary["probabilities"] = {
+                "prevalence": self.prevalence or 0.5,
+                "threshold": test.threshold_at(self.prevalence),
+            }
         return summary | summary_of(self.forecasts, self.risk, self.subgroups, self.held_out)
 
     def predict(
@@ -186,7 +190,7 @@ class Study(Results):
         validation : Validation
             From `validate`. If another cohort has its name, it gets a number after that.
         """
-        validation = validation.at(self.risk, self.settings.prevalence)
+        validation = validation.at(self.risk)
         others = [each for each in self.validations if not each.is_like(validation)]
         names = chain([validation.name], (f"{validation.name} ({k})" for k in count(2)))
         name = next(name for name in names if all(name != each.name for each in others))

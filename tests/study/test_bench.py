@@ -109,7 +109,7 @@ def test_a_validation_shows_the_equation_that_gave_its_answers(study, plate):
     ].to_numpy()
     score = terms["weight"]["constant"] + 2 * np.tanh(z / 2) @ terms["weight"][markers].to_numpy()
     positive = study.classes.index(study.diagnosis.positive)
-    assert expit(score) == pytest.approx(validation.evaluation.probabilities[:, positive], abs=1e-4)
+    assert expit(score) == pytest.approx(validation.probabilities[:, positive], abs=1e-4)
 
 
 def test_a_sample_with_hardly_any_rna_gets_no_call(bridged, plate):

@@ -58,7 +58,7 @@ def test_the_cases_are_proposed_as_positive_even_if_they_are_many(case, control)
 
 
 def test_probabilities_are_calibrated_and_shift_with_the_prevalence(study, fresh):
-    even, rare = (study.predict(fresh, prevalence=share).table for share in (None, 0.05))
+    even, rare = (study.predict(fresh, prevalence=share).table for share in (0.5, 0.05))
     heavy = np.full(len(even), 1e6)  # so that the penalty is as good as none
     slope = LogisticRegression().fit(logit(even[["B"]]), fresh.labels, heavy).coef_.item()
     assert 0.8 < slope < 1.2 and even["predicted"].equals(rare["predicted"])

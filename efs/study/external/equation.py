@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
 
 from efs.data.preparation.recipe import Recipe
 from efs.outcomes import Values
@@ -63,7 +64,9 @@ def equation_table(predictor: Predictor, model: Model | None = None) -> pd.DataF
     table = pd.concat([constant, table.iloc[by_rank], *facts], ignore_index=True)
     if test := predictor.diagnosis:
         sharpness = model.inverse_temperature or 1
-        return table.assign(weight=sharpness * weights[:, predictor.classes.index(test.positive)])
+        table["weight"] = sharpness * weights[:, predictor.classes.index(test.positive)]
+        table.loc[0, "weight"] += logit(predictor.prevalence or 0.5)
+        return table
     table[[f"weight for {name}" for name in predictor.classes] or ["weight"]] = weights
     return table
 
@@ -81,7 +84,10 @@ def equation(predictor: Predictor, model: Model | None = None) -> str:
             f"exp({risk.slope:.5g} × score))."
         )
     elif test := predictor.diagnosis:
-        answer = f"The probability of {quoted(test.positive)} is 1 / (1 + exp(−score))."
+        answer = (
+            f"The probability of {quoted(test.positive)} is 1 / (1 + exp(−score)), at a prevalence "
+            f"of {100 * (predictor.prevalence or 0.5):.3g}%."
+        )
     elif predictor.classes:
         answer = "The class with the highest score is the answer."
     elif isinstance(outcome, Values):

@@ -21,8 +21,7 @@ from efs.study.external.rescaling import ENOUGH_TO_RESCALE
 from efs.study.external.subjects import subjects_of
 from efs.study.external.subset import Subset, subset_for
 from efs.study.external.truth import Truth, truth_for
-from efs.study.scoring.calibration import at_prevalence
-from efs.study.scoring.diagnosis import calls
+from efs.study.scoring.diagnosis import at_prevalence, calls
 from efs.study.settings import Proportion
 from efs.typecheck import checked
 from efs.wording import counted, listed, quoted
@@ -64,7 +63,9 @@ def predict(
 ) -> Prediction:
     if checked("The prevalence", prevalence, Proportion | None) and not predictor.diagnosis:
         raise InputError("A prevalence needs a study of two classes.", "prevalence")
-    prevalence = prevalence or predictor.settings.prevalence
+    if prevalence:
+        settings = replace(predictor.settings, prevalence=prevalence)
+        predictor = replace(predictor, settings=settings, prevalence=prevalence)
     samples = np.array(dataset.samples)
     new = align(predictor, dataset, choices)
     new = replace(new, seen=_of_known_subjects(predictor, dataset, choices, new.seen))
@@ -109,7 +110,7 @@ def predict(
         text = "A model file cannot tell its own training samples, so a score may be too high."
         warnings.append(Finding("seen", text))
     return Prediction(
-        table=_table(predictor, dataset, outputs, predicted, prevalence, checks),
+        table=_table(predictor, dataset, outputs, predicted, checks),
         warnings=(*warnings, *_of_the_truth(truth, predicted)),
         truth=truth,
         score=known.score(predicted[truth.rows]) if known is not None and known.varies else None,
@@ -161,7 +162,6 @@ def _table(
     dataset: Dataset,
     outputs: np.ndarray,
     predicted: np.ndarray,
-    prevalence: float | None,
     checks: np.ndarray,
 ) -> pd.DataFrame:
     outcome = predictor.outcome
@@ -169,8 +169,7 @@ def _table(
     predicted = outcome.as_read(predicted)
     if classes:
         predicted = np.where(np.isnan(outputs[:, 0]), "", predicted)
-    if prevalence and predictor.diagnosis:
-        outputs = at_prevalence(outputs, classes.index(predictor.diagnosis.positive), prevalence)
+    outputs = at_prevalence(outputs, outcome, predictor.diagnosis, predictor.prevalence)
     table = pd.DataFrame({"sample": dataset.samples, "predicted": predicted})
     chances = pd.DataFrame(outputs[:, : len(classes)], columns=classes)
     if predictor.risk:

@@ -63,6 +63,7 @@ class Predictor:
     trained: Trained | None
     bridge: Bridge | None = None
     risk: Risk | None = None
+    prevalence: float | None = None  # that the probabilities are for; None for equal classes
 
     @classmethod
     def of(cls, study: Results, verdict: str) -> Self:
@@ -86,6 +87,7 @@ class Predictor:
             warnings=(*_unproven(study), *study.caveats),
             trained=Trained(panel.training_values, design, study.fingerprint),
             risk=study.risk,
+            prevalence=study.prevalence,
         )
 
     def __repr__(self) -> str:

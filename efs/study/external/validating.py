@@ -91,6 +91,7 @@ def validate(
         other_scale=any(text.code == "scale" for text in prediction.warnings),
         evaluation=evaluation,
         diagnosis=diagnosis,
+        prevalence=predictor.prevalence,
         bridged=predictor.bridge is not None,
         equation=_equation(new),
         groups=groups_of(scored, np.arange(len(rows)), by),
@@ -102,7 +103,7 @@ def validate(
             [*by, *facts_to_describe(predictor.source.options, predictor.settings)],
         ),
     )
-    return validation.at(predictor.risk, predictor.settings.prevalence)
+    return validation.at(predictor.risk)
 
 
 def _notes(predictor: Predictor, dataset: Dataset) -> Facts:

@@ -16,12 +16,6 @@ PARTS = 5
 Loss = Callable[[int, np.ndarray], Callable[[float], float]]
 
 
-def at_prevalence(chances: np.ndarray, positive: int, prevalence: float) -> np.ndarray:
-    """Move probabilities that take two classes to be equally common to this prevalence."""
-    weighted = chances * np.where(np.arange(2) == positive, prevalence, 1 - prevalence)
-    return weighted / weighted.sum(axis=-1, keepdims=True)
-
-
 def calibrate(held: HeldOut) -> tuple[float, np.ndarray]:
     """Fit the inverse temperature, and calibrate each entry by one fitted to other subjects."""
     best = held.best

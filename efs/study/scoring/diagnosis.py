@@ -31,8 +31,15 @@ class Diagnosis:
     auc: Estimate
     sensitivity: Estimate
     specificity: Estimate
-    threshold: Share | None = None  # on the positive class's probability; None for even odds
+    # On the positive class's probability with both classes equally common; None for even odds.
+    threshold: Share | None = None
     covariates_auc: Estimate | None = None  # of any covariates alone
+
+    def threshold_at(self, prevalence: float | None) -> float:
+        """Give the probability above which a sample is called positive, at this prevalence."""
+        cut = 0.5 if self.threshold is None else self.threshold
+        share = prevalence or 0.5
+        return cut * share / (cut * share + (1 - cut) * (1 - share))
 
     def predictive_values(self, prevalence: float) -> tuple[Estimate, Estimate]:
         """Give the positive and the negative predictive value at this prevalence.
@@ -45,6 +52,23 @@ class Diagnosis:
         wrong = np.array([(1 - prevalence) * (1 - cleared), prevalence * (1 - found)])
         positive, negative = (right / np.maximum(right + wrong, 1e-12)).tolist()
         return Estimate(*positive), Estimate(*negative)
+
+
+def class_shares(outcome: Outcome) -> dict[str, float]:
+    if not isinstance(outcome, Classes):
+        return {}
+    return {name: float(np.mean(outcome.y == k)) for k, name in enumerate(outcome.names)}
+
+
+def at_prevalence(
+    outputs: np.ndarray, outcome: Outcome, test: Diagnosis | None, prevalence: float | None
+) -> np.ndarray:
+    """Move probabilities that take two classes to be equally common to any prevalence."""
+    if not test or not prevalence:
+        return outputs
+    is_positive = np.array(outcome.categories.names) == test.positive
+    weighted = outputs * np.where(is_positive, prevalence, 1 - prevalence)
+    return weighted / weighted.sum(axis=-1, keepdims=True)
 
 
 def positive_class(outcome: Outcome, settings: Settings) -> str | None:

@@ -9,10 +9,11 @@ import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
+from efs.data.design import Design
 from efs.outcomes.survival import Survival
 from efs.study.fitting.model import calibrated
-from efs.study.scoring.calibration import at_prevalence, cross_fitted, log_hazards
-from efs.study.scoring.diagnosis import Diagnosis
+from efs.study.scoring.calibration import cross_fitted, log_hazards
+from efs.study.scoring.diagnosis import Diagnosis, at_prevalence
 from efs.study.scoring.evaluation import wilson_interval
 from efs.study.scoring.held_out import HeldOut
 from efs.study.scoring.risk import Risk, risk_from, status_at
@@ -115,21 +116,34 @@ class Forecasts:
         return summary
 
 
-def of_classes(held: HeldOut, positive: str, prevalence: float | None) -> Forecasts:
-    """Give the held-out probabilities at that prevalence, or else at the samples' own."""
+def of_classes(held: HeldOut, test: Diagnosis, prevalence: float | None) -> Forecasts:
+    """Score the probabilities among samples of that prevalence, or else of the samples' own."""
     classes = held.design.outcome.categories
-    k = classes.names.index(positive)
+    k = classes.names.index(test.positive)
     prevalence = prevalence or float(np.mean(held.scored.outcome.categories.y == k))
     outputs = {size: held.outputs[size].astype(float) for size in held.left_out}
     for part, factors in () if held.external else cross_fitted(held):
         for size, own in outputs.items():
             own[part] = calibrated(own[part], factors[size])
-    chances = at_prevalence(np.vstack([*outputs.values()]), k, prevalence)[:, k]
+    chances = at_prevalence(np.vstack([*outputs.values()]), classes, test, prevalence)[:, k]
     happened = np.tile(classes.y[held.rows] == k, len(outputs))
     weights = np.concatenate([*held.left_out.values()])
     weights *= np.where(happened, prevalence, 1 - prevalence)
     weights /= np.bincount(happened, np.concatenate([*held.left_out.values()]))[1 * happened]
-    return Forecasts(happened, chances, weights, held.effective_subjects(), positive)
+    return Forecasts(happened, chances, weights, held.effective_subjects(), test.positive)
+
+
+def of_cohort(held: HeldOut, test: Diagnosis, prevalence: float | None) -> Forecasts:
+    """Score the probabilities that a cohort was given, with every sample counting alike."""
+    design = held.design
+    classes = design.outcome.categories
+    k = classes.names.index(test.positive)
+    chances = at_prevalence(held.outputs[0], classes, test, prevalence)[:, k]
+    weights = np.full(len(design), 1 / len(design))
+    found = Forecasts(classes.y == k, chances, weights, design.n_subjects, test.positive)
+    if not (alone := held.of_covariates):
+        return found
+    return replace(found, covariates_alone=of_cohort(alone, test, prevalence))
 
 
 def of_survival(held: HeldOut, risk: Risk) -> Forecasts:
@@ -160,7 +174,7 @@ def forecasts_of(
     held: HeldOut, test: Diagnosis | None, risk: Risk | None, prevalence: float | None
 ) -> Forecasts | None:
     if test:
-        found = of_classes(held, test.positive, prevalence)
+        found = of_classes(held, test, prevalence)
     elif risk and risk.auc:
         found = of_survival(held, risk)
     else:

@@ -12,9 +12,9 @@ from efs.data.design import Design
 from efs.data.participants import Participants
 from efs.outcomes.incidence import median_follow_up
 from efs.outcomes.survival import Survival
-from efs.study.scoring.diagnosis import Diagnosis, calls, diagnose
+from efs.study.scoring.diagnosis import Diagnosis, at_prevalence, calls, diagnose
 from efs.study.scoring.evaluation import Evaluation, evaluate
-from efs.study.scoring.forecasts import Forecasts, forecasts_of
+from efs.study.scoring.forecasts import Forecasts, forecasts_of, of_cohort
 from efs.study.scoring.held_out import HeldOut
 from efs.study.scoring.risk import Risk
 from efs.study.scoring.subgroups import Groups, Subgroups, subgroup_scores
@@ -87,7 +87,8 @@ class Validation:
     bridged: bool = False  # its values are of the platform that the study was bridged to
     equation: Equation | None = None  # that was validated, if it is not the study's
     risk: Risk | None = None  # the study's, with its AUC here
-    prevalence: float | None = None  # the study's
+    prevalence: float | None = None  # that its probabilities are for; None for equal classes
+    as_given: bool = True  # before format 4, they were scored after a shift to the cohort's mix
     participants: Participants | None = None
     groups: Groups = field(default_factory=dict)
     subset: str = ""  # in words, if only some of the cohort's samples were asked about
@@ -119,6 +120,12 @@ class Validation:
     @property
     def warnings(self) -> tuple[str, ...]:
         return *self.remarks, *self.adjustments
+
+    @property
+    def probabilities(self) -> np.ndarray:
+        """These are what Predict gave when the validation was made."""
+        outputs = self.evaluation.probabilities
+        return at_prevalence(outputs, self.design.outcome, self.diagnosis, self.prevalence)
 
     @cached_property
     def held_out(self) -> HeldOut:
@@ -218,16 +225,21 @@ class Validation:
     def judged_by(
         self, test: Diagnosis | None, risk: Risk | None, settings: Settings
     ) -> "Validation":
-        """Score the cohort again by a study's positive class, threshold, prevalence and horizon."""
+        """Score the cohort again by a study's positive class, threshold and horizon."""
         outputs = self.evaluation.probabilities
         found, own = judge(self.design, outputs, self.offsets, test, settings)
-        return replace(self, evaluation=found, diagnosis=own).at(risk, settings.prevalence)
+        prevalence = self.prevalence
+        if prevalence and own and self.diagnosis and own.positive != self.diagnosis.positive:
+            prevalence = round(1 - prevalence, 12)
+        return replace(self, evaluation=found, diagnosis=own, prevalence=prevalence).at(risk)
 
-    def at(self, risk: Risk | None, prevalence: float | None) -> "Validation":
-        return replace(self, risk=risk and risk.tested_on(self.held_out), prevalence=prevalence)
+    def at(self, risk: Risk | None) -> "Validation":
+        return replace(self, risk=risk and risk.tested_on(self.held_out))
 
     @cached_property
     def forecasts(self) -> Forecasts | None:
+        if self.diagnosis and self.as_given:
+            return of_cohort(self.held_out, self.diagnosis, self.prevalence)
         return forecasts_of(self.held_out, self.diagnosis, self.risk, self.prevalence)
 
 

@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 
 from efs.outcomes import Classes, Survival, Values
 from efs.study.results import Results
-from efs.study.scoring.calibration import at_prevalence
+from efs.study.scoring.diagnosis import at_prevalence
 from efs.study.scoring.forecasts import Forecasts
 from efs.study.scoring.risk import status_at
 
@@ -76,6 +76,7 @@ def _of_a_test(study: Results, positive: str) -> list[tuple]:
     weights = study.held_out.by_entry()[0]
     is_case = study.design.outcome.categories.y[study.evaluation.row] == k
     cut = 0.5 if test.threshold is None else test.threshold
+    shown = test.threshold_at(study.prevalence)
     right = (outputs[:, k] > cut) == is_case
     rows: list[tuple] = [
         (
@@ -87,13 +88,14 @@ def _of_a_test(study: Results, positive: str) -> list[tuple]:
     ]
     for name, side in ("sensitivity", is_case), ("specificity", ~is_case):
         share = weights[side] @ right[side] / max(weights[side].sum(), 1e-300)
-        how = f"By `weight`, calling those positive whose `P({positive})` is over {cut:.6g}."
+        how = f"By `weight`, calling those positive whose `P({positive})` is over {shown:.6g}."
         rows.append((name, getattr(test, name).value, share, how))
     prevalence = study.forecasts.share
     weights = weights * np.where(is_case, prevalence, 1 - prevalence)
-    chances = at_prevalence(outputs, k, prevalence)[:, k]
+    chances = at_prevalence(outputs, study.design.outcome, test, prevalence)[:, k]
     plain = Forecasts(is_case, chances, weights / weights.sum(), study.forecasts.subjects, "")
-    how = f"with `weight` and `P({positive})` moved from a prevalence of 0.5 to {prevalence:.4g}"
+    moved = "`weight`" if study.prevalence else f"`weight` and `P({positive})`"
+    how = f"with {moved} moved from a prevalence of 0.5 to {prevalence:.4g}"
     return rows + _of_forecasts(study.forecasts, plain, how)
 
 

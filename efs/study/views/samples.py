@@ -24,7 +24,7 @@ def prevalence_of(study: Results) -> float:
     """Give the study's prevalence, or else the positive class's share of its samples."""
     assert study.diagnosis
     labels = study.design.outcome.categories.labels
-    return study.settings.prevalence or float((labels == study.diagnosis.positive).mean())
+    return study.prevalence or float((labels == study.diagnosis.positive).mean())
 
 
 def cohort_in_words(study: Results, within: float = USUAL_PRECISION) -> str:

@@ -16,7 +16,7 @@ from efs.study.external.predictor import Predictor
 from efs.study.markers.pathways import PathwaySummary
 from efs.study.results import Results
 from efs.study.scoring.comparison import Comparison
-from efs.study.scoring.diagnosis import Diagnosis
+from efs.study.scoring.diagnosis import Diagnosis, at_prevalence
 from efs.study.scoring.evaluation import Evaluation
 from efs.study.scoring.forecasts import Forecasts
 from efs.study.scoring.held_out import WITH_COVARIATES, WITHOUT_PANEL, HeldOut
@@ -156,22 +156,30 @@ def predictions_table(study: Results) -> pd.DataFrame:
     """Tabulate every out-of-fold prediction of the folds' panels."""
     tested = study.evaluation
     first = {"sample": np.array(study.source.samples)[tested.row], "fold": tested.fold + 1}
-    columns = first | _answers(study.held_out, tested, tested.predicted, study.classes, study.risk)
+    outputs = tested.probabilities
+    given = at_prevalence(outputs, study.design.outcome, study.diagnosis, study.prevalence)
+    chances = dict(zip(study.classes, given.T, strict=False))
+    columns = first | _answers(study.held_out, tested, tested.predicted, chances, study.risk)
     return pd.DataFrame(columns).sort_values(["fold", "sample"])
 
 
 def validation_table(validation: Validation, classes: list[str]) -> pd.DataFrame:
     held = validation.held_out
-    columns = _answers(held, validation.evaluation, held.predicted[0], classes, validation.risk)
+    chances = dict(zip(classes, validation.probabilities.T, strict=False))
+    columns = _answers(held, validation.evaluation, held.predicted[0], chances, validation.risk)
     return pd.DataFrame({"sample": validation.sample_names} | columns)
 
 
 def _answers(
-    held: HeldOut, tested: Evaluation, predicted: np.ndarray, classes: list[str], risk: Risk | None
+    held: HeldOut,
+    tested: Evaluation,
+    predicted: np.ndarray,
+    chances: dict[str, np.ndarray],
+    risk: Risk | None,
 ) -> dict[str, np.ndarray]:
     truth = held.design.outcome.take(tested.row)
     columns = truth.columns | {"predicted": truth.as_read(predicted)}
-    columns |= {f"P({name})": tested.probabilities[:, k] for k, name in enumerate(classes)}
+    columns |= {f"P({name})": column for name, column in chances.items()}
     if risk:
         columns["risk"] = risk.of(predicted)
     if isinstance(truth, Values) and truth.logged:

@@ -25,7 +25,7 @@ from efs.ui.widgets.text import escape
 from efs.wording import shortened
 
 _THRESHOLDS = {
-    "": "At 50%",
+    "": "Classes count alike",
     "specificity": "For a specificity",
     "sensitivity": "For a sensitivity",
 }
@@ -120,8 +120,13 @@ def _confusion(study: Study) -> None:
 def choose_prevalence(study: Study) -> None:
     assert study.diagnosis
     prevalence = study.settings.prevalence
+    own = study.class_shares.get(study.diagnosis.positive)
     bound(
-        partial(_PERCENT, value=None, placeholder="Not known"),
+        partial(
+            _PERCENT,
+            value=None,
+            placeholder=f"The study's, {100 * own:.3g}" if own else "Not known",
+        ),
         f"Prevalence of {escape(study.diagnosis.positive[:20])} (%)",
         key="test.prevalence",
         value=prevalence and round(100 * prevalence, 6),

@@ -315,14 +315,12 @@ def _validation(validation: Validation) -> None:
     if found := validation.forecasts:
         show_figures(figures_table(None, validation.risk, found, None))
     charts = validation_charts(validation)
-    captions = found and wording.forecast_captions(
-        found, validation.prevalence, bool(validation.risk)
-    )
+    captions = wording.validation_captions(validation)
     columns = st.columns([1, 1] if len(charts) > 1 else [5, 1], gap="medium")
     for place, (name, figure) in enumerate(charts.items()):
         with columns[place % 2]:
             show_chart(figure, f"new-{name}")
-            if captions and name in captions:
+            if name in captions:
                 st.caption(escape(captions[name]))
     st.caption(wording.VALIDATION)
 
