@@ -64,6 +64,7 @@ NOTES = {
     "spike-ins",
     "stray-spelling",
     "survival",
+    "time-unit",
     "told-apart",
     "totals",
     "unknown-code",

@@ -2,11 +2,11 @@
 
 import io
 from collections.abc import Iterator
-from itertools import chain, islice, takewhile
+from itertools import chain, takewhile
 
 import numpy as np
 from xlsxwriter import Workbook
-from xlsxwriter.utility import xl_range_abs
+from xlsxwriter.utility import xl_col_to_name, xl_range_abs
 
 from efs.bundle.workbook import FIRST_ROW, Sheets, Span
 from efs.data.facts.column import ALLELES
@@ -15,15 +15,17 @@ from efs.data.preparation.scaling import Scaling
 from efs.data.preparation.step import Step, if_number
 from efs.outcomes import Values
 from efs.report.wording import answers_note
-from efs.study.external.alignment import (
+from efs.study.external.alignment import LONE, NO_CHANGE
+from efs.study.external.prediction import BORDERLINE, OK
+from efs.study.external.predictor import Predictor
+from efs.study.external.preparing import (
     LEAST_REFERENCE,
     LITTLE_MATERIAL,
-    LONE,
     MIN_REFERENCE,
-    NO_CHANGE,
+    MOST_MISSING,
     NO_REFERENCE,
+    NO_VALUES,
 )
-from efs.study.external.predictor import Predictor
 from efs.study.external.ranges import OFF_SCALE, TOO_MANY_FAR
 from efs.wording import quoted, sentences
 
@@ -31,9 +33,42 @@ LARGEST_PANEL = 2000
 TOTAL = "total counts"
 _NEEDS_PROFILE = "no call: needs the whole profile, as said above"
 _ACTIVATIONS = {"tanh": "TANH({})", "logistic": "(1+TANH(({})/2))/2", "linear": "{}"}
+# How the cells begin that the reader takes to lie beyond an assay's range.
+_TOO_LITTLE = [
+    "<",
+    "≤",
+    "oor<",
+    "oor <",
+    "nd",
+    "n.d",
+    "n/d",
+    "n. d",
+    "n d",
+    "nf",
+    "n.f",
+    "n/f",
+    "nq",
+    "n.q",
+    "n/q",
+    "lod",
+    "loq",
+    "llo",
+    "below",
+    "bdl",
+    "bld",
+    "blq",
+    "bql",
+    "filtered",
+    "not det",
+    "undet",
+    "no ct",
+    "no cq",
+    "no amp",
+]
+_TOO_MUCH = [">", "≥", "oor>", "oor >", "ulo", "above", "ald", "alq", "aql", "saturated"]
 # A number, or the bound of a cell such as "<2.5"; anything else is a gap.
 _READ = (
-    'IF(ISNUMBER({0}),{0},IF(OR(LEFT({0},1)="<",LEFT({0},1)=">"),'
+    'IF(ISNUMBER({0}),{0},IF(OR(LEFT({0},1)="<",LEFT({0},1)=">",LEFT({0},1)="≤",LEFT({0},1)="≥"),'
     'IFERROR(VALUE(SUBSTITUTE(MID({0},2,99),"=","")),""),""))'
 )
 
@@ -67,8 +102,8 @@ class _Calculator:
                 for block, at in self.parts
                 if isinstance(block.depth, LibrarySize)
             ],
-            "references": [predictor.source.features[i] for i in preparation.reference],
             "markers": predictor.names_to_give[: predictor.size],
+            "references": predictor.names_to_give[predictor.size :],
         }
         self.headings = [*self.answers, *chain(*self.inputs.values())]
         self.n_samples = int(np.clip(5000 // predictor.size, 5, 100))
@@ -93,7 +128,8 @@ class _Calculator:
             front.set_column(column, column, min(max(len(name) + 3, 12), 30))
         front.set_column(len(self.answers) - 1, len(self.answers) - 1, 30)
         source = self.predictor.source
-        for column, i in enumerate(self.predictor.features, len(headings) - self.predictor.size):
+        given = self.predictor.features_to_give
+        for column, i in enumerate(given, len(headings) - len(given)):
             front.write_string(FIRST_ROW - 2, column, source.symbols[i])
         front.freeze_panes(FIRST_ROW, 0)
         features = self.predictor.source.features
@@ -110,22 +146,32 @@ class _Calculator:
 
     def _answers(self) -> list[str]:
         markers = self._given("markers")
-        read = self._read([markers[place] for place in self.predictor.places_of_inputs])
+        typed = [markers[place] for place in self.predictor.places_of_inputs]
+        read = self._read(typed)
         prepared, refusals = self._prepared(read)
+        size = self.predictor.size
+        if not self.predictor.is_of_differences:
+            prepared = self._beyond_the_range(typed, read, prepared)
+        fills_gaps = all(block.recipe.missing == "low" for block, _ in self.parts)
+        if fills_gaps and not self.predictor.knows_empty_samples:
+            refusals[f"COUNT({read})=0"] = f"no call: {NO_VALUES}"
+        refusals[f"COUNT({prepared})<{size / 2}"] = f"no call: {MOST_MISSING}"
         if self.predictor.is_of_differences:
             prepared = self._differences(prepared, refusals)
         far = self._far(prepared, refusals)
         outputs, gaps = self._outputs(self._without_site(prepared), self._given("covariates"))
-        gaps += f"+{self.predictor.size}-COUNT({read})"
+        gaps += f"+{size}-COUNT({prepared})"
+        verdicts, is_near = self._verdicts(outputs)
         check = (
             f'IF(SUM({far})>0,SUM({far})&" far from the study\'s range",'
-            f'IF({gaps}>0,({gaps})&" missing or not understood","ok"))'
+            f'IF({gaps}>0,({gaps})&" missing or not understood",'
+            f'IF({is_near},"{BORDERLINE}","{OK}")))'
         )
         for condition, reason in reversed(refusals.items()):
             check = f'IF({condition},"{reason}",{check})'
         refused = f"OR({','.join(refusals)})"
-        shown = [*(f'IF({refused},"",{formula})' for formula in self._verdicts(outputs)), check]
-        empty = f"COUNT({read})=0"
+        shown = [*(f'IF({refused},"",{formula})' for formula in verdicts), check]
+        empty = f"COUNTA({markers})=0"
         if self.predictor.knows_empty_samples:
             first = len(self.answers)
             everything = Span("Calculator", self.sheets.row, first, len(self.headings) - first)
@@ -139,12 +185,32 @@ class _Calculator:
                 formulas[j] = f'IF({given[j]}=0,"",{formulas[j]})'
         return self.sheets.step("as read", formulas)
 
+    def _beyond_the_range(self, typed: list[str], read: Span, prepared: Span) -> Span:
+        """Put a cell such as "<LOD" or "Undetermined" at the end of the study's range."""
+        sheets = self.sheets
+        ranges = self.predictor.ranges
+        is_rising = self.model.preparation.directions > 0
+        little = sheets.constant("too little", np.where(is_rising, ranges.least, ranges.most))
+        much = sheets.constant("too much", np.where(is_rising, ranges.most, ranges.least))
+        under = sheets.constant("words for too little", _TOO_LITTLE)
+        over = sheets.constant("words for too much", _TOO_MUCH)
+        formulas = []
+        for j, (cell, x) in enumerate(zip(typed, prepared.cells, strict=True)):
+            is_low, is_high = (
+                f"SUMPRODUCT(1*(LEFT(LOWER(TRIM({cell})),LEN({words}))={words}))>0"
+                for words in (under, over)
+            )
+            low = if_number(x, x, f'IF({is_low},{little[j]},"")')
+            formulas.append(f"IF(ISNUMBER({read[j]}),{x},IF({is_high},{much[j]},{low}))")
+        return sheets.step("beyond the range", formulas, on_arrays=True)
+
     def _prepared(self, read: Span) -> tuple[Span, dict[str, str]]:
         """Prepare the markers' values, and list each condition for no call with its reason."""
         cells = list(read.cells)
         refusals = {}
         unused_totals = iter(self._given("totals").cells)
-        unused_genes = iter(self._given("references").cells)
+        given = [*self._given("markers").cells, *self._given("references").cells]
+        cell_of = dict(zip(self.predictor.features_to_give, given, strict=True))
         for number, (block, at) in enumerate(self.parts, 1):
             depth = "1"
             # Beside other tables, one without any value is unknown.
@@ -153,7 +219,7 @@ class _Calculator:
                 own = self.sheets.step(f"table {number}", [cells[j] for j in at])
                 has = f"COUNT({own})>0"
             if isinstance(block.depth, ReferenceGenes):
-                genes = list(islice(unused_genes, len(block.depth.columns)))
+                genes = [_READ.format(cell_of[i]) for i in block.depth.columns]
                 depth, gaps = self._reference_level(block.depth, genes, number)
                 refusals[f"AND({has},COUNT({gaps})=0)"] = f"no call: {NO_REFERENCE}"
                 more = f"{block.recipe.direction}*SUM({gaps})/MAX(COUNT({gaps}),1)"
@@ -179,7 +245,8 @@ class _Calculator:
         """Write the sample's reference level, and each gene's difference from its usual level."""
         usual = self.sheets.constant(f"table {table}: reference genes' levels", depth.profile)
         log = "{0}" if depth.logged else 'IF({0}>0,LOG({0},2),"")'
-        logs = self.sheets.step("references", (if_number(x, log.format(x)) for x in genes))
+        read = self.sheets.step("references as read", genes).cells
+        logs = self.sheets.step("references", (if_number(x, log.format(x)) for x in read))
         pairs = zip(logs.cells, usual.cells, strict=True)
         gaps = self.sheets.step("less the usual", (if_number(x, f"{x}-{u}") for x, u in pairs))
         level = f"SUM({gaps})/MAX(COUNT({gaps}),1)+AVERAGE({usual})"
@@ -259,7 +326,7 @@ class _Calculator:
         )
         as_a_whole = f"IF(COUNT({distances})>0,MEDIAN({distances}),0)>{ranges.typical!r}"
         off_scale = f"OR({as_a_whole},SUM({far})>{TOO_MANY_FAR}*COUNT({prepared}))"
-        refusals[self.sheets.step("off the scale", [off_scale])[0]] = OFF_SCALE
+        refusals[self.sheets.step("off the scale", [off_scale])[0]] = f"no call: {OFF_SCALE}"
         return far
 
     def _covariates(self, facts: Span) -> tuple[Span, str]:
@@ -277,8 +344,8 @@ class _Calculator:
                 if any(map(ALLELES.fullmatch, levels))
                 else "LOWER({})=LOWER(TRIM({}))"
             )
-            matches = [same.format(level, cell) for level in known.cells]
-            formulas += [f'IF(OR({",".join(matches)}),1*({match}),"")' for match in matches]
+            is_known = f"SUMPRODUCT(1*({same.format(known, cell)}))>0"
+            formulas += [f'IF({is_known},1*({same.format(x, cell)}),"")' for x in known.cells]
         cells = self.sheets.step("covariates", formulas)
         return cells, f"{len(firsts)}-COUNT({','.join(cells[first] for first in firsts)})"
 
@@ -325,15 +392,16 @@ class _Calculator:
             sums.append(f"SUMPRODUCT({inputs},{weights})+{bias[k]}{offsets[k]}")
         return self.sheets.step(name, map(_ACTIVATIONS[activation].format, sums))
 
-    def _verdicts(self, outputs: Span) -> list[str]:
+    def _verdicts(self, outputs: Span) -> tuple[list[str], str]:
+        """Write the answers, and the condition under which a call is borderline."""
         outcome = self.predictor.outcome
         classes = self.predictor.classes
         if risk := self.predictor.risk:
             fitted = self.sheets.constant("baseline hazard and slope", [risk.hazard, risk.slope])
-            return [outputs[0], f"1-EXP(-{fitted[0]}*EXP({fitted[1]}*{outputs[0]}))"]
+            return [outputs[0], f"1-EXP(-{fitted[0]}*EXP({fitted[1]}*{outputs[0]}))"], "FALSE()"
         if not classes:
             is_logged = isinstance(outcome, Values) and outcome.logged
-            return [f"10^{outputs[0]}" if is_logged else outputs[0]]
+            return [f"10^{outputs[0]}" if is_logged else outputs[0]], "FALSE()"
         sheets = self.sheets
         names = sheets.constant("class", classes)
         sharpness = sheets.constant("inverse temperature", [self.model.inverse_temperature or 1])
@@ -341,16 +409,20 @@ class _Calculator:
         odds = sheets.step("odds", raised)
         chances = [f"{each}/SUM({odds})" for each in odds.cells]
         call = f"INDEX({names},1,MATCH(MAX({odds}),{odds},0))"
+        near = sheets.constant("odds that are borderline", [np.exp(self.predictor.margin)])[0]
+        is_near = f"MAX({odds})<LARGE({odds},2)*{near}"
         if (test := self.predictor.diagnosis) and test.threshold is not None:
             k = classes.index(test.positive)
             cut = sheets.constant("threshold", [test.threshold])
             call = f"IF({chances[k]}>{cut[0]},{names[k]},{names[1 - k]})"
+            sides = f"{odds[k]}*(1-{cut[0]}),{odds[1 - k]}*{cut[0]}"
+            is_near = f"MAX({sides})<MIN({sides})*{near}"
         if test and (prevalence := self.predictor.prevalence):
             shares = [prevalence if name == test.positive else 1 - prevalence for name in classes]
             common = sheets.constant("prevalence", shares)
             total = f"SUMPRODUCT({odds},{common})"
             chances = [f"{odds[k]}*{common[k]}/{total}" for k in range(2)]
-        return [call, *chances]
+        return [call, *chances], is_near
 
     def _write_profile(self) -> None:
         levels = [each for d in self._profiles() for each in zip(d.columns, d.profile, strict=True)]
@@ -378,7 +450,9 @@ class _Calculator:
         blank = "A blank or 0" if any(r.zero_is_missing for r in recipes) else "A blank"
         yield (
             f"Paste one sample a row, with its name, into the shaded cells: {units}. {blank} "
-            f"counts as {' or '.join(sorted(gaps))}."
+            f"counts as {' or '.join(sorted(gaps))}. Only the {self.n_samples} shaded rows, "
+            f"{FIRST_ROW + 1} to {FIRST_ROW + self.n_samples}, and the columns up to "
+            f"{xl_col_to_name(len(self.headings) - 1)} are read, and each sample is checked alone."
         )
         yield sentences(
             self._profiles()

@@ -305,7 +305,9 @@ def _bridge(saved: schema.Bridge, arrays: Arrays, model: Model, design: Design) 
     if source.samples:
         values = own.numbers("values", (len(source.samples), *shape), finite=False)
     intercept = own.numbers("intercept", shape)
-    return Bridge(source, reading, inputs, slope, intercept, values, saved.adjustments)
+    return Bridge(
+        source, reading, inputs, slope, intercept, values, saved.adjustments, saved.samples
+    )
 
 
 def _fingerprint(saved: schema.Data, arrays: Arrays) -> Fingerprint:

@@ -140,6 +140,7 @@ class Bridge(Struct):
     data: Data
     model: Model
     adjustments: tuple[str, ...]
+    samples: Annotated[int, Meta(ge=1)] = 20  # format 3 did not count them, but advised so many
 
 
 class Manifest(Struct):
@@ -176,6 +177,7 @@ class Manifest(Struct):
     tables: dict[str, Performance] = {}
     missing_tables: list[Position] = field(default=[], name="patterns")
     class_shares: dict[str, Proportion] = {}
+    named_sites: tuple[str, ...] = ()
 
 
 class ModelFile(Struct):
@@ -185,7 +187,6 @@ class ModelFile(Struct):
     data: Data  # with no samples
     covariates: dict[str, Covariate]
     model: Model
-    smallest_group: Annotated[int, Meta(ge=1)]
     typical: float
     knows_empty_samples: bool
     diagnosis: Diagnosis | None
@@ -193,3 +194,7 @@ class ModelFile(Struct):
     warnings: list[tuple[str, str]]  # code and text
     risk: Risk | None = None
     prevalence: Proportion | None = None
+    margin: NonNegative = 0
+    named_sites: tuple[str, ...] = ()
+    independent: Annotated[float, Meta(gt=0)] = 1
+    smallest_group: Annotated[int, Meta(ge=1)] = 1  # only format 3 has this

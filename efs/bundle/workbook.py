@@ -8,6 +8,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_range, xl_range_abs, xl_rowcol_to_cell
 
 FIRST_ROW = 7  # of the samples, from 0; the instructions and headings come before
+MOST_COLUMNS = 16_384  # of a worksheet in Excel
 
 
 class Span:
@@ -38,15 +39,16 @@ class Sheets:
         self.book = book
         self.front = book.add_worksheet("Calculator")
         self._model = book.add_worksheet("Model")
-        self._working = book.add_worksheet("Working")
+        self._working = [book.add_worksheet("Working")]
         self._model.set_column(0, 0, 28)
         self._constants: dict[str, Span] = {}
         self.row = 0  # of the sample in hand
-        self._column = 0  # of its next cell in Working
+        self._page = 0  # this and the next are the place of its next cell of working
+        self._column = 0
 
     def begin(self, row: int) -> None:
         self.row = row
-        self._column = 0
+        self._page = self._column = 0
 
     def constant(self, name: str, values: Iterable[Any]) -> Span:
         """Write a row of the sheet Model, unless it is there already."""
@@ -62,13 +64,19 @@ class Sheets:
             self._constants[name] = Span("Model", row, 1, len(cells), fixed=True)
         return self._constants[name]
 
-    def step(self, title: str, formulas: Iterable[str]) -> Span:
-        """Write the formulas into the sheet Working, in the current sample's row."""
+    def step(self, title: str, formulas: Iterable[str], on_arrays: bool = False) -> Span:
+        """Write the formulas in the sample's row of Working, or of a sheet that continues it."""
         formulas = list(formulas)
+        if self._column + len(formulas) > MOST_COLUMNS:
+            self._page += 1
+            self._column = 0
+        if self._page == len(self._working):
+            self._working.append(self.book.add_worksheet(f"Working{self._page + 1}"))
+        sheet = self._working[self._page]
         first = self._column
-        self._working.write_string(FIRST_ROW - 1, first, title)
+        sheet.write_string(FIRST_ROW - 1, first, title)
         for formula in formulas:
-            text = f"{{={formula}}}" if "MEDIAN(" in formula else f"={formula}"
-            self._working.write_formula(self.row, self._column, text, None, "")
+            text = f"{{={formula}}}" if on_arrays or "MEDIAN(" in formula else f"={formula}"
+            sheet.write_formula(self.row, self._column, text, None, "")
             self._column += 1
-        return Span("Working", self.row, first, len(formulas))
+        return Span(sheet.name, self.row, first, len(formulas))

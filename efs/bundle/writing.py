@@ -63,6 +63,7 @@ def _manifest(study: Study, model: schema.Model, bridge: schema.Bridge | None) -
                 schema.Validation,
                 each,
                 evaluation=converted(schema.Evaluation, each.evaluation),
+                remarks=tuple(map(str, each.remarks)),
                 sites=_sites(each.design),
                 missing_tables=_missing_tables(each.design),
             )
@@ -82,7 +83,7 @@ def _bridge(study: Study) -> tuple[schema.Bridge | None, dict[str, np.ndarray]]:
     model, arrays = encode_model(bridge.model)
     arrays |= {name: getattr(bridge, name) for name in ("inputs", "slope", "intercept", "values")}
     data = schema.Data(classes=study.classes, **vars(bridge.source))
-    saved = schema.Bridge(data, model, bridge.adjustments)
+    saved = schema.Bridge(data, model, bridge.adjustments, bridge.samples)
     return saved, {f"bridge/{name}": array for name, array in arrays.items()}
 
 

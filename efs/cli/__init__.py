@@ -13,6 +13,7 @@ from collections.abc import Sequence
 
 from efs import __version__
 from efs.cli import app, bridge, inputs, inspect, pathways, predict, rank, run, validate
+from efs.cli.terminal import has_flag
 from efs.errors import OUT_OF_MEMORY, InputError
 
 COMMANDS = {
@@ -27,6 +28,13 @@ COMMANDS = {
 }
 BAD_INPUT = 2
 INTERRUPTED = 130
+
+
+def _in_words(error: Exception, args: argparse.Namespace) -> str:
+    """Word an error without naming a flag that this command lacks."""
+    if type(error) is InputError and not has_flag(args, error.option):
+        return error.message
+    return OUT_OF_MEMORY if isinstance(error, MemoryError) else str(error)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -59,7 +67,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         # The reader, such as `head`, has all it wants; Python would complain again on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (InputError, OSError, MemoryError) as error:
-        print(f"efs: {OUT_OF_MEMORY if isinstance(error, MemoryError) else error}", file=sys.stderr)
+        print(f"efs: {_in_words(error, args)}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
         print("efs: stopped.", file=sys.stderr)

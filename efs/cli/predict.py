@@ -5,10 +5,12 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from efs.cli import inputs
 from efs.cli.terminal import warn
+from efs.data.options import CHOICES as READING_CHOICES
 from efs.errors import Finding, flag
 
 if TYPE_CHECKING:
@@ -37,6 +39,11 @@ def add_new_samples(parser: argparse.ArgumentParser, choices: Iterable[str]) -> 
     inputs.add_arguments(parser, needs_data=True)
     for name in choices:
         parser.add_argument(flag(name), action="store_true", help=CHOICES[name])
+    parser.add_argument(
+        "--study-time-unit",
+        choices=READING_CHOICES["time_unit"],
+        help="the unit of the study's times, if it names none",
+    )
 
 
 def read_new_samples(
@@ -49,7 +56,9 @@ def read_new_samples(
     choices = {n: getattr(args, n, False) or checked(n, saved.get(n, False), bool) for n in CHOICES}
     files = {"data": args.data, "labels": args.labels, "symbols": args.symbols}
     files |= {f"table:{name}": file for name, file in inputs.tables_of(args).items()}
-    return read_for(predictor.source, files, inputs.read_options(args)), choices
+    options = inputs.read_options(args)
+    options = replace(options, study_time_unit=args.study_time_unit or options.study_time_unit)
+    return read_for(predictor.source, files, options), choices
 
 
 def main(args: argparse.Namespace) -> None:
@@ -66,7 +75,7 @@ def main(args: argparse.Namespace) -> None:
     saved = inputs.read_settings(args).get("prevalence")
     prevalence = saved if args.prevalence is None else args.prevalence
     prediction = predict(predictor, dataset, Choices(**choices), prevalence)
-    warn([*dataset.warnings, *prediction.warnings], predictor.source)
+    warn([*dataset.warnings, *prediction.warnings], predictor.source, args)
     if predictor.classes:
         warn([Finding("adjustment", answers_note(prediction.alignment.predictor))])
     if prediction.score is not None:

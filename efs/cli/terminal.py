@@ -1,6 +1,7 @@
 """Progress and warnings, on standard error."""
 
 import sys
+from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -14,6 +15,8 @@ _FLAGS = (
     "splits",
     "event_code",
     "time",
+    "time_unit",
+    "study_time_unit",
     "follow_up",
     "start",
     "baseline",
@@ -49,13 +52,23 @@ def announce(seconds: float, scheduler: str | None) -> None:
         tell(text)
 
 
-def warn(warnings: Iterable[str], named: Any = None) -> None:
-    """`named` has the features and their symbols, which are shown beside any ids."""
+def warn(warnings: Iterable[str], named: Any = None, args: Namespace | None = None) -> None:
+    """`named` has the features and their symbols, which are shown beside any ids.
+
+    With a command's `args`, no flag is named that the command lacks.
+    """
     from efs.data.names import labels_of, with_labels
 
     labels = labels_of(named.features, named.symbols) if named else {}
     for warning in warnings:
-        print(with_labels(as_line(warning), labels), file=sys.stderr)
+        finding = Finding.of(warning)
+        if args and not has_flag(args, finding.option):
+            finding = Finding(finding.code, finding)
+        print(with_labels(as_line(finding), labels), file=sys.stderr)
+
+
+def has_flag(args: Namespace, option: str | None) -> bool:
+    return hasattr(args, str(option).removeprefix("no_"))
 
 
 def as_line(text: str) -> str:

@@ -26,5 +26,5 @@ def main(args: argparse.Namespace) -> None:
     validation = study.validate(dataset, **choices, by=by)
     if args.out is not None:
         save(study.with_validation(validation), args.out)
-    warn(validation.warnings)
+    warn(validation.warnings, study.predictor.source, args)
     print(json.dumps(validation.summary(), indent=2) if args.json else validation.sentence)

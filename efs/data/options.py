@@ -95,6 +95,7 @@ class ReadOptions(Question):
     restore: tuple[str, ...] = ()  # features and classes to analyse, although they were set aside
     ignore: tuple[str, ...] = ()  # columns that only describe the samples
     dates: DateOrder | None = None
+    study_time_unit: TimeUnit | None = None  # for new samples, if their study names none
     # Column → what a cell holds → what that stands for. "" is a blank, or unknown.
     recode: dict[str, dict[str, str]] = field(default_factory=dict, hash=False)
     # Of new samples of another species: the gene that stands for a marker with several orthologues.

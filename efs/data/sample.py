@@ -34,7 +34,9 @@ class Sample:
             values = values[row_order(values)[::step]]
         seen = values[~np.isnan(values)]
         positive = seen[seen > 0] if (seen > 0).any() else np.zeros(1)
-        return cls(values, seen, *np.quantile(positive, [0.5, 0.99, 0.999]))
+        # The lower neighbour is taken, so that one mistyped cell does not set a small table's top.
+        high, highest = np.quantile(positive, [0.99, 0.999], method="lower")
+        return cls(values, seen, np.median(positive), high, highest)
 
     @property
     def skewed(self) -> bool:
@@ -51,7 +53,8 @@ class Sample:
     @property
     def looks_like_cycles(self) -> bool:
         """Log intensities and log counts lie lower, or come in far larger tables."""
-        is_typical = self.may_be_cycles and self.middle > TYPICAL_CT and self.seen.min() > 0
+        failed_wells = (self.seen <= 0).sum() <= max(1, len(self.seen) / 100)
+        is_typical = self.may_be_cycles and self.middle > TYPICAL_CT and failed_wells
         return is_typical and self.values.shape[1] <= MOST_ASSAYS
 
     @property

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 import numpy as np
+from scipy.special import expit, logit
 
 from efs.charts.markers import MOST_IN_A_FOREST
 from efs.charts.panel import MAX_NAMED_ROWS
@@ -16,8 +17,8 @@ from efs.study.scoring.diagnosis import Diagnosis
 from efs.study.scoring.evaluation import SIGNIFICANCE
 from efs.study.scoring.forecasts import Forecasts
 from efs.study.scoring.held_out import HeldOut, comparable
-from efs.study.scoring.words import error_in_words
 from efs.study.scoring.validation import Validation
+from efs.study.scoring.words import error_in_words
 from efs.study.study import Study
 from efs.study.views.class_tables import roc_curve
 from efs.study.views.methods_section import adjusted_for, paper_values
@@ -111,7 +112,18 @@ def answers_note(predictor: Predictor) -> str:
         )
     if predictor.model.inverse_temperature is None:
         text += " In this older study they are not calibrated."
-    return sentences(text, threshold_note(test, predictor.prevalence))
+    return sentences(text, threshold_note(test, predictor.prevalence), _borderline_note(predictor))
+
+
+def _borderline_note(predictor: Predictor) -> str:
+    if not predictor.margin:
+        return ""
+    if not (test := predictor.diagnosis):
+        odds = np.exp(predictor.margin)
+        return f"A call is borderline unless it is {odds:.2g} times as likely as the next."
+    middle = logit(test.threshold_at(predictor.prevalence))
+    low, high = 100 * expit(middle + np.array([-1, 1]) * predictor.margin)
+    return f"From {low:.3g}% to {high:.3g}%, the call is borderline."
 
 
 def threshold_note(test: Diagnosis | None, prevalence: float | None) -> str:
@@ -207,7 +219,7 @@ def validation_captions(validation: Validation) -> dict[str, str]:
     return _forecast_captions(
         found,
         f"The probabilities are for a prevalence of {100 * (validation.prevalence or 0.5):.3g}%, "
-        f"and this cohort's is {100 * found.share:.3g}%."
+        f"and this cohort's is {100 * found.share:.3g}%.",
     )
 
 

@@ -76,12 +76,14 @@ class Results:
     tables: dict[str, Performance] = field(default_factory=dict)  # each alone; "" is all together
     # Each class's share of the samples. Studies before format 4 take classes to be equally common.
     class_shares: dict[str, Proportion] = field(default_factory=dict)
+    named_sites: tuple[str, ...] = ()  # those with proper names; none before format 4
 
     @property
     def prevalence(self) -> float | None:
         """Every probability of two classes is for this share of the positive one."""
-        test = self.diagnosis
-        return test and (self.settings.prevalence or self.class_shares.get(test.positive))
+        if not self.diagnosis:
+            return None
+        return self.settings.prevalence or self.class_shares.get(self.diagnosis.positive)
 
     @property
     def p_value(self) -> float | None:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from efs.data.dataset import Dataset
+from efs.data.facts.sites import proper_names
 from efs.runtime.cancel import Progress
 from efs.runtime.parallel import Workers, one_blas_thread
 from efs.study.cache import Fits, fit_all
@@ -154,6 +155,7 @@ def conclude(plan: Plan, fits: Fits) -> Study:
         subgroups=subgroup_scores(held, groups_of(plan.dataset, cohort.rows, settings.by)),
         tables=table_scores(*tests),
         class_shares=class_shares(cohort.design.outcome),
+        named_sites=proper_names(cohort.design.sites),
     ).with_diagnosis()
     warnings = *plan.dataset.warnings, *plan.audit.findings, *study_findings(study, plan.audit)
     return _described(replace(study, warnings=warnings), plan)

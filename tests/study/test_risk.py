@@ -94,7 +94,7 @@ def of_classes():
 def test_calibration_and_net_benefit_agree_with_scikit_learn(of_classes):
     new = shifted_classes([200, 100], 40, 1.0, seed=1)
     positive = of_classes.diagnosis.positive
-    chances = of_classes.predict(new, prevalence=1 / 3).table[positive].to_numpy()
+    chances = of_classes.predict(new).table[positive].to_numpy()
     y = new.labels == positive
     found = of_classes.validations[0].forecasts
     slope = LogisticRegression(C=1e9).fit(logit(chances)[:, None], y).coef_[0, 0]
@@ -104,9 +104,8 @@ def test_calibration_and_net_benefit_agree_with_scikit_learn(of_classes):
     acted = chances >= 0.2
     benefit = (acted & y).mean() - (acted & ~y).mean() / 4
     assert found.net_benefits(np.array([0.2]))[0] == pytest.approx([benefit])
-    assert of_classes.with_diagnosis(prevalence=0.05).validations[
-        0
-    ].forecasts.share == pytest.approx(0.05)
+    later = of_classes.with_diagnosis(prevalence=0.05).validations[0]
+    assert later.summary() == of_classes.validations[0].summary()
 
 
 def test_the_zip_says_how_each_figure_comes_from_the_predictions(of_classes):

@@ -67,15 +67,16 @@ def test_another_scale_is_named_and_rescaling_ignores_the_outcomes(study):
     new = replace(cohort(1), values=cohort(1).values / 5 - 8)
     with pytest.raises(InputError, match=r"far from the study's scale.*--rescale"):
         study.validate(new)
-    shifted = replace(cohort(1), values=cohort(1).values / 5)
+    shifted = replace(cohort(1), values=cohort(1).values - 1.5)
     assert study.validate(shifted).sentence.startswith("The scales differ")
     rescaled = study.validate(new, rescale=True)
     assert rescaled.estimate == pytest.approx(study.validate(cohort(1)).estimate, abs=0.05)
     assert "same mix" in rescaled.adjustments[0]
+    said = ReadOptions(ct="no")
     with_outcomes, without = (
         study.predict(replace(with_columns(each, [0, 1])), rescale=True, drop_absent=True).table
         for each in (
-            changed(new, feature_annotations=pd.DataFrame(), labels=labels)
+            changed(new, feature_annotations=pd.DataFrame(), labels=labels, options=said)
             for labels in (new.labels, None)
         )
     )

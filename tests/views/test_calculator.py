@@ -12,11 +12,14 @@ import pytest
 
 from benchmarks.simulated import changed, designed, shifted_classes
 from efs import run_study, save_study
-from efs.bundle.calculator import TOTAL
+from efs.bundle import workbook
+from efs.bundle.calculator import TOTAL, calculator
 from efs.bundle.workbook import FIRST_ROW
 from efs.cli import main
 from efs.data.load import read_dataset
+from efs.data.options import ReadOptions
 from efs.data.tidy import tidy_frame
+from efs.study.external.reading import read_for
 from tests.study.test_defaults import GENES, cycles, table
 from tests.study.test_designs import pairs, visits
 from tests.study.test_outcomes import cohort
@@ -83,10 +86,14 @@ def filled(book, new):
 
 
 def recalculated(study_zip, new, folder):
+    sheet = members_of(study_zip)["calculator.xlsx"]
+    return worked_out(filled(openpyxl.load_workbook(io.BytesIO(sheet)), new), folder)
+
+
+def worked_out(book, folder):
     if not shutil.which("ssconvert"):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Gnumeric's ssconvert is absent")
-    sheet = members_of(study_zip)["calculator.xlsx"]
-    filled(openpyxl.load_workbook(io.BytesIO(sheet)), new).save(folder / "filled.xlsx")
+    book.save(folder / "filled.xlsx")
     subprocess.run(["ssconvert", "--recalc", "filled.xlsx", "done.csv"], check=True, cwd=folder)
     return pd.read_csv(folder / "done.csv", skiprows=FIRST_ROW - 1)
 
@@ -119,3 +126,42 @@ def test_names_stay_text():
     cells = [cell for sheet in book for row in sheet for cell in row]
     named = [cell for cell in cells if FORMULA in str(cell.value) or MARKUP in str(cell.value)]
     assert len(named) > 5 and {cell.data_type for cell in named} == {"s"}
+
+
+@pytest.mark.parametrize("is_ct", [False, True])
+def test_words_gaps_and_borderline_calls_mean_what_they_do_in_predict(is_ct, tmp_path):
+    def measured(seed):
+        frame = tidy_frame(shifted_classes([40, 20], 10, shift=1.2, seed=seed))
+        if is_ct:
+            frame.iloc[:, 2:] = 27 - frame.iloc[:, 2:]
+            frame["ACTB"] = np.random.default_rng(seed).normal(18, 0.1, 60)
+        return frame
+
+    study = run_study(read_dataset(measured(0)), QUICK, methods=[], size=3, specificity=0.8)
+    markers = study.panel_names
+    new = measured(1)[["sample", *study.predictor.names_to_give]].astype(object)
+    words = ["Undetermined" if is_ct else "ND", "<LOD", "not detected", ">ULOQ", "n/a", "<0.5"]
+    new.loc[: len(words) - 1, markers[0]] = words
+    new.loc[len(words), markers[:2]] = None
+    file = io.BytesIO(new.to_csv(index=False).encode())
+    expected = study.predict(read_for(study.source, {"data": file}, ReadOptions())).table
+
+    book = openpyxl.load_workbook(io.BytesIO(calculator(study.predictor)))
+    sheet = book["Calculator"]
+    assert [cell.value for cell in sheet[FIRST_ROW]][4:] == study.predictor.template
+    for (row, column), value in np.ndenumerate(new.to_numpy()):
+        sheet.cell(FIRST_ROW + 1 + row, 5 + column, value)
+    found = worked_out(book, tmp_path)[: len(new)]
+    np.testing.assert_allclose(found.iloc[:, 1:3].to_numpy(float), expected.iloc[:, 2:4], atol=2e-4)
+    for check in ("ok", "borderline", "no call: most markers are missing"):
+        assert (expected["check"] == check).any()
+        assert (found["check"] == check).equals(expected["check"] == check)
+
+
+def test_working_goes_on_in_another_sheet_where_a_row_is_full(tmp_path, monkeypatch):
+    study = run_study(off_scale(0), QUICK, methods=[], size=3)
+    monkeypatch.setattr(workbook, "MOST_COLUMNS", 20)
+    book = openpyxl.load_workbook(io.BytesIO(calculator(study.predictor)))
+    assert "Working2" in book and book["Working"].max_column <= 20
+    found = worked_out(filled(book, off_scale(0)), tmp_path)["P(A)"][:SAMPLES]
+    np.testing.assert_allclose(found, study.predict(off_scale(0)).table["A"][:SAMPLES], atol=2e-4)

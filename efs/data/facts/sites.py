@@ -1,5 +1,6 @@
 """Sites, batches and studies."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,6 +14,18 @@ STRONG = 0.3  # Cramér's V
 FALSE_ALARM = 0.01
 SHUFFLES = 1999
 RERUN = 0.1  # share of the samples that may have been measured again in another batch
+# Any lab might give these words to its own groups of samples.
+_COMMON = re.compile(
+    r"(site|cent(er|re|ro)|zentrum|hospital|clinic|lab|laboratory|batch|charge|lot|plate|chip|array"
+    r"|run|lane|cohort|study|group|set|wave|phase|round|day|machine|instrument|operator|sample)s?"
+    r"|one|two|three|four|five|six|seven|eight|nine|ten|first|second|third|fourth|fifth|last|[ivx]+"
+    r"|alpha|beta|gamma|delta|red|green|blue|yellow|old|new|early|late|pre|post|before|after|main"
+    r"|pilot|train(ing)?|test(ing)?|discovery|validation|replication|internal|external|local|other"
+    r"|not|given|unknown|none|yes|fresh|frozen|morning|afternoon|evening|spring|summer|autumn|fall"
+    r"|winter|north|south|east|west|central|(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?"
+    r"|jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?"
+    r"|oct(ober)?|(nov|dec)(ember)?"
+)
 
 
 def sites_of(fact: Fact) -> np.ndarray:
@@ -31,6 +44,25 @@ def repeats(fact: Fact) -> bool:
 
 def crossed(facts: Sequence[Fact]) -> np.ndarray:
     return np.array([", ".join(each) for each in zip(*map(sites_of, facts), strict=True)])
+
+
+def proper_names(sites: np.ndarray | None) -> tuple[str, ...]:
+    """List the sites whose name, such as Leeds, would mean the same site in another cohort.
+
+    Such a name has no digit, and a word of its own that is neither a code nor a common one.
+    """
+    names = [] if sites is None else np.unique(sites).tolist()
+    words = {
+        name: {*re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).casefold())}
+        for name in names
+    }
+    shared = set.intersection(*words.values()) if words else set()
+    return tuple(
+        name
+        for name in names
+        if not re.search(r"\d", name)
+        and any(len(word) > 2 and not _COMMON.fullmatch(word) for word in words[name] - shared)
+    )
 
 
 def allowed_for(batches: Sequence[Fact], groups: np.ndarray) -> list[Fact]:

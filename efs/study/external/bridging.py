@@ -6,16 +6,22 @@ import numpy as np
 import pandas as pd
 
 from efs.data.dataset import Dataset
-from efs.data.proposal import as_proposed
+from efs.data.options import NeedsChoice
 from efs.errors import Finding, InputError
 from efs.outcomes import Classes, Outcome, Survival
-from efs.study.external.alignment import Alignment, Choices, align
-from efs.study.external.predictor import Predictor, Trained
-from efs.study.external.ranges import Ranges
+from efs.study.external.agreement import (
+    Run,
+    against_others,
+    against_outcomes,
+    direction_question,
+    run_of,
+)
+from efs.study.external.alignment import Alignment, Choices, align, matches_in_words
+from efs.study.external.predictor import Predictor, Trained, expectations
 from efs.study.external.rescaling import (
     ENOUGH_TO_RESCALE,
     FEWEST_TO_RESCALE,
-    RESCALING,
+    Rescaling,
     steps_in_words,
 )
 from efs.study.external.truth import truth_for
@@ -26,51 +32,154 @@ from efs.wording import counted, listed, sentences
 
 def learn_bridge(predictor: Predictor, dataset: Dataset, drop_absent: bool) -> Bridge:
     """Each marker gets the mean and spread that the study's samples have at the set's outcomes."""
-    new = align(predictor, dataset, Choices(rescale=True, drop_absent=drop_absent))
-    if (
-        new.cycles and not dataset.tables and not dataset.recipe.ct
-    ):  # so that the saved preparation knows
-        dataset = replace(dataset, options=replace(dataset.options, ct="yes"))
-        new = align(predictor, dataset, Choices(rescale=True, drop_absent=drop_absent))
-    assert new.preparation and new.slope is not None
-    matched = [f"From the bridge: {text}" for text in new.adjustments if RESCALING not in text]
-    kept = _one_for_each_assay(new)
-    refitted = new.predictor
-    if len(kept) < len(new.found):
-        refitted = refitted.refitted(kept)
-        matched.append(
-            f"Several markers are one assay there, so the model was refitted to {len(kept):,}. The "
-            "study's estimate is that of the whole panel."
-        )
-    truth = truth_for(predictor, dataset).among(new.unanswered == "")
-    if truth.problem:
-        raise truth.problem
-    known = truth.outcome if len(truth.rows) >= FEWEST_TO_RESCALE else None
-    rows = np.flatnonzero(new.unanswered == "") if known is None else truth.rows
+    new, line = _aligned(predictor, dataset, drop_absent)
+    kept = _one_for_each_assay(new, line)
+    rows, known = _usable_samples(new, line, dataset)
+    opposed = _opposed(new, line, dataset, rows, known, kept)
+    names = tuple(dataset.features[i] for i in line.preparation.columns[kept[opposed]])
+    against = f"In {dataset.name}, values of {listed(names)} run the other way than in the study"
+    # A few opposed markers would hide the others' signal, so the score is judged without them.
+    judged = kept if opposed.mean() > 0.5 else kept[~opposed]
+    caveats = _of_the_direction(_run(new, rows, known, judged), line, dataset)
+    if opposed.all() or (opposed.any() and not drop_absent):
+        raise _opposition(against, names, dataset, can_refit=not opposed.all())
+
+    said = [*matches_in_words(new.markers, dataset), *line.left_out, *caveats]
+    causes = [against] if opposed.any() else []
+    causes += ["Several markers are one assay there"] if len(kept) < len(new.found) else []
+    kept = kept[~opposed]
+    refitted = new.predictor.refitted(kept) if causes else new.predictor
+    said += [
+        f"{cause}, so the model was refitted to {counted(len(kept), 'marker')}. The study's "
+        "estimate is that of the whole panel."
+        for cause in causes
+    ]
+
     values = new.given[np.ix_(rows, kept)]
     mean, spread = _expected(refitted, known)
     own = pd.DataFrame(values, dtype=float)
     if (flat := ~(own.std() > 0).to_numpy()).any():
-        names = listed(dataset.features[i] for i in new.preparation.columns[kept][flat])
-        raise InputError(f"{names} never varies in the bridging samples. Give more of them.")
-    slope = np.sign(new.slope[kept]) * spread / own.std().to_numpy()
+        constant = listed(dataset.features[i] for i in line.preparation.columns[kept][flat])
+        raise InputError(f"{constant} never varies in the bridging samples. Give more of them.")
+    slope = np.sign(line.slope[kept]) * spread / own.std().to_numpy()
     intercept = mean - slope * own.mean().to_numpy()
+    named = [] if known is None else [dataset.samples[row] for row in rows]
     return Bridge(
-        source=_source(predictor.source, dataset, [] if known is None else rows.tolist()),
-        model=refitted.model.reading(new.preparation.take(kept), slope, intercept),
+        source=_source(predictor.source, line.basis.dataset, named),
+        model=refitted.model.reading(line.preparation.take(kept), slope, intercept),
         inputs=new.found[kept],
         slope=slope,
         intercept=intercept,
-        values=values[: 0 if known is None else None],
-        adjustments=(*matched, _in_words(dataset, new, len(rows), known is not None)),
+        values=values[: len(named)],
+        adjustments=(
+            *(f"From the bridge: {text}" for text in said),
+            _in_words(dataset, line, len(rows), known is not None),
+        ),
+        samples=len(rows),
     )
 
 
-def _one_for_each_assay(new: Alignment) -> np.ndarray:
-    """Of two probes for one gene, the better ranked."""
-    assert new.preparation
+def _aligned(
+    predictor: Predictor, dataset: Dataset, drop_absent: bool
+) -> tuple[Alignment, Rescaling]:
+    choices = Choices(rescale=True, drop_absent=drop_absent)
+    new = align(predictor, dataset, choices)
+    line = new.rescaling
+    assert line
+    if line.cycles and not dataset.tables and not line.basis.dataset.recipe.ct:
+        # The saved preparation must know, since an undetected value is then a high one.
+        as_cycles = replace(dataset, options=replace(dataset.options, ct="yes"))
+        new = align(predictor, as_cycles, choices)
+        assert new.rescaling
+        line = replace(new.rescaling, is_assumed=line.is_assumed)
+    return new, line
+
+
+def _usable_samples(
+    new: Alignment, line: Rescaling, dataset: Dataset
+) -> tuple[np.ndarray, Outcome | None]:
+    """Choose the samples that set the scale, with their outcomes if enough of them have one."""
+    usable = np.isin(np.arange(len(new.values)), line.basis.rows) & ~np.isnan(new.values).all(
+        axis=1
+    )
+    truth = truth_for(new.predictor, dataset)
+    if truth.problem:
+        raise truth.problem
+    if len(truth.rows) < FEWEST_TO_RESCALE:
+        return np.flatnonzero(usable), None
+    truth = truth.among(usable)
+    return truth.rows, truth.outcome
+
+
+def _opposed(
+    new: Alignment,
+    line: Rescaling,
+    dataset: Dataset,
+    rows: np.ndarray,
+    known: Outcome | None,
+    kept: np.ndarray,
+) -> np.ndarray:
+    """Mark those of the kept markers that run against the study, unless the user restored them."""
+    values = new.values[np.ix_(rows, kept)]
+    if known is not None and known.varies and new.predictor.is_proven:
+        found = against_outcomes(values, _fitted(new.predictor, known)[0][:, kept])
+    else:
+        found = against_others(values, _on_own_scale(new.predictor).values[:, kept])
+    names = [dataset.features[i] for i in line.preparation.columns[kept]]
+    return found & ~np.isin(names, dataset.options.restore)
+
+
+def _opposition(
+    text: str, names: tuple[str, ...], dataset: Dataset, can_refit: bool
+) -> NeedsChoice:
+    keep = {"They are right, so keep them": {"restore": (*dataset.options.restore, *names)}}
+    usage = f'--restore "{",".join(names)}" keeps them'
+    if can_refit:
+        usage += ", and --drop-absent refits the model without them"
+    question = f"{text}. Mend them, or say what to do"
+    return NeedsChoice(question, "drop_absent" if can_refit else "restore", keep, usage)
+
+
+def _run(
+    new: Alignment, rows: np.ndarray, known: Outcome | None, markers: np.ndarray
+) -> Run | None:
+    """Judge the score of these markers, if the study has a signal and the outcomes can show it."""
+    if known is None or not known.varies or not new.predictor.is_proven:
+        return None
+    values = np.full_like(new.values[rows], np.nan)
+    values[:, markers] = new.values[np.ix_(rows, markers)]
+    return run_of(new.predictor.model, values, known)
+
+
+def _of_the_direction(run: Run | None, line: Rescaling, dataset: Dataset) -> list[str]:
+    """Refuse a table that runs backwards, and ask about one that shows nothing."""
+    if run is None and line.is_assumed:
+        raise direction_question(dataset)
+    if run == "backwards" and line.is_assumed:
+        raise direction_question(dataset, run)
+    taken = f"a higher value taken to mean {'less' if line.cycles else 'more'}"
+    if run == "backwards":
+        raise InputError(
+            f"The panel's score runs backwards in the outcomes of {dataset.name}, with {taken}. "
+            "Check that, and whether the outcomes are coded as the study's were.",
+            "ct",
+        )
+    if run != "unclear":
+        return []
+    text = f"The panel's score shows nothing in the outcomes of {dataset.name}, with {taken}."
+    if dataset.options.ct:
+        return [f"{text} Validate it before relying on a call."]
+    question = (
+        f"{text} Check the outcomes and the samples' order. To bridge all the same, say whether "
+        "the values are Ct or ΔCt"
+    )
+    raise NeedsChoice(question, "ct", ["yes", "no"])
+
+
+def _one_for_each_assay(new: Alignment, line: Rescaling) -> np.ndarray:
+    """Of two probes for one gene, keep the better ranked."""
     by_rank = np.argsort(new.predictor.places_of_inputs)
-    return np.sort(by_rank[~pd.Index(new.preparation.columns[by_rank]).duplicated()])
+    return np.sort(by_rank[~pd.Index(line.preparation.columns[by_rank]).duplicated()])
 
 
 def _on_own_scale(predictor: Predictor) -> Trained:
@@ -81,18 +190,23 @@ def _on_own_scale(predictor: Predictor) -> Trained:
 
 def _expected(predictor: Predictor, outcome: Outcome | None) -> tuple[np.ndarray, np.ndarray]:
     """Each marker's mean and spread on the study's scale, among samples with these outcomes."""
+    if outcome is None:
+        frame = pd.DataFrame(_on_own_scale(predictor).values, dtype=float)
+        return frame.mean().to_numpy(), frame.std().to_numpy()
+    fitted, left = _fitted(predictor, outcome)
+    return fitted.mean(axis=0), np.sqrt(fitted.var(axis=0, ddof=1) + left)
+
+
+def _fitted(predictor: Predictor, outcome: Outcome) -> tuple[np.ndarray, np.ndarray]:
+    """Give the study's usual markers at each sample's outcome, and the variance around them."""
     trained = _on_own_scale(predictor)
     frame = pd.DataFrame(trained.values, dtype=float)
-    if outcome is None:
-        return frame.mean().to_numpy(), frame.std().to_numpy()
     ours = trained.design.outcome
     Z = _terms(ours, ours)
     Y = frame.fillna(frame.mean()).to_numpy()
     slopes = np.linalg.lstsq(Z, Y)[0]
     df_residual = np.maximum(frame.count().to_numpy() - Z.shape[1], 1)
-    left = np.square(Y - Z @ slopes).sum(axis=0) / df_residual
-    fitted = _terms(outcome, ours) @ slopes
-    return fitted.mean(axis=0), np.sqrt(fitted.var(axis=0, ddof=1) + left)
+    return _terms(outcome, ours) @ slopes, np.square(Y - Z @ slopes).sum(axis=0) / df_residual
 
 
 def _terms(outcome: Outcome, study: Outcome) -> np.ndarray:
@@ -105,19 +219,15 @@ def _terms(outcome: Outcome, study: Outcome) -> np.ndarray:
     return np.column_stack([np.ones(len(outcome)), outcome.y])
 
 
-def _source(study: Source, dataset: Dataset, rows: list[int]) -> Source:
+def _source(study: Source, dataset: Dataset, samples: list[str]) -> Source:
     """The study's outcome, with the platform's features and preparation."""
-    used = (
-        as_proposed(replace(dataset, outcome=None)).options_used
-        if dataset.layout
-        else dataset.options_used
-    )
+    used = dataset.options_used
     names = "prepare", "missing", "normalise", "reference", "ct", "species"
     return replace(
         study,
         name=dataset.name,
         options=replace(study.options, **{name: getattr(used, name) for name in names}),
-        samples=[dataset.samples[row] for row in rows],
+        samples=samples,
         features=dataset.features,
         descriptions=dataset.descriptions,
         repeated=dataset.repeated,
@@ -126,15 +236,14 @@ def _source(study: Source, dataset: Dataset, rows: list[int]) -> Source:
     )
 
 
-def _in_words(dataset: Dataset, new: Alignment, count: int, by_outcome: bool) -> str:
-    assert new.preparation
+def _in_words(dataset: Dataset, line: Rescaling, count: int, by_outcome: bool) -> str:
     mix = "which were taken to have the study's mix of outcomes"
     if by_outcome:
         mix = "allowing for their outcomes, so they cannot validate it"
     rough = f"With under {ENOUGH_TO_RESCALE}, that scale is rough."
     return sentences(
-        f"Each marker is taken {steps_in_words(new.preparation, new.cycles, dataset)}, on a scale "
-        f"learned from {counted(count, 'sample')} of {dataset.name}, {mix}.",
+        f"Each marker is taken {steps_in_words(line.preparation, line.cycles, dataset)}, on a "
+        f"scale learned from {counted(count, 'sample')} of {dataset.name}, {mix}.",
         count < ENOUGH_TO_RESCALE and rough,
         "The study's estimate is for its own platform: validate on further samples.",
     )
@@ -149,6 +258,7 @@ def across(predictor: Predictor, bridge: Bridge) -> Predictor:
     panel = bridge.model.preparation.columns[np.argsort(predictor.places_of_inputs[bridge.inputs])]
     others = np.setdiff1d(np.arange(len(bridge.source.features)), panel)
     design = replace(trained.design, sites=None, tables=(), missing_tables=None)
+    ranges, mixes = expectations(bridge.model, values, design)
     notes = [Finding("adjustment", text) for text in bridge.adjustments]
     source = predictor.source
     return replace(
@@ -156,7 +266,8 @@ def across(predictor: Predictor, bridge: Bridge) -> Predictor:
         source=replace(bridge.source, name=source.name, samples=source.samples),
         model=replace(bridge.model, inverse_temperature=predictor.model.inverse_temperature),
         ranking=np.concatenate([panel, others]),
-        ranges=Ranges.of(values, design),
+        ranges=ranges,
+        mixes=mixes.across_bridge(bridge.samples),
         knows_empty_samples=False,
         warnings=(*predictor.warnings, *notes),
         trained=Trained(values, design, None),

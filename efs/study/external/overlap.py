@@ -2,18 +2,18 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from efs.data.dataset import Dataset
 from efs.data.preparation.scaling import Scaling
-from efs.outcomes.base import Blocks
 from efs.runtime.batches import batches
 from efs.study.external.predictor import Predictor
 from efs.study.fingerprint import quarters_of, quartiles_of
-from efs.study.scoring.bridge import Bridge
 
 CHANCE = 0.001  # that a cohort of strangers loses a sample
 SAME = 0.1  # standard deviations, within which a namesake is the same sample
 FEWEST_NAMESAKES = 5
+LEAST_AGREEMENT = 0.25  # a correlation; a drift that two cohorts share gives less
 FEWEST_TO_TELL = 3  # markers; in fewer, strangers' rounded values agree by chance
 MOST_COMPARED = 2000
 FEWEST_SHARED = 16  # of the fingerprint's features; with fewer, the markers' values say more
@@ -38,30 +38,44 @@ def seen_before(
                 break
         return seen & ~np.isnan(values).all(axis=1)
 
-    if bridge := predictor.bridge:
+    if bridge := predictor.bridge:  # its samples count as seen if their outcomes were used
         if new.shape[1] < bridge.values.shape[1]:
             return np.isin(dataset.samples, bridge.source.samples)
-        return _bridged(predictor, bridge, dataset.samples, new)
+        if not len(bridge.values):
+            return np.zeros(len(new), bool)
+        namesakes = pd.Index(bridge.source.samples).get_indexer(dataset.samples)
+        return _alike(new, bridge.values, namesakes, np.arange(len(bridge.values)))
     namesakes = pd.Index(predictor.source.samples).get_indexer(dataset.samples)
     return _alike(new, training, namesakes, subjects)
 
 
-def _bridged(predictor: Predictor, bridge: Bridge, names: list[str], new: np.ndarray) -> np.ndarray:
-    """The bridging samples whose outcomes were used, and the study's own, measured again."""
-    assert predictor.trained
-    seen = np.zeros(len(new), bool)
-    if len(bridge.values):
-        namesakes = pd.Index(bridge.source.samples).get_indexer(names)
-        seen |= _alike(new, bridge.values, namesakes, np.arange(len(bridge.values)))
+def measured_again(predictor: Predictor, names: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """Mark the study's namesakes, if their markers agree beyond chance and beyond their outcomes.
+
+    That finds the study's samples on any platform, and spares another cohort's S1 and S2.
+    """
+    found = np.zeros(len(new), bool)
     namesakes = pd.Index(predictor.source.samples).get_indexer(names)
-    if len(named := np.flatnonzero(namesakes >= 0)) >= FEWEST_NAMESAKES:
-        groups = Blocks(predictor.trained.design.outcome.categories.y[namesakes[named]])
-        ours, theirs = (
-            groups.centred(Scaling.of(values).apply(values))
-            for values in (predictor.trained.values[namesakes[named]], new[named])
-        )
-        seen[named] |= np.sum(ours * theirs) > np.linalg.norm(ours) * np.linalg.norm(theirs) / 2
-    return seen
+    named = np.flatnonzero((namesakes >= 0) & ~np.isnan(new).all(axis=1))
+    if predictor.trained is None or len(named) < FEWEST_NAMESAKES:
+        return found
+    training, design, _ = predictor.trained
+    # Two cohorts may both number their samples by outcome or by site.
+    known = [design.outcome.categories.members, design.outcome.residuals.T]
+    known += [] if design.sites is None else [pd.get_dummies(design.sites).to_numpy()]
+    terms = np.hstack(known).astype(float)[namesakes[named]]
+    scores = np.hstack(
+        [Scaling.of(each).apply(each) for each in (training[namesakes[named]], new[named])]
+    )
+    scores = np.clip(scores, -3, 3).astype(float)
+    slopes, _, rank, _ = np.linalg.lstsq(terms, scores, rcond=1e-5)
+    ours, theirs = np.hsplit(scores - terms @ slopes, 2)
+    agreement = abs(np.sum(ours * theirs))
+    # This is its standard deviation when the samples are shuffled.
+    by_chance = np.sqrt(np.square(ours @ theirs.T).sum() / max(len(named) - rank, 1))
+    least = LEAST_AGREEMENT * np.linalg.norm(ours) * np.linalg.norm(theirs)
+    found[named] = agreement > max(-ndtri(CHANCE / 2) * by_chance, least, 1e-6)
+    return found
 
 
 def _alike(

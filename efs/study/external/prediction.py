@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
 
 from efs.data.asking import without_outcome
 from efs.data.dataset import Dataset
@@ -13,11 +14,11 @@ from efs.data.facts.covariates import Covariates
 from efs.data.facts.subjects import subject_numbers
 from efs.errors import Finding, InputError
 from efs.outcomes import Classes, Values
+from efs.study.external.agreement import direction_question, run_of
 from efs.study.external.alignment import Alignment, Choices, align
-from efs.study.external.checks import checks_of
 from efs.study.external.covariates import new_covariates
 from efs.study.external.predictor import Predictor
-from efs.study.external.rescaling import ENOUGH_TO_RESCALE
+from efs.study.external.rescaling import is_the_studys_assay
 from efs.study.external.subjects import subjects_of
 from efs.study.external.subset import Subset, subset_for
 from efs.study.external.truth import Truth, truth_for
@@ -25,6 +26,10 @@ from efs.study.scoring.diagnosis import at_prevalence, calls
 from efs.study.settings import Proportion
 from efs.typecheck import checked
 from efs.wording import counted, listed, quoted
+
+OK = "ok"
+BORDERLINE = "borderline"
+BACKWARDS = "the panel runs backwards in this cohort"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,7 +40,7 @@ class Prediction:
     ----------
     table : pandas.DataFrame
         `sample`, `predicted`, a probability for each class or any `risk` by the horizon, and
-        `check`: "ok", a doubt, or why there is no call.
+        `check`: "ok", "borderline", a doubt, or why there is no call.
     warnings : tuple of str
     """
 
@@ -51,6 +56,10 @@ class Prediction:
     def __repr__(self) -> str:
         counts = counted(len(self.table), "sample"), counted(len(self.warnings), "warning")
         return "<Prediction of {}, with {}>".format(*counts)
+
+    @property
+    def checks(self) -> pd.Series:
+        return self.table.iloc[:, -1]  # by its place, since a class may be called "check"
 
     @property
     def adjustments(self) -> tuple[str, ...]:
@@ -70,19 +79,11 @@ def predict(
     new = align(predictor, dataset, choices)
     new = replace(new, seen=_of_known_subjects(predictor, dataset, choices, new.seen))
     model = new.predictor.model
-    adjustments = list(new.adjustments)
-
-    warnings = list(predictor.warnings)
-    checks, doubts = checks_of(new, new.predictor.ranges, samples)
     subset = subset_for(predictor.source, dataset)
-    checks[~subset.inside & (checks == "ok")] = "not of the subset that was studied"
-    warnings += [*doubts, *subset.findings]
-    if new.sites is not None:
-        adjustments.append("The samples' sites were taken to be the study's, and allowed for.")
-    warnings += [Finding("adjustment", text) for text in adjustments]
-    if choices.rescale and len(samples) < ENOUGH_TO_RESCALE:
-        text = f"{len(samples)} samples are few to rescale by, so the answers are rough."
-        warnings.append(Finding("few-to-rescale", text))
+    truth = truth_for(predictor, dataset).among((new.reasons == "") & subset.inside)
+    new = _with_direction_checked(new, dataset, truth)
+
+    warnings = [*predictor.warnings, *new.findings, *subset.findings]
     covariates = None
     if predictor.covariates:
         covariates, remarks = new_covariates(predictor, dataset)
@@ -97,10 +98,9 @@ def predict(
 
     facts = None if covariates is None else covariates.values
     outputs = model.outputs(new.values, facts, new.sites)
-    answered = np.array([not check.startswith("no call") for check in checks])
-    outputs[~answered] = np.nan
+    outputs[new.reasons != ""] = np.nan
     predicted = calls(outputs, predictor.outcome, predictor.diagnosis)
-    truth = truth_for(predictor, dataset).among(answered & subset.inside)
+    checks = _checks(new, subset, outputs)
     known = truth.outcome
     if predictor.settings.paired and isinstance(known, Values):
         subjects = subject_numbers(subjects_of(predictor, dataset))[truth.rows]
@@ -119,6 +119,37 @@ def predict(
         alignment=new,
         subset=subset,
     )
+
+
+def _with_direction_checked(new: Alignment, dataset: Dataset, truth: Truth) -> Alignment:
+    """Ask which way rescaled values run, unless the values, the user or the outcomes show it."""
+    if not new.rescaling:
+        return new
+    run = run_of(new.predictor.model, new.values[truth.rows], truth.outcome)
+    is_open = run == "unclear" and not is_the_studys_assay(new.predictor, dataset)
+    is_backwards = run == "backwards" and new.predictor.is_proven
+    if new.rescaling.is_assumed and (is_open or is_backwards):
+        raise direction_question(dataset, run)
+    return replace(new, doubts=np.full_like(new.doubts, BACKWARDS)) if is_backwards else new
+
+
+def _checks(new: Alignment, subset: Subset, outputs: np.ndarray) -> np.ndarray:
+    """Word each sample's check. Of several faults the gravest is given, which is set last."""
+    checks = np.full(len(outputs), OK, object)
+    checks[_are_borderline(new.predictor, outputs)] = BORDERLINE
+    checks[~subset.inside] = "not of the subset that was studied"
+    checks = np.where(new.doubts == "", checks, new.doubts)
+    return np.where(new.reasons == "", checks, "no call: " + new.reasons)
+
+
+def _are_borderline(predictor: Predictor, outputs: np.ndarray) -> np.ndarray:
+    if not predictor.classes:
+        return np.zeros(len(outputs), bool)
+    if test := predictor.diagnosis:
+        chances = outputs[:, predictor.classes.index(test.positive)]
+        return np.abs(logit(chances) - logit(test.threshold_at(None))) < predictor.margin
+    second, first = np.sort(outputs)[:, -2:].T
+    return first < second * np.exp(predictor.margin)
 
 
 def _of_known_subjects(

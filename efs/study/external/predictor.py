@@ -9,6 +9,7 @@ import pandas as pd
 from efs.data.design import Design
 from efs.errors import Finding, InputError
 from efs.outcomes import Classes, Outcome
+from efs.study.external.mixes import Mixes
 from efs.study.external.ranges import Ranges
 from efs.study.fingerprint import Fingerprint
 from efs.study.fitting.model import Model
@@ -21,6 +22,7 @@ from efs.study.source import Source
 from efs.wording import counted
 
 MOST_NUMBER_CODES = 5
+WIDEST_MARGIN = np.log(3)  # odds of three to one are never borderline
 
 
 class Covariate(NamedTuple):
@@ -56,6 +58,7 @@ class Predictor:
     model: Model
     ranking: np.ndarray  # the usable features, with the panel first
     ranges: Ranges
+    mixes: Mixes
     knows_empty_samples: bool
     diagnosis: Diagnosis | None
     verdict: str
@@ -64,6 +67,8 @@ class Predictor:
     bridge: Bridge | None = None
     risk: Risk | None = None
     prevalence: float | None = None  # that the probabilities are for; None for equal classes
+    margin: float = 0  # in log odds: a call that is nearer to the threshold is borderline
+    named_sites: tuple[str, ...] = ()  # those whose name means the same site in any cohort
 
     @classmethod
     def of(cls, study: Results, verdict: str) -> Self:
@@ -73,6 +78,7 @@ class Predictor:
         if design.covariates:
             for name, block in design.covariates.blocks().items():
                 covariates[name] = Covariate.of(design.covariates.levels[name], block)
+        ranges, mixes = expectations(panel.model, panel.training_values, design)
         return cls(
             source=study.source,
             settings=study.settings,
@@ -80,7 +86,8 @@ class Predictor:
             covariates=covariates,
             model=panel.model,
             ranking=panel.ranking,
-            ranges=Ranges.of(panel.training_values, design),
+            ranges=ranges,
+            mixes=mixes,
             knows_empty_samples=panel.knows_empty_samples,
             diagnosis=study.diagnosis,
             verdict=verdict,
@@ -88,6 +95,8 @@ class Predictor:
             trained=Trained(panel.training_values, design, study.fingerprint),
             risk=study.risk,
             prevalence=study.prevalence,
+            margin=_margin(study),
+            named_sites=study.named_sites,
         )
 
     def __repr__(self) -> str:
@@ -117,11 +126,15 @@ class Predictor:
         return bool(self.settings.paired or self.source.options.baseline)
 
     @property
+    def features_to_give(self) -> list[int]:
+        """A table of new samples needs the markers, and then any reference genes."""
+        return list(dict.fromkeys([*self.features, *self.model.preparation.reference]))
+
+    @property
     def names_to_give(self) -> list[str]:
         """The markers and any reference genes, as a table of new samples must have them."""
         source = self.source
-        columns = dict.fromkeys([*self.features, *self.model.preparation.reference])
-        names = [source.features[i] for i in columns]
+        names = [source.features[i] for i in self.features_to_give]
         return [f"{name}__1" if name in source.repeated else name for name in names]
 
     @property
@@ -141,11 +154,13 @@ class Predictor:
         model = self.model.refitted(kept, trained.values, trained.design, self.settings.seed)
         values = trained.values[:, kept]
         lost = np.setdiff1d(self.features, model.preparation.columns)
+        ranges, mixes = expectations(model, values, trained.design)
         return replace(
             self,
             model=model,
             ranking=self.ranking[~np.isin(self.ranking, lost)],
-            ranges=Ranges.of(values, trained.design),
+            ranges=ranges,
+            mixes=mixes.across_bridge(self.bridge.samples) if self.bridge else mixes,
             trained=trained._replace(values=values),
         )
 
@@ -156,6 +171,22 @@ class Predictor:
                 "the whole study.zip."
             )
         return self.trained
+
+
+def expectations(model: Model, values: np.ndarray, design: Design) -> tuple[Ranges, Mixes]:
+    """Describe the training values, for the checks of single samples and of batches."""
+    ranges = Ranges.of(values)
+    adjusted = model.preparation.adjusted(values, design.sites)
+    return ranges, Mixes.of(ranges.scores(adjusted), design)
+
+
+def _margin(study: Results) -> float:
+    """Give the one-sided 95% error of the log odds, from a logistic intercept's information."""
+    if not study.classes:
+        return 0
+    likeliest = np.sort(study.evaluation.probabilities)[:, -2:]
+    information = study.design.n_subjects * likeliest.prod(axis=1).mean()
+    return float(min(1.645 / np.sqrt(information + 1e-12), WIDEST_MARGIN))
 
 
 def _unproven(study: Results) -> list[Finding]:

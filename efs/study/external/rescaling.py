@@ -1,22 +1,26 @@
 """Giving each marker the study's mean and spread, within a cohort on another scale."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr
 
 from efs.data.dataset import Dataset
 from efs.data.options import NeedsChoice
 from efs.data.preparation.fitted import Preparation, fit_preparation
+from efs.data.preparation.scaling import Scaling
 from efs.data.proposal import as_proposed
 from efs.data.reading.parsing.cells import CYCLES
-from efs.data.sample import TYPICAL_CT, Sample
-from efs.errors import InputError
+from efs.data.sample import MOST_ASSAYS, TYPICAL_CT, Sample
+from efs.errors import Finding, InputError
+from efs.study.external.predictor import Predictor
 from efs.wording import counted, listed
 
 FEWEST_TO_RESCALE = 10
 ENOUGH_TO_RESCALE = 20
+TAIL = 0.05  # share of the samples, at either end of a marker, that may be wild
 
 RESCALING = (
     "That assumes that the cohort has much the same mix of outcomes as the study had, and some "
@@ -30,35 +34,119 @@ _STEPS = {
 }
 
 
-def own_preparation(dataset: Dataset) -> Preparation:
+class Basis(NamedTuple):
+    """The samples from which a cohort's own scale is learned."""
+
+    dataset: Dataset  # of those alone
+    rows: np.ndarray  # their places in the cohort
+    preparation: Preparation
+    wild: list[str]  # the samples that were left out for their values
+
+
+@dataclass(frozen=True, eq=False)
+class Rescaling:
+    basis: Basis
+    slope: np.ndarray  # a prepared value times this, plus the next, is on the study's scale
+    intercept: np.ndarray
+    cycles: bool  # a higher value was taken to mean less
+    is_assumed: bool  # neither the values nor the user said which way they run
+
+    @property
+    def preparation(self) -> Preparation:
+        return self.basis.preparation
+
+    @property
+    def findings(self) -> list[Finding]:
+        dataset = self.basis.dataset
+        count = len(dataset.samples)
+        text = (
+            f"Each marker was taken {steps_in_words(self.preparation, self.cycles, dataset)}, and "
+            f"rescaled to the study's mean and spread within {counted(count, 'sample')} of "
+            f"{dataset.name}. {RESCALING}"
+        )
+        findings = [Finding("adjustment", each) for each in (text, *self.left_out)]
+        if count < ENOUGH_TO_RESCALE:
+            text = f"{count} samples are few to rescale by, so the answers are rough."
+            findings.append(Finding("few-to-rescale", text))
+        return findings
+
+    @property
+    def left_out(self) -> list[str]:
+        wild = self.basis.wild
+        return [f"The scale was learned without {listed(wild)}, for wild values."] if wild else []
+
+
+def other_scale_advice(
+    samples: int, remedy: str = "Check the units and the normalisation"
+) -> tuple[str, str | None]:
+    """Word the ways out that so many samples have, and name any option."""
+    if samples >= FEWEST_TO_RESCALE:
+        return f"{remedy}, or rescale within the new cohort.", "rescale"
+    more = f"{FEWEST_TO_RESCALE} samples or more"
+    return f"{remedy}, or first bridge the study to this scale with {more}.", None
+
+
+def basis_of(predictor: Predictor, dataset: Dataset, places: np.ndarray) -> Basis:
+    """Fit the cohort's own preparation, and fit it again without any wild samples."""
     rows = np.flatnonzero((dataset.control_kinds == "") & ~np.isnan(dataset.values).all(axis=1))
     if len(rows) < FEWEST_TO_RESCALE:
         raise InputError(
-            f"Rescaling takes {FEWEST_TO_RESCALE} samples at least, and {dataset.name} has "
-            f"{len(rows)}. Give more samples, or values in the study's units.",
+            f"Learning another scale takes {FEWEST_TO_RESCALE} samples at least, and "
+            f"{dataset.name} has {len(rows)}. Give more samples.",
             "rescale",
         )
-    if dataset.layout:  # its proposal may have looked at the outcome
-        dataset = as_proposed(replace(dataset, outcome=None))
-    return fit_preparation(dataset.values, rows, np.arange(len(dataset.features)), dataset.recipes)
+    basis = _fitted(dataset, rows, [])
+    own = basis.preparation
+    columns = places[predictor.model.preparation.columns]
+    if not (has := np.isin(columns, own.columns)).any():
+        return basis
+    own = own.take(np.searchsorted(own.columns, columns[has]))
+    values = own.values_of(dataset.values, rows)
+    ranges = predictor.ranges
+    farthest = np.abs(ranges.scores(np.array([ranges.least, ranges.most]))).max(axis=0)
+    wild = _wild(np.where(own.is_filled(values), np.nan, values), farthest[has])
+    if not len(wild):
+        return basis
+    return _fitted(dataset, np.delete(rows, wild), [dataset.samples[row] for row in rows[wild]])
 
 
-def rescaled(
-    own: Preparation, study: Preparation, dataset: Dataset
-) -> tuple[np.ndarray, np.ndarray, bool, str]:
-    """A slope and an intercept for each marker, whether it is in qPCR cycles, and what was done."""
-    cycles = _are_cycles(own, study, dataset)
-    sign = 1 if cycles is None else study.directions * (-1 if cycles else 1)
+def _fitted(dataset: Dataset, rows: np.ndarray, wild: list[str]) -> Basis:
+    part = dataset.take(rows)
+    if part.layout:  # its proposal may have looked at the outcome
+        part = as_proposed(replace(part, outcome=None))
+    everything = np.arange(len(rows)), np.arange(len(part.features))
+    return Basis(part, rows, fit_preparation(part.values, *everything, part.recipes), wild)
+
+
+def _wild(values: np.ndarray, farthest: np.ndarray) -> np.ndarray:
+    """Find the few samples with a value far from the rest, and farther than any of the study's.
+
+    A value is far if it lies beyond the others' range by more than that range. Unlike a rule by
+    the median's deviation, this spares the smaller group of a marker with two levels.
+    """
+    frame = pd.DataFrame(values, dtype=float)
+    low = frame.quantile(TAIL, interpolation="higher")
+    high = frame.quantile(1 - TAIL, interpolation="lower")
+    beyond = (frame - frame.clip(low, high, axis=1)).abs() / (high - low).where(high > low)
+    rest = frame.mask(beyond > 1)
+    is_farther = ((frame - rest.mean()) / rest.std()).abs() > farthest
+    worst = beyond.where(is_farther).max(axis=1)
+    return np.sort(worst[worst > 1].nlargest(ceil(2 * TAIL * len(frame))).index.to_numpy())
+
+
+def rescaling(predictor: Predictor, basis: Basis, given: np.ndarray) -> Rescaling:
+    """Find each marker's line to the study's mean and spread. `given` are all samples' values."""
+    own, study = basis.preparation, predictor.model.preparation
+    if predictor.is_of_differences:
+        used = given[basis.rows]
+        own = replace(own, scaling=Scaling.of(used[~np.isnan(used).all(axis=1)]))
+    cycles, is_assumed = _direction(predictor, basis)
+    sign = study.directions * (-1 if cycles else 1)
     if len(list(own.parts())) > 1:
         sign = study.directions * own.directions
     slope = sign * np.abs(study.scaling.scale) / own.scaling.scale
-    said = (
-        f"Each marker was taken {steps_in_words(own, bool(cycles), dataset)}, and rescaled "
-        "to the study's "
-        f"mean and spread within the {counted(len(dataset.samples), 'sample')} of {dataset.name}. "
-        f"{RESCALING}"
-    )
-    return slope, study.scaling.mean - slope * own.scaling.mean, bool(cycles), said
+    intercept = study.scaling.mean - slope * own.scaling.mean
+    return Rescaling(basis._replace(preparation=own), slope, intercept, cycles, is_assumed)
 
 
 def steps_in_words(own: Preparation, cycles: bool, dataset: Dataset) -> str:
@@ -72,23 +160,25 @@ def steps_in_words(own: Preparation, cycles: bool, dataset: Dataset) -> str:
     return steps
 
 
-def _are_cycles(own: Preparation, study: Preparation, dataset: Dataset) -> bool | None:
-    """None if they are on the study's kind of scale, whichever that is."""
-    ours = own.recipe_of(own.columns[0])
+def is_the_studys_assay(predictor: Predictor, dataset: Dataset) -> bool:
+    """Tell whether the table has most of the study's features, and not only its markers."""
+    shared = len({*dataset.features} & {*predictor.source.features})
+    return shared > max(len(predictor.source.features) / 2, len(predictor.names_to_give))
+
+
+def _direction(predictor: Predictor, basis: Basis) -> tuple[bool, bool]:
+    """Tell whether a higher value means less, and whether that is only assumed."""
+    dataset, study = basis.dataset, predictor.model.preparation
+    ours = basis.preparation.recipe_of(basis.preparation.columns[0])
     theirs = study.recipe_of(study.columns[0])
-    if dataset.options.ct or ours.ct:
-        return ours.ct
-    if ours.kind != "none" or not Sample.of(dataset.values[:, slice(*ours.span)]).looks_like_cycles:
-        return False
+    values = dataset.values[:, slice(*ours.span)]
+    if dataset.options.ct or ours.ct or ours.kind != "none" or values.shape[1] > MOST_ASSAYS:
+        return ours.ct, False
+    if not Sample.of(values).looks_like_cycles:
+        return theirs.ct and is_the_studys_assay(predictor, dataset), True
     if theirs.ct or (
         theirs.kind == "none" and TYPICAL_CT < np.median(study.scaling.mean) < CYCLES[1]
     ):
-        return None
-    # Markers that are plentiful in the study take few cycles.
-    levels = pd.DataFrame({"own": own.scaling.mean, "study": study.scaling.mean})
-    r = np.clip(levels.corr().iloc[0, 1], -0.9999, 0.9999)
-    df_residual = len(levels) - 2
-    if df_residual > 0 and stdtr(df_residual, -abs(r) * np.sqrt(df_residual / (1 - r * r))) < 0.01:
-        return bool(r < 0) != theirs.ct
+        return theirs.ct, not theirs.ct
     question = f"The values in {dataset.name} could be qPCR cycles (Ct), where higher means less"
     raise NeedsChoice(f"{question}. Say whether they are", "ct", ["yes", "no"])

@@ -5,13 +5,11 @@ import numpy as np
 from efs.data.dataset import Dataset
 from efs.data.differences import Differences
 from efs.data.facts.column import Fact
-from efs.data.facts.sites import crossed
 from efs.data.facts.subjects import subject_numbers
 from efs.data.facts.visits import is_baseline
 from efs.data.options import NeedsChoice
 from efs.errors import InputError
 from efs.study.external.predictor import Predictor
-from efs.wording import listed
 
 
 def subjects_of(predictor: Predictor, dataset: Dataset) -> Fact:
@@ -59,30 +57,3 @@ def in_their_places(differences: Differences, values: np.ndarray) -> np.ndarray:
     if len(differences):
         result[differences.rows[differences.places]] = differences.of(values[differences.rows])
     return result
-
-
-def sites_for(
-    predictor: Predictor, dataset: Dataset, differences: Differences | None
-) -> np.ndarray:
-    """The samples' sites, which the user has said are the study's."""
-    offsets = predictor.model.preparation.sites
-    if not offsets:
-        raise InputError(
-            "The study allowed for no sites, so these cannot be its sites.", "same_sites"
-        )
-    headings = [dataset.options.site] if dataset.options.site else predictor.source.site_headings
-    facts = dataset.facts
-    found = [facts.find(heading) or facts.find("site") for heading in headings]
-    if not all(found):
-        raise InputError(
-            f"{dataset.name} has no column {listed(headings)}. Name its sites.", "site"
-        )
-    sites = crossed(list(filter(None, found))).astype(object)
-    if differences:
-        sites[differences.rows[differences.places]] = differences.sites_among(
-            sites[differences.rows]
-        )
-    if not np.isin(sites, offsets.names).any():
-        text = f"No sample is of the study's sites, which were {listed(offsets.names)}."
-        raise InputError(text, "same_sites")
-    return sites

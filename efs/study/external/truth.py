@@ -14,7 +14,6 @@ from efs.data.facts.follow_up import survival_choices
 from efs.data.facts.labels import obvious_label
 from efs.data.facts.outcome import Reading, read_outcome
 from efs.data.facts.status import YES, endpoint_of
-from efs.data.facts.units import DAYS
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.reading.parsing.cells import is_number
 from efs.data.reading.parsing.grid import texts_of
@@ -23,6 +22,7 @@ from efs.errors import Finding, InputError
 from efs.outcomes import Classes, Outcome, Survival, Values
 from efs.study.external.predictor import Predictor
 from efs.study.external.reading import in_unit
+from efs.study.external.times import in_the_studys_unit
 from efs.study.source import Source
 from efs.wording import listed, quoted
 
@@ -56,7 +56,7 @@ def truth_for(predictor: Predictor, dataset: Dataset) -> Truth:
             return _classes(predictor.source, trained, dataset, facts)
         if isinstance(trained, Values):
             return _values(predictor.source, trained, dataset, facts)
-        return _survival(predictor.source, trained, dataset, facts)
+        return _survival(predictor, dataset, facts)
     except InputError as error:
         return Truth.none(copy(error))
 
@@ -130,7 +130,8 @@ def _values(source: Source, trained: Values, dataset: Dataset, facts: Facts) -> 
     return _found(found, source)
 
 
-def _survival(source: Source, trained: Survival, dataset: Dataset, facts: Facts) -> Truth:
+def _survival(predictor: Predictor, dataset: Dataset, facts: Facts) -> Truth:
+    source = predictor.source
     own = dataset.options
     had = source.options
     if own.time or own.event:
@@ -147,11 +148,8 @@ def _survival(source: Source, trained: Survival, dataset: Dataset, facts: Facts)
     found = read_outcome(facts, options, dataset.samples)
     _ask_if_reversed(found, had, facts, said=own.event_code is not None)
     assert isinstance(found.outcome, Survival)
-    times = found.outcome.times
-    if found.outcome.unit and trained.unit:
-        times = times * (DAYS[found.outcome.unit] / DAYS[trained.unit])
-    outcome = replace(found.outcome, times=times, unit=trained.unit or found.outcome.unit)
-    return _found(found._replace(outcome=outcome), source)
+    outcome, remarks = in_the_studys_unit(found.outcome, predictor, own, bool(found.options.start))
+    return _found(found._replace(outcome=outcome, findings=[*found.findings, *remarks]), source)
 
 
 def _same_endpoint(had: ReadOptions, facts: Facts) -> tuple[str, str] | None:

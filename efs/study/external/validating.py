@@ -18,11 +18,13 @@ from efs.data.facts.subjects import subject_numbers
 from efs.data.options import ReadOptions
 from efs.data.participants import LEFT_BY_CHECKS, participants_of
 from efs.errors import Finding, InputError
-from efs.study.external.alignment import Alignment
+from efs.study.external.alignment import LONE, NO_CHANGE, Alignment
+from efs.study.external.checks import OTHER_SCALE
 from efs.study.external.equation import equation, equation_table
 from efs.study.external.prediction import Prediction
 from efs.study.external.predictor import Predictor
 from efs.study.external.ranges import OFF_SCALE
+from efs.study.external.rescaling import other_scale_advice
 from efs.study.external.subjects import subjects_of
 from efs.study.external.truth import Truth, truth_for
 from efs.study.scoring.evaluation import FEW_SUBJECTS
@@ -40,11 +42,12 @@ def validate(
     predictor.require_samples("A validation")
     new = prediction.alignment
     left_out = check_samples_kept(dataset)
-    if np.mean(prediction.table.iloc[:, -1] == OFF_SCALE) > MOST_OFF_SCALE:
+    if np.mean(np.isin(new.reasons, [OFF_SCALE, OTHER_SCALE])) > MOST_OFF_SCALE:
+        advice, option = other_scale_advice(len(dataset.samples))
         raise InputError(
             f"Many samples of {dataset.name} lie far from the study's scale, and get no call, so "
-            "there is no score. Give the study's units, or rescale within the new cohort.",
-            "rescale",
+            f"there is no score. {'' if new.rescaling else advice}".strip(),
+            None if new.rescaling else option,
         )
     truth = prediction.truth.among(~new.seen & ~left_out.rows)
     if truth.outcome is None or not truth.outcome.varies:
@@ -87,7 +90,7 @@ def validate(
         values=new.given[rows],
         offsets=offsets,
         adjustments=(*map(str, prediction.adjustments), *_translations(dataset.options)),
-        remarks=tuple(dict.fromkeys(map(str, remarks))),
+        remarks=tuple(dict.fromkeys(remarks)),
         other_scale=any(text.code == "scale" for text in prediction.warnings),
         evaluation=evaluation,
         diagnosis=diagnosis,
@@ -117,7 +120,7 @@ def _notes(predictor: Predictor, dataset: Dataset) -> Facts:
 
 def _equation(new: Alignment) -> Equation | None:
     """Of a weighted sum that was not applied as the study has it."""
-    is_changed = new.preparation or len(new.found) < len(new.markers)
+    is_changed = new.rescaling or len(new.found) < len(new.markers)
     if new.model.kind != "linear" or not is_changed:
         return None
     table = equation_table(new.predictor, new.model)
@@ -138,7 +141,7 @@ def _refuse_unanswered_outcomes(
     assert everyone.outcome is not None
     lost = ~np.isin(everyone.rows, prediction.truth.rows)
     if predictor.is_of_differences:  # a baseline has no answer of its own
-        lost &= prediction.alignment.unanswered[everyone.rows] == ""
+        lost &= ~np.isin(prediction.alignment.reasons[everyone.rows], [LONE, NO_CHANGE])
     cause = "get no call, as their markers are missing or far from the study's scale"
     refuse_uneven_loss(everyone.outcome.states, lost, cause, "Check their values.")
 

@@ -18,3 +18,4 @@ class Bridge:
     intercept: np.ndarray
     values: np.ndarray  # those samples × the inputs, prepared
     adjustments: tuple[str, ...]
+    samples: int  # from which the scale was learned

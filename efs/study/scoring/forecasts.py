@@ -9,7 +9,6 @@ import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
-from efs.data.design import Design
 from efs.outcomes.survival import Survival
 from efs.study.fitting.model import calibrated
 from efs.study.scoring.calibration import cross_fitted, log_hazards

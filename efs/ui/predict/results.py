@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -14,14 +15,14 @@ from efs.charts.cohorts import MOST_MARKERS, markers_by_outcome, markers_in_both
 from efs.data.dataset import Dataset
 from efs.data.facts.subset import levels_meeting
 from efs.data.names import labels_of, with_labels
-from efs.data.options import NeedsChoice
+from efs.data.options import CHOICES, NeedsChoice
 from efs.errors import Finding, InputError
 from efs.outcomes.survival import Survival
 from efs.report import wording
-from efs.study.external.alignment import profile_note
-from efs.study.external.prediction import Prediction
+from efs.study.external.prediction import BORDERLINE, OK, Prediction
 from efs.study.external.predictor import Predictor
-from efs.study.external.rescaling import RESCALING
+from efs.study.external.preparing import profile_note
+from efs.study.external.rescaling import FEWEST_TO_RESCALE, RESCALING
 from efs.study.external.truth import Truth
 from efs.study.scoring.subgroups import subgroup_choices
 from efs.study.scoring.validation import Validation
@@ -35,7 +36,7 @@ from efs.ui.predict import help as tips
 from efs.ui.predict.inputs import answer_question
 from efs.ui.predict.state import Answer, PredictState
 from efs.ui.shell.workspace import Workspace
-from efs.ui.study.actions import REFUSAL, offer_model, save_button
+from efs.ui.study.actions import offer_model, save_button
 from efs.ui.study.stages import Stages
 from efs.ui.study.state import amend_study, current_study
 from efs.ui.widgets.chart import show_chart
@@ -75,19 +76,25 @@ def show_answer(workspace: Workspace, predictor: Predictor, answer: Answer) -> N
         (st.success if holds else st.warning)(f"**{escape(validation.headline)}**")
         st.caption(escape(validation.details))
     elif prediction:
-        st.success(f"**{escape(_tally(predictor, answer.dataset, prediction))}**")
+        holds = predictor.is_proven and prediction.checks.isin([OK, BORDERLINE]).all()
+        holds = holds and (prediction.checks == OK).any()
+        tally = _tally(predictor, answer.dataset, prediction)
+        (st.success if holds else st.warning)(f"**{escape(tally)}**")
     elif refusal:
         st.warning(escape(refusal.message), icon=":material/help:")
     said = _findings(answer)
     show_findings(said, labels_of(predictor.source.features, predictor.source.symbols))
-    other_scale = any(finding.code in ("scale", "far") for finding in said)
-    _choices(workspace.state(PredictState), predictor, answer, other_scale)
+    state = workspace.state(PredictState)
+    if state.bridge_refusal:
+        text = f"The scale was not kept. {state.bridge_refusal.message}"
+        st.warning(escape(text), icon=":material/help:")
+    _choices(state, predictor, answer, any(finding.option == "rescale" for finding in said))
     if prediction is None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         if study and validation:
             _offer_validation(workspace, study, validation)
-        if study and prediction.alignment.preparation:
+        if study and prediction.alignment.rescaling:
             _offer_bridge(workspace, study, answer.dataset)
         offer_csv(
             "Download the predictions", prediction.table.copy, "predictions.csv", tips.DOWNLOAD
@@ -116,13 +123,21 @@ def _findings(answer: Answer) -> list[Finding]:
 
 def _tally(predictor: Predictor, dataset: Dataset, prediction: Prediction) -> str:
     answered = ~np.isnan(prediction.outputs[:, 0])
+    if not answered.any():
+        return f"No sample of {dataset.name} gets a call."
     parts = ["all were predicted" if answered.all() else f"{answered.sum():,} predicted"]
     if predictor.classes:
         calls = Counter(prediction.table.iloc[answered, 1])
         parts = [f"{count:,} called {quoted(name)}" for name, count in calls.most_common(6)]
     if not answered.all():
         parts.append(f"{np.sum(~answered):,} with no call")
-    return f"Of {counted(len(answered), 'sample')} in {dataset.name}: {', '.join(parts)}."
+    borderline = np.sum(prediction.checks == BORDERLINE)
+    doubtful = answered.sum() - borderline - np.sum(prediction.checks == OK)
+    return sentences(
+        f"Of {counted(len(answered), 'sample')} in {dataset.name}: {', '.join(parts)}.",
+        borderline and f"{borderline:,} {'are' if borderline > 1 else 'is'} borderline.",
+        doubtful and f"{doubtful:,} {'are' if doubtful > 1 else 'is'} in doubt.",
+    )
 
 
 def _offer_bridge(workspace: Workspace, study: Study, dataset: Dataset) -> None:
@@ -132,7 +147,7 @@ def _offer_bridge(workspace: Workspace, study: Study, dataset: Dataset) -> None:
         try:
             bridged = study.bridged(dataset, drop_absent=state.choices.drop_absent)
         except InputError as error:
-            st.session_state[REFUSAL] = error.message
+            state.bridge_refusal = copy(error)
             return
         amend_study(workspace, study, lambda now: replace(now, bridge=bridged.bridge))
         state.take(None)
@@ -169,7 +184,8 @@ def _offer_validation(workspace: Workspace, study: Study, validation: Validation
         each.is_like(validation) and each.warnings == validation.warnings
         for each in study.validations
     ):
-        save_button(study)
+        if not study.bridge:  # the line about the bridge has this button
+            save_button(study)
         st.caption("This validation is in the study and its report.", width="content")
     else:
         st.button("Add this validation to the study", "predict.add", on_click=add, type="primary")
@@ -177,7 +193,8 @@ def _offer_validation(workspace: Workspace, study: Study, validation: Validation
 
 def _choices(state: PredictState, predictor: Predictor, answer: Answer, other_scale: bool) -> None:
     """Each appears only where these samples call for it."""
-    option = answer.refusal and answer.refusal.option
+    refusal = state.bridge_refusal or answer.refusal
+    option = refusal and refusal.option
     prediction = answer.prediction
     chosen = state.choices
 
@@ -189,31 +206,33 @@ def _choices(state: PredictState, predictor: Predictor, answer: Answer, other_sc
 
     if chosen.drop_absent or option == "drop_absent":
         tick("Refit the model without the absent markers", name="drop_absent", help=tips.DROP)
-    if predictor.model.preparation.sites and (
-        chosen.same_sites or answer.dataset.facts.having("site")
-    ):
+    may_be_same = prediction and any(text.option == "same_sites" for text in prediction.warnings)
+    if chosen.same_sites or may_be_same:
         tick("These are the study's own sites or batches", name="same_sites", help=tips.SAME_SITES)
     elsewhere = prediction and any(
         m.by in ("symbol", "orthologue") for m in prediction.alignment.markers
     )
+    elsewhere = (
+        elsewhere and not predictor.bridge and len(answer.dataset.samples) >= FEWEST_TO_RESCALE
+    )
+    line = prediction.alignment.rescaling if prediction else None
     if chosen.rescale or other_scale or elsewhere or option == "rescale":
         tick("Rescale each marker within the new cohort", name="rescale", help=tips.RESCALE)
         if not chosen.rescale:
             st.caption(RESCALING)
-    if isinstance(answer.refusal, NeedsChoice):
-        answer_question(state, answer.refusal)
+    if isinstance(refusal, NeedsChoice):
+        answer_question(state, refusal)
     elif chosen.rescale and answer.dataset.recipe.kind == "none":
         bound(
             st.checkbox,
             "Higher values mean less, as with Ct or ΔCt",
             key="predict.ct",
-            value=bool(prediction and prediction.alignment.cycles),
+            value=bool(line and line.cycles),
             save=lambda on: state.say(ct="yes" if on else "no"),
             help=tips.CYCLES,
         )
-    if chosen.rescale and prediction and prediction.alignment.cycles:
-        used = prediction.alignment.preparation
-        genes = [answer.dataset.features[i] for i in (used.reference if used else ())]
+    if chosen.rescale and line and line.cycles:
+        genes = [answer.dataset.features[i] for i in line.preparation.reference]
 
         def edit(added: list[str], removed: list[str]) -> None:
             names = edited(state.options.reference or genes, added, removed)
@@ -234,6 +253,7 @@ def _choices(state: PredictState, predictor: Predictor, answer: Answer, other_sc
     if prediction and isinstance(state.samples, Origin):
         with st.container(horizontal=True):
             _choose_event(state, answer.dataset, prediction.truth)
+            _choose_units(state, predictor, prediction)
             _choose_subsets(state, predictor, answer)
 
 
@@ -249,6 +269,31 @@ def _choose_event(state: PredictState, dataset: Dataset, truth: Truth) -> None:
             edit=lambda *edit: state.say(event_code=",".join(edited(codes, *edit)) or None),
             help=data_tips.EVENT,
             width=260,
+        )
+
+
+def _choose_units(state: PredictState, predictor: Predictor, prediction: Prediction) -> None:
+    """Offer the units of time where one was assumed, converted or chosen."""
+
+    def save(name: str, unit: str | None) -> None:
+        state.say(**{name: unit})
+
+    study = predictor.outcome
+    is_stated = any(text.code == "time-unit" for text in prediction.warnings)
+    if not isinstance(study, Survival) or not (is_stated or state.options.time_unit):
+        return
+    labels = {"time_unit": "These times are in"}
+    labels |= {} if study.unit else {"study_time_unit": "The study's times were in"}
+    for name, label in labels.items():
+        bound(
+            partial(st.selectbox, index=None),
+            label,
+            CHOICES["time_unit"],
+            key=f"predict.{name}",
+            value=getattr(state.options, name),
+            save=partial(save, name),
+            placeholder="As assumed",
+            width=220,
         )
 
 

@@ -34,6 +34,7 @@ _SETTLED_HERE = (
     "baseline",
     "match",
 )
+_SAID_HERE = ("ct", "reference", "match", "restore", "time_unit", "study_time_unit")
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +55,7 @@ class PredictState:
     choices: Choices = field(default_factory=Choices)
     by: tuple[str, ...] = ()  # the columns of subgroups, for a validation
     question: NeedsChoice | None = None
+    bridge_refusal: InputError | None = None  # of the latest try to keep these samples' scale
     asked: tuple = ()  # what the latest job was given
     read: tuple[tuple, Dataset] | None = None  # the same for the latest reading, and its result
 
@@ -120,7 +122,7 @@ def keep_up(workspace: Workspace, predictor: Predictor) -> None:
     if state.samples is None or state.asked == asked:
         return
     state.asked = asked
-    state.question = None
+    state.question = state.bridge_refusal = None
     long = isinstance(state.samples, Origin) and state.samples.size > LARGE_BYTES
     work = partial(_answer, workspace, predictor, copy(state))
     workspace.start(SAMPLES, work, long=long).ended.wait(QUICK_SECONDS)
@@ -152,12 +154,8 @@ def _answer(workspace: Workspace, predictor: Predictor, given: PredictState, job
 def _read(workspace: Workspace, predictor: Predictor, given: PredictState, job: Job) -> Dataset:
     if not isinstance(origin := given.samples, Origin):
         assert origin
-        options = replace(
-            origin.options,
-            ct=given.options.ct,
-            reference=given.options.reference,
-            match=given.options.match,
-        )
+        said = {name: value for name in _SAID_HERE if (value := getattr(given.options, name))}
+        options = replace(replace(origin.options, ct=None, reference=()), **said)
         return as_new_samples(predictor.source, replace(origin, options=options))
     if given.read and given.read[0] == (predictor.source, origin, given.options):
         return given.read[1]
@@ -179,4 +177,5 @@ def _with_outcome_of(dataset: Dataset, predictor: Predictor, options: ReadOption
     if dataset.labels is not None:
         return replace(options, label=dataset.label_name)
     code = options.event_code or dataset.options.event_code
-    return replace(options.with_outcome_of(dataset.options), event_code=code)
+    unit = options.time_unit or dataset.options.time_unit
+    return replace(options.with_outcome_of(dataset.options), event_code=code, time_unit=unit)
