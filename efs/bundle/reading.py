@@ -178,7 +178,8 @@ def _validation(manifest: schema.Manifest, arrays: Arrays, number: int, model: M
         *entries([np.arange(n)]), outputs, [1], **asdict(saved.evaluation)
     )
     values = arrays.numbers(f"{folder}/values", (n, found), finite=False)
-    stated["prevalence"] = Settings.from_json(manifest.settings).prevalence
+    if manifest.version < 4:
+        stated["prevalence"] = Settings.from_json(manifest.settings).prevalence
     return Validation(**stated, design=design, values=values, offsets=offsets)
 
 
@@ -290,7 +291,7 @@ def _markers(saved: schema.Manifest, arrays: Arrays, panel: Panel, design: Desig
     figures = arrays.numbers("panel/effects", (panel.size, len(COLUMNS)), finite=False)
     table = pd.DataFrame(figures, panel.features, COLUMNS)
     require(table["highest"].dropna().isin(range(design.outcome.n_outputs)).all(), "panel/effects")
-    return Markers(table, saved.effects, design.outcome)
+    return Markers(table, saved.effects, design)
 
 
 def _bridge(saved: schema.Bridge, arrays: Arrays, model: Model, design: Design) -> Bridge:
@@ -306,7 +307,9 @@ def _bridge(saved: schema.Bridge, arrays: Arrays, model: Model, design: Design) 
     if source.samples:
         values = own.numbers("values", (len(source.samples), *shape), finite=False)
     intercept = own.numbers("intercept", shape)
-    return Bridge(source, reading, inputs, slope, intercept, values, saved.adjustments)
+    return Bridge(
+        source, reading, inputs, slope, intercept, values, saved.adjustments, saved.samples
+    )
 
 
 def _fingerprint(saved: schema.Data, arrays: Arrays) -> Fingerprint:

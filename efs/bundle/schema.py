@@ -12,6 +12,7 @@ from efs.data.participants import Participants
 from efs.outcomes.base import Kind
 from efs.study.external.predictor import Covariate
 from efs.study.fitting.model import ModelKind
+from efs.study.markers.pathways import PathwaySummary
 from efs.study.markers.table import EffectScale
 from efs.study.results import MethodsSection
 from efs.study.scoring.diagnosis import Diagnosis
@@ -22,6 +23,7 @@ from efs.study.scoring.risk import Risk
 from efs.study.scoring.secondary import Performance, SecondaryAnalysis
 from efs.study.scoring.subgroups import Groups, SiteScore, Subgroups
 from efs.study.scoring.validation import Equation, MarkerMatch
+from efs.study.settings import Proportion
 from efs.typecheck import NonNegative
 
 FORMAT = "mlp-efs study"
@@ -131,12 +133,15 @@ class Validation(Struct):
     participants: Participants | None = None
     groups: Groups = {}
     subset: str = ""
+    prevalence: Proportion | None = None
+    as_given: bool = False
 
 
 class Bridge(Struct):
     data: Data
     model: Model
     adjustments: tuple[str, ...]
+    samples: Annotated[int, Meta(ge=1)] = 20  # format 3 did not count them, but advised so many
 
 
 class Manifest(Struct):
@@ -168,11 +173,14 @@ class Manifest(Struct):
     learning: LearningCurve | None = None
     bridge: Bridge | None = None
     risk: Risk | None = None
+    pathways: PathwaySummary | None = None
     subgroups: tuple[Subgroups, ...] = ()
     tables: dict[str, Performance] = {}
     explanations: tuple[Explanation, ...] = ()
     is_finished: bool = True
     missing_tables: list[Position] = field(default=[], name="patterns")
+    class_shares: dict[str, Proportion] = {}
+    named_sites: tuple[str, ...] = ()
 
 
 class ModelFile(Struct):
@@ -182,10 +190,14 @@ class ModelFile(Struct):
     data: Data  # with no samples
     covariates: dict[str, Covariate]
     model: Model
-    smallest_group: Annotated[int, Meta(ge=1)]
     typical: float
     knows_empty_samples: bool
     diagnosis: Diagnosis | None
     verdict: str
     warnings: list[tuple[str, str]]  # code and text
     risk: Risk | None = None
+    prevalence: Proportion | None = None
+    margin: NonNegative = 0
+    named_sites: tuple[str, ...] = ()
+    independent: Annotated[float, Meta(gt=0)] = 1
+    smallest_group: Annotated[int, Meta(ge=1)] = 1  # only format 3 has this

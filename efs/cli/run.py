@@ -74,7 +74,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for name in ("specificity", "sensitivity"):
         text = f"set the threshold for this {name}, such as 0.9"
         wanted.add_argument(f"--{name}", type=float, metavar="S", help=text)
-    parser.add_argument("--prevalence", type=float, metavar="P", help="for predictive values")
+    parser.add_argument(
+        "--prevalence",
+        type=float,
+        metavar="P",
+        help="the positive class's share, for probabilities (default: the samples')",
+    )
     parser.add_argument(
         "--horizon",
         type=float,
@@ -212,6 +217,7 @@ def _in_words(study: Study) -> str:
         table["feature"] = [study.source.label_of(i) for i in study.panel.features[:_ROWS_SHOWN]]
         shares = table["chosen_by_folds"].map("{:.2f}".format)
         table["chosen_by_folds"] = shares.replace("nan", "pinned")
+        table = table.rename(columns={"correlation": study.markers.measure.lower()})
         lines += ["", table.to_string(index=False, float_format="{:.2f}".format)]
         if (more := study.panel.size - _ROWS_SHOWN) > 0:
             lines.append(f"… and {more:,} more, which --out and --json give.")

@@ -2,20 +2,26 @@
 
 from collections.abc import Iterable, Mapping
 
+import numpy as np
+from scipy.special import expit, logit
+
 from efs.charts.markers import MOST_IN_A_FOREST
 from efs.charts.panel import MAX_NAMED_ROWS
 from efs.methods.registry import PAPER, RECOMMENDED
 from efs.outcomes import Outcome
 from efs.outcomes.survival import Survival
 from efs.study.external.predictor import Predictor
+from efs.study.markers.pathways import PathwaySummary
 from efs.study.scoring.comparison import Comparison
 from efs.study.scoring.diagnosis import Diagnosis
 from efs.study.scoring.evaluation import SIGNIFICANCE
 from efs.study.scoring.forecasts import Forecasts
 from efs.study.scoring.held_out import HeldOut, comparable
+from efs.study.scoring.validation import Validation
 from efs.study.scoring.words import error_in_words
 from efs.study.study import Study
-from efs.study.views.methods_section import paper_values
+from efs.study.views.class_tables import roc_curve
+from efs.study.views.methods_section import adjusted_for, paper_values
 from efs.wording import counted, listed, points, quoted, sentences
 
 PRIVACY = (
@@ -41,16 +47,19 @@ DECOYS = (
     "high as the panel, or the number of markers without evidence of their own (q of 0.1 or "
     "more), whichever is larger."
 )
-PANEL = "q is the false discovery rate at which a marker is found, among all features."
+PANEL = (
+    "q is the false discovery rate at which a marker is found, among all features. Chosen by folds "
+    "is the share of the training sets whose panel had the marker, or a near copy of it."
+)
 RISK_GROUPS = (
     "Kaplan–Meier curves with 95% bands, cut at the median score in training, or at each site's. "
     "Ticks mark where follow-up ended without the event."
 )
 HELD_OUT = {  # a title, and a caption
-    "value": ("Predictions", "Each sample's mean held-out prediction; the line is perfect."),
+    "value": ("Predictions", "Each sample's mean held-out prediction; on the line, it is exact."),
     "survival": (
         "Kaplan–Meier curves",
-        f"{RISK_GROUPS} The scores are held-out ones at the panel's size; unlike the verdict, the "
+        f"{RISK_GROUPS} The scores are held-out ones at the panel's size; unlike the C-index, the "
         "hazard ratio does not allow for having picked that.",
     ),
 }
@@ -64,13 +73,8 @@ OVERLAP = (
     "method's folds with each other: the higher it is, the steadier the list."
 )
 PINS = "Every method and every fold was given the pinned features, so they agree on those."
-ROC = "ROC curve of every held-out test, with each sample counted once."
-CONFUSION = (
-    "Calls, as percentages of each true class, on held-out samples, at the study's threshold. "
-    "They are those of the panel's size, before allowing for having picked it."
-)
 SITES = (
-    "Each site is predicted by a panel that was chosen and trained on the others. The verdict's "
+    "Each site is predicted by a panel that was chosen and trained on the others. The overall "
     "interval holds for these sites; their spread shows what another might give."
 )
 VALIDATION = (
@@ -100,36 +104,100 @@ def answers_note(predictor: Predictor) -> str:
             "orders samples, and is no probability."
         )
     text = "The probabilities take all classes to be equally common, so they are no patient's risk."
-    if prevalence := predictor.settings.prevalence:
-        text = f"The probabilities are for a prevalence of {100 * prevalence:g}%; the calls stay."
+    if (test := predictor.diagnosis) and predictor.prevalence:
+        whose = "the stated" if predictor.settings.prevalence else "the study's own"
+        text = (
+            f"The probabilities are for samples of which {100 * predictor.prevalence:.3g}% are "
+            f"{quoted(test.positive)}, {whose} prevalence."
+        )
     if predictor.model.inverse_temperature is None:
         text += " In this older study they are not calibrated."
-    return f"{text} {threshold_note(predictor.diagnosis)}".strip()
+    return sentences(text, threshold_note(test, predictor.prevalence), _borderline_note(predictor))
 
 
-def threshold_note(test: Diagnosis | None) -> str:
-    if not test or test.threshold is None:
+def _borderline_note(predictor: Predictor) -> str:
+    if not predictor.margin:
+        return ""
+    if not (test := predictor.diagnosis):
+        odds = np.exp(predictor.margin)
+        return f"A call is borderline unless it is {odds:.2g} times as likely as the next."
+    middle = logit(test.threshold_at(predictor.prevalence))
+    low, high = 100 * expit(middle + np.array([-1, 1]) * predictor.margin)
+    return f"From {low:.3g}% to {high:.3g}%, the call is borderline."
+
+
+def threshold_note(test: Diagnosis | None, prevalence: float | None) -> str:
+    if not test:
         return ""
     return (
         f"A sample is called {quoted(test.positive)} if that has a probability over "
-        f"{test.threshold:.1%} with both classes equally common."
+        f"{100 * test.threshold_at(prevalence):.3g}%."
+    )
+
+
+def _picked(held: HeldOut, test: Diagnosis | None) -> str:
+    """Name what was chosen on these samples, which the reported figures allow for."""
+    choices = {
+        "the size": len(held.sizes) > 1,
+        "the threshold": test and test.threshold is not None,
+    }
+    return "" if held.external else " and ".join(name for name, was in choices.items() if was)
+
+
+def roc_caption(held: HeldOut, test: Diagnosis | None) -> str:
+    """Describe the curve, and say why the reported sensitivity is not on it, if it is not."""
+    are_several = len(held.parts) > 1
+    group = "sites" if held.design.missing_tables is None else "groups of comparable samples"
+    text = "ROC curve" if held.external else "ROC curve of the held-out predictions"
+    text += "" if test else ", for each class against the rest"
+    text += f", averaged over the {group}." if are_several else "."
+    if not test:
+        return text
+    text += " The star is the reported sensitivity and specificity."
+    false_rate, true_rate, _ = roc_curve(
+        held, held.design.outcome.categories.names.index(test.positive)
+    )
+    if not false_rate.size:
+        return text
+    low, high = np.interp(
+        1 - test.specificity.value + np.array([-0.005, 0.005]), false_rate, true_rate
+    )
+    found = points(test.sensitivity.value)
+    if points(low) <= found <= points(high):
+        return text
+    causes = [f"allows for having picked {picked}"] if (picked := _picked(held, test)) else []
+    causes += [f"has one threshold for all {group}"] if are_several else []
+    return (
+        f"{text} At that specificity the curve has a sensitivity of "
+        f"{points(low if found < points(low) else high)}%, and the star {found}%, because the star "
+        f"{' and '.join(causes) or 'is a mean over bootstrap draws'}."
+    )
+
+
+def confusion_caption(held: HeldOut, test: Diagnosis | None) -> str:
+    picked = _picked(held, test)
+    causes = [f"do not allow for having picked {picked}"] if picked else []
+    causes += (
+        ["count every sample alike, whatever its site or tables"] if len(held.parts) > 1 else []
+    )
+    return sentences(
+        "Numbers of" if held.external else "Numbers of held-out",
+        "samples by true and predicted class, shaded by their share of the true class.",
+        len(held.rows) > len(held.tested) and "They are means over each sample's repeated tests.",
+        causes and f"Unlike the reported estimates, they {', and '.join(causes)}.",
     )
 
 
 def diagnosis_note(study: Study) -> str:
     test = study.diagnosis
-    picked = []
-    if len(study.evaluation.candidates) > 1:
-        picked.append("the size")
-    if test and test.threshold is not None:
-        picked.append("the threshold")
+    picked = _picked(study.held_out, test)
     return sentences(
         f"For {quoted(test.positive)}, on" if test else "On",
         "held-out samples, with 95% intervals.",
-        picked and f"They allow for having picked {' and '.join(picked)}.",
+        picked and f"They allow for having picked {picked}.",
         study.design.covariates
         and f"Unless marked, they are of the panel with {listed(study.design.covariates.levels)}.",
-        threshold_note(test),
+        threshold_note(test, study.prevalence),
     )
 
 
@@ -140,6 +208,22 @@ def forecast_captions(
     at = f"At the {'stated' if prevalence else 'sample’s own'} prevalence, {share}."
     if is_risk:
         at = f"Allowing for censoring, {share} had {forecasts.event}."
+    return _forecast_captions(forecasts, at)
+
+
+def validation_captions(validation: Validation) -> dict[str, str]:
+    if not (found := validation.forecasts):
+        return {}
+    if not (validation.diagnosis and validation.as_given):
+        return forecast_captions(found, validation.prevalence, bool(validation.risk))
+    return _forecast_captions(
+        found,
+        f"The probabilities are for a prevalence of {100 * (validation.prevalence or 0.5):.3g}%, "
+        f"and this cohort's is {100 * found.share:.3g}%.",
+    )
+
+
+def _forecast_captions(forecasts: Forecasts, at: str) -> dict[str, str]:
     helps = "the panel helps where it lies above both others"
     if forecasts.covariates_alone:
         helps = "the panel adds only where its line lies above the covariates' and both others"
@@ -167,7 +251,7 @@ def forest_caption(study: Study) -> str:
     return sentences(
         "Each marker's effect, with its 95% interval. These samples chose the markers, so the "
         "effects are overestimates.",
-        study.design.covariates and "They allow for the covariates.",
+        adjusted_for(study.design) and f"They are adjusted for {adjusted_for(study.design)}.",
         study.panel.size > MOST_IN_A_FOREST and f"These are the first {MOST_IN_A_FOREST}.",
     )
 
@@ -185,12 +269,21 @@ def no_panel(study: Study) -> str:
     )
 
 
+def pathways_note(pathways: PathwaySummary) -> str:
+    return sentences(
+        "The tests use all measured genes, and not only the panel.",
+        pathways.coverage,
+        pathways.found > len(pathways.best) and f"The table has the best {len(pathways.best)}.",
+        pathways.best and pathways.meaning,
+    )
+
+
 def tables_note(study: Study) -> str:
     compared = comparable(study.design)
     who = "all samples" if compared is None else f"the {compared.sum():,} samples with every table"
     return (
-        f"Each assay's best panel, on the same folds and {who}. The verdict also pays for having "
-        "picked among them."
+        f"Each assay's best panel, on the same folds and {who}. The reported estimate also "
+        "allows for having picked among them."
     )
 
 

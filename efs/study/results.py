@@ -18,6 +18,7 @@ from efs.outcomes import Classes
 from efs.study.fingerprint import Fingerprint
 from efs.study.fitting.model import calibrated
 from efs.study.fitting.panel import Panel
+from efs.study.markers.pathways import PathwaySummary
 from efs.study.markers.table import Markers
 from efs.study.scoring.bridge import Bridge
 from efs.study.scoring.comparison import Comparison
@@ -33,7 +34,7 @@ from efs.study.scoring.secondary import Performance, SecondaryAnalysis
 from efs.study.scoring.subgroups import SiteScore, Subgroups
 from efs.study.scoring.suspects import LEVEL
 from efs.study.scoring.validation import Validation
-from efs.study.settings import Settings
+from efs.study.settings import Proportion, Settings
 from efs.study.source import Source
 
 
@@ -72,8 +73,12 @@ class Results:
     learning: LearningCurve | None = None
     bridge: Bridge | None = None
     risk: Risk | None = None
+    pathways: PathwaySummary | None = None
     subgroups: tuple[Subgroups, ...] = ()
     tables: dict[str, Performance] = field(default_factory=dict)  # each alone; "" is all together
+    # Each class's share of the samples. Studies before format 4 take classes to be equally common.
+    class_shares: dict[str, Proportion] = field(default_factory=dict)
+    named_sites: tuple[str, ...] = ()  # those with proper names; none before format 4
     explanations: tuple[Explanation, ...] = ()  # other than the panel, that were tried
     is_finished: bool = True  # but for any rivals; the secondary analyses come after the verdict
 
@@ -81,6 +86,13 @@ class Results:
     def explained_by(self) -> Explanation | None:
         """The study has no signal because of this, though its panel beats chance."""
         return next((each for each in self.explanations if each.takes_the_signal), None)
+
+    @property
+    def prevalence(self) -> float | None:
+        """Every probability of two classes is for this share of the positive one."""
+        if not self.diagnosis:
+            return None
+        return self.settings.prevalence or self.class_shares.get(self.diagnosis.positive)
 
     @property
     def p_value(self) -> float | None:
@@ -130,7 +142,7 @@ class Results:
 
     @cached_property
     def forecasts(self) -> Forecasts | None:
-        return forecasts_of(self.held_out, self.diagnosis, self.risk, self.settings.prevalence)
+        return forecasts_of(self.held_out, self.diagnosis, self.risk, self.prevalence)
 
     @property
     def identity(self) -> tuple:

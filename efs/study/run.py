@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from efs.data.dataset import Dataset
+from efs.data.facts.sites import proper_names
 from efs.errors import InputError
 from efs.runtime.cancel import Progress
 from efs.runtime.parallel import Workers, one_blas_thread
@@ -14,10 +15,13 @@ from efs.study.cache import Fits, fit_all
 from efs.study.fingerprint import Fingerprint
 from efs.study.fitting.panel import fit_panel
 from efs.study.fitting.plan import Plan
+from efs.study.markers.pathways import shipped_pathways
+from efs.study.markers.table import MarkerTests, Unscaled
+from efs.study.markers.units import Units
 from efs.study.schedule import Schedule
 from efs.study.scoring.calibration import calibrate
 from efs.study.scoring.decoys import OWN_EVIDENCE, expected_false
-from efs.study.scoring.diagnosis import positive_class
+from efs.study.scoring.diagnosis import class_shares, positive_class
 from efs.study.scoring.evaluation import evaluate
 from efs.study.scoring.explanations import explanations_of
 from efs.study.scoring.held_out import HeldOut
@@ -119,6 +123,7 @@ def carry_out(
         fit_all(plan, fits, stage("rivals"), workers)
         study = _with_rivals(study, plan, fits)
         learning = learning_curve(plan, study.evaluation, stage("learning curve"), workers)
+        study = _with_pathways(study, plan, fits)
     progress(1)
     return _described(replace(study, learning=learning), plan)
 
@@ -171,6 +176,18 @@ def _with_rivals(study: Study, plan: Plan, fits: Fits) -> Study:
     return replace(study, warnings=(*study.warnings, *rival_findings(study)))
 
 
+def _with_pathways(study: Study, plan: Plan, fits: Fits) -> Study:
+    """Test the gene sets, where there is a signal and the features are genes."""
+    assert fits.markers
+    if not study.evaluation.signal or not any(plan.dataset.genes):
+        return study
+    cohort = plan.cohort.origin or plan.cohort
+    positive = study.diagnosis.positive if study.diagnosis else None
+    values = Unscaled.of(cohort), Units.of(cohort.design)
+    tests = MarkerTests(plan.dataset, *values, fits.markers, positive)
+    return replace(study, pathways=shipped_pathways(tests))
+
+
 def _described(study: Study, plan: Plan) -> Study:
     return replace(study, methods_section=methods_section_of(study, plan))
 
@@ -205,6 +222,8 @@ def conclude(plan: Plan, fits: Fits) -> Study:
         subgroups=subgroup_scores(held, groups_of(plan.dataset, cohort.rows, settings.by)),
         tables=table_scores(*tests),
         is_finished=False,
+        class_shares=class_shares(cohort.design.outcome),
+        named_sites=proper_names(cohort.design.sites),
     ).with_diagnosis()
     warnings = *plan.dataset.warnings, *plan.audit.findings, *study_findings(study, plan.audit)
     return _described(replace(study, warnings=warnings), plan)

@@ -14,7 +14,7 @@ CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])
 
 
 @contextmanager
-def serve(*flags, **environment):
+def serve(*flags, module="efs", **environment):
     """`efs app` on a free loopback port. Gives its address and its process."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -22,7 +22,7 @@ def serve(*flags, **environment):
     command = [
         sys.executable,
         "-m",
-        "efs",
+        module,
         "app",
         f"--server.port={port}",
         "--server.headless=true",

@@ -16,6 +16,7 @@ from efs.methods.weighted_sum import RIDGE
 from efs.outcomes import Survival, Values
 from efs.study.fitting.plan import Plan
 from efs.study.fitting.procedure import TOGETHER, shortlist
+from efs.study.markers.pathways import SIZES
 from efs.study.results import MethodsSection, Results
 from efs.study.scoring.held_out import DRAWS, SIZE_PENALTY, having
 from efs.study.settings import Settings
@@ -46,6 +47,11 @@ _CALIBRATION = (
     " Classes were weighted equally in training, and probabilities were calibrated by temperature "
     "scaling of the held-out outputs."
 )
+_PATHWAYS = (
+    f"Hallmark (Liberzon and others 2015) and Reactome gene sets with {SIZES[0]} to {SIZES[1]} "
+    "measured genes were tested twice, once with samples and once with genes as the units, against "
+    "all the measured genes. The larger p-value was kept, and q-values were taken over all sets."
+)
 _RIVALS = {
     "svm-rfe": "SVM-RFE (Guyon and others 2002)",
     "elastic-net": "an elastic net",
@@ -64,7 +70,7 @@ def methods_section_with(study: Results, tables: str, size: str, estimate: str) 
         (_data(study), tables, _preparation(study)),
         (_selection(study), _covariates(study), size, _tables(study), _constraints(study)),
         (_validation(study), _unscored(study), estimate, _explanations(study), _secondary(study)),
-        (_markers(study), _rivals(study)),
+        (_markers(study), study.pathways and _PATHWAYS, _rivals(study)),
     ]
     texts = (sentences(*parts) for parts in paragraphs)
     return MethodsSection(_splits(study), "\n\n".join(filter(None, texts)))
@@ -82,6 +88,8 @@ def _secondary(study: Results) -> str:
         and "Performance at a new site was estimated by leaving whole sites out.",
         "within_subjects" in study.secondary
         and "The procedure was repeated on values centred within each subject.",
+        "without_covariates" in study.secondary
+        and "The procedure was repeated without the covariates.",
         study.subgroups
         and f"The held-out predictions were also scored within the subgroups of "
         f"{listed(each.column for each in study.subgroups)}, which were compared by a Wald test on "
@@ -90,18 +98,23 @@ def _secondary(study: Results) -> str:
     )
 
 
+def adjusted_for(design: Design) -> str:
+    """Name what each marker's own test and effect allow for."""
+    terms = {
+        "the covariates": design.covariates,
+        "site": design.sites is not None,
+        "subject": design.is_paired,
+    }
+    return joined([name for name, is_in in terms.items() if is_in])
+
+
 def _markers(study: Results) -> str:
     if not study.evaluation.signal or study.expected_false is None:
         return ""
     is_survival = study.design.outcome.kind == "survival"
     test = "Cox regression" if is_survival else "a moderated linear model (Smyth 2004)"
-    allowed = [
-        study.design.covariates and "the covariates",
-        study.design.sites is not None and "site",
-        study.design.is_paired and "subject",
-    ]
-    if names := [name for name in allowed if isinstance(name, str)]:
-        test += f", adjusted for {joined(names)}"
+    if adjusted := adjusted_for(study.design):
+        test += f", adjusted for {adjusted}"
     return (
         f"Each feature was tested by {test}, with q-values over all features (Benjamini and "
         "Hochberg 1995). The number of markers expected by chance was the larger of two counts: "
@@ -205,7 +218,10 @@ def _table(study: Results, plan: Plan, assay: Assay) -> str:
     if causes:
         left_out = joined([f"{count:,} {cause}" for cause, count in causes.items()])
         text = f"Of the {features}, we ranked {record.kept:,} and left out {left_out}."
-    return sentences(text, *record.steps)
+    references = [study.source.label_of(column) for column in assay.recipe.reference]
+    return sentences(
+        text, references and f"The reference genes were {listed(references, 50)}.", *record.steps
+    )
 
 
 def _preparation(study: Results) -> str:
@@ -320,16 +336,17 @@ def _constraints(study: Results) -> str:
 def _validation(study: Results) -> str:
     outcome = study.design.outcome
     text = (
-        f"{outcome.measure_title} was estimated by {_splits(study)}, with preparation, ranking and "
+        f"The {outcome.measure_in_words} was estimated by {_splits(study)}, with preparation, ranking and "
         "training all redone on each training set alone. "
     )
     if study.design.sites is not None and study.comparison.blocks:
         text += _BY_SITES if study.comparison.by_site else _WITHIN_SITES
-    else:
+    elif outcome.kind != "classes" or len(study.held_out.rows) > len(study.held_out.tested):
         text += _POOLING[outcome.kind]
+    text = text.strip()
     text += "" if study.panel.model.inverse_temperature is None else _CALIBRATION
     if (subjects := study.design.n_subjects) < len(study.design):
-        name = f", by {study.source.subject_column}" if study.source.subject_column else ""
+        name = f", by {quoted(study.source.subject_column)}" if study.source.subject_column else ""
         text += f" Samples of one subject stayed together ({subjects:,} subjects{name})."
     return text
 
@@ -368,7 +385,7 @@ def _estimate(study: Results) -> str:
     units = "subjects" if study.design.n_subjects < len(study.design) else "samples"
     text = (
         f"The {units} were drawn with replacement within "
-        f"{'classes' if study.classes else 'strata'} {DRAWS:,} times, and "
+        f"{'classes' if study.classes else 'strata of the outcome'} {DRAWS:,} times, and "
     )
     if len(study.held_out.sizes) > 1:
         chosen = "a size and its tables" if study.tables else "a size"

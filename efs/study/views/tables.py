@@ -1,5 +1,6 @@
 """A study's results as tables, for the pages, the report and the downloads alike."""
 
+import textwrap
 from itertools import chain
 
 import numpy as np
@@ -12,9 +13,10 @@ from efs.outcomes.base import Blocks, quartiles_in_words
 from efs.outcomes.values import Values
 from efs.study.external.prediction import Prediction
 from efs.study.external.predictor import Predictor
+from efs.study.markers.pathways import PathwaySummary
 from efs.study.results import Results
 from efs.study.scoring.comparison import Comparison
-from efs.study.scoring.diagnosis import Diagnosis
+from efs.study.scoring.diagnosis import Diagnosis, at_prevalence
 from efs.study.scoring.evaluation import Evaluation
 from efs.study.scoring.forecasts import Forecasts
 from efs.study.scoring.held_out import WITH_COVARIATES, WITHOUT_PANEL, HeldOut
@@ -102,10 +104,13 @@ def panel_for_reading(study: Results) -> pd.DataFrame:
     table = pd.DataFrame(
         {
             "Marker": [study.source.label_of(i) for i in panel.features],
-            "Description": [study.source.descriptions[i][:70] for i in panel.features],
+            "Description": [
+                textwrap.shorten(study.source.descriptions[i], 70, placeholder="…")
+                for i in panel.features
+            ],
             "Higher in": sizes.get("higher_in", ""),
-            "Hazard ratio": _shown(sizes.get("hazard_ratio")),
-            "Correlation": _shown(sizes.get("correlation")),
+            f"{study.markers.measure} per SD": _shown(sizes.get("hazard_ratio")),
+            study.markers.measure: _shown(sizes.get("correlation")),
             "q": found["q"].map("{:.2g}".format).replace("nan", ""),
             "Acts with": found["acts_with"],
             "Chosen by folds": [
@@ -119,7 +124,7 @@ def panel_for_reading(study: Results) -> pd.DataFrame:
 
 
 def _shown(numbers: pd.Series | None) -> pd.Series | str:
-    return "" if numbers is None else numbers.map("{:.2f}".format)
+    return "" if numbers is None else numbers.map("{:.2f}".format).str.replace("-", "−")
 
 
 def curves_table(study: Results) -> pd.DataFrame:
@@ -160,22 +165,30 @@ def predictions_table(study: Results) -> pd.DataFrame:
     """Tabulate every out-of-fold prediction of the folds' panels."""
     tested = study.evaluation
     first = {"sample": np.array(study.source.samples)[tested.row], "fold": tested.fold + 1}
-    columns = first | _answers(study.held_out, tested, tested.predicted, study.classes, study.risk)
+    outputs = tested.probabilities
+    given = at_prevalence(outputs, study.design.outcome, study.diagnosis, study.prevalence)
+    chances = dict(zip(study.classes, given.T, strict=False))
+    columns = first | _answers(study.held_out, tested, tested.predicted, chances, study.risk)
     return pd.DataFrame(columns).sort_values(["fold", "sample"])
 
 
 def validation_table(validation: Validation, classes: list[str]) -> pd.DataFrame:
     held = validation.held_out
-    columns = _answers(held, validation.evaluation, held.predicted[0], classes, validation.risk)
+    chances = dict(zip(classes, validation.probabilities.T, strict=False))
+    columns = _answers(held, validation.evaluation, held.predicted[0], chances, validation.risk)
     return pd.DataFrame({"sample": validation.sample_names} | columns)
 
 
 def _answers(
-    held: HeldOut, tested: Evaluation, predicted: np.ndarray, classes: list[str], risk: Risk | None
+    held: HeldOut,
+    tested: Evaluation,
+    predicted: np.ndarray,
+    chances: dict[str, np.ndarray],
+    risk: Risk | None,
 ) -> dict[str, np.ndarray]:
     truth = held.design.outcome.take(tested.row)
     columns = truth.columns | {"predicted": truth.as_read(predicted)}
-    columns |= {f"P({name})": tested.probabilities[:, k] for k, name in enumerate(classes)}
+    columns |= {f"P({name})": column for name, column in chances.items()}
     if risk:
         columns["risk"] = risk.of(predicted)
     if isinstance(truth, Values) and truth.logged:
@@ -189,6 +202,11 @@ def participants_table(participants: Participants | None, design: Design) -> pd.
     """Tabulate the participants. For an older study, which stored none, use its design."""
     headings, *rows = (participants or participants_of(design)).table
     return pd.DataFrame(rows, columns=headings)
+
+
+def pathways_table(pathways: PathwaySummary) -> pd.DataFrame:
+    rows = [(name, str(size), direction, f"{q:.2g}") for name, size, direction, q in pathways.best]
+    return pd.DataFrame(rows, columns=["Gene set", "Genes measured", "Direction", "q"])
 
 
 def figures_table(

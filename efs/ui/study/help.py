@@ -89,3 +89,7 @@ CONSEQUENCE = (
     "Choose this if the outcome itself causes it, as a disease can raise every protein that you "
     "measured. The panel is then shown, and the verdict and the methods say that you chose so."
 )
+DESCRIBE = (
+    "Table 1 goes into the report, so it has only the facts that the study uses and those that you "
+    "pick here. A rare category can give a person away."
+)
