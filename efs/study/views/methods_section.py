@@ -336,8 +336,8 @@ def _constraints(study: Results) -> str:
 def _validation(study: Results) -> str:
     outcome = study.design.outcome
     text = (
-        f"The {outcome.measure_in_words} was estimated by {_splits(study)}, with preparation, ranking and "
-        "training all redone on each training set alone. "
+        f"The {outcome.measure_in_words} was estimated by {_splits(study)}, with preparation, "
+        "ranking and training all redone on each training set alone. "
     )
     if study.design.sites is not None and study.comparison.blocks:
         text += _BY_SITES if study.comparison.by_site else _WITHIN_SITES
