@@ -9,8 +9,11 @@ USUAL_NAME = 10
 
 
 def quoted(name: str) -> str:
+    """A long name loses its middle, since its end often tells it apart, as a taxon's does."""
     name = " ".join(str(name).split())
-    return f"'{name if len(name) <= LONGEST_NAME else name[:LONGEST_NAME] + '…'}'"
+    if len(name) > LONGEST_NAME:
+        name = f"{name[: LONGEST_NAME // 3]}…{name[-2 * LONGEST_NAME // 3 :]}"
+    return f"'{name}'"
 
 
 def listed(names: Iterable[str], most: int = 8, last: str = "and") -> str:

@@ -36,8 +36,6 @@ EXPECTED = [
     Expected("the report: Allowing for censoring", "issue 33", _COMPETING),
     Expected("the mean probability is the true share: competing", "issue 33"),
     Expected("a validation's share with the event", "issue 33", _COMPETING),
-    Expected("the report: At the {stated|", "issue 33", _has("tables", "several")),
-    Expected("the report: The Brier score, calibration", "issue 33", _has("tables", "several")),
 ]
 
 

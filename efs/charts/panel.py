@@ -41,15 +41,13 @@ def features_by_class(study: Study, places: slice, columns: int) -> go.Figure:
     features = study.panel.features[places]
     source = study.source
     values = np.column_stack([study.panel.values_of(i) for i in features])
-    titles = [(source.label_of(i), source.descriptions[i]) for i in features]
+    titles = [(source.label_of(i), source.description_of(i)) for i in features]
     groups = study.design.outcome.categories
     preparation = study.panel.model.preparation
     filled = preparation.take(pd.Index(preparation.columns).get_indexer(features)).is_filled(values)
-    kinds = {_units(study, i) for i in features}
-    units = (kinds.pop() if len(kinds) == 1 else "Each table's prepared value") + (
-        FILLED if filled.any() else ""
-    )
-    figure = boxes(values, titles, groups, source.samples, units, columns)
+    figure = boxes(values, titles, groups, source.samples, "", columns)
+    for axes, feature, is_filled in zip(figure.select_xaxes(), features, filled.T, strict=False):
+        axes.title.text = _units(study, feature) + (FILLED if is_filled.any() else "")
     for trace, (j, k) in zip(figure.data, np.ndindex(len(features), groups.n_outputs), strict=True):
         trace.update(marked_as_filled(filled[groups.y == k, j]), meta=[int(features[j])])
     return figure
@@ -186,7 +184,15 @@ def pair_plot(study: Study, pair: tuple[int, int]) -> go.Figure:
 
 def _units(study: Study, feature: int) -> str:
     recipe = study.panel.model.preparation.recipe_of(feature)
-    return "Ct: higher is less" if recipe.ct else UNITS[recipe.kind]
+    if recipe.ct:
+        return f"{'ΔCt' if recipe.reference else 'Ct'}: higher is less"
+    if recipe.kind == "proportions" and recipe.normalise == "total":
+        return "log2 parts per million"
+    if recipe.kind == "proportions" and recipe.whole == 100:
+        return "log2 percentage"
+    if recipe.kind == "none" and recipe.normalise != "none":
+        return "normalised value"
+    return UNITS[recipe.kind]
 
 
 def _title(name: str, description: str) -> str:

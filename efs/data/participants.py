@@ -11,7 +11,6 @@ from efs.outcomes import Classes, Survival, Values
 from efs.outcomes.base import quartiles_in_words
 from efs.wording import capitalised
 
-LEFT_BY_CHECKS = "controls, failed samples or lone members of a class"
 MOST_GROUPS = 6
 MOST_LEVELS = 8
 FEW_NUMBERS = 5  # so few different ones are codes
@@ -80,7 +79,8 @@ def _columns(design: Design, facts: Facts, named: Sequence[str]) -> Iterator[Col
     if design.sites is not None:
         yield Column("Site", design.sites)
     for number, name in enumerate(design.tables if design.missing_tables is not None else ()):
-        yield Column(f"Has {name}", np.where(design.having([number]), "yes", "no"))
+        if not (has := design.having([number])).all():
+            yield Column(f"Has {name}", np.where(has, "yes", "no"))
 
 
 def describable(facts: Facts) -> list[str]:

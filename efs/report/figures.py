@@ -25,6 +25,7 @@ from efs.wording import sentences
 
 SAVING = (files("efs.report") / "templates" / "saving.js").read_text(encoding="utf-8")
 MOST_BOXED = 8
+PRINTED_HEIGHT = 340  # pixels, so that three rows of figures fit on a page
 CURVES_AT_ONCE = 6  # fewer than there are colours
 
 
@@ -58,7 +59,11 @@ def figures_of(study: Study) -> list[Figure]:
     caption = sentences(
         "Held-out score against the number of features kept.", bands, correction(study)
     )
-    return [*figures, Figure("rivals", "curves", comparison.study_curves(shown), caption, True)]
+    curves = comparison.study_curves(shown).update_layout(height=PRINTED_HEIGHT)
+    for each in figures[1:]:
+        if not each.is_wide:
+            each.chart.update_layout(height=PRINTED_HEIGHT)
+    return [*figures, Figure("rivals", "curves", curves, caption, True)]
 
 
 def with_reported_rivals(study: Study) -> Study:

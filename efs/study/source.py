@@ -7,12 +7,13 @@ import numpy as np
 from efs.biology.genes import species_of
 from efs.biology.species import Species
 from efs.data.audit import Audit
+from efs.data.audit.controls import causes_of
 from efs.data.dataset import Dataset
 from efs.data.design import Design
 from efs.data.facts.sites import CROSSED
 from efs.data.names import bare, label
 from efs.data.options import ReadOptions
-from efs.data.participants import LEFT_BY_CHECKS, Participants, describable, participants_of
+from efs.data.participants import Participants, describable, participants_of
 from efs.errors import InputError
 from efs.study.settings import Settings
 from efs.wording import listed, quoted
@@ -42,6 +43,11 @@ class Source:
 
     def label_of(self, feature: int) -> str:
         return label(self.features[feature], self.symbols[feature], bool(self.tables))
+
+    def description_of(self, feature: int) -> str:
+        """Give the feature's description, unless that only repeats its symbol."""
+        text = self.descriptions[feature]
+        return "" if text == self.symbols[feature] else text
 
     def tables_of(self, features: np.ndarray) -> list[str]:
         """Name the tables that hold these features, if the study has several."""
@@ -93,10 +99,8 @@ class Source:
         within = "baselines or samples without one"
         if not dataset.options.baseline:
             within = "unpaired, or averaged with a replicate"
-        left_out = dataset.left_out | {
-            LEFT_BY_CHECKS: len(dataset.samples) - len(audited.rows),
-            within: len(audited.rows) - len(rows),
-        }
+        checked = causes_of(dataset, np.isin(np.arange(len(dataset.samples)), audited.rows))
+        left_out = {**dataset.left_out, **checked, within: len(audited.rows) - len(rows)}
         return cls(
             name=dataset.name,
             files=dataset.files,

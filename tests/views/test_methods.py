@@ -41,6 +41,13 @@ def test_rare_taxa_and_control_probes_are_counted_under_their_own_cause():
     ) in text
 
 
+def test_samples_are_left_out_under_their_own_cause():
+    facts = sheet()
+    facts.iloc[:4, 0] = ["QC", "QC", "QC", "rare"]
+    text = run_study(read_dataset(logged(12), facts), QUICK).methods_section.methods
+    assert "We left out 3 QC pools. We left out 1 in a class of one sample." in text
+
+
 def test_a_site_with_one_class_is_named_as_unscored():
     sites = np.where((Y == 1) & (np.arange(60) < 12), "C", np.where(np.arange(60) < 36, "A", "B"))
     study = run_study(read_dataset(logged(12), sheet(site=sites)), QUICK)

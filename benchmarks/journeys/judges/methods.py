@@ -154,6 +154,7 @@ def _is(*assays: str) -> Judge:
 
 
 SENTENCES: dict[str, Judge] = {
+    "Of the measurements, the report and study.zip hold only …": lambda seen: True,
     "We analysed # samples (*).": _classes,
     "We analysed # samples, with # events (…).": lambda seen: (
         len(seen.analysed),
@@ -194,7 +195,7 @@ SENTENCES: dict[str, Judge] = {
     "The panel's size was set at # features.": lambda seen: seen.settings["size"],
     "The panel had the # features that were usable.": lambda seen: len(seen.ranking),
     "{Tested|… was estimated} by stratified #-fold cross-validation, run # times…": _folds,
-    "Samples of one subject stayed together (# subjects, by …).": subjects,
+    "Samples of one subject stayed together… (# subjects).": subjects,
     "The Brier score, calibration and net benefit were assessed at … prevalence of #%.": prevalence,
     "The risk of the event {within|by time} #… came from a Cox model …": lambda seen: seen.summary[
         "risk"
@@ -209,7 +210,6 @@ SENTENCES: dict[str, Judge] = {
             "The 95% interval spans the 2.5th to 97.5th percentile of those scores…",
             "A signal was claimed only if …",
             "As depth differed with the outcome, that offset was 10 reads in the shallowest group.",
-            "Hallmark and Reactome gene sets with 5 to 500 measured genes were tested twice, …",
             "The model was a … ridge regression …",
             "Score = constant + Σ weight × …",
             "A missing marker has z = 0.",

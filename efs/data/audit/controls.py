@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from efs.data.dataset import Dataset
+from efs.data.facts.controls import POOLS
 from efs.data.facts.losses import refuse_uneven_loss
 from efs.data.quality import failed_by
 from efs.data.vocabulary import UNKNOWN, Meaning
@@ -30,6 +31,18 @@ def check_samples_kept(dataset: Dataset) -> LeftOut:
         controls.restorable + failed.restorable,
         controls.findings + failed.findings,
     )
+
+
+def causes_of(dataset: Dataset, analysed: np.ndarray) -> Counter[str]:
+    """Count the samples that are not `analysed` by the check that left them out."""
+    controls = _controls(dataset).rows
+    kinds = np.where(dataset.control_kinds == POOLS, "QC pools", dataset.control_kinds)
+    kinds = np.where(kinds == "", "of an unknown or a reference class", kinds)
+    is_failed = _failed(dataset, controls).rows
+    others = np.where(
+        is_failed, "that failed the maker's quality check", "in a class of one sample"
+    )
+    return Counter(np.where(controls, kinds, others)[~analysed].tolist())
 
 
 def _controls(dataset: Dataset) -> LeftOut:

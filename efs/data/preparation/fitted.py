@@ -240,7 +240,6 @@ def described(block: Block, gaps: float) -> tuple[str, ...]:
     share = f"{100 * gaps:.2g}%" if gaps >= 0.001 else "under 0.1%"
     words = [
         recipe.ct and "Values were qPCR cycles.",
-        gaps and recipe.zero_is_missing and "Zeros were taken as not detected.",
         gaps and f"In the features that were kept, {share} of the values were missing.",
         *(step.described() for step in block.steps if gaps or not isinstance(step, LowFill)),
         by_ratios

@@ -110,11 +110,13 @@ def equation(predictor: Predictor, model: Model | None = None) -> str:
 
 def _prepared(recipe: Recipe) -> str:
     text = _PREPARED[recipe.kind]
+    if recipe.kind == "proportions" and recipe.normalise == "total":
+        return "log2(parts per million of the sample's total + offset)"
     if recipe.signed:
         text += ", mirrored about log2(offset) for a negative value"
     by = {"median": "median ratio", "total": "total, in millions", "reference": "reference genes"}
     return (
-        f"{text}, normalised by the sample's {by[recipe.normalise]}"
+        f"{text}, after normalising by the sample's {by[recipe.normalise]}"
         if recipe.normalise in by
         else text
     )

@@ -16,7 +16,7 @@ from efs.data.facts.facts import Facts, Role
 from efs.data.facts.losses import refuse_uneven_loss
 from efs.data.facts.subjects import subject_numbers
 from efs.data.options import ReadOptions
-from efs.data.participants import LEFT_BY_CHECKS, participants_of
+from efs.data.participants import participants_of
 from efs.errors import Finding, InputError
 from efs.study.external.alignment import LONE, NO_CHANGE, Alignment
 from efs.study.external.checks import OTHER_SCALE
@@ -81,7 +81,7 @@ def validate(
         "with no call": len(known) - len(prediction.truth.rows),
         "that the panel was trained on": new.seen[prediction.truth.rows].sum(),
     }
-    losses[LEFT_BY_CHECKS] = len(dataset.samples) - sum(losses.values()) - len(rows)
+    losses["controls or failed samples"] = len(dataset.samples) - sum(losses.values()) - len(rows)
     validation = Validation(
         name=dataset.name,
         sample_names=[dataset.samples[row] for row in rows],

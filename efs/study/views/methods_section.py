@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 
+from efs.data.audit.subjects import DUPLICATES
 from efs.data.design import Design
 from efs.data.preparation.fitted import Record
 from efs.data.preparation.scaling import Scaling
@@ -220,7 +221,10 @@ def _table(study: Results, plan: Plan, assay: Assay) -> str:
         text = f"Of the {features}, we ranked {record.kept:,} and left out {left_out}."
     references = [study.source.label_of(column) for column in assay.recipe.reference]
     return sentences(
-        text, references and f"The reference genes were {listed(references, 50)}.", *record.steps
+        text,
+        assay.stated.zero_is_missing and "Zeros were taken as not detected.",
+        references and f"The reference genes were {listed(references, 50)}.",
+        *record.steps,
     )
 
 
@@ -336,8 +340,8 @@ def _constraints(study: Results) -> str:
 def _validation(study: Results) -> str:
     outcome = study.design.outcome
     text = (
-        f"The {outcome.measure_in_words} was estimated by {_splits(study)}, with preparation, ranking and "
-        "training all redone on each training set alone. "
+        f"The {outcome.measure_in_words} was estimated by {_splits(study)}, with preparation, "
+        "ranking and training all redone on each training set alone. "
     )
     if study.design.sites is not None and study.comparison.blocks:
         text += _BY_SITES if study.comparison.by_site else _WITHIN_SITES
@@ -346,8 +350,9 @@ def _validation(study: Results) -> str:
     text = text.strip()
     text += "" if study.panel.model.inverse_temperature is None else _CALIBRATION
     if (subjects := study.design.n_subjects) < len(study.design):
-        name = f", by {quoted(study.source.subject_column)}" if study.source.subject_column else ""
-        text += f" Samples of one subject stayed together ({subjects:,} subjects{name})."
+        has_copies = study.source.subject_column == DUPLICATES
+        copies = ", with duplicates taken as one subject" if has_copies else ""
+        text += f" Samples of one subject stayed together{copies} ({subjects:,} subjects)."
     return text
 
 

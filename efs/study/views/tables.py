@@ -105,7 +105,7 @@ def panel_for_reading(study: Results) -> pd.DataFrame:
         {
             "Marker": [study.source.label_of(i) for i in panel.features],
             "Description": [
-                textwrap.shorten(study.source.descriptions[i], 70, placeholder="…")
+                textwrap.shorten(study.source.description_of(i), 70, placeholder="…")
                 for i in panel.features
             ],
             "Higher in": sizes.get("higher_in", ""),
