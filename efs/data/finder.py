@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -18,19 +18,27 @@ _SURE_BREAK = re.compile(r"[\t;]|(?<!\d),|,(?!\d)")  # the comma in 2,3-BPG may 
 _SPACE = re.compile(r"(?<![·\s])\s+(?![(·\s])")  # but not within a label
 _VERSION = re.compile(r"^((?:ens[a-z]*|[nx][mpr]_)\d+)\.\d+$")
 _MOST_LISTED = 30
+_MOST_RENAMED = 8
 
 
 @dataclass(frozen=True)
 class Matches:
-    """Each name that was looked up is in exactly one of these."""
+    """Each name that was looked up is found, ambiguous or absent."""
 
     found: dict[str, list[int]] = field(default_factory=dict)  # a gene may have several columns
     ambiguous: dict[str, list[str]] = field(default_factory=dict)  # the table's genes it may mean
     absent: list[str] = field(default_factory=list)
+    renamed: dict[str, str] = field(default_factory=dict)  # those found under another name
 
     @property
     def columns(self) -> list[int]:
         return sorted({column for columns in self.found.values() for column in columns})
+
+    @property
+    def renamings(self) -> str:
+        pairs = [f"{quoted(name)} as {quoted(gene)}" for name, gene in self.renamed.items()]
+        more = f" and {len(pairs) - _MOST_RENAMED:,} more" if pairs[_MOST_RENAMED:] else ""
+        return f"Taken: {', '.join(pairs[:_MOST_RENAMED])}{more}." if pairs else ""
 
     @property
     def problems(self) -> str:
@@ -66,6 +74,8 @@ class Finder:
                 matches.absent.append(name)
             elif is_clear:
                 matches.found[name] = columns or [at for each in genes.values() for at in each]
+                if genes and name.upper() != (gene := next(iter(genes))).upper():
+                    matches.renamed[name] = gene
             else:
                 matches.ambiguous[name] = list(genes)
         return matches
@@ -103,7 +113,7 @@ class Finder:
             return order[partly], Matches()
         genes = [gene for each in matches.ambiguous.values() for gene in each]
         whole |= np.isin(order, self.match(genes).columns)
-        return np.r_[order[whole], order[partly & ~whole]], Matches(ambiguous=matches.ambiguous)
+        return np.r_[order[whole], order[partly & ~whole]], replace(matches, absent=[])
 
     def _knows(self, name: str) -> bool:
         return not self.match([name]).absent

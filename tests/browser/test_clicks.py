@@ -75,6 +75,7 @@ def test_train_and_a_lesson_fit_a_projector_and_the_path_sets_lambda1(visit):
         page.get_by_role("heading", name="miss XOR"),
         figure,
         page.get_by_test_id("stAlert"),
+        page.get_by_text("The class says whether"),
     ):
         expect(part).to_be_in_viewport(ratio=1)
     with page.expect_download() as saved:

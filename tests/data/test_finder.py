@@ -75,6 +75,7 @@ def test_aliases_apply_only_within_the_species():
     mouse = Finder(table(["Gpi1", "Mup1", "Trp53", "Ccl21a", "Ccl21b"]))
     matches = mouse.match(["PIGQ", "SLC25A19", "TP53", "CCL21"])
     assert (matches.found, matches.absent) == ({"TP53": [2]}, ["PIGQ", "SLC25A19"])
+    assert matches.renamings == "Taken: 'TP53' as 'Trp53'."
     assert matches.ambiguous == {"CCL21": ["Ccl21a", "Ccl21b"]}
     assert Finder(table(AMINO_ACIDS)).match(["ENSG00000105976"]).absent  # the gene MET
 

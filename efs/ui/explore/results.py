@@ -67,7 +67,9 @@ def search(workspace: Workspace, found: Statistics) -> np.ndarray | None:
         return None
     columns, matches = state.memo.get("search", (found, state.query), find)
     with st.container(horizontal=True, vertical_alignment="center"):
-        text = sentences(f"Found {counted(len(columns), 'feature')}.", matches.problems)
+        text = sentences(
+            f"Found {counted(len(columns), 'feature')}.", matches.renamings, matches.problems
+        )
         if state.gene_set and state.gene_set[1] == state.query:
             text = f"{state.gene_set[0]}: {counted(len(columns), 'feature')}, listed below."
         if (

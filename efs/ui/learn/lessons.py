@@ -20,7 +20,7 @@ WORDS = {key: lesson[:3] for key, lesson in LESSONS.items()} | {
 }
 SETTINGS = ["table", "on", *(lesson.slider.name for lesson in LESSONS.values())]  # each one's own
 _ANSWERED = "learn.answered"
-_LEFT_TO_THE_PAGE = 375  # pixels, for the question above a picture and its sentence below
+_LEFT_TO_THE_PAGE = 420  # pixels, for the question and sentence above a picture and the moral below
 
 
 @st.cache_resource(max_entries=200, show_spinner="Training…")
