@@ -160,7 +160,8 @@ class Store:
         for name, status in self._files():
             is_debris = time.time() - status.st_mtime > _DEBRIS_SECONDS
             if name.encode() not in texts and (name in freed or is_debris):
-                (self._root / "files" / name).unlink(missing_ok=True)
+                with suppress(OSError):  # on Windows, one that is being read goes next time
+                    (self._root / "files" / name).unlink()
 
     def _files(self) -> Iterator[tuple[str, Any]]:
         for path in self._root.glob("files/*"):
