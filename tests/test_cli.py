@@ -65,6 +65,19 @@ def test_a_study_is_run_saved_rerun_and_used_to_predict(run, tmp_path):
     assert (predicted["predicted"] == truth["diagnosis"]).mean() > 0.8
 
 
+@pytest.mark.parametrize("option", ["--out", "--model-out"])
+def test_a_run_does_not_replace_a_study_that_holds_a_validation(run, tmp_path, option):
+    validated = (Path(__file__).parent / "released" / "format-2" / "qpcr.zip").read_bytes()
+    (file := tmp_path / "study.zip").write_bytes(validated)
+    code, _, error = run("run", FIVE, option, file)
+    assert code == 2 and "holds a validation in" in error and f"{option} another name" in error
+    assert file.read_bytes() == validated
+
+    study = efs.load_study(file)
+    efs.save_study(study.without_validation(study.validations[0].name), file)
+    assert run("run", FIVE, option, file)[0] == 0
+
+
 def test_no_panel_is_presented_where_nothing_beats_chance(run):
     code, out, _ = run("run", AWKWARD / "no-signal.csv")
     assert code == 0 and out.startswith("Nothing here beats chance") and out.count("\n") == 1
@@ -153,4 +166,7 @@ def test_a_terminal_shows_progress_and_ctrl_c_stops_cleanly(tmp_path):
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130
     shown += os.read(screen, 65536)
-    assert b"stopped" in shown and b"Traceback" not in shown and not list(tmp_path.iterdir())
+    assert b"stopped" in shown and b"Traceback" not in shown
+    assert b"permutations were not finished" in shown
+    (saved,) = tmp_path.iterdir()
+    assert efs.load_study(saved).permuted is None

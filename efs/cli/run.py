@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING
 
 from efs.cli import inputs, network_flags
 from efs.cli.terminal import announce, progress_bar, tell, warn
-from efs.errors import InputError
+from efs.errors import InputError, flag
 from efs.runtime.atomic import write_output
-from efs.wording import sentences
+from efs.wording import listed, sentences
 
 if TYPE_CHECKING:
+    from efs.data.dataset import Dataset
     from efs.study.fitting.plan import Plan
     from efs.study.study import Study
 
@@ -101,7 +102,7 @@ def add_subgroups(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> None:
     from efs.data.candidates import match_file
-    from efs.study.revising import permutation_seconds, require_count, run_permutations
+    from efs.study.revising import require_count
     from efs.study.run import plan_study
     from efs.study.settings import TEST, Settings
 
@@ -114,8 +115,9 @@ def main(args: argparse.Namespace) -> None:
     settings = Settings.from_json(network_flags.settings_json(args) | flags)
     if args.permutations is not None:
         require_count(args.permutations)
-    inputs.require_writable(args, args.out, "out")
-    inputs.require_writable(args, args.model_out, "model_out")
+    for option in "out", "model_out":
+        inputs.require_writable(args, getattr(args, option), option)
+        _spare_later_work(getattr(args, option), option)
     if args.out and args.model_out and Path(args.out).resolve() == Path(args.model_out).resolve():
         raise InputError("Give --out and --model-out two names.")
     dataset = inputs.read_input(args)
@@ -127,15 +129,46 @@ def main(args: argparse.Namespace) -> None:
         names = tuple(dataset.features[column] for column in matches.columns)
         settings = replace(settings, candidates=names)
     study = _finished(plan_study(dataset, settings), args.scheduler, not args.json)
-    if args.permutations:
-        if args.permutations < (fewest := study.fewest_shuffles):
-            warn(
-                [f"With so few subjects the test decides the signal, so it has {fewest} shuffles."]
-            )
-        announce(permutation_seconds(study, max(args.permutations, fewest)), args.scheduler)
-        with progress_bar("Permutations") as progress:
-            study = run_permutations(study, dataset, args.permutations, progress, args.scheduler)
+    try:
+        if args.permutations:
+            study = _tested(study, dataset, args.permutations, args.scheduler)
+    except BaseException:  # such as Ctrl-C, or a cluster that is lost
+        tell("The permutations were not finished. The study is complete without them.")
+        raise
+    finally:
+        _deliver(study, args)
 
+
+def _spare_later_work(output: str | None, option: str) -> None:
+    """Refuse to replace a study's validations or bridge, which a new run does not bring back."""
+    if output is None or not Path(output).is_file():
+        return
+    from efs.bundle import load_study
+
+    try:
+        old = load_study(output)
+    except InputError:
+        return
+    held = [f"a validation in {listed(v.name for v in old.validations)}"] if old.validations else []
+    held += [f"a bridge to {old.bridge.source.name}"] if old.bridge else []
+    if held:
+        raise InputError(
+            f"{output} holds {' and '.join(held)}, which a new study would not have. Give "
+            f"{flag(option)} another name, or delete {output} first."
+        )
+
+
+def _tested(study: Study, dataset: Dataset, count: int, scheduler: str | None) -> Study:
+    from efs.study.revising import permutation_seconds, run_permutations
+
+    if count < (fewest := study.fewest_shuffles):
+        warn([f"With so few subjects the test decides the signal, so it has {fewest} shuffles."])
+    announce(permutation_seconds(study, max(count, fewest)), scheduler)
+    with progress_bar("Permutations") as progress:
+        return run_permutations(study, dataset, count, progress, scheduler)
+
+
+def _deliver(study: Study, args: argparse.Namespace) -> None:
     try:
         if args.out is not None:  # first, so that trouble with the terminal cannot cost the study
             save(study, args.out)
