@@ -10,8 +10,10 @@ from msgspec import Meta
 
 from efs.data.audit import audit
 from efs.data.dataset import Dataset
+from efs.data.design import Design
 from efs.errors import InputError
 from efs.methods.registry import RECOMMENDED
+from efs.outcomes.base import Blocks
 from efs.runtime.cancel import Progress
 from efs.runtime.parallel import Workers
 from efs.study.cache import Fits
@@ -25,7 +27,7 @@ from efs.study.study import Study
 from efs.study.views.findings import UNFINISHED
 from efs.typecheck import checked
 
-FIRST_RELEASE = "This study chose its size in an earlier way. To test it, run it again first."
+_RERUN = "To test it, run it again first."
 
 
 def resized(study: Study, dataset: Dataset, size: int, progress: Progress) -> Study:
@@ -54,6 +56,21 @@ def require_count(count: int) -> None:
     checked("The number of permutations", count, Annotated[int, Meta(ge=1, le=100_000)])
 
 
+def needs_rerun(study: Study) -> str:
+    """Say why shuffles would not be scored as the study was, if they would not."""
+    if study.evaluation.rule == "first release":
+        return f"This study chose its size in an earlier way. {_RERUN}"
+    if study.design.blocks and not study.comparison.blocks:
+        return (
+            f"This study pooled its sites, whereas samples are now compared within each. {_RERUN}"
+        )
+    return ""
+
+
+def _blocks(design: Design) -> np.ndarray:
+    return (design.blocks or Blocks.single(len(design))).codes
+
+
 def run_permutations(
     study: Study,
     dataset: Dataset,
@@ -63,14 +80,16 @@ def run_permutations(
 ) -> Study:
     """Run the permutation test, and return the study with its `permuted` filled in."""
     require_count(count)
-    if study.evaluation.rule == "first release":
-        raise InputError(FIRST_RELEASE)
+    if reason := needs_rerun(study):
+        raise InputError(reason)
     if not study.is_of(dataset, audit(dataset, study.settings.pinned)):
         raise InputError(
             f"This needs the study's own data, {study.source.name}, read and prepared as it was "
             "then. Load it, or run a new study."
         )
     cohort = Plan.of(dataset, study.settings).cohort
+    if not np.array_equal(_blocks(cohort.design), _blocks(study.design)):
+        raise InputError(f"This study did not have the sites that the data now have. {_RERUN}")
     count = max(count, study.fewest_shuffles)
     estimates = shuffled_estimates(cohort, study.settings, count, progress, Workers(scheduler))
     return study.with_test(np.array(list(estimates)))

@@ -5,12 +5,14 @@ expected.json holds what that release said of each, and its answers for the coho
 
 import io
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from efs import load_study, read_dataset, save_study
 from efs.data.audit import audit
+from efs.study.revising import run_permutations
 
 FOLDER = Path(__file__).with_name("format-2")
 EXPECTED = json.loads((FOLDER / "expected.json").read_text(encoding="utf-8"))
@@ -40,6 +42,15 @@ def test_it_opens_whole_and_gives_the_same_answers(name, saves):
     table = study.predict(new, prevalence=even).table
     for row, wanted in zip(table.to_numpy().tolist(), expected["predictions"], strict=False):
         assert row[: len(wanted)] == pytest.approx(wanted, abs=2e-5)
+
+
+def test_a_study_that_pooled_its_sites_is_run_again_before_it_is_shuffled():
+    study = load_study(FOLDER / "sites.zip")
+    study = replace(study, settings=replace(study.settings, splits="folds"), sites=())
+    study = replace(study, comparison=replace(study.comparison, blocks=None))
+    save_study(study, file := io.BytesIO())
+    with pytest.raises(ValueError, match=r"pooled its sites.*run it again"):
+        run_permutations(load_study(file), read_dataset(FOLDER / "sites.csv"), 3)
 
 
 def test_it_still_knows_its_own_data():

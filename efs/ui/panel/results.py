@@ -16,7 +16,7 @@ from efs.data.participants import describable
 from efs.report import wording
 from efs.report.methods import methods_of, rerun_command
 from efs.study.external.equation import equation, equation_table
-from efs.study.revising import FIRST_RELEASE, permutation_seconds
+from efs.study.revising import needs_rerun, permutation_seconds
 from efs.study.scoring.subgroups import subgroup_choices
 from efs.study.study import Study
 from efs.study.views import class_tables, clinical, tables
@@ -249,8 +249,8 @@ def _permutations(workspace: Workspace, study: Study) -> None:
     with st.container():
         if not has_data_of(workspace, study):
             ask_for_data(study, "A new permutation test")
-        elif study.evaluation.rule == "first release":
-            st.info(FIRST_RELEASE)
+        elif reason := needs_rerun(study):
+            st.info(reason)
         elif has_other_test(workspace, study):
             st.info(_OTHER_TEST, icon=":material/history:")
             _offer_permutations(study)
