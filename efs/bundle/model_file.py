@@ -1,6 +1,7 @@
 """A model file: what predicts, without any sample's name, outcome or values."""
 
 from dataclasses import fields, replace
+from itertools import compress
 
 import numpy as np
 
@@ -9,27 +10,27 @@ from efs.bundle.checks import Arrays, require
 from efs.bundle.model import decode_model, encode_model
 from efs.bundle.reading import outcome_of, source_of
 from efs.bundle.schema import converted
+from efs.data.preparation.sites import SiteOffsets
+from efs.data.vocabulary import ANY_ID, SAMPLE_ID, SUBJECT, find_heading
 from efs.errors import Finding
 from efs.study.external.mixes import NEGLIGIBLE, Mixes
 from efs.study.external.predictor import Predictor
 from efs.study.external.ranges import Ranges
 from efs.study.settings import Settings
+from efs.study.source import Source
 
 _ARRAYS = [field.name for field in fields(Ranges) if field.name != "typical"]
 _MIXES = ("centres", "spreads", "sizes", "slack")
 
 
 def encode_predictor(predictor: Predictor) -> tuple[schema.ModelFile, dict[str, np.ndarray]]:
+    predictor = _without_subjects_as_sites(_without_names(predictor))
     model, arrays = encode_model(predictor.model)
     ranges = predictor.ranges
     arrays |= {f"ranges/{name}": getattr(ranges, name) for name in _ARRAYS}
     arrays |= {f"mixes/{name}": getattr(predictor.mixes, name) for name in _MIXES}
     arrays["ranking"] = predictor.ranking
     source = predictor.source
-    # What was restored or dropped may be samples, by name.
-    source = replace(
-        source, samples=[], participants=None, options=replace(source.options, restore=(), drop=())
-    )
     manifest = converted(
         schema.ModelFile,
         predictor,
@@ -44,6 +45,41 @@ def encode_predictor(predictor: Predictor) -> tuple[schema.ModelFile, dict[str, 
         warnings=[(warning.code, str(warning)) for warning in predictor.warnings],
     )
     return manifest, arrays
+
+
+def _without_names(predictor: Predictor) -> Predictor:
+    """Leave out the samples, and each choice of the user's that may name a sample or a subject."""
+    source = predictor.source
+    options = source.options
+    only = tuple(str(c) for c in options.conditions if not _holds_ids(c.heading, source))
+    kept = replace(options, restore=(), drop=(), recode={}, only=only)
+    verdict = predictor.verdict
+    if only != options.only:
+        subset = kept.subset_in_words if only else "that were chosen"
+        verdict = verdict.replace(options.subset_in_words, subset)
+    source = replace(source, samples=[], files={}, participants=None, options=kept)
+    return replace(predictor, source=source, verdict=verdict)
+
+
+def _holds_ids(heading: str, source: Source) -> bool:
+    named = [each for each in (source.subject_column, source.options.id_column) if each]
+    is_so_headed = any(heading in meaning for meaning in (ANY_ID, SAMPLE_ID, SUBJECT))
+    return is_so_headed or bool(find_heading(heading, named))
+
+
+def _without_subjects_as_sites(predictor: Predictor) -> Predictor:
+    """Leave out the offset of a site that is one subject, since it is that subject's own level."""
+    preparation = predictor.model.preparation
+    if not (sites := preparation.sites) or not predictor.trained:
+        return predictor
+    design = predictor.trained.design
+    are_ids = any(_holds_ids(each, predictor.source) for each in predictor.source.site_headings)
+    shared = [
+        not are_ids and len({*design.subjects[design.sites == name]}) > 1 for name in sites.names
+    ]
+    kept = SiteOffsets([*compress(sites.names, shared)], sites.offsets[shared])
+    preparation = replace(preparation, sites=kept if kept.names else None)
+    return replace(predictor, model=replace(predictor.model, preparation=preparation))
 
 
 def decode_predictor(saved: schema.ModelFile, arrays: Arrays) -> Predictor:

@@ -11,6 +11,7 @@ from efs.methods.registry import PAPER, RECOMMENDED
 from efs.outcomes import Outcome
 from efs.outcomes.survival import Survival
 from efs.study.external.predictor import Predictor
+from efs.study.fingerprint import FEATURES
 from efs.study.markers.pathways import PathwaySummary
 from efs.study.scoring.comparison import Comparison
 from efs.study.scoring.diagnosis import Diagnosis
@@ -25,10 +26,14 @@ from efs.study.views.methods_section import adjusted_for, paper_values
 from efs.wording import counted, listed, points, quoted, sentences
 
 PRIVACY = (
-    "Of the measurements, the report and study.zip hold only the values of the panel's features "
-    "and of their alternatives, and any mean profile used to normalise. They also hold the "
-    "samples' names, outcomes, covariates and sites, which samples share a subject, and the names "
-    "of all features. The same goes for any validation cohort."
+    "For each sample, study.zip holds its name, outcome, covariates, site and predictions; which "
+    "subject, fold and tables it belongs to; its values of the panel's features and of their "
+    f"alternatives; and where it lies among the quartiles of {FEATURES} more features of each "
+    "table. A validation adds the same for its own samples, with their subgroups, and a bridge "
+    "adds its samples' names and values. The zip also holds Table 1, which sums up further "
+    "columns; those quartiles; any mean profile used to normalise; the names, descriptions and "
+    "ranks of all features; the files' names; and your settings and the warnings, which may name "
+    "samples that were left out. The report shows a part of this."
 )
 EXPLANATIONS = (
     "These go with the outcome, and the panel's score follows them even among samples of one "

@@ -1,11 +1,15 @@
 """A model file predicts as its study does, and holds none of its samples."""
 
 import io
+import json
+import re
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from benchmarks.simulated import designed
+from efs import read_dataset
 from efs.bundle import model_bytes, study_bytes
 from efs.cli import main
 from efs.study.run import run_study
@@ -31,3 +35,54 @@ def test_it_predicts_as_the_study_does(kind, tmp_path, monkeypatch, capsys):
     assert all(60 not in array.shape for array in arrays)
     assert main(["validate", "model.zip", "new.csv"]) == 2
     assert "is a model file" in capsys.readouterr().err
+
+
+def visits_of_patients():
+    """Thirty patients each have a sample of either class. The first feature is the marker."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.lognormal(3, 0.5, (60, 8))).add_prefix("g")
+    table.loc[::2, "g0"] *= 5
+    table.insert(0, "age", rng.uniform(30, 90, 60))
+    table.insert(0, "class", ["ill", "well"] * 30)
+    table.insert(0, "patient", [f"MRN{n // 2:03}" for n in range(60)])
+    return table.rename(index="TUBE{:03}".format).rename_axis("sample")
+
+
+def numbers_in(members):
+    arrays = [np.load(io.BytesIO(each)) for name, each in members.items() if name.endswith("npy")]
+    stated = []
+    json.loads(members["study.json"], parse_float=lambda text: stated.append(float(text)))
+    return np.concatenate([stated, *(array.ravel() for array in arrays)])
+
+
+@pytest.mark.parametrize(
+    "preparation", [{"prepare": "none", "missing": "low"}, {"prepare": "proportions"}]
+)
+def test_no_number_in_it_is_one_patients(preparation, tmp_path):
+    (table := visits_of_patients()).to_csv(file := tmp_path / "data.csv")
+    data = read_dataset(file, covariates=["age"], group="", ignore=["patient"], **preparation)
+    study = run_study(data, QUICK, methods=[], size=1)
+    assert study.panel_names == ["g0"]
+    numbers = numbers_in(members_of(model_bytes(study)))
+    # A gap is filled with a set distance below the least value: here, half the spread.
+    below_least = table.g0.min() - table.g0.std(ddof=0) / 2
+    own = np.r_[table.age, table.g0, study.panel.training_values[:, 0], below_least]
+    assert not np.isclose(numbers[:, None], own, rtol=1e-6).any()
+    age = study.predictor.covariates["age"]
+    assert 20 < age.least < table.age.min() and table.age.max() < age.most < 100
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [
+        {"only": ["patient!=MRN003"], "drop": ["TUBE010"]},
+        {"only": ["patient!=MRN003", "age>31"], "recode": {"patient": {"MRN001": "MRN002"}}},
+        {"site": "patient", "group": ""},
+    ],
+)
+def test_no_id_is_in_it(choice, tmp_path):
+    visits_of_patients().to_csv(file := tmp_path / "data.csv")
+    study = run_study(read_dataset(file, ignore=["age"], **choice), QUICK, methods=[], size=1)
+    (model := tmp_path / "model.zip").write_bytes(content := model_bytes(study))
+    assert not re.findall(rb"MRN\d+|TUBE\d+", b"".join(members_of(content).values()))
+    assert main(["predict", str(model), str(file)]) == 0

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from efs.data.preparation.step import NOTHING_KNOWN, Samples, Step, column_sums, if_number
+from efs.data.preparation.step import NOTHING_KNOWN, Samples, Step, column_sums, if_number, on_grid
 
 OFF = 8  # doublings below the least value, for a feature that a whole class lacks
 LACKED = 0.1  # this and the next are shares of a class's samples
@@ -36,7 +36,8 @@ class LowFill(Step):
         if (strata := samples.strata) is not None and not samples.will_be_tested:
             seen = np.array([(~np.isnan(values[strata == k])).mean(axis=0) for k in set(strata)])
             doubling[(seen.min(axis=0) <= LACKED) & (seen.max(axis=0) >= SEEN)] *= OFF
-        return cls(np.nan_to_num(np.fmin.reduce(values) - doubling).astype(np.float32))
+        least = on_grid(np.fmin.reduce(values), mean, spread / 4)
+        return cls(np.nan_to_num(least - doubling).astype(np.float32))
 
     def apply(self, values: np.ndarray, samples: Samples = NOTHING_KNOWN) -> np.ndarray:
         return np.where(np.isnan(values), self.fill, values)

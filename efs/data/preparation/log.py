@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from efs.data.preparation.step import NOTHING_KNOWN, Samples, Step, column_sums, if_number
+from efs.data.preparation.step import NOTHING_KNOWN, Samples, Step, column_sums, if_number, on_grid
 
 OFFSET = 0.1  # times a feature's mean size, added before the log so that zeros stay near
 
@@ -54,4 +54,6 @@ class LogOfShare(Log):
         ordered = np.sort(np.where(values > 0, values, np.inf), axis=0)
         places = (0.05 * (values > 0).sum(axis=0)).astype(int)
         low = ordered[places, np.arange(len(places))]
+        logs = np.log2(np.where(values > 0, values, np.nan))
+        low = 2 ** on_grid(np.log2(low), np.divide(*column_sums(logs)), np.array(0.25))
         return cls(np.where(np.isfinite(low), low, 1).astype(np.float32))

@@ -58,6 +58,21 @@ def if_number(x: str, formula: str, otherwise: str = '""') -> str:
     return f"IF(ISNUMBER({x}),{formula},{otherwise})"
 
 
+def on_grid(
+    values: np.ndarray, mean: np.ndarray, step: np.ndarray, rounding: np.ufunc = np.rint
+) -> np.ndarray:
+    """Round to whole steps from the mean, so that a model keeps no one sample's value."""
+    return mean + step * rounding((values - mean) / np.where(step > 0, step, 1))
+
+
+def bounds(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Give each column's least and greatest value, rounded outwards to half standard deviations."""
+    mean = np.nanmean(values, axis=0, dtype=float)
+    step = np.nanstd(values, axis=0, dtype=float) / 2
+    least = on_grid(np.nanmin(values, axis=0), mean, step, np.floor)
+    return least, on_grid(np.nanmax(values, axis=0), mean, step, np.ceil)
+
+
 def column_sums(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Of the values that are present, and how many those are (1 at least)."""
     if not (missing := np.isnan(values)).any():

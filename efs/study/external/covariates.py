@@ -57,8 +57,8 @@ def _numbers(fact: Fact, known: Covariate, unit: str, options: ReadOptions) -> n
     far = (numbers < known.least - margin) | (numbers > known.most + margin)
     if far.sum() > fact.given.sum() / 2:
         raise InputError(
-            f"{quoted(fact.heading)} is about {np.nanmedian(numbers):.3g} here, but ran from "
-            f"{known.least:.3g} to {known.most:.3g} in the study. Give it in the study's unit."
+            f"{quoted(fact.heading)} is about {np.nanmedian(numbers):.3g} here, but lay between "
+            f"{known.least:.3g} and {known.most:.3g} in the study. Give it in the study's unit."
         )
     return numbers[:, None]
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from efs.data.design import Design
+from efs.data.preparation.step import bounds
 from efs.errors import Finding, InputError
 from efs.outcomes import Classes, Outcome
 from efs.study.external.mixes import Mixes
@@ -38,7 +39,8 @@ class Covariate(NamedTuple):
         known = np.unique(block[~np.isnan(block)])
         is_coded = not levels and len(known) <= MOST_NUMBER_CODES and not (known % 1).any()
         codes = [f"{code:g}" for code in known] if is_coded else []
-        return cls(levels, codes, float(known[0]), float(known[-1]))
+        least, most = bounds(block)
+        return cls(levels, codes, float(least.min()), float(most.max()))
 
 
 class Trained(NamedTuple):

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from efs.data.preparation.scaling import Scaling
+from efs.data.preparation.step import bounds
 
 FAR = 3  # standard deviations beyond the training range
 TOO_MANY_FAR = 0.25  # share of a sample's markers
@@ -30,9 +31,10 @@ class Ranges:
         farthest = _median_distance((training - scaling.mean) / scaling.scale).max()
         # With one or two markers, that median says no more than their ranges.
         slack = max(FAR_AS_A_WHOLE, FAR / np.sqrt(training.shape[1]))
+        least, most = bounds(training)
         return cls(
-            least=np.nanmin(training, axis=0),
-            most=np.nanmax(training, axis=0),
+            least=least,
+            most=most,
             mean=scaling.mean,
             scale=scaling.scale,
             typical=float(farthest + slack),
