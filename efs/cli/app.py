@@ -1,9 +1,10 @@
 """Start the dashboard. Further flags, such as --server.port 8600, are passed on to Streamlit."""
 
 import argparse
+import os
 import runpy
 import sys
-from importlib import import_module
+import webbrowser
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,7 +13,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> None:
     from efs.data.examples import APP_ROOT
+    from efs.ui.shell import instance  # which refuses a bad setting before the server starts
 
-    import_module("efs.ui.shell.environment")  # refuses a bad setting before the server starts
+    if not args.passed_on and "STREAMLIT_SERVER_PORT" not in os.environ:
+        if not instance.claim():
+            _open_running(instance.address())
+            return
+        if (port := instance.free_port()) != instance.USUAL_PORT:
+            args.passed_on = [f"--server.port={port}"]
     sys.argv = ["streamlit", "run", str(APP_ROOT / "app.py"), *args.passed_on]
     runpy.run_module("streamlit", run_name="__main__")
+
+
+def _open_running(url: str) -> None:
+    if not url:
+        print("MLP-EFS is already starting, and will open in your browser.")
+        return
+    print(f"MLP-EFS is already running at {url}", flush=True)
+    webbrowser.open(url)

@@ -21,7 +21,7 @@ from streamlit import net_util
 
 from efs.ui.access import KEY, SameOrigin, name_the_browser
 from efs.ui.keeping import recent
-from efs.ui.shell import environment, warmup
+from efs.ui.shell import environment, instance, warmup
 from efs.ui.shell.workspace import WORKSPACES
 from efs.ui.widgets.chart import PLOTLY_PATH
 
@@ -66,6 +66,8 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
     warmup.start()
     host = st.get_option("browser.serverAddress")
     url = f"http://{host}:{st.get_option('server.port')}{_base_path()}"
+    instance.announce(url)
+    print(f"\n  MLP-EFS is running at {url}", flush=True)
     if recent.STORE and environment.is_private():
         print(f"\n  To see all the work kept on this computer: {url}/?key={KEY}", flush=True)
     if not st.get_option("server.headless"):  # without the key: other accounts can list commands
