@@ -4,11 +4,15 @@ import ast
 import inspect
 import re
 import sys
+import tomllib
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
+from packaging.requirements import Requirement
 from streamlit import net_util
 from streamlit.web.server import server_util
+
+import efs
 
 ROOT = Path(__file__).parents[1]
 
@@ -25,6 +29,20 @@ def test_every_package_that_is_imported_is_declared():
     owners = packages_distributions()
     needed = {owners[name][0].lower().replace("_", "-") for name in imported}
     assert needed <= {*re.findall(r"^[\w-]+", (ROOT / "requirements.txt").read_text(), re.M)}
+
+
+def test_the_lock_file_meets_the_requirements_from_the_public_index():
+    text = (ROOT / "uv.lock").read_text()
+    assert {*re.findall(r"\w+://([^/]*)", text)} == {"pypi.org", "files.pythonhosted.org"}
+    locked = tomllib.loads(text)["package"]
+    for line in (ROOT / "requirements.txt").read_text().splitlines():
+        wanted = Requirement(line.partition(" #")[0])
+        versions = [each["version"] for each in locked if each["name"] == wanted.name]
+        assert any(version in wanted.specifier for version in versions), f"run `uv lock`: {line}"
+
+
+def test_the_citation_is_of_this_release():
+    assert f"version: {efs.__version__}\n" in (ROOT / "CITATION.cff").read_text()
 
 
 def test_streamlit_still_looks_up_its_outside_address_where_the_server_stops_it():
