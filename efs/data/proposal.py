@@ -12,7 +12,7 @@ from efs.data.preparation.filters import LARGEST_LOG, floor_by_controls
 from efs.data.preparation.recipe import Recipe
 from efs.data.reading.measurements import Stated
 from efs.data.reading.parsing.cells import CYCLES
-from efs.data.reference import named_references, take_few_cycles, usual_references
+from efs.data.reference import agreement, named_references, take_few_cycles, usual_references
 from efs.data.sample import FEWEST_GENES, Sample
 from efs.data.samples import Assay, Proposal
 from efs.data.taxa import other_ranks
@@ -52,8 +52,11 @@ def _proposed(dataset: Dataset, asks: bool) -> Assay:
         ct = options.ct == "yes"
     if ct and kind != "none":
         raise InputError("Cycles of qPCR are on a log scale already. Choose no log.", "prepare")
-    usual = usual_references(dataset) if ct else ()
-    proposals["normalise"] = _normalisation(dataset, sample, kind, stated, usual, whole)
+    is_wanted = ct or options.normalise == "reference"
+    usual = _steady_references(dataset, kind, asks) if is_wanted else ()
+    proposals["normalise"] = _normalisation(
+        dataset, sample, kind, stated, usual if ct else (), whole
+    )
     proposals["missing"] = _gaps(sample, kind, stated, has_gaps, ct, trend)
     missing: Any = options.missing or proposals["missing"].choice
     normalise, reference = _depth(dataset, kind, proposals["normalise"].choice, usual)
@@ -103,9 +106,31 @@ def _depth(
         raise InputError("Logged values have no total. Normalise by the median.", "normalise")
     if normalise != "reference":
         return normalise, ()
-    if not (usual := usual or usual_references(dataset)):
+    if not usual:
         raise InputError("None of the usual reference genes is here. Name yours.", "reference")
     return normalise, usual
+
+
+def _steady_references(dataset: Dataset, kind: PreparationKind, asks: bool) -> tuple[int, ...]:
+    """Find the usual reference genes, less any that move with the outcome against the others."""
+    usual = usual_references(dataset)
+    found = agreement(dataset, usual, logged=kind == "none")
+    if found.is_decided:
+        return found.steady
+    options = dataset.options
+    if not asks or options.reference or options.normalise not in (None, "reference"):
+        return usual
+    names = tuple(dataset.features[column] for column in usual)
+    choices: dict[str, dict[str, Any]] = {
+        f"Reference gene: {name}": {"reference": (name,)} for name in names
+    }
+    choices[f"Keep {'both' if len(names) == 2 else 'all'}"] = {"reference": names}
+    question = (
+        f"The reference genes {listed(names)} disagree: the gap between them moves with the "
+        f"outcome, by {max(found.moving.values()):.1f} cycles. Normalising by a gene that moves "
+        "would make every gene a marker. Say which is steady in these samples"
+    )
+    raise NeedsChoice(question, "reference", choices, f"--reference {names[0]}, for example")
 
 
 def _ask_about_input(dataset: Dataset, is_sure: bool) -> None:

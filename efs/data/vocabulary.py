@@ -192,6 +192,7 @@ CASE = Meaning(
     r"|infected|affected|treated|dead|relapsed?|yes|ill|sick)( .*)?|1|true|high"
 )
 REFERENCE_GENE = Meaning(
+    r"(?!mtbp)"  # a gene of its own, and not the mouse's TBP
     r"(hsa |hs |h|m)?(actb|b(eta)? ?actin|gapdh|b2m|hprt1?|rplp0|36b4|(rn|rna)?18 ?s( ?r ?rna|5"
     r"|n5)?"
     r"|tbp|gusb|ppia|pgk1|ywhaz|sdha|ubc|hmbs|rpl13a|polr2a|ipo8|pum1|u6( sn ?rna)?|rnu ?(6b?|44"

@@ -79,6 +79,11 @@ def _references(seen: Outputs) -> list[str]:
     return [*REFERENCE_GENES][: 2 if "housekeeper" in seen.analysed else 3]
 
 
+def _moving(seen: Outputs) -> tuple[Any, ...]:
+    moving = [gene for gene in REFERENCE_GENES if gene not in _references(seen)]
+    return moving, Such(lambda cycles: cycles >= 0.5)
+
+
 def _heading(seen: Outputs, column: str) -> str:
     return seen.cohort.spelling.heading(column)
 
@@ -98,6 +103,7 @@ SENTENCES: dict[str, Judge] = {
     "Set aside # feature{s|} with the same value in every sample: @.": _constant,
     "Set aside # feature{s|} with {hardly any value|no value in most samples}: @.": _hardly_measured,
     "Each sample is normalised by @.": _references,
+    "@ moves with the outcome against the other reference genes, by # cycles, so it is …": _moving,
     "@ holds visits (@), and each sample is analysed as it is.": lambda seen: (
         _heading(seen, "visit"),
         {*seen.analysed["visit"]},
