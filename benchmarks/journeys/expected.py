@@ -17,14 +17,10 @@ def _has(factor: str, *levels: str) -> Callable[[Choices], bool]:
 
 
 _COMPETING = _has("outcome", "competing")
-_HOUSEKEEPER = _has("trap", "housekeeper")
 
 EXPECTED = [
     Expected("pooled visits are each scored", "issue 29"),
     Expected("false signals from a confounder", "issue 31"),
-    Expected("a reference gene that moves is the marker", "issue 31"),
-    Expected("the report: Each sample is normalised by", "issue 31", _HOUSEKEEPER),
-    Expected("true signals are found: ratio", "issue 31"),
     Expected("the count of chance markers", "issue 31"),
     Expected("a pinned feature is marked as pinned", "issue 31"),
     Expected("a validation's Brier score", "issue 32"),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from efs.charts.theme import class_colours, class_symbols, new_figure, plain, short_names
+from efs.charts.theme import GREY, class_colours, class_symbols, new_figure, plain, short_names
 from efs.data.dataset import Dataset
 
 MAX_POINTS = 2000
@@ -30,6 +30,17 @@ def scatter_by_class(
             hovertext=[plain(sample, 60) for sample in samples[members]],
         )
     return figure.update_layout(legend_itemsizing="constant")
+
+
+def with_shared_factor(figure: go.Figure, values: np.ndarray) -> go.Figure:
+    """Add the line along which two correlated features vary together, at their typical ratio."""
+    x, y = values[~np.isnan(values).any(axis=1)].T
+    ends = np.array([x.min(), x.max()])
+    heights = y.mean() + np.sign(np.cov(x, y)[0, 1]) * y.std() / x.std() * (ends - x.mean())
+    line = {"color": GREY, "dash": "dash", "width": 1.5}
+    return figure.add_shape(
+        type="line", x0=ends[0], x1=ends[1], y0=heights[0], y1=heights[1], line=line, layer="below"
+    )
 
 
 def pair_figure(dataset: Dataset, pair: tuple[int, int], rows: np.ndarray) -> go.Figure:

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from efs.charts.overview import UNITS
-from efs.charts.pair import scatter_by_class
+from efs.charts.pair import scatter_by_class, with_shared_factor
 from efs.charts.theme import (
     DIVERGING,
     GREY,
@@ -27,6 +27,7 @@ from efs.data.names import made_unique
 from efs.outcomes import Classes
 from efs.study.study import Study
 from efs.study.views.effects import effects_by_site, standardised_values
+from efs.study.views.route import has_ratios
 from efs.wording import shortened
 
 FILLED = "<br>grey: not detected, and filled in"
@@ -179,7 +180,8 @@ def pair_plot(study: Study, pair: tuple[int, int]) -> go.Figure:
     values = np.column_stack([study.panel.values_of(i) for i in pair])
     titles = [f"{plain(source.label_of(i), 40)} ({_units(study, i)})" for i in pair]
     labels = study.design.outcome.categories.labels
-    return scatter_by_class(values, titles, labels, np.array(source.samples))
+    figure = scatter_by_class(values, titles, labels, np.array(source.samples))
+    return with_shared_factor(figure, values) if has_ratios(study) else figure
 
 
 def _units(study: Study, feature: int) -> str:

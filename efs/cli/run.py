@@ -228,6 +228,7 @@ def save(study: Study, path: str) -> None:
 def _in_words(study: Study) -> str:
     from efs.study.scoring.words import error_in_words
     from efs.study.views.effects import chance_in_words
+    from efs.study.views.route import ratios_in_words, route_in_words
     from efs.study.views.tables import figures_table, panel_table
 
     lines = [study.sentence]
@@ -255,7 +256,7 @@ def _in_words(study: Study) -> str:
         if (more := study.panel.size - _ROWS_SHOWN) > 0:
             lines.append(f"… and {more:,} more, which --out and --json give.")
         lines += ["", chance_in_words(study)]
-        lines.append(study.panel.explanation)
+        lines += filter(None, [ratios_in_words(study), route_in_words(study)])
     return "\n".join(lines)
 
 

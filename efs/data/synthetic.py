@@ -37,6 +37,21 @@ def xor_problem(
     return X, np.where(relevant.prod(axis=1) >= 0, 1, -1)
 
 
+def ratio_problem(
+    n_samples: int, n_features: int, shared: float, seed: Seed
+) -> tuple[np.ndarray, np.ndarray]:
+    """Draw log levels and two classes, which move the first two features in opposite directions.
+
+    Both also follow one factor, whose spread is `shared` times that of their own noise. Whatever
+    that is, their difference tells the class nine times in ten. The other features are noise.
+    """
+    rng = np.random.default_rng(seed)
+    y = np.arange(n_samples) % 2
+    X = rng.standard_normal((n_samples, n_features))
+    X[:, :2] += shared * rng.standard_normal((n_samples, 1)) + np.outer(y - 0.5, [1.9, -1.9])
+    return X, y
+
+
 def xor1_dataset(
     n_train: int = 1000, n_test: int = 1000, copies: int = 18, noise: int = 20, seed: int = 0
 ) -> Dataset:

@@ -1,6 +1,6 @@
 """The lessons of Learn, by their name in the page's address. Each is one module."""
 
-from efs.lessons import copies, descent, haystack, leaks, sparsity, xor
+from efs.lessons import copies, descent, haystack, leaks, ratios, sparsity, xor
 
 LESSONS = {
     "xor": xor.LESSON,
@@ -9,4 +9,5 @@ LESSONS = {
     "scg": descent.LESSON,
     "leaks": leaks.LESSON,
     "haystack": haystack.LESSON,
+    "ratios": ratios.LESSON,
 }

@@ -54,6 +54,7 @@ class Task:
     design: Design  # in which every class occurs
     seed: int = 0
     settings: NetworkSettings = field(default_factory=NetworkSettings)
+    pinned: np.ndarray | None = None  # a mask of the columns that will be kept in any case
     _memo: Memo = field(default_factory=Memo, init=False)
 
     @classmethod
@@ -123,8 +124,10 @@ class Task:
 
     def columns(self, columns: np.ndarray) -> "Task":
         """`columns` ascend, so as many as there are means no change and no copy."""
-        whole = len(columns) == self.X.shape[1]
-        return self if whole else replace(self, X=self.X.take(columns, axis=1))
+        if len(columns) == self.X.shape[1]:
+            return self
+        pinned = None if self.pinned is None else self.pinned[columns]
+        return replace(self, X=self.X.take(columns, axis=1), pinned=pinned)
 
 
 class Classifier(Protocol):

@@ -18,14 +18,14 @@ def has_many_classes(task: Task) -> bool:
     return task.outcome.n_outputs > MANY_CLASSES
 
 
-def fit_weighted_sum(task: Task) -> Network:
+def fit_weighted_sum(task: Task, ridge: float | None = None, softens: bool = True) -> Network:
     """As a network whose hidden units pass their sums straight on, so that it is saved as one."""
     from scipy.optimize import minimize  # slow to import
 
     n = task.X.shape[1]
     c = task.outcome.n_outputs
-    ridge = RIDGE[task.outcome.kind]
-    softens = n <= MAX_SOFTENED and not has_many_classes(task)
+    ridge = ridge or RIDGE[task.outcome.kind]
+    softens = softens and n <= MAX_SOFTENED and not has_many_classes(task)
     start = replace(task.start(n, c, activation="linear"), softens=softens)
     X = start.inputs(task.X)
 

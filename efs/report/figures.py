@@ -19,6 +19,7 @@ from efs.report import wording as say
 from efs.study.study import Study
 from efs.study.views import class_tables
 from efs.study.views.methods_section import rivals_reported
+from efs.study.views.route import pair_caption
 from efs.study.views.samples import forecast_in_words
 from efs.study.views.verdict import correction
 from efs.wording import sentences
@@ -134,7 +135,7 @@ def _of_markers(study: Study) -> Iterator[Figure]:
         chart = panel.features_by_class(study, slice(MOST_BOXED), 4)
         yield Figure("markers", "markers", chart, f"Each marker by class. {say.IN_SAMPLE}", True)
     for number, pair in enumerate(study.panel.pairs, 1):
-        caption = f"{say.pair_name(study, pair)} act together."
+        caption = pair_caption(study, pair)
         yield Figure("markers", f"pair-{number}", panel.pair_plot(study, pair), caption)
 
 

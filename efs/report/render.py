@@ -13,8 +13,10 @@ from efs.study.external.equation import equation, equation_table
 from efs.study.study import Study
 from efs.study.views import class_tables, clinical, tables
 from efs.study.views.effects import chance_in_words
+from efs.study.views.route import ratios_in_words, route_in_words
 from efs.study.views.samples import cohort_in_words
 from efs.study.views.verdict import rival_tests
+from efs.wording import sentences
 
 FIRST_MARKERS = 12  # on the first page
 _BREAKABLE = re.compile(r"[^\w.,;()%]|\w{30}")
@@ -30,6 +32,7 @@ def render_report(study: Study) -> str:
         panel=tables.panel_for_reading(study),
         first=FIRST_MARKERS,
         chance=chance_in_words(study),
+        route=sentences(ratios_in_words(study), route_in_words(study)),
         cohort=cohort_in_words(study),
         figures=list(enumerate(drawn, 1)),
         saved=figures.for_saving(drawn),

@@ -316,10 +316,6 @@ def heat_map_caption(study: Study) -> str:
     )
 
 
-def pair_name(study: Study, pair: tuple[int, int]) -> str:
-    return " and ".join(map(study.source.label_of, pair))
-
-
 def estimate_note(study: Study) -> str:
     pins = len({*study.settings.pinned} & {*study.panel_names})
     how = "the features chosen afresh without them"

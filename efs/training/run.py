@@ -15,6 +15,7 @@ from efs.errors import InputError
 from efs.methods.folds import Split
 from efs.methods.gated.auto import rank_automatically
 from efs.methods.gated.paper import GridSearch, rank_as_in_paper, tune
+from efs.methods.gated.ratios import retrain_weakly
 from efs.methods.gated.retraining import retrain_flexible
 from efs.methods.registry import GATED, PAPER
 from efs.methods.rivals.fisher import rank_by_fisher
@@ -251,6 +252,8 @@ def _against_the_picture(run: TrainingRun, ranking: Ranking) -> str:
     )
     if ranking.retrain is retrain_flexible:
         why = "near copies of a better feature are set back"
+    elif ranking.retrain is retrain_weakly:
+        why = "the members of a ratio, which its strong weight decay hides, are put first"
     return (
         f"In the picture {second} survives more rounds than {first}, yet it ranks lower "
         f"({behind + 1:,} against {ahead + 1:,}). Elimination is only the first step: {why}."

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from efs.data.examples import load_example
-from efs.lessons import copies, descent, haystack, leaks, paper_tables, sparsity, xor
+from efs.lessons import copies, descent, haystack, leaks, paper_tables, ratios, sparsity, xor
 from efs.lessons.paper_tables import LYMPHOMA
 from efs.lessons.toy import SEEDS
 from efs.methods.registry import NAMES, PAPER, RECOMMENDED
@@ -83,3 +83,10 @@ def test_lymphoma_reruns_at_least_near_the_published_figures(seed):
     assert table[f"{NAMES[PAPER]}, published"][3] == 94.72
     assert table[f"{NAMES[PAPER]}, rerun"].mean() > 90
     assert "(published: 93.2%)" in paper_tables.sentence(LYMPHOMA, comparison)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_shared_factor_hides_a_ratio_from_all_but_weak_decay(seed):
+    plain, hidden = (ratios.fit_ratio(shared, seed) for shared in (0, 16))
+    assert plain.alone > 0.78 and plain.strong_decay > 0.87
+    assert max(hidden.alone, hidden.strong_decay) < 0.6 and hidden.weak_decay > 0.87

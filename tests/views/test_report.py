@@ -54,7 +54,7 @@ def methods_paragraph(study):
 def test_the_report_has_the_answer_with_names_as_text():
     study = awkward_study()
     report = Report(study)
-    for words in (study.sentence, study.panel.explanation, wording.PRIVACY, "echo (r = 0."):
+    for words in (study.sentence, study.panel.explanation[1:], wording.PRIVACY, "echo (r = 0."):
         assert words in report.text
     assert f"study of {MARKUP}.csv" in report.text and FORMULA in report.text
     assert not report.tags & {"b", "link", "img"}

@@ -149,6 +149,12 @@ def _versions(seen: Outputs) -> Such:
     return Such(are_installed)
 
 
+def _too_few(seen: Outputs) -> tuple[Any, ...]:
+    if seen.lab.choices.tables == "several":  # the final fit may have had only one of them
+        return Such(lambda n: n <= subjects(seen)), Such(lambda n: n <= len(seen.ranking))
+    return subjects(seen), len(seen.ranking)
+
+
 def _is(*assays: str) -> Judge:
     return lambda seen: seen.cohort.assay in assays
 
@@ -192,6 +198,14 @@ SENTENCES: dict[str, Judge] = {
         seen.options["covariates"]
     ),
     "The panel's size, # feature{s|}, was the best of * on the held-out samples, with a penalty of #{ percentage point|} for each doubling.": _sizes_tried,
+    "In the final fit, features were ranked {in combination|with their ratios}, because that "
+    "predicted # points better …": lambda seen: Such(lambda gain: gain > 0),
+    "In the final fit, features were ranked without interactions, because # independent samples "
+    "are too few to try pairs among # features.": _too_few,
+    "Pairs were not tried: # independent samples are too few for # features.": _too_few,
+    "The panel uses the {ratio|product} of *, which tells more than either feature alone.": (
+        lambda seen: Such(lambda text: sum(name in text for name in seen.lab.markers) >= 2)
+    ),
     "The panel's size was set at # features.": lambda seen: seen.settings["size"],
     "The panel had the # features that were usable.": lambda seen: len(seen.ranking),
     "{Tested|… was estimated} by stratified #-fold cross-validation, run # times…": _folds,

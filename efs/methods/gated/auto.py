@@ -1,6 +1,8 @@
-"""The recommended strategy: the wide route, unless the interaction route proves better."""
+"""The recommended strategy: the wide route, unless another route proves better."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from efs.methods.folds import (
     stratified_folds,
 )
 from efs.methods.gated.elimination import interaction_order, reciprocal_rank, wide_scores
+from efs.methods.gated.ratios import has_ratio, rank_by_ratios, screen_ratios
 from efs.methods.gated.retraining import retrain, retrain_flexible
 from efs.methods.gated.screen import Screen, pairable, pairs_can_stand_out, screen
 from efs.methods.task import Ranking, Task, Watcher, best_first, places
@@ -26,9 +29,17 @@ _INTERACTION = (
     "Features were ranked in combination, because that predicted {gain:.0f} points better in "
     "inner folds than ranking them without interactions."
 )
+_RATIOS = (
+    "Features were ranked with their ratios, because that predicted {gain:.0f} points better in "
+    "inner folds than ranking them without."
+)
 
 
 def rank_automatically(task: Task, watch: Watcher | None = None) -> Ranking[Network]:
+    return or_by_ratios(task, rank_without_ratios(task, watch))
+
+
+def rank_without_ratios(task: Task, watch: Watcher | None = None) -> Ranking[Network]:
     if task.design.limiting_group[1] < MIN_SUBJECTS_FOR_INNER_FOLDS:
         reason = (
             f"{task.design.limiting_group[0]} has too few samples to test whether features act "
@@ -43,7 +54,7 @@ def rank_automatically(task: Task, watch: Watcher | None = None) -> Ranking[Netw
     if not found.fired:
         reason = "there was no sign of features that act only together."
         ranking = _wide(task, watch, _WIDE + reason)
-    elif (gain := _proven_gain(task, found.paired.size > 0)) is None:
+    elif (gain := _proven_gain(task, partial(_gain, try_pairs=found.paired.size > 0))) is None:
         reason = "letting features act together did not predict better in inner folds."
         ranking = _wide(task, watch, _WIDE + reason)
     else:
@@ -61,12 +72,36 @@ def rank_in_combination(task: Task) -> Ranking[Network]:
 
 def rank_for_weighted_sum(task: Task) -> Ranking[Network]:
     reason = "a weighted sum cannot use features that act only together."
-    return replace(_wide(task, None, _WIDE + reason), retrain=fit_weighted_sum)
+    wide = _wide(task, None, _WIDE + reason)
+    return or_by_ratios(task, replace(wide, retrain=fit_weighted_sum))
 
 
 def rank_without_some_tables(task: Task) -> Ranking[Network]:
     reason = "some samples lack a table, which a more flexible model could take for a signal."
-    return _wide(task, None, _WIDE + reason)
+    return or_by_ratios(task, _wide(task, None, _WIDE + reason))
+
+
+def or_by_ratios(task: Task, ranking: Ranking[Network]) -> Ranking[Network]:
+    """Take the ratio route instead, if it beats the route of this ranking in inner folds."""
+    is_small = task.design.limiting_group[1] < MIN_SUBJECTS_FOR_INNER_FOLDS
+    if is_small or not has_ratio(hits := screen_ratios(task)):
+        return ranking
+
+    def gain_in(task: Task, rows: np.ndarray, held_out: np.ndarray) -> float:
+        fold = task.rows(rows)
+        test = task.rows(held_out)
+        if not (found := screen_ratios(fold)):
+            return 0.0
+        if ranking.retrain is retrain_flexible:
+            other = rank_in_combination(fold)
+        else:
+            other = replace(_wide(fold), retrain=ranking.retrain)
+        by_ratios = rank_by_ratios(fold, found, other)
+        return _accuracy(by_ratios, fold, test) - _accuracy(other, fold, test)
+
+    if (gain := _proven_gain(task, gain_in)) is None:
+        return ranking
+    return replace(rank_by_ratios(task, hits, ranking), explanation=_RATIOS.format(gain=100 * gain))
 
 
 def _wide(task: Task, watch: Watcher | None = None, explanation: str = "") -> Ranking[Network]:
@@ -87,12 +122,14 @@ def _interaction(
     return Ranking(order, reciprocal_rank(order), retrain_flexible, pairs=pairs)
 
 
-def _proven_gain(task: Task, try_pairs: bool) -> float | None:
-    """By how much the interaction route wins, selection included, if that is beyond doubt."""
+def _proven_gain(
+    task: Task, gain_in: Callable[[Task, np.ndarray, np.ndarray], float]
+) -> float | None:
+    """By how much a route wins, selection included, if that is beyond doubt."""
     gains: list[float] = []
     for seed in (task.seed, task.seed + 1):
         splits = stratified_folds(task.design, CHECK_FOLDS, seed)
-        gains += [_gain(task, rows, held_out, try_pairs) for rows, held_out in splits]
+        gains += [gain_in(task, rows, held_out) for rows, held_out in splits]
         # The error of three folds' scores is often tiny by luck; the binomial one is its floor.
         floor = 0.5 / np.sqrt(task.design.n_subjects)
         gain = float(np.mean(gains))
@@ -115,7 +152,8 @@ def _gain(task: Task, rows: np.ndarray, held_out: np.ndarray, try_pairs: bool) -
 
 
 def _accuracy(ranking: Ranking, fold: Task, test: Task) -> float:
-    tops = map(ranking.top, CHECK_SIZES)
+    pinned = np.zeros(fold.X.shape[1], bool) if fold.pinned is None else fold.pinned
+    tops = map(ranking.pinning(pinned).top, np.maximum(CHECK_SIZES, pinned.sum()))
     return float(
         np.mean([test.columns(top).score(ranking.retrain(fold.columns(top))) for top in tops])
     )

@@ -121,7 +121,7 @@ def _notes(predictor: Predictor, dataset: Dataset) -> Facts:
 def _equation(new: Alignment) -> Equation | None:
     """Of a weighted sum that was not applied as the study has it."""
     is_changed = new.rescaling or len(new.found) < len(new.markers)
-    if new.model.kind != "linear" or not is_changed:
+    if new.model.kind not in ("linear", "ratios") or not is_changed:
         return None
     table = equation_table(new.predictor, new.model)
     rows = table.astype(object).where(table.notna(), None).to_numpy().tolist()

@@ -12,16 +12,19 @@ from efs.data.design import Design
 from efs.data.preparation.fitted import Preparation
 from efs.data.preparation.scaling import Scaling
 from efs.methods.covariate_model import CovariateModel
+from efs.methods.gated.ratios import retrain_weakly
 from efs.methods.gated.retraining import retrain, retrain_flexible
 from efs.methods.task import Ranking, Task
 from efs.methods.weighted_sum import fit_weighted_sum
 
-# Strong weight decay; weak penalties, for features that act together; or a weighted sum.
-ModelKind = Literal["network", "interactions", "linear"]
+# Strong weight decay; weak penalties, for features that act together; a weighted sum; or one
+# under a weak ridge, for ratios.
+ModelKind = Literal["network", "interactions", "linear", "ratios"]
 TRAINERS: dict[ModelKind, Callable[[Task], Network]] = {
     "network": retrain,
     "interactions": retrain_flexible,
     "linear": fit_weighted_sum,
+    "ratios": retrain_weakly,
 }
 
 

@@ -16,7 +16,6 @@ from efs.study.fitting.cohort import Cohort
 from efs.study.fitting.model import Model
 from efs.study.fitting.procedure import TOGETHER, Procedure, rank_by_table
 from efs.study.settings import Settings
-from efs.wording import counted, sentences
 
 MAX_STAND_INS = 3
 MIN_CORRELATION = 0.7
@@ -122,7 +121,7 @@ def fit_panel(cohort: Cohort, settings: Settings, ranked: Ranked, size: int) -> 
         scores=pd.Series(ranking.scores[ranking.order])
         .reindex(range(len(ranked.features)))
         .to_numpy(),
-        explanation=_explanation(ranking, len(cohort.pinned), len(chosen)),
+        explanation=ranking.explanation,
         pairs=[(int(columns[i]), int(columns[j])) for i, j in pairs],
         stand_ins=[[(int(columns[i]), r) for i, r in found] for found in stand_ins],
         copies=[sorted(columns[found].tolist()) for found in copies],
@@ -130,14 +129,6 @@ def fit_panel(cohort: Cohort, settings: Settings, ranked: Ranked, size: int) -> 
         shown=columns[shown],
         values=values,
     )
-
-
-def _explanation(ranking: Ranking, pinned: int, size: int) -> str:
-    if pinned >= size:
-        return "The panel is what the user pinned, so the ranking chose nothing in it."
-    verb = "comes" if pinned == 1 else "come"
-    pins = f"The user pinned {counted(pinned, 'feature')}, which {verb} first."
-    return sentences(ranking.explanation, pinned and pins)
 
 
 def _followers(

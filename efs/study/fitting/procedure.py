@@ -65,7 +65,8 @@ class Procedure(Prepared):
             rank = rank_for_weighted_sum
         elif method == RECOMMENDED and self._has_unknown_tables:
             rank = rank_without_some_tables
-        ranking = rank(task).pinning(self.cohort.is_pinned(self.preparation))
+        pinned = self.cohort.is_pinned(self.preparation)
+        ranking = rank(replace(task, pinned=pinned) if pinned.any() else task).pinning(pinned)
         if self.covariate_model and method not in (
             RECOMMENDED,
             PAPER,

@@ -28,14 +28,17 @@ def expected_false(
 
     Decoys are the features again, with whole subjects shuffled, which keeps their correlations.
     """
-    chosen = panel.size - len(cohort.pinned)
+    # A ratio has passed the bar for all pairs, and the filter would take its members for noise.
+    ratios = panel.pairs if panel.model.kind == "ratios" else []
+    settled = [*{*cohort.pinned}.union(*ratios)]
+    chosen = panel.size - len(settled)
     if chosen <= 0:
         return 0.0
     usable = panel.ranking
     held = np.any([cohort.recipes[k].holds(usable) for k in cohort.tables_of(panel.features)], 0)
     procedure = Procedure.on(cohort, cohort.everyone, settings).among(usable[held])
     task = procedure.task
-    free = np.flatnonzero(~cohort.is_pinned(procedure.preparation))
+    free = np.flatnonzero(~np.isin(procedure.preparation.columns, settled))
     count = _in_combination
     if panel.model.kind != "interactions":
         count = partial(_by_filter, scores=filter_scores(task, robust=True)[free])

@@ -12,6 +12,7 @@ from efs.outcomes import Classes, Survival, Values
 from efs.study.markers.table import plain_tests, tested
 from efs.study.markers.units import Units
 from efs.study.results import Results
+from efs.study.views.route import has_ratios, ratio_values
 
 MOST_SITES_SHOWN = 8
 
@@ -39,9 +40,12 @@ def evidence(study: Results) -> pd.DataFrame:
     units = Units.of(study.design)
     tried = max(len(panel.ranking) * (len(panel.ranking) - 1) / 2, 1)
     for pair in panel.pairs[::-1]:
-        values = np.column_stack([panel.values_of(i) for i in pair])
-        product = Scaling.of(values).apply(values).prod(axis=1, keepdims=True)
-        q = min(tried * float(plain_tests(units.means(product), units)[1][0]), 1)
+        if has_ratios(study):
+            together = ratio_values(study, pair)[:, None]
+        else:
+            values = np.column_stack([panel.values_of(i) for i in pair])
+            together = Scaling.of(values).apply(values).prod(axis=1, keepdims=True)
+        q = min(tried * float(plain_tests(units.means(together), units)[1][0]), 1)
         for feature, other in pair, pair[::-1]:
             if not table.loc[feature, "q"] < q:
                 table.loc[feature, ["q", "acts_with"]] = q, study.source.label_of(other)

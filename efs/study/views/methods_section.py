@@ -252,17 +252,23 @@ def _selection(study: Results) -> str:
         "Features were ranked by gradual elimination in multi-layer perceptrons with embedded "
         f"feature selection (after Bo, Wang and Jiao), combined with {_filter_name(study)}."
     )
-    if study.settings.model == "linear":
-        return (
-            f"{ranking} The model was a {_REGRESSIONS[kind]} ridge regression (penalty "
-            f"{RIDGE[kind]:g}) on the best features, each transformed as 2 tanh(z/2)."
-        )
-    final = "them" if study.panel.model.kind == "interactions" else "none"
-    return (
-        f"{ranking} Where the samples allowed it, interactions were screened for, and used if they "
-        f"predicted better in inner folds; the final ranking used {final}. A network was retrained "
-        f"on the best features{_LOSSES[kind]}."
+    is_linear = study.settings.model == "linear"
+    screened = (
+        f"{'Ratios of two features' if is_linear else 'Interactions and ratios of two features'} "
+        "were screened for where the data allowed, and used if they predicted better in inner "
+        "folds."
     )
+    explanation = study.panel.explanation
+    final = explanation and f"In the final fit, {explanation[0].lower()}{explanation[1:]}"
+    model = f"A network was retrained on the best features{_LOSSES[kind]}."
+    regression = f"The model was a {_REGRESSIONS[kind]} ridge regression"
+    if study.panel.model.kind == "ratios":
+        model = f"{regression} on the best, with its penalty chosen by the leave-one-out error."
+    elif is_linear:
+        model = (
+            f"{regression} (penalty {RIDGE[kind]:g}) on the best, each transformed as 2 tanh(z/2)."
+        )
+    return sentences(ranking, screened, final, model)
 
 
 def _covariates(study: Results) -> str:

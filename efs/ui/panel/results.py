@@ -21,6 +21,13 @@ from efs.study.scoring.subgroups import subgroup_choices
 from efs.study.study import Study
 from efs.study.views import class_tables, clinical, tables
 from efs.study.views.effects import chance_in_words
+from efs.study.views.route import (
+    has_ratios,
+    pair_caption,
+    pair_name,
+    ratios_in_words,
+    route_in_words,
+)
 from efs.study.views.verdict import rival_tests
 from efs.ui.explore.feature import opener_of
 from efs.ui.panel.diagnosis import (
@@ -77,6 +84,8 @@ def show_panel(study: Study) -> None:
         "chosen_by_folds": share_column("Chosen by folds", tips.CHOSEN),
         "stand_ins": column.TextColumn("Alternative markers", help=tips.STAND_INS),
     }
+    if ratios := ratios_in_words(study):
+        st.markdown(f"**{escape(ratios)}**", help=tips.RATIO)
     if chance := chance_in_words(study):
         st.markdown(f"**{chance}**", help=wording.DECOYS)
     left, right = st.columns([3, 2], gap="medium")
@@ -93,7 +102,8 @@ def show_panel(study: Study) -> None:
 
 
 def _rival_tests(study: Study) -> None:
-    st.markdown(escape(study.panel.explanation))
+    if route := route_in_words(study):
+        st.markdown(escape(route))
     if lines := rival_tests(study):
         st.markdown("\n".join(f"- {each}" for each in lines))
         st.caption(wording.rival_rule(study))
@@ -101,6 +111,8 @@ def _rival_tests(study: Study) -> None:
 
 def show_evidence(workspace: Workspace, study: Study) -> None:
     tabs: dict[str, Callable[[Study], None]] = {}
+    if study.evaluation.signal and has_ratios(study):
+        tabs["Ratio"] = _pairs
     if study.diagnosis:
         tabs["Sensitivity and specificity"] = show_test
     elif study.classes:
@@ -112,11 +124,12 @@ def show_evidence(workspace: Workspace, study: Study) -> None:
             tabs["Calibration and benefit"] = show_calibration
         elif study.design.outcome.kind == "survival":
             tabs["Risk by a time"] = show_calibration
-        tabs |= {"Pairs": _pairs} if study.panel.pairs else {}
+        tabs |= {"Pairs": _pairs} if study.panel.pairs and not has_ratios(study) else {}
         tabs |= {"By site": _by_site} if study.design.sites is not None else {}
         tabs |= {"Each feature": _each_feature, "Heat map": _heat_map}
         tabs |= {"Equation": _equation} if study.settings.model == "linear" else {}
-        tabs["Other methods"] = _rival_tests
+        if route_in_words(study) or rival_tests(study):
+            tabs["Other methods"] = _rival_tests
     if study.subgroups or (has_data_of(workspace, study) and subgroup_choices(workspace.dataset)):
         tabs["Subgroups"] = partial(_subgroups, workspace)
     tabs |= {"Misclassified": _misclassified} if study.classes else {}
@@ -167,11 +180,13 @@ def _subgroups(workspace: Workspace, study: Study) -> None:
 
 
 def _pairs(study: Study) -> None:
-    name = partial(wording.pair_name, study)
-    pair = st.selectbox("Pair", study.panel.pairs, format_func=name, help=tips.PAIR, width=400)
+    pair = study.panel.pairs[0]
+    if len(study.panel.pairs) > 1:
+        name = partial(pair_name, study)
+        pair = st.selectbox("Pair", study.panel.pairs, format_func=name, help=tips.PAIR, width=400)
     with st.container(width=640):
         show_chart(pair_plot(study, pair), "pair")
-    st.caption(wording.IN_SAMPLE)
+    st.caption(f"{escape(pair_caption(study, pair))} {wording.IN_SAMPLE}")
 
 
 def _each_feature(study: Study) -> None:

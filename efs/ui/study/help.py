@@ -67,6 +67,10 @@ STAND_INS = "Features outside the panel that follow this one closely, with their
 PANEL_CSV = "The panel as a table that a spreadsheet opens."
 RANKING_CSV = "Every feature, best first, as a table that a spreadsheet opens."
 PAIR = "Two features that tell more together than either does alone."
+RATIO = (
+    "The two features share a large factor, such as dilution, which hides the outcome in each. "
+    "The model cancels it by giving them opposite weights, so measure both in the same run."
+)
 RANKS = "Which of the panel's features to draw."
 POSITIVE = "The class that you want to detect. All other samples count as negative."
 PERMUTATIONS = (

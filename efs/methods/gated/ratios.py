@@ -1,0 +1,183 @@
+"""The ratio route, for two features that share a large factor while the outcome moves their ratio.
+
+On a log scale the ratio is a difference. It is small beside the shared factor, so it takes large
+weights of opposite sign, which the wide route's strong decay forbids.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import chdtrc
+
+from efs.core.network import Network
+from efs.methods.complements import in_that_order
+from efs.methods.task import Ranking, Task, best_first, places
+from efs.methods.weighted_sum import fit_weighted_sum
+from efs.outcomes import Survival
+
+PAIR_BUDGET = 2**20  # every pair of 1,024 features, or the best 50 of 20,000 with all others
+CLIP = 4.0  # standard deviations; softening would bend the shared factor, so it would not cancel
+SHARED = 0.5  # the least correlation; the wide route can weigh features that share less
+LEAD = 1.5  # a pair must explain this many times what the best single feature does
+NOISE = 0.005  # added to each variance, so that the rounding between two copies is no ratio
+SIGNIFICANCE = 0.05
+MAX_HITS = 16
+CANDIDATES = 32  # of the wide route's best, for forward selection
+RIDGE_ON_COVARIANCE = 0.03
+RIDGES = np.geomspace(0.003, 10, 8)  # on the covariance too
+
+
+class Ratio(NamedTuple):
+    false_hits: float  # how many pairs chance would make as strong
+    pair: tuple[int, int]
+    tests: float  # among how many pairs it was found
+
+
+def _unit_columns(X: np.ndarray) -> np.ndarray:
+    """Centre the columns and scale them to length 1, in place. Their products are then r."""
+    X -= X.mean(axis=0)
+    X /= np.sqrt(np.einsum("ij,ij->j", X, X)) + 1e-12
+    return X
+
+
+def _evidence(task: Task, columns: np.ndarray | slice) -> tuple[np.ndarray, np.ndarray]:
+    """Give these features and the outcome's residuals as unit columns, in independent samples."""
+    rows = task.design.independent_rows(task.seed)
+    X = task.X[:, columns][rows]
+    residuals = task.outcome.residuals.T[rows]
+    return _unit_columns(np.clip(X, -CLIP, CLIP, out=X)), _unit_columns(residuals)
+
+
+def screen_ratios(task: Task) -> list[Ratio]:
+    """Find the pairs that explain most beyond the sum of what each member explains alone."""
+    Z, residuals = _evidence(task, slice(None))
+    n = Z.shape[1]
+    alone = Z.T @ residuals
+    needed = LEAD * np.square(alone).max(axis=0) + 1e-12
+    needed[needed >= 1] = np.inf  # no pair can explain more than all
+    strength = (np.square(alone) / needed).max(axis=1)
+    pinned = np.zeros(n, bool) if task.pinned is None else task.pinned
+    i, j, r = _promising_pairs(Z, strength + pinned)
+
+    a, b, r = alone[i], alone[j], r[:, None] / (1 + NOISE)
+    apart = a**2 + b**2
+    together = np.minimum((apart - 2 * r * a * b) / (1 - r**2), 0.999)
+    chi2 = (len(Z) - 3) * np.log(np.maximum(1 - apart, 1e-3) / (1 - together))
+    pins = pinned[i].astype(int) + pinned[j]
+    chi2 = np.where((together > needed) | (pins == 2)[:, None], chi2, 0).max(axis=1)
+
+    # A pair with one or two pinned members was chosen from far fewer.
+    k = int(pinned.sum())
+    hits = []
+    for count, tried in enumerate([n * (n - 1) / 2, k * n, k * (k - 1) / 2]):
+        tests = tried * residuals.shape[1]
+        among = np.flatnonzero((pins == count) & (chi2 > 0))
+        for h in among[best_first(chi2[among])[:MAX_HITS]]:
+            hits.append(Ratio(tests * chdtrc(1, float(chi2[h])), (int(i[h]), int(j[h])), tests))
+    return sorted(hits, key=lambda hit: hit.false_hits)[:MAX_HITS]
+
+
+def _promising_pairs(
+    Z: np.ndarray, strength: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Pair the strongest columns with all others, and give those that could do, with their r.
+
+    `strength` is the share that a column explains of what a pair must, or 1 more if it is pinned.
+    Two columns explain at most their sum over 1 − |r|, which rules out nearly every pair.
+    """
+    n = Z.shape[1]
+    order = best_first(strength)
+    affordable = max(PAIR_BUDGET // n, np.count_nonzero(strength >= 1), 1)
+    leaders = order[: min(affordable, np.count_nonzero(strength))]
+    correlations = Z[:, leaders].T @ Z
+    reach = np.abs(correlations)
+    reach += strength
+    at, j = np.divmod(np.flatnonzero(reach >= 1 - strength[leaders, None]), n)
+    r = correlations[at, j]
+    kept = (np.abs(r) >= SHARED) & (places(order)[j] > at)
+    return leaders[at][kept], j[kept], r[kept]
+
+
+def has_ratio(hits: list[Ratio]) -> bool:
+    """Tell whether the best pair passes Bonferroni's bar."""
+    return bool(hits) and hits[0].false_hits < SIGNIFICANCE
+
+
+def rank_by_ratios(task: Task, hits: list[Ratio], wide: Ranking) -> Ranking[Network]:
+    """Put the best pair first, then other pairs that add to it, then the best single additions."""
+    pinned = [] if task.pinned is None else np.flatnonzero(task.pinned).tolist()
+    members = [column for hit in hits for column in hit.pair]
+    columns = list(dict.fromkeys([*pinned, *members, *wide.order[:CANDIDATES].tolist()]))
+    Z, residuals = _evidence(task, np.array(columns))
+    selection = _ForwardSelection(Z, residuals)
+    pairs: list[tuple[int, int]] = []
+    for hit in hits:
+        both = [columns.index(column) for column in hit.pair]
+        is_new = not {*both} & {*selection.chosen}
+        if not pairs or (is_new and hit.tests * selection.p_value(both) < SIGNIFICANCE):
+            pairs.append(hit.pair)
+            selection.add(both)
+    selection.add(list(range(len(pinned))))
+    while len(selection.chosen) < len(columns):
+        selection.add([selection.best()])
+    first = np.array(columns)[selection.chosen]
+    order = np.concatenate([first, wide.order[~np.isin(wide.order, first)]])
+    return Ranking(order, in_that_order(wide.scores, order), retrain_weakly, pairs=tuple(pairs))
+
+
+class _ForwardSelection:
+    """The covariance of features and residuals that a ridge fit to the chosen features leaves."""
+
+    def __init__(self, Z: np.ndarray, residuals: np.ndarray) -> None:
+        self.samples, self.n = Z.shape
+        both = np.hstack([Z, residuals], dtype=float)
+        self.left = both.T @ both
+        self.left[: self.n, : self.n] += RIDGE_ON_COVARIANCE * np.eye(self.n)
+        self.chosen: list[int] = []
+
+    def add(self, features: list[int]) -> None:
+        for k in features:
+            if k not in self.chosen:
+                self.chosen.append(k)
+                self.left = self.left - np.outer(self.left[k], self.left[k]) / self.left[k, k]
+
+    def best(self) -> int:
+        """Find the feature that would lower the error most."""
+        variances = np.maximum(self.left.diagonal()[: self.n], 1e-9)
+        gains = np.square(self.left[: self.n, self.n :]).sum(axis=1) / variances
+        gains[self.chosen] = -1
+        return int(gains.round(9).argmax())
+
+    def p_value(self, pair: list[int]) -> float:
+        """Test whether the pair adds to the chosen features."""
+        with_outcome = self.left[pair, self.n :]
+        slopes = np.linalg.solve(self.left[np.ix_(pair, pair)], with_outcome)
+        share = (slopes * with_outcome).sum(axis=0) / (self.left.diagonal()[self.n :] + 1e-12)
+        return float(chdtrc(2, -(self.samples - len(self.chosen) - 3) * np.log1p(-share.max())))
+
+
+def retrain_weakly(task: Task) -> Network:
+    """Fit a weighted sum of unsoftened values, with the ridge that leave-one-out prefers."""
+    Z, residuals = _evidence(task, slice(None))
+    if Z.shape[1] < len(Z):
+        axes, lengths, _ = np.linalg.svd(Z.astype(float), full_matrices=False)
+        variances = lengths**2
+    else:
+        variances, axes = np.linalg.eigh((Z @ Z.T).astype(float))
+
+    def error(ridge: float) -> float:
+        kept = variances / (variances + ridge)
+        leverage = np.square(axes) @ kept + 1 / len(Z)
+        errors = residuals - (axes * kept) @ (axes.T @ residuals)
+        return float(np.square(errors / np.maximum(1 - leverage, 1e-9)[:, None]).sum())
+
+    return fit_weighted_sum(task, min(RIDGES, key=error) * _curvature(task), softens=False)
+
+
+def _curvature(task: Task) -> float:
+    """Give the summed loss's curvature at zero weights, which puts a ridge on that loss's scale."""
+    outcome = task.outcome
+    if isinstance(outcome, Survival):
+        return float(max(outcome.events.sum(), 1))
+    c = outcome.n_outputs
+    return len(outcome) * ((c - 1) / c**2 if outcome.kind == "classes" else 1)

@@ -1,0 +1,107 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.linear_model import RidgeCV
+from sklearn.preprocessing import scale
+
+from benchmarks.simulated import made_up, shifted_classes, with_outcome
+from efs import load_study, run_study, save_study
+from efs.data.design import Design
+from efs.data.synthetic import ratio_problem
+from efs.methods.gated import ratios
+from efs.methods.task import Task
+from efs.outcomes import Values
+from efs.report.render import render_report
+from efs.study.views.effects import evidence
+from efs.study.views.route import ratios_in_words, route_in_words
+
+QUICK = {"methods": [], "repeats": 1, "sizes": (1, 2, 4, 8)}
+
+
+def as_task(X, y):
+    return Task(np.ascontiguousarray(scale(X), np.float32), Design.of(y))
+
+
+def with_a_ratio(n_features, shared=10, n_samples=120):
+    X, y = ratio_problem(n_samples, n_features, shared, 0)
+    return made_up(X, labels=np.where(y, "case", "control"))
+
+
+@pytest.mark.parametrize("model", ["network", "linear"])
+def test_a_ratio_among_200_features_is_found_named_and_kept(model, tmp_path):
+    study = run_study(with_a_ratio(200), model=model, **QUICK)
+    assert study.evaluation.estimate > 0.85 and {*study.panel.features[:2]} == {0, 1}
+    said = ratios_in_words(study)
+    assert "the ratio of g0 to g1" in said
+    assert said in render_report(study)
+    assert study.markers.table()["q"].iloc[:2].min() > 0.1
+    assert (evidence(study)["q"][:2] < 1e-10).all() and study.expected_false < 0.5
+    save_study(study, tmp_path / "study.zip")
+    assert ratios_in_words(load_study(tmp_path / "study.zip")) == said
+
+
+@pytest.mark.parametrize(("kind", "least"), [("value", 0.55), ("survival", 0.75)])
+def test_a_ratio_predicts_other_outcomes(kind, least):
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((120, 50))
+    effect = X[:, 0] - X[:, 1]
+    X[:, :2] += 7 * rng.standard_normal((120, 1))
+    study = run_study(with_outcome(X, 1.2 * effect, kind, 0), **QUICK)
+    assert study.evaluation.estimate > least and (evidence(study)["q"][:2] < 1e-5).all()
+
+
+def test_a_ratio_tells_three_classes_apart():
+    rng = np.random.default_rng(0)
+    y = np.arange(150) % 3
+    X = rng.standard_normal((150, 30))
+    X[:, :2] += 12 * rng.standard_normal((150, 1)) + np.outer(y, [2.5, -2.5])
+    assert run_study(made_up(X, labels=y.astype(str)), **QUICK).evaluation.estimate > 0.85
+
+
+def test_features_that_the_factor_moves_apart_are_a_product():
+    data = with_a_ratio(10)
+    data.values[:, 1] *= -1
+    assert "the product of g" in ratios_in_words(run_study(data, **QUICK))
+
+
+def test_a_pinned_pair_need_not_stand_out_among_all_pairs():
+    data = with_a_ratio(3000, n_samples=40)
+    assert run_study(data, pinned=["g0", "g1"], size=2, **QUICK).evaluation.estimate > 0.8
+
+
+def test_a_second_ratio_follows_the_first():
+    X, y = ratio_problem(300, 40, 8, 0)
+    X[:, 2:4] = ratio_problem(300, 2, 8, 1)[0]
+    study = run_study(made_up(X, labels=y.astype(str)), size=4, **QUICK)
+    assert sorted(map(sorted, study.panel.pairs)) == [[0, 1], [2, 3]]
+
+
+def test_the_screen_is_quiet_on_correlated_noise_with_copies_and_replicates():
+    fired = 0
+    for seed in range(40):
+        rng = np.random.default_rng(seed)
+        X = rng.standard_normal((50, 100)) + 2 * rng.standard_normal((50, 1))
+        X = np.hstack([X, X[:, :5]]).repeat(3, axis=0)
+        task = as_task(X, np.arange(150) // 3 % 2)
+        task = replace(task, design=replace(task.design, subjects=np.arange(150) // 3))
+        fired += ratios.has_ratio(ratios.screen_ratios(task))
+    assert fired <= 3
+
+
+@pytest.mark.parametrize("n_features", [2, 30, 100])
+def test_the_weak_ridge_is_scikit_learns_by_leave_one_out(n_features):
+    X = scale(ratio_problem(60, n_features, 4, 0)[0])
+    y = X[:, 0] - X[:, 1] + 0.2 * np.random.default_rng(1).standard_normal(60)
+    task = as_task(X, y > 0)
+    task = replace(task, design=replace(task.design, outcome=Values("y", y)))
+    theirs = RidgeCV(60 * ratios.RIDGES).fit(X, y).predict(X)
+    assert task.predict(ratios.retrain_weakly(task)) == pytest.approx(theirs, abs=0.02)
+
+
+def test_the_usual_route_is_told_only_in_the_methods():
+    study = run_study(shifted_classes([50, 50], 30, 1.5), **QUICK)
+    assert not route_in_words(study) and not ratios_in_words(study)
+    report = render_report(study)
+    assert "Features were ranked without" not in report
+    assert "In the final fit, features were ranked without interactions" in report
