@@ -44,6 +44,7 @@ NOTES = {
     "signed-log",
     "tables",
     "sites",
+    "competing",
     "controls-left-out",
     "counters",
     "failed-ct",

@@ -27,6 +27,7 @@ from efs.study.external.preparing import (
     NO_VALUES,
 )
 from efs.study.external.ranges import OFF_SCALE, TOO_MANY_FAR
+from efs.study.scoring.risk import Risk
 from efs.wording import quoted, sentences
 
 LARGEST_PANEL = 2000
@@ -392,13 +393,37 @@ class _Calculator:
             sums.append(f"SUMPRODUCT({inputs},{weights})+{bias[k]}{offsets[k]}")
         return self.sheets.step(name, map(_ACTIVATIONS[activation].format, sums))
 
+    def _risk(self, risk: Risk, score: str) -> str:
+        sheets = self.sheets
+        fitted = sheets.constant("baseline hazard and slope", [risk.hazard, risk.slope])
+        if not (other := risk.competing):
+            return f"1-EXP(-{fitted[0]}*EXP({fitted[1]}*{score}))"
+        log = f"{sheets.constant('competing slope', [other.slope])[0]}*{score}"
+        if other.weights:
+            cells, _ = self._covariates(self._given("covariates"))
+            means = sheets.constant("competing means", other.means)
+            centred = (
+                if_number(x, f"{x}-{mean}", "0")
+                for x, mean in zip(cells.cells, means.cells, strict=True)
+            )
+            weights = sheets.constant("competing weights", other.weights)
+            log += f"+SUMPRODUCT({sheets.step('centred covariates', centred)},{weights})"
+        ratios = sheets.step("hazard ratios", [f"EXP({fitted[1]}*{score})", f"EXP({log})"])
+        terms = []
+        before = "0"
+        for number, period in enumerate(other.periods, 1):
+            hazards = sheets.constant(f"both hazards in period {number}", period)
+            either = sheets.step(f"period {number}", [f"SUMPRODUCT({hazards},{ratios})+1E-99"])[0]
+            terms.append(f"{hazards[0]}*{ratios[0]}/{either}*EXP(-({before}))*(1-EXP(-{either}))")
+            before += f"+{either}"
+        return "+".join(terms)
+
     def _verdicts(self, outputs: Span) -> tuple[list[str], str]:
         """Write the answers, and the condition under which a call is borderline."""
         outcome = self.predictor.outcome
         classes = self.predictor.classes
         if risk := self.predictor.risk:
-            fitted = self.sheets.constant("baseline hazard and slope", [risk.hazard, risk.slope])
-            return [outputs[0], f"1-EXP(-{fitted[0]}*EXP({fitted[1]}*{outputs[0]}))"], "FALSE()"
+            return [outputs[0], self._risk(risk, outputs[0])], "FALSE()"
         if not classes:
             is_logged = isinstance(outcome, Values) and outcome.logged
             return [f"10^{outputs[0]}" if is_logged else outputs[0]], "FALSE()"

@@ -149,8 +149,10 @@ def outcome_of(saved: schema.Data, numbers: np.ndarray) -> Outcome:
         case "value":
             return Values(saved.label_name, numbers, saved.options.log_value)
         case "survival":
-            times, events = numbers.reshape(-1, 2).T
-            return Survival(saved.label_name, times, events > 0, saved.options.time_unit or "")
+            times, states = numbers.reshape(-1, 2).T
+            competing = states == 2 if (states == 2).any() else None
+            unit = saved.options.time_unit or ""
+            return Survival(saved.label_name, times, states == 1, unit, competing)
     assert_never(saved.outcome)
 
 

@@ -5,12 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 import plotly.graph_objects as go
-import scipy  # scipy.stats is slow to import
-from scipy.special import ndtri
 
 from efs.charts.theme import BLUE, GREY, ORANGE, VERMILION, axis, new_figure, plain, translucent
 from efs.outcomes import Survival, Values
-from efs.outcomes.incidence import incidence
+from efs.outcomes.incidence import Incidence, incidence
 from efs.study.scoring.held_out import WITH_COVARIATES, WITHOUT_PANEL, HeldOut
 from efs.study.scoring.risk import groupings
 from efs.study.study import Study
@@ -20,23 +18,25 @@ _ROW = 22  # pixels, in the table of those at risk
 
 
 def kaplan_meier(groups: dict[str, Survival], height: int = 420) -> go.Figure:
-    """With a tick for each censored sample, and the numbers at risk below."""
+    """Draw each group's curve, with a tick for each censored sample and the numbers at risk.
+
+    With competing events, the curves are Aalen and Johansen's cumulative incidences, which rise.
+    """
     groups = {name: group for name, group in groups.items() if len(group)}
     longest = max(group.times.max() for group in groups.values())
     marks = _round_times(longest)
+    rises = any(group.competing is not None for group in groups.values())
     figure = new_figure(height=height)
     table = (len(groups) + 0.6) * _ROW / height
     for row, ((name, group), colour) in enumerate(
         zip(groups.items(), (BLUE, VERMILION), strict=False)
     ):
-        data = scipy.stats.CensoredData.right_censored(group.times, ~group.events)
-        curve = scipy.stats.ecdf(data).sf
-        censored = np.unique(group.times[~group.events])
-        times = np.r_[0, curve.quantiles]
-        figure.add_traces(_band(times, group, colour, name))
+        curve = _as_drawn(group)
+        censored = np.unique(group.times[~group.ended])
+        figure.add_traces(_band(curve, colour, name))
         figure.add_scatter(
-            x=times,
-            y=np.r_[1, curve.probabilities],
+            x=curve.times,
+            y=curve.risk,
             name=f"{name}: {group.events.sum():,} events in {len(group):,}",
             mode="lines",
             line={"color": colour, "shape": "hv", "width": 2.5, "dash": "dash" if row else "solid"},
@@ -47,7 +47,7 @@ def kaplan_meier(groups: dict[str, Survival], height: int = 420) -> go.Figure:
         figure.add_scatter(
             name=f"{name}, censored",
             x=censored,
-            y=curve.evaluate(censored),
+            y=curve.risk[curve.place(censored)],
             mode="markers",
             marker=tick,
             **bare,
@@ -62,6 +62,7 @@ def kaplan_meier(groups: dict[str, Survival], height: int = 420) -> go.Figure:
             cliponaxis=False,
             **bare,
         )
+    share = "Cumulative incidence of the event" if rises else "Still without the event"
     name = plain(capitalised(next(iter(groups.values())).title), 50)
     return figure.update_layout(
         showlegend=True,
@@ -71,7 +72,7 @@ def kaplan_meier(groups: dict[str, Survival], height: int = 420) -> go.Figure:
             tickvals=marks,
             range=(-0.04 * longest, 1.03 * longest),
         ),
-        yaxis=axis("Still without the event", (table + 0.06, 1), range=(0, 1.02), tickformat=".0%"),
+        yaxis=axis(share, (table + 0.06, 1), range=(0, 1.02), tickformat=".0%"),
         yaxis2=axis(
             "",
             (0, table),
@@ -88,26 +89,28 @@ def kaplan_meier(groups: dict[str, Survival], height: int = 420) -> go.Figure:
     )
 
 
-def _band(times: np.ndarray, group: Survival, colour: str, name: str) -> list[go.Scatter]:
-    """95%, by Greenwood's formula on the log-log scale."""
-    at_risk = len(group) - np.searchsorted(np.sort(group.times), times[1:])
-    deaths = np.bincount(np.searchsorted(times[1:], group.times), group.events)
-    surviving = np.clip(np.cumprod(1 - deaths / at_risk), 1e-9, 1 - 1e-9)
-    error = np.sqrt(np.cumsum(deaths / at_risk / np.maximum(at_risk - deaths, 1)))
-    reach = np.minimum(-ndtri(0.975) * error / np.log(surviving), 30)
+def _as_drawn(group: Survival) -> Incidence:
+    """Turn the curve into the share without the event, unless another event competes."""
+    curve = incidence(group)
+    if group.competing is not None:
+        return curve
+    return curve._replace(risk=1 - curve.risk, low=1 - curve.high, high=1 - curve.low)
+
+
+def _band(curve: Incidence, colour: str, name: str) -> list[go.Scatter]:
     return [
         go.Scatter(
-            x=times,
-            y=np.r_[1, surviving ** np.exp(sign * reach)],
+            x=curve.times,
+            y=limit,
             name=f"{name}, {side} limit",
             mode="lines",
             line={"width": 0, "shape": "hv"},
-            fill="tonexty" if sign < 0 else "none",
+            fill="tonexty" if side == "upper" else "none",
             fillcolor=translucent(colour, 0.14),
             showlegend=False,
             hoverinfo="skip",
         )
-        for side, sign in (("lower", 1), ("upper", -1))
+        for side, limit in (("lower", curve.low), ("upper", curve.high))
     ]
 
 
@@ -118,10 +121,10 @@ def risk_groups(held: HeldOut) -> go.Figure:
     figure = kaplan_meier(own.sides)
     for model, groups in others:
         for (name, group), colour in zip(groups.sides.items(), (BLUE, VERMILION), strict=False):
-            curve = incidence(group)
+            curve = _as_drawn(group)
             figure.add_scatter(
                 x=curve.times,
-                y=1 - curve.risk,
+                y=curve.risk,
                 name=f"{name}, {model.lower()}",
                 mode="lines",
                 line={"color": colour, "shape": "hv", "width": 1.2, "dash": "dot"},
@@ -133,10 +136,13 @@ def risk_groups(held: HeldOut) -> go.Figure:
         if groups.ratio
     ]
     if ratios:
-        text = "<br>".join(["Hazard ratio (95% interval)", *ratios])
-        place = {"xref": "x domain", "yref": "y domain", "x": 0.02, "y": 0.02}
+        title, y, anchor = "Hazard ratio", 0.02, "bottom"
+        if own.outcome.competing is not None:  # the curves rise from that corner
+            title, y, anchor = "Cause-specific hazard ratio", 0.98, "top"
+        text = "<br>".join([f"{title} (95% interval)", *ratios])
+        place = {"xref": "x domain", "yref": "y domain", "x": 0.02, "y": y}
         figure.add_annotation(
-            text=text, showarrow=False, align="left", xanchor="left", yanchor="bottom", **place
+            text=text, showarrow=False, align="left", xanchor="left", yanchor=anchor, **place
         )
     return figure
 

@@ -24,6 +24,8 @@ OPTION_FLAGS = {
     "time": "in place of a label: the column of times to an event, or to the end of follow-up",
     "event": "the column that says whether the event was seen",
     "event_code": "what that column holds where it was, if that is not clear",
+    "competing": "its codes for other events that rule it out, such as deaths of other causes; "
+    "--competing= if there is none",
     "follow_up": "the column of times for those without the event, if --time has only the others",
     "start": "the column of dates from which follow-up is counted, if the times are dates",
     "time_unit": "the unit of the times, if the file does not say",

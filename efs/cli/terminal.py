@@ -14,6 +14,7 @@ _FLAGS = (
     "recode",
     "splits",
     "event_code",
+    "competing",
     "time",
     "time_unit",
     "study_time_unit",

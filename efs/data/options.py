@@ -27,7 +27,7 @@ NO_GROUP = NO_SITE = ""
 LETTERS = "[A-Z]{1,5}"
 CELL = rf"({LETTERS})([1-9]\d{{0,6}})"
 
-_SURVIVAL = ("time", "event", "event_code", "follow_up", "start", "time_unit")
+_SURVIVAL = ("time", "event", "event_code", "competing", "follow_up", "start", "time_unit")
 _VALUE = ("value", "log_value")
 OUTCOME_OPTIONS = ("label", *_SURVIVAL, *_VALUE)
 # The decisions that rest on another.
@@ -51,7 +51,8 @@ DEPENDENTS = {
     "normalise": ("reference",),
     "label": ("classes", *_SURVIVAL, *_VALUE),
     "time": ("label", "classes", "follow_up", "start", "time_unit", *_VALUE),
-    "event": ("label", "classes", "event_code", "follow_up", *_VALUE),
+    "event": ("label", "classes", "event_code", "competing", "follow_up", *_VALUE),
+    "event_code": ("competing",),
     "value": ("label", "classes", "log_value", *_SURVIVAL),
 }
 # The decisions that each of several tables has for itself.

@@ -54,7 +54,9 @@ def _groups(design: Design) -> dict[str, np.ndarray]:
     outcome = design.outcome
     groups = {"All": np.ones(len(design), bool)}
     if isinstance(outcome, Survival):
-        own = {"With the event": outcome.events, "Without": ~outcome.events}
+        own = {"With the event": outcome.events, "Without": ~outcome.ended}
+        if outcome.competing is not None:
+            own |= {"With a competing event": outcome.competing, "Censored": own.pop("Without")}
     else:
         own = {name: outcome.categories.labels == name for name in outcome.categories.names}
         own = {f"{name} " if name in groups else name: rows for name, rows in own.items()}

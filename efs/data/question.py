@@ -62,6 +62,7 @@ class Question:
     time: str | None = None
     event: str | None = None
     event_code: str | None = None  # what that column holds where the event was seen
+    competing: str | None = None  # and where another event ruled it out; "" if none can
     follow_up: str | None = None  # the column that completes `time` for those without the event
     start: str | None = None  # the column from which follow-up is counted
     time_unit: TimeUnit | None = None

@@ -29,11 +29,24 @@ class Incidence(NamedTuple):
 
 
 def incidence(outcome: Survival) -> Incidence:
-    """Estimate one less Kaplan and Meier's curve, with Greenwood's band on the log-log scale."""
-    times, at_risk, (events,) = _counts(outcome, outcome.events)
-    surviving = np.cumprod(1 - events / at_risk)
-    variance = surviving**2 * np.cumsum(events / at_risk / np.maximum(at_risk - events, 1))
-    risk = 1 - surviving
+    """Estimate the cumulative incidence of the event, after Aalen and Johansen (1978).
+
+    Its band is by the delta method, on the log-log scale. Where nothing competes, these are one
+    less Kaplan and Meier's curve, and Greenwood's band.
+    """
+    times, at_risk, (events, ended) = _counts(outcome, outcome.events, outcome.ended)
+    surviving = np.cumprod(1 - ended / at_risk)
+    before = np.r_[1, surviving[:-1]]
+    risk = np.cumsum(before * events / at_risk)
+    # Marubini and Valsecchi's sums over earlier times, with (risk now − risk then) multiplied out.
+    greenwood = ended / at_risk / np.maximum(at_risk - ended, 1)
+    crossed = before * events / at_risk**2
+    own = before * crossed * (at_risk - events) / at_risk
+    variance = (
+        risk**2 * np.cumsum(greenwood)
+        - 2 * risk * np.cumsum(risk * greenwood + crossed)
+        + np.cumsum(risk**2 * greenwood + 2 * risk * crossed + own)
+    ).clip(0)
     rest = np.clip(1 - risk, 1e-9, 1 - 1e-9)
     reach = np.minimum(-ndtri(0.975) * np.sqrt(variance) / rest / np.log(rest), 30)
     low, high = 1 - rest ** np.exp([-reach, reach])
@@ -46,7 +59,7 @@ def median_follow_up(outcome: Survival) -> float | None:
 
     There is none if too few were censored for that curve to fall to a half.
     """
-    times, at_risk, (censored,) = _counts(outcome, ~outcome.events)
+    times, at_risk, (censored,) = _counts(outcome, ~outcome.ended)
     reached = times[np.cumprod(1 - censored / at_risk) <= 0.5 + 1e-9]
     return float(reached[0]) if len(reached) else None
 

@@ -20,6 +20,8 @@ from efs.outcomes.classes import Classes
 from efs.wording import capitalised
 
 NEWTON_STEPS = 25
+FEWEST_TIED = 5  # events at one time
+TIED_SHARE = 0.1  # of all events
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,9 @@ class Survival(Base):
     times: np.ndarray
     events: np.ndarray  # False where follow-up ended first
     unit: str = ""  # of the times, where it is known
+    # Where follow-up ended in another event, after which this one cannot come. Models of the
+    # hazard take those as censored; a risk does not.
+    competing: np.ndarray | None = None
 
     kind = "survival"
     filter_name = "Cox score (r²)"
@@ -62,7 +67,15 @@ class Survival(Base):
 
     @property
     def columns(self) -> dict[str, np.ndarray]:
-        return {"time": self.times, "event": self.events.astype(int)}
+        columns = {"time": self.times, "event": self.events.astype(int)}
+        if self.competing is not None:
+            columns["competing"] = self.competing.astype(int)
+        return columns
+
+    @property
+    def ended(self) -> np.ndarray:
+        """Mark the samples that had either event, whose fate is known for all later times."""
+        return self.events if self.competing is None else self.events | self.competing
 
     @property
     def states(self) -> np.ndarray:
@@ -70,11 +83,13 @@ class Survival(Base):
 
     @property
     def numbers(self) -> np.ndarray:
-        return np.column_stack([self.times, self.events])
+        """Give each sample's time, and 0 if it was censored, 1 for the event or 2 for another."""
+        return np.column_stack([self.times, 2 * self.ended - self.events])
 
     @property
     def content(self) -> list:
-        return [self.times.tolist(), self.events.tolist()]
+        competing = self.ended & ~self.events
+        return [self.times.tolist(), self.events.tolist(), *np.flatnonzero(competing).tolist()]
 
     @cached_property
     def strata(self) -> np.ndarray:
@@ -102,6 +117,24 @@ class Survival(Base):
         """Sum the amounts, for each sample, over all who were followed for at least as long."""
         order, last_tied = self._risk_sets
         return np.cumsum(amounts[order], axis=0)[last_tied]
+
+    def at_risk_among_ties(self, amounts: np.ndarray) -> np.ndarray:
+        """Sum as `at_risk` does, but take tied events to come one after another (Efron 1977)."""
+        group, gone = self._ties
+        return self.at_risk(amounts) - gone * np.bincount(group, amounts * self.events)[group]
+
+    @cached_property
+    def _ties(self) -> tuple[np.ndarray, np.ndarray]:
+        """Number the distinct times, and give the share of its ties that each event follows."""
+        group = np.unique(self.times, return_inverse=True)[1]
+        earlier = pd.Series(self.events).groupby(group).cumsum().to_numpy() - 1
+        return group, self.events * earlier / np.bincount(group, self.events).clip(1)[group]
+
+    @cached_property
+    def is_coarse(self) -> bool:
+        """Tell whether so many events are tied, as in whole years, that a risk depends on it."""
+        most = np.bincount(self._ties[0], self.events).max(initial=0)
+        return bool(most >= max(FEWEST_TIED, TIED_SHARE * self.events.sum()))
 
     @cached_property
     def _risk_sets(self) -> tuple[np.ndarray, np.ndarray]:
@@ -210,12 +243,10 @@ class Survival(Base):
         return f"a C-index of {self.shown(score)}"
 
     def summary(self) -> dict[str, str]:
-        return {
-            "Events": f"{self.events.sum():,} ({self.events.mean():.0%})",
-            f"{capitalised(self.title)}, median (interquartile range)": quartiles_in_words(
-                self.times
-            ),
-        }
+        marks = {"Events": self.events, "Competing events": self.competing}
+        rows = {k: f"{m.sum():,} ({m.mean():.0%})" for k, m in marks.items() if m is not None}
+        title = f"{capitalised(self.title)}, median (interquartile range)"
+        return rows | {title: quartiles_in_words(self.times)}
 
     def claim(self, size: int) -> str:
         return f"{subject_of(size, 'tell')} who has the event sooner"

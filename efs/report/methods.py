@@ -5,6 +5,7 @@ import tomllib
 from importlib.resources import files
 from typing import NamedTuple
 
+from efs.outcomes import Survival
 from efs.study.external.rescaling import RESCALING
 from efs.study.scoring.validation import Validation
 from efs.study.study import Study
@@ -28,7 +29,7 @@ def methods_of(study: Study) -> Methods:
     versions = ", ".join(f"{name} {version}" for name, version in study.versions.items())
     parts = [
         study.methods_section.methods,
-        sentences(_probabilities(study), _permutations(study)),
+        sentences(_probabilities(study), _beside_covariates(study), _permutations(study)),
         sentences(*map(_validation, study.validations)),
         f"The analysis used {versions}. The seed was {study.settings.seed}.",
     ]
@@ -41,12 +42,16 @@ def methods_of(study: Study) -> Methods:
 def _probabilities(study: Study) -> str:
     if not (forecasts := study.forecasts):
         return ""
-    if study.risk:
-        return (
-            f"The risk of {forecasts.event} came from a Cox model of the held-out scores, with "
-            "Breslow's baseline hazard. Its time-dependent AUC (Uno and others 2007), Brier score "
-            "(Graf and others 1999), calibration and net benefit (Vickers and Elkin 2006) were "
-            "weighted by the inverse probability of censoring."
+    if study.risk and isinstance(outcome := study.design.outcome, Survival):
+        model = f"with {'Efron' if outcome.is_coarse else 'Breslow'}'s baseline hazard"
+        if study.risk.competing:
+            model = "and another of the competing event, as the cumulative incidence that they give"
+        return sentences(
+            f"The risk of {forecasts.event} came from a Cox model of the held-out scores, {model}.",
+            "Its time-dependent AUC (Uno and others 2007), Brier score (Graf and others 1999), "
+            "calibration and net benefit (Vickers and Elkin 2006) were weighted by the inverse "
+            "probability of censoring.",
+            study.risk.competing and "In those, a competing event counted as a known non-event.",
         )
     assert study.diagnosis
     whose = "a" if study.settings.prevalence else "the sample's"
@@ -55,6 +60,18 @@ def _probabilities(study: Study) -> str:
         f"{whose} prevalence of {100 * forecasts.share:.3g}%.",
         study.diagnosis.threshold is not None
         and "The threshold was set on the held-out outputs, and afresh in each bootstrap draw.",
+    )
+
+
+def _beside_covariates(study: Study) -> str:
+    if not study.held_out.of_covariates:
+        return ""
+    return sentences(
+        "The covariates alone were judged in the same folds and in the same way.",
+        study.design.outcome.kind == "survival"
+        and "Hazard ratios took tied times by Breslow's rule, and proportional hazards were "
+        "checked with Schoenfeld's residuals against the rank of time "
+        "(Grambsch and Therneau 1994).",
     )
 
 

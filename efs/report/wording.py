@@ -56,18 +56,6 @@ PANEL = (
     "q is the false discovery rate at which a marker is found, among all features. Chosen by folds "
     "is the share of the training sets whose panel had the marker, or a near copy of it."
 )
-RISK_GROUPS = (
-    "Kaplan–Meier curves with 95% bands, cut at the median score in training, or at each site's. "
-    "Ticks mark where follow-up ended without the event."
-)
-HELD_OUT = {  # a title, and a caption
-    "value": ("Predictions", "Each sample's mean held-out prediction; on the line, it is exact."),
-    "survival": (
-        "Kaplan–Meier curves",
-        f"{RISK_GROUPS} The scores are held-out ones at the panel's size; unlike the C-index, the "
-        "hazard ratio does not allow for having picked that.",
-    ),
-}
 CURVES = (
     "Reading the best point off a curve overestimates it: that point is partly luck. The verdict "
     "on the panel allows for this."
@@ -99,9 +87,11 @@ def answers_note(predictor: Predictor) -> str:
     if predictor.outcome.kind == "value":
         return "Predictions are in the study's units, and lean towards its mean."
     if predictor.risk and isinstance(outcome := predictor.outcome, Survival):
-        return (
+        return sentences(
             f"The risk is that of the event {outcome.by(predictor.risk.horizon)}, among "
-            "patients like the study's. A score of 0 is the study's median."
+            "patients like the study's.",
+            predictor.risk.competing and "It allows for competing events.",
+            "A score of 0 is the study's median.",
         )
     if not predictor.classes:
         return (
@@ -292,8 +282,29 @@ def tables_note(study: Study) -> str:
     )
 
 
+def held_out_title(outcome: Outcome) -> str:
+    if not isinstance(outcome, Survival):
+        return "Predictions"
+    return "Kaplan–Meier curves" if outcome.competing is None else "Cumulative incidence curves"
+
+
+def risk_groups_note(outcome: Outcome) -> str:
+    competes = isinstance(outcome, Survival) and outcome.competing is not None
+    return sentences(
+        f"{held_out_title(outcome)} with 95% bands, cut at the median score in training, or at "
+        "each site's.",
+        competes and "They are Aalen–Johansen estimates, which allow for competing events.",
+        f"Ticks mark where follow-up ended without {'either' if competes else 'the'} event.",
+    )
+
+
 def held_out_note(study: Study) -> str:
-    caption = HELD_OUT[study.design.outcome.kind][1]
+    caption = "Each sample's mean held-out prediction; on the line, it is exact."
+    if isinstance(outcome := study.design.outcome, Survival):
+        caption = (
+            f"{risk_groups_note(outcome)} The scores are held-out ones at the panel's size; unlike "
+            "the C-index, the hazard ratio does not allow for having picked that."
+        )
     return sentences(caption, what_predicts(study.held_out, study.source.units))
 
 

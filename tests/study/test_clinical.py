@@ -80,6 +80,16 @@ def test_in_whole_years_the_share_with_the_event_is_kaplan_and_meiers(survival):
         assert found.forecasts.share == pytest.approx(expected, abs=1e-9)
 
 
+def test_in_whole_years_the_risk_is_within_five_points_of_the_truth_in_each_fifth():
+    data = read_dataset(clinic(0, 1200, "survival"), covariates=["stage", "age (years)"])
+    study = run_study(data, QUICK, methods=[], horizon=5)
+    new = clinic(1, 2000, "survival")
+    new = study.predict(read_dataset(new)).table.merge(new, on="sample")
+    score = 1.1 * (new["stage"].str.len() - 2) + 0.02 * (new["age (years)"] - 60) + 0.45 * new["P0"]
+    errors = new["risk"] + np.expm1(-5 / 8 * np.exp(score))
+    assert errors.groupby(pd.qcut(new["risk"], 5, labels=False)).mean().abs().max() < 0.05
+
+
 def test_survival_has_the_covariates_alone_beside_each_figure(survival):
     study, _ = survival
     assert_covariates_beside_each_curve(study)

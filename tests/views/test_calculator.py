@@ -48,6 +48,13 @@ def with_gaps(seed, kind, **more):
     return data
 
 
+def competing(seed):
+    table = tidy_frame(with_gaps(seed, "survival", covariates=("age", "sex")))
+    table["competing"] = 1 * ((table["event"] == 0) & (table["age"] > table["age"].quantile(0.3)))
+    table.loc[2, "age"] = np.nan
+    return read_dataset(table, covariates=["age", "sex"])
+
+
 def off_scale(seed):
     data = shifted_classes([20, 20], 40, shift=2, seed=seed)
     data.values[3] += 9 * seed
@@ -65,6 +72,7 @@ CASES = {
     "median and not detected": (intensities, {}),
     "value": (lambda seed: with_gaps(seed, "value"), {"model": "linear"}),
     "survival": (lambda seed: with_gaps(seed, "survival", covariates=("age", "sex")), {}),
+    "competing events": (competing, {}),
     "covariates": (lambda seed: with_gaps(seed, "classes", covariates=("age", "sex")), {}),
 }
 

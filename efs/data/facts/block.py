@@ -37,7 +37,7 @@ from efs.data.vocabulary import (
 )
 from efs.wording import listed
 
-RESERVED = ("sample", "class", "split", "subject", "time", "event", "value")
+RESERVED = ("sample", "class", "split", "subject", "time", "event", "competing", "value")
 EDGE = 30  # columns: facts stand within so many of the table's ends, or of one another
 FEWEST_IDS = 6
 LARGEST_SCORE = 120  # ages and percentages stay below it too

@@ -9,12 +9,13 @@ from efs.data.facts.non_classes import ask_about_non_classes
 from efs.data.facts.sites import association, changes_within_samples, sites_of
 from efs.data.facts.structure import Structure
 from efs.data.facts.subjects import subject_by_heading
+from efs.data.facts.survival import competing_column
 from efs.data.facts.visits import visit_among
 from efs.data.options import NO_GROUP, NO_SITE, NeedsChoice, ReadOptions
 from efs.data.quality import failed_by
 from efs.data.vocabulary import BATCH, CLINICAL, words
 from efs.errors import InputError
-from efs.outcomes import Classes, Outcome
+from efs.outcomes import Classes, Outcome, Survival
 from efs.wording import listed, quoted
 
 
@@ -45,6 +46,8 @@ def with_roles(
     for wanted in [*([outcome.name] if outcome is not None else []), *options.outcome_headings]:
         if fact := facts.find(wanted):
             roles[fact.heading] = "outcome"
+    if isinstance(outcome, Survival) and (column := competing_column(facts)):
+        roles[column.heading] = "outcome"
     for wanted in options.covariates:
         roles[_covariate(wanted, facts, roles)] = "covariate"
     if options.site:

@@ -1,4 +1,4 @@
-"""Which endpoint a heading speaks of, and which of a status's codes is the event."""
+"""Which endpoint a heading speaks of, and which of a status's codes are events."""
 
 import re
 
@@ -39,6 +39,9 @@ DEAD = Mention(_DEAD)
 ALIVE = Mention(_ALIVE)
 ILL = Mention(rf"{_RELAPSE}|progre|metasta|\b(event|ereignis|evenement|evento|awd)\b|with disease")
 CENSORED = Mention(r"\bcens|cnsr|zensiert|\blost\b")
+_WITHDRAWN = Mention(r"withdr[ae]w|\bdrop(ped)? ?out|\bltfu\b|emigr|\bmoved\b")
+_COMPETING = Mention(r"\bcompeting|konkurr")
+NO_COMPETING = ""  # every code but the event's is a censoring
 NEGATED = Mention(
     r"\b(no|not|non|without|kein\w*|nicht|ohne|sans|pas|sin|senza|sem|geen)\b|fre[ei]"
 )
@@ -83,14 +86,20 @@ def is_status(fact: Fact) -> bool:
     return False
 
 
-def event_codes(status: Fact, endpoint: str | None, said: str | None) -> list[str]:
-    """The codes that mean that the event was seen. `said` is the user's answer, if any."""
-    levels = status.levels
-    if said is not None:
-        named = [code for code in levels if code.casefold() == said.casefold()]
-        named = named or [code for code in levels if f",{code},".lower() in f",{said},".lower()]
-        if named or len(levels) < 2:
-            return named
+def codes_named(status: Fact, said: str | None) -> list[str]:
+    """Find the status's codes in an answer, which has commas between several."""
+    said = (said or "").casefold()
+    named = [code for code in status.levels if code.casefold() == said]
+    return named or [code for code in status.levels if f",{code.casefold()}," in f",{said},"]
+
+
+def event_codes(
+    status: Fact, endpoint: str | None, said: str | None, competing: str | None = None
+) -> list[str]:
+    """Find the codes that mean that the event was seen. The last two are the user's answers."""
+    levels = [code for code in status.levels if code not in codes_named(status, competing)]
+    if said is not None and ((named := codes_named(status, said)) or len(status.levels) < 2):
+        return named
     legend = _legend(status.heading)
     meanings = {code: _says_event(legend.get(code, code), endpoint) for code in levels}
     if len(levels) == 2 and sum(code in legend for code in levels) == 1:
@@ -103,6 +112,58 @@ def event_codes(status: Fact, endpoint: str | None, said: str | None) -> list[st
     if said is None and not unclear:
         return [code for code in levels if meanings[code]]
     raise _question(status, meanings, unclear)
+
+
+def competing_codes(
+    status: Fact, events: list[str], endpoint: str | None, said: str | None
+) -> list[str]:
+    """Find the codes of other events, after which the event cannot come.
+
+    Of the codes that are not the event's, a death competes, and being alive, lost or withdrawn
+    does not. A third code that says neither is a question, but for the usual 0, 1 and 2.
+    """
+    others = [code for code in status.levels if code not in events]
+    if said is not None:
+        named = codes_named(status, said)
+        if said != NO_COMPETING and not (named and {*named} <= {*others}):
+            problem = f"{quoted(said)} is no code of {quoted(status.heading)} other than the event"
+            raise _competing_question(problem, [], others)
+        return named
+    legend = _legend(status.heading)
+    meanings = {code: _says_competing(legend.get(code, code)) for code in others}
+    sure = [code for code in others if meanings[code]]
+    unclear = [code for code in others if meanings[code] is None]
+    if len(others) == 1 and others[0] not in OTHER_CAUSE and len(events) < 2:
+        return []
+    if not unclear or len(others) == 1:
+        return sure
+    # Under overall survival no death competes, so there a third code is more likely a loss.
+    if {*status.levels} == {"0", "1", "2"} and "0" in others and endpoint != "os":
+        return unclear
+    problem = (
+        f"It is not clear whether {listed(unclear, last='or')} in {quoted(status.heading)} is a "
+        "competing event, such as a death of another cause, or only the end of follow-up"
+    )
+    raise _competing_question(problem, sure, unclear)
+
+
+def _competing_question(problem: str, sure: list[str], unclear: list[str]) -> NeedsChoice:
+    answers = [sure, *([*sure, code] for code in unclear), sure + unclear]
+    codes = [*dict.fromkeys(",".join(each) for each in answers)]
+    choices = {each or "None competes": {"competing": each} for each in codes}
+    names = listed(filter(None, codes), last="or")
+    usage = f"--competing with {names}; or --competing= if none does"
+    return NeedsChoice(f"{problem}. Say which codes compete", "competing", choices, usage)
+
+
+def _says_competing(code: str) -> bool | None:
+    """Judge a code that is not the event's. The answer is None where its words leave doubt."""
+    if "?" in code or code in HEDGED:
+        return None
+    if code in _COMPETING or (code in DEAD and code not in ALIVE):
+        return code in OTHER_CAUSE or code not in NEGATED
+    is_censored = code in NO or code in ALIVE or _says_event(code, "os") is False
+    return False if is_censored else None
 
 
 def _question(status: Fact, meanings: dict[str, bool | None], unclear: list[str]) -> NeedsChoice:
@@ -138,6 +199,8 @@ def _says_event(code: str, endpoint: str | None) -> bool | None:
     """None where the words leave doubt."""
     if "?" in code or code in HEDGED:
         return None
+    if code in _COMPETING:
+        return None if endpoint == "os" else False
     if code in DEAD and code in ALIVE:  # cBioPortal's "alive or dead tumor free"
         return False if endpoint == "dss" else None
     if code in DEAD and code in OTHER_CAUSE:
@@ -149,7 +212,7 @@ def _says_event(code: str, endpoint: str | None) -> bool | None:
         if code in NEGATED and code not in ILL and "disease" not in words(code):
             return None
         return None if is_ill and endpoint not in ("os", "dss") else False
-    if code in CENSORED:
+    if code in CENSORED or code in _WITHDRAWN:
         return None if code in NEGATED else False
     if is_ill:
         return True

@@ -24,7 +24,12 @@ from efs.data.facts.status import (
     ALIVE,
     CENSORED,
     MOST_CODES,
+    NO,
+    NO_COMPETING,
     OTHER_CAUSE,
+    YES,
+    codes_named,
+    competing_codes,
     endpoint_of,
     event_codes,
     is_status,
@@ -48,7 +53,8 @@ def survival_columns(facts: Facts, options: ReadOptions) -> ReadOptions:
     if endpoint is None and not any(code in OTHER_CAUSE for code in status.levels):
         endpoint = status_endpoint(status)
     status.require_one_value()
-    codes = event_codes(status, endpoint, options.event_code)
+    codes = event_codes(status, endpoint, options.event_code, options.competing)
+    competing = competing_codes(status, codes, endpoint, options.competing)
     columns: tuple[Fact, ...]
     if options.follow_up:
         columns = time, column_named(options.follow_up, facts, "follow_up", time_choices(facts))
@@ -64,6 +70,7 @@ def survival_columns(facts: Facts, options: ReadOptions) -> ReadOptions:
         start=start.heading if start else None,
         event=status.heading,
         event_code=",".join(codes) or options.event_code,
+        competing=",".join(competing) or options.competing,
         time_unit=unit,
     )
 
@@ -157,7 +164,27 @@ def read_survival(
         text = f"The event is taken to be {listed(codes)}, which reads as no event."
         findings.append(Finding("event-code", text, "event_code"))
     outcome = Survival(columns[0].heading, times, events, options.time_unit or "")
+    competing, where = _competing(facts, status, options)
+    if (competing := competing & ~events)[known].any():
+        outcome = replace(outcome, competing=competing)
+        text = f"{where} is a competing event: the risk allows that the event cannot come after it."
+        findings.insert(0, Finding("competing", text, "competing"))
     return outcome, known, [Finding("survival", survival_in_words(options)), *findings]
+
+
+def competing_column(facts: Facts) -> Fact | None:
+    """Find the column that marks competing events in a tidy table."""
+    fact = facts.find("competing")
+    return fact if fact and all(code in YES or code in NO for code in fact.levels) else None
+
+
+def _competing(facts: Facts, status: Fact, options: ReadOptions) -> tuple[np.ndarray, str]:
+    """Mark the samples with a competing event, and say how the file shows it."""
+    codes = codes_named(status, options.competing)
+    if not codes and options.competing != NO_COMPETING and (column := competing_column(facts)):
+        status = column
+        codes = [code for code in column.levels if code in YES]
+    return np.isin(status.codes, codes), f"{listed(codes, last='or')} in {quoted(status.heading)}"
 
 
 def survival_in_words(options: ReadOptions) -> str:

@@ -9,6 +9,7 @@ from efs.outcomes import Values
 from efs.outcomes.survival import Survival
 from efs.study.external.predictor import Predictor
 from efs.study.fitting.model import Model
+from efs.study.scoring.risk import Risk
 from efs.wording import quoted, sentences
 
 _PREPARED = {
@@ -71,6 +72,27 @@ def equation_table(predictor: Predictor, model: Model | None = None) -> pd.DataF
     return table
 
 
+def _risk(predictor: Predictor, risk: Risk) -> str:
+    if not (other := risk.competing):
+        return f"1 − exp(−{risk.hazard:.5g} × exp({risk.slope:.5g} × score))"
+    names = [
+        f"[{name} is {level}]" if level else name
+        for name, known in predictor.covariates.items()
+        for level in known.levels or [""]
+    ]
+    log = f"{other.slope:.5g} × score" + "".join(
+        f" + {weight:.5g} × ({name} − {mean:.5g})"
+        for name, weight, mean in zip(names, other.weights, other.means, strict=True)
+    )
+    own, others = (", ".join(f"{h:.5g}" for h in each) for each in zip(*other.periods, strict=True))
+    return (
+        "the sum over successive periods of S × a / (a + b) × (1 − exp(−a − b)), where S starts at "
+        "1 and is multiplied by exp(−a − b) after each period. The event's hazard is "
+        f"a = A × exp({risk.slope:.5g} × score), and the competing event's is b = B × exp({log}). "
+        f"In turn, A is {own}, and B is {others}"
+    )
+
+
 def equation(predictor: Predictor, model: Model | None = None) -> str:
     outcome = predictor.outcome
     model = model or predictor.model
@@ -79,10 +101,7 @@ def equation(predictor: Predictor, model: Model | None = None) -> str:
     prepared = ", or ".join(dict.fromkeys(map(_prepared, recipes)))
     answer = "The score is the predicted log hazard relative to the median."
     if (risk := predictor.risk) and isinstance(outcome, Survival):
-        answer += (
-            f" The risk by {outcome.span(risk.horizon)} is 1 − exp(−{risk.hazard:.5g} × "
-            f"exp({risk.slope:.5g} × score))."
-        )
+        answer += f" The risk by {outcome.span(risk.horizon)} is {_risk(predictor, risk)}."
     elif test := predictor.diagnosis:
         answer = (
             f"The probability of {quoted(test.positive)} is 1 / (1 + exp(−score)), at a prevalence "

@@ -110,7 +110,7 @@ def predict(
         text = "A model file cannot tell its own training samples, so a score may be too high."
         warnings.append(Finding("seen", text))
     return Prediction(
-        table=_table(predictor, dataset, outputs, predicted, checks),
+        table=_table(predictor, dataset, outputs, predicted, checks, facts),
         warnings=(*warnings, *_of_the_truth(truth, predicted)),
         truth=truth,
         score=known.score(predicted[truth.rows]) if known is not None and known.varies else None,
@@ -194,6 +194,7 @@ def _table(
     outputs: np.ndarray,
     predicted: np.ndarray,
     checks: np.ndarray,
+    covariates: np.ndarray | None,
 ) -> pd.DataFrame:
     outcome = predictor.outcome
     classes = predictor.classes
@@ -204,5 +205,5 @@ def _table(
     table = pd.DataFrame({"sample": dataset.samples, "predicted": predicted})
     chances = pd.DataFrame(outputs[:, : len(classes)], columns=classes)
     if predictor.risk:
-        table["risk"] = predictor.risk.of(predicted)
+        table["risk"] = predictor.risk.of(predicted, covariates)
     return pd.concat([table, chances, pd.DataFrame({"check": checks})], axis=1)

@@ -13,7 +13,7 @@ from efs.data.facts.facts import Facts
 from efs.data.facts.follow_up import survival_choices
 from efs.data.facts.labels import obvious_label
 from efs.data.facts.outcome import Reading, read_outcome
-from efs.data.facts.status import YES, endpoint_of
+from efs.data.facts.status import NO_COMPETING, YES, endpoint_of
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.reading.parsing.cells import is_number
 from efs.data.reading.parsing.grid import texts_of
@@ -139,6 +139,8 @@ def _survival(predictor: Predictor, dataset: Dataset, facts: Facts) -> Truth:
     elif facts.find(had.time) and facts.find(had.event):
         start = had.start if facts.find(had.start) else None
         options = replace(own, label=None, value=None, time=had.time, event=had.event, start=start)
+        if own.competing is None and had.competing == NO_COMPETING:
+            options = replace(options, competing=NO_COMPETING)
         if not own.follow_up and facts.find(had.follow_up):
             options = replace(options, follow_up=had.follow_up)
     elif pair := _same_endpoint(had, facts):

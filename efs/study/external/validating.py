@@ -18,6 +18,7 @@ from efs.data.facts.subjects import subject_numbers
 from efs.data.options import ReadOptions
 from efs.data.participants import participants_of
 from efs.errors import Finding, InputError
+from efs.outcomes import Survival
 from efs.study.external.alignment import LONE, NO_CHANGE, Alignment
 from efs.study.external.checks import OTHER_SCALE
 from efs.study.external.equation import equation, equation_table
@@ -73,6 +74,7 @@ def validate(
 
     remarks = [text for text in prediction.warnings if text.code not in ("adjustment", "seen")]
     remarks += [*dataset.warnings, *left_out.findings, *_of_the_cohort(design, new.seen, column)]
+    remarks += _of_competing_events(predictor, design)
     known = everyone.rows
     outside = Counter(filter(None, prediction.subset.causes))
     losses = {
@@ -160,6 +162,17 @@ def _of_the_cohort(
     if design.n_subjects < FEW_SUBJECTS:
         text = f"With only {design.n_subjects} subjects, the interval is rough."
         yield Finding("few-subjects", text)
+
+
+def _of_competing_events(predictor: Predictor, design: Design) -> Iterator[Finding]:
+    if not predictor.risk or not isinstance(outcome := design.outcome, Survival):
+        return
+    if predictor.risk.competing and outcome.competing is None:
+        text = (
+            "The study's risk allows for competing events, and this cohort marks none. If it "
+            "counts them as censored, the risk will seem too low."
+        )
+        yield Finding("no-competing", text, "competing")
 
 
 def _translations(options: ReadOptions) -> Iterator[str]:

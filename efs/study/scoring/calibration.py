@@ -98,6 +98,7 @@ def _of_hazards(held: HeldOut) -> Loss:
     """Make the loss from Cox's partial likelihood."""
     outcome = held.design.outcome.take(held.rows)
     assert isinstance(outcome, Survival)
+    sums = risk_sets(held)
 
     def loss(size: int, weights: np.ndarray) -> Callable[[float], float]:
         weights = weights * held.scored.n_subjects / max(weights.sum(), 1e-300)
@@ -106,12 +107,20 @@ def _of_hazards(held: HeldOut) -> Loss:
         scores -= scores.max()
 
         def at(by: float) -> float:
-            at_risk = outcome.at_risk(weights * np.exp(by * scores))
-            return deaths @ (np.log(at_risk + 1e-300) - by * scores)
+            at_risk = sums(weights * np.exp(by * scores))
+            return deaths @ (np.log(np.maximum(at_risk, 1e-300)) - by * scores)
 
         return at
 
     return loss
+
+
+def risk_sets(held: HeldOut) -> Callable[[np.ndarray], np.ndarray]:
+    """Choose how entries at risk are summed: by Efron's rule for coarse times, or Breslow's."""
+    outcome = held.design.outcome
+    assert isinstance(outcome, Survival)
+    entries = outcome.take(held.rows)
+    return entries.at_risk_among_ties if outcome.is_coarse else entries.at_risk
 
 
 def log_hazards(held: HeldOut, size: int) -> np.ndarray:

@@ -146,12 +146,12 @@ def of_cohort(held: HeldOut, test: Diagnosis, prevalence: float | None) -> Forec
 
 
 def of_survival(held: HeldOut, risk: Risk) -> Forecasts:
-    risks = {size: risk.of(log_hazards(held, size)) for size in held.left_out}
+    risks = {size: risk.of(log_hazards(held, size), held.covariates) for size in held.left_out}
     for part, slopes in () if held.external else cross_fitted(held):
         others = held.by_entry()[0] * (~part | part.all())
         for size, own in risks.items():
             fitted = risk_from(held, size, slopes[size], others, risk.horizon)
-            own[part] = fitted.of(log_hazards(held, size)[part])
+            own[part] = fitted.of(log_hazards(held, size), held.covariates)[part]
     happened, standing = status_at(held, risk.horizon)
     weights = np.concatenate([own * standing for own in held.left_out.values()])
     happened = np.tile(happened, len(risks))

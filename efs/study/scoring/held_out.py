@@ -149,6 +149,11 @@ class HeldOut:
     def rows(self) -> np.ndarray:
         return np.concatenate(self.tests)
 
+    @property
+    def covariates(self) -> np.ndarray | None:
+        """Give any covariates, as entries × columns."""
+        return self.design.covariates.values[self.rows] if self.design.covariates else None
+
     @cached_property
     def tested(self) -> Design:
         return self.design.take(np.unique(self.rows))

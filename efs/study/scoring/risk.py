@@ -11,7 +11,8 @@ from scipy.special import ndtri
 from efs.errors import InputError
 from efs.outcomes import Outcome, Survival
 from efs.outcomes.survival import concordant_pairs
-from efs.study.scoring.calibration import factors, log_hazards
+from efs.study.scoring.calibration import factors, log_hazards, risk_sets
+from efs.study.scoring.competing import LARGEST_LOG, Competing
 from efs.study.scoring.diagnosis import Estimate, Share
 from efs.study.scoring.held_out import WITH_COVARIATES, WITHOUT_PANEL, HeldOut
 from efs.typecheck import NonNegative
@@ -35,13 +36,18 @@ class Risk:
     auc: Estimate | None = None  # None where too few were followed for so long
     observed: Share | None = None  # had the event by then; older studies do not say
     covariates_alone: "Risk | None" = None
+    competing: Competing | None = None
 
     @property
     def covariates_auc(self) -> Estimate | None:
         return self.covariates_alone.auc if self.covariates_alone else None
 
-    def of(self, scores: np.ndarray) -> np.ndarray:
-        return -np.expm1(-self.hazard * np.exp(np.minimum(self.slope * scores, 50)))
+    def of(self, scores: np.ndarray, covariates: np.ndarray | None) -> np.ndarray:
+        """Give each sample's risk. Its covariates matter beyond its score only to a competitor."""
+        ratios = np.exp(np.minimum(self.slope * scores, LARGEST_LOG))
+        if self.competing:
+            return self.competing.incidence(ratios, scores, covariates)
+        return -np.expm1(-self.hazard * ratios)
 
     def tested_on(self, held: HeldOut) -> "Risk":
         alone = None
@@ -50,9 +56,7 @@ class Risk:
         happened, standing = status_at(held, self.horizon)
         weights = held.by_entry()[0] * standing
         observed = float(np.average(happened, weights=weights)) if weights.any() else None
-        return replace(
-            self, auc=_auc(held, self.horizon), observed=observed, covariates_alone=alone
-        )
+        return replace(self, auc=_auc(held, self), observed=observed, covariates_alone=alone)
 
 
 def horizon_for(outcome: Outcome, wanted: float | None) -> float | None:
@@ -92,39 +96,46 @@ def fit_risk(held: HeldOut, horizon: float) -> Risk:
 
 
 def risk_from(held: HeldOut, size: int, slope: float, weights: np.ndarray, horizon: float) -> Risk:
-    """Estimate Breslow's baseline hazard up to the horizon, for this slope."""
+    """Estimate the baseline hazard up to the horizon, for this slope."""
     outcome = held.design.outcome.take(held.rows)
     assert isinstance(outcome, Survival)
-    hazards = weights * np.exp(np.minimum(slope * log_hazards(held, size), 50))
-    steps = weights * outcome.events / np.maximum(outcome.at_risk(hazards), 1e-300)
+    scores = log_hazards(held, size)
+    if outcome.competing is not None:
+        competing = Competing.fit(held, scores, slope, weights, horizon)
+        return Risk(horizon, slope, sum(own for own, _ in competing.periods), competing=competing)
+    hazards = weights * np.exp(np.minimum(slope * scores, LARGEST_LOG))
+    steps = weights * outcome.events / np.maximum(risk_sets(held)(hazards), 1e-300)
     return Risk(horizon, slope, float(steps[outcome.times <= horizon].sum()))
 
 
 def status_at(held: HeldOut, horizon: float) -> tuple[np.ndarray, np.ndarray]:
     """Tell whether each entry had the event by the horizon, and give its weight.
 
-    Those censored earlier have none; the rest stand in for them (Graf and others 1999).
+    Those censored earlier have none; the rest stand in for them (Graf and others 1999). A
+    competing event is no censoring, as it is then known that the event never came.
     """
     outcome = held.tested.outcome
     assert isinstance(outcome, Survival)
     times, at = np.unique(outcome.times, return_inverse=True)
-    deaths = np.bincount(at, outcome.events)
+    deaths = np.bincount(at, outcome.ended)
     at_risk = np.bincount(at)[::-1].cumsum()[::-1] - deaths
-    followed = np.cumprod(1 - np.bincount(at, ~outcome.events) / np.maximum(at_risk, 1))
-    had_event = outcome.events & (outcome.times <= horizon)
+    followed = np.cumprod(1 - np.bincount(at, ~outcome.ended) / np.maximum(at_risk, 1))
+    ended = outcome.ended & (outcome.times <= horizon)
     # An event is seen if follow-up lasted until just before it, so its weight is 1 / G(T−).
-    until = np.where(had_event, at, np.searchsorted(times, horizon, "right")) - 1
+    until = np.where(ended, at, np.searchsorted(times, horizon, "right")) - 1
     share = np.where(until < 0, 1, followed[until])
-    weights = (had_event | (outcome.times > horizon)) / np.maximum(share, 1e-12)
+    weights = (ended | (outcome.times > horizon)) / np.maximum(share, 1e-12)
     sample = np.unique(held.rows, return_inverse=True)[1]
-    return had_event[sample], weights[sample]
+    return (ended & outcome.events)[sample], weights[sample]
 
 
-def _auc(held: HeldOut, horizon: float) -> Estimate | None:
+def _auc(held: HeldOut, risk: Risk) -> Estimate | None:
     """Give the AUC of those with the event by the horizon against those without, within blocks.
 
-    The weights are those of Uno and others (2007).
+    The weights are those of Uno and others (2007). Those with a competing event are among the
+    ones without (Blanche and others 2013).
     """
+    horizon = risk.horizon
     assert isinstance(held.scored.outcome, Survival)
     times = held.scored.outcome.times
     cases = held.scored.outcome.events & (times <= horizon)
@@ -135,6 +146,8 @@ def _auc(held: HeldOut, horizon: float) -> Estimate | None:
     def auc(size: int, weights: np.ndarray) -> np.ndarray:
         weights = (weights * standing).T
         scores = held.outputs[size, :, 0]
+        if risk.competing:
+            scores = risk.of(scores.astype(float), held.covariates)
         ordered, pairs = sum(
             (
                 concordant_pairs(1.0 * ~is_case[p], is_case[p], scores[p], weights[p])

@@ -35,6 +35,8 @@ def risk_groups_table(found: Results | Validation) -> Table | None:
         for name, group in groups.sides.items():
             row = {"Grouped by": model, "Group": name, "Samples": f"{len(group):,}"}
             row["Events"] = f"{group.events.sum():,}"
+            if group.competing is not None:
+                row["Competing events"] = f"{group.competing.sum():,}"
             if found.risk:
                 risk = incidence(group).by(found.risk.horizon)
                 heading = f"Risk {outcome.by(found.risk.horizon)} (95% interval)"
@@ -58,6 +60,8 @@ def multivariable_table(found: Results | Validation, units: Mapping[str, str]) -
         return None
     outcome = held.design.outcome
     effect = "Hazard ratio" if isinstance(outcome, Survival) else "Odds ratio"
+    if isinstance(outcome, Survival) and outcome.competing is not None:
+        effect = "Cause-specific hazard ratio"
     if isinstance(outcome, Values):
         unit = "" if outcome.logged else units.get(outcome.name, "")
         effect = f"Change in {outcome.title}" + (f", in {unit}" if unit else "")

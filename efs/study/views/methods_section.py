@@ -191,6 +191,12 @@ def _data(study: Results) -> str:
         if options.event_code:
             event = f"{quoted(options.event_code)} in {event}"
         text += f", with {counted(outcome.events.sum(), 'event')} ({event})."
+        if outcome.competing is not None:
+            text += (
+                f" Another {outcome.competing.sum():,} had a competing event, which the selection "
+                "of features, the C-index and the hazard ratios took as censored; curves were "
+                "cumulative incidences (Aalen and Johansen 1978)."
+            )
         text += f" Time was counted in {outcome.unit}." if outcome.unit else ""
     elif isinstance(outcome, Values):
         scale = ", on the log10 scale" if outcome.logged else ""

@@ -27,7 +27,7 @@ def recomputed(study: Results) -> pd.DataFrame:
     if (risk := study.risk) and risk.auc and study.forecasts:
         happened, standing = status_at(study.held_out, risk.horizon)
         weights = study.held_out.by_entry()[0] * standing
-        chances = risk.of(found.probabilities[:, 0])
+        chances = risk.of(found.probabilities[:, 0], study.held_out.covariates)
         how = "by `risk`, with `weight` and inverse probabilities of censoring"
         rows.append(
             (

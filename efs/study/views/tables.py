@@ -190,7 +190,7 @@ def _answers(
     columns = truth.columns | {"predicted": truth.as_read(predicted)}
     columns |= {f"P({name})": column for name, column in chances.items()}
     if risk:
-        columns["risk"] = risk.of(predicted)
+        columns["risk"] = risk.of(predicted, held.covariates)
     if isinstance(truth, Values) and truth.logged:
         columns |= {"log10_value": truth.y, "log10_predicted": predicted}
     weights = held.by_entry()[0]

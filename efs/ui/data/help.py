@@ -24,7 +24,11 @@ SAMPLES_IN = "Gene tables usually have one column for each sample, and clinical 
 WORKSHEET = "The worksheet, MATLAB variable, AnnData layer or kind of column with the values."
 ID_COLUMN = "The column that names the rows of your file, be they samples or features."
 LABEL = "What to predict: each sample's class, a survival time with its status, or a value."
-EVENT = "The status that means that the event was seen. Any other means that follow-up ended first."
+EVENT = "The status that means that the event was seen."
+COMPETING = (
+    "Events after which yours cannot come, such as a death of another cause. Risks allow for them. "
+    "Any other status, such as lost or withdrawn, means only that follow-up ended."
+)
 LOG_VALUE = "Otherwise the few highest samples decide the panel and its score."
 COVARIATES = (
     "Clinical facts that you have anyway, such as age and stage. Features are then chosen for what "

@@ -11,6 +11,7 @@ from efs.data.design import question_of
 from efs.data.facts.column import Fact
 from efs.data.facts.follow_up import survival_choices
 from efs.data.facts.sites import CROSSED, repeats
+from efs.data.facts.status import codes_named
 from efs.data.facts.values import value_choices
 from efs.data.options import CHOICES, NO_SITE, ReadOptions
 from efs.data.outcome_choice import label_choices
@@ -112,6 +113,20 @@ def _choose_event(editor: Editor, status: Fact, outcome: Survival) -> None:
             picked,
             lambda _, codes: {"event_code": ",".join(codes) or None},
             help=tips.EVENT,
+            width=330,
+        )
+
+        def competing(options: ReadOptions) -> list[str]:
+            found = editor.dataset.options.competing
+            return codes_named(status, found if options.competing is None else options.competing)
+
+        editor.pick(
+            "competing",
+            "Competing events",
+            [code for code in status.levels if code not in picked(editor.options)],
+            competing,
+            lambda _, codes: {"competing": ",".join(codes)},
+            help=tips.COMPETING,
             width=330,
         )
     if not editor.dataset.options.start:

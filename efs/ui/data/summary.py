@@ -46,7 +46,8 @@ def show_charts(workspace: Workspace, now: Loaded) -> None:
     left, right = st.columns([2, 3] if isinstance(outcome, Classes) else 2)
     with left:
         if isinstance(outcome, Survival):
-            st.markdown("**Kaplan–Meier curve**")
+            curve = "Kaplan–Meier curve" if outcome.competing is None else "Cumulative incidence"
+            st.markdown(f"**{curve}**")
             show_chart(kaplan_meier({"All": outcome}, HEIGHT + 20), "survival")
         elif isinstance(outcome, Values):
             st.markdown("**The outcome's values**")

@@ -118,7 +118,7 @@ def show_evidence(workspace: Workspace, study: Study) -> None:
     elif study.classes:
         tabs["ROC and confusion"] = show_roc_and_confusion
     else:
-        tabs[wording.HELD_OUT[study.design.outcome.kind][0]] = _held_out
+        tabs[wording.held_out_title(study.design.outcome)] = _held_out
     if study.evaluation.signal:
         if study.diagnosis:
             tabs["Calibration and benefit"] = show_calibration
