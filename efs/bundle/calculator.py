@@ -345,8 +345,9 @@ class _Calculator:
                 if any(map(ALLELES.fullmatch, levels))
                 else "LOWER({})=LOWER(TRIM({}))"
             )
-            is_known = f"SUMPRODUCT(1*({same.format(known, cell)}))>0"
-            formulas += [f'IF({is_known},1*({same.format(x, cell)}),"")' for x in known.cells]
+            tests = (f"1*({same.format(level, cell)})" for level in known.cells)
+            matches = self.sheets.step(f"category of {name}", tests)
+            formulas += [f'IF(SUM({matches})>0,{match},"")' for match in matches.cells]
         cells = self.sheets.step("covariates", formulas)
         return cells, f"{len(firsts)}-COUNT({','.join(cells[first] for first in firsts)})"
 
