@@ -17,14 +17,10 @@ def _has(factor: str, *levels: str) -> Callable[[Choices], bool]:
 
 
 _COMPETING = _has("outcome", "competing")
-_HOUSEKEEPER = _has("trap", "housekeeper")
 
 EXPECTED = [
     Expected("pooled visits are each scored", "issue 29"),
     Expected("false signals from a confounder", "issue 31"),
-    Expected("a reference gene that moves is the marker", "issue 31"),
-    Expected("the report: Each sample is normalised by", "issue 31", _HOUSEKEEPER),
-    Expected("true signals are found: ratio", "issue 31"),
     Expected("the count of chance markers", "issue 31"),
     Expected("a pinned feature is marked as pinned", "issue 31"),
     Expected("a validation's Brier score", "issue 32"),
@@ -36,8 +32,6 @@ EXPECTED = [
     Expected("the report: Allowing for censoring", "issue 33", _COMPETING),
     Expected("the mean probability is the true share: competing", "issue 33"),
     Expected("a validation's share with the event", "issue 33", _COMPETING),
-    Expected("the report: At the {stated|", "issue 33", _has("tables", "several")),
-    Expected("the report: The Brier score, calibration", "issue 33", _has("tables", "several")),
 ]
 
 

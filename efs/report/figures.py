@@ -19,12 +19,14 @@ from efs.report import wording as say
 from efs.study.study import Study
 from efs.study.views import class_tables
 from efs.study.views.methods_section import rivals_reported
+from efs.study.views.route import pair_caption
 from efs.study.views.samples import forecast_in_words
 from efs.study.views.verdict import correction
 from efs.wording import sentences
 
 SAVING = (files("efs.report") / "templates" / "saving.js").read_text(encoding="utf-8")
 MOST_BOXED = 8
+PRINTED_HEIGHT = 340  # pixels, so that three rows of figures fit on a page
 CURVES_AT_ONCE = 6  # fewer than there are colours
 
 
@@ -45,7 +47,7 @@ def figures_of(study: Study) -> list[Figure]:
         captions = {
             "roc": say.roc_caption(each.held_out, each.diagnosis) if study.classes else "",
             "confusion": say.confusion_caption(each.held_out, each.diagnosis),
-            "risk-groups": sentences(say.RISK_GROUPS, what),
+            "risk-groups": sentences(say.risk_groups_note(each.design.outcome), what),
             "values": sentences("Predicted against measured values; the line is equality.", what),
         }
         captions |= say.validation_captions(each)
@@ -58,7 +60,11 @@ def figures_of(study: Study) -> list[Figure]:
     caption = sentences(
         "Held-out score against the number of features kept.", bands, correction(study)
     )
-    return [*figures, Figure("rivals", "curves", comparison.study_curves(shown), caption, True)]
+    curves = comparison.study_curves(shown).update_layout(height=PRINTED_HEIGHT)
+    for each in figures[1:]:
+        if not each.is_wide:
+            each.chart.update_layout(height=PRINTED_HEIGHT)
+    return [*figures, Figure("rivals", "curves", curves, caption, True)]
 
 
 def with_reported_rivals(study: Study) -> Study:
@@ -129,7 +135,7 @@ def _of_markers(study: Study) -> Iterator[Figure]:
         chart = panel.features_by_class(study, slice(MOST_BOXED), 4)
         yield Figure("markers", "markers", chart, f"Each marker by class. {say.IN_SAMPLE}", True)
     for number, pair in enumerate(study.panel.pairs, 1):
-        caption = f"{say.pair_name(study, pair)} act together."
+        caption = pair_caption(study, pair)
         yield Figure("markers", f"pair-{number}", panel.pair_plot(study, pair), caption)
 
 

@@ -149,11 +149,18 @@ def _versions(seen: Outputs) -> Such:
     return Such(are_installed)
 
 
+def _too_few(seen: Outputs) -> tuple[Any, ...]:
+    if seen.lab.choices.tables == "several":  # the final fit may have had only one of them
+        return Such(lambda n: n <= subjects(seen)), Such(lambda n: n <= len(seen.ranking))
+    return subjects(seen), len(seen.ranking)
+
+
 def _is(*assays: str) -> Judge:
     return lambda seen: seen.cohort.assay in assays
 
 
 SENTENCES: dict[str, Judge] = {
+    "Of the measurements, the report and study.zip hold only …": lambda seen: True,
     "We analysed # samples (*).": _classes,
     "We analysed # samples, with # events (…).": lambda seen: (
         len(seen.analysed),
@@ -191,10 +198,18 @@ SENTENCES: dict[str, Judge] = {
         seen.options["covariates"]
     ),
     "The panel's size, # feature{s|}, was the best of * on the held-out samples, with a penalty of #{ percentage point|} for each doubling.": _sizes_tried,
+    "In the final fit, features were ranked {in combination|with their ratios}, because that "
+    "predicted # points better …": lambda seen: Such(lambda gain: gain > 0),
+    "In the final fit, features were ranked without interactions, because # independent samples "
+    "are too few to try pairs among # features.": _too_few,
+    "Pairs were not tried: # independent samples are too few for # features.": _too_few,
+    "The panel uses the {ratio|product} of *, which tells more than either feature alone.": (
+        lambda seen: Such(lambda text: sum(name in text for name in seen.lab.markers) >= 2)
+    ),
     "The panel's size was set at # features.": lambda seen: seen.settings["size"],
     "The panel had the # features that were usable.": lambda seen: len(seen.ranking),
     "{Tested|… was estimated} by stratified #-fold cross-validation, run # times…": _folds,
-    "Samples of one subject stayed together (# subjects, by …).": subjects,
+    "Samples of one subject stayed together… (# subjects).": subjects,
     "The Brier score, calibration and net benefit were assessed at … prevalence of #%.": prevalence,
     "The risk of the event {within|by time} #… came from a Cox model …": lambda seen: seen.summary[
         "risk"
@@ -209,7 +224,6 @@ SENTENCES: dict[str, Judge] = {
             "The 95% interval spans the 2.5th to 97.5th percentile of those scores…",
             "A signal was claimed only if …",
             "As depth differed with the outcome, that offset was 10 reads in the shallowest group.",
-            "Hallmark and Reactome gene sets with 5 to 500 measured genes were tested twice, …",
             "The model was a … ridge regression …",
             "Score = constant + Σ weight × …",
             "A missing marker has z = 0.",

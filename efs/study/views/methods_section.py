@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 
+from efs.data.audit.subjects import DUPLICATES
 from efs.data.design import Design
 from efs.data.preparation.fitted import Record
 from efs.data.preparation.scaling import Scaling
@@ -190,6 +191,12 @@ def _data(study: Results) -> str:
         if options.event_code:
             event = f"{quoted(options.event_code)} in {event}"
         text += f", with {counted(outcome.events.sum(), 'event')} ({event})."
+        if outcome.competing is not None:
+            text += (
+                f" Another {outcome.competing.sum():,} had a competing event, which the selection "
+                "of features, the C-index and the hazard ratios took as censored; curves were "
+                "cumulative incidences (Aalen and Johansen 1978)."
+            )
         text += f" Time was counted in {outcome.unit}." if outcome.unit else ""
     elif isinstance(outcome, Values):
         scale = ", on the log10 scale" if outcome.logged else ""
@@ -220,7 +227,10 @@ def _table(study: Results, plan: Plan, assay: Assay) -> str:
         text = f"Of the {features}, we ranked {record.kept:,} and left out {left_out}."
     references = [study.source.label_of(column) for column in assay.recipe.reference]
     return sentences(
-        text, references and f"The reference genes were {listed(references, 50)}.", *record.steps
+        text,
+        assay.stated.zero_is_missing and "Zeros were taken as not detected.",
+        references and f"The reference genes were {listed(references, 50)}.",
+        *record.steps,
     )
 
 
@@ -248,17 +258,23 @@ def _selection(study: Results) -> str:
         "Features were ranked by gradual elimination in multi-layer perceptrons with embedded "
         f"feature selection (after Bo, Wang and Jiao), combined with {_filter_name(study)}."
     )
-    if study.settings.model == "linear":
-        return (
-            f"{ranking} The model was a {_REGRESSIONS[kind]} ridge regression (penalty "
-            f"{RIDGE[kind]:g}) on the best features, each transformed as 2 tanh(z/2)."
-        )
-    final = "them" if study.panel.model.kind == "interactions" else "none"
-    return (
-        f"{ranking} Where the samples allowed it, interactions were screened for, and used if they "
-        f"predicted better in inner folds; the final ranking used {final}. A network was retrained "
-        f"on the best features{_LOSSES[kind]}."
+    is_linear = study.settings.model == "linear"
+    screened = (
+        f"{'Ratios of two features' if is_linear else 'Interactions and ratios of two features'} "
+        "were screened for where the data allowed, and used if they predicted better in inner "
+        "folds."
     )
+    explanation = study.panel.explanation
+    final = explanation and f"In the final fit, {explanation[0].lower()}{explanation[1:]}"
+    model = f"A network was retrained on the best features{_LOSSES[kind]}."
+    regression = f"The model was a {_REGRESSIONS[kind]} ridge regression"
+    if study.panel.model.kind == "ratios":
+        model = f"{regression} on the best, with its penalty chosen by the leave-one-out error."
+    elif is_linear:
+        model = (
+            f"{regression} (penalty {RIDGE[kind]:g}) on the best, each transformed as 2 tanh(z/2)."
+        )
+    return sentences(ranking, screened, final, model)
 
 
 def _covariates(study: Results) -> str:
@@ -346,8 +362,9 @@ def _validation(study: Results) -> str:
     text = text.strip()
     text += "" if study.panel.model.inverse_temperature is None else _CALIBRATION
     if (subjects := study.design.n_subjects) < len(study.design):
-        name = f", by {quoted(study.source.subject_column)}" if study.source.subject_column else ""
-        text += f" Samples of one subject stayed together ({subjects:,} subjects{name})."
+        has_copies = study.source.subject_column == DUPLICATES
+        copies = ", with duplicates taken as one subject" if has_copies else ""
+        text += f" Samples of one subject stayed together{copies} ({subjects:,} subjects)."
     return text
 
 

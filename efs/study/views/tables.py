@@ -105,7 +105,7 @@ def panel_for_reading(study: Results) -> pd.DataFrame:
         {
             "Marker": [study.source.label_of(i) for i in panel.features],
             "Description": [
-                textwrap.shorten(study.source.descriptions[i], 70, placeholder="…")
+                textwrap.shorten(study.source.description_of(i), 70, placeholder="…")
                 for i in panel.features
             ],
             "Higher in": sizes.get("higher_in", ""),
@@ -190,7 +190,7 @@ def _answers(
     columns = truth.columns | {"predicted": truth.as_read(predicted)}
     columns |= {f"P({name})": column for name, column in chances.items()}
     if risk:
-        columns["risk"] = risk.of(predicted)
+        columns["risk"] = risk.of(predicted, held.covariates)
     if isinstance(truth, Values) and truth.logged:
         columns |= {"log10_value": truth.y, "log10_predicted": predicted}
     weights = held.by_entry()[0]
