@@ -200,4 +200,5 @@ class ModelFile(Struct):
     margin: NonNegative = 0
     named_sites: tuple[str, ...] = ()
     independent: Annotated[float, Meta(gt=0)] = 1
+    pairs: tuple[tuple[Position, Position], ...] = ()
     smallest_group: Annotated[int, Meta(ge=1)] = 1  # only format 3 has this

@@ -32,6 +32,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="P",
         help="the positive class's share, such as 0.05 (default: the study's)",
     )
+    parser.add_argument(
+        "--explain",
+        action="store_true",
+        help="add each sample's place among the study's, and each marker's part in its score",
+    )
 
 
 def add_new_samples(parser: argparse.ArgumentParser, choices: Iterable[str]) -> None:
@@ -62,10 +67,13 @@ def read_new_samples(
 
 
 def main(args: argparse.Namespace) -> None:
+    import pandas as pd
+
     from efs.bundle import load_study_or_model
     from efs.data.export import to_csv
     from efs.report.wording import answers_note
     from efs.study.external.alignment import Choices
+    from efs.study.external.contributions import contributions
     from efs.study.external.prediction import predict
     from efs.study.study import Study
 
@@ -84,4 +92,8 @@ def main(args: argparse.Namespace) -> None:
             f"{outcome.shown(prediction.score)} on {len(prediction.truth.rows):,} labelled samples"
         )
         print(f"{outcome.measure_title}: {score}.", file=sys.stderr)
-    sys.stdout.write(to_csv(prediction.table))
+    table = prediction.table
+    if args.explain:
+        reasons = contributions(prediction).table(study if isinstance(study, Study) else None)
+        table = pd.concat([table, reasons.round(4)], axis=1)
+    sys.stdout.write(to_csv(table))

@@ -9,6 +9,7 @@ from plotly.offline import get_plotlyjs
 
 from efs.data.design import question_of
 from efs.report import checklist, figures, methods, wording
+from efs.report.call import Call
 from efs.study.external.equation import equation, equation_table
 from efs.study.study import Study
 from efs.study.views import class_tables, clinical, tables
@@ -51,6 +52,12 @@ def render_report(study: Study) -> str:
 
 def render_readme(study: Study) -> str:
     return _render("README.txt", study)
+
+
+def render_call(call: Call) -> str:
+    drawn = [figure.to_json(validate=False) for figure, _ in call.figures.values()]
+    template = _environment().get_template("call.html")
+    return template.render(call=call, figures=drawn, plotly=get_plotlyjs())
 
 
 def _render(template: str, study: Study, **values: Any) -> str:

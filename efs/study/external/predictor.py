@@ -71,6 +71,7 @@ class Predictor:
     prevalence: float | None = None  # that the probabilities are for; None for equal classes
     margin: float = 0  # in log odds: a call that is nearer to the threshold is borderline
     named_sites: tuple[str, ...] = ()  # those whose name means the same site in any cohort
+    pairs: tuple[tuple[int, int], ...] = ()  # of markers that act together
 
     @classmethod
     def of(cls, study: Results, verdict: str) -> Self:
@@ -99,6 +100,7 @@ class Predictor:
             prevalence=study.prevalence,
             margin=_margin(study),
             named_sites=study.named_sites,
+            pairs=tuple(panel.pairs),
         )
 
     def __repr__(self) -> str:
@@ -195,7 +197,9 @@ def _unproven(study: Results) -> list[Finding]:
     if study.evaluation.signal:
         return []
     text = "This study did not beat chance, so do not rely on its answers."
-    if study.design.covariates:
+    if other := study.explained_by:
+        text = f"This panel cannot be told apart from {other.in_words}, so do not rely on it."
+    elif study.design.covariates:
         text = (
             "This panel added nothing clear to the covariates, so its answers are no better than "
             "theirs."

@@ -43,11 +43,18 @@ class Model:
 
         `sites` are among the study's own.
         """
+        X = self.inputs(values, covariates, sites)
+        outputs = self.network.probabilities(X, self.offset(covariates))
+        return calibrated(outputs, self.inverse_temperature)
+
+    def inputs(
+        self, values: np.ndarray, covariates: np.ndarray | None, sites: np.ndarray | None
+    ) -> np.ndarray:
+        """Scale the values, and take the sites' and the covariates' part out of them."""
         X = self.preparation.scaled(values, sites)
         if self.covariate_model and covariates is not None:
             self.covariate_model.adjust(X, covariates)
-        outputs = self.network.probabilities(X, self.offset(covariates))
-        return calibrated(outputs, self.inverse_temperature)
+        return X
 
     def offset(self, covariates: np.ndarray | None) -> np.ndarray | None:
         """Predict from the covariates alone."""

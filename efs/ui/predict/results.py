@@ -33,9 +33,10 @@ from efs.ui.data.origin import Origin
 from efs.ui.data.subset import keeping_only
 from efs.ui.panel.diagnosis import choose_horizon, choose_prevalence, show_figures
 from efs.ui.predict import help as tips
+from efs.ui.predict.call import show_call
 from efs.ui.predict.inputs import answer_question
 from efs.ui.predict.state import Answer, PredictState
-from efs.ui.shell.workspace import Workspace
+from efs.ui.shell.workspace import Workspace, current
 from efs.ui.study.actions import offer_model, save_button
 from efs.ui.study.stages import Stages
 from efs.ui.study.state import amend_study, current_study
@@ -386,8 +387,11 @@ def _predictions(predictor: Predictor, prediction: Prediction, study: Study | No
     elif outcome.kind == "value":
         title = f"Predicted {predictor.source.label_name}"
         columns["predicted"] = st.column_config.NumberColumn(title, format="%.4g")
-    show_table(table, columns)
+    state = current().state(PredictState)
+    pick = partial(setattr, state, "explained")
+    show_table(table, columns, on_pick=pick, picked=("sample", "Sample"))
     st.caption(escape(wording.answers_note(predictor)))
+    show_call(prediction, study, state.explained)
     if study and study.diagnosis:
         choose_prevalence(study)
     elif study and outcome.kind == "survival":

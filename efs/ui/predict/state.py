@@ -54,6 +54,7 @@ class PredictState:
     from_loaded: Dataset | None = None  # whose outcome serves, if the study's is not in the file
     choices: Choices = field(default_factory=Choices)
     by: tuple[str, ...] = ()  # the columns of subgroups, for a validation
+    explained: str | None = None  # the sample that was clicked
     question: NeedsChoice | None = None
     bridge_refusal: InputError | None = None  # of the latest try to keep these samples' scale
     asked: tuple = ()  # what the latest job was given

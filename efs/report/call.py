@@ -1,0 +1,67 @@
+"""One sample's answer and the reasons for it, for the page and for a sheet of paper alike."""
+
+from typing import NamedTuple
+
+import numpy as np
+import plotly.graph_objects as go
+
+from efs.charts.contributions import parts_chart, position_chart
+from efs.outcomes import Survival
+from efs.report.wording import answers_note
+from efs.study.external.contributions import contributions
+from efs.study.external.prediction import Prediction
+from efs.study.results import Results
+from efs.wording import quoted, sentences
+
+
+class Call(NamedTuple):
+    answer: str
+    figures: dict[str, tuple[go.Figure, str]]  # by name, each with its caption
+    note: str
+
+
+def explain_call(prediction: Prediction, study: Results | None, row: int) -> Call:
+    """A model file has no `study`, and so no samples to set this one among."""
+    predictor = prediction.alignment.predictor
+    note = sentences(answers_note(predictor), f"The panel of {predictor.source.name}:")
+    note += f" {predictor.verdict}"
+    if np.isnan(prediction.outputs[row, 0]):
+        name = quoted(prediction.table.iloc[row, 0])
+        return Call(f"{name} gets {prediction.checks.iloc[row]}.", {}, note)
+    found = contributions(prediction)
+    figures = {}
+    if study:
+        caption = (
+            f"Its score is higher than that of {found.percentile(study, row):.0f}% of the study's "
+            "samples, each of which was scored by a model that had not seen it."
+        )
+        figures["position"] = position_chart(found, study, row), caption
+    is_a_sum = predictor.model.kind == "linear" and len(predictor.classes) < 3
+    caption = sentences(
+        "Each bar is how far the score moves when that marker goes from the study's mean to this "
+        "sample's level, which is in brackets.",
+        "The bars add up exactly." if is_a_sum else "The bars add up only roughly.",
+    )
+    figures["parts"] = parts_chart(found, row), caption
+    return Call(_answer(prediction, row), figures, note)
+
+
+def _answer(prediction: Prediction, row: int) -> str:
+    predictor = prediction.alignment.predictor
+    outcome = predictor.outcome
+    name, predicted, *figures, check = prediction.table.iloc[row]
+    if classes := predictor.classes:
+        of = predictor.diagnosis.positive if predictor.diagnosis else predicted
+        chance = _percent(figures[classes.index(of)])
+        text = f"is called {quoted(predicted)}; the probability of {quoted(of)} is {chance}"
+    elif not isinstance(outcome, Survival):
+        text = f"has a predicted {predictor.source.label_name} of {predicted:.4g}"
+    elif predictor.risk:
+        text = f"has a risk of {_percent(figures[0])} by {outcome.span(predictor.risk.horizon)}"
+    else:
+        text = f"has a risk score of {predicted:.2f}"
+    return f"{quoted(name)} {text}. Check: {check}."
+
+
+def _percent(share: float) -> str:
+    return "under 1%" if share < 0.01 else "over 99%" if share > 0.99 else f"{share:.0%}"
