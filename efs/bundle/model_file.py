@@ -16,6 +16,7 @@ from efs.errors import Finding
 from efs.study.external.mixes import NEGLIGIBLE, Mixes
 from efs.study.external.predictor import Predictor
 from efs.study.external.ranges import Ranges
+from efs.study.external.rescaling import WITHOUT_WILD
 from efs.study.settings import Settings
 from efs.study.source import Source
 
@@ -48,7 +49,7 @@ def encode_predictor(predictor: Predictor) -> tuple[schema.ModelFile, dict[str, 
 
 
 def _without_names(predictor: Predictor) -> Predictor:
-    """Leave out the samples, and each choice of the user's that may name a sample or a subject."""
+    """Leave out the samples, and each choice or note that may name a sample or a subject."""
     source = predictor.source
     options = source.options
     only = tuple(str(c) for c in options.conditions if not _holds_ids(c.heading, source))
@@ -58,7 +59,8 @@ def _without_names(predictor: Predictor) -> Predictor:
         subset = kept.subset_in_words if only else "that were chosen"
         verdict = verdict.replace(options.subset_in_words, subset)
     source = replace(source, samples=[], files={}, participants=None, options=kept)
-    return replace(predictor, source=source, verdict=verdict)
+    warnings = tuple(each for each in predictor.warnings if WITHOUT_WILD not in each)
+    return replace(predictor, source=source, verdict=verdict, warnings=warnings)
 
 
 def _holds_ids(heading: str, source: Source) -> bool:
@@ -79,7 +81,9 @@ def _without_subjects_as_sites(predictor: Predictor) -> Predictor:
     ]
     kept = SiteOffsets([*compress(sites.names, shared)], sites.offsets[shared])
     preparation = replace(preparation, sites=kept if kept.names else None)
-    return replace(predictor, model=replace(predictor.model, preparation=preparation))
+    model = replace(predictor.model, preparation=preparation)
+    named = tuple(name for name in predictor.named_sites if name in kept.names)
+    return replace(predictor, model=model, named_sites=named)
 
 
 def decode_predictor(saved: schema.ModelFile, arrays: Arrays) -> Predictor:

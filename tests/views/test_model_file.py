@@ -81,8 +81,19 @@ def test_no_number_in_it_is_one_patients(preparation, tmp_path):
     ],
 )
 def test_no_id_is_in_it(choice, tmp_path):
-    visits_of_patients().to_csv(file := tmp_path / "data.csv")
+    visits_of_patients().replace("MRN020", "Smith").to_csv(file := tmp_path / "data.csv")
     study = run_study(read_dataset(file, ignore=["age"], **choice), QUICK, methods=[], size=1)
     (model := tmp_path / "model.zip").write_bytes(content := model_bytes(study))
-    assert not re.findall(rb"MRN\d+|TUBE\d+", b"".join(members_of(content).values()))
+    assert not re.findall(rb"MRN\d+|TUBE\d+|Smith", b"".join(members_of(content).values()))
     assert main(["predict", str(model), str(file)]) == 0
+
+
+def test_a_sample_that_a_bridge_left_out_is_not_named(tmp_path):
+    (table := visits_of_patients().drop(columns=["patient", "age"])).to_csv(tmp_path / "data.csv")
+    study = run_study(read_dataset(tmp_path / "data.csv"), QUICK, methods=[], size=2)
+    other = table.filter(like="g").rename(index="NEW-{}".format) * 3
+    other.iloc[7] *= 1e6
+    other.to_csv(file := tmp_path / "other.csv")
+    study = study.bridged(read_dataset(file, needs_outcome=False))
+    assert "NEW-TUBE007" in str(study.bridge.adjustments)
+    assert b"TUBE" not in b"".join(members_of(model_bytes(study)).values())

@@ -18,6 +18,7 @@ from efs.errors import Finding, InputError
 from efs.study.external.predictor import Predictor
 from efs.wording import counted, listed
 
+WITHOUT_WILD = "The scale was learned without"
 FEWEST_TO_RESCALE = 10
 ENOUGH_TO_RESCALE = 20
 TAIL = 0.05  # share of the samples, at either end of a marker, that may be wild
@@ -73,7 +74,7 @@ class Rescaling:
     @property
     def left_out(self) -> list[str]:
         wild = self.basis.wild
-        return [f"The scale was learned without {listed(wild)}, for wild values."] if wild else []
+        return [f"{WITHOUT_WILD} {listed(wild)}, for wild values."] if wild else []
 
 
 def other_scale_advice(
