@@ -18,7 +18,9 @@ def toggle(page, name, is_on):
     else:
         box.get_by_role("combobox").fill(name)
         page.get_by_role("option", name=name, exact=True).click()
-        page.keyboard.press("Escape")
+        # While the list is open, a click only closes it.
+        page.get_by_text("Data: What did I load").click()
+        expect(page.get_by_role("listbox")).to_have_count(0)
 
 
 def kept_covariates(folder):
