@@ -42,7 +42,6 @@ def show_lesson(key: str) -> None:
     if key not in LESSONS:
         st.subheader(question, anchor=False, help=tips.LESSON)
         show_tables()
-        st.markdown(moral)
         return
     lesson = LESSONS[key]
     first, second, third = st.columns([2.6, 2, 1], gap="medium", vertical_alignment="center")

@@ -83,11 +83,14 @@ def show_tables() -> None:
     if result and source == "loaded":
         mark_if_outdated(result)
     comparison = result.value if result else None
-    _draw(table, rerun, comparison)
+    picture, words = st.columns([1.5, 1], gap="medium")  # side by side, to fit a projector
+    with picture:
+        _draw(table, rerun, comparison)
     waiting = "These are the published figures. Press **Rerun the table** to draw ours over them."
-    st.info(paper_tables.sentence(table, comparison) if comparison else waiting)
+    words.info(paper_tables.sentence(table, comparison) if comparison else waiting)
     not_comparable = "The published figures are for other data: compare only the curves' shapes."
-    st.markdown(not_comparable if source == "loaded" else paper_tables.DIFFERENCES[example])
+    words.markdown(not_comparable if source == "loaded" else paper_tables.DIFFERENCES[example])
+    words.markdown(paper_tables.MORAL)
     st.dataframe(paper_tables.side_by_side(table, comparison), hide_index=True, placeholder="")
 
 
