@@ -1,6 +1,8 @@
 """Saving all figures, from the offline report and from the dashboard."""
 
 import io
+from dataclasses import replace
+from xml.etree import ElementTree
 from zipfile import ZipFile
 
 import pandas as pd
@@ -8,7 +10,9 @@ import pytest
 from PIL import Image
 
 from efs.report.render import render_report
-from tests.views.studies import awkward_study, zipped
+from efs.study.run import run_study
+from tests.browser.conftest import TIMEOUT
+from tests.views.studies import QUICK, awkward_data, awkward_study, zipped
 
 
 def saved_by(page, button):
@@ -37,3 +41,16 @@ def test_the_report_and_the_dashboard_save_the_same_figures(chromium, visit, tmp
     file = {"name": "study.zip", "mimeType": "application/zip", "buffer": zipped(awkward_study())}
     page.locator("input[type=file]").set_input_files(file)
     assert saved_by(page, "Figures").namelist() == archive.namelist()
+
+
+def test_a_control_character_in_a_name_does_not_stop_the_saving(chromium, tmp_path):
+    data = awkward_data()
+    data = replace(data, features=[f"IL\x0b\x01{name}" for name in data.features])
+    study = run_study(data, QUICK, size=2, methods=[])
+    (tmp_path / "report.html").write_text(render_report(study), encoding="utf-8")
+    report = chromium.new_context(offline=True).new_page()
+    report.set_default_timeout(TIMEOUT)
+    report.goto((tmp_path / "report.html").as_uri())
+    archive = saved_by(report, "Save all figures")
+    forest = next(name for name in archive.namelist() if name.endswith("forest.svg"))
+    assert "=1+1" in "".join(ElementTree.fromstring(archive.read(forest)).itertext())

@@ -136,6 +136,18 @@ def test_subgroups_are_scored_for_the_same_panel(open_page):
     assert "other settings" not in words(page)
 
 
+def test_a_fact_is_added_to_table_1_without_a_new_study(open_page):
+    def is_described():
+        return any(row[0].startswith("ward") for row in study_of(page).source.participants.table)
+
+    page = run(quickly(go_to(finish(drop(open_page("data"), ("mine.csv", TABLES[0]))), "panel")))
+    before = study_of(page)
+    assert not is_described()
+    open_tab(page, "Table 1").multiselect(key="panel.describe").set_value(["ward"]).run()
+    assert is_described() and study_of(page).panel is before.panel
+    assert "other settings" not in words(page)
+
+
 def test_a_colleague_with_a_study_alone_is_offered_no_study_of_xor1(open_page):
     assert "XOR1" not in words(with_study(open_page("panel"), awkward_study()))
 
