@@ -21,9 +21,7 @@ def accuracy_curves(comparison: Comparison, balanced: bool = True) -> go.Figure:
     names = comparison.names
     measure = outcome.measure_title if balanced else "Accuracy"
     unit = 100 if outcome.percent else 1
-    figure = new_figure(
-        "Features kept", f"{measure} on held-out samples{outcome.axis_unit}", height=420
-    )
+    figure = new_figure("Features kept", f"{measure}, held out{outcome.axis_unit}", height=420)
     curves = comparison.curves(balanced)
     curves["shown"] = curves["accuracy"].map(outcome.shown)
     curves[["accuracy", "error"]] *= unit

@@ -9,7 +9,6 @@ from efs.data.design import Design
 from efs.data.facts.facts import Facts
 from efs.outcomes import Classes, Survival, Values
 from efs.outcomes.base import quartiles_in_words
-from efs.wording import capitalised
 
 MOST_GROUPS = 6
 MOST_LEVELS = 8
@@ -66,7 +65,7 @@ def _groups(design: Design) -> dict[str, np.ndarray]:
 def _columns(design: Design, facts: Facts, named: Sequence[str]) -> Iterator[Column]:
     outcome = design.outcome
     if isinstance(outcome, Survival):
-        yield Column(capitalised(outcome.title), outcome.times)
+        yield Column(outcome.title.replace("follow-up", "Time observed", 1), outcome.times)
     elif isinstance(outcome, Values):
         yield Column(outcome.name, outcome.as_read(outcome.y))
     elif isinstance(outcome, Classes) and outcome.n_outputs > MOST_GROUPS:

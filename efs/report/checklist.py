@@ -73,7 +73,7 @@ def checklist(study: Study) -> list[Item]:
             "14",
             "",
             "Fairness",
-            subgroups and f"The verdict has the scores by {subgroups}.",
+            subgroups and f"The first page has the scores by {subgroups}.",
             "" if subgroups else "Performance in subgroups.",
         ),
         Item("15", "11", "Output and cut points", _cut(study)),
@@ -94,13 +94,18 @@ def checklist(study: Study) -> list[Item]:
             else "There is none to use.",
         ),
         Item(
-            "23a", "15", "Performance, and each marker's effect", "See the verdict and the figures."
+            "23a",
+            "15",
+            "Performance, and each marker's effect",
+            "See the first page and the figures.",
         ),
         Item(
             "",
             "14, 16, 17",
             "Beside known factors",
-            f"Adjusted for {covariates}; see the verdict." if covariates else "None was named.",
+            f"Adjusted for {covariates}; see the multivariable table."
+            if covariates
+            else "None was named.",
             "How the markers relate to them." if covariates else "Whether the panel adds to them.",
         ),
         Item(
@@ -149,6 +154,8 @@ def _sites(study: Study) -> str:
 def _cut(study: Study) -> str:
     if study.diagnosis and study.diagnosis.threshold is not None:
         return "A probability. Its threshold was chosen afresh in each bootstrap draw."
+    if study.diagnosis:
+        return "A probability, cut at the prevalence. That threshold was not tuned."
     if study.classes:
         return "A probability for each class; the likeliest is called."
     if study.design.outcome.kind == "survival":

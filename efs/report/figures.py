@@ -47,7 +47,7 @@ def figures_of(study: Study) -> list[Figure]:
         captions = {
             "roc": say.roc_caption(each.held_out, each.diagnosis) if study.classes else "",
             "confusion": say.confusion_caption(each.held_out, each.diagnosis),
-            "risk-groups": sentences(say.risk_groups_note(each.design.outcome), what),
+            "risk-groups": sentences(say.risk_groups_note(each.held_out), what),
             "values": sentences("Predicted against measured values; the line is equality.", what),
         }
         captions |= say.validation_captions(each)

@@ -139,10 +139,15 @@ def _picked(held: HeldOut, test: Diagnosis | None) -> str:
     return "" if held.external else " and ".join(name for name, was in choices.items() if was)
 
 
+def _groups(held: HeldOut) -> str:
+    """Name the blocks within which samples are compared."""
+    return "sites" if held.design.missing_tables is None else "groups of comparable samples"
+
+
 def roc_caption(held: HeldOut, test: Diagnosis | None) -> str:
     """Describe the curve, and say why the reported sensitivity is not on it, if it is not."""
     are_several = len(held.parts) > 1
-    group = "sites" if held.design.missing_tables is None else "groups of comparable samples"
+    group = _groups(held)
     text = "ROC curve" if held.external else "ROC curve of the held-out predictions"
     text += "" if test else ", for each class against the rest"
     text += f", averaged over the {group}." if are_several else "."
@@ -288,11 +293,16 @@ def held_out_title(outcome: Outcome) -> str:
     return "Kaplan–Meier curves" if outcome.competing is None else "Cumulative incidence curves"
 
 
-def risk_groups_note(outcome: Outcome) -> str:
+def risk_groups_note(held: HeldOut) -> str:
+    outcome = held.design.outcome
+    cut = (
+        f"the median score in each of the {_groups(held)}"
+        if held.blocks
+        else "the median score in training"
+    )
     competes = isinstance(outcome, Survival) and outcome.competing is not None
     return sentences(
-        f"{held_out_title(outcome)} with 95% bands, cut at the median score in training, or at "
-        "each site's.",
+        f"{held_out_title(outcome)} with 95% bands, cut at {cut}.",
         competes and "They are Aalen–Johansen estimates, which allow for competing events.",
         f"Ticks mark where follow-up ended without {'either' if competes else 'the'} event.",
     )
@@ -300,10 +310,12 @@ def risk_groups_note(outcome: Outcome) -> str:
 
 def held_out_note(study: Study) -> str:
     caption = "Each sample's mean held-out prediction; on the line, it is exact."
-    if isinstance(outcome := study.design.outcome, Survival):
-        caption = (
-            f"{risk_groups_note(outcome)} The scores are held-out ones at the panel's size; unlike "
-            "the C-index, the hazard ratio does not allow for having picked that."
+    if isinstance(study.design.outcome, Survival):
+        caption = sentences(
+            risk_groups_note(study.held_out),
+            "The scores are held-out ones.",
+            _picked(study.held_out, None)
+            and "Unlike the C-index, the hazard ratio does not allow for having picked the size.",
         )
     return sentences(caption, what_predicts(study.held_out, study.source.units))
 

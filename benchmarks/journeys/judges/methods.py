@@ -12,6 +12,7 @@ from benchmarks.journeys.judges.templates import Judge, Such, is_shown_as, numbe
 from benchmarks.journeys.judges.verdict import prevalence, subjects
 from benchmarks.journeys.lab.assays import REFERENCE_GENES
 from benchmarks.journeys.outputs import Outputs
+from efs import __version__
 
 # Words by which the methods must own to each assay's preparation.
 STEPS = {
@@ -144,7 +145,9 @@ def _sizes_tried(seen: Outputs) -> tuple[Any, ...]:
 def _versions(seen: Outputs) -> Such:
     def are_installed(text: str) -> bool:
         named = dict(each.split(" ") for each in text.split(", "))
-        return all(version(name) == named[name] for name in named.keys() - {"Python"})
+        # An editable install keeps the metadata of the day when it was made.
+        is_ours = named.pop("mlp-efs") == __version__
+        return is_ours and all(version(name) == named[name] for name in named.keys() - {"Python"})
 
     return Such(are_installed)
 
@@ -224,6 +227,9 @@ SENTENCES: dict[str, Judge] = {
             "The 95% interval spans the 2.5th to 97.5th percentile of those scores…",
             "A signal was claimed only if …",
             "As depth differed with the outcome, that offset was 10 reads in the shallowest group.",
+            "To find other explanations of the score, any other recorded variable was tested …",
+            "In tables of over 20 features, we also checked …",
+            "The number of markers expected by chance was the larger of two counts: …",
             "The model was a … ridge regression …",
             "Score = constant + Σ weight × …",
             "A missing marker has z = 0.",

@@ -46,7 +46,7 @@ def _columns(seen: Outputs) -> dict[str, pd.Series]:
         columns["Site"] = facts["site"]
     if "time" in facts:
         for unit in ("", " (months)", f" ({spelling.heading('time')})"):
-            columns[f"Follow-up{unit}"] = facts["time"]
+            columns[f"Time observed{unit}"] = facts["time"]
     for name, table in seen.cohort.tables.items():
         columns[f"Has {name}"] = samples.isin(table.index).map({True: "yes", False: "no"})
     return columns

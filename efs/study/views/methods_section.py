@@ -133,13 +133,13 @@ def _explanations(study: Results) -> str:
         return ""
     tried = dict.fromkeys(each.in_words for each in study.explanations)
     return sentences(
-        "Every other recorded variable was tested for going with the outcome (p < 0.01) and, "
-        "within an outcome, with the held-out score (one-sided p < 0.05); with over 20 features, "
-        "so was each sample's share of missing values, and a shift of all features alike was "
-        "looked for.",
+        "To find other explanations of the score, any other recorded variable was tested for "
+        "association with the outcome (p < 0.01) and, given the outcome, with the held-out score "
+        "(one-sided p < 0.05). In tables of over 20 features, we also checked each sample's share "
+        "of missing values, and looked for a shift of all features alike.",
         f"The procedure was then repeated, allowing in turn for {joined([*tried])}."
         if tried
-        else "None was found to explain the score.",
+        else "No such explanation was found.",
         study.settings.consequences
         and f"We took {listed(study.settings.consequences)} to follow from the outcome.",
     )
