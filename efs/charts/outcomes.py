@@ -17,10 +17,11 @@ from efs.wording import capitalised
 _ROW = 22  # pixels, in the table of those at risk
 
 
-def kaplan_meier(groups: dict[str, Survival], height: int = 420) -> go.Figure:
+def kaplan_meier(groups: dict[str, Survival], height: int = 420, model: str = "") -> go.Figure:
     """Draw each group's curve, with a tick for each censored sample and the numbers at risk.
 
     With competing events, the curves are Aalen and Johansen's cumulative incidences, which rise.
+    The legend names any `model` that made the groups.
     """
     groups = {name: group for name, group in groups.items() if len(group)}
     longest = max(group.times.max() for group in groups.values())
@@ -37,7 +38,7 @@ def kaplan_meier(groups: dict[str, Survival], height: int = 420) -> go.Figure:
         figure.add_scatter(
             x=curve.times,
             y=curve.risk,
-            name=f"{name}: {group.events.sum():,} events in {len(group):,}",
+            name=f"{name}{model and ', '}{model}: {group.events.sum():,} events in {len(group):,}",
             mode="lines",
             line={"color": colour, "shape": "hv", "width": 2.5, "dash": "dash" if row else "solid"},
             hovertemplate="%{y:.0%} at %{x:.4g}<extra></extra>",
@@ -62,10 +63,11 @@ def kaplan_meier(groups: dict[str, Survival], height: int = 420) -> go.Figure:
             cliponaxis=False,
             **bare,
         )
-    share = "Cumulative incidence of the event" if rises else "Still without the event"
+    share = "Cumulative incidence" if rises else "Still without the event"
     name = plain(capitalised(next(iter(groups.values())).title), 50)
     return figure.update_layout(
         showlegend=True,
+        legend_traceorder="normal",
         xaxis=axis(
             name,
             anchor="y2",
@@ -117,8 +119,10 @@ def _band(curve: Incidence, colour: str, name: str) -> list[go.Scatter]:
 def risk_groups(held: HeldOut) -> go.Figure:
     """Draw the model's two groups, and those of any covariates alone as thin lines."""
     found = groupings(held)
-    (_, own), *others = found.items()
-    figure = kaplan_meier(own.sides)
+    (model, own), *others = found.items()
+    figure = kaplan_meier(
+        own.sides, 480 if others else 420, model.lower() if held.design.covariates else ""
+    )
     for model, groups in others:
         for (name, group), colour in zip(groups.sides.items(), (BLUE, VERMILION), strict=False):
             curve = _as_drawn(group)

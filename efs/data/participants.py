@@ -65,7 +65,7 @@ def _groups(design: Design) -> dict[str, np.ndarray]:
 def _columns(design: Design, facts: Facts, named: Sequence[str]) -> Iterator[Column]:
     outcome = design.outcome
     if isinstance(outcome, Survival):
-        yield Column(outcome.title.replace("follow-up", "Time observed", 1), outcome.times)
+        yield Column(outcome.times_title, outcome.times)
     elif isinstance(outcome, Values):
         yield Column(outcome.name, outcome.as_read(outcome.y))
     elif isinstance(outcome, Classes) and outcome.n_outputs > MOST_GROUPS:

@@ -17,7 +17,6 @@ from efs.outcomes.base import (
     subject_of,
 )
 from efs.outcomes.classes import Classes
-from efs.wording import capitalised
 
 NEWTON_STEPS = 25
 FEWEST_TIED = 5  # events at one time
@@ -64,6 +63,11 @@ class Survival(Base):
     def title(self) -> str:
         unit = self.unit or self.name
         return "follow-up" if unit == "time" else f"follow-up ({unit})"
+
+    @property
+    def times_title(self) -> str:
+        """Name the times in a table. Events cut them short, so their median is no follow-up."""
+        return self.title.replace("follow-up", "Time observed", 1)
 
     @property
     def columns(self) -> dict[str, np.ndarray]:
@@ -245,7 +249,7 @@ class Survival(Base):
     def summary(self) -> dict[str, str]:
         marks = {"Events": self.events, "Competing events": self.competing}
         rows = {k: f"{m.sum():,} ({m.mean():.0%})" for k, m in marks.items() if m is not None}
-        title = f"{capitalised(self.title)}, median (interquartile range)"
+        title = f"{self.times_title}, median (interquartile range)"
         return rows | {title: quartiles_in_words(self.times)}
 
     def claim(self, size: int) -> str:

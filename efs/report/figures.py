@@ -58,7 +58,10 @@ def figures_of(study: Study) -> list[Figure]:
     shown = with_reported_rivals(study)
     bands = say.BANDS if study.comparison.folds[1:] else ""
     caption = sentences(
-        "Held-out score against the number of features kept.", bands, correction(study)
+        "Held-out score against the number of features kept.",
+        study.design.covariates and "Each method's curve is with the covariates.",
+        bands,
+        correction(study),
     )
     curves = comparison.study_curves(shown).update_layout(height=PRINTED_HEIGHT)
     for each in figures[1:]:

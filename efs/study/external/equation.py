@@ -81,7 +81,7 @@ def _risk(predictor: Predictor, risk: Risk) -> str:
         for level in known.levels or [""]
     ]
     log = f"{other.slope:.5g} × score" + "".join(
-        f" + {weight:.5g} × ({name} − {mean:.5g})"
+        f" {'−' if weight < 0 else '+'} {abs(weight):.5g} × ({name} − {mean:.5g})"
         for name, weight, mean in zip(names, other.weights, other.means, strict=True)
     )
     own, others = (", ".join(f"{h:.5g}" for h in each) for each in zip(*other.periods, strict=True))

@@ -172,6 +172,8 @@ class Validation:
         if self.absent:
             used = len(self.markers) - len(self.absent)
             panel = f"a refit to {used:,} of the panel's {len(self.markers):,} markers"
+        if self.design.covariates:
+            panel += " with the covariates"
         text = (
             f"In {counted(self.samples, 'sample')} of {sentences(self.name, self.subset)}, "
             f"{panel} gave "

@@ -21,6 +21,7 @@ MODELS = {"survival": "Cox model", "classes": "logistic regression", "value": "l
 
 
 class Table(NamedTuple):
+    title: str
     cells: pd.DataFrame
     caption: str
 
@@ -43,7 +44,7 @@ def risk_groups_table(found: Results | Validation) -> Table | None:
                 row[heading] = percent(risk) if risk else "not followed so long"
             rows.append(row)
     cells = pd.DataFrame(rows).drop(columns=[] if held.of_covariates else "Grouped by")
-    return Table(cells, sentences("The risk that each group had.", follow_up_in_words(outcome)))
+    return Table("What happened in each risk group", cells, follow_up_in_words(outcome))
 
 
 def follow_up_in_words(outcome: Survival) -> str:
@@ -75,7 +76,8 @@ def multivariable_table(found: Results | Validation, units: Mapping[str, str]) -
     )
     if isinstance(outcome, Survival):
         cells["Proportional hazards, p"] = [_p(term.proportional_p) for term in terms]
-    return Table(cells, sentences(_model_in_words(held, positive), _hazards_in_words(terms)))
+    caption = sentences(_model_in_words(held, positive), _hazards_in_words(terms))
+    return Table("The panel beside each covariate", cells, caption)
 
 
 def _effect(term: Term, is_change: bool) -> str:

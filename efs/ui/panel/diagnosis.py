@@ -73,6 +73,7 @@ def show_figures(table: pd.DataFrame) -> None:
 
 def show_captioned(table: Table | None) -> None:
     if table:
+        st.markdown(f"**{table.title}**")
         with st.container(width=900):
             show_table(table.cells, {}, rows=16)
         st.caption(escape(table.caption))

@@ -150,9 +150,7 @@ def _held_out(study: Study) -> None:
 
 
 def show_multivariable(study: Study) -> None:
-    if table := clinical.multivariable_table(study, study.source.units):
-        st.markdown("**Beside the covariates**")
-        show_captioned(table)
+    show_captioned(clinical.multivariable_table(study, study.source.units))
 
 
 def _by_site(study: Study) -> None:

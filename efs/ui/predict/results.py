@@ -13,6 +13,7 @@ import streamlit as st
 
 from efs.charts.cohorts import MOST_MARKERS, markers_by_outcome, markers_in_both, validation_charts
 from efs.data.dataset import Dataset
+from efs.data.facts.status import codes_named
 from efs.data.facts.subset import levels_meeting
 from efs.data.names import labels_of, with_labels
 from efs.data.options import CHOICES, NeedsChoice
@@ -27,11 +28,12 @@ from efs.study.external.truth import Truth
 from efs.study.scoring.subgroups import subgroup_choices
 from efs.study.scoring.validation import Validation
 from efs.study.study import Study
+from efs.study.views import clinical
 from efs.study.views.tables import answers_table, figures_table, matches_table
 from efs.ui.data import help as data_tips
 from efs.ui.data.origin import Origin
 from efs.ui.data.subset import keeping_only
-from efs.ui.panel.diagnosis import choose_horizon, choose_prevalence, show_figures
+from efs.ui.panel.diagnosis import choose_horizon, choose_prevalence, show_captioned, show_figures
 from efs.ui.predict import help as tips
 from efs.ui.predict.call import show_call
 from efs.ui.predict.inputs import answer_question
@@ -101,7 +103,11 @@ def show_answer(workspace: Workspace, predictor: Predictor, answer: Answer) -> N
             "Download the predictions", prediction.table.copy, "predictions.csv", tips.DOWNLOAD
         )
     tabs: dict[str, Callable[[], None]] = {}
-    tabs |= {"Validation": partial(_validation, validation)} if validation else {}
+    tabs |= (
+        {"Validation": partial(_validation, validation, predictor.source.units)}
+        if validation
+        else {}
+    )
     tabs |= {"Predictions": partial(_predictions, predictor, prediction, study)}
     if study and predictor.is_proven:
         tabs["Markers"] = partial(_markers, predictor, answer)
@@ -271,6 +277,18 @@ def _choose_event(state: PredictState, dataset: Dataset, truth: Truth) -> None:
             help=data_tips.EVENT,
             width=260,
         )
+        if len(status.levels) > 2:
+            competing = codes_named(status, truth.options.competing)
+            bound_list(
+                st.multiselect,
+                "Competing events",
+                [code for code in status.levels if code not in codes],
+                key="predict.competing",
+                value=competing,
+                edit=lambda *edit: state.say(competing=",".join(edited(competing, *edit))),
+                help=data_tips.COMPETING,
+                width=260,
+            )
 
 
 def _choose_units(state: PredictState, predictor: Predictor, prediction: Prediction) -> None:
@@ -357,7 +375,7 @@ def _translations(state: PredictState, classes: list[str], labels: np.ndarray) -
             )
 
 
-def _validation(validation: Validation) -> None:
+def _validation(validation: Validation, units: dict[str, str]) -> None:
     if found := validation.forecasts:
         show_figures(figures_table(None, validation.risk, found, None))
     charts = validation_charts(validation)
@@ -368,7 +386,11 @@ def _validation(validation: Validation) -> None:
             show_chart(figure, f"new-{name}")
             if name in captions:
                 st.caption(escape(captions[name]))
-    st.caption(wording.VALIDATION)
+    st.caption(
+        escape(sentences(wording.what_predicts(validation.held_out, units), wording.VALIDATION))
+    )
+    show_captioned(clinical.multivariable_table(validation, units))
+    show_captioned(clinical.risk_groups_table(validation))
 
 
 def _predictions(predictor: Predictor, prediction: Prediction, study: Study | None) -> None:

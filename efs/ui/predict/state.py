@@ -178,5 +178,12 @@ def _with_outcome_of(dataset: Dataset, predictor: Predictor, options: ReadOption
     if dataset.labels is not None:
         return replace(options, label=dataset.label_name)
     code = options.event_code or dataset.options.event_code
+    is_said = options.event_code or options.competing is not None
+    competing = (options if is_said else dataset.options).competing
     unit = options.time_unit or dataset.options.time_unit
-    return replace(options.with_outcome_of(dataset.options), event_code=code, time_unit=unit)
+    return replace(
+        options.with_outcome_of(dataset.options),
+        event_code=code,
+        competing=competing,
+        time_unit=unit,
+    )
