@@ -44,7 +44,7 @@ class Matches:
     def problems(self) -> str:
         """Say which names were not found, and what the ambiguous ones may mean."""
         unclear = [
-            f"{quoted(name)} can mean more than one gene: write {listed(genes, last='or')} for it."
+            f"{quoted(name)} can mean several genes: here, {listed(genes, last='or')}."
             for name, genes in self.ambiguous.items()
         ]
         more = len(unclear) - _MOST_LISTED
@@ -52,6 +52,7 @@ class Matches:
             self.absent and f"Not in these data: {listed(self.absent, _MOST_LISTED)}.",
             *unclear[:_MOST_LISTED],
             more > 0 and f"So can {more:,} more.",
+            unclear and "Name the gene that you mean.",
         )
 
 

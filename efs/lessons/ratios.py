@@ -59,9 +59,8 @@ def _show(cached: Cached, shared: int, seed: int) -> tuple[go.Figure, str]:
 LESSON = Lesson(
     "Ratios",
     "Can two poor markers make a good one?",
-    "A ratio is the linear cousin of XOR: a filter misses both features, yet on a log scale a "
-    "straight line parts the classes. Aβ42 is divided by Aβ40, and a urine marker by creatinine, "
-    "for this reason. The recommended strategy therefore screens pairs for their ratios.",
+    "A filter misses both parts of a ratio such as Aβ42/Aβ40, though on a log scale a line parts "
+    "the classes. So the recommended strategy screens pairs for ratios.",
     "Dilution moves A and B alike. As it grows, what will A alone score? And both together?",
     Slider(
         "shared",

@@ -47,6 +47,7 @@ PAGES = {
 _STYLE = """<style>
 .st-key-question p { font-size: 1.15rem; }
 [data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) { display: none; }
+.st-key-lesson-sentence [data-testid="stAlertContainer"] { padding-block: 0.2rem; }
 [data-stale="true"]:has(.efs-chart) { opacity: 1 !important; }
 </style>"""
 

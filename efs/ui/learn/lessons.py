@@ -56,7 +56,8 @@ def show_lesson(key: str) -> None:
         )
     settings = [f"{lesson.slider.name} = {setting:g}", lesson.fixed, f"seed {seed}"]
     describe_charts(f"{lesson.title}, on made-up data · {', '.join(filter(None, settings))}")
-    with st.container():  # above the picture, which on a phone is taller than the screen
+    # Above the picture, which on a phone is taller than the screen.
+    with st.container(key="lesson-sentence"):
         if held:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.info(lesson.prompt, icon=":material/front_hand:")
