@@ -114,10 +114,12 @@ class _Journey:
 
     def _fresh_samples(self, seen: Outputs) -> None:
         fresh = self.lab.fresh()
-        options = {"same_sites": True} if "site" in fresh.facts else {}
-        reply = self.user.persist(["predict", seen.path], fresh, options)
+        reply = self.user.persist(["predict", seen.path], fresh, {})
         if self._accepted(reply, "samples"):
             calls.judge_fresh(reply.table, fresh, seen, self.ledger)
+            has_offsets = "got its offset" in reply.err
+            name = "a site with the study's proper name gets its offset"
+            self.ledger.equal(name, has_offsets, self.choices.design == "sites")
             is_warned = "do not rely" in reply.err or "no better than" in reply.err
             self.ledger.equal(
                 "predict warns if there is no signal", is_warned, not seen.summary["signal"]
@@ -162,12 +164,17 @@ class _Journey:
         found = self.user.persist(["predict", seen.path], alone, reply.options)
         if self._accepted(found, "single samples"):
             calls.judge_same("a sample alone", found.table, table, self.ledger)
+        if self.choices.cohort == "same" and self.choices.assay == "logged" and seen.panel[2:]:
+            alone = self.lab.alone(cohort, table.index[-1], lacking=seen.panel[1:])
+            found = self.user.persist(["predict", seen.path], alone, reply.options)
+            if self._accepted(found, "single samples"):
+                calls.judge_lacking(found.table, self.ledger)
         if seen.path.name == "study.zip":
             found = self.user.command(["predict", self.folder / "model.zip"], cohort, reply.options)
             if self._accepted(found, "model files"):
                 calls.judge_same("the model file", found.table, table, self.ledger)
         if (workbook := seen.member("calculator.xlsx")) and shutil.which("ssconvert"):
-            typed = calculated(workbook, cohort, False, self.folder)
+            typed = calculated(workbook, cohort, "site" in cohort.facts, self.folder)
             failed = cohort.values.loc[typed.index, cohort.values.columns[0]].isna()
             calls.judge_same("the calculator", typed[~failed], table, self.ledger)
             calls.judge_same(
@@ -197,6 +204,10 @@ class _Journey:
         if reply.options.get("rescale") == predicted.options.get("rescale"):
             calls.judge_same("a validated study", again.table, predicted.table, self.ledger)
         found = json.loads(reply.out)
+        if "test" in seen.summary:
+            later = efs.load_study(path).with_diagnosis(prevalence=0.02).validations[0].summary()
+            name = "a saved validation does not change with a later prevalence"
+            self.ledger.equal(name, later["calibration"], found["calibration"])
         calls.judge_validation(found, again.table, cohort, seen, self.ledger)
         report = " ".join(replace(seen, path=path).report)
         self.ledger.check(

@@ -123,6 +123,7 @@ class User:
             outcome = {"time": heading("time"), "event": heading("status")}
             answers["event_code"] = spelling.status_codes["event"]
             answers["time_unit"] = spelling.time_unit
+            answers["study_time_unit"] = self.lab.spelling.time_unit
         elif "class" in facts:
             outcome = {"label": heading("class")}
             study = self.lab.spelling.class_codes
@@ -146,7 +147,7 @@ class User:
             "event_code": not has_plain_codes or choices.headings == "french",
             "ct": cohort.assay == "inverted" or cohort.assay != choices.assay,
             "reference normalise": cohort.assay in ("ct", "inverted") and choices.trap != "none",
-            "recode time_unit": spelling.abroad,
+            "recode time_unit study_time_unit": spelling.abroad,
             "rescale": is_new and choices.cohort in ("scale", "site"),
             "drop_absent": is_new and choices.cohort in ("absent", "scale", "platform", "reversed"),
         }

@@ -2,11 +2,12 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
 from scipy.stats import binom
 
 from benchmarks.journeys.claims import Ledger, Rate
 from benchmarks.journeys.judges.scores import auc, highest_plausible, score
-from benchmarks.journeys.judges.verdict import subjects
+from benchmarks.journeys.judges.verdict import prevalence, subjects
 from benchmarks.journeys.lab.cohorts import Cohort
 from benchmarks.journeys.outputs import Outputs
 
@@ -28,6 +29,8 @@ def judge_fresh(table: pd.DataFrame, fresh: Cohort, seen: Outputs, ledger: Ledge
     """Set the study's intervals and probabilities against many samples of its own kind."""
     for is_called in table["predicted"].notna()[:TRIALS]:
         ledger.count(Rate("ordinary samples are called", "at least"), is_called, 0.99)
+    is_ok = table["check"].isin(["ok", "borderline"]).mean() > 0.5
+    ledger.count(Rate("an ordinary batch keeps its ok", "at least"), is_ok, 0.95)
     both = with_truth(table, fresh, seen)
     if not ledger.check("most ordinary samples are called", len(both) > len(table) / 2, len(both)):
         return
@@ -44,12 +47,25 @@ def judge_fresh(table: pd.DataFrame, fresh: Cohort, seen: Outputs, ledger: Ledge
         is_case = both["class"] == test["positive"]
         _, low, high = test["auc"]
         covered("the AUC", low, auc(is_case, both[test["positive"]], both.get("site")), high)
+        _judge_threshold(both, seen, ledger)
         is_right = both["predicted"] == both["class"]
         for name, side in ("sensitivity", is_case), ("specificity", ~is_case):
             _, low, high = test[name]
             covered(f"the {name}", low, is_right[side].mean(), high)
     if summary["signal"]:
         _judge_probabilities(both, seen, ledger)
+
+
+def _judge_threshold(both: pd.DataFrame, seen: Outputs, ledger: Ledger) -> None:
+    positive = seen.summary["test"]["positive"]
+    stated = seen.summary["probabilities"]
+    ledger.close("the prevalence is the study's", 100 * stated["prevalence"], prevalence(seen))
+    beyond = logit(both[positive]) - logit(stated["threshold"])
+    agrees = ((both["predicted"] == positive) == (beyond > 0)) | (beyond.abs() < 1e-3)
+    ledger.check("calls follow the threshold that is shown", agrees.all(), both[~agrees][:3])
+    near, clear = (beyond[both["check"] == check].abs() for check in ("borderline", "ok"))
+    name = "the calls nearest to the threshold are borderline"
+    ledger.check(name, not (clear < max(near.max(), 0.05) - 1e-3).any(), clear.min())
 
 
 def _judge_probabilities(both: pd.DataFrame, seen: Outputs, ledger: Ledger) -> None:
@@ -98,6 +114,11 @@ def judge_ok(table: pd.DataFrame, cohort: Cohort, seen: Outputs, ledger: Ledger)
         ledger.count(rate, is_as_good, 0.95)
 
 
+def judge_lacking(table: pd.DataFrame, ledger: Ledger) -> None:
+    name = "a sample that lacks most of its markers gets no call"
+    ledger.check(name, table["predicted"].isna().all(), table)
+
+
 def judge_same(route: str, ours: pd.DataFrame, theirs: pd.DataFrame, ledger: Ledger) -> None:
     """Compare another route's answers with the command's, for the samples that it has."""
     name = f"{route} gives the command's answers"
@@ -132,6 +153,9 @@ def judge_validation(
         ledger.close(name, found["auc"], auc(is_case, chances, both.get("site")), tolerance)
         name = "a validation's Brier score is that of the probabilities that predict gives"
         ledger.close(name, found["calibration"]["brier"], ((chances - is_case) ** 2).mean())
+    if follow_up := found.get("median_follow_up"):
+        is_within = both["time"].min() <= follow_up <= 1.01 * both["time"].max()
+        ledger.check("a validation's times are in the study's unit", is_within, follow_up)
     if "risk" in found and found["risk"]["auc"]:
         true = (both["onset"] <= found["risk"]["horizon"]).mean()
         name = "a validation's share with the event is the true one"

@@ -217,6 +217,7 @@ SENTENCES: dict[str, Judge] = {
     "The risk of the event {within|by time} #… came from a Cox model …": lambda seen: seen.summary[
         "risk"
     ]["horizon"],
+    "The probability of … is 1 / (1 + exp(−score)), at a prevalence of #%.": prevalence,
     "The risk by #… is 1 − exp(…": lambda seen: seen.summary["risk"]["horizon"],
     "The analysis used *.": _versions,
     "The seed was #.": lambda seen: seen.settings.get("seed", 0),
@@ -234,7 +235,6 @@ SENTENCES: dict[str, Judge] = {
             "Score = constant + Σ weight × …",
             "A missing marker has z = 0.",
             "Each covariate (a category is 0 or 1) is scaled likewise, …",
-            "The probability of … is 1 / (1 + exp(−score)).",
             "The data as read had the SHA-256 …",
         ],
         lambda seen: True,

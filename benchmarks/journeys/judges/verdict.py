@@ -89,6 +89,13 @@ def prevalence(seen: Outputs) -> float:
     return 100 * seen.settings.get("prevalence", own)
 
 
+def _threshold(seen: Outputs) -> float:
+    """In percent: the threshold for equal classes, moved to the prevalence by Bayes' rule."""
+    cut = seen.summary["test"]["threshold"] or 0.5
+    odds = cut / (1 - cut) * prevalence(seen) / (100 - prevalence(seen))
+    return 100 * odds / (1 + odds)
+
+
 def _cohort_size(seen: Outputs) -> tuple[Any, ...]:
     """Buderer's formula, for ±10 points."""
     share = prevalence(seen) / 100
@@ -220,7 +227,7 @@ SENTENCES: dict[str, Judge] = {
     ),
     "A sample is called @ if that has a probability over #%…": lambda seen: (
         seen.summary["test"]["positive"],
-        100 * seen.summary["test"]["threshold"],
+        _threshold(seen),
     ),
     "Fewer than one of these # markers would be chosen by chance alone.": lambda seen: (
         _size(seen) if seen.summary["expected_false"] < 1 else "more than one"

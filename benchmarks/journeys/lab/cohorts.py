@@ -1,5 +1,6 @@
 """The lab's files: the study's own, a large fresh cohort, and the new cohort of a journey."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -182,10 +183,12 @@ class Lab:
         spelling = self.spelling.of_another_lab() if kind == "coding" else self.spelling
         return self._written("new", samples, platform, rng, spelling, tables)
 
-    def alone(self, cohort: Cohort, sample: str) -> Cohort:
-        """Write one of a cohort's samples by itself."""
+    def alone(self, cohort: Cohort, sample: str, lacking: Sequence[str] = ()) -> Cohort:
+        """Write one of a cohort's samples by itself, with blanks for any `lacking` features."""
         facts = cohort.facts.loc[[sample]]
         tables = {name: table.loc[[sample]] for name, table in cohort.tables.items()}
+        for name, _, feature in (each.rpartition(":") for each in lacking):
+            tables[name or "assay"][feature] = np.nan
         gap = "Undetermined" if cohort.assay == "ct" else ""
         files = cohort.spelling.write(self.folder / "alone", facts, tables, gap)
         return replace(cohort, facts=facts, tables=tables, files=files)
