@@ -310,7 +310,15 @@ def _bridge(saved: schema.Bridge, arrays: Arrays, model: Model, design: Design) 
         values = own.numbers("values", (len(source.samples), *shape), finite=False)
     intercept = own.numbers("intercept", shape)
     return Bridge(
-        source, reading, inputs, slope, intercept, values, saved.adjustments, saved.samples
+        source,
+        reading,
+        inputs,
+        slope,
+        intercept,
+        values,
+        saved.adjustments,
+        saved.samples,
+        saved.warnings,
     )
 
 

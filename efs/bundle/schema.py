@@ -142,6 +142,7 @@ class Bridge(Struct):
     model: Model
     adjustments: tuple[str, ...]
     samples: Annotated[int, Meta(ge=1)] = 20  # format 3 did not count them, but advised so many
+    warnings: tuple[str, ...] = ()
 
 
 class Manifest(Struct):

@@ -83,7 +83,7 @@ def _bridge(study: Study) -> tuple[schema.Bridge | None, dict[str, np.ndarray]]:
     model, arrays = encode_model(bridge.model)
     arrays |= {name: getattr(bridge, name) for name in ("inputs", "slope", "intercept", "values")}
     data = schema.Data(classes=study.classes, **vars(bridge.source))
-    saved = schema.Bridge(data, model, bridge.adjustments, bridge.samples)
+    saved = schema.Bridge(data, model, bridge.adjustments, bridge.samples, bridge.warnings)
     return saved, {f"bridge/{name}": array for name, array in arrays.items()}
 
 

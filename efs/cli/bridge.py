@@ -21,6 +21,6 @@ def main(args: argparse.Namespace) -> None:
     dataset, choices = predict.read_new_samples(args, study.own_predictor)
     study = study.bridged(dataset, drop_absent=choices["drop_absent"])
     save(study, args.out)
-    warn(dataset.warnings, dataset, args)
     assert study.bridge
+    warn([*dataset.warnings, *study.bridge.warnings], dataset, args)
     print(*study.bridge.adjustments, sep="\n")

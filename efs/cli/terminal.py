@@ -10,6 +10,7 @@ from efs.errors import Finding, flag
 
 _FLAGS = (
     "rescale",
+    "ct",
     "restore",
     "recode",
     "splits",

@@ -151,6 +151,8 @@ def test_a_bridge_that_runs_backwards_is_refused_and_an_unclear_one_is_asked_abo
     shuffled = bench.assign(**{"class": np.resize(["case", "control"], 40)})
     with pytest.raises(NeedsChoice, match="shows nothing"):
         study.bridged(new(study, shuffled))
+    insisted = reopened(study.bridged(new(study, shuffled, ct="yes")))
+    assert any("shows nothing" in text and not text.is_note for text in insisted.predictor.warnings)
     for bridging in new(study, bench, ct="yes"), new(study, bench, known=False, ct="yes"):
         assert (answers(study.bridged(bridging), later)["predicted"] == at_home).mean() > 0.9
     assert study.bridged(new(study, on_the_bench(patients(6, 40), sign=1))).bridge

@@ -200,7 +200,7 @@ def test_a_sample_far_off_the_scale_gets_no_call_and_idle_flags_are_refused():
     new = shifted_classes([2, 2], 20, 2, seed=1)
     new.values[0] = 2 ** (new.values[0] + 8)
     table = study.predict(new).table
-    assert table["check"].tolist() == [f"no call: {OFF_SCALE}", "ok", "ok", "ok"]
+    assert table["check"].tolist() == [f"no call: {OFF_SCALE}", "borderline", "ok", "ok"]
     assert table["predicted"][0] == "" and table.iloc[0, 2:4].isna().all()
     with pytest.raises(InputError, match="--ct would change nothing"):
         study.predict(changed(new, options=ReadOptions(ct="yes")))

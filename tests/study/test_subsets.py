@@ -93,7 +93,7 @@ def test_a_validation_is_asked_the_same_unless_the_user_asks_anew(treated):
     assert (same.samples, other.samples) == (40, 40)
     assert same.estimate > 0.9 > 0.7 > other.estimate
     checks = treated.predict(read_dataset(trial(1))).table["check"]
-    assert (len(checks), (checks == "ok").sum()) == (160, 40)
+    assert (len(checks), checks.isin(["ok", "borderline"]).sum()) == (160, 40)
 
 
 def test_the_same_subjects_at_another_visit_are_no_validation(treated):

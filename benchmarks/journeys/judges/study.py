@@ -14,6 +14,7 @@ JSON_KEYS = {
     *("signal", "p_value", "warnings", "markers", "expected_false", "baseline", "tables"),
     *("all_tables", "new_site", "within_subjects", "without_covariates", "test", "calibration"),
     "risk",
+    "probabilities",
 }
 MEASURES = {"classes": "balanced_accuracy", "value": "r2", "survival": "c_index"}
 MISLEADING = ("confounder", "drift", "loading")

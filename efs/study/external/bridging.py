@@ -44,7 +44,7 @@ def learn_bridge(predictor: Predictor, dataset: Dataset, drop_absent: bool) -> B
     if opposed.all() or (opposed.any() and not drop_absent):
         raise _opposition(against, names, dataset, can_refit=not opposed.all())
 
-    said = [*matches_in_words(new.markers, dataset), *line.left_out, *caveats]
+    said = [*matches_in_words(new.markers, dataset), *line.left_out]
     causes = [against] if opposed.any() else []
     causes += ["Several markers are one assay there"] if len(kept) < len(new.found) else []
     kept = kept[~opposed]
@@ -76,6 +76,7 @@ def learn_bridge(predictor: Predictor, dataset: Dataset, drop_absent: bool) -> B
             _in_words(dataset, line, len(rows), known is not None),
         ),
         samples=len(rows),
+        warnings=tuple(caveats),
     )
 
 
@@ -168,7 +169,7 @@ def _of_the_direction(run: Run | None, line: Rescaling, dataset: Dataset) -> lis
         return []
     text = f"The panel's score shows nothing in the outcomes of {dataset.name}, with {taken}."
     if dataset.options.ct:
-        return [f"{text} Validate it before relying on a call."]
+        return [f"{text} Validate the bridge before relying on a call."]
     question = (
         f"{text} Check the outcomes and the samples' order. To bridge all the same, say whether "
         "the values are Ct or ΔCt"
@@ -260,6 +261,7 @@ def across(predictor: Predictor, bridge: Bridge) -> Predictor:
     design = replace(trained.design, sites=None, tables=(), missing_tables=None)
     ranges, mixes = expectations(bridge.model, values, design)
     notes = [Finding("adjustment", text) for text in bridge.adjustments]
+    notes += [Finding("bridge", text) for text in bridge.warnings]
     source = predictor.source
     return replace(
         predictor,

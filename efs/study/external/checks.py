@@ -74,11 +74,12 @@ def check(
     for row in np.flatnonzero(far.any(axis=1)):
         doubts[row] = f"{listed(names[far[row]], 3)} far from the study's range"
     if off_scale.any() and not is_withheld:
+        is_common = bool(advice) and off_scale.mean() > MANY
         text = (
             f"No call is made for {listed(samples[off_scale])}: the markers lie far from the "
-            "training range. Check that the units, platform and normalisation are the study's."
+            f"training range. {advice if is_common else 'Check those values.'}"
         )
-        findings.append(Finding("far", text, option if off_scale.mean() > MANY else None))
+        findings.append(Finding("far", text, option if is_common else None))
     return Checks(reasons, doubts, [*findings, *_of_gaps(samples, unanswered, gaps > 0)])
 
 

@@ -130,7 +130,14 @@ def _with_direction_checked(new: Alignment, dataset: Dataset, truth: Truth) -> A
     is_backwards = run == "backwards" and new.predictor.is_proven
     if new.rescaling.is_assumed and (is_open or is_backwards):
         raise direction_question(dataset, run)
-    return replace(new, doubts=np.full_like(new.doubts, BACKWARDS)) if is_backwards else new
+    if not is_backwards:
+        return new
+    text = (
+        f"The panel's score runs backwards in the outcomes of {dataset.name}. Check the values' "
+        "direction, and whether the outcomes are coded as the study's were."
+    )
+    findings = [Finding("backwards", text, "ct"), *new.findings]
+    return replace(new, doubts=np.full_like(new.doubts, BACKWARDS), findings=findings)
 
 
 def _checks(new: Alignment, subset: Subset, outputs: np.ndarray) -> np.ndarray:

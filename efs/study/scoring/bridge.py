@@ -19,3 +19,4 @@ class Bridge:
     values: np.ndarray  # those samples × the inputs, prepared
     adjustments: tuple[str, ...]
     samples: int  # from which the scale was learned
+    warnings: tuple[str, ...]  # that go with every answer

@@ -114,7 +114,8 @@ def show_answer(workspace: Workspace, predictor: Predictor, answer: Answer) -> N
     for tab, show in zip(st.tabs(list(tabs)), tabs.values(), strict=True):
         with tab:
             show()
-    if refusal and (prediction.score is None or refusal.option):
+    has_calls = (prediction.alignment.reasons == "").any()
+    if refusal and has_calls and (prediction.score is None or refusal.option):
         st.caption(escape(refusal.message))
 
 
