@@ -47,7 +47,7 @@ def figures_of(study: Study) -> list[Figure]:
         captions = {
             "roc": say.roc_caption(each.held_out, each.diagnosis) if study.classes else "",
             "confusion": say.confusion_caption(each.held_out, each.diagnosis),
-            "risk-groups": sentences(say.risk_groups_note(each.design.outcome), what),
+            "risk-groups": sentences(say.risk_groups_note(each.held_out), what),
             "values": sentences("Predicted against measured values; the line is equality.", what),
         }
         captions |= say.validation_captions(each)
@@ -58,7 +58,10 @@ def figures_of(study: Study) -> list[Figure]:
     shown = with_reported_rivals(study)
     bands = say.BANDS if study.comparison.folds[1:] else ""
     caption = sentences(
-        "Held-out score against the number of features kept.", bands, correction(study)
+        "Held-out score against the number of features kept.",
+        study.design.covariates and "Each method's curve is with the covariates.",
+        bands,
+        correction(study),
     )
     curves = comparison.study_curves(shown).update_layout(height=PRINTED_HEIGHT)
     for each in figures[1:]:

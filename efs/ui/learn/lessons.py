@@ -42,7 +42,6 @@ def show_lesson(key: str) -> None:
     if key not in LESSONS:
         st.subheader(question, anchor=False, help=tips.LESSON)
         show_tables()
-        st.markdown(moral)
         return
     lesson = LESSONS[key]
     first, second, third = st.columns([2.6, 2, 1], gap="medium", vertical_alignment="center")
@@ -57,7 +56,8 @@ def show_lesson(key: str) -> None:
         )
     settings = [f"{lesson.slider.name} = {setting:g}", lesson.fixed, f"seed {seed}"]
     describe_charts(f"{lesson.title}, on made-up data · {', '.join(filter(None, settings))}")
-    with st.container():  # above the picture, which on a phone is taller than the screen
+    # Above the picture, which on a phone is taller than the screen.
+    with st.container(key="lesson-sentence"):
         if held:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.info(lesson.prompt, icon=":material/front_hand:")
