@@ -355,7 +355,7 @@ def test_predict(open_page):
 
     workspace_of(page).load(changed(new, values=1000 * new.values, labels=None))
     finish(page.button(key="predict.loaded").click().run())
-    assert "far from the training range" in words(page) and "with no call" in words(page)
+    assert "far from the training range" in words(page) and not page.success
     finish(page.checkbox(key="rescale").check().run())
     assert page.dataframe[0].value["predicted"].equals(table["predicted"])
     assert [validation.name for validation in study_of(page).validations] == ["new.csv"]
