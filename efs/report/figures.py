@@ -64,9 +64,9 @@ def figures_of(study: Study) -> list[Figure]:
         correction(study),
     )
     curves = comparison.study_curves(shown).update_layout(height=PRINTED_HEIGHT)
-    for each in figures[1:]:
-        if not each.is_wide:
-            each.chart.update_layout(height=PRINTED_HEIGHT)
+    for figure in figures[1:]:
+        if not figure.is_wide:
+            figure.chart.update_layout(height=PRINTED_HEIGHT)
     return [*figures, Figure("rivals", "curves", curves, caption, True)]
 
 

@@ -163,7 +163,7 @@ def _is(*assays: str) -> Judge:
 
 
 SENTENCES: dict[str, Judge] = {
-    "Of the measurements, the report and study.zip hold only …": lambda seen: True,
+    "For each sample, study.zip holds its name, …": lambda seen: True,
     "We analysed # samples (*).": _classes,
     "We analysed # samples, with # events (…).": lambda seen: (
         len(seen.analysed),
