@@ -1,5 +1,6 @@
 """A handful of whole journeys, and the proof that their judges can fail."""
 
+import json
 import re
 import subprocess
 import sys
@@ -8,11 +9,13 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.journeys.claims import Rate, Trial, is_broken
-from benchmarks.journeys.expected import expectation
+from benchmarks.journeys.__main__ import main
+from benchmarks.journeys.claims import Ledger, Rate, Trial, is_broken
+from benchmarks.journeys.expected import EXPECTED, expectation
 from benchmarks.journeys.journey import travel
 from benchmarks.journeys.lab.choices import BLOCK, Choices, possible_pairs
 from benchmarks.journeys.lab.cohorts import Lab
+from benchmarks.journeys.tally import Tally
 from efs.study.scoring.risk import Risk
 
 ROOT = Path(__file__).parents[1]
@@ -41,18 +44,59 @@ def test_a_journey_meets_no_false_claim(wanted, tmp_path):
 
 def test_the_judges_notice_a_wrong_count_and_a_wrong_risk(tmp_path, monkeypatch):
     true_risk = Risk.of
-    monkeypatch.setattr(Risk, "of", lambda risk, scores: true_risk(risk, scores) / 2)
+    monkeypatch.setattr(Risk, "of", lambda *given: true_risk(*given) / 2)
     monkeypatch.setattr("efs.data.participants.quartiles_in_words", lambda *_: "1 (0 to 2)")
-    found = false_claims(tmp_path, outcome="survival", cohort="same", design="plain")
+    found = false_claims(
+        tmp_path,
+        outcome="survival",
+        cohort="same",
+        design="plain",
+        assay="logged",
+        setting="linear",
+    )
     names = {claim.name for claim in found}
-    assert {"Table 1 is true", "the calculator gives the command's answers"} <= names
+    assert names >= {
+        "Table 1 is true",
+        "a validation's Table 1 is true",
+        "the calculator gives the command's answers",
+        "the printed equation gives the command's answers",
+    }
 
 
-def test_the_command_ends_with_its_count():
+def test_a_lone_journey_shows_its_work_and_ends_with_its_count(tmp_path):
     words = [sys.executable, "-m", "benchmarks.journeys", "--first-seed", "1", "--count", "1"]
-    done = subprocess.run(words, cwd=ROOT, capture_output=True, text=True)
+    done = subprocess.run([*words, "--keep", tmp_path], cwd=ROOT, capture_output=True, text=True)
     assert re.fullmatch(r"1 journeys, \d+ claims checked, 0 false", done.stdout.splitlines()[-1])
     assert done.returncode == 0
+    choices, verdict, *_ = done.stdout.splitlines()
+    assert choices == str(Choices.of(1))
+    commands = (tmp_path / "1" / "commands.txt").read_text("utf-8")
+    assert "$ efs run --json" in commands and json.dumps(verdict) in commands
+
+
+@pytest.mark.parametrize("other", ["outcome=value", "design=sites"])
+def test_an_impossible_pair_of_choices_is_refused(other, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", ["journeys", "--choose", "design=pairs", "--choose", other])
+    with pytest.raises(SystemExit):
+        main()
+    assert f"no journey has design=pairs and {other}" in capsys.readouterr().err
+
+
+def test_a_false_rate_is_replayed_by_its_whole_range_and_a_weak_one_is_marked():
+    tally = Tally(range(20, 30), {})
+    for seed in tally.seeds:
+        ledger = Ledger()
+        ledger.count(Rate("alarms", "at most"), True, 0.05)
+        ledger.count(Rate("heads", "about"), True, 0.5)
+        tally.add(seed, ledger)
+    alarms, heads = tally.judge_rates()
+    assert alarms.startswith("FALSE") and alarms.endswith("--first-seed 20 --count 10")
+    assert heads.endswith("(too few trials to fail)")
+
+
+@pytest.mark.parametrize(("count", "unmet"), [(BLOCK - 1, 0), (BLOCK, len(EXPECTED))])
+def test_a_whole_block_names_the_expected_failures_that_it_never_met(count, unmet):
+    assert len(Tally(range(count), {}).expectations()) == unmet
 
 
 @pytest.mark.parametrize("block", [0, 7])

@@ -19,10 +19,6 @@ def _has(factor: str, *levels: str) -> Callable[[Choices], bool]:
 _COMPETING = _has("outcome", "competing")
 
 EXPECTED = [
-    Expected("pooled visits are each scored", "issue 29"),
-    Expected("false signals from a confounder", "issue 31"),
-    Expected("the count of chance markers", "issue 31"),
-    Expected("a pinned feature is marked as pinned", "issue 31"),
     Expected("the report: Allowing for censoring", "issue 33", _COMPETING),
     Expected("the mean probability is the true share: competing", "issue 33"),
     Expected("a validation's share with the event", "issue 33", _COMPETING),

@@ -1,8 +1,10 @@
 """One journey: read, study, save, open, predict, bridge, validate, calculator and report."""
 
 import json
+import re
 import shutil
 import traceback
+from contextlib import chdir
 from dataclasses import replace
 from typing import Any
 
@@ -10,16 +12,20 @@ import efs
 from benchmarks.journeys.calculator import calculated
 from benchmarks.journeys.claims import Ledger
 from benchmarks.journeys.judges import calls, reading
+from benchmarks.journeys.judges.fresh import judge_fresh, judge_new_site
+from benchmarks.journeys.judges.panel import judge_equation, judge_panel
 from benchmarks.journeys.judges.report import judge_report
 from benchmarks.journeys.judges.study import judge_study
 from benchmarks.journeys.judges.table1 import judge_table1
+from benchmarks.journeys.judges.validation import Validated, judge_validation
 from benchmarks.journeys.lab.cohorts import Cohort, Lab
 from benchmarks.journeys.outputs import Outputs
-from benchmarks.journeys.user import Options, Reply, User
+from benchmarks.journeys.user import NOT_FOR_READING, Options, Reply, User
 
 # A second study, or the slower rivals, would each double a journey's time.
 RERUN_EVERY = 5
 ALL_RIVALS_EVERY = 4
+OTHER_PREVALENCE = 0.25
 
 
 def travel(lab: Lab) -> Ledger:
@@ -46,7 +52,9 @@ class _Journey:
             return
         if not (seen := self._study(cohort, options.options)):
             return
+        self.ledger.verdict = seen.summary["verdict"]
         judge_study(seen, self.ledger)
+        judge_panel(seen, self.ledger)
         judge_table1(seen, self.ledger)
         judge_report(seen, self.ledger)
         self._reopen(seen)
@@ -108,18 +116,39 @@ class _Journey:
 
         opened = as_json(efs.load_study(seen.path))
         self.ledger.equal("an opened study says what it said", opened, seen.summary)
-        if self.lab.seed % RERUN_EVERY == 0:
+        if self.lab.seed % (2 * RERUN_EVERY) == 0:
+            self._rerun(seen)
+        elif self.lab.seed % RERUN_EVERY == 0:
             again = efs.run_study(self.user.read(seen.cohort, seen.options), seen.settings)
             self.ledger.equal("the library gives the command's study", as_json(again), seen.summary)
 
+    def _rerun(self, seen: Outputs) -> None:
+        """Do as README.txt says, with the zip's settings.json beside the original data."""
+        folder = seen.cohort.files.tables["assay"].parent
+        (folder / "settings.json").write_bytes(seen.member("settings.json"))
+        words = re.search(r"efs (run .*)", seen.member("README.txt").decode())[1].split()
+        with chdir(folder):
+            reply = self.user.run([*words, "--json"], {})
+        if self._accepted(reply, "reruns"):
+            self.ledger.equal(
+                "settings.json gives the study again", json.loads(reply.out), seen.summary
+            )
+
     def _fresh_samples(self, seen: Outputs) -> None:
+        if "new_site" in seen.summary:
+            elsewhere = self.lab.fresh(new_site=True)
+            reply = self.user.persist(["predict", seen.path], elsewhere, {})
+            if self._accepted(reply, "samples"):
+                judge_new_site(reply.table, elsewhere, seen, self.ledger)
         fresh = self.lab.fresh()
         reply = self.user.persist(["predict", seen.path], fresh, {})
         if self._accepted(reply, "samples"):
-            calls.judge_fresh(reply.table, fresh, seen, self.ledger)
             has_offsets = "got its offset" in reply.err
             name = "a site with the study's proper name gets its offset"
             self.ledger.equal(name, has_offsets, self.choices.design == "sites")
+            judge_fresh(reply.table, fresh, seen, self.ledger)
+            judge_equation(reply.table, fresh, seen, self.ledger)
+            calls.judge_printed_score(reply, fresh, seen, self.ledger)
             is_warned = "do not rely" in reply.err or "no better than" in reply.err
             self.ledger.equal(
                 "predict warns if there is no signal", is_warned, not seen.summary["signal"]
@@ -140,7 +169,9 @@ class _Journey:
                     "the study's own samples are no validation", is_refused, reply.out + reply.err
                 )
             return
-        reply = self.user.persist(["predict", seen.path], cohort, {})
+        is_at_home = "site" in cohort.facts and self.choices.cohort in ("same", "mix", "one sample")
+        options = {"same_sites": True} if is_at_home else {}
+        reply = self.user.persist(["predict", seen.path], cohort, options)
         if not self._accepted(reply, "samples"):
             return
         calls.judge_ok(reply.table, cohort, seen, self.ledger)
@@ -169,6 +200,11 @@ class _Journey:
             found = self.user.persist(["predict", seen.path], alone, reply.options)
             if self._accepted(found, "single samples"):
                 calls.judge_lacking(found.table, self.ledger)
+        if "test" in seen.summary:
+            options = found.options | {"prevalence": OTHER_PREVALENCE}
+            found = self.user.command(["predict", seen.path], alone, options)
+            if self._accepted(found, "prevalences"):
+                calls.judge_prevalence(found.table, table, OTHER_PREVALENCE, seen, self.ledger)
         if seen.path.name == "study.zip":
             found = self.user.command(["predict", self.folder / "model.zip"], cohort, reply.options)
             if self._accepted(found, "model files"):
@@ -184,7 +220,7 @@ class _Journey:
     def _through_the_library(self, seen: Outputs, cohort: Cohort, reply: Reply) -> None:
         if len(cohort.facts) < 100:  # `read_dataset` reads these as it would a study
             return
-        choices = {key: True for key in ("rescale", "drop_absent") if reply.options.get(key)}
+        choices = {key: True for key in NOT_FOR_READING if reply.options.get(key)}
         dataset = self.user.read_persistently(cohort, reply.options)
         table = efs.load_study(seen.path).predict(dataset, **choices).table.set_index("sample")
         name = "the library answers for samples without an outcome"
@@ -208,8 +244,7 @@ class _Journey:
             later = efs.load_study(path).with_diagnosis(prevalence=0.02).validations[0].summary()
             name = "a saved validation does not change with a later prevalence"
             self.ledger.equal(name, later["calibration"], found["calibration"])
-        calls.judge_validation(found, again.table, cohort, seen, self.ledger)
-        report = " ".join(replace(seen, path=path).report)
-        self.ledger.check(
-            "the report has the validation's verdict", found["verdict"] in report, found["verdict"]
+        validated = Validated.of(
+            replace(seen, path=path), cohort, json.loads(reply.out), again.table
         )
+        judge_validation(validated, self.ledger)

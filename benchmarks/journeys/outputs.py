@@ -32,8 +32,8 @@ class Outputs:
             return archive.read(name) if name in archive.namelist() else None
 
     def csv(self, name: str) -> pd.DataFrame:
-        texts = {"class": str, "predicted": str} if self.lab.choices.kind == "classes" else None
-        return pd.read_csv(io.BytesIO(self.member(name)), dtype=texts)
+        named = ("class", "predicted", "higher_in") if self.lab.choices.kind == "classes" else ()
+        return pd.read_csv(io.BytesIO(self.member(name)), dtype=dict.fromkeys(named, str))
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
@@ -42,6 +42,15 @@ class Outputs:
     @cached_property
     def ranking(self) -> pd.DataFrame:
         return self.csv("ranking.csv").set_index("feature")
+
+    @cached_property
+    def markers(self) -> pd.DataFrame:
+        return self.csv("panel.csv").set_index("feature")
+
+    @cached_property
+    def read(self) -> dict[str, Any]:
+        """How settings.json says that the files were read and prepared."""
+        return json.loads(self.member("settings.json"))["read"]
 
     @cached_property
     def curves(self) -> pd.DataFrame:
@@ -73,14 +82,14 @@ class Outputs:
         return names[self.summary["test"]["positive"]] if "test" in self.summary else None
 
     @cached_property
-    def _html(self) -> str:
-        return self.member("report.html").decode()
+    def html(self) -> str:
+        """The report's body."""
+        return self.member("report.html").decode().split("</style>")[1].split("<script")[0]
 
     @cached_property
     def report(self) -> list[str]:
         """Its sentences and its tables' rows of two cells, without the list of references."""
-        body = self._html.split("</style>")[1].split("<script")[0]
-        body = re.sub(r'<ol class="note">.*?</ol>|<table>.*?</table>', "", body, flags=re.S)
+        body = re.sub(r'<ol class="note">.*?</ol>|<table>.*?</table>', "", self.html, flags=re.S)
         blocks = re.findall(r"<(p|li|figcaption|tr)\b[^>]*>(.*?)</\1>", body, re.S)
         texts = (re.sub("<[^>]+>", "", text.replace("</td><td>", ": ")) for _, text in blocks)
         return [each for text in texts for each in sentences_of(unescape(text))]
@@ -88,8 +97,21 @@ class Outputs:
     @cached_property
     def figures(self) -> dict[str, Any]:
         """The report's charts by name, without their numbers."""
-        saved = re.search(r'id="figures">(.*?)</script>', self._html, re.S)[1]
+        page = self.member("report.html").decode()
+        saved = re.search(r'id="figures">(.*?)</script>', page, re.S)[1]
         return {each["name"].split("-", 2)[2]: each for each in json.loads(saved)}
+
+    def grid(self, corner: str) -> pd.DataFrame:
+        """Return the report's table that has this first heading, as text, by its first column."""
+        table = re.search(f"<thead><tr><th>{corner}</th>.*?</table>", self.html, re.S)[0]
+        headings, *rows = (
+            [
+                unescape(re.sub("<[^>]+>", "", cell))
+                for cell in re.findall("<t[hd]>(.*?)</t[hd]>", row)
+            ]
+            for row in table.split("<tr>")[1:]
+        )
+        return pd.DataFrame(rows, columns=headings).set_index(corner)
 
 
 def sentences_of(text: str) -> list[str]:

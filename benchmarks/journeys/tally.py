@@ -3,15 +3,15 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from benchmarks.journeys.claims import Ledger, Trial, is_broken
-from benchmarks.journeys.expected import Expected, expectation
-from benchmarks.journeys.lab.choices import Choices
+from benchmarks.journeys.claims import Ledger, Trial, can_break, is_broken
+from benchmarks.journeys.expected import EXPECTED, Expected, expectation
+from benchmarks.journeys.lab.choices import BLOCK, Choices
 
 
 @dataclass
 class Tally:
+    seeds: range
     fixed: dict[str, str]  # the choices that all of these journeys share
-    journeys: int = 0
     checked: int = 0
     false: list[str] = field(default_factory=list)
     expected: Counter[Expected] = field(default_factory=Counter)
@@ -21,23 +21,25 @@ class Tally:
     )
 
     def add(self, seed: int, ledger: Ledger) -> list[str]:
-        """Count one journey, and return its false claims in words."""
+        """Count one journey, and return its false claims in words.
+
+        A lone journey also gives its choices, its verdict and its expected failures.
+        """
         choices = Choices.of(seed, self.fixed)
-        self.journeys += 1
         self.checked += len(ledger.claims)
         for trial in ledger.trials:
             name = trial.rate.name
             self.trials[name, expectation(name, choices)].append((seed, trial))
-        texts = []
+        is_alone = len(self.seeds) == 1
+        texts = [str(choices), ledger.verdict] if is_alone else []
         for claim in {claim.name: claim for claim in ledger.claims if not claim.holds}.values():
+            text = f"{claim.name}\n  {claim.detail.strip()[-1500:]}"
             if known := expectation(claim.name, choices):
                 self.expected[known] += 1
+                texts += [f"Expected: {text}"] if is_alone else []
             else:
-                detail = claim.detail.strip()[-1500:]
-                texts.append(
-                    f"FALSE: {claim.name}\n  {detail}\n  {choices}\n  {self._replay(seed)}"
-                )
-        self.false += texts
+                self.false.append(f"FALSE: {text}\n  {choices}\n  {self._replay(seed, 1)}")
+                texts.append(self.false[-1])
         return texts
 
     def judge_rates(self) -> list[str]:
@@ -50,16 +52,33 @@ class Tally:
             hits = sum(trial.hit for trial in trials)
             line = f"{name}: {hits} of {len(trials)}, promised {side} {promise:.0%}"
             self.checked += 1
-            if is_broken(trials) and known:
+            if not can_break(trials):
+                line += " (too few trials to fail)"
+            elif is_broken(trials) and known:
                 self.expected[known] += 1
                 line += " (expected to fail)"
             elif is_broken(trials):
                 seeds = sorted({seed for seed, trial in found if trial.hit == (side == "at most")})
-                line = f"FALSE: {line}\n  seeds {seeds[:30]}\n  {self._replay(seeds[0])}"
+                replay = self._replay(self.seeds.start, len(self.seeds))
+                line = f"FALSE: {line}\n  seeds {seeds[:30]}\n  {replay}"
                 self.false.append(line)
             lines.append(line)
         return lines
 
-    def _replay(self, seed: int) -> str:
+    def expectations(self) -> list[str]:
+        """Return a line for each expected failure that was met.
+
+        After a whole block, those that were not met get one too, as they may hide a new fault.
+        """
+        lines = [
+            f"Expected failure ({known.until}): {known.claim} ({count})"
+            for known, count in self.expected.items()
+        ]
+        if len(self.seeds) >= BLOCK and not self.fixed:
+            unmet = (known for known in EXPECTED if known not in self.expected)
+            lines += [f"Never failed as expected ({known.until}): {known.claim}" for known in unmet]
+        return lines
+
+    def _replay(self, first: int, count: int) -> str:
         fixed = "".join(f' --choose "{factor}={level}"' for factor, level in self.fixed.items())
-        return f"python -m benchmarks.journeys --first-seed {seed} --count 1{fixed}"
+        return f"python -m benchmarks.journeys --first-seed {first} --count {count}{fixed}"

@@ -2,6 +2,7 @@
 
 import io
 import re
+import shlex
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +17,7 @@ from efs.cli import main
 
 Options = dict[str, Any]  # by their keys in the library
 NOT_FOR_READING = ("rescale", "drop_absent", "same_sites")
+TRANSCRIPT = "commands.txt"
 
 
 @dataclass(frozen=True)
@@ -49,18 +51,24 @@ class User:
         return options
 
     def command(self, words: list[Any], cohort: Cohort, options: Options) -> Reply:
-        """Run `efs` on a cohort's files. It runs in this process, which saves its start-up."""
+        """Run `efs` on a cohort's files."""
         first, *others = cohort.files.tables.items()
         words = [*words, first[1], *(f"--table={name}={path}" for name, path in others)]
         if cohort.files.sheet:
             words += ["--labels", cohort.files.sheet]
         for key, value in options.items():
             words += _flags(key, value)
+        return self.run([*map(str, words)], options)
+
+    def run(self, words: list[str], options: Options) -> Reply:
+        """Run `efs` in this process, which saves its start-up, and write down what it says."""
         with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as err:
             try:
-                code = main(list(map(str, words)))
+                code = main(words)
             except SystemExit as stopped:  # argparse's, for a flag that this command lacks
                 code = 1 if stopped.code else 0
+        with (self.lab.folder / TRANSCRIPT).open("a", encoding="utf-8") as file:
+            print(f"$ efs {shlex.join(words)}\n{err.getvalue()}{out.getvalue()}", file=file)
         return Reply(code, out.getvalue(), err.getvalue(), options)
 
     def persist(self, words: list[Any], cohort: Cohort, options: Options) -> Reply:

@@ -34,6 +34,12 @@ def _hardly_measured(seen: Outputs) -> tuple[Any, ...]:
     return Such(lambda count: count <= (shares < 0.5).sum()), names
 
 
+def _filtered(seen: Outputs) -> tuple[Any, ...]:
+    unranked = {*first_table(seen)} - {name.removeprefix("assay:") for name in seen.ranking.index}
+    names = Such(lambda text: {*text.split("'")[1::2]} <= unranked)
+    return Such(lambda count: count <= len(unranked)), names
+
+
 def _not_numbers(seen: Outputs) -> tuple[Any, ...]:
     table = seen.cohort.tables["assay"]
     cells = table.isna()
@@ -102,6 +108,7 @@ SENTENCES: dict[str, Judge] = {
     "Taken to describe the samples, and so not analysed as features: @.": _facts_among_features,
     "Set aside # feature{s|} with the same value in every sample: @.": _constant,
     "Set aside # feature{s|} with {hardly any value|no value in most samples}: @.": _hardly_measured,
+    "The preparation drops # feature{s|} …: @.": _filtered,
     "Each sample is normalised by @.": _references,
     "@ moves with the outcome against the other reference genes, by # cycles, so it is …": _moving,
     "@ holds visits (@), and each sample is analysed as it is.": lambda seen: (

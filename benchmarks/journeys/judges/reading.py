@@ -28,7 +28,8 @@ def judge_dataset(dataset: Any, cohort: Cohort, ledger: Ledger) -> None:
 
     true = written.reindex(index=dataset.samples, columns=dataset.features)
     shared = true.columns.isin(written.columns)
-    ledger.close("the values are read as written", dataset.values[:, shared], true.loc[:, shared])
+    name = "the values are read as written"
+    ledger.close(name, dataset.values[:, shared], true.loc[:, shared], 0, relative=1e-6)
     if "class" in cohort.facts:
         classes = cohort.facts["class"].map(cohort.spelling.class_codes).fillna("")
         ledger.equal("the classes are read as written", [*dataset.labels], [*classes[true.index]])
@@ -46,10 +47,26 @@ def judge_inspection(reply: Reply, dataset: Any, cohort: Cohort, ledger: Ledger)
         having = cohort.labelled.index.intersection(cohort.tables[table].index)
         ledger.equal(name, about["samples"], len(having))
     ledger.equal("the outcome is of the right kind", found["outcome"], cohort.spelling.choices.kind)
-    ledger.check(
+    if ledger.check(
         "the preparation suits the assay",
         found["preparation"] in PREPARATIONS[cohort.assay],
         f"{cohort.assay} got {found['preparation']}",
+    ):
+        _judge_steps(found, dataset, cohort, ledger)
+
+
+def _judge_steps(found: dict[str, Any], dataset: Any, cohort: Cohort, ledger: Ledger) -> None:
+    """Every gap that this lab leaves is a value too low to detect."""
+    kept = {name.removeprefix("assay:") for name in dataset.features}
+    has_gaps = cohort.tables["assay"].filter(kept).isna().any(axis=None)
+    ledger.equal(
+        "gaps are filled as their cause asks", found["missing"], "low" if has_gaps else "mean"
+    )
+    fair = {{"counts": "median", "ct": "reference"}.get(cohort.assay, "none")}
+    if cohort.spelling.choices.trap == "loading" and cohort.assay not in ("ct", "proportions"):
+        fair.add("median")
+    ledger.check(
+        "the normalisation suits the assay", found["normalise"] in fair, found["normalise"]
     )
 
 

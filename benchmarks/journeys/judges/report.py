@@ -12,17 +12,25 @@ SENTENCES: dict[str, Judge] = verdict.SENTENCES | notes.SENTENCES | methods.SENT
 
 def judge_report(seen: Outputs, ledger: Ledger) -> None:
     for sentence in dict.fromkeys(seen.report):
-        _judge_sentence(sentence, seen, ledger)
+        if not judge_sentence("the report", sentence, SENTENCES, seen, ledger):
+            has_number = re.search(r"\d", re.sub(r"'[^']*'", "", sentence))
+            ledger.check("every number in the report has a judge", not has_number, sentence)
     for text in (seen.summary["verdict"], *seen.summary["warnings"]):
         lacking = [each for each in sentences_of(text) if each not in seen.report]
         ledger.check("the report has the JSON's verdict and warnings", not lacking, lacking)
+    readme = seen.member("README.txt").decode()
+    is_there = "".join(seen.summary["verdict"].split()) in "".join(readme.split())
+    ledger.check("README.txt has the JSON's verdict", is_there, readme[:500])
     methods.judge_omissions(seen, ledger)
 
 
-def _judge_sentence(sentence: str, seen: Outputs, ledger: Ledger) -> None:
+def judge_sentence(
+    where: str, sentence: str, judges: dict[str, Judge], seen: Outputs, ledger: Ledger
+) -> bool:
+    """Judge the sentence by the first template that fits it, and tell whether there was one."""
     # What is said of one of several tables is judged as it would be of the only one.
     plain = re.sub(r"^In 'assay'[:,] (.)", lambda found: found[1].upper(), sentence)
-    for template, judge in SENTENCES.items():
+    for template, judge in judges.items():
         if found := pattern_of(template).fullmatch(plain):
             true = judge(seen)
             if found.groups():
@@ -30,7 +38,6 @@ def _judge_sentence(sentence: str, seen: Outputs, ledger: Ledger) -> None:
                 holds = all(fits(*pair) for pair in zip(found.groups(), true, strict=True))
             else:
                 holds = true
-            ledger.check(f"the report: {template}", holds, f"{sentence} The truth is {true}.")
-            return
-    has_number = re.search(r"\d", re.sub(r"'[^']*'", "", sentence))
-    ledger.check("every number in the report has a judge", not has_number, sentence)
+            ledger.check(f"{where}: {template}", holds, f"{sentence} The truth is {true}.")
+            return True
+    return False

@@ -5,7 +5,15 @@ import pandas as pd
 from scipy.stats import poisson
 
 from benchmarks.journeys.claims import Ledger, Rate
-from benchmarks.journeys.judges.scores import score
+from benchmarks.journeys.judges.scores import (
+    at_prevalence,
+    auc,
+    error_of_share,
+    least_error,
+    score,
+    standard_error,
+    subjects_by_class,
+)
 from benchmarks.journeys.outputs import Outputs
 
 # What is judged here, in the report's sentences or on fresh samples. A new key needs a judge.
@@ -13,15 +21,17 @@ JSON_KEYS = {
     *("verdict", "panel", "outcome", "measure", "estimate", "balanced_accuracy", "interval", "auc"),
     *("signal", "p_value", "warnings", "markers", "expected_false", "baseline", "tables"),
     *("all_tables", "new_site", "within_subjects", "without_covariates", "test", "calibration"),
-    "risk",
-    "probabilities",
+    *("risk", "subgroups", "probabilities"),
 }
 MEASURES = {"classes": "balanced_accuracy", "value": "r2", "survival": "c_index"}
 MISLEADING = ("confounder", "drift", "loading")
+# A study's interval is of the third of the subjects that each draw leaves out, and allows for
+# overlapping folds, which makes it about half as wide again as a plain one, and seldom thrice.
+WIDEST = 3.5
 
 
 def judge_study(seen: Outputs, ledger: Ledger) -> None:
-    for judge in (_json, _signal, _markers, _held_out, _figures, _panel_files):
+    for judge in (_json, _signal, _markers, _held_out, _figures, _width, _panel_files):
         judge(seen, ledger)
 
 
@@ -82,20 +92,16 @@ def _markers(seen: Outputs, ledger: Ledger) -> None:
     summary = seen.summary
     is_plain = choices.trap not in (*MISLEADING, "housekeeper") and choices.design != "covariates"
     if not lab.markers and is_plain:
-        found = any((marker["q"] or 1) < 0.05 for marker in summary["markers"])
+        found = any(each["q"] is not None and each["q"] < 0.05 for each in summary["markers"])
         ledger.count(Rate("a marker with q < 0.05 among noise", "at most"), found, 0.05)
     if summary["signal"] and is_plain:
         noise = {*seen.panel} - {*lab.markers, *seen.settings.get("pinned", [])}
         most = poisson.ppf(0.95, max(summary["expected_false"], 0.5))
         rate = Rate("the count of chance markers is not too low", "at least")
         ledger.count(rate, len(noise) <= most, 0.95)
-
-    if choices.truth in ("markers", "many") and choices.outcome != "several":
-        sign = -1 if seen.positive == "control" else 1
-        for marker in summary["markers"]:
-            if marker["feature"] in lab.markers and (marker["q"] or 1) < 0.001:
-                true = sign * lab.markers[marker["feature"]]
-                ledger.equal("a marker's effect has its true sign", np.sign(marker["effect"]), true)
+        if "This marker is unlikely to be there by chance." in seen.report:
+            rate = Rate("a lone marker that is unlikely to be there by chance is true", "at least")
+            ledger.count(rate, not noise, 1 - np.clip(summary["expected_false"], 0.05, 0.5))
 
 
 def _held_out(seen: Outputs, ledger: Ledger) -> None:
@@ -110,6 +116,13 @@ def _held_out(seen: Outputs, ledger: Ledger) -> None:
         ledger.equal(name, [*table["class"]], [*facts["class"].map(cohort.spelling.class_codes)])
         chances = table.filter(like="P(")
         ledger.close("probabilities sum to 1", chances.sum(axis=1), np.ones(len(table)))
+        if stated := seen.summary.get("probabilities"):  # calls take the classes as equally common
+            is_positive = chances.columns == f"P({seen.summary['test']['positive']})"
+            chances = chances / np.where(
+                is_positive, stated["prevalence"], 1 - stated["prevalence"]
+            )
+        of_the_call = [chances.at[row, f"P({call})"] for row, call in table["predicted"].items()]
+        ledger.close("the held-out call is the likeliest class", of_the_call, chances.max(axis=1))
     elif "value" in facts:
         ledger.close(name, table["value"], facts["value"])
     else:
@@ -146,6 +159,71 @@ def _figures(seen: Outputs, ledger: Ledger) -> None:
         "the curve has that score at the panel's size", seen.curves.iloc[:, 0][len(seen.panel)], own
     )
     ledger.check("choosing a size never raises the estimate", summary["estimate"] < own + 1e-3, own)
+    if "calibration" in summary:
+        # Conventions differ on who was still followed at a tied time.
+        tolerance = 1e-3 if test else 5e-3
+        for figure, true in (_of_a_test(seen) if test else _of_a_risk(seen)).items():
+            name = f"the figure {figure} follows from predictions.csv"
+            ledger.close(name, table.loc[figure, "from_predictions"], true, tolerance)
+
+
+def _of_a_test(seen: Outputs) -> dict[str, float]:
+    table = seen.predictions
+    test = seen.summary["test"]
+    weights = table["weight"]
+    is_case = table["class"] == test["positive"]
+    chances = table[f"P({test['positive']})"]
+    stated = seen.summary["probabilities"]
+    is_called = chances > stated["threshold"]
+    share = seen.summary["calibration"]["prevalence"]
+    errors = (at_prevalence(chances, stated["prevalence"], share) - is_case) ** 2
+    return {
+        "auc": auc(is_case, chances, table["block"], weights),
+        "sensitivity": np.average(is_called, weights=weights * is_case),
+        "specificity": np.average(~is_called, weights=weights * ~is_case),
+        "brier": np.average(errors, weights=weights * np.where(is_case, share, 1 - share)),
+    }
+
+
+def _of_a_risk(seen: Outputs) -> dict[str, float]:
+    """Each sample whose fate is known stands in for those censored earlier (Graf, 1999)."""
+    table = seen.predictions
+    horizon = seen.summary["risk"]["horizon"]
+    time, event = table.drop_duplicates("sample")[["time", "event"]].to_numpy(float).T
+    lost = np.unique(time[event == 0])[:, None]
+    censored = ((time == lost) & (event == 0)).sum(axis=1)
+    staying = 1 - censored / (censored + (time > lost).sum(axis=1))
+    until = table["time"].clip(upper=horizon).to_numpy()
+    followed = np.where(lost <= until, staying[:, None], 1).prod(axis=0)
+    happened = (table["event"] > 0) & (table["time"] <= horizon)
+    weights = (table["weight"] / followed).where(happened | (table["time"] > horizon), 0)
+    return {
+        "auc_at_horizon": auc(happened, table["risk"], table["block"], weights),
+        "brier": np.average((table["risk"] - happened) ** 2, weights=weights),
+    }
+
+
+def _width(seen: Outputs, ledger: Ledger) -> None:
+    """An interval could cover by being vast, so set each against a plain one of as many samples."""
+    summary = seen.summary
+    table = seen.predictions.query("weight > 0").drop_duplicates("sample").set_index("sample")
+    table = table.join(seen.analysed.filter(["subject", "site"]))
+    kind = seen.lab.choices.kind
+    error = max(standard_error(kind, table), least_error(kind, table, summary["estimate"]))
+    errors = {"estimate": (summary["interval"], error)}
+    if test := summary.get("test"):
+        counts = subjects_by_class(table)
+        cases = counts[test["positive"]]
+        sizes = {"sensitivity": cases, "specificity": counts.sum() - cases, "auc": 2 * counts.min()}
+        for name, count in sizes.items():
+            errors[name] = test[name][1:], error_of_share(test[name][0], count)
+    for name, ((low, high), error) in errors.items():
+        times = (high - low) / (2 * 1.96 * error)
+        ledger.check(
+            f"the interval of the {name} is not vast",
+            times < WIDEST,
+            f"{times:.1f} times a plain one",
+        )
 
 
 def _recomputed(seen: Outputs) -> float:
@@ -171,7 +249,7 @@ def _recomputed(seen: Outputs) -> float:
 
 def _panel_files(seen: Outputs, ledger: Ledger) -> None:
     summary = seen.summary
-    table = seen.csv("panel.csv")
+    table = seen.markers.reset_index()
     name = "every file has the same panel"
     ledger.equal(name, [*seen.ranking.index[: len(seen.panel)]], seen.panel)
     ledger.equal(name, [*table["feature"]], seen.panel if summary["signal"] else [])

@@ -1,6 +1,7 @@
 """Every cell of Table 1 is what the lab's own sheet gives."""
 
 import re
+from collections import defaultdict
 
 import numpy as np
 import pandas as pd
@@ -11,15 +12,30 @@ from benchmarks.journeys.outputs import Outputs
 
 
 def judge_table1(seen: Outputs, ledger: Ledger) -> None:
-    table = seen.csv("table1.csv").astype(str)
-    table = table.set_index(table.columns[0])
+    table = seen.grid("")
+    saved = seen.csv("table1.csv").fillna("").astype(str)
+    saved = saved.set_index(saved.columns[0])
+    ledger.equal("the report has table1.csv", table.to_dict("split"), saved.to_dict("split"))
+    judge_cells("Table 1", seen, ledger)
+    hiv = seen.cohort.spelling.heading("hiv")
+    is_shown = table.index.str.startswith(hiv).any()
+    ledger.check("Table 1 leaves out a fact that the study does not use", not is_shown, hiv)
+
+
+def judge_cells(name: str, seen: Outputs, ledger: Ledger) -> None:
+    table = seen.grid("")
     columns = _columns(seen)
-    groups = _groups(seen, [*table.columns])
+    group = _group(seen)
+    ledger.equal(f"{name} has every group", {*table.columns}, {"All", *group})
+    levels = defaultdict(set)
     for title, cells in table.iterrows():
         heading, _, level = re.sub(r", median \(IQR\)$", "", title).partition(": ")
-        for rows, cell in zip(groups, cells, strict=True):
+        heading = re.sub(r"^Follow-up.*", "Follow-up", heading)
+        levels[heading].add(level)
+        for column, cell in cells.items():
+            rows = group.notna() if column == "All" else group == column
             if heading not in columns:
-                true = None
+                true = []
             elif heading in ("Samples", "Subjects"):
                 true = [columns[heading][rows].nunique()]
             elif level:
@@ -27,11 +43,25 @@ def judge_table1(seen: Outputs, ledger: Ledger) -> None:
                 true = [is_so.sum(), 100 * is_so.mean()]
             else:
                 true = np.quantile(columns[heading][rows], [0.5, 0.25, 0.75])
-            holds = true is not None and all(map(is_shown_as, numbers_in(cell), true))
-            ledger.check("Table 1 is true", holds, f"{title} is {cell}, and the truth is {true}")
-    hiv = seen.cohort.spelling.heading("hiv")
-    is_shown = table.index.str.startswith(hiv).any()
-    ledger.check("Table 1 leaves out a fact that the study does not use", not is_shown, hiv)
+            stated = numbers_in(cell)
+            holds = len(stated) == len(true) > 0 and all(map(is_shown_as, stated, true))
+            ledger.check(f"{name} is true", holds, f"{title} is {cell}, and the truth is {true}")
+
+    lacking = _needed(seen, columns) - {*levels}
+    for heading, shown in levels.items():
+        if heading in columns and any(shown):
+            lacking |= {f"{heading}: {level}" for level in {*columns[heading]} - shown}
+    ledger.check(f"{name} has every row", not lacking, f"it lacks {lacking}")
+
+
+def _needed(seen: Outputs, columns: dict[str, pd.Series]) -> set[str]:
+    """Name the facts that the study uses."""
+    needed = {"Samples", "Follow-up", "Site", *map(seen.cohort.spelling.heading, ("value", "bmi"))}
+    if not columns["Subjects"].is_unique:
+        needed.add("Subjects")
+    if "Site" in columns and columns["Site"].nunique() == 1:
+        needed.remove("Site")
+    return needed & {*columns}
 
 
 def _columns(seen: Outputs) -> dict[str, pd.Series]:
@@ -52,13 +82,12 @@ def _columns(seen: Outputs) -> dict[str, pd.Series]:
     return columns
 
 
-def _groups(seen: Outputs, titles: list[str]) -> list[pd.Series]:
+def _group(seen: Outputs) -> pd.Series:
+    """Return the heading of each sample's column."""
     facts = seen.analysed
     if "class" in facts:
-        group = facts["class"].map(seen.cohort.spelling.class_codes)
-    elif "value" in facts:
+        return facts["class"].map(seen.cohort.spelling.class_codes)
+    if "value" in facts:
         thirds = pd.qcut(facts["value"], 3, ["low", "middling", "high"]).astype(str)
-        group = thirds + " " + seen.cohort.spelling.heading("value")
-    else:
-        group = (facts["status"] == "event").map({True: "With the event", False: "Without"})
-    return [group.notna() if title == "All" else group == title for title in titles]
+        return thirds + " " + seen.cohort.spelling.heading("value")
+    return (facts["status"] == "event").map({True: "With the event", False: "Without"})

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.journeys.judges.templates import Judge, Such, fits
+from benchmarks.journeys.judges.templates import Judge, Such, fits, number_of
 from benchmarks.journeys.outputs import Outputs
 
 FIGURE = "{a C-index of |R² = |}#{% balanced accuracy|} (95% interval # to #)"
@@ -45,7 +45,8 @@ def _lists_rivals(seen: Outputs) -> Such:
     def holds(text: str) -> bool:
         pairs = re.findall(r"([A-Z][^,;]*), (−?[\d.]+)", text)
         step = 0.51 if "%" in text else 0.0051
-        return all(abs(float(n.replace("−", "-")) - _rival(seen, r)) <= step for r, n in pairs)
+        is_near = [abs(number_of(n) - _rival(seen, rival)) <= step for rival, n in pairs]
+        return len(pairs) == text.count(";") + 1 and all(is_near)
 
     return Such(holds)
 
@@ -60,10 +61,10 @@ def _against(seen: Outputs, rival: str, is_better: bool) -> tuple[Any, ...]:
     )
 
 
-def _gain(seen: Outputs) -> tuple[Any, ...]:
+def gain(seen: Outputs) -> tuple[Any, ...]:
     found = seen.summary["baseline"]
-    alone, gain, point = shown(seen, found["estimate"], found["gain"], 0.0101)
-    return alone, Such(lambda n: abs(n - gain) <= point), *shown(seen, *found["gain_interval"])
+    alone, more, point = shown(seen, found["estimate"], found["gain"], 0.0101)
+    return alone, Such(lambda n: abs(n - more) <= point), *shown(seen, *found["gain_interval"])
 
 
 def _p_value(seen: Outputs) -> float:
@@ -166,6 +167,14 @@ def _question(seen: Outputs) -> tuple[Any, ...]:
     return count, f"{rest}."
 
 
+def _by_visit(seen: Outputs) -> tuple[Any, ...]:
+    groups = seen.summary["subgroups"]
+    figures = [
+        (*shown(seen, each["estimate"], *each["interval"]), each["level"]) for each in groups
+    ]
+    return groups[0]["column"], *figures[0], *figures[1], max(groups[0]["p_value"], 0.001)
+
+
 def _expected_false(seen: Outputs) -> tuple[Any, ...]:
     return max(seen.summary["expected_false"], 1), _size(seen)
 
@@ -197,7 +206,7 @@ SENTENCES: dict[str, Judge] = {
     f"No panel clearly adds to …: with selected features, they give {FIGURE}.": lambda seen: (
         _headline(seen, False)
     ),
-    "The covariates alone give {a C-index of |R² = |}#{% balanced accuracy|}: a gain of #{ points|} (95% interval # to #).": _gain,
+    "The covariates alone give {a C-index of |R² = |}#{% balanced accuracy|}: a gain of #{ points|} (95% interval # to #).": gain,
     "Beside them, the adjusted … ratio is # for each … (95% interval # to #, p {=|<} #).": lambda seen: (
         *seen.summary["baseline"]["ratio"],
         _p_value(seen),
@@ -213,6 +222,7 @@ SENTENCES: dict[str, Judge] = {
     f"Telling one subject's samples from each other … gives {FIGURE}.": lambda seen: figure(
         seen, "within_subjects"
     ),
+    "By @, the … is #{%|} (# to #) in @ and #{%|} (# to #) in @; … (p {=|<} #).": _by_visit,
     "With so few subjects, a permutation test decides: p = #.": lambda seen: seen.summary[
         "p_value"
     ],
@@ -227,12 +237,18 @@ SENTENCES: dict[str, Judge] = {
     ),
     "A sample is called @ if that has a probability over #%…": lambda seen: (
         seen.summary["test"]["positive"],
-        _threshold(seen),
+        100 * seen.summary["probabilities"]["threshold"],
     ),
     "Fewer than one of these # markers would be chosen by chance alone.": lambda seen: (
         _size(seen) if seen.summary["expected_false"] < 1 else "more than one"
     ),
     "About # of these # markers would be chosen by chance alone.": _expected_false,
+    "This marker is unlikely to be there by chance.": lambda seen: (
+        _size(seen) == 1 and seen.summary["expected_false"] < 0.5
+    ),
+    "This marker may well be there by chance.": lambda seen: (
+        _size(seen) == 1 and seen.summary["expected_false"] >= 0.5
+    ),
     "These are the first # of #.": lambda seen: (..., _size(seen)),
     "These are the first #.": lambda seen: Such(lambda count: count < _size(seen)),
     "After the first # come: *.": lambda seen: (

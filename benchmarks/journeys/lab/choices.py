@@ -95,7 +95,7 @@ class Choices:
         """Take the seed's choices, but for those that are `fixed` or impossible beside them."""
         row = dict(fixed or {})
         for factor, level in _block(seed // BLOCK)[seed % BLOCK].items():
-            if _is_possible({factor: level} | row):
+            if is_possible({factor: level} | row):
                 row.setdefault(factor, level)
         return cls(**_completed(row, np.random.default_rng(seed)))
 
@@ -122,11 +122,11 @@ def possible_pairs() -> list[tuple[Choice, Choice]]:
         ((first, one), (second, other))
         for first, second in combinations(FACTORS, 2)
         for one, other in product(FACTORS[first], FACTORS[second])
-        if _is_possible({first: one, second: other})
+        if is_possible({first: one, second: other})
     ]
 
 
-def _is_possible(row: dict[str, str]) -> bool:
+def is_possible(row: dict[str, str]) -> bool:
     """Tell whether the choices made so far leave a level for every factor."""
     left = {factor: {level} for factor, level in row.items()}
     for choice in row.items():
@@ -151,6 +151,6 @@ def _block(number: int) -> list[dict[str, str]]:
 
 def _completed(row: dict[str, str], rng: np.random.Generator) -> dict[str, str]:
     for factor in rng.permutation([name for name in FACTORS if name not in row]).tolist():
-        levels = [level for level in FACTORS[factor] if _is_possible(row | {factor: level})]
+        levels = [level for level in FACTORS[factor] if is_possible(row | {factor: level})]
         row[factor] = levels[rng.integers(len(levels))]
     return {factor: row[factor] for factor in FACTORS}

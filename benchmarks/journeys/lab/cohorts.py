@@ -135,12 +135,13 @@ class Lab:
             slipped = round(table.iloc[row, 0] * (10 if is_logged else 1000), 7)
             table.iloc[row, 0] = rng.choice([0, slipped]) if assay == "ct" else slipped
 
-    def fresh(self) -> Cohort:
+    def fresh(self, new_site: bool = False) -> Cohort:
         """Write a large cohort of the study's own kind, in the plainest layout."""
-        rng = self._rng("fresh")
-        samples = self.population.draw(FRESH, "F", rng)
+        name, count = ("new site", FRESH // 3) if new_site else ("fresh", FRESH)
+        rng = self._rng(name)
+        samples = self.population.draw(count, "F", rng, new_site=new_site)
         plain = replace(self.spelling, choices=replace(self.choices, layout="rows"))
-        return self._written("fresh", samples, self.platform, rng, plain)
+        return self._written(name, samples, self.platform, rng, plain)
 
     def bridging_set(self, panel: list[str]) -> Cohort:
         """Write samples with outcomes from the other platform, with the journey's trap."""
