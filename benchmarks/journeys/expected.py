@@ -16,16 +16,11 @@ def _has(factor: str, *levels: str) -> Callable[[Choices], bool]:
     return lambda choices: getattr(choices, factor) in levels
 
 
-_COMPETING = _has("outcome", "competing")
-
 EXPECTED = [
     Expected("pooled visits are each scored", "issue 29"),
     Expected("false signals from a confounder", "issue 31"),
     Expected("the count of chance markers", "issue 31"),
     Expected("a pinned feature is marked as pinned", "issue 31"),
-    Expected("the report: Allowing for censoring", "issue 33", _COMPETING),
-    Expected("the mean probability is the true share: competing", "issue 33"),
-    Expected("a validation's share with the event", "issue 33", _COMPETING),
 ]
 
 

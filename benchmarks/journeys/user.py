@@ -122,6 +122,7 @@ class User:
         if "time" in facts:
             outcome = {"time": heading("time"), "event": heading("status")}
             answers["event_code"] = spelling.status_codes["event"]
+            answers["competing"] = spelling.status_codes["other"]
             answers["time_unit"] = spelling.time_unit
             answers["study_time_unit"] = self.lab.spelling.time_unit
         elif "class" in facts:
@@ -145,6 +146,8 @@ class User:
             # Shares beside a tally could as well be p-values beside counts.
             "worksheet": choices.layout.startswith("two") and cohort.assay == "proportions",
             "event_code": not has_plain_codes or choices.headings == "french",
+            "competing": choices.outcome == "competing"
+            and spelling.status_codes["event"].isdigit(),
             "ct": cohort.assay == "inverted" or cohort.assay != choices.assay,
             "reference normalise": cohort.assay in ("ct", "inverted") and choices.trap != "none",
             "recode time_unit study_time_unit": spelling.abroad,

@@ -3,11 +3,13 @@
 import re
 
 from benchmarks.journeys.claims import Ledger
-from benchmarks.journeys.judges import methods, notes, verdict
+from benchmarks.journeys.judges import clinical, methods, notes, verdict
 from benchmarks.journeys.judges.templates import Judge, fits, pattern_of
 from benchmarks.journeys.outputs import Outputs, sentences_of
 
-SENTENCES: dict[str, Judge] = verdict.SENTENCES | notes.SENTENCES | methods.SENTENCES
+SENTENCES: dict[str, Judge] = (
+    clinical.SENTENCES | verdict.SENTENCES | notes.SENTENCES | methods.SENTENCES
+)
 
 
 def judge_report(seen: Outputs, ledger: Ledger) -> None:

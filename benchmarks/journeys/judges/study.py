@@ -13,7 +13,7 @@ JSON_KEYS = {
     *("verdict", "panel", "outcome", "measure", "estimate", "balanced_accuracy", "interval", "auc"),
     *("signal", "p_value", "warnings", "markers", "expected_false", "baseline", "tables"),
     *("all_tables", "new_site", "within_subjects", "without_covariates", "test", "calibration"),
-    "risk",
+    *("risk", "median_follow_up", "typical_error"),
     "probabilities",
 }
 MEASURES = {"classes": "balanced_accuracy", "value": "r2", "survival": "c_index"}

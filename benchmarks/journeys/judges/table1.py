@@ -59,6 +59,9 @@ def _groups(seen: Outputs, titles: list[str]) -> list[pd.Series]:
     elif "value" in facts:
         thirds = pd.qcut(facts["value"], 3, ["low", "middling", "high"]).astype(str)
         group = thirds + " " + seen.cohort.spelling.heading("value")
+    elif (facts["status"] == "other").any():
+        names = {"event": "With the event", "other": "With a competing event"}
+        group = facts["status"].map(names).fillna("Censored")
     else:
         group = (facts["status"] == "event").map({True: "With the event", False: "Without"})
     return [group.notna() if title == "All" else group == title for title in titles]

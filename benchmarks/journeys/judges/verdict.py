@@ -116,7 +116,7 @@ def _had_the_event(seen: Outputs) -> tuple[Any, ...]:
         at_risk = (facts["time"] >= time).sum()
         risk += free * (rows["status"] == "event").sum() / at_risk
         free *= 1 - (rows["status"] != "censored").sum() / at_risk
-    # The held-out draws weigh the samples a little unevenly.
+    # Samples at a site where nobody had the event are not scored.
     return Such(lambda stated: abs(stated - 100 * risk) < 2), horizon
 
 
