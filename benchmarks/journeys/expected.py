@@ -12,17 +12,7 @@ class Expected(NamedTuple):
     where: Callable[[Choices], bool] = lambda choices: True
 
 
-def _has(factor: str, *levels: str) -> Callable[[Choices], bool]:
-    return lambda choices: getattr(choices, factor) in levels
-
-
-_COMPETING = _has("outcome", "competing")
-
-EXPECTED = [
-    Expected("the report: Allowing for censoring", "issue 33", _COMPETING),
-    Expected("the mean probability is the true share: competing", "issue 33"),
-    Expected("a validation's share with the event", "issue 33", _COMPETING),
-]
+EXPECTED: list[Expected] = []
 
 
 def expectation(claim: str, choices: Choices) -> Expected | None:

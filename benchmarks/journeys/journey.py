@@ -58,6 +58,8 @@ class _Journey:
         judge_table1(seen, self.ledger)
         judge_report(seen, self.ledger)
         self._reopen(seen)
+        if self.choices.design == "visits" or self.lab.seed % RERUN_EVERY == 1:
+            self._subset(seen)
         self._fresh_samples(seen)
         if self.choices.cohort in ("platform", "reversed"):
             seen = self._bridge(seen)
@@ -121,6 +123,28 @@ class _Journey:
         elif self.lab.seed % RERUN_EVERY == 0:
             again = efs.run_study(self.user.read(seen.cohort, seen.options), seen.settings)
             self.ledger.equal("the library gives the command's study", as_json(again), seen.summary)
+
+    def _subset(self, seen: Outputs) -> None:
+        """Ask about some samples, and again with files that hold no others."""
+        facts = seen.cohort.facts
+        if "visit" in facts:
+            first = facts["visit"].iloc[0]
+            kept = facts.index[facts["visit"] == first]
+            asked = {"only": [f"{seen.cohort.spelling.heading('visit')}={first}"]}
+        else:
+            kept, asked = facts.index[12:], {"drop": [*facts.index[:12]]}
+        subset = self.user.read(seen.cohort, seen.options | asked)
+        true = kept.intersection(seen.analysed.index)
+        self.ledger.equal(
+            "a subset has the samples that were asked for", {*subset.samples}, {*true}
+        )
+        if "visit" not in facts:  # a file of one visit has no column of subjects to find
+            alone = self.user.read(self.lab.keeping(seen.cohort, kept), seen.options)
+            one, other = (efs.run_study(d, repeats=1, methods=[]) for d in (subset, alone))
+            self.ledger.equal(
+                "a subset gives the study that its own file gives",
+                *((each.panel_names, each.evaluation.estimate) for each in (one, other)),
+            )
 
     def _rerun(self, seen: Outputs) -> None:
         """Do as README.txt says, with the zip's settings.json beside the original data."""

@@ -21,7 +21,9 @@ def judge_fresh(table: pd.DataFrame, fresh: Cohort, seen: Outputs, ledger: Ledge
         ledger.count(Rate("ordinary samples are called", "at least"), is_called, 0.99)
     has_every_marker = fresh.values[seen.panel].notna().all(axis=1)
     for check in table["check"][has_every_marker][:TRIALS]:
-        ledger.count(Rate("ordinary samples are ok or borderline", "at least"), check in TRUSTED, 0.95)
+        ledger.count(
+            Rate("ordinary samples are ok or borderline", "at least"), check in TRUSTED, 0.95
+        )
     both = with_truth(table, fresh, seen)
     if not ledger.check("most ordinary samples are called", len(both) > len(table) / 2, len(both)):
         return

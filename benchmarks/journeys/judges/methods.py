@@ -164,6 +164,7 @@ def _is(*assays: str) -> Judge:
 
 SENTENCES: dict[str, Judge] = {
     "For each sample, study.zip holds its name, …": lambda seen: True,
+    "The zip also holds Table 1, …": lambda seen: True,
     "We analysed # samples (*).": _classes,
     "We analysed # samples, with # events (…).": lambda seen: (
         len(seen.analysed),
@@ -207,7 +208,9 @@ SENTENCES: dict[str, Judge] = {
     "are too few to try pairs among # features.": _too_few,
     "Pairs were not tried: # independent samples are too few for # features.": _too_few,
     "The panel uses the {ratio|product} of *, which tells more than either feature alone.": (
-        lambda seen: Such(lambda text: sum(name in text for name in seen.lab.markers) >= 2)
+        lambda seen: Such(
+            lambda text: sum(name.split(":")[-1] in text for name in seen.lab.markers) >= 2
+        )
     ),
     "The panel's size was set at # features.": lambda seen: seen.settings["size"],
     "The panel had the # features that were usable.": lambda seen: len(seen.ranking),

@@ -21,7 +21,7 @@ JSON_KEYS = {
     *("verdict", "panel", "outcome", "measure", "estimate", "balanced_accuracy", "interval", "auc"),
     *("signal", "p_value", "warnings", "markers", "expected_false", "baseline", "tables"),
     *("all_tables", "new_site", "within_subjects", "without_covariates", "test", "calibration"),
-    *("risk", "subgroups", "probabilities"),
+    *("risk", "subgroups", "probabilities", "median_follow_up", "typical_error", "explanations"),
 }
 MEASURES = {"classes": "balanced_accuracy", "value": "r2", "survival": "c_index"}
 MISLEADING = ("confounder", "drift", "loading")
@@ -31,7 +31,16 @@ WIDEST = 3.5
 
 
 def judge_study(seen: Outputs, ledger: Ledger) -> None:
-    for judge in (_json, _signal, _markers, _held_out, _figures, _width, _panel_files):
+    for judge in (
+        _json,
+        _signal,
+        _explanations,
+        _markers,
+        _held_out,
+        _figures,
+        _width,
+        _panel_files,
+    ):
         judge(seen, ledger)
 
 
@@ -86,6 +95,24 @@ def _signal(seen: Outputs, ledger: Ledger) -> None:
         )
 
 
+def _explanations(seen: Outputs, ledger: Ledger) -> None:
+    found = seen.summary["explanations"]
+    taking = [each for each in found if each["comes_first"] and not each["panel_adds"]]
+    name = "an explanation that came first, and to which nothing adds, takes the signal"
+    ledger.check(name, not (taking and seen.summary["signal"]), taking)
+    if seen.lab.choices.trap not in MISLEADING:
+        ledger.count(Rate("a sound study is explained away", "at most"), bool(taking), 0.05)
+    for each in found:
+        ledger.check("what was tried is named in the verdict", _is_named(each, seen), each)
+
+
+def _is_named(tried: dict, seen: Outputs) -> bool:
+    """Of several, the verdict may name only the one that takes the signal."""
+    words = {"level": "overall level", "missing": "share of missing values"}
+    is_named = all(words.get(fact, fact) in seen.summary["verdict"] for fact in tried["facts"])
+    return is_named or (not seen.summary["signal"] and tried != seen.summary["explanations"][-1])
+
+
 def _markers(seen: Outputs, ledger: Ledger) -> None:
     lab = seen.lab
     choices = lab.choices
@@ -99,7 +126,7 @@ def _markers(seen: Outputs, ledger: Ledger) -> None:
         most = poisson.ppf(0.95, max(summary["expected_false"], 0.5))
         rate = Rate("the count of chance markers is not too low", "at least")
         ledger.count(rate, len(noise) <= most, 0.95)
-        if "This marker is unlikely to be there by chance." in seen.report:
+        if "The marker is unlikely to be there by chance." in seen.report:
             rate = Rate("a lone marker that is unlikely to be there by chance is true", "at least")
             ledger.count(rate, not noise, 1 - np.clip(summary["expected_false"], 0.05, 0.5))
 

@@ -90,4 +90,7 @@ def _group(seen: Outputs) -> pd.Series:
     if "value" in facts:
         thirds = pd.qcut(facts["value"], 3, ["low", "middling", "high"]).astype(str)
         return thirds + " " + seen.cohort.spelling.heading("value")
+    if (facts["status"] == "other").any():
+        names = {"event": "With the event", "other": "With a competing event"}
+        return facts["status"].map(names).fillna("Censored")
     return (facts["status"] == "event").map({True: "With the event", False: "Without"})

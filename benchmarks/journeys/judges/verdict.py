@@ -117,7 +117,7 @@ def _had_the_event(seen: Outputs) -> tuple[Any, ...]:
         at_risk = (facts["time"] >= time).sum()
         risk += free * (rows["status"] == "event").sum() / at_risk
         free *= 1 - (rows["status"] != "censored").sum() / at_risk
-    # The held-out draws weigh the samples a little unevenly.
+    # Samples at a site where nobody had the event are not scored.
     return Such(lambda stated: abs(stated - 100 * risk) < 2), horizon
 
 
@@ -175,8 +175,35 @@ def _by_visit(seen: Outputs) -> tuple[Any, ...]:
     return groups[0]["column"], *figures[0], *figures[1], max(groups[0]["p_value"], 0.001)
 
 
+def _chosen(seen: Outputs) -> int:
+    return _size(seen) - len(seen.settings.get("pinned", []))
+
+
 def _expected_false(seen: Outputs) -> tuple[Any, ...]:
-    return max(seen.summary["expected_false"], 1), _size(seen)
+    return max(seen.summary["expected_false"], 1), _chosen(seen)
+
+
+def _tried(seen: Outputs, *keys: str, panel_adds: bool) -> tuple[Such, ...]:
+    """Each figure must be that of an explanation which was tried, and ended so."""
+    found = [each for each in seen.summary["explanations"] if each["panel_adds"] == panel_adds]
+
+    def such(key: str) -> Such:
+        step = 0.51 if seen.lab.choices.kind == "classes" else 0.0051
+        return Such(lambda n: any(abs(n - shown(seen, each[key])[0]) <= step for each in found))
+
+    return tuple(map(such, keys))
+
+
+def _about_as_good(seen: Outputs) -> tuple[Any, ...]:
+    best = max(seen.summary["tables"], key=seen.summary["tables"].get)
+    return best, *shown(seen, seen.summary["tables"][best])
+
+
+def _is_on_a_rivals_curve(seen: Outputs) -> tuple[Any, ...]:
+    best = shown(seen, seen.curves.iloc[:, 1:].max(axis=None))[0]
+    chance = shown(seen, seen.chance)[0]
+    slack = 0.51 if seen.lab.choices.kind == "classes" else 0.0051
+    return Such(lambda n: chance < n <= best + slack), Such(lambda d: d in seen.curves.index)
 
 
 def _calibration(seen: Outputs, name: str) -> float:
@@ -239,16 +266,34 @@ SENTENCES: dict[str, Judge] = {
         seen.summary["test"]["positive"],
         100 * seen.summary["probabilities"]["threshold"],
     ),
-    "Fewer than one of these # markers would be chosen by chance alone.": lambda seen: (
-        _size(seen) if seen.summary["expected_false"] < 1 else "more than one"
+    "Fewer than one of these # {unpinned |}markers would be chosen by chance alone.": lambda seen: (
+        _chosen(seen) if seen.summary["expected_false"] < 1 else "more than one"
     ),
-    "About # of these # markers would be chosen by chance alone.": _expected_false,
-    "This marker is unlikely to be there by chance.": lambda seen: (
-        _size(seen) == 1 and seen.summary["expected_false"] < 0.5
+    "Up to # of these # {unpinned |}markers may be there by chance.": _expected_false,
+    "The {unpinned |}marker is unlikely to be there by chance.": lambda seen: (
+        _chosen(seen) == 1 and seen.summary["expected_false"] < 0.5
     ),
-    "This marker may well be there by chance.": lambda seen: (
-        _size(seen) == 1 and seen.summary["expected_false"] >= 0.5
+    "The {unpinned |}marker may well be there by chance.": lambda seen: (
+        _chosen(seen) == 1 and seen.summary["expected_false"] >= 0.5
     ),
+    f"…he panel gives {FIGURE}, but cannot be told apart from … give{{s|}} #{{%|}}.": lambda seen: (
+        *_headline(seen, False),
+        *_tried(seen, "alone", panel_adds=False),
+    ),
+    "The panel cannot be told apart from … give{s|} #{%|}.": lambda seen: _tried(
+        seen, "alone", panel_adds=False
+    ),
+    "{Beyond|Allowing for} … give{s|} #{%|}, a panel still {adds: together they give|gives} #{%|}.": (
+        lambda seen: _tried(seen, "alone", "with_panel", panel_adds=True)
+    ),
+    "But @ alone does about as well, with #{%|}.": _about_as_good,
+    "But … does beat chance, with #{%|} from # feature{s|}, so …": _is_on_a_rivals_curve,
+    **{
+        f"{rival} does clearly better with as many features: it scores #{{%|}} (p {{=|<}} #).": (
+            lambda seen, rival=rival: _against(seen, rival, False)[::2]
+        )
+        for rival in ("Fisher ratio", "SVM-RFE", "Filter")
+    },
     "These are the first # of #.": lambda seen: (..., _size(seen)),
     "These are the first #.": lambda seen: Such(lambda count: count < _size(seen)),
     "After the first # come: *.": lambda seen: (

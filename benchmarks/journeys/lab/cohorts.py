@@ -194,6 +194,13 @@ class Lab:
         files = cohort.spelling.write(self.folder / "alone", facts, tables, gap)
         return replace(cohort, facts=facts, tables=tables, files=files)
 
+    def keeping(self, cohort: Cohort, samples: pd.Index) -> Cohort:
+        """Write a cohort's files again, with only these samples."""
+        facts = cohort.facts[cohort.facts.index.isin(samples)]
+        tables = {name: table[table.index.isin(samples)] for name, table in cohort.tables.items()}
+        files = cohort.spelling.write(self.folder / "subset", facts, tables, _gap(self.platform))
+        return replace(cohort, facts=facts, tables=tables, files=files)
+
     def _written(
         self,
         name: str,
