@@ -61,7 +61,9 @@ def test_bad_input_exits_with_2(data, capsys):
 
 
 def test_options_survive_json():
-    options = ReadOptions("dx", "", "log", ("a",), ("b",), "rows", classes={"x": None, "y": "z"})
+    options = ReadOptions(
+        label="dx", group="", restore=("a",), only=("b=1",), classes={"x": None, "y": "z"}
+    )
     assert ReadOptions.from_json(json.loads(json.dumps(options.to_json()))) == options
 
 

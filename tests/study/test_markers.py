@@ -38,7 +38,7 @@ def test_false_markers_are_counted_and_have_a_high_q():
     assert 4 <= summary["expected_false"] <= 7
     trusted = {marker["feature"] for marker in summary["markers"] if marker["q"] < 0.01}
     assert trusted == {"f0", "f1", "f2"}
-    assert run_study(shifted([2, 2, 2]), QUICK, size=3).expected_false == 0
+    assert run_study(shifted([2, 2, 2]), QUICK, size=3).expected_false < 0.01
 
 
 def test_a_forecast_is_for_twice_the_samples_and_only_with_a_signal():

@@ -109,6 +109,7 @@ def _log2_hazard_ratio(known: pd.DataFrame) -> float:
 def _printed(seen: Outputs, ledger: Ledger) -> None:
     printed = seen.grid("Marker").rename(lambda label: ":".join(label.split(" · ")[::-1]))
     printed = printed.rename(columns=lambda h: "Correlation" if h.endswith("correlation") else h)
+    printed = printed.rename(columns={"Adjusted hazard ratio": "Hazard ratio"})
     table = seen.markers.head(PRINTED)
     table = table.assign(chosen_by_folds=100 * table["chosen_by_folds"])
     name = "the report's panel is that of panel.csv"
