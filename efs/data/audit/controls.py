@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from efs.data.audit.synthetic import find_synthetic
 from efs.data.dataset import Dataset
 from efs.data.facts.controls import POOLS
 from efs.data.facts.losses import refuse_uneven_loss
@@ -15,6 +16,11 @@ from efs.wording import counted, listed, quoted
 
 REFERENCE = Meaning(r"ref(erence)?|bridge")
 _WHAT = "QC pools, blanks, calibrators or of unknown class"
+SYNTHETIC = "synthetic samples"  # the name that restores them all
+_MADE = (
+    "Each lies between two other samples, or is another sample plus noise, as after oversampling "
+    "with SMOTE or the like."
+)
 
 
 class LeftOut(NamedTuple):
@@ -26,15 +32,18 @@ class LeftOut(NamedTuple):
 def check_samples_kept(dataset: Dataset) -> LeftOut:
     controls = _controls(dataset)
     failed = _failed(dataset, controls.rows)
+    synthetic = _synthetic(dataset, controls.rows | failed.rows)
     return LeftOut(
-        controls.rows | failed.rows,
-        controls.restorable + failed.restorable,
-        controls.findings + failed.findings,
+        controls.rows | failed.rows | synthetic.rows,
+        controls.restorable + failed.restorable + synthetic.restorable,
+        controls.findings + failed.findings + synthetic.findings,
     )
 
 
 def causes_of(dataset: Dataset, analysed: np.ndarray) -> Counter[str]:
     """Count the samples that are not `analysed` by the check that left them out."""
+    if analysed.all():
+        return Counter()
     controls = _controls(dataset).rows
     kinds = np.where(dataset.control_kinds == POOLS, "QC pools", dataset.control_kinds)
     kinds = np.where(kinds == "", "of an unknown or a reference class", kinds)
@@ -42,7 +51,34 @@ def causes_of(dataset: Dataset, analysed: np.ndarray) -> Counter[str]:
     others = np.where(
         is_failed, "that failed the maker's quality check", "in a class of one sample"
     )
+    others = np.where(_synthetic(dataset, controls | is_failed).rows, SYNTHETIC, others)
     return Counter(np.where(controls, kinds, others)[~analysed].tolist())
+
+
+def _synthetic(dataset: Dataset, left_out: np.ndarray) -> LeftOut:
+    samples = np.array(dataset.samples)
+    by_name = np.argsort(samples)
+    rows = by_name[~left_out[by_name]]
+    labels = np.zeros(len(samples)) if dataset.labels is None else dataset.labels
+    found = np.zeros(len(samples), bool)
+    found[find_synthetic(dataset.values, rows, labels[rows])] = True
+    restore = dataset.options.restore
+    restored = found & (np.isin(samples, restore) | (SYNTHETIC in restore))
+    findings = []
+    if (out := found & ~restored).any():
+        text = (
+            f"Left out {counted(out.sum(), 'sample')} as {quoted(SYNTHETIC)}: "
+            f"{listed(samples[out], most=20)}. {_MADE} They are no new evidence, and a model that "
+            "has seen their sources would find them too easy."
+        )
+        findings.append(Finding("synthetic-left-out", text, "restore"))
+    if restored.any():
+        text = (
+            f"Kept at your request: {listed(samples[restored])}. {_MADE} With them, even noise "
+            "scores above chance."
+        )
+        findings.append(Finding("synthetic", text, "restore"))
+    return LeftOut(out, (SYNTHETIC,) if found.any() else (), findings)
 
 
 def _controls(dataset: Dataset) -> LeftOut:

@@ -41,7 +41,7 @@ def near_copies(some: np.ndarray, labels: np.ndarray) -> set[tuple[int, int]]:
     if not can_find_near_copies(*scores.shape):
         return set()
     n = len(scores)
-    neighbours, distances = _nearest(scores, min(LARGEST_GROUP, n // 3 + 1))
+    neighbours, distances = nearest_rows(scores, min(LARGEST_GROUP, n // 3 + 1))
     for ratio, share in RATIOS:
         close = _before_a_jump(neighbours, distances, ratio)
         group = _groups(neighbours, close, labels)
@@ -51,7 +51,7 @@ def near_copies(some: np.ndarray, labels: np.ndarray) -> set[tuple[int, int]]:
         if not members.any() or members.mean() < share or len(first) < (8 if ratio > 0.45 else 4):
             continue
         # Groups would distort the dimension, so it is that of one sample from each.
-        strangers = _nearest(scores[first], min(8, len(first) - 1))[1]
+        strangers = nearest_rows(scores[first], min(8, len(first) - 1))[1]
         chance = ratio ** min(_dimension(strangers), scores.shape[1])
         # A few close pairs can come from one dense corner, so they are held to more.
         expected = n * chance * (0.5 if share else 3)
@@ -69,12 +69,18 @@ def near_copies(some: np.ndarray, labels: np.ndarray) -> set[tuple[int, int]]:
     return set()
 
 
-def _ranks(some: np.ndarray) -> np.ndarray:
-    # Features that are the same, or missing, in a third of the samples bring strangers together.
+def varies_freely(some: np.ndarray) -> np.ndarray:
+    """Mark the features that are neither the same nor missing in a third of the samples.
+
+    The other features bring strangers together.
+    """
     ordered = np.sort(np.nan_to_num(some, nan=np.inf), axis=0)
     third = len(some) // 3
-    varied = some[:, (ordered[third:] > ordered[:-third]).all(axis=0)]
-    ranks = pd.DataFrame(varied).rank().to_numpy()
+    return np.asarray((ordered[third:] > ordered[:-third]).all(axis=0))
+
+
+def _ranks(some: np.ndarray) -> np.ndarray:
+    ranks = pd.DataFrame(some[:, varies_freely(some)]).rank().to_numpy()
     return np.nan_to_num(ranks / np.nanmean(ranks, axis=0) - 1).astype(np.float32)
 
 
@@ -118,7 +124,7 @@ def _dimension(distances: np.ndarray) -> float:
     return float(len(sound) * np.sum(1 / np.arange(near, far)) / spread) if spread else 0
 
 
-def _nearest(scores: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+def nearest_rows(scores: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     """Each row's k nearest other rows and their distances, the nearest first."""
     neighbours = np.empty((len(scores), k), int)
     distances = np.empty((len(scores), k))
