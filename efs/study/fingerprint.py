@@ -9,7 +9,7 @@ import pandas as pd
 
 from efs.data.preparation.recipe import Recipe
 
-FEATURES = 48
+FEATURES = 192
 _QUARTILES = [0.25, 0.5, 0.75]
 
 

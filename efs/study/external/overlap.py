@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
+from scipy.special import ndtri, pdtrc
 
 from efs.data.dataset import Dataset
 from efs.data.preparation.scaling import Scaling
@@ -17,6 +17,9 @@ LEAST_AGREEMENT = 0.25  # a correlation; a drift that two cohorts share gives le
 FEWEST_TO_TELL = 3  # markers; in fewer, strangers' rounded values agree by chance
 MOST_COMPARED = 2000
 FEWEST_SHARED = 16  # of the fingerprint's features; with fewer, the markers' values say more
+RARE = 0.01  # the chance that one stranger is a likely copy
+# Real strangers come closer than that chance says, so the ratios of distances are bounded too.
+SURE, LIKELY, POSSIBLE = 0.5, 0.65, 0.7
 
 
 def seen_before(
@@ -29,13 +32,10 @@ def seen_before(
     subjects = design.subjects
     if mark and len(shared := np.flatnonzero(places[mark.features] >= 0)) >= FEWEST_SHARED:
         values = dataset.values.take(places[mark.features[shared]], axis=1)
-        known = mark.quarters[:, shared].astype(np.float32)
         seen = np.zeros(len(new), bool)
         # The cohort's own quartiles find a copy of the study's samples on any other scale.
         for quartiles in (mark.quartiles[:, shared], quartiles_of(values)):
-            seen |= _copies(quarters_of(values, quartiles).astype(np.float32), known, subjects)
-            if seen.any():
-                break
+            seen |= _recognised(quarters_of(values, quartiles), mark.quarters[:, shared], subjects)
         return seen & ~np.isnan(values).all(axis=1)
 
     if bridge := predictor.bridge:  # its samples count as seen if their outcomes were used
@@ -47,6 +47,43 @@ def seen_before(
         return _alike(new, bridge.values, namesakes, np.arange(len(bridge.values)))
     namesakes = pd.Index(predictor.source.samples).get_indexer(dataset.samples)
     return _alike(new, training, namesakes, subjects)
+
+
+def _recognised(new: np.ndarray, training: np.ndarray, subjects: np.ndarray) -> np.ndarray:
+    """Mark the fingerprints that lie far closer to one training subject than to any other.
+
+    In d dimensions, a stranger's nearest subject lies within r times the distance of the next with
+    chance r^d. The training subjects, who are strangers to one another, give d.
+    """
+    new, training = _profiles(new), _profiles(training)
+    has = training.any(axis=1)  # samples that lack a table are all alike in it
+    training, subjects = training[has], subjects[has]
+    if len(set(subjects)) < 3:
+        return np.zeros(len(new), bool)
+    blur = np.sqrt(2 / new.shape[1])  # quarters are coarse, so a smaller distance says no more
+    some = np.arange(0, len(training), len(training) // MOST_COMPARED + 1)
+    near, far = np.hypot(_two_nearest(training[some], training, subjects[some], subjects), blur)
+    exponent = max(np.median(np.log2(far / near)), 1 / new.shape[1])  # 1 / d
+    first, second = np.hypot(_two_nearest(new, training, np.full(len(new), -1), subjects), blur)
+    ratios = first / second
+    # Several samples around one training sample are a subtype of which the study had only that one.
+    nearest = np.concatenate(
+        [(new[part] @ training.T).argmax(axis=1) for part in batches(len(new), len(training))]
+    )
+    ratios[np.bincount(nearest, ratios < POSSIBLE)[nearest] > 1] = 1
+    found = ratios < min((CHANCE / len(new)) ** exponent, SURE)
+    # Samples that were processed again together all lie about as far from their old selves.
+    likely = ratios < min(RARE**exponent, LIKELY)
+    if found.sum() > 1 or pdtrc(likely.sum() - 1, 2 * RARE * len(new)) < CHANCE:
+        reach = 1.25 * np.median(first[found | likely])
+        found |= (ratios < min((10 * RARE) ** exponent, POSSIBLE)) & (first < reach)
+    return (found | _copies(new, training, subjects)) & new.any(axis=1)
+
+
+def _profiles(quarters: np.ndarray) -> np.ndarray:
+    """Take out each sample's overall level and spread, which a new normalisation changes."""
+    centred = quarters - quarters.mean(axis=1, keepdims=True)
+    return centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-9)
 
 
 def measured_again(predictor: Predictor, names: np.ndarray, new: np.ndarray) -> np.ndarray:
@@ -96,8 +133,8 @@ def _copies(new: np.ndarray, training: np.ndarray, subjects: np.ndarray) -> np.n
     training = training[has]
     subjects = subjects[has]
     some = np.arange(0, len(training), len(training) // MOST_COMPARED + 1)
-    strangers = _nearest(training[some], training, subjects[some], subjects)
-    distances = _nearest(new, training, np.full(len(new), -1), subjects)
+    strangers = _two_nearest(training[some], training, subjects[some], subjects)[0]
+    distances = _two_nearest(new, training, np.full(len(new), -1), subjects)[0]
     # In k dimensions, a stranger comes within r times that distance with chance r^k.
     ratio = min(CHANCE ** (1 / new.shape[1]), 0.5)
     found = (distances < ratio * strangers.min()) & (new.shape[1] >= FEWEST_TO_TELL)
@@ -120,15 +157,19 @@ def _equal_namesakes(new: np.ndarray, training: np.ndarray, namesakes: np.ndarra
     return equal
 
 
-def _nearest(
+def _two_nearest(
     rows: np.ndarray, others: np.ndarray, subjects: np.ndarray, their_subjects: np.ndarray
 ) -> np.ndarray:
-    """Each row's distance to the nearest of another subject."""
+    """Return each row's distances to the nearest other subject and to the next, as two rows."""
     others = others.astype(float)
     squares = np.square(others).sum(axis=1)
-    nearest = np.empty(len(rows))
+    nearest = np.empty((2, len(rows)))
     for part in batches(len(rows), len(others)):
         distances = squares - 2 * rows[part] @ others.T
-        distances[subjects[part, None] == their_subjects] = np.inf
-        nearest[part] = np.linalg.norm(rows[part] - others[distances.argmin(axis=1)], axis=1)
+        passed = subjects[part]
+        for place in range(2):
+            distances[passed[:, None] == their_subjects] = np.inf
+            at = distances.argmin(axis=1)
+            nearest[place, part] = np.linalg.norm(rows[part] - others[at], axis=1)
+            passed = their_subjects[at]
     return nearest
