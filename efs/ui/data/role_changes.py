@@ -5,7 +5,7 @@ from typing import Any, Literal
 from efs.data.dataset import Dataset
 from efs.data.facts.facts import Role
 from efs.data.facts.labels import MOST_CLASS_CODES
-from efs.data.facts.values import value_choices
+from efs.data.facts.values import is_continuous
 from efs.data.options import NO_GROUP, ReadOptions
 
 Shown = Literal["id", "time", "event", "feature"] | Role
@@ -77,5 +77,5 @@ def changes_for(
 
 def _is_continuous(dataset: Dataset, heading: str) -> bool:
     if heading not in dataset.features:
-        return heading in value_choices(dataset.facts)
+        return heading in dataset.facts and is_continuous(dataset.facts[heading])
     return len(set(dataset.values[:, dataset.features.index(heading)])) > MOST_CLASS_CODES
