@@ -27,10 +27,10 @@ OPTION_FLAGS = {
     "competing": "its codes for other events that rule it out, such as deaths of other causes; "
     "--competing= if there is none",
     "follow_up": "the column of times for those without the event, if --time has only the others",
-    "start": "the column of dates from which follow-up is counted, if the times are dates",
+    "start": "the column of dates, ages or days on study from which the times are counted",
     "time_unit": "the unit of the times, if the file does not say",
     "dates": "how a date such as 01/02/2024 is written",
-    "value": "in place of a label: the column of a continuous outcome",
+    "value": "in place of a label: the column of a continuous outcome, or of ordered grades",
     "group": "the column that names each sample's subject",
     "prepare": "how to prepare the values (default: proposed from the values)",
     "missing": "whether a missing value is unknown (mean) or not detected (low)",

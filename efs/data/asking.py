@@ -40,8 +40,7 @@ def ask(everyone: SampleSet, options: ReadOptions) -> Dataset:
         named = choose_outcome(everyone, everyone.facts.take(listed_rows), options)
         causes[listed_rows] = exclusions(everyone.samples, everyone.facts, options)[listed_rows]
         rows = np.flatnonzero(causes == "")
-        facts = everyone.facts.take(rows)
-        found = read_outcome(facts, named, [everyone.samples[row] for row in rows])
+        found = read_outcome(everyone.facts, named, [everyone.samples[row] for row in rows], rows)
         _require_agreement(everyone.layout, [*found.options.outcome_headings, *options.covariates])
         measured = np.asarray(everyone.has_table[rows].any(axis=1))
         _refuse_lost_outcomes(everyone, found, measured)

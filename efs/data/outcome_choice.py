@@ -8,7 +8,7 @@ import numpy as np
 
 from efs.data.facts.column import Fact
 from efs.data.facts.facts import Facts
-from efs.data.facts.follow_up import may_be_follow_up, starts_for, survival_choices
+from efs.data.facts.follow_up import entries_for, may_be_follow_up, starts_for, survival_choices
 from efs.data.facts.labels import (
     MOST_CLASS_CODES,
     could_be_classes,
@@ -141,6 +141,8 @@ def _ask_if_survival(samples: SampleSet, facts: Facts, label: str | None) -> Non
     statuses += [heading for heading in others if _may_be_status(facts[heading])]
     times = [h for h, fact in facts.items() if h not in statuses and may_be_follow_up(fact)]
     times = [h for h in times if facts[h].kind != "date" or starts_for(facts[h], facts)]
+    if statuses:
+        times = [h for h in facts if h not in times and entries_for(facts[h], facts)] + times
     times = times or _layout(samples).possible_times
     if not statuses or not times:
         return

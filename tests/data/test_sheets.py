@@ -48,8 +48,11 @@ def test_it_is_read_rightly_or_asked_about(case, capsys, tmp_path):
     if "longest_time_under" in case:
         assert tidy["time"].max() < case["longest_time_under"]
     if "signal" in case:
+        flags = case.get("flags", [])
         dataset = read_dataset(
-            FOLDER / case["data"], ("sheet" in case and FOLDER / case["sheet"]) or None
+            FOLDER / case["data"],
+            ("sheet" in case and FOLDER / case["sheet"]) or None,
+            **{flag[2:]: name for flag, name in zip(flags[::2], flags[1::2], strict=True)},
         )
         assert run_study(dataset, methods=[], repeats=1).evaluation.signal == case["signal"]
     if "higher" in case:
@@ -62,6 +65,9 @@ def test_it_is_read_rightly_or_asked_about(case, capsys, tmp_path):
 def test_a_cohort_is_matched_or_asked_about(case, capsys, tmp_path):
     study = tmp_path / "study.zip"
     assert not call(capsys, "run", FOLDER / case["train"], *case["train_flags"], "--out", study)[0]
-    code, _, err = call(capsys, "validate", study, *inputs(case))
+    code, out, err = call(capsys, "validate", study, *inputs(case), "--json")
     assert code == (2 if "refusal" in case else 0)
-    assert all(word in err for word in case.get("refusal", ["slightly different id"]))
+    if "samples" in case:
+        assert json.loads(out)["samples"] == case["samples"]
+    else:
+        assert all(word in out + err for word in case.get("refusal", ["slightly different id"]))

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
+from efs import run_study
 from efs.data.load import read_dataset
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.errors import InputError
@@ -45,6 +46,8 @@ def serials(*columns):
 
 T = DAYS_FOLLOWED
 OTHER = RNG.integers(1, 90, N)
+ENTRY = RNG.integers(0, 1500, N)  # days on study
+OLD = AGE * 365 + OTHER  # days of age, many of which look like a spreadsheet's dates
 # Headings and columns. These need no question.
 CLEAR = {
     "OS_days|OS_STATUS": [T, coded("1:DECEASED", "0:LIVING")],
@@ -88,6 +91,28 @@ CLEAR = {
         of_the_living(*dates("%m/%d/%Y", END)),
         coded("Dead", "Alive"),
     ],
+    "age_entry|age_exit|status": [OLD, OLD + T, coded(1, 0)],
+    "agein|age at last contact|dead": [OLD + 10_000, OLD + 10_000 + T, coded(1, 0)],
+    "age|age_at_event|event": [AGE, AGE + T, coded(1, 0)],
+    "entry|exit|died": [ENTRY, ENTRY + T, coded("yes", "no")],
+    "tstart|tstop|death": [0 * T, T, coded(1, 0)],
+    "stop day|start day|status": [ENTRY + T, ENTRY, coded("dead", "alive")],
+    "follow_up_start|follow_up_end|status": [ENTRY, ENTRY + T, coded(1, 0)],
+    "follow-up start|follow-up end|status": [*dates("%Y-%m-%d", START, END), coded(1, 0)],
+    "Eintrittsalter|Austrittsalter|Status": [OLD, OLD + T, coded("tot", "lebt")],
+    "âge à l'inclusion|âge à la sortie|décès": [OLD, OLD + T, coded("oui", "non")],
+    "día de inicio|día final|estado": [ENTRY, ENTRY + T, coded("fallecido", "vivo")],
+    "age at diagnosis|age at death|age at last follow-up|vital status": [
+        OLD,
+        of_the_dead(OLD + T),
+        of_the_living(OLD + T),
+        coded("Dead", "Alive"),
+    ],
+    "age at menarche|age at enrolment|age at exit|event": [OTHER, OLD, OLD + T, coded(1, 0)],
+    # A duration stays one, whatever else lies within it.
+    "age_entry|age_exit|OS_days|OS_event": [OLD, OLD + T, T, coded(1, 0)],
+    "days to treatment|time|event": [T // 3, T, coded(1, 0)],
+    "follow-up days from entry|age at entry|status": [T, AGE // 5, coded(1, 0)],
 }
 # These leave doubt, and the answers settle it.
 DOUBTFUL = {
@@ -109,6 +134,14 @@ DOUBTFUL = {
         *dates("%Y-%m-%d", START - pd.Timedelta(days=9), START, END),
         coded("dead", "alive"),
     ],
+    "tuloikä|lähtöikä|tila": [OLD, OLD + T, coded("kuollut", "elossa")],
+    "giriş|çıkış|durum": [ENTRY, ENTRY + T, coded(1, 0)],
+    "t0|t1|status": [ENTRY, ENTRY + T, coded(1, 0)],
+    "entry|time|event": [ENTRY, ENTRY + T, coded(1, 0)],
+    "entry day|time|event": [T // 9, T, coded(1, 0)],
+    "age|time|event": [OLD, OLD + T, coded(1, 0)],
+    "age|exit|status": [OLD, OLD + T, coded(1, 0)],
+    "age at biopsy|age at surgery|age at exit|event": [OLD - OTHER, OLD, OLD + T, coded(1, 0)],
 }
 
 
@@ -168,6 +201,8 @@ def test_it_is_asked_about_and_an_answer_settles_it(headings, where):
         ("diagnosis|days_to_collection", [coded("AML", "healthy"), T]),
         ("Gruppe|CRP", [coded("A", "B"), T]),
         ("kind|age", [coded("x", "y"), AGE]),
+        ("status|diastolic|systolic", [coded(1, 0), AGE + 20, AGE + 60 + OTHER // 4]),
+        ("diagnosis|age_entry|age_exit", [coded("AML", "healthy"), OLD, OLD + T]),
         ("material|yield", [coded("tumour", "normal"), T]),
     ],
 )
@@ -208,6 +243,64 @@ def test_the_unit_is_kept_and_joined_columns_share_it():
     assert outcome.unit == "days" and outcome.categories.names[0].endswith(" days")
 
 
+def test_a_start_may_be_numbers_in_another_unit_or_none():
+    columns = [AGE, 12 * AGE + OTHER, coded(1, 0)]
+    given = "age at entry (years)|age at exit (months)|event", columns, "sheet"
+    outcome = read(*given).outcome
+    assert (outcome.times.tolist(), outcome.unit) == (OTHER.tolist(), "months")
+    from_birth = read(*given, ReadOptions(start=""))
+    assert read(*given, from_birth.options).outcome.times.tolist() == columns[1].tolist()
+
+
+def test_a_number_is_no_start_for_a_date():
+    columns = [AGE, *dates("%Y-%m-%d", END), coded(1, 0)]
+    with pytest.raises(InputError, match="dates in both"):
+        read(
+            "age|seen|event", columns, "sheet", ReadOptions(time="seen", event="event", start="age")
+        )
+
+
+# Ten patients have three intervals each, and ten have one. Those with an odd number die.
+PATIENT = np.r_[np.arange(10).repeat(3), 10:20]
+FROM = np.r_[np.tile([0, 7, 14], 10), np.zeros(10, int)]
+LAST_DAY = 20 + 3 * PATIENT
+TO = np.where((FROM < 14) & (PATIENT < 10), FROM + 7, LAST_DAY)
+INTERVALS = [np.char.add("K", PATIENT.astype(str)), FROM, TO, (TO == LAST_DAY) * (PATIENT % 2)]
+
+
+@pytest.mark.parametrize("where", ["sheet", "margin"])
+@pytest.mark.parametrize(
+    ("headings", "answers"),
+    [
+        ("id2|tstart|tstop|death", {}),
+        ("Fall|Beginn|Ende|Ereignis", {}),
+        ("potilas|alku|loppu|kuollut", {"time": "loppu", "event": "kuollut", "event_code": "1"}),
+        ("patient|time|time2|event", {"time": "time2", "event": "event"}),
+    ],
+)
+def test_each_interval_is_followed_to_its_patients_end(headings, answers, where):
+    if answers:
+        with pytest.raises(NeedsChoice, match=answers["time"]):
+            read(headings, INTERVALS, where)
+    dataset = read(headings, INTERVALS, where, ReadOptions(**answers))
+    assert dataset.outcome.times.tolist() == (LAST_DAY - FROM).tolist()
+    assert dataset.outcome.events.tolist() == (PATIENT % 2 == 1).tolist()
+    assert dataset.design.subjects.tolist() == PATIENT.tolist()
+
+
+def test_the_first_intervals_alone_keep_their_patients_end():
+    dataset = read("patient|start|stop|event", INTERVALS, "sheet", ReadOptions(only=("start=0",)))
+    assert dataset.outcome.times.tolist() == list(range(20, 80, 3))
+    assert dataset.outcome.events.tolist() == [False, True] * 10
+
+
+def test_an_interval_is_followed_only_to_the_next_event():
+    columns = [*INTERVALS[:3], (FROM == 7) * 1]
+    outcome = read("patient|start|stop|event", columns, "sheet").outcome
+    assert outcome.times[:3].tolist() == [14, 7, 6]
+    assert outcome.events[:3].tolist() == [True, True, False]
+
+
 def test_normal_tissue_has_no_survival_unless_it_is_restored():
     tissue = np.where(np.arange(N) < 5, "Solid Tissue Normal", "Primary Tumor")
     given = "time|event|Gewebe", [T, coded(1, 0), tissue], "sheet"
@@ -221,3 +314,18 @@ def test_a_class_whose_ids_match_no_sample_is_refused():
     table = VALUES.assign(sample=IDS).to_csv(index=False)
     with pytest.raises(InputError, match="13 of the 14 samples that are 'a' in the sheet match no"):
         read_dataset(upload(table), upload(sheet.to_csv(index=False)))
+
+
+def test_a_cohort_without_the_studys_start_is_not_counted_from_birth():
+    headings, columns = ["age_entry", "age_exit", "status"], [OLD, OLD + T, coded(1, 0)]
+    study = run_study(read("|".join(headings), columns, "sheet"), methods=[], repeats=1)
+    cohort = pd.DataFrame(dict(zip(headings, columns, strict=True)), [f"V{i}" for i in range(N)])
+    cohort[list(VALUES)] = np.random.default_rng(1).normal(8, 1, VALUES.shape)
+
+    def validated(table):
+        content = table.rename_axis("sample").to_csv()
+        return study.validate(read_dataset(upload(content), label="status"))
+
+    assert validated(cohort).design.outcome.times.tolist() == T.tolist()
+    with pytest.raises(InputError, match="from 'age_entry', which is not here"):
+        validated(cohort.drop(columns="age_entry"))

@@ -7,14 +7,33 @@ import numpy as np
 from efs.data.facts.column import Fact
 from efs.data.facts.dates import YEARS
 from efs.data.facts.facts import Facts
-from efs.data.facts.status import SURVIVAL, endpoint_of, is_status, status_endpoint
+from efs.data.facts.intervals import (
+    AGE,
+    NEARLY_ALL,
+    beside,
+    comes_before,
+    holds_dates,
+    moments,
+    never_cross,
+    numbers_in,
+    reaches_zero,
+    subject_of_intervals,
+)
+from efs.data.facts.status import (
+    CENSORED,
+    DEAD,
+    OF_AN_EVENT,
+    SURVIVAL,
+    endpoint_of,
+    is_status,
+    status_endpoint,
+)
 from efs.data.facts.units import DAYS, time_unit_of_heading
 from efs.data.options import NeedsChoice
 from efs.data.vocabulary import ANY_ID, Mention, words
 from efs.wording import quoted
 
 FEWEST_TIMES = 3
-NEARLY_ALL = 0.9
 LONGEST_FOLLOW_UP = 25 * 365  # days, as a median; a start that lies further back is a birth
 LAST_CONTACT = Mention(
     r"follow|\bfu|contact|\blast\b|nachbeob|beobachtung|kontakt|letzt|suivi|dernier|seguim|ultim"
@@ -25,15 +44,17 @@ _NO_TIME = Mention(
     r"\b(age|alter|edad|eta|idade|leeftijd|bmi|weight|height|size|dose|score|rin|pmi|count|id)\b"
     r"|birth|geburt|naissance|nacimiento|\bdob\b|point"
 )
-
-
-def _amounts(fact: Fact) -> np.ndarray:
-    return fact.days if fact.kind == "date" else fact.numbers
+_ENTRY = Mention(
+    r"entry|enter|enrol|start|begin|inclusi|recruit|eintritt|einschluss|anfang|entree|debut"
+    r"|entrada|inicio|ingres|inizio"
+)
+_EXIT = Mention(r"exit|stop|\bt?end(e|zeit|time)?\b|austritt|sortie|\bfin(al|e)?\b|salida|uscita")
+_FILLER = Mention(r"^(..?|the|bei|del|study|follow|followup|date|datum|fecha|interval|tag|jour)$")
 
 
 def _could_be_time(fact: Fact, least_share: float = NEARLY_ALL) -> bool:
     """`least_share` of its values must not be negative."""
-    amounts = _amounts(fact)
+    amounts = moments(fact)
     given = amounts[~np.isnan(amounts)]
     return len(set(given)) >= FEWEST_TIMES and np.mean(given >= 0) >= least_share
 
@@ -49,10 +70,28 @@ def is_plain_time(heading: str) -> bool:
     return has_time and set(others) <= {"event", "observed"}
 
 
+def _says_only(heading: str, moment: Mention) -> bool:
+    """Tell whether a heading names that moment, as "start day" does and "days from start" not."""
+    return heading in moment and all(
+        time_unit_of_heading(word) or any(word in m for m in (moment, AGE, _TIME_WORD, _FILLER))
+        for word in words(heading).split()
+    )
+
+
+def _says_exit(heading: str) -> bool:
+    """Tell whether a heading names the end of follow-up, or the age at that end."""
+    if heading not in AGE:
+        return _says_only(heading, _EXIT)
+    ends = _EXIT, LAST_CONTACT, DEAD, CENSORED, OF_AN_EVENT
+    return heading not in _ENTRY and any(heading in end for end in ends)
+
+
 def says_follow_up(fact: Fact) -> bool:
     """Whether its heading says that it is a time to an event, or to the last contact."""
     heading = fact.heading
     if heading in _NO_TIME or is_status(fact) or not _could_be_time(fact, 0.25):
+        return False
+    if _says_only(heading, _ENTRY):
         return False
     speaks_of_it = heading in SURVIVAL or heading in LAST_CONTACT or endpoint_of(heading)
     return bool(speaks_of_it) or is_plain_time(heading)
@@ -66,8 +105,7 @@ def may_be_follow_up(fact: Fact) -> bool:
         return True
     given = fact.numbers[~np.isnan(fact.numbers)]
     is_row_number = len(set(given)) == len(given) == np.ptp(given) + 1
-    spread = np.quantile(given, 0.1) < np.quantile(given, 0.9) / 3
-    return bool(len(set(given)) > len(given) / 3 and spread and not is_row_number)
+    return len(set(given)) > len(given) / 3 and reaches_zero(given) and not is_row_number
 
 
 def times_for(status: Fact, facts: Facts) -> list[Fact]:
@@ -86,7 +124,7 @@ def times_for(status: Fact, facts: Facts) -> list[Fact]:
             endpoint_of(time.heading) != endpoint,
             endpoint_of(time.heading) not in (None, "os"),
             -len(shared & {*words(time.heading).split()} - {"to", "last"}),
-            np.isnan(_amounts(time)).mean() > 1 - NEARLY_ALL,
+            np.isnan(moments(time)).mean() > 1 - NEARLY_ALL,
         )
 
     return sorted(fitting, key=merit)
@@ -98,7 +136,9 @@ def survival_choices(facts: Facts) -> list[tuple[str, str]]:
     statuses.sort(key=lambda status: status_endpoint(status) not in ("os", None))
     owners: dict[str, Fact] = {}
     for status in statuses:
-        times = times_for(status, facts) or _later_of_two_dates(facts)
+        times = (
+            times_for(status, facts) or _later_of_two_dates(facts) or _named_exits(status, facts)
+        )
         if not times:
             continue
         time = times[0]
@@ -114,6 +154,55 @@ def _later_of_two_dates(facts: Facts) -> list[Fact]:
     dates = [fact for fact in dates if fact.given.mean() > 0.5 and not _are_years(fact)]
     ends = [end for end in dates if starts_for(end, facts)]
     return ends if len(dates) == 2 else []
+
+
+def _named_exits(status: Fact, facts: Facts) -> list[Fact]:
+    """Return the columns that are headed as this status's exit, and have an entry."""
+    endpoints = None, status_endpoint(status) or "os"
+    return [
+        end
+        for end in facts.values()
+        if _says_exit(end.heading)
+        and endpoint_of(end.heading) in endpoints
+        and _could_be_time(end)
+        and any(is_named_entry(start, end) for start in facts.values())
+    ]
+
+
+def is_named_entry(start: Fact, end: Fact) -> bool:
+    """Tell whether the headings name an entry and its exit, and the values agree."""
+    if not _says_exit(end.heading) or _says_exit(start.heading) or not _are_numbers(start, end):
+        return False
+    if end.heading in AGE:
+        is_named = start.heading in AGE and not endpoint_of(start.heading)
+    else:
+        is_named = start.heading not in AGE and _says_only(start.heading, _ENTRY)
+    return is_named and comes_before(start, end)
+
+
+def entries_for(end: Fact, facts: Facts) -> list[Fact]:
+    """Return the numbers, such as ages or days on study, from which `end` may be counted."""
+    if _says_exit(end.heading) and (named := [f for f in facts.values() if is_named_entry(f, end)]):
+        return [start for start in named if start.heading in _ENTRY] or named
+    if not _are_numbers(end) or end.heading in ANY_ID or not _could_be_time(end):
+        return []
+    # Many a time lies within a duration, as that to a relapse does, and is no entry.
+    is_duration = says_follow_up(end) and reaches_zero(end.numbers)
+    neighbours = beside(end, facts)
+
+    def may_be_entry(start: Fact) -> bool:
+        if start in neighbours and subject_of_intervals(start, end, facts):
+            return True
+        if _says_only(start.heading, _ENTRY) and start.heading not in AGE:
+            return _could_be_time(start)
+        return not is_duration and never_cross(start, end) and not says_follow_up(start)
+
+    earlier = (f for f in facts.values() if _are_numbers(f) and comes_before(f, end))
+    return list(filter(may_be_entry, earlier))
+
+
+def _are_numbers(*columns: Fact) -> bool:
+    return all(fact.is_numeric and not holds_dates(fact) for fact in columns)
 
 
 def _are_years(fact: Fact) -> bool:
@@ -143,7 +232,7 @@ def joined_times(time: Fact, status: Fact, events: np.ndarray, facts: Facts) -> 
     censored = status.given & ~events
 
     def share(fact: Fact, among: np.ndarray) -> float:
-        return float(np.mean(~np.isnan(_amounts(fact)[among]))) if among.any() else np.nan
+        return float(np.mean(~np.isnan(moments(fact)[among]))) if among.any() else np.nan
 
     def is_of_events(fact: Fact) -> bool:
         return share(fact, events) > 0.5 and share(fact, censored) <= 1 - NEARLY_ALL
@@ -152,13 +241,19 @@ def joined_times(time: Fact, status: Fact, events: np.ndarray, facts: Facts) -> 
         fact
         for fact in facts.values()
         if fact is not time
-        and (fact.kind == "date") == (time.kind == "date")
+        and holds_dates(fact) == holds_dates(time)
         and (says_follow_up(fact) or may_be_follow_up(fact))
     ]
     named = times_for(status, facts)
+    if time.heading in AGE:  # an age is completed only by another age
+        alike = named = [
+            fact
+            for heading, fact in facts.items()
+            if fact is not time and heading in AGE and _says_exit(heading)
+        ]
     if is_of_events(time):
         rest = [fact for fact in alike if share(fact, censored) > 0.5]
-        if time.kind == "date":  # the start of follow-up is no last contact
+        if holds_dates(time):  # the start of follow-up is no last contact
             rest = [fact for fact in rest if starts_for(fact, facts)]
         sure = [fact for fact in rest if fact.heading in LAST_CONTACT and fact in named]
         sure += [fact for fact in named if fact in rest]
@@ -184,15 +279,15 @@ def joined_times(time: Fact, status: Fact, events: np.ndarray, facts: Facts) -> 
 
 
 def _follows(death: Fact, contact: Fact) -> bool:
-    return not np.sum(_amounts(death) < _amounts(contact))
+    return not np.sum(moments(death) < moments(contact))
 
 
 def durations(columns: Sequence[Fact], start: Fact | None) -> np.ndarray:
-    """The first column's where it has one, else the second's. Dates count in days from `start`."""
+    """Return the first column's time where it has one, else the second's, counted from `start`."""
+    unit = columns[0].unit
     times = np.full(len(columns[0].written), np.nan)
     for fact in columns:
-        own = fact.days - start.days if start else fact.numbers
-        if not start and fact.unit in DAYS and columns[0].unit in DAYS:
-            own = own * (DAYS[fact.unit] / DAYS[columns[0].unit])
+        own = moments(fact, unit) if start else numbers_in(fact, unit)
         times = np.where(np.isnan(times), own, times)
-    return times
+    # Rounding keeps equal durations tied, which 63.7 - 56.8 and 6.9 - 0 would not be.
+    return (times - moments(start, unit)).round(9) if start else times

@@ -10,6 +10,7 @@ from efs.data.facts.facts import Facts
 from efs.data.facts.labels import could_be_classes, read_classes, require_comparable
 from efs.data.facts.survival import (
     column_named,
+    joined_intervals,
     read_survival,
     require_enough_events,
     survival_columns,
@@ -27,8 +28,19 @@ class Reading(NamedTuple):
     findings: list[Finding]
 
 
-def read_outcome(facts: Facts, options: ReadOptions, samples: Sequence[str]) -> Reading:
-    """The options name a label, a value, or part of a survival outcome."""
+def read_outcome(
+    facts: Facts, options: ReadOptions, samples: Sequence[str], rows: np.ndarray | None = None
+) -> Reading:
+    """Read the label, the value or the survival outcome that the options name, or name a part of.
+
+    `samples` are the names of the facts' `rows`, by default all. The other rows may still say how
+    a subject's follow-up ended.
+    """
+    joining: list[Finding] = []
+    if not options.label and not options.value:
+        facts, options, joining = joined_intervals(facts, options)
+    if rows is not None:
+        facts = facts.take(rows)
     names = np.array(samples, object)
     everyone: Outcome
     if options.label:
@@ -44,7 +56,7 @@ def read_outcome(facts: Facts, options: ReadOptions, samples: Sequence[str]) -> 
     else:
         options = survival_columns(facts, options)
         everyone, known, findings = read_survival(facts, options, names)
-    return Reading(options, everyone.take(np.flatnonzero(known)), known, findings)
+    return Reading(options, everyone.take(np.flatnonzero(known)), known, findings + joining)
 
 
 def require_learnable(outcome: Outcome, options: ReadOptions) -> None:

@@ -55,7 +55,7 @@ PLAIN_STATUS = Meaning(
     r"(status|stat|statut|estado|stato|outcome|events?|ereignis|evenement|evento|delta)"
     r"( (observed|indicator|flag|at .*|[01] .*))?"
 )
-_OF_AN_EVENT = Mention(r"\b(event|ereignis|evenement|evento)")
+OF_AN_EVENT = Mention(r"\b(event|ereignis|evenement|evento)")
 _LEGEND = re.compile(r"(\w+) ?[=:] ?([^\W\d][^,;=:()\d]*)|([^\W\d]+) ?[=:] ?(\d)")
 
 
@@ -188,7 +188,7 @@ def _yes_is_the_event(heading: str) -> bool:
     """Not under a heading that speaks of being alive, free or censored, nor an unknown one."""
     if heading in CENSORED or heading in ALIVE:
         return False
-    if heading in _OF_AN_EVENT and not words(heading).startswith("event free"):
+    if heading in OF_AN_EVENT and not words(heading).startswith("event free"):
         return True
     if heading in SURVIVAL:  # "survival" alone may well be yes for those who survived
         return bool({"status", "event"} & {*words(heading).split()[1:]}) or "survst" in heading

@@ -1,6 +1,5 @@
 """A time with an event, from the columns that hold them."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,6 +10,8 @@ from efs.data.facts.facts import Facts
 from efs.data.facts.follow_up import (
     FEWEST_TIMES,
     durations,
+    entries_for,
+    is_named_entry,
     joined_times,
     may_be_follow_up,
     says_follow_up,
@@ -18,6 +19,7 @@ from efs.data.facts.follow_up import (
     survival_choices,
     times_for,
 )
+from efs.data.facts.intervals import beside, holds_dates, last_intervals, subject_of_intervals
 from efs.data.facts.losses import refuse_uneven_loss
 from efs.data.facts.matching import is_normal_tissue
 from efs.data.facts.status import (
@@ -44,6 +46,7 @@ from efs.wording import counted, listed, quoted
 
 FEWEST_EVENTS = 5
 MOST_NEGATIVE = 0.1  # share of the times; more are no slips
+NO_START = ""  # the times are durations as they stand
 
 
 def survival_columns(facts: Facts, options: ReadOptions) -> ReadOptions:
@@ -60,19 +63,46 @@ def survival_columns(facts: Facts, options: ReadOptions) -> ReadOptions:
         columns = time, column_named(options.follow_up, facts, "follow_up", time_choices(facts))
     else:
         columns = joined_times(time, status, np.isin(status.codes, codes), facts)
-    start = _start(columns, facts, options)
-    units = ["days"] if start else [options.time_unit, *(fact.unit for fact in columns)]
+    start = _start(columns[-1], facts, options)
+    units = [options.time_unit, *(fact.unit for fact in filter(None, [*columns, start]))]
+    if start and holds_dates(start):
+        units = ["days"]
     unit: Any = next((unit for unit in units if unit in DAYS), None)
     return replace(
         options,
         time=columns[0].heading,
         follow_up=columns[1].heading if columns[1:] else None,
-        start=start.heading if start else None,
+        start=start.heading if start else options.start,
         event=status.heading,
         event_code=",".join(codes) or options.event_code,
         competing=",".join(competing) or options.competing,
         time_unit=unit,
     )
+
+
+def joined_intervals(
+    facts: Facts, options: ReadOptions
+) -> tuple[Facts, ReadOptions, list[Finding]]:
+    """Give each of a subject's adjoining intervals the end and the status of their whole run."""
+    end = _time_and_status(facts, options)[0]
+    starts = [facts.find(options.start), *entries_for(end, facts), *beside(end, facts)]
+    if not any(subject_of_intervals(start, end, facts) for start in starts if start):
+        return facts, options, []
+    options = survival_columns(facts, options)
+    start = facts.find(options.start)
+    if not start or not (subject := subject_of_intervals(start, end, facts)):
+        return facts, options, []
+    status = facts[str(options.event)]
+    events = np.isin(status.codes, event_codes(status, None, options.event_code or ""))
+    last = last_intervals(start, end, subject, ~events)
+    joined = {fact.heading: fact.take(last) for fact in (end, status)}
+    if options.group is None:  # the intervals now share an outcome, and must not be split up
+        options = replace(options, group=subject.heading)
+    text = (
+        f"The rows of each {quoted(subject.heading)} are adjoining intervals. Each sample is "
+        "followed from the start of its own interval to the event, or to the end of the last."
+    )
+    return replace(facts, columns=facts.columns | joined), options, [Finding("survival", text)]
 
 
 def time_choices(facts: Facts) -> list[str]:
@@ -102,25 +132,55 @@ def _time_and_status(facts: Facts, options: ReadOptions) -> tuple[Fact, Fact]:
     if status and not options.time:
         time = next((facts[heading] for heading, event in pairs if event == status.heading), None)
     time = time or column_named(options.time, facts, "time", time_choices(facts))
+    for end in beside(time, facts):
+        if subject_of_intervals(time, end, facts):
+            problem = f"{quoted(time.heading)} is where each of a subject's intervals starts."
+            raise NeedsChoice(f"{problem} Choose where they end", "time", [end.heading])
     coded = [
         h for h, fact in facts.items() if fact is not time and 0 < len(fact.levels) <= MOST_CODES
     ]
     return time, status or column_named(options.event, facts, "event", coded)
 
 
-def _start(columns: Sequence[Fact], facts: Facts, options: ReadOptions) -> Fact | None:
-    end = columns[-1]
-    if options.start and end.kind != "date":
-        text = (
-            f"A time from {quoted(options.start)} takes dates, and {quoted(end.heading)} holds "
-            f"none that can be read."
-        )
-        raise InputError(f"{text} Write them as 2024-12-31.", "start")
-    if end.kind != "date" or (end.is_numeric and options.time_unit and not options.start):
+def _start(end: Fact, facts: Facts, options: ReadOptions) -> Fact | None:
+    """Find the column from which the times are counted, unless they are durations."""
+    if options.start:
+        start = column_named(options.start, facts, "start", time_choices(facts))
+        kinds = {"dates" if holds_dates(fact) else fact.is_numeric for fact in (start, end)}
+        if len(kinds) > 1 or not all(kinds):
+            raise InputError(
+                f"A time from {quoted(start.heading)} to {quoted(end.heading)} takes dates in both "
+                "columns, written as 2024-12-31, or numbers in both, such as ages.",
+                "start",
+            )
+        return start
+    if holds_dates(end) and not (end.is_numeric and options.time_unit):
+        return _start_date(end, facts)
+    return None if options.start == NO_START else _entry(end, facts)
+
+
+def _entry(end: Fact, facts: Facts) -> Fact | None:
+    if not (entries := entries_for(end, facts)):
         return None
+    first = entries[0]
+    is_plain = is_named_entry(first, end) or subject_of_intervals(first, end, facts)
+    if is_plain and len(entries) == 1:
+        return first
+    headings = [entry.heading for entry in entries]
+    question = (
+        f"{quoted(end.heading)} comes after {listed(headings)}, as an exit comes after an entry, "
+        "and nobody is followed before their entry. Say where follow-up starts"
+    )
+    choices = {f"At {heading}": {"start": heading} for heading in headings}
+    choices[f"At 0: {end.heading} is the time followed"] = {"start": NO_START}
+    usage = f'--start with {listed(headings, last="or")}; or --start "" if it starts at 0'
+    raise NeedsChoice(question, "start", choices, usage)
+
+
+def _start_date(end: Fact, facts: Facts) -> Fact:
     starts = starts_for(end, facts)
-    if options.start or len(starts) == 1:
-        return column_named(options.start or starts[0], facts, "start", starts)
+    if len(starts) == 1:
+        return facts[starts[0]]
     problem = f"{quoted(end.heading)} holds dates, and a time runs from a start date to them."
     if starts:
         raise NeedsChoice(f"{problem} Choose where follow-up starts", "start", starts)
@@ -153,17 +213,20 @@ def read_survival(
         )
         findings.append(Finding("normal-tissue", text, "restore"))
     timed = times >= 0
-    _refuse_biased_gaps(status, events, timed, ~normal, columns)
+    _refuse_biased_gaps(status, events, timed, ~normal, [*columns, start] if start else columns)
 
     known = timed & status.given & ~normal
     if (lacking := ~known & ~normal & ~(times < 0)).any():
-        names = listed([fact.heading for fact in (*columns, status)], last="or")
+        names = listed([f.heading for f in (*columns, start, status) if f], last="or")
         text = f"Left out {counted(lacking.sum(), 'sample')} with no {names}"
         findings.append(Finding("no-outcome", f"{text}: {listed(samples[lacking])}."))
     if any(code in ALIVE or code in CENSORED for code in codes):
         text = f"The event is taken to be {listed(codes)}, which reads as no event."
         findings.append(Finding("event-code", text, "event_code"))
-    outcome = Survival(columns[0].heading, times, events, options.time_unit or "")
+    name = columns[0].heading
+    if start and not options.time_unit:  # the name then stands for the unit
+        name = f"{name} - {start.heading}"
+    outcome = Survival(name, times, events, options.time_unit or "")
     competing, where = _competing(facts, status, options)
     if (competing := competing & ~events)[known].any():
         outcome = replace(outcome, competing=competing)

@@ -1,6 +1,7 @@
 """Units of time."""
 
 import re
+from functools import lru_cache
 
 from efs.data.vocabulary import Meaning, Mention, words
 
@@ -17,6 +18,7 @@ _IN_HEADING = {unit: Mention(rf"\b({names})\b|.{unit}$") for unit, names in _NAM
 _IN_CELL = {unit: Meaning(f"{names}|{unit[0]}") for unit, names in _NAMES.items()}
 
 
+@lru_cache(maxsize=1 << 10)
 def time_unit_of_heading(heading: str) -> str:
     """Empty if it names none. In "5 year survival (days)", the last one counts."""
     for word in reversed(words(heading).split()):

@@ -14,6 +14,7 @@ from efs.data.facts.follow_up import survival_choices
 from efs.data.facts.labels import obvious_label
 from efs.data.facts.outcome import Reading, read_outcome
 from efs.data.facts.status import NO_COMPETING, YES, endpoint_of
+from efs.data.facts.survival import NO_START
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.reading.parsing.cells import is_number
 from efs.data.reading.parsing.grid import texts_of
@@ -123,8 +124,13 @@ def _values(source: Source, trained: Values, dataset: Dataset, facts: Facts) -> 
     fact = facts.find(dataset.options.value) or facts.find(trained.name)
     if not fact:
         return Truth.none()
+    if not fact.is_numeric and (heading := find_heading(trained.name, source.options.recode)):
+        # Words keep the numbers that the study gave them, but a lab's own codes are its own.
+        meanings = {k: v for k, v in source.options.recode[heading].items() if not is_number(k)}
+        recoding = ReadOptions(recode={fact.heading: meanings})
+        fact = Facts.of({fact.heading: fact.written}, recoding)[fact.heading]
     numbers = in_unit(fact, source.units.get(trained.name, ""))
-    fact = Fact(fact.heading, texts_of(numbers)) if fact.unit else fact
+    fact = Fact(fact.heading, texts_of(numbers)) if fact.is_numeric and fact.unit else fact
     options = ReadOptions(value=fact.heading, log_value=trained.logged)
     found = read_outcome(Facts({fact.heading: fact}), options, dataset.samples)
     return _found(found, source)
@@ -137,7 +143,9 @@ def _survival(predictor: Predictor, dataset: Dataset, facts: Facts) -> Truth:
     if own.time or own.event:
         options = own
     elif facts.find(had.time) and facts.find(had.event):
-        start = had.start if facts.find(had.start) else None
+        start = own.start
+        if start is None and (had.start == NO_START or facts.find(had.start)):
+            start = had.start
         options = replace(own, label=None, value=None, time=had.time, event=had.event, start=start)
         if own.competing is None and had.competing == NO_COMPETING:
             options = replace(options, competing=NO_COMPETING)
@@ -147,7 +155,17 @@ def _survival(predictor: Predictor, dataset: Dataset, facts: Facts) -> Truth:
         options = replace(own, label=None, value=None, time=pair[0], event=pair[1])
     else:
         return Truth.none()
-    found = read_outcome(facts, options, dataset.samples)
+    rows = None
+    if own.only and dataset.everyone and facts.keys() == dataset.everyone.facts.keys():
+        # The rows that were not asked about may say how a subject's follow-up ended.
+        facts, rows = dataset.everyone.facts, np.flatnonzero(dataset.causes == "")
+    found = read_outcome(facts, options, dataset.samples, rows)
+    if had.start and found.options.start is None and found.options.time == had.time:
+        raise InputError(
+            f"The study counted {quoted(str(had.time))} from {quoted(had.start)}, which is not "
+            'here. Name the column where follow-up starts, or give "" if it starts at 0.',
+            "start",
+        )
     _ask_if_reversed(found, had, facts, said=own.event_code is not None)
     assert isinstance(found.outcome, Survival)
     outcome, remarks = in_the_studys_unit(found.outcome, predictor, own, bool(found.options.start))

@@ -10,6 +10,7 @@ from efs.data.dataset import Dataset
 from efs.data.design import question_of
 from efs.data.facts.column import Fact
 from efs.data.facts.follow_up import survival_choices
+from efs.data.facts.intervals import holds_dates
 from efs.data.facts.sites import CROSSED, repeats
 from efs.data.facts.status import codes_named
 from efs.data.facts.values import value_choices
@@ -129,7 +130,8 @@ def _choose_event(editor: Editor, status: Fact, outcome: Survival) -> None:
             help=tips.COMPETING,
             width=330,
         )
-    if not editor.dataset.options.start:
+    start = editor.dataset.facts.find(editor.dataset.options.start)
+    if not (start and holds_dates(start)):
         units = CHOICES["time_unit"]
         editor.select("time_unit", "Time is in", outcome.unit or None, units, tips.UNIT, width=170)
 
