@@ -132,6 +132,7 @@ class User:
             answers["event_code"] = spelling.status_codes["event"]
             answers["time_unit"] = spelling.time_unit
             answers["study_time_unit"] = self.lab.spelling.time_unit
+            answers["start"] = heading("entry age") if spelling.has_ages else ""
         elif "class" in facts:
             outcome = {"label": heading("class")}
             study = self.lab.spelling.class_codes

@@ -103,6 +103,11 @@ SENTENCES: dict[str, Judge] = {
         seen.cohort.spelling.status_codes["event"],
         _heading(seen, "status"),
     ),
+    "The time is @, counted from @, in *.": lambda seen: (
+        _heading(seen, "time"),
+        _heading(seen, "entry age"),
+        "months",
+    ),
     "The time is @, in *.": lambda seen: (_heading(seen, "time"), "months"),
     "# cell{s|} held something other than a number, …: in @.": _not_numbers,
     "Taken to describe the samples, and so not analysed as features: @.": _facts_among_features,

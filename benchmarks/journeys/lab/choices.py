@@ -38,7 +38,7 @@ FACTORS = {
     "separator": ("comma", "tab", "semicolon"),
     "headings": ("plain", "clinical", "french"),
     "codes": ("words", "0 and 1", "1 and 2"),
-    "units": ("none", "in headings", "in cells"),
+    "units": ("none", "in headings", "in cells", "entry and exit"),
     "names": ("numbered", "genes", "odd ends"),
     "cohort": (
         "same",

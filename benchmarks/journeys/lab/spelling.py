@@ -14,6 +14,8 @@ _HEADINGS = pd.DataFrame(
         "class": ("class", "Diagnosis", "Diagnostic"),
         "value": ("value", "LDL", "Glycémie"),
         "time": ("time", "DSS_TIME", "Suivi"),
+        "entry age": ("age_entry", "Age at enrolment", "Âge à l'inclusion"),
+        "exit age": ("age_exit", "Age at last contact", "Âge à la sortie"),
         "status": ("event", "DSS_STATUS", "Statut"),
         "subject": ("subject", "Patient ID", "Patient"),
         "site": ("site", "Centre", "Hôpital"),
@@ -56,10 +58,19 @@ class Spelling:
         return replace(self, abroad=True)
 
     def heading(self, column: str) -> str:
+        if column == "time" and self.has_ages:
+            column = "exit age"
         heading = _HEADINGS.loc[self.choices.headings, column]
-        if column == "time" and self.choices.units == "in headings":
+        if column in ("entry age", "exit age") or (
+            column == "time" and self.choices.units == "in headings"
+        ):
             return f"{heading} ({self.time_unit})"
         return heading
+
+    @property
+    def has_ages(self) -> bool:
+        """Tell whether the ages at entry and exit stand in place of the time."""
+        return self.choices.units == "entry and exit"
 
     @property
     def time_unit(self) -> str:
@@ -134,6 +145,12 @@ class Spelling:
             sheet["status"] = sheet["status"].map(self.status_codes)
             if self.abroad:
                 sheet["time"] = (sheet["time"] * DAYS_A_MONTH).round()
+            if self.has_ages:
+                # A subject's samples, and copies of a sample, share a time and so an age.
+                months = 480 + (facts["time"] * 7919).round() % 360
+                entry = (months * (DAYS_A_MONTH if self.abroad else 1)).round()
+                sheet.insert(sheet.columns.get_loc("time"), "entry age", entry)
+                sheet["time"] = (entry + sheet["time"]).round(1)
             if self.choices.units == "in cells":
                 sheet["time"] = sheet["time"].map(
                     lambda time: f"{self._text(time)} {self.time_unit}", na_action="ignore"
