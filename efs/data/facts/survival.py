@@ -95,7 +95,9 @@ def joined_intervals(
     status = facts[str(options.event)]
     events = np.isin(status.codes, event_codes(status, None, options.event_code or ""))
     last = last_intervals(start, end, subject, ~events)
-    joined = {fact.heading: fact.take(last) for fact in (end, status)}
+    joined = {
+        fact.heading: fact.take(last) for fact in (end, status, competing_column(facts)) if fact
+    }
     if options.group is None:  # the intervals now share an outcome, and must not be split up
         options = replace(options, group=subject.heading)
     text = (

@@ -11,6 +11,7 @@ from efs.data.dataset import Dataset
 from efs.data.facts.column import Fact
 from efs.data.facts.facts import Facts
 from efs.data.facts.follow_up import survival_choices
+from efs.data.facts.intervals import holds_dates
 from efs.data.facts.labels import obvious_label
 from efs.data.facts.outcome import Reading, read_outcome
 from efs.data.facts.status import NO_COMPETING, YES, endpoint_of
@@ -168,7 +169,8 @@ def _survival(predictor: Predictor, dataset: Dataset, facts: Facts) -> Truth:
         )
     _ask_if_reversed(found, had, facts, said=own.event_code is not None)
     assert isinstance(found.outcome, Survival)
-    outcome, remarks = in_the_studys_unit(found.outcome, predictor, own, bool(found.options.start))
+    from_dates = bool(found.options.start) and holds_dates(facts[str(found.options.start)])
+    outcome, remarks = in_the_studys_unit(found.outcome, predictor, own, from_dates)
     return _found(found._replace(outcome=outcome, findings=[*found.findings, *remarks]), source)
 
 
