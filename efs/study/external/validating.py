@@ -83,7 +83,8 @@ def validate(
         "with no call": len(known) - len(prediction.truth.rows),
         "that the panel was trained on": new.seen[prediction.truth.rows].sum(),
     }
-    losses["controls or failed samples"] = len(dataset.samples) - sum(losses.values()) - len(rows)
+    by_checks = len(dataset.samples) - sum(losses.values()) - len(rows)
+    losses["controls, failed or synthetic samples"] = by_checks
     validation = Validation(
         name=dataset.name,
         sample_names=[dataset.samples[row] for row in rows],
