@@ -133,6 +133,7 @@ class User:
             answers["competing"] = spelling.status_codes["other"]
             answers["time_unit"] = spelling.time_unit
             answers["study_time_unit"] = self.lab.spelling.time_unit
+            answers["start"] = heading("entry age") if spelling.has_ages else ""
         elif "class" in facts:
             outcome = {"label": heading("class")}
             study = self.lab.spelling.class_codes
