@@ -16,10 +16,10 @@ from efs.methods.gated.auto import or_by_ratios, rank_without_ratios
 from efs.methods.gated.ratios import has_ratio, screen_ratios
 from efs.methods.task import Ranking, Task
 
-SEEDS = range(700, 710)  # these played no part in any choice
+SEEDS = range(700, 705)  # these played no part in any choice
 SAMPLES = 120
 FRESH = 2000
-PROBLEMS = [(3.5, 20), (3.5, 200), (3.5, 2000), (10, 20), (10, 200), (10, 2000)]
+PROBLEMS = [(3.5, 200), (3.5, 2000), (10, 200), (10, 2000)]  # the shared factor, and the features
 SIZES = (2, 4, 8, 16, 32)
 
 

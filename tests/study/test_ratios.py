@@ -70,6 +70,13 @@ def test_a_pinned_pair_need_not_stand_out_among_all_pairs():
     assert run_study(data, pinned=["g0", "g1"], size=2, **QUICK).evaluation.estimate > 0.8
 
 
+def test_one_wild_value_does_not_hide_a_ratio():
+    data = with_a_ratio(100)
+    data.values[7, 0] += 100
+    study = run_study(data, **QUICK)
+    assert study.evaluation.estimate > 0.82 and (evidence(study)["q"][:2] < 1e-10).all()
+
+
 def test_a_second_ratio_follows_the_first():
     X, y = ratio_problem(300, 40, 8, 0)
     X[:, 2:4] = ratio_problem(300, 2, 8, 1)[0]

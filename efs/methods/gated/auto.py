@@ -33,6 +33,7 @@ _RATIOS = (
     "Features were ranked with their ratios, because that predicted {gain:.0f} points better in "
     "inner folds than ranking them without."
 )
+_PINNED_RATIO = "Features were ranked with their ratios, because two pinned features form one."
 
 
 def rank_automatically(task: Task, watch: Watcher | None = None) -> Ranking[Network]:
@@ -86,6 +87,9 @@ def or_by_ratios(task: Task, ranking: Ranking[Network]) -> Ranking[Network]:
     is_small = task.design.limiting_group[1] < MIN_SUBJECTS_FOR_INNER_FOLDS
     if is_small or not has_ratio(hits := screen_ratios(task)):
         return ranking
+    is_pinned = task.pinned is not None and task.pinned[list(hits[0].pair)].all()
+    if is_pinned and ranking.retrain is not retrain_flexible:  # no selection is left to check
+        return replace(rank_by_ratios(task, hits, ranking), explanation=_PINNED_RATIO)
 
     def gain_in(task: Task, rows: np.ndarray, held_out: np.ndarray) -> float:
         fold = task.rows(rows)

@@ -4,6 +4,7 @@ On a log scale the ratio is a difference. It is small beside the shared factor, 
 weights of opposite sign, which the wide route's strong decay forbids.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,9 +17,9 @@ from efs.methods.weighted_sum import fit_weighted_sum
 from efs.outcomes import Survival
 
 PAIR_BUDGET = 2**20  # every pair of 1,024 features, or the best 50 of 20,000 with all others
-CLIP = 4.0  # standard deviations; softening would bend the shared factor, so it would not cancel
+WILD = 4.0  # standard deviations
 SHARED = 0.5  # the least correlation; the wide route can weigh features that share less
-LEAD = 1.5  # a pair must explain this many times what the best single feature does
+LEAD = 1.2  # a pair must explain this many times what the best single feature does
 NOISE = 0.005  # added to each variance, so that the rounding between two copies is no ratio
 SIGNIFICANCE = 0.05
 MAX_HITS = 16
@@ -33,6 +34,15 @@ class Ratio(NamedTuple):
     tests: float  # among how many pairs it was found
 
 
+def _tamed(X: np.ndarray) -> np.ndarray:
+    """Put wild values at the mean, like missing ones.
+
+    Even clipped, one would outweigh a ratio. Softening would bend the shared factor, which then
+    would not cancel.
+    """
+    return X * (np.abs(X) < WILD)
+
+
 def _unit_columns(X: np.ndarray) -> np.ndarray:
     """Centre the columns and scale them to length 1, in place. Their products are then r."""
     X -= X.mean(axis=0)
@@ -43,9 +53,9 @@ def _unit_columns(X: np.ndarray) -> np.ndarray:
 def _evidence(task: Task, columns: np.ndarray | slice) -> tuple[np.ndarray, np.ndarray]:
     """Give these features and the outcome's residuals as unit columns, in independent samples."""
     rows = task.design.independent_rows(task.seed)
-    X = task.X[:, columns][rows]
+    X = _tamed(task.X[:, columns][rows])
     residuals = task.outcome.residuals.T[rows]
-    return _unit_columns(np.clip(X, -CLIP, CLIP, out=X)), _unit_columns(residuals)
+    return _unit_columns(X), _unit_columns(residuals)
 
 
 def screen_ratios(task: Task) -> list[Ratio]:
@@ -171,7 +181,8 @@ def retrain_weakly(task: Task) -> Network:
         errors = residuals - (axes * kept) @ (axes.T @ residuals)
         return float(np.square(errors / np.maximum(1 - leverage, 1e-9)[:, None]).sum())
 
-    return fit_weighted_sum(task, min(RIDGES, key=error) * _curvature(task), softens=False)
+    ridge = min(RIDGES, key=error) * _curvature(task)
+    return fit_weighted_sum(replace(task, X=_tamed(task.X)), ridge, softens=False)
 
 
 def _curvature(task: Task) -> float:

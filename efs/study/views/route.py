@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from efs.methods.gated.ratios import WILD
 from efs.study.results import Results
 from efs.wording import capitalised, counted, sentences
 
@@ -15,6 +16,7 @@ def has_ratios(study: Results) -> bool:
 def ratio_values(study: Results, pair: tuple[int, int]) -> np.ndarray:
     """Take from the first feature what it shares with the second, in standard deviations."""
     values = pd.DataFrame(np.column_stack([study.panel.values_of(i) for i in pair]))
+    values = values.where((values - values.mean()).abs() < WILD * values.std())
     z = (values - values.mean()) / values.std()
     return (z[0] - np.sign(z[0].corr(z[1])) * z[1]).to_numpy()
 
