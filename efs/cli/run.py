@@ -229,7 +229,7 @@ def _in_words(study: Study) -> str:
     from efs.study.scoring.words import error_in_words
     from efs.study.views.effects import chance_in_words
     from efs.study.views.route import ratios_in_words, route_in_words
-    from efs.study.views.tables import figures_table, panel_table
+    from efs.study.views.tables import figures_table, panel_table, without_shares_of_pins
 
     lines = [study.sentence]
     shown = study.design.outcome.shown
@@ -246,7 +246,7 @@ def _in_words(study: Study) -> str:
         figures = figures_table(test, study.risk, study.forecasts, study.settings.prevalence)
         lines += map(": ".join, figures.to_numpy())
         lines += filter(None, [error_in_words(study.held_out, study.source.units)])
-        table = panel_table(study).filter(_COLUMNS_SHOWN).head(_ROWS_SHOWN)
+        table = without_shares_of_pins(panel_table(study)).filter(_COLUMNS_SHOWN).head(_ROWS_SHOWN)
         table["q"] = table["q"].map("{:.2g}".format)
         table["feature"] = [study.source.label_of(i) for i in study.panel.features[:_ROWS_SHOWN]]
         shares = table["chosen_by_folds"].map("{:.2f}".format)

@@ -137,7 +137,7 @@ class SampleSet:
                 found = found.where((found != "") | texts.str.lower().isin(NAMELESS), texts)
         return [
             symbol or short_name(name)
-            for symbol, name in zip(found, self.bare_features, strict=True)
+            for symbol, name in zip(found.tolist(), self.bare_features, strict=True)
         ]
 
     @cached_property

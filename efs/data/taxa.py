@@ -34,6 +34,8 @@ def other_ranks(names: Sequence[str]) -> np.ndarray:
 
 def short_name(name: str) -> str:
     """The lowest rank that has a name; empty for what is no taxon."""
+    if "__" not in name and "|" not in name and ";" not in name:  # as most names are
+        return ""
     if _WITHOUT_RANKS.match(name):
         parts = (re.sub(r"^D_\d+__", "", part).strip(" _") for part in re.split("[|;]", name))
         *_, parent, last = ["", *filter(None, parts)]

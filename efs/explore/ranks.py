@@ -6,7 +6,7 @@ import pandas as pd
 from efs.methods.registry import RECOMMENDED
 from efs.study.study import Study
 from efs.study.views.effects import is_pinned
-from efs.study.views.tables import chosen_by_folds
+from efs.study.views.tables import chosen_by_folds, without_shares_of_pins
 
 
 def study_ranks(study: Study) -> pd.DataFrame:
@@ -25,7 +25,8 @@ def study_ranks(study: Study) -> pd.DataFrame:
         ranks[method] = medians[np.isfinite(medians)]
     table = pd.DataFrame(ranks).rename(columns=comparison.names).reindex(range(n)).astype("Int64")
     table[is_pinned(study)] = pd.NA  # they were put first, and no method ranked them there
-    return table.assign(chosen_by_folds=chosen_by_folds(study), pinned=is_pinned(study))
+    table = table.assign(chosen_by_folds=chosen_by_folds(study), pinned=is_pinned(study))
+    return without_shares_of_pins(table)
 
 
 def _ranks(order: np.ndarray) -> pd.Series:

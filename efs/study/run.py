@@ -124,7 +124,7 @@ def carry_out(
         study = _with_rivals(study, plan, fits)
         learning = learning_curve(plan, study.evaluation, stage("learning curve"), workers)
         study = _with_pathways(study, plan, fits)
-    progress(1)
+        progress(1)
     return _described(replace(study, learning=learning), plan)
 
 

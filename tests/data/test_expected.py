@@ -56,7 +56,9 @@ def test_invented_input(folder, case, in_process):
         said = str(refusal.value)
     else:
         dataset = read(folder, case)
-        said = " ".join([*dataset.warnings, *audit(dataset).findings])
+        findings = [*dataset.warnings, *audit(dataset).findings]
+        # That a filter drops some features is said of sound files too.
+        said = " ".join(f for f in findings if f.code != "filtered" or case["outcome"] != "reads")
         if "signal" in case or "marker" in case:
             study = run_study(dataset, methods=[], repeats=1, sizes=[1, 2, 4, 8])
             assert study.evaluation.signal == case.get("signal", True)

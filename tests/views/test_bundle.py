@@ -160,7 +160,7 @@ def test_other_newer_and_oversized_files_are_refused_by_name(members, monkeypatc
     assert "damaged" in refusal(upload(whole[:-100]))
     assert "damaged" in refusal(upload(whole[:5000] + bytes(50) + whole[5050:]))
     assert "damaged" in refusal(packed({k: v for k, v in members.items() if "W" not in k}))
-    assert "version 4, which is newer" in refusal(with_entry(members, ["version"], 4))
+    assert "version 99, which is newer" in refusal(with_entry(members, ["version"], 99))
     monkeypatch.setattr(bundle, "MAX_BYTES", len(whole))
     assert "too large" in refusal(upload(whole))
 

@@ -111,7 +111,7 @@ def _printed(seen: Outputs, ledger: Ledger) -> None:
     printed = printed.rename(columns=lambda h: "Correlation" if h.endswith("correlation") else h)
     printed = printed.rename(columns={"Adjusted hazard ratio": "Hazard ratio"})
     table = seen.markers.head(PRINTED)
-    table = table.assign(chosen_by_folds=100 * table["chosen_by_folds"])
+    table = table.assign(chosen_by_folds=100 * table["chosen_by_folds"].mask(table["pinned"]))
     name = "the report's panel is that of panel.csv"
     if not ledger.equal(name, [*printed.index], [*table.index]):
         return

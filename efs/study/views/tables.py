@@ -34,13 +34,15 @@ def by_copies(study: Results) -> Comparison:
 
 
 def chosen_by_folds(study: Results, size: int | None = None) -> np.ndarray:
-    """Give each feature's share of the folds whose panel had it or a near copy of it.
-
-    A pinned feature has none, since no fold chose it.
-    """
+    """Give each feature's share of the folds whose panel had it or a near copy of it."""
     shares = by_copies(study).chosen_shares(RECOMMENDED, size or study.evaluation.sizes)
     counted_as = study.panel.representatives(len(study.source.features))
-    return np.where(is_pinned(study), np.nan, shares.reindex(counted_as, fill_value=0.0))
+    return shares.reindex(counted_as, fill_value=0.0).to_numpy()
+
+
+def without_shares_of_pins(table: pd.DataFrame) -> pd.DataFrame:
+    """Every fold has a pinned feature and none chose it, so a reader is shown no share."""
+    return table.assign(chosen_by_folds=table["chosen_by_folds"].mask(table["pinned"]))
 
 
 def _ranked(study: Results, count: int | None = None, size: int | None = None) -> pd.DataFrame:
@@ -69,6 +71,7 @@ def panel_at(study: Results, size: int) -> pd.DataFrame:
     """Tabulate the panel at another size, with the folds' choices if they kept so many ranks."""
     table = _ranked(study, size, size).assign(pinned=is_pinned(study)[study.panel.ranking[:size]])
     kept = len(study.comparison.folds[0].rankings[RECOMMENDED])
+    table = without_shares_of_pins(table)
     return table.drop(columns=["score", "chosen_by_folds"] if size > kept else "score")
 
 
@@ -101,6 +104,8 @@ def panel_for_reading(study: Results) -> pd.DataFrame:
     panel = study.panel
     found = evidence(study)
     sizes = effects(study)
+    pinned = is_pinned(study)
+    shares = chosen_by_folds(study)
     table = pd.DataFrame(
         {
             "Marker": [study.source.label_of(i) for i in panel.features],
@@ -114,8 +119,7 @@ def panel_for_reading(study: Results) -> pd.DataFrame:
             "q": found["q"].map("{:.2g}".format).replace("nan", ""),
             "Acts with": found["acts_with"],
             "Chosen by folds": [
-                "pinned" if np.isnan(share) else f"{share:.0%}"
-                for share in chosen_by_folds(study)[panel.features]
+                "pinned" if pinned[i] else f"{shares[i]:.0%}" for i in panel.features
             ],
             "Alternative markers": alternatives(study),
         }

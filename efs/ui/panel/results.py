@@ -68,7 +68,7 @@ _OTHER_TEST = (
 
 def show_panel(study: Study) -> None:
     column = st.column_config
-    table = tables.panel_table(study)
+    table = tables.without_shares_of_pins(tables.panel_table(study))
     table["higher_in"] = table.get("higher_in", pd.Series("", table.index)).replace(
         shortened(study.classes)
     )
