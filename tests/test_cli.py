@@ -12,7 +12,7 @@ import pytest
 from sklearn.preprocessing import scale
 
 import efs
-from efs.cli import main
+from efs.cli import COMMANDS, main
 
 AWKWARD = Path(__file__).parent / "data" / "awkward"
 FIVE = AWKWARD / "five-features.csv"
@@ -119,6 +119,16 @@ def test_output_is_utf_8_where_the_system_would_write_cp1252(tmp_path, monkeypat
         main(["run", "--help"])
     sys.stdout.flush()
     assert "1,IL-1β," in out.getvalue().decode() and "λ1" in out.getvalue().decode()
+
+
+@pytest.mark.parametrize("command", sorted(COMMANDS.keys() - {"app"}))
+def test_help_leads_with_a_few_flags_and_gives_every_other_a_section(command, capsys):
+    with pytest.raises(SystemExit):
+        main([command, "--help"])
+    usage, _, first, *_, last = capsys.readouterr().out.split("\n\n")
+    assert usage.endswith("DATA [FLAGS]") and first.startswith("What most people need")
+    assert "--label " in first and first.count("\n  --") <= 8
+    assert last.count("\n  -") == 1 and "--help" in last
 
 
 def test_help_loads_no_heavy_library():

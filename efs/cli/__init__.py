@@ -13,6 +13,7 @@ from collections.abc import Sequence
 
 from efs import __version__
 from efs.cli import app, bridge, inputs, inspect, pathways, predict, rank, run, validate
+from efs.cli.sections import Parser
 from efs.cli.terminal import has_flag
 from efs.errors import OUT_OF_MEMORY, InputError
 
@@ -41,9 +42,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):  # redirected, Windows would write cp1252
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    parser = argparse.ArgumentParser(prog="efs", description="Find a short panel of features.")
+    parser = argparse.ArgumentParser(
+        prog="efs",
+        description="Find a short panel of features.",
+        epilog="Start with `efs app`, or `efs run DATA --out study.zip`. "
+        "`efs COMMAND --help` lists a command's flags.",
+    )
     parser.add_argument("--version", action="version", version=__version__)
-    commands = parser.add_subparsers(dest="command", required=True)
+    commands = parser.add_subparsers(dest="command", required=True, parser_class=Parser)
     for name, command in COMMANDS.items():
         command.add_arguments(
             commands.add_parser(

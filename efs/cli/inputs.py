@@ -23,10 +23,10 @@ OPTION_FLAGS = {
     "label": "the column or row that holds the classes",
     "time": "in place of a label: the column of times to an event, or to the end of follow-up",
     "event": "the column that says whether the event was seen",
-    "event_code": "what that column holds where it was, if that is not clear",
-    "competing": "its codes for other events that rule it out, such as deaths of other causes; "
+    "event_code": "the code in that column which means that the event was seen",
+    "competing": "the codes for competing events, such as deaths of other causes; "
     "--competing= if there is none",
-    "follow_up": "the column of times for those without the event, if --time has only the others",
+    "follow_up": "the column of times for patients without the event, if --time lacks them",
     "start": "the column of dates, ages or days on study from which the times are counted",
     "time_unit": "the unit of the times, if the file does not say",
     "dates": "how a date such as 01/02/2024 is written",
@@ -57,11 +57,10 @@ LIST_FLAGS = {
 
 
 def add_arguments(parser: argparse.ArgumentParser, needs_data: bool = False) -> None:
-    group = parser.add_argument_group("input")
     text = "the file of measurements" + ("" if needs_data else " (default: as in --settings)")
-    group.add_argument("data", metavar="DATA", nargs="?", help=text)
+    parser.add_argument("data", metavar="DATA", nargs="?", help=text)
     parser.set_defaults(needs_data=needs_data)
-    group.add_argument(
+    parser.add_argument(
         "--table",
         action="append",
         default=[],
@@ -69,37 +68,39 @@ def add_arguments(parser: argparse.ArgumentParser, needs_data: bool = False) -> 
         metavar="NAME=FILE",
         help="a further table on the same samples; give it once for each",
     )
-    group.add_argument("--labels", metavar="SHEET", help="a sample sheet or CLS file")
-    group.add_argument("--symbols", metavar="TABLE", help="feature ids with their symbols")
+    parser.add_argument(
+        "--labels", metavar="SHEET", help="a sample sheet or CLS file, if DATA lacks the outcome"
+    )
+    parser.add_argument("--symbols", metavar="TABLE", help="feature ids with their symbols")
     for name, text in OPTION_FLAGS.items():
         choices = CHOICES.get(name)
-        group.add_argument(
+        parser.add_argument(
             flag(name), type=_name, choices=choices, metavar=None if choices else "NAME", help=text
         )
-    group.add_argument(
+    parser.add_argument(
         "--no-group",
         dest="group",
         action="store_const",
         const=NO_GROUP,
         help="no subject column: all samples are independent",
     )
-    group.add_argument(
+    parser.add_argument(
         "--no-site",
         dest="site",
         action="store_const",
         const=NO_SITE,
         help="no column holds sites or batches",
     )
-    group.add_argument("--log-value", action="store_true", help="predict the value's log")
+    parser.add_argument("--log-value", action="store_true", help="predict the value's log")
     for name, text in LIST_FLAGS.items():
-        group.add_argument(flag(name), type=_name, metavar="A,B", help=text)
-    group.add_argument(
+        parser.add_argument(flag(name), type=_name, metavar="A,B", help=text)
+    parser.add_argument(
         "--only",
         action="append",
         metavar="CONDITION",
         help='keep only the samples where visit=baseline, stage=I,II or "age>=60"; all must hold',
     )
-    group.add_argument(
+    parser.add_argument(
         "--recode",
         action="append",
         default=[],
@@ -109,8 +110,8 @@ def add_arguments(parser: argparse.ArgumentParser, needs_data: bool = False) -> 
     parser.set_defaults(match=[])
     if needs_data:
         text = "which of another species' genes stands for a marker, where that is asked"
-        group.add_argument("--match", action="append", default=[], metavar="MARKER=GENE", help=text)
-    group.add_argument("--settings", metavar="FILE.json", help="settings saved by the dashboard")
+        parser.add_argument("--match", action="append", metavar="MARKER=GENE", help=text)
+    parser.add_argument("--settings", metavar="FILE.json", help="settings saved by the dashboard")
 
 
 def _table(text: str) -> tuple[str, str]:

@@ -40,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_new_samples(parser: argparse.ArgumentParser, choices: Iterable[str]) -> None:
+    parser.usage = "%(prog)s STUDY.zip DATA [FLAGS]"
     parser.add_argument("study", metavar="STUDY.zip", help="from `efs run --out` or the dashboard")
     inputs.add_arguments(parser, needs_data=True)
     for name in choices:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from efs.cli import inputs, network_flags
+from efs.cli.sections import Parser
 from efs.cli.terminal import announce, progress_bar, tell, warn
 from efs.errors import InputError, flag
 from efs.runtime.atomic import write_output
@@ -36,7 +37,7 @@ _ROWS_SHOWN = 12
 _WORTH_A_PROVISIONAL = 10  # seconds
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: Parser) -> None:
     inputs.add_arguments(parser)
     parser.add_argument("--size", type=int, metavar="D", help="the panel's size (default: chosen)")
     parser.add_argument(
@@ -70,8 +71,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="COLUMN",
         help="this column, or level or missing, follows from the outcome and takes no signal away",
     )
-    parser.add_argument("--positive", metavar="CLASS", help="of two, the one to detect")
-    wanted = parser.add_mutually_exclusive_group()
+    parser.add_argument(
+        "--positive", metavar="CLASS", help="which of two classes is to be detected"
+    )
+    wanted = parser.section_of("--specificity").add_mutually_exclusive_group()
     for name in ("specificity", "sensitivity"):
         text = f"set the threshold for this {name}, such as 0.9"
         wanted.add_argument(f"--{name}", type=float, metavar="S", help=text)
