@@ -20,6 +20,7 @@ _HOMES = {
     "load_study": "efs.bundle",
     "make_xor1": "efs.data.synthetic",
     "read_dataset": "efs.data.load",
+    "read_signature": "efs.data.signatures",
     "run_study": "efs.study.run",
     "save_study": "efs.bundle",
 }

@@ -14,6 +14,7 @@ from efs.ui.compare.results import (
     show_stopped_curves,
 )
 from efs.ui.compare.samples import show_more_samples
+from efs.ui.compare.signatures import show_signatures
 from efs.ui.explore.feature import show_drawer
 from efs.ui.page import header, next_step
 from efs.ui.study.actions import (
@@ -59,6 +60,7 @@ if not running:
     with stage:
         show_stopped_curves(workspace, study, balanced)
 if study:
+    show_signatures(workspace, study)
     show_more_samples(workspace, study)
     with st.expander("The curves as a table"):
         show_accuracies(study, balanced)

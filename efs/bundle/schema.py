@@ -21,6 +21,7 @@ from efs.study.scoring.explanations import Explanation
 from efs.study.scoring.learning import LearningCurve
 from efs.study.scoring.risk import Risk
 from efs.study.scoring.secondary import Performance, SecondaryAnalysis
+from efs.study.scoring.signatures import SignatureScore
 from efs.study.scoring.subgroups import Groups, SiteScore, Subgroups
 from efs.study.scoring.validation import Equation, MarkerMatch
 from efs.study.settings import Proportion
@@ -135,6 +136,7 @@ class Validation(Struct):
     subset: str = ""
     prevalence: Proportion | None = None
     as_given: bool = False
+    signatures: tuple[SignatureScore, ...] = ()
 
 
 class Bridge(Struct):
@@ -178,6 +180,7 @@ class Manifest(Struct):
     subgroups: tuple[Subgroups, ...] = ()
     tables: dict[str, Performance] = {}
     explanations: tuple[Explanation, ...] = ()
+    signatures: tuple[SignatureScore, ...] = ()
     is_finished: bool = True
     missing_tables: list[Position] = field(default=[], name="patterns")
     class_shares: dict[str, Proportion] = {}

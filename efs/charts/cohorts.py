@@ -7,6 +7,7 @@ from efs.charts.diagnosis import calibration_chart, decision_curve, roc_chart
 from efs.charts.outcomes import against_truth, risk_groups
 from efs.charts.panel import boxes
 from efs.charts.performance import confusion_matrix
+from efs.charts.signatures import signatures_chart
 from efs.data.names import label
 from efs.outcomes import Classes, Survival, Values
 from efs.study.external.predictor import Predictor
@@ -26,10 +27,12 @@ def validation_charts(validation: Validation) -> dict[str, go.Figure]:
         if found
         else {}
     )
+    if chart := signatures_chart(validation.signatures, validation.design):
+        more["signatures"] = chart
     if isinstance(truth, Survival):
         return {"risk-groups": risk_groups(held)} | more
     if isinstance(truth, Values):
-        return {"values": against_truth(held, validation.sample_names)}
+        return {"values": against_truth(held, validation.sample_names)} | more
     positives = [truth.names.index(test.positive)] if test else np.unique(truth.y)[:6].tolist()
     charts = {"roc": roc_chart(held, positives, test)}
     charts["confusion"] = confusion_matrix(confusion_table(held, held.predicted[0]))

@@ -46,7 +46,7 @@ OPTION_FLAGS = {
     "decimal": "the decimal mark, where 1,234 could be read both ways",
 }
 _Role = Annotated[str, Meta(pattern="^(data|labels|symbols|table:.+)$")]
-_FILES = ("data", "labels", "symbols", "settings", "candidates")
+_FILES = ("data", "labels", "symbols", "settings", "candidates", "panel")
 LIST_FLAGS = {
     "drop": "samples to leave out, by name",
     "covariates": "clinical columns that the panel must add to",
@@ -227,6 +227,7 @@ def require_writable(
         return
     path = Path(output)
     given = [getattr(args, name, None) for name in _FILES]
+    given += getattr(args, "signature", None) or []
     given += [*more, *tables_of(args).values()]
     if path.exists() and any(
         name and Path(name).exists() and path.samefile(name) for name in given

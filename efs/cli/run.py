@@ -20,6 +20,7 @@ from efs.wording import listed, sentences
 if TYPE_CHECKING:
     from efs.data.dataset import Dataset
     from efs.study.fitting.plan import Plan
+    from efs.study.settings import Settings
     from efs.study.study import Study
 
 _COLUMNS_SHOWN = (
@@ -64,6 +65,8 @@ def add_arguments(parser: Parser) -> None:
         help="say whether more samples would help",
     )
     add_subgroups(parser)
+    add_signatures(parser)
+    parser.add_argument("--panel", metavar="FILE", help="make this list of markers the panel")
     parser.add_argument(
         "--consequence",
         action="append",
@@ -103,8 +106,24 @@ def add_subgroups(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--by", action="append", metavar="COLUMN", help=text)
 
 
+def add_signatures(parser: argparse.ArgumentParser) -> None:
+    text = "also score this published list of markers, with any weights; give it once for each"
+    parser.add_argument("--signature", action="append", metavar="FILE", help=text)
+
+
+def signature_files(args: argparse.Namespace) -> list[Path]:
+    """List the flags' files, or else those that the settings file names beside itself."""
+    if args.signature:
+        return [*map(Path, args.signature)]
+    given = inputs.read_settings(args).get("signatures")
+    if isinstance(given, list) and all(isinstance(each, str) for each in given):
+        return [Path(args.settings).parent / each for each in given]
+    return []
+
+
 def main(args: argparse.Namespace) -> None:
     from efs.data.candidates import match_file
+    from efs.data.signatures import read_signature
     from efs.study.revising import require_count
     from efs.study.run import plan_study
     from efs.study.settings import TEST, Settings
@@ -115,6 +134,10 @@ def main(args: argparse.Namespace) -> None:
         flags = {"specificity": None, "sensitivity": None} | flags
     if candidates := args.candidates or inputs.file_in_settings(args, "candidates"):
         flags["candidates"] = []
+    if signatures := signature_files(args):
+        flags["signatures"] = []
+    if args.panel and args.size:
+        raise InputError("The list of --panel sets the panel's size, so leave out --size.")
     settings = Settings.from_json(network_flags.settings_json(args) | flags)
     if args.permutations is not None:
         require_count(args.permutations)
@@ -131,6 +154,12 @@ def main(args: argparse.Namespace) -> None:
             warn([f"Some candidates are not used. {matches.problems}"])
         names = tuple(dataset.features[column] for column in matches.columns)
         settings = replace(settings, candidates=names)
+    if signatures:
+        settings = replace(
+            settings, signatures=tuple(read_signature(f, dataset) for f in signatures)
+        )
+    if args.panel:
+        settings = _with_panel(settings, args.panel, dataset)
     study = _finished(plan_study(dataset, settings), args.scheduler, not args.json)
     try:
         if args.permutations:
@@ -140,6 +169,24 @@ def main(args: argparse.Namespace) -> None:
         raise
     finally:
         _deliver(study, args)
+
+
+def _with_panel(settings: Settings, file: str, dataset: Dataset) -> Settings:
+    """Pin one usable feature for each of the list's genes, and allow no others."""
+    from efs.data.signatures import locate, read_signature
+    from efs.study.fitting.plan import Plan
+    from efs.study.scoring.signatures import usable_spread
+
+    signature = read_signature(file, dataset)
+    found = locate(signature, dataset, usable_spread(Plan.of(dataset, settings).cohort))
+    if not found.columns.size:
+        raise InputError(f"No marker of {file} is usable in {dataset.name}. Give another list.")
+    if missed := [*found.absent, *found.ambiguous, *found.unusable]:
+        warn([f"Absent, ambiguous or unusable, and so not in the panel: {listed(missed, 50)}."])
+    if signature.weights:
+        warn(["The panel's weights are fitted to these data. --signature scores the list's own."])
+    pinned = tuple(dataset.features[column] for column in found.columns)
+    return replace(settings, pinned=pinned, size=len(pinned))
 
 
 def _spare_later_work(output: str | None, option: str) -> None:
@@ -265,6 +312,7 @@ def _in_words(study: Study) -> str:
 
 def _the_rest(study: Study) -> list[str]:
     """Put in words what is found after the verdict."""
+    from efs.study.scoring.signature_words import signature_in_words
     from efs.study.views.samples import cohort_in_words, forecast_in_words
     from efs.study.views.verdict import rival_tests
 
@@ -272,6 +320,7 @@ def _the_rest(study: Study) -> list[str]:
     lines = [str(each) for each in study.caveats if each.code == "rival-wins"]
     if study.evaluation.signal:
         lines += rival_tests(study)
+    lines += [signature_in_words(each, study.design) for each in study.signatures]
     if study.p_value is not None and study.evaluation.rule != "permutations":
         lines.append(f"Permutation test: p = {study.p_value:.2g}.")
     if study.learning:

@@ -13,6 +13,7 @@ from efs.charts.explanations import explanations_chart
 from efs.charts.learning import learning_chart
 from efs.charts.markers import marker_forest
 from efs.charts.numbers import numbers_of
+from efs.charts.signatures import signatures_chart
 from efs.data.export import csv_bytes
 from efs.methods.registry import RECOMMENDED
 from efs.report import wording as say
@@ -41,6 +42,8 @@ class Figure(NamedTuple):
 def figures_of(study: Study) -> list[Figure]:
     """The first is the one picture of the result."""
     figures = [*_of_performance(study), *(_of_markers(study) if study.evaluation.signal else ())]
+    if chart := signatures_chart(study.signatures, study.design):
+        figures.append(Figure("signatures", "signatures", chart, say.SIGNATURES, True))
     for number, each in enumerate(study.validations, 1):
         section = f"validation-{number}"
         what = say.what_predicts(each.held_out, study.source.units)
@@ -53,7 +56,9 @@ def figures_of(study: Study) -> list[Figure]:
         captions |= say.validation_captions(each)
         for name, chart in cohorts.validation_charts(each).items():
             caption = f"In {each.name}. {captions[name]}"
-            is_wide = name == "risk-groups" or (name == "confusion" and len(study.classes) > 4)
+            is_wide = name in ("risk-groups", "signatures") or (
+                name == "confusion" and len(study.classes) > 4
+            )
             figures.append(Figure(section, f"{section}-{name}", chart, caption, is_wide))
     shown = with_reported_rivals(study)
     bands = say.BANDS if study.comparison.folds[1:] else ""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from efs.outcomes import Survival
 from efs.study.external.rescaling import RESCALING
+from efs.study.scoring.signature_words import signature_methods
 from efs.study.scoring.validation import Validation
 from efs.study.study import Study
 from efs.wording import counted, sentences
@@ -99,6 +100,7 @@ def _validation(validation: Validation) -> str:
         and "Each marker was rescaled to its training mean and standard deviation, without use of "
         "the outcomes.",
         validation.bridged and "Values were put on the training scale by a separate bridging set.",
+        signature_methods(validation.signatures, is_external=True),
     )
 
 

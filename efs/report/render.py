@@ -11,6 +11,7 @@ from efs.data.design import question_of
 from efs.report import checklist, figures, methods, wording
 from efs.report.call import Call
 from efs.study.external.equation import equation, equation_table
+from efs.study.scoring.signature_words import signature_in_words
 from efs.study.study import Study
 from efs.study.views import class_tables, clinical, tables
 from efs.study.views.effects import chance_in_words
@@ -45,6 +46,7 @@ def render_report(study: Study) -> str:
         tables=tables,
         clinical=clinical,
         rival_tests=rival_tests,
+        signatures=[signature_in_words(each, study.design) for each in study.signatures],
         plotly=get_plotlyjs(),
         saving=figures.SAVING,
     )

@@ -35,6 +35,11 @@ PRIVACY = (
     "ranks of all features; the files' names; and your settings and the warnings, which may name "
     "samples that were left out. The report shows a part of this."
 )
+SIGNATURES = (
+    "The panel and published signatures on the same samples. Any random lists have weights fitted "
+    "to these data, and are drawn as their median and middle 95%. A sum of standardised values "
+    "only approximates a commercial test."
+)
 EXPLANATIONS = (
     "These go with the outcome, and the panel's score follows them even among samples of one "
     "outcome. So the whole selection was repeated with each allowed for, on the same folds."
@@ -212,6 +217,11 @@ def forecast_captions(
 
 
 def validation_captions(validation: Validation) -> dict[str, str]:
+    within = "Whatever a list needed fitted was cross-validated within this cohort."
+    return _calibration_captions(validation) | {"signatures": f"{SIGNATURES} {within}"}
+
+
+def _calibration_captions(validation: Validation) -> dict[str, str]:
     if not (found := validation.forecasts):
         return {}
     if not (validation.diagnosis and validation.as_given):

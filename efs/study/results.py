@@ -31,6 +31,7 @@ from efs.study.scoring.learning import LearningCurve
 from efs.study.scoring.permutation import DEFAULT_PERMUTATIONS
 from efs.study.scoring.risk import Risk, fit_risk, horizon_for
 from efs.study.scoring.secondary import Performance, SecondaryAnalysis
+from efs.study.scoring.signatures import SignatureScore
 from efs.study.scoring.subgroups import SiteScore, Subgroups
 from efs.study.scoring.suspects import LEVEL
 from efs.study.scoring.validation import Validation
@@ -80,6 +81,7 @@ class Results:
     class_shares: dict[str, Proportion] = field(default_factory=dict)
     named_sites: tuple[str, ...] = ()  # those with proper names; none before format 4
     explanations: tuple[Explanation, ...] = ()  # other than the panel, that were tried
+    signatures: tuple[SignatureScore, ...] = ()
     is_finished: bool = True  # but for any rivals; the secondary analyses come after the verdict
 
     @property

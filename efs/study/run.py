@@ -29,6 +29,7 @@ from efs.study.scoring.learning import learning_curve
 from efs.study.scoring.permutation import deciding_shuffles
 from efs.study.scoring.risk import horizon_for
 from efs.study.scoring.secondary import secondary_analyses, table_scores
+from efs.study.scoring.signatures import SignatureScorer
 from efs.study.scoring.subgroups import groups_of, site_scores, subgroup_scores
 from efs.study.scoring.suspects import (
     LEVEL,
@@ -118,6 +119,7 @@ def carry_out(
             plan.cohort, own.settings, study.evaluation, stage("secondary"), workers
         )
         by_chance = _chance_markers(study, own, stage("decoys"), workers)
+        study = _with_signatures(study, own, stage("signatures"))
         study = replace(study, secondary=secondary, expected_false=by_chance, is_finished=True)
         on_verdict(_described(study, own))
         fit_all(plan, fits, stage("rivals"), workers)
@@ -167,6 +169,13 @@ def _chance_markers(study: Study, plan: Plan, progress: Progress, workers: Worke
     decoys = expected_false(plan.cohort, plan.settings, study.panel, progress, workers)
     q = evidence(study)["q"].to_numpy()[len(plan.cohort.pinned) :]
     return max(decoys, float(np.where(q < OWN_EVIDENCE, q, 1).sum()))
+
+
+def _with_signatures(study: Study, plan: Plan, progress: Progress) -> Study:
+    positive = study.diagnosis.positive if study.diagnosis else None
+    tests = plan.cohort, plan.splits, study.held_out
+    scorer = SignatureScorer(plan.dataset, *tests, plan.settings, positive)
+    return replace(study, signatures=scorer.scores(plan.settings.signatures, progress))
 
 
 def _with_rivals(study: Study, plan: Plan, fits: Fits) -> Study:

@@ -26,6 +26,7 @@ class Schedule:
                 SITE_GROUPS if each == "new_site" else len(tests) for each in analyses
             ),
             "decoys": DECOY_DRAWS // 2,
+            "signatures": len(plan.settings.signatures) * len(tests),
         }
         one_fold = plan.seconds([RECOMMENDED])
         own = plan.without_rivals

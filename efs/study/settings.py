@@ -7,6 +7,7 @@ from msgspec import Meta
 
 from efs.data.candidates import features_named
 from efs.data.dataset import Dataset
+from efs.data.signatures import Signature
 from efs.errors import InputError
 from efs.methods.registry import METHODS, PAPER, RECOMMENDED, available
 from efs.methods.task import (
@@ -23,7 +24,7 @@ Model = Literal["network", "linear"]
 Proportion = Annotated[float, Meta(gt=0, lt=1)]
 TEST = ("positive", "specificity", "sensitivity", "prevalence", "horizon")
 SIZES = (1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256)
-_ONLY_ADD = ("by", "consequences", "describe", "learning_curve")
+_ONLY_ADD = ("by", "consequences", "describe", "learning_curve", "signatures")
 MAX_SEED = 2**31 - 1
 MAX_REPEATS = 1000
 
@@ -53,6 +54,7 @@ class Settings:
     by: tuple[str, ...] = ()  # columns within whose subgroups the panel is scored too
     consequences: tuple[str, ...] = ()  # facts that follow from the outcome, and take no signal
     describe: tuple[str, ...] = ()  # columns for Table 1, beside those that the study uses
+    signatures: tuple[Signature, ...] = ()  # published lists that are scored beside the panel
     # A diagnostic test's. They can be changed without running the study again.
     positive: str | None = None
     specificity: Proportion | None = None

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from efs.data.dataset import Dataset
+from efs.data.signatures import Signature
 from efs.study.external.alignment import Choices
 from efs.study.external.bridging import across, learn_bridge
 from efs.study.external.prediction import Prediction, predict
@@ -95,6 +96,8 @@ class Study(Results):
         ]
         summary["expected_false"] = self.expected_false
         summary["explanations"] = [each.summary() for each in self.explanations]
+        if self.signatures:
+            summary["signatures"] = [each.summary() for each in self.signatures]
         if curve := self.learning:
             summary["learning_curve"] = [point._asdict() for point in curve.points]
             summary["forecast"] = curve.forecast._asdict() if curve.forecast else None
@@ -161,6 +164,7 @@ class Study(Results):
         drop_absent: bool = False,
         same_sites: bool = False,
         by: Sequence[str] = (),
+        signatures: Sequence[Signature] = (),
     ) -> Validation:
         """Score the panel in another cohort.
 
@@ -172,6 +176,8 @@ class Study(Results):
             As for `predict`.
         by : list of str
             Columns within whose subgroups the panel is scored too.
+        signatures : list
+            From `read_signature`. They are scored beside the panel, as the study's own are.
 
         Returns
         -------
@@ -181,7 +187,9 @@ class Study(Results):
         dataset = as_new_samples(self.source, dataset)
         choices = Choices(rescale, drop_absent, same_sites)
         prediction = predict(self.predictor, dataset, choices, None)
-        return validate(self.predictor, dataset, prediction, checked("by", by, tuple[str, ...]))
+        by = checked("by", by, tuple[str, ...])
+        signatures = checked("signatures", signatures, tuple[Signature, ...])
+        return validate(self.predictor, dataset, prediction, tuple(by), signatures)
 
     def with_validation(self, validation: Validation) -> "Study":
         """Add this validation to the study, in place of any earlier one of the same cohort.

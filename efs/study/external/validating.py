@@ -1,7 +1,7 @@
 """Scoring a prediction against the new cohort's outcomes."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 
@@ -17,6 +17,7 @@ from efs.data.facts.losses import refuse_uneven_loss
 from efs.data.facts.subjects import subject_numbers
 from efs.data.options import ReadOptions
 from efs.data.participants import participants_of
+from efs.data.signatures import Signature
 from efs.errors import Finding, InputError
 from efs.outcomes import Survival
 from efs.study.external.alignment import LONE, NO_CHANGE, Alignment
@@ -26,6 +27,7 @@ from efs.study.external.prediction import Prediction
 from efs.study.external.predictor import Predictor
 from efs.study.external.ranges import OFF_SCALE
 from efs.study.external.rescaling import other_scale_advice
+from efs.study.external.signatures import signatures_in_cohort
 from efs.study.external.subjects import subjects_of
 from efs.study.external.truth import Truth, truth_for
 from efs.study.scoring.evaluation import FEW_SUBJECTS
@@ -38,7 +40,11 @@ MOST_OFF_SCALE = 0.25  # share of the samples; the rest would be no fair sample 
 
 
 def validate(
-    predictor: Predictor, dataset: Dataset, prediction: Prediction, by: tuple[str, ...] = ()
+    predictor: Predictor,
+    dataset: Dataset,
+    prediction: Prediction,
+    by: tuple[str, ...] = (),
+    signatures: Sequence[Signature] = (),
 ) -> Validation:
     predictor.require_samples("A validation")
     new = prediction.alignment
@@ -102,6 +108,7 @@ def validate(
         equation=_equation(new),
         groups=groups_of(scored, np.arange(len(rows)), by),
         subset=prediction.subset.in_words,
+        signatures=signatures_in_cohort(predictor, dataset, prediction, rows, design, signatures),
         participants=participants_of(
             design,
             _notes(predictor, dataset).take(rows),

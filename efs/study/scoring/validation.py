@@ -17,6 +17,8 @@ from efs.study.scoring.evaluation import Evaluation, evaluate
 from efs.study.scoring.forecasts import Forecasts, forecasts_of, of_cohort
 from efs.study.scoring.held_out import HeldOut
 from efs.study.scoring.risk import Risk
+from efs.study.scoring.signature_words import signature_in_words
+from efs.study.scoring.signatures import SignatureScore
 from efs.study.scoring.subgroups import Groups, Subgroups, subgroup_scores
 from efs.study.scoring.typical_error import typical_error
 from efs.study.scoring.words import (
@@ -92,6 +94,7 @@ class Validation:
     participants: Participants | None = None
     groups: Groups = field(default_factory=dict)
     subset: str = ""  # in words, if only some of the cohort's samples were asked about
+    signatures: tuple[SignatureScore, ...] = ()
 
     def __repr__(self) -> str:
         score = self.design.outcome.in_words(self.estimate)
@@ -149,7 +152,13 @@ class Validation:
             self.diagnosis and diagnosis_in_words(self.diagnosis),
             self._risk_in_words(),
             *(subgroups_in_words(self.design.outcome, each) for each in self.subgroups),
+            self._signatures_in_words(),
         )
+
+    def _signatures_in_words(self) -> str:
+        has_threshold = self.diagnosis and self.diagnosis.threshold is not None
+        panel = "the panel without its threshold" if has_threshold else "the panel"
+        return sentences(*(signature_in_words(s, self.design, panel) for s in self.signatures))
 
     @cached_property
     def subgroups(self) -> tuple[Subgroups, ...]:
@@ -215,6 +224,8 @@ class Validation:
         }
         if gain := self.evaluation.over_covariates:
             summary["baseline"] = to_json(gain)
+        if self.signatures:
+            summary["signatures"] = [each.summary() for each in self.signatures]
         return summary | summary_of(self.forecasts, self.risk, self.subgroups, self.held_out)
 
     def is_like(self, other: "Validation") -> bool:

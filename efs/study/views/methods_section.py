@@ -20,6 +20,7 @@ from efs.study.fitting.procedure import TOGETHER, shortlist
 from efs.study.markers.pathways import SIZES
 from efs.study.results import MethodsSection, Results
 from efs.study.scoring.held_out import DRAWS, SIZE_PENALTY, having
+from efs.study.scoring.signature_words import signature_methods
 from efs.study.settings import Settings
 from efs.wording import counted, joined, listed, quoted, sentences
 
@@ -72,6 +73,7 @@ def methods_section_with(study: Results, tables: str, size: str, estimate: str) 
         (_selection(study), _covariates(study), size, _tables(study), _constraints(study)),
         (_validation(study), _unscored(study), estimate, _explanations(study), _secondary(study)),
         (_markers(study), study.pathways and _PATHWAYS, _rivals(study)),
+        (signature_methods(study.signatures),),
     ]
     texts = (sentences(*parts) for parts in paragraphs)
     return MethodsSection(_splits(study), "\n\n".join(filter(None, texts)))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, get_args
 
 from efs.data.participants import describable
+from efs.data.signatures import Signature
 from efs.methods.registry import available
 from efs.methods.task import NetworkSettings
 from efs.outcomes.classes import Classes
@@ -15,6 +16,7 @@ from efs.study.scoring.suspects import can_be_tried
 from efs.study.settings import Model, Settings, Splits
 from efs.study.study import Study
 from efs.study.views.findings import UNFINISHED
+from efs.typecheck import to_json
 from efs.ui.shell.presets import preset
 from efs.ui.shell.workspace import Workspace
 from efs.wording import listed
@@ -36,6 +38,7 @@ class TableChoices:
     candidates: list[str] = field(default_factory=list)
     by: list[str] = field(default_factory=list)  # the columns whose subgroups are scored
     consequences: list[str] = field(default_factory=list)
+    signatures: list[dict[str, Any]] = field(default_factory=list)  # as JSON, so as to be kept
     learning_curve: bool = False
     describe: list[str] = field(default_factory=list)  # facts for Table 1
     by_eye: int | None = None  # the size that was picked off a curve
@@ -91,6 +94,7 @@ def wanted_settings(workspace: Workspace) -> Settings:
         candidates=tuple(table.candidates),
         by=tuple(name for name in table.by if name in workspace.dataset.facts),
         consequences=tuple(n for n in table.consequences if can_be_tried(workspace.dataset, n)),
+        signatures=tuple(Signature(**each) for each in table.signatures),
         learning_curve=table.learning_curve,
         describe=tuple(h for h in table.describe if h in describable(workspace.dataset.facts)),
         by_eye=bool(table.size) and table.size == table.by_eye,
@@ -181,6 +185,7 @@ def choose_as_in(workspace: Workspace, study: Study) -> None:
     table.by = [*had.by]
     table.consequences = [*had.consequences]
     table.describe = [*had.describe]
+    table.signatures = [*map(to_json, had.signatures)]
     table.learning_curve = had.learning_curve
     table.by_eye = had.size if had.by_eye else None
     table.test = {k: v for k, v in had.test.items() if v}
