@@ -2,9 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+import pandas as pd
+
 from efs.data.dataset import Dataset
 from efs.data.facts.arranging import AS_TEXT, named_in_errors
 from efs.data.finder import Finder, Matches
+from efs.data.preparation.recipe import Recipe
 from efs.data.reading.files import File, file_name
 from efs.data.reading.formats import read_grids, read_matrix
 from efs.data.vocabulary import FEATURE_ID, SYMBOL
@@ -16,7 +20,7 @@ LARGEST_BLOCK = 5000  # cells of a list that is wrapped over several lines
 
 
 def features_named(dataset: Dataset, names: Sequence[str], verb: str) -> tuple[str, ...]:
-    """Find the features to pin or exclude. A pin is of one feature, and not of a gene's probes."""
+    """Find the features to pin or exclude. A pinned gene is its most variable feature."""
     others = sorted({*names} - {*dataset.features})
     matches = Finder(dataset).match(others)
     if matches.absent:
@@ -24,11 +28,27 @@ def features_named(dataset: Dataset, names: Sequence[str], verb: str) -> tuple[s
     if matches.ambiguous:
         raise InputError(matches.problems)
     for name, columns in matches.found.items():
-        if verb == "pin" and len(columns) > 1:
+        if verb == "pin" and len({dataset.recipe_of(column).span for column in columns}) > 1:
             choices = listed([dataset.features[column] for column in columns], 20, "or")
             raise InputError(f"Several features measure {quoted(name)}. Pin {choices}.")
-    found = {name: [dataset.features[i] for i in at] for name, at in matches.found.items()}
+    found = {
+        name: [
+            dataset.features[i] for i in ([_most_variable(dataset, at)] if verb == "pin" else at)
+        ]
+        for name, at in matches.found.items()
+    }
     return tuple(dict.fromkeys(each for name in names for each in found.get(name.strip(), [name])))
+
+
+def spread_of(values: np.ndarray, recipe: Recipe) -> np.ndarray:
+    """Measure how much each column varies. Of a gene's probes, the most variable is taken."""
+    values = values if recipe.kind == "none" else np.log1p(np.maximum(values, 0))
+    frame = pd.DataFrame(values, copy=False)
+    return (frame.var() * frame.count()).fillna(-1).to_numpy()
+
+
+def _most_variable(dataset: Dataset, columns: list[int]) -> int:
+    return columns[spread_of(dataset.values[:, columns], dataset.recipe_of(columns[0])).argmax()]
 
 
 def columns_named(dataset: Dataset, names: Iterable[str]) -> list[int]:

@@ -81,7 +81,7 @@ def locate(signature: Signature, dataset: Dataset, spread: dict[int, float]) -> 
     matches = Finder(dataset).match(weighted)
     usable = {name: [i for i in at if i in spread] for name, at in matches.found.items()}
     in_table = {
-        recipe.span: sum(recipe.holds(np.array(at)).any() for at in usable.values() if at)
+        recipe.span: sum(bool(recipe.holds(np.array(at)).any()) for at in usable.values() if at)
         for recipe in dataset.recipes
     }
 
@@ -156,7 +156,7 @@ def _table(grid: Grid, finder: Finder) -> _Table:
         return _Table()
     found = [len(finder.match(column).found) for column in zip(*rows, strict=True)]
     order = sorted(
-        np.flatnonzero(found), key=lambda at: (headings[at] not in SYMBOL, -found[at])
+        np.flatnonzero(found).tolist(), key=lambda at: (headings[at] not in SYMBOL, -found[at])
     ) or [0]
     named = {
         number: next((row[at] for at in (*order, 0) if row[at].lower() not in BLANKS), "")

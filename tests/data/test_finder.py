@@ -83,7 +83,11 @@ def test_aliases_apply_only_within_the_species():
 def test_a_pin_is_one_feature_by_any_name():
     assert features_named(PROBES, ["p7", "grb7"], "pin") == ("p7", "210761_s_at")
     assert features_named(PROBES, ["TP53"], "exclude") == ("p5", "p6")
-    for name, way_out in {"TP53": "'p5' or 'p6'", "ER": "'EREG' or 'ESR1'", "no": "'no'"}.items():
+    values = np.array([[5.0, 1], [5, 2], [5.1, 3]])
+    notes = pd.DataFrame({"symbol": ["TP53"] * 2})
+    two = Dataset(values, ["a", "b", "c"], ["p5", "p6"], feature_annotations=notes)
+    assert features_named(two, ["TP53"], "pin") == ("p6",)
+    for name, way_out in {"ER": "'EREG' or 'ESR1'", "no": "'no'"}.items():
         with pytest.raises(InputError, match=way_out):
             features_named(PROBES, [name], "pin")
 

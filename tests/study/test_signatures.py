@@ -114,6 +114,18 @@ def test_a_list_stands_beside_the_covariates_as_the_panel_does():
         assert "both with the covariates" in signature_in_words(true, each.design)
 
 
+def test_a_class_that_a_cohort_lacks_is_no_handicap_to_the_panel():
+    frames = [table(seed, "value") for seed in (0, 1)]
+    for frame in frames:
+        frame["class"] = pd.qcut(frame.pop("level"), 3, labels=["a", "b", "c"]).astype(str)
+    study = run_study(read(frames[0]), QUICK, pinned=NAMES[:4], size=4)
+    validation = study.validate(read(frames[1][frames[1]["class"] != "a"]), signatures=[TRUE])
+    (score,) = validation.signatures
+    assert score.panel.estimate > validation.estimate
+    assert score.p_value > 0.05
+    assert "the panel among this cohort's classes" in validation.sentence
+
+
 def test_the_command_scores_a_list_and_makes_it_the_panel(tmp_path, capsys):
     data, names, settings = (tmp_path / name for name in ("a.csv", "old.txt", "settings.json"))
     table(0).to_csv(data)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from efs.biology.genes import genes_of, orthologues
+from efs.data.candidates import spread_of
 from efs.data.dataset import Dataset
 from efs.data.facts.assays import stem
 from efs.data.options import NeedsChoice
@@ -87,7 +88,7 @@ def _in_one_table(
         return places, ways
     ours, theirs = (_index(map(_spelling, names)) for names in (source.features, dataset.features))
     by_symbol = _index(map(_spelling, dataset.symbols))
-    spread = _spread(dataset)
+    spread = spread_of(dataset.values, dataset.recipe)
     species = source.table_species[0]
     unsettled = places < 0
     if species != dataset.species and "none" not in (species, dataset.species):
@@ -117,7 +118,7 @@ def _by_gene(source: Source, dataset: Dataset, places: np.ndarray, ways: list[Wa
     theirs = _index(dataset.genes if any(genes) else ())
     # A name in the study's own table means that feature, whatever else it is an alias of.
     taken = {*places[np.isin(ways, ("id", "spelling"))]}
-    spread = _spread(dataset)
+    spread = spread_of(dataset.values, dataset.recipe)
     for i in np.flatnonzero(places < 0):
         if probes := [at for at in theirs[genes[i]] if source.symbols[i] or at not in taken]:
             places[i] = max(probes, key=spread.__getitem__)
@@ -134,7 +135,7 @@ def _by_orthologue(
     species = source.table_species[0]
     genes = genes_of(source.features, source.symbols, species)
     theirs = _index(map(str.upper, dataset.genes))
-    spread = _spread(dataset)
+    spread = spread_of(dataset.values, dataset.recipe)
     is_listed = np.zeros(len(places), bool)
     for i in np.flatnonzero(places < 0):
         known = [each.upper() for each in orthologues(genes[i], species, dataset.species)]
@@ -201,11 +202,3 @@ def _index(keys: Iterable[str]) -> defaultdict[str, list[int]]:
         if key:
             found[key].append(place)
     return found
-
-
-def _spread(dataset: Dataset) -> np.ndarray:
-    """Of several probes for a gene, the most variable is taken."""
-    values = dataset.values
-    values = values if dataset.recipe.kind == "none" else np.log1p(np.maximum(values, 0))
-    frame = pd.DataFrame(values, copy=False)
-    return (frame.var() * frame.count()).fillna(-1).to_numpy()

@@ -11,6 +11,8 @@ from efs.data.dataset import Dataset
 from efs.data.design import Design
 from efs.data.signatures import Signature
 from efs.methods.folds import Split, stratified_folds
+from efs.outcomes import Classes
+from efs.runtime.parallel import one_blas_thread
 from efs.study.external.prediction import Prediction
 from efs.study.external.predictor import Predictor
 from efs.study.external.subjects import differences_for
@@ -31,7 +33,7 @@ def signatures_in_cohort(
     """Score the study's signatures and any `more` on these rows, which have this design.
 
     A study keeps no values but its panel's, so what a list needs fitted is fitted in folds of the
-    cohort. The panel's calls are without any threshold, as a signature's are.
+    cohort. Like a list's calls, the panel's have no threshold, and only the cohort's classes.
     """
     names = {each.name for each in more}
     signatures = [*(s for s in predictor.settings.signatures if s.name not in names), *more]
@@ -46,11 +48,14 @@ def signatures_in_cohort(
     columns = np.arange(len(dataset.features))
     cohort = Cohort(dataset.values, rows, columns, dataset.recipes, own, differences)
     outputs = prediction.outputs[rows]
+    if isinstance(design.outcome, Classes):
+        outputs = outputs * design.outcome.members.any(axis=0)
     settings = predictor.settings
     held = HeldOut.of_cohort(design, outputs, answers(outputs)[None], settings.seed)
     positive = predictor.diagnosis.positive if predictor.diagnosis else None
     scorer = SignatureScorer(dataset, cohort, _folds(own, settings.seed), held, settings, positive)
-    return scorer.scores(signatures)
+    with one_blas_thread():
+        return scorer.scores(signatures)
 
 
 def _runs_backwards(predictor: Predictor, dataset: Dataset, prediction: Prediction) -> bool:

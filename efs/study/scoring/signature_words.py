@@ -66,7 +66,7 @@ def _backwards(score: SignatureScore, design: Design) -> str:
     """Give the direction of fixed weights wherever it may be why they fail."""
     if not score.own or not score.is_fixed:
         return ""
-    if score.own.beats_chance and not design.covariates:
+    if score.own.estimate > score.own.chance and not design.covariates:
         return ""
     meaning = "a higher risk" if design.outcome.kind == "survival" else "a higher value"
     return (

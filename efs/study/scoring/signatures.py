@@ -120,7 +120,7 @@ class SignatureScorer:
         predicted = self._predicted(cohort, found, is_fixed, lists, progress)
         own = self._on_the_tests(predicted[:1])
         performance = Performance.of(evaluate(own))
-        has_tables = self.dataset.has_table[np.ix_(cohort.rows, tables)].all(axis=1)
+        has_tables = np.all(self.dataset.has_table[cohort.rows][:, tables], axis=1)
         return replace(
             score,
             own=performance,

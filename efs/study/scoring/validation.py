@@ -158,6 +158,8 @@ class Validation:
     def _signatures_in_words(self) -> str:
         has_threshold = self.diagnosis and self.diagnosis.threshold is not None
         panel = "the panel without its threshold" if has_threshold else "the panel"
+        if self.design.outcome.present().n_outputs < self.design.outcome.n_outputs:
+            panel = "the panel among this cohort's classes"
         return sentences(*(signature_in_words(s, self.design, panel) for s in self.signatures))
 
     @cached_property
