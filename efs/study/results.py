@@ -38,10 +38,12 @@ from efs.study.scoring.validation import Validation
 from efs.study.settings import Proportion, Settings
 from efs.study.source import Source
 
+# Read once, since under Wine a look-up from a job's thread sometimes finds no such package.
+_LIBRARIES = {name: version(name) for name in ("numba", "numpy", "scikit-learn", "scipy")}
+
 
 def installed_versions() -> dict[str, str]:
-    libraries = {name: version(name) for name in ("numba", "numpy", "scikit-learn", "scipy")}
-    return {"mlp-efs": __version__, "Python": python_version(), **libraries}
+    return {"mlp-efs": __version__, "Python": python_version(), **_LIBRARIES}
 
 
 @dataclass(frozen=True)
