@@ -12,7 +12,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
-    from efs.data.examples import APP_ROOT
     from efs.ui.shell import instance  # which refuses a bad setting before the server starts
 
     if not args.passed_on and "STREAMLIT_SERVER_PORT" not in os.environ:
@@ -21,6 +20,9 @@ def main(args: argparse.Namespace) -> None:
             return
         if (port := instance.free_port()) != instance.USUAL_PORT:
             args.passed_on = [f"--server.port={port}"]
+
+    from efs.data.examples import APP_ROOT  # only now, so that a second start is quick
+
     sys.argv = ["streamlit", "run", str(APP_ROOT / "app.py"), *args.passed_on]
     runpy.run_module("streamlit", run_name="__main__")
 

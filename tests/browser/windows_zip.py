@@ -39,7 +39,7 @@ def double_click(app):
     for _ in range(PATIENCE):
         time.sleep(1)
         if OPENED.exists():
-            return process, OPENED.read_text().strip()
+            return process, OPENED.read_text().strip().removesuffix("/")
         assert process.poll() in (None, 0), "the start failed"
     raise TimeoutError("no browser was opened")
 
