@@ -5,6 +5,7 @@ import os
 import runpy
 import sys
 import webbrowser
+from importlib import import_module
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,7 +13,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> None:
-    from efs.ui.shell import instance  # which refuses a bad setting before the server starts
+    # This also refuses a bad setting before the server starts.
+    instance = import_module("efs.ui.shell.instance")
 
     if not args.passed_on and "STREAMLIT_SERVER_PORT" not in os.environ:
         if not instance.claim():
