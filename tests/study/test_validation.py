@@ -134,7 +134,7 @@ def test_a_validation_joins_the_study_and_its_report(kind):
     content = study_bytes(study.with_validation(study.validate(new)).with_validation(found))
     [again] = load_study(io.BytesIO(content)).validations
     assert again.summary() == found.summary() and found.summary()["baseline"]["gain"] > 0
-    assert "rescaled to the study" in members_of(content)["report.html"].decode()
+    assert "was rescaled to its training mean" in members_of(content)["report.html"].decode()
 
 
 def test_efs_validate_takes_a_sample_sheet(study, tmp_path, monkeypatch, capsys):

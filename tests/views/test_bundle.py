@@ -31,7 +31,10 @@ from tests.views.studies import (
 
 def assert_same(a, b):
     if is_dataclass(a):
-        a, b = ({field.name: getattr(x, field.name) for field in fields(x)} for x in (a, b))
+        a, b = (
+            {field.name: getattr(x, field.name) for field in fields(x) if field.compare}
+            for x in (a, b)
+        )
     if isinstance(a, dict):
         assert a.keys() == b.keys()
         a, b = list(a.values()), [b[key] for key in a]

@@ -34,7 +34,8 @@ class Block:
     recipe: Recipe
     depth: Depth | None
     steps: tuple[Step, ...]
-    record: Record = field(default_factory=Record)  # a saved study has only the methods from it
+    # A saved study has only the methods that were written from it.
+    record: Record = field(default_factory=Record, compare=False)
 
     def take(self, positions: np.ndarray) -> "Block":
         return replace(self, steps=tuple(step.take(positions) for step in self.steps))

@@ -82,6 +82,10 @@ class Predictor:
             for name, block in design.covariates.blocks().items():
                 covariates[name] = Covariate.of(design.covariates.levels[name], block)
         ranges, mixes = expectations(panel.model, panel.training_values, design)
+        if study.versions.get("mlp-efs", "").startswith(("1.", "2.")):
+            # Those releases put "<LOD" at the exact lowest value, and their answers must stay.
+            values = panel.training_values
+            ranges = replace(ranges, least=np.nanmin(values, 0), most=np.nanmax(values, 0))
         return cls(
             source=study.source,
             settings=study.settings,
