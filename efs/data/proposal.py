@@ -1,5 +1,6 @@
 """Which preparation suits the values, and why."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -22,21 +23,25 @@ from efs.wording import listed
 MANY_NEGATIVE = 0.25  # share of a feature's values
 
 
-def as_proposed(dataset: Dataset, asks: bool = True) -> Dataset:
-    """With the preparation that its options choose, and for the rest the one proposed."""
+def as_proposed(dataset: Dataset, asks: bool = True, markers: Sequence[int] = ()) -> Dataset:
+    """Give it the preparation that its options choose, and for the rest the one proposed.
+
+    `markers` are the columns of a panel's markers, which are never proposed as reference genes.
+    """
     if not dataset.tables:
-        return replace(dataset, assays=(_proposed(dataset, asks),))
+        return replace(dataset, assays=(_proposed(dataset, asks, markers),))
     assays = []
     for number, (name, span) in enumerate(dataset.tables.items()):
         with about_table(name, not number, dataset.options):
             if not dataset.has_table[:, number].any():
                 raise InputError("No sample with an outcome has a value. Leave this table out.")
-            proposed = _proposed(dataset.only_table(number), asks)
+            own = [column - span[0] for column in markers if column in range(*span)]
+            proposed = _proposed(dataset.only_table(number), asks, own)
         assays.append(proposed.placed(name, span))
     return replace(dataset, assays=tuple(assays))
 
 
-def _proposed(dataset: Dataset, asks: bool) -> Assay:
+def _proposed(dataset: Dataset, asks: bool, markers: Sequence[int]) -> Assay:
     options = dataset.options
     assay = dataset.assays[0]
     stated = assay.stated
@@ -53,7 +58,7 @@ def _proposed(dataset: Dataset, asks: bool) -> Assay:
     if ct and kind != "none":
         raise InputError("Cycles of qPCR are on a log scale already. Choose no log.", "prepare")
     is_wanted = ct or options.normalise == "reference"
-    usual = _steady_references(dataset, kind, asks) if is_wanted else ()
+    usual = _steady_references(dataset, kind, asks, markers) if is_wanted else ()
     proposals["normalise"] = _normalisation(
         dataset, sample, kind, stated, usual if ct else (), whole
     )
@@ -111,9 +116,11 @@ def _depth(
     return normalise, usual
 
 
-def _steady_references(dataset: Dataset, kind: PreparationKind, asks: bool) -> tuple[int, ...]:
+def _steady_references(
+    dataset: Dataset, kind: PreparationKind, asks: bool, markers: Sequence[int]
+) -> tuple[int, ...]:
     """Find the usual reference genes, less any that move with the outcome against the others."""
-    usual = usual_references(dataset)
+    usual = tuple(column for column in usual_references(dataset) if column not in markers)
     found = agreement(dataset, usual, logged=kind == "none")
     if found.is_decided:
         return found.steady

@@ -82,3 +82,26 @@ def test_named_genes_are_kept_with_a_warning(tmp_path, named, others):
 def test_mtbp_is_no_reference_gene(tmp_path):
     dataset = read_dataset(plate(tmp_path, ["mGapdh", "TBP", "MTBP"], {}), ct="yes")
     assert references_of(dataset) == ["mGapdh", "TBP"]
+
+
+@pytest.mark.parametrize("several", [False, True])
+def test_a_panels_marker_is_no_reference_gene_of_a_rescaled_or_bridged_cohort(tmp_path, several):
+    table = pd.read_csv(plate(tmp_path, THREE, {"PGK1": -3}), index_col="sample")
+    rng = np.random.default_rng(1)
+
+    def read(table, name):
+        table.to_csv(path := tmp_path / f"{name}.csv")
+        if not several:
+            return read_dataset(path, ct="yes")
+        other = pd.DataFrame(rng.normal(size=(len(table), 3)), table.index, ["a", "b", "c"])
+        other.to_csv(first := tmp_path / f"{name}-protein.csv")
+        return read_dataset({"protein": first, "rna": path}, by_table={"rna": {"ct": "yes"}})
+
+    study = run_study(read(table, "study"), methods=[], repeats=1, size=1)
+    genes = table.columns.drop("class")
+    table[genes] += 3 + rng.normal(0, 0.2, (len(table), len(genes)))
+    cohort = read(table.rename(index=lambda name: f"new{name}"), "cohort")
+    for prediction in (study.predict(cohort, rescale=True), study.bridged(cohort).predict(cohort)):
+        assert [*prediction.table["predicted"]] == [*table["class"]]
+        said = next(text for text in prediction.adjustments if "normalised by" in text)
+        assert "GAPDH" in said and "ACTB" in said and "PGK1" not in said

@@ -96,9 +96,9 @@ def basis_of(predictor: Predictor, dataset: Dataset, places: np.ndarray) -> Basi
             f"{dataset.name} has {len(rows)}. Give more samples.",
             "rescale",
         )
-    basis = _fitted(dataset, rows, [])
-    own = basis.preparation
     columns = places[predictor.model.preparation.columns]
+    basis = _fitted(dataset, rows, columns, [])
+    own = basis.preparation
     if not (has := np.isin(columns, own.columns)).any():
         return basis
     own = own.take(np.searchsorted(own.columns, columns[has]))
@@ -108,13 +108,14 @@ def basis_of(predictor: Predictor, dataset: Dataset, places: np.ndarray) -> Basi
     wild = _wild(np.where(own.is_filled(values), np.nan, values), farthest[has])
     if not len(wild):
         return basis
-    return _fitted(dataset, np.delete(rows, wild), [dataset.samples[row] for row in rows[wild]])
+    names = [dataset.samples[row] for row in rows[wild]]
+    return _fitted(dataset, np.delete(rows, wild), columns, names)
 
 
-def _fitted(dataset: Dataset, rows: np.ndarray, wild: list[str]) -> Basis:
+def _fitted(dataset: Dataset, rows: np.ndarray, markers: np.ndarray, wild: list[str]) -> Basis:
     part = dataset.take(rows)
     if part.layout:  # its proposal may have looked at the outcome
-        part = as_proposed(replace(part, outcome=None))
+        part = as_proposed(replace(part, outcome=None), markers=markers.tolist())
     everything = np.arange(len(rows)), np.arange(len(part.features))
     return Basis(part, rows, fit_preparation(part.values, *everything, part.recipes), wild)
 
