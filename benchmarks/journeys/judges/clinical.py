@@ -63,7 +63,7 @@ SENTENCES: dict[str, Judge] = {
     "The risk by #… is the sum over successive periods …": lambda seen: seen.summary["risk"][
         "horizon"
     ],
-    # The tests work the risk out from these numbers.
+    # The judge of the equation works the risk out from these numbers.
     "The event's hazard is a = …": lambda seen: seen.lab.choices.outcome == "competing",
     "In turn, A is …": lambda seen: seen.lab.choices.outcome == "competing",
 }

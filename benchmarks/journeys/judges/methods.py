@@ -162,6 +162,11 @@ def _is(*assays: str) -> Judge:
     return lambda seen: seen.cohort.assay in assays
 
 
+def _true_pair(seen: Outputs) -> Such:
+    names = {name.split(":")[-1] for name in seen.lab.markers}
+    return Such(lambda text: len(names & {*text.split()}) >= 2)
+
+
 SENTENCES: dict[str, Judge] = {
     "For each sample, study.zip holds its name, …": lambda seen: True,
     "The zip also holds Table 1, …": lambda seen: True,
@@ -207,11 +212,9 @@ SENTENCES: dict[str, Judge] = {
     "In the final fit, features were ranked without interactions, because # independent samples "
     "are too few to try pairs among # features.": _too_few,
     "Pairs were not tried: # independent samples are too few for # features.": _too_few,
-    "The panel uses the {ratio|product} of *, which tells more than either feature alone.": (
-        lambda seen: Such(
-            lambda text: sum(name.split(":")[-1] in text for name in seen.lab.markers) >= 2
-        )
-    ),
+    "The panel uses the {ratio|product} of *, which {tells|each tell} more than either feature "
+    "alone.": _true_pair,
+    "The {ratio|product} of *.": _true_pair,
     "The panel's size was set at # features.": lambda seen: seen.settings["size"],
     "The panel had the # features that were usable.": lambda seen: len(seen.ranking),
     "{Tested|… was estimated} by stratified #-fold cross-validation, run # times…": _folds,

@@ -109,7 +109,7 @@ def _log2_hazard_ratio(known: pd.DataFrame) -> float:
 def _printed(seen: Outputs, ledger: Ledger) -> None:
     printed = seen.grid("Marker").rename(lambda label: ":".join(label.split(" · ")[::-1]))
     printed = printed.rename(columns=lambda h: "Correlation" if h.endswith("correlation") else h)
-    printed = printed.rename(columns={"Adjusted hazard ratio": "Hazard ratio"})
+    printed = printed.rename(columns=lambda h: "Hazard ratio" if "azard ratio per SD" in h else h)
     table = seen.markers.head(PRINTED)
     table = table.assign(chosen_by_folds=100 * table["chosen_by_folds"].mask(table["pinned"]))
     name = "the report's panel is that of panel.csv"
@@ -152,8 +152,19 @@ def judge_equation(table: pd.DataFrame, cohort: Cohort, seen: Outputs, ledger: L
     else:
         ledger.close(name, scores["weight"], table["predicted"], 5e-3)
     if "risk" in table:
-        found = re.search(r"is 1 − exp\(−(\S+) × exp\((\S+) × score", " ".join(seen.report))
-        hazard, slope = map(number_of, found.groups())
-        ledger.close(
-            name, 1 - np.exp(-hazard * np.exp(slope * scores["weight"])), table["risk"], 5e-3
-        )
+        ledger.close(name, _printed_risk(seen, scores["weight"]), table["risk"], 5e-3)
+
+
+def _printed_risk(seen: Outputs, scores: pd.Series) -> pd.Series:
+    words = " ".join(seen.report)
+    slopes = re.findall(r"× exp\((\S+) × score", words)
+    ratios = [np.exp(number_of(slope) * scores) for slope in slopes]
+    if seen.lab.choices.outcome != "competing":
+        return 1 - np.exp(-number_of(re.search(r"is 1 − exp\(−(\S+) ×", words)[1]) * ratios[0])
+    periods = re.search(r"In turn, A is (.+?), and B is (.+?)\.(?: |$)", words).groups()
+    risk, free = 0, 1
+    for own, other in zip(*(each.split(", ") for each in periods), strict=True):
+        a, b = number_of(own) * ratios[0], number_of(other) * ratios[1]
+        risk += free * (a / (a + b)).fillna(0) * (1 - np.exp(-a - b))
+        free *= np.exp(-a - b)
+    return risk

@@ -155,6 +155,7 @@ def _held_out(seen: Outputs, ledger: Ledger) -> None:
     else:
         ledger.close(name, table["time"], facts["time"])
         ledger.close(name, table["event"], facts["status"] == "event")
+        ledger.close(name, table.get("competing", 0 * table["event"]), facts["status"] == "other")
 
     name = "samples that belong together share their folds"
     folds = table.groupby("sample")["fold"].agg(tuple)
@@ -213,17 +214,22 @@ def _of_a_test(seen: Outputs) -> dict[str, float]:
 
 
 def _of_a_risk(seen: Outputs) -> dict[str, float]:
-    """Each sample whose fate is known stands in for those censored earlier (Graf, 1999)."""
+    """Each sample whose fate is known stands in for those censored earlier (Graf, 1999).
+
+    A competing event is a known fate.
+    """
     table = seen.predictions
+    table = table.assign(ended=table["event"] + table.get("competing", 0))
     horizon = seen.summary["risk"]["horizon"]
-    time, event = table.drop_duplicates("sample")[["time", "event"]].to_numpy(float).T
-    lost = np.unique(time[event == 0])[:, None]
-    censored = ((time == lost) & (event == 0)).sum(axis=1)
+    time, ended = table.drop_duplicates("sample")[["time", "ended"]].to_numpy(float).T
+    lost = np.unique(time[ended == 0])[:, None]
+    censored = ((time == lost) & (ended == 0)).sum(axis=1)
     staying = 1 - censored / (censored + (time > lost).sum(axis=1))
     until = table["time"].clip(upper=horizon).to_numpy()
     followed = np.where(lost <= until, staying[:, None], 1).prod(axis=0)
     happened = (table["event"] > 0) & (table["time"] <= horizon)
-    weights = (table["weight"] / followed).where(happened | (table["time"] > horizon), 0)
+    is_known = (table["ended"] > 0) | (table["time"] > horizon)
+    weights = (table["weight"] / followed).where(is_known, 0)
     return {
         "auc_at_horizon": auc(happened, table["risk"], table["block"], weights),
         "brier": np.average((table["risk"] - happened) ** 2, weights=weights),

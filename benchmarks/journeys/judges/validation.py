@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.journeys.claims import Ledger
-from benchmarks.journeys.judges import verdict
+from benchmarks.journeys.judges import clinical, verdict
 from benchmarks.journeys.judges.calls import with_truth
 from benchmarks.journeys.judges.report import judge_sentence
 from benchmarks.journeys.judges.scores import auc, least_error, score, standard_error
@@ -63,14 +63,16 @@ def _json(seen: Validated, ledger: Ledger) -> None:
     # A marker that this cohort hardly ever shows cannot be rescaled, and counts as absent too.
     absent += [name for name in found["absent"] if name in seen.given.scarce]
     ledger.equal("a validation names the absent markers", {*found["absent"]}, {*absent})
-    # Sites weigh by their precision there, and by their size here.
-    tolerance = 0.04 if "site" in both else 1e-3
     name = "a validation scores the answers that predict gives"
-    ledger.close(name, found["estimate"], score(seen.lab.choices.kind, both, "site"), tolerance)
+    if "class" in both:
+        true = np.average(both["predicted"] == both["class"], weights=_weights(both))
+    else:
+        true = score(seen.lab.choices.kind, both, "site")
+    ledger.close(name, found["estimate"], true)
     if seen.test:
         is_case = both["class"] == seen.test["positive"]
         chances = both[seen.test["positive"]]
-        ledger.close(name, found["auc"], auc(is_case, chances, both.get("site")), tolerance)
+        ledger.close(name, found["auc"], auc(is_case, chances, both.get("site"), _weights(both)))
         name = "a validation's Brier score is that of the probabilities that predict gives"
         ledger.close(name, found["calibration"]["brier"], ((chances - is_case) ** 2).mean())
     if follow_up := found.get("median_follow_up"):
@@ -80,6 +82,14 @@ def _json(seen: Validated, ledger: Ledger) -> None:
         true = (both["onset"] <= found["risk"]["horizon"]).mean()
         name = "a validation's share with the event is the true one"
         ledger.close(name, found["calibration"]["prevalence"], true, 0.1)
+
+
+def _weights(answers: pd.DataFrame) -> pd.Series:
+    """Classes count alike within a site, and sites by their precision."""
+    site = answers.get("site", pd.Series("", answers.index))
+    alike = 1 / answers.groupby([site, "class"])["class"].transform("size")
+    classes = answers["class"].groupby(site).transform("nunique")
+    return alike * (classes > 1) * classes / (alike**2).groupby(site).transform("sum")
 
 
 def _interval(seen: Validated, ledger: Ledger) -> None:
@@ -136,6 +146,8 @@ def _headline(seen: Validated) -> tuple[Any, ...]:
     size = len(seen.study.panel)
     used = size - len(seen.summary["absent"])
     panel = "the panel" if used == size else f"a refit to {used} of the panel's {size} markers"
+    if seen.lab.choices.design == "covariates":
+        panel += " with the covariates"
 
     def is_fair(rest: str) -> bool:
         low, high = seen.summary["interval"]
@@ -160,14 +172,19 @@ def _auc(seen: Validated) -> tuple[Such, ...]:
     return _within_ends(seen.summary["auc"], 0.0051)
 
 
+def _covariates_auc(seen: Validated) -> tuple[Any, ...]:
+    """The lab's one covariate ranks the samples as any model of it does, one way or the other."""
+    if not seen.test:
+        return tuple(seen.summary["risk"]["covariates_auc"])
+    area = auc(seen.answers["class"] == seen.test["positive"], seen.answers["bmi"])
+    return _within_ends(area if seen.study.positive == "case" else 1 - area, 0.0051)
+
+
 def _recall(seen: Validated, of_cases: bool) -> tuple[Such, ...]:
-    """Each site counts by its size, so that the sensitivity and the specificity give the score."""
     answers = seen.answers
-    site = answers.get("site", pd.Series("", answers.index))
-    own = answers[(answers["class"] == seen.test["positive"]) == of_cases]
-    recalls = (own["predicted"] == own["class"]).groupby(site).mean()
-    true = np.average(recalls, weights=site.value_counts()[recalls.index])
-    return _within_ends(100 * true, 0.51 if len(recalls) == 1 else 8)
+    counts = (answers["class"] == seen.test["positive"]) == of_cases
+    true = np.average(answers["predicted"] == answers["class"], weights=counts * _weights(answers))
+    return _within_ends(100 * true, 0.51)
 
 
 SENTENCES: dict[str, Judge] = {
@@ -185,15 +202,17 @@ SENTENCES: dict[str, Judge] = {
         seen.study.summary["risk"]["horizon"],
         *seen.summary["risk"]["auc"],
     ),
-    "AUC: # (# to #)": _auc,
+    "AUC{, panel with covariates|}: # (# to #)": _auc,
+    "AUC…, covariates alone: # (# to #)": _covariates_auc,
+    "The covariates alone have an AUC of # (# to #).": _covariates_auc,
     "Sensitivity: #% (# to #)": lambda seen: _recall(seen, True),
     "Specificity: #% (# to #)": lambda seen: _recall(seen, False),
     # These are made from a validation's JSON as they are from a study's.
     **{
         template: judge
-        for template, judge in verdict.SENTENCES.items()
+        for template, judge in (clinical.SENTENCES | verdict.SENTENCES).items()
         if template.startswith(
-            ("Beside them", "By @", "AUC for the event", "Brier score", "Calibration")
+            ("Beside them", "By @", "AUC for the event", "Brier", "Calibration", "The median")
         )
     },
 }
