@@ -144,6 +144,17 @@ def test_proportional_hazards_and_the_median_follow_up_are_those_of_r():
     assert median_follow_up(outcome) == 33  # survfit(Surv(time, !event) ~ 1)
 
 
+def test_the_median_follow_up_counts_a_site_that_cannot_be_scored():
+    table = clinic(0, 150, "survival").assign(site=np.resize(["Leeds", "York", "Hull"], 150))
+    table.loc[table["site"] == "Hull", ["years", "event"]] = 20, 0
+    study = run_study(read_dataset(table, site="site", **OUTCOMES["survival"]), QUICK, methods=[])
+    assert len(study.held_out.scored) == 100
+    times, followed = kaplan_meier_estimator(table["event"] == 0, table["years"])
+    true = times[followed <= 0.5][0]
+    assert study.summary()["median_follow_up"] == true
+    assert f"was {true:.0f} years" in risk_groups_table(study).caption
+
+
 def test_two_classes_have_the_covariates_alone_beside_each_figure():
     study, new = studied("classes")
     assert_covariates_beside_each_curve(study)

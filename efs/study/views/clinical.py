@@ -44,7 +44,9 @@ def risk_groups_table(found: Results | Validation) -> Table | None:
                 row[heading] = percent(risk) if risk else "not followed so long"
             rows.append(row)
     cells = pd.DataFrame(rows).drop(columns=[] if held.of_covariates else "Grouped by")
-    return Table("What happened in each risk group", cells, follow_up_in_words(outcome))
+    everyone = held.design.outcome  # as in Table 1, and not only those who were scored
+    assert isinstance(everyone, Survival)
+    return Table("What happened in each risk group", cells, follow_up_in_words(everyone))
 
 
 def follow_up_in_words(outcome: Survival) -> str:
