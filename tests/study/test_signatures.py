@@ -67,6 +67,8 @@ def test_a_true_list_holds_and_a_list_of_noise_loses(study):
     assert "its own weights on 4 of its 5 markers" in said[0]
     assert said[0].endswith("Absent from these data: 'GONE'.")
     assert "taken to mean 'case'" in said[1]
+    assert "worse than chance" in said[1]
+    assert "does better" not in said[1]
     assert "the panel does better" in said[3]
 
 

@@ -42,6 +42,12 @@ def _result(score: SignatureScore, design: Design, panel: str) -> str:
     if score.missed:
         markers = f"{size:,} of its {size + len(score.missed):,} markers"
     weights = "its own weights" if score.is_fixed else "weights fitted to these data"
+    figure = (
+        f"{subject}, with {weights} on {markers}, gives {outcome.in_words(score.own.estimate)} "
+        f"({interval_in_words(outcome, score.own.interval)})"
+    )
+    if score.is_fixed and score.own.interval[1] < score.own.chance:
+        return f"{figure}, which is worse than chance, so it is no fair rival as it stands."
     result = "no clear difference"
     if score.p_value < SIGNIFICANCE:
         better = "panel" if score.panel.estimate > score.own.estimate else "signature"
@@ -54,9 +60,7 @@ def _result(score: SignatureScore, design: Design, panel: str) -> str:
             "well as the signature"
         )
     return (
-        f"{subject}, with {weights} on {markers}, gives {outcome.in_words(score.own.estimate)} "
-        f"({interval_in_words(outcome, score.own.interval)}) against "
-        f"{outcome.shown(score.panel.estimate)} for {panel}"
+        f"{figure} against {outcome.shown(score.panel.estimate)} for {panel}"
         f"{', both with the covariates' if design.covariates else ''}: {result} "
         f"({p_in_words(score.p_value)}), and {random}."
     )

@@ -138,7 +138,7 @@ class Validation:
 
     @property
     def sentence(self) -> str:
-        return sentences(self.headline, self.details)
+        return sentences(self.headline, self.details, *self.signature_sentences)
 
     @property
     def headline(self) -> str:
@@ -152,15 +152,15 @@ class Validation:
             self.diagnosis and diagnosis_in_words(self.diagnosis),
             self._risk_in_words(),
             *(subgroups_in_words(self.design.outcome, each) for each in self.subgroups),
-            self._signatures_in_words(),
         )
 
-    def _signatures_in_words(self) -> str:
+    @property
+    def signature_sentences(self) -> list[str]:
         has_threshold = self.diagnosis and self.diagnosis.threshold is not None
         panel = "the panel without its threshold" if has_threshold else "the panel"
         if self.design.outcome.present().n_outputs < self.design.outcome.n_outputs:
             panel = "the panel among this cohort's classes"
-        return sentences(*(signature_in_words(s, self.design, panel) for s in self.signatures))
+        return [signature_in_words(each, self.design, panel) for each in self.signatures]
 
     @cached_property
     def subgroups(self) -> tuple[Subgroups, ...]:

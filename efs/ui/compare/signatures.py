@@ -24,10 +24,7 @@ _PASTED = "signature.pasted"
 _NAME = "signature.name"
 _FILE = "signature.file"
 _REFUSAL = "signature.refusal"
-_HOW = (
-    "Names alone, or one marker on each line with its weight, 'up' or 'down'. Up means higher in "
-    "the positive class, at a higher risk, or at a higher value."
-)
+_HOW = "Give names alone, or one marker on each line with its weight, 'up' or 'down'."
 _AS_PANEL = (
     "Pins these markers and no others, so that they can be validated, bridged and put in a "
     "calculator. Their weights are fitted to your samples."
@@ -79,10 +76,19 @@ def _ask(workspace: Workspace, study: Study) -> None:
         st.error(escape(refusal))
     with st.form("signature.form", border=False):
         st.text_area("Paste its markers", key=_PASTED, placeholder="MKI67 up\nESR1 down")
-        st.caption(_HOW)
+        st.caption(escape(f"{_HOW} {_meaning_of_up(study)}"))
         st.text_input("Its name", key=_NAME, placeholder="Pasted list")
         st.form_submit_button("Score it", on_click=pasted)
     st.file_uploader("Or give a file", key=_FILE, on_change=uploaded)
+
+
+def _meaning_of_up(study: Study) -> str:
+    if study.diagnosis:
+        return f"Up means higher in {quoted(study.diagnosis.positive)}."
+    if study.classes:
+        return "With more than two classes, only the names are used."
+    what = "risk" if study.design.outcome.kind == "survival" else "value"
+    return f"Up means higher at a higher {what}."
 
 
 def _offer(workspace: Workspace, study: Study, score: SignatureScore, number: int) -> None:

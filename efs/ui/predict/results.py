@@ -78,6 +78,8 @@ def show_answer(workspace: Workspace, predictor: Predictor, answer: Answer) -> N
         holds = validation.evaluation.signal and not validation.other_scale
         (st.success if holds else st.warning)(f"**{escape(validation.headline)}**")
         st.caption(escape(validation.details))
+        for sentence in validation.signature_sentences:
+            st.markdown(escape(sentence))
     elif prediction:
         holds = predictor.is_proven and prediction.checks.isin([OK, BORDERLINE]).all()
         holds = holds and (prediction.checks == OK).any()
