@@ -142,7 +142,7 @@ def visits(seed, n=40):
 
 
 def test_visits_are_recognised_and_the_change_predicts():
-    assert "several samples by 'visit'" in " ".join(audit(read_dataset(visits(0))).findings)
+    assert "several samples by 'Zeitpunkt'" in " ".join(audit(read_dataset(visits(0))).findings)
     study = reopened(run_study(read_dataset(visits(0), baseline="week 0"), QUICK))
     assert study.evaluation.estimate > 0.9 and len(study.source.samples) == 39
     assert any("'P0-0'" in warning for warning in study.warnings)

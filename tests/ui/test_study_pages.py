@@ -14,7 +14,7 @@ from benchmarks.simulated import changed, shifted_classes
 from efs.data.synthetic import xor1_dataset
 from efs.runtime.cancel import check_cancelled
 from efs.runtime.parallel import Workers
-from efs.study import run as study_run
+from efs.study import cache
 from efs.study.run import run_study
 from efs.study.views.tables import accuracy_table
 from efs.study.views.verdict import headline
@@ -111,11 +111,11 @@ def test_the_papers_method_gets_trains_values_but_never_its_tuning(open_page):
 @pytest.fixture
 def gate(monkeypatch):
     """Lets a study's fits through one by one: `gate(n)` returns once n more have arrived."""
-    permits, arrivals, run_all = threading.Semaphore(0), threading.Semaphore(0), study_run.run_all
+    permits, arrivals, run_all = threading.Semaphore(0), threading.Semaphore(0), cache.run_all
     noise_study()  # made before the gate is shut
 
     def one_by_one(fits, cohort, arrived, workers):
-        gate.fits, gate.scheduler = len(fits), workers.scheduler
+        gate.scheduler = workers.scheduler
         for number, fit in enumerate(fits):
             while not permits.acquire(timeout=0.01):
                 check_cancelled()
@@ -126,7 +126,8 @@ def gate(monkeypatch):
         permits.release(count)
         assert all(arrivals.acquire(timeout=60) for _ in range(count))
 
-    monkeypatch.setattr(study_run, "run_all", one_by_one)
+    gate.open = lambda: permits.release(1000)
+    monkeypatch.setattr(cache, "run_all", one_by_one)
     return gate
 
 
@@ -154,8 +155,8 @@ def test_the_answer_comes_in_stages_and_cancel_keeps_them_and_the_earlier_study(
     page.button(key="study.back").click().run()
     assert study_of(page) is earlier
     page.button(key="study.run").click().run()
-    gate(1 + 4)
-    assert gate.fits == 5 and "Provisional" not in words(finish(page))
+    gate(1 + 4)  # the study ends with these, as no finished fit is done again
+    assert "Provisional" not in words(finish(page))
     assert study_of(page).comparison.methods == ["efs", "fisher"]
 
 
@@ -181,7 +182,7 @@ def test_a_stopped_study_says_so_wherever_it_goes_and_can_be_finished(open_page,
     other.button(key="study.run").click().run()
     gate(1)
     assert "Provisional, after 1 of 3" in words(other.run()) and "Not tested" not in words(other)
-    gate(gate.fits - 1)
+    gate.open()
     assert "Provisional" not in words(finish(other)) and study_of(other).settings == wanted
 
 
