@@ -14,7 +14,7 @@ from efs.ui.data.outcome import show_question
 from efs.ui.data.preparation import show_preparation
 from efs.ui.data.refusals import show_refusal
 from efs.ui.data.roles import show_roles
-from efs.ui.data.sources import show_examples, show_uploads
+from efs.ui.data.sources import show_examples, show_uploads, warn_of_waiting_files
 from efs.ui.data.summary import shape_of, show_charts, show_preview
 from efs.ui.explore.state import prepare
 from efs.ui.keeping.recent import show_recent
@@ -38,6 +38,7 @@ header("data", with_warnings=False)
 show_question(editor)
 with st.container():
     show_progress(JOB)
+    warn_of_waiting_files(workspace)
     show_refusal(workspace)
     show_marking(workspace, of_loaded=False)
 

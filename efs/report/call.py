@@ -28,6 +28,9 @@ def explain_call(prediction: Prediction, study: Results | None, row: int) -> Cal
     if np.isnan(prediction.outputs[row, 0]):
         name = quoted(prediction.table.iloc[row, 0])
         return Call(f"{name} gets {prediction.checks.iloc[row]}.", {}, note)
+    answer = sentences(*predictor.warnings, _answer(prediction, row))
+    if not predictor.is_proven:  # its markers are not named anywhere
+        return Call(answer, {}, note)
     found = contributions(prediction)
     figures = {}
     if study:
@@ -40,10 +43,11 @@ def explain_call(prediction: Prediction, study: Results | None, row: int) -> Cal
     caption = sentences(
         "Each bar is how far the score moves when that marker goes from the study's mean to this "
         "sample's level, which is in brackets.",
-        "The bars add up exactly." if is_a_sum else "The bars add up only roughly.",
+        f"The bars add up {'exactly' if is_a_sum else 'only roughly'} to the distance from a "
+        "sample that is average in everything.",
     )
     figures["parts"] = parts_chart(found, row), caption
-    return Call(_answer(prediction, row), figures, note)
+    return Call(answer, figures, note)
 
 
 def _answer(prediction: Prediction, row: int) -> str:
@@ -54,13 +58,15 @@ def _answer(prediction: Prediction, row: int) -> str:
         of = predictor.diagnosis.positive if predictor.diagnosis else predicted
         chance = _percent(figures[classes.index(of)])
         text = f"is called {quoted(predicted)}; the probability of {quoted(of)} is {chance}"
+        if test := predictor.diagnosis:
+            text += f", and the threshold {_percent(test.threshold_at(predictor.prevalence))}"
     elif not isinstance(outcome, Survival):
         text = f"has a predicted {predictor.source.label_name} of {predicted:.4g}"
     elif predictor.risk:
         text = f"has a risk of {_percent(figures[0])} by {outcome.span(predictor.risk.horizon)}"
     else:
         text = f"has a risk score of {predicted:.2f}"
-    return f"{quoted(name)} {text}. Check: {check}."
+    return f"{quoted(name)} {text}. This answer is marked {quoted(check)}."
 
 
 def _percent(share: float) -> str:

@@ -41,8 +41,8 @@ SIGNATURES = (
     "only approximates a commercial test."
 )
 EXPLANATIONS = (
-    "These go with the outcome, and the panel's score follows them even among samples of one "
-    "outcome. So the whole selection was repeated with each allowed for, on the same folds."
+    "What is shown in grey goes with the outcome, and may be what the panel measures."
+    " So the whole selection was repeated with each allowed for, on the same folds."
 )
 MEASURES = {
     "classes": "Balanced accuracy is the mean, over the classes, of the share of samples "
@@ -269,8 +269,8 @@ def forest_caption(study: Study) -> str:
 def no_panel(study: Study) -> str:
     if study.explained_by:
         return (
-            "No panel is shown, since its features may only be measuring that. Samples that are "
-            "matched for it would settle the question."
+            "No panel is shown, since its features may only be measuring that. To settle it, match "
+            "the samples for it, or measure them again in a random order."
         )
     return (
         "No panel is shown: any list of features from these samples could be noise. More samples "

@@ -37,6 +37,7 @@ from efs.study.scoring.suspects import (
     Suspect,
     Tests,
     can_be_tried,
+    followers_of,
     suspects_of,
     telling_gaps,
 )
@@ -149,14 +150,20 @@ def suspects_in(study: Study, plan: Plan) -> list[Suspect]:
 
 def _with_explanations(study: Study, plan: Plan, progress: Progress, workers: Workers) -> Study:
     """Try what else could explain the panel, which may take its signal away."""
-    found = explanations_of(plan, suspects_in(study, plan), progress, workers)
+    suspects = suspects_in(study, plan)
+    found = explanations_of(plan, suspects, progress, workers)
     study = replace(study, explanations=found)
     if study.explained_by:
         return replace(study, evaluation=replace(study.evaluation, signal=False))
     if not study.evaluation.signal:
         return study
-    gaps = telling_gaps(plan.cohort, study.panel, Tests(study.held_out, plan.settings.paired))
-    return replace(study, warnings=(*study.warnings, *explanation_findings(study, gaps)))
+    tests = Tests(study.held_out, plan.settings.paired)
+    gaps = telling_gaps(plan.cohort, study.panel, tests)
+    survived = {fact for each in found if each.comes_first for fact in each.facts}
+    followers = {
+        s.name: followers_of(s, study.panel, tests) for s in suspects if s.name in survived
+    }
+    return replace(study, warnings=(*study.warnings, *explanation_findings(study, followers, gaps)))
 
 
 def _chance_markers(study: Study, plan: Plan, progress: Progress, workers: Workers) -> float | None:

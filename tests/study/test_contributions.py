@@ -55,3 +55,9 @@ def test_the_command_and_the_page_give_the_same_reasons(linear, tmp_path, capsys
     assert f"that of {printed['percentile'][0]:.0f}% of" in render_call(call)
     bars = call.figures["parts"][0].data[0].x
     assert sorted(bars) == pytest.approx(sorted(printed.filter(like="part: ").iloc[0]), abs=1e-3)
+
+
+def test_the_page_of_a_study_without_a_signal_warns_first_and_names_no_marker():
+    study = run_study(shifted_classes([25, 25], 12, 0), **QUICK)
+    call = explain_call(study.predict(NEW), study, 0)
+    assert call.answer.startswith("This study did not beat chance") and not call.figures

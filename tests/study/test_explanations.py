@@ -178,3 +178,12 @@ def test_a_pinned_feature_is_marked_and_never_counted_as_chosen():
     ranks = study_ranks(study).iloc[9]
     assert ranks["pinned"] and ranks.drop("pinned").isna().all()
     assert "2 unpinned markers" in chance_in_words(study)
+
+
+def test_markers_that_only_follow_a_fact_are_named_in_the_verdict():
+    study = run_study(confounded("age", True, True, 200, 2), **QUICK | {"size": 12})
+    named = study.sentence.partition("may only follow that:")[2]
+    followers = [name for name in study.panel_names if name < "P010"]
+    assert study.evaluation.signal and followers
+    assert sum(name in named for name in followers) >= len(followers) - 1
+    assert not any(name in named for name in study.panel_names if name not in followers)

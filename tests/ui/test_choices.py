@@ -39,6 +39,7 @@ def test_the_next_experiments_sheet_waits_for_its_table(open_page):
     old = workspace_of(page).dataset
     assert workspace_of(finish(drop(page, ("t.csv", sheet("xyxyxyxy").encode())))).dataset is old
     drop(page, ("new.csv", BARE.replace("ACTB", "ALB").encode()))
+    assert "Not in use yet" in words(page)
     new = workspace_of(finish(page.button(key="data.replace").click().run())).dataset
     assert (new.name, "".join(new.labels)) == ("new.csv", "xyxyxyxy")
 

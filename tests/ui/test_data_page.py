@@ -143,6 +143,11 @@ def test_a_new_sheet_is_read_afresh_and_the_table_keeps_its_preparation(page):
     assert (dataset.labels.tolist(), dataset.recipe.kind) == ([*"abbcccdd"], "log")
 
 
+def test_a_sheet_that_the_page_asks_for_is_used_at_once(page):
+    press(upload(upload(page, TIDY.to_csv(index=False)), BARE, "other.csv"), "data.replace")
+    assert workspace_of(upload(page, sheet(), "sheet.csv")).dataset.name == "other.csv"
+
+
 def test_long_class_names_stay_distinct(page):
     names = [f"invasive ductal carcinoma of the breast, {label}, untreated" for label in LABELS]
     upload(page, TIDY.assign(**{"class": names}).to_csv(index=False))

@@ -12,8 +12,6 @@ from efs.study.fitting.model import calibrated
 from efs.study.results import Results
 from efs.study.scoring.diagnosis import at_prevalence
 
-COVARIATES = "the covariates"
-
 
 @dataclass(frozen=True, eq=False)
 class Contributions:
@@ -72,7 +70,7 @@ def contributions(prediction: Prediction) -> Contributions:
             levels[name] = X[:, is_in][:, 0] * model.preparation.recipe_of(group[0]).direction
     if model.covariate_model and offset is not None:
         average = np.broadcast_to(model.covariate_model.weights[:, 0], offset.shape)
-        parts[COVARIATES] = change(X, average)
+        parts[" and ".join(predictor.covariates)] = change(X, average)
     return Contributions(predictor, targets, scores, pd.DataFrame(parts), pd.DataFrame(levels))
 
 

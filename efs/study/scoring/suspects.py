@@ -90,6 +90,17 @@ class Tests:
         r = (within * score).sum() / (np.linalg.norm(within) * np.linalg.norm(score) + 1e-12)
         return float(stdtr(freedom, -r * np.sqrt(freedom / max(1 - r**2, 1e-12))))
 
+    def only_follows(self, marker: np.ndarray, fact: np.ndarray) -> bool:
+        """Tell whether a marker follows a fact within an outcome, and shows nothing beyond it."""
+        within = _basis(_without(self._outcome_in_full, fact))
+        own = _basis(_without(self._outcome_in_full, marker))
+        if not within.size or not own.size:
+            return False
+        p_value = chdtrc(within.shape[1], self._freedom * np.square(within.T @ own).sum())
+        left, contrasts = (_basis(_without(_basis(fact), x)) for x in (marker, self._contrasts))
+        beyond = chdtrc(contrasts.shape[1], self._freedom * np.square(left.T @ contrasts).sum())
+        return bool(p_value < GOES_WITH_OUTCOME < beyond)
+
     def share_moved_alike(self, ranked: np.ndarray, X: np.ndarray) -> float:
         """Give the share of X's columns that go with the outcome as this one column does."""
         shift = self._contrasts @ (self._contrasts.T @ ranked[:, 0])
@@ -162,6 +173,17 @@ def telling_gaps(cohort: Cohort, panel: Panel, tests: Tests) -> list[int]:
         for at, column in zip(some, tests.ranked(gaps[:, some]).T[:, :, None], strict=True)
         if tests.of_outcome(column) < GOES_WITH_OUTCOME / len(some)
         and (tests.of_score(column) or 0) < SCORE_FOLLOWS
+    ]
+
+
+def followers_of(suspect: Suspect, panel: Panel, tests: Tests) -> list[int]:
+    """Find the markers that are in the panel only as stand-ins for the suspect."""
+    fact = tests.ranked(suspect.covariate.values)
+    markers = tests.ranked(panel.values[:, : panel.size]).T[:, :, None]
+    return [
+        int(feature)
+        for feature, marker in zip(panel.features, markers, strict=True)
+        if tests.only_follows(marker, fact)
     ]
 
 

@@ -79,7 +79,9 @@ def study_findings(study: Results, audited: Audit) -> Iterator[Finding]:
         yield unusable_pins(unusable)
 
 
-def explanation_findings(study: Results, gaps: list[int]) -> Iterator[Finding]:
+def explanation_findings(
+    study: Results, followers: dict[str, list[int]], gaps: list[int]
+) -> Iterator[Finding]:
     """Warn of what explains the panel and yet leaves it its signal."""
     for each in study.explanations:
         if not each.panel_adds:
@@ -87,6 +89,14 @@ def explanation_findings(study: Results, gaps: list[int]) -> Iterator[Finding]:
                 "explained",
                 f"The panel cannot be told apart from {alone_in_words(study, each)}. That is "
                 "taken to follow from the outcome; if it may be a cause, make it a covariate.",
+            )
+    for fact, features in followers.items():
+        if features:
+            yield Finding(
+                "explained",
+                f"The panel shown does not allow for {quoted(fact)}, and these of its markers may "
+                f"only follow that: {listed(map(study.source.label_of, features), most=50)}. Make "
+                "it a covariate before you choose assays.",
             )
     if gaps:
         yield Finding(

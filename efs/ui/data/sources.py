@@ -13,8 +13,10 @@ from efs.ui.data.origin import Origin
 from efs.ui.shell.workspace import Workspace
 from efs.ui.widgets.controls import remembered
 from efs.ui.widgets.tables import offer_csv
+from efs.ui.widgets.text import escape
 from efs.ui.widgets.tray import Files
 from efs.ui.widgets.uploads import Target, drop_zone, show_files
+from efs.wording import listed
 
 XOR1_SIZES = {  # label, least, most, help
     "n_train": ("Training samples", 20, 10_000, tips.TRAINING_SAMPLES),
@@ -28,15 +30,25 @@ XOR1_SIZES = {  # label, least, most, help
 def show_uploads(workspace: Workspace) -> None:
     def has_work() -> bool:
         origin = loaded(workspace).origin
-        return bool(origin and origin.files)
+        return bool(origin and origin.files and origin.files == tray.used)
 
-    target = Target("data", workspace.state(DataState).tray, partial(_use, workspace), has_work)
+    tray = workspace.state(DataState).tray
+    target = Target("data", tray, partial(_use, workspace), has_work)
     drop_zone(target, "Drop your files here, in any order", tips.FILES)
     show_files(target)
     with st.container(horizontal=True):
         offer_csv("Template CSV", template, "template.csv", tips.TEMPLATE, "tertiary")
         if workspace.has_data:
             st.button("Start again", "data.close", tips.CLOSE, close, (workspace,), type="tertiary")
+
+
+def warn_of_waiting_files(workspace: Workspace) -> None:
+    if waiting := workspace.state(DataState).tray.waiting:
+        text = (
+            f"Not in use yet: {listed(each.name for each in waiting)}. This page still shows your "
+            "earlier data. In the list of files, say what the new ones are for, or remove them."
+        )
+        st.warning(escape(text), icon=":material/pending_actions:")
 
 
 def _use(workspace: Workspace, files: Files) -> None:

@@ -195,7 +195,16 @@ def _summary(study: Study) -> str:
     found = study.evaluation
     size = counted(study.panel.size, "feature")
     facts = [size, study.design.outcome.in_words(found.estimate)] if found.signal else ["no signal"]
-    facts += [counted(len(study.comparison.folds), "split")]
+    if other := study.explained_by:
+        facts = [f"explained by {other.in_words}"]
+    elif found.signal and study.caveats:
+        facts.append("with a warning")
+    if study.source.options.only:
+        facts.append(study.source.options.subset_in_words)
+    if study.design.covariates:
+        facts.append(f"beyond {listed(study.design.covariates.levels)}")
+    if study.settings.pinned:
+        facts.append(counted(len(study.settings.pinned), "pin"))
     if any(warning.code in UNFINISHED for warning in study.warnings):
         facts.append("stopped early")
     if study.validations:

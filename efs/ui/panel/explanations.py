@@ -44,9 +44,9 @@ def _offer_consequences(workspace: Workspace, study: Study) -> None:
     said = study.settings.consequences
     revise = partial(revise_study, workspace, study)
     if other := study.explained_by:
-        label = escape(f"Say that {other.in_words} follows from the outcome")
+        label = escape(f"The outcome itself causes {other.in_words}")
         change = {"consequences": [*said, *other.names]}
         st.button(label, "panel.consequence", tips.CONSEQUENCE, revise, kwargs=change)
     if said:
-        label = escape(f"Take back that {' and '.join(said)} follows from the outcome")
+        label = escape(f"Take back that the outcome causes {' and '.join(said)}")
         st.button(label, "panel.cause", on_click=revise, kwargs={"consequences": []})

@@ -157,7 +157,7 @@ def start_study(workspace: Workspace, settings: Settings | None = None) -> None:
         state.fits = fits
         study = carry_out(plan, fits, report, Workers(environment.SCHEDULER), on_verdict)
         study = _with_validations(workspace, study)
-        underway.study = None
+        underway.begun_with, underway.study = study, None  # on view until the job has ended
         state.curves = state.model = None
         return study
 
