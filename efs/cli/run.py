@@ -33,7 +33,7 @@ _COLUMNS_SHOWN = (
     "q",
     "chosen_by_folds",
 )
-_SETTINGS = ("size", "splits", "model", "paired", "learning_curve", "by", "consequences")
+_SETTINGS = ("size", "splits", "model", "paired", "learning_curve", "by", "consequence")
 _ROWS_SHOWN = 12
 _WORTH_A_PROVISIONAL = 10  # seconds
 
@@ -69,10 +69,10 @@ def add_arguments(parser: Parser) -> None:
     parser.add_argument("--panel", metavar="FILE", help="make this list of markers the panel")
     parser.add_argument(
         "--consequence",
-        action="append",
-        dest="consequences",
-        metavar="COLUMN",
-        help="this column, or level or missing, follows from the outcome and takes no signal away",
+        action="extend",
+        type=lambda names: [name.strip() for name in names.split(",")],
+        metavar="A,B",
+        help="these columns, or level or missing, follow from the outcome and take no signal away",
     )
     parser.add_argument(
         "--positive", metavar="CLASS", help="which of two classes is to be detected"

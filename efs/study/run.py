@@ -89,7 +89,7 @@ def plan_study(dataset: Dataset, settings: Settings) -> Plan:
     positive_class(plan.cohort.design.outcome, plan.settings)
     horizon_for(plan.cohort.design.outcome, plan.settings.horizon)
     groups_of(dataset, plan.cohort.rows, settings.by)
-    for name in settings.consequences:
+    for name in settings.consequence:
         if not can_be_tried(dataset, name):
             text = f"There is no column {quoted(name)}. Name a column, or {LEVEL} or {MISSING}."
             raise InputError(text, "consequence")

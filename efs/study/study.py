@@ -95,7 +95,7 @@ class Study(Results):
             )
         ]
         summary["expected_false"] = self.expected_false
-        summary["explanations"] = [each.summary() for each in self.explanations]
+        summary["other_explanations"] = [each.summary() for each in self.explanations]
         if self.signatures:
             summary["signatures"] = [each.summary() for each in self.signatures]
         if curve := self.learning:

@@ -54,7 +54,7 @@ def test_the_command_and_the_page_give_the_same_reasons(linear, tmp_path, capsys
     call = explain_call(linear.predict(NEW), linear, 0)
     assert f"that of {printed['percentile'][0]:.0f}% of" in render_call(call)
     bars = call.figures["parts"][0].data[0].x
-    assert sorted(bars) == pytest.approx(sorted(printed.filter(like="part: ").iloc[0]), abs=1e-3)
+    assert sorted(bars) == pytest.approx(sorted(printed.filter(like="why:").iloc[0]), abs=1e-3)
 
 
 def test_the_page_of_a_study_without_a_signal_warns_first_and_names_no_marker():

@@ -92,11 +92,11 @@ def test_only_what_the_outcome_cannot_have_caused_takes_the_signal(heading, writ
 
 
 def test_a_consequence_gives_the_signal_back_and_is_stated():
-    study = run_study(with_a_fact("age"), consequences=["Age"], **QUICK)
+    study = run_study(with_a_fact("age"), consequence=["Age"], **QUICK)
     assert study.evaluation.signal and "'age'" in study.sentence
     assert "We took 'Age' to follow from the outcome" in study.methods_section.methods
     with pytest.raises(ValueError, match="no column 'weight'"):
-        run_study(with_a_fact("age"), consequences=["weight"], **QUICK)
+        run_study(with_a_fact("age"), consequence=["weight"], **QUICK)
 
 
 @pytest.mark.parametrize("outcome", ["value", "survival", "classes"])

@@ -21,7 +21,14 @@ JSON_KEYS = {
     *("verdict", "panel", "outcome", "measure", "estimate", "balanced_accuracy", "interval", "auc"),
     *("signal", "p_value", "warnings", "markers", "expected_false", "baseline", "tables"),
     *("all_tables", "new_site", "within_subjects", "without_covariates", "test", "calibration"),
-    *("risk", "subgroups", "probabilities", "median_follow_up", "typical_error", "explanations"),
+    *(
+        "risk",
+        "subgroups",
+        "probabilities",
+        "median_follow_up",
+        "typical_error",
+        "other_explanations",
+    ),
 }
 MEASURES = {"classes": "balanced_accuracy", "value": "r2", "survival": "c_index"}
 MISLEADING = ("confounder", "drift", "loading")
@@ -96,8 +103,8 @@ def _signal(seen: Outputs, ledger: Ledger) -> None:
 
 
 def _explanations(seen: Outputs, ledger: Ledger) -> None:
-    found = seen.summary["explanations"]
-    taking = [each for each in found if each["comes_first"] and not each["panel_adds"]]
+    found = seen.summary["other_explanations"]
+    taking = [each for each in found if each["comes_first"] and not each["signal_beyond"]]
     name = "an explanation that came first, and to which nothing adds, takes the signal"
     ledger.check(name, not (taking and seen.summary["signal"]), taking)
     if seen.lab.choices.trap not in MISLEADING:
@@ -109,8 +116,12 @@ def _explanations(seen: Outputs, ledger: Ledger) -> None:
 def _is_named(tried: dict, seen: Outputs) -> bool:
     """Of several, the verdict may name only the one that takes the signal."""
     words = {"level": "overall level", "missing": "share of missing values"}
-    is_named = all(words.get(fact, fact) in seen.summary["verdict"] for fact in tried["facts"])
-    return is_named or (not seen.summary["signal"] and tried != seen.summary["explanations"][-1])
+    is_named = all(
+        words.get(fact, fact) in seen.summary["verdict"] for fact in tried["column"].split(" + ")
+    )
+    return is_named or (
+        not seen.summary["signal"] and tried != seen.summary["other_explanations"][-1]
+    )
 
 
 def _markers(seen: Outputs, ledger: Ledger) -> None:

@@ -185,7 +185,9 @@ def _expected_false(seen: Outputs) -> tuple[Any, ...]:
 
 def _tried(seen: Outputs, *keys: str, panel_adds: bool) -> tuple[Such, ...]:
     """Each figure must be that of an explanation which was tried, and ended so."""
-    found = [each for each in seen.summary["explanations"] if each["panel_adds"] == panel_adds]
+    found = [
+        each for each in seen.summary["other_explanations"] if each["signal_beyond"] == panel_adds
+    ]
 
     def such(key: str) -> Such:
         step = 0.51 if seen.lab.choices.kind == "classes" else 0.0051
@@ -278,13 +280,13 @@ SENTENCES: dict[str, Judge] = {
     ),
     f"…he panel gives {FIGURE}, but cannot be told apart from … give{{s|}} #{{%|}}.": lambda seen: (
         *_headline(seen, False),
-        *_tried(seen, "alone", panel_adds=False),
+        *_tried(seen, "estimate", panel_adds=False),
     ),
     "The panel cannot be told apart from … give{s|} #{%|}.": lambda seen: _tried(
-        seen, "alone", panel_adds=False
+        seen, "estimate", panel_adds=False
     ),
     "{Beyond|Allowing for} … give{s|} #{%|}, a panel still {adds: together they give|gives} #{%|}.": (
-        lambda seen: _tried(seen, "alone", "with_panel", panel_adds=True)
+        lambda seen: _tried(seen, "estimate", "with_panel", panel_adds=True)
     ),
     "But @ alone does about as well, with #{%|}.": _about_as_good,
     "But … does beat chance, with #{%|} from # feature{s|}, so …": _is_on_a_rivals_curve,

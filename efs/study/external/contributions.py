@@ -34,8 +34,18 @@ class Contributions:
         return float(100 * np.mean(self.among_the_study(study, row) < self.scores[row]))
 
     def table(self, study: Results | None) -> pd.DataFrame:
-        """Give the columns that `efs predict --explain` adds."""
-        table = self.parts.add_prefix("part: ")
+        """Give the columns that `efs predict --explain` adds. A pair shares its part evenly."""
+        features = self.predictor.source.features
+        groups = _groups(self.predictor)
+        names = [[features[i] for i in group] for group in groups]
+        names += [[name] for name in self.parts.columns[len(groups) :]]
+        table = pd.DataFrame(
+            {
+                f"why:{name}": self.parts.iloc[:, place] / len(group)
+                for place, group in enumerate(names)
+                for name in group
+            }
+        )
         if study:
             table.insert(0, "percentile", [self.percentile(study, row) for row in table.index])
         table.insert(0, "score", self.scores)

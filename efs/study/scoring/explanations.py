@@ -51,12 +51,12 @@ class Explanation:
         return self.comes_first and not self.panel_adds
 
     def summary(self) -> dict[str, Any]:
-        """Give an entry of the JSON's `explanations`."""
+        """Give an entry of the JSON's `other_explanations`."""
         return {
-            "facts": list(self.names),
-            "alone": self.alone.estimate,
+            "column": " + ".join(self.names),
+            "estimate": self.alone.estimate,
+            "signal_beyond": self.panel_adds,
             "with_panel": self.with_panel.estimate,
-            "panel_adds": self.panel_adds,
             "comes_first": self.comes_first,
         }
 
@@ -65,9 +65,9 @@ def explanations_of(
     plan: Plan, suspects: list[Suspect], progress: Progress, workers: Workers
 ) -> tuple[Explanation, ...]:
     """Try each suspect that could take the signal, those together, and the likeliest others."""
-    consequences = plan.settings.consequences
+    consequence = plan.settings.consequence
     suspects = [
-        replace(each, comes_first=False) if find_heading(each.name, consequences) else each
+        replace(each, comes_first=False) if find_heading(each.name, consequence) else each
         for each in suspects
     ]
     first = [each for each in suspects if each.comes_first]

@@ -142,8 +142,8 @@ def _explanations(study: Results) -> str:
         f"The procedure was then repeated, allowing in turn for {joined([*tried])}."
         if tried
         else "No such explanation was found.",
-        study.settings.consequences
-        and f"We took {listed(study.settings.consequences)} to follow from the outcome.",
+        study.settings.consequence
+        and f"We took {listed(study.settings.consequence)} to follow from the outcome.",
     )
 
 

@@ -41,12 +41,12 @@ def _offer_covariates(workspace: Workspace, study: Study) -> None:
 
 
 def _offer_consequences(workspace: Workspace, study: Study) -> None:
-    said = study.settings.consequences
+    said = study.settings.consequence
     revise = partial(revise_study, workspace, study)
     if other := study.explained_by:
         label = escape(f"The outcome itself causes {other.in_words}")
-        change = {"consequences": [*said, *other.names]}
+        change = {"consequence": [*said, *other.names]}
         st.button(label, "panel.consequence", tips.CONSEQUENCE, revise, kwargs=change)
     if said:
         label = escape(f"Take back that the outcome causes {' and '.join(said)}")
-        st.button(label, "panel.cause", on_click=revise, kwargs={"consequences": []})
+        st.button(label, "panel.cause", on_click=revise, kwargs={"consequence": []})

@@ -37,7 +37,7 @@ class TableChoices:
     repeats: int | None = None  # None until the user sets it
     candidates: list[str] = field(default_factory=list)
     by: list[str] = field(default_factory=list)  # the columns whose subgroups are scored
-    consequences: list[str] = field(default_factory=list)
+    consequence: list[str] = field(default_factory=list)
     signatures: list[dict[str, Any]] = field(default_factory=list)  # as JSON, so as to be kept
     learning_curve: bool = False
     describe: list[str] = field(default_factory=list)  # facts for Table 1
@@ -93,7 +93,7 @@ def wanted_settings(workspace: Workspace) -> Settings:
         size=table.size,
         candidates=tuple(table.candidates),
         by=tuple(name for name in table.by if name in workspace.dataset.facts),
-        consequences=tuple(n for n in table.consequences if can_be_tried(workspace.dataset, n)),
+        consequence=tuple(n for n in table.consequence if can_be_tried(workspace.dataset, n)),
         signatures=tuple(Signature(**each) for each in table.signatures),
         learning_curve=table.learning_curve,
         describe=tuple(h for h in table.describe if h in describable(workspace.dataset.facts)),
@@ -183,7 +183,7 @@ def choose_as_in(workspace: Workspace, study: Study) -> None:
         table.repeats = had.repeats
     table.candidates = [*had.candidates]
     table.by = [*had.by]
-    table.consequences = [*had.consequences]
+    table.consequence = [*had.consequence]
     table.describe = [*had.describe]
     table.signatures = [*map(to_json, had.signatures)]
     table.learning_curve = had.learning_curve
