@@ -23,6 +23,7 @@ def with_truth(table: pd.DataFrame, cohort: Cohort, seen: Outputs) -> pd.DataFra
         both["class"] = both["class"].map(seen.cohort.spelling.class_codes)
     if "status" in both:
         both["event"] = both["status"] == "event"
+        both["competing"] = both["status"] == "other"
     return both
 
 
