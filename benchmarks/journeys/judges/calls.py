@@ -70,9 +70,11 @@ def judge_same(route: str, ours: pd.DataFrame, theirs: pd.DataFrame, ledger: Led
     is_part = len(ours) < len(theirs)
     theirs = theirs.loc[ours.index]
     # A part of a batch cannot show what is doubted of the whole.
-    is_fair = ~(theirs["check"].str.contains("cohort") & is_part)
+    is_fair = ~(theirs["check"].str.contains("the batch") & is_part)
     is_ok = [each["check"][is_fair].eq("ok") for each in (ours, theirs)]
     ledger.close(f"{route} marks the same samples ok", *is_ok)
+    is_withheld = ~is_fair & theirs["predicted"].isna()
+    ours, theirs = ours[~is_withheld], theirs[~is_withheld]
     for column in theirs.columns.drop("check"):
         if column == "predicted" and len(theirs.columns) > 3:
             ledger.equal(name, [*ours[column].fillna("")], [*theirs[column].fillna("")])

@@ -63,7 +63,7 @@ def _sizes(seen: Outputs, ledger: Ledger) -> None:
     if choices.design == "visits":  # a subject counts once
         logs, facts = logs.groupby(facts["subject"]).mean(), facts.groupby("subject").first()
     # Only a chart's axis names the unit.
-    is_standardised = b"fold change" not in seen.member("report.html")
+    is_standardised = b"Difference in standard deviations" in seen.member("report.html")
     for name, stated in clear["effect"].items():
         known = facts.assign(x=logs[name], site=facts.get("site", "")).dropna(subset="x")
         known["x"] -= known.groupby("site")["x"].transform("mean")
@@ -123,11 +123,14 @@ def _printed(seen: Outputs, ledger: Ledger) -> None:
 
 
 def judge_equation(table: pd.DataFrame, cohort: Cohort, seen: Outputs, ledger: Ledger) -> None:
-    """Apply the printed equation by hand, where it needs nothing but the markers' values."""
+    """Apply the printed equation by hand, where it needs no more than markers and reference genes."""
     if seen.lab.choices.setting != "linear" or not seen.summary["signal"]:
         return
     words = next(each for each in seen.report if each.startswith("Score = "))
-    if re.search("normalised|million", words) or seen.lab.choices.design in ("sites", "covariates"):
+    if re.search("median ratio|million", words) or seen.lab.choices.design in (
+        "sites",
+        "covariates",
+    ):
         return
     terms = seen.grid("term").drop(columns="symbol", errors="ignore")
     terms = terms.map(lambda cell: number_of(cell) if cell else np.nan)
@@ -135,6 +138,10 @@ def judge_equation(table: pd.DataFrame, cohort: Cohort, seen: Outputs, ledger: L
     terms = terms.drop("constant")
     table = table.dropna(subset="predicted")
     x = cohort.values.loc[table.index, terms.index].dropna()
+    if "reference genes" in words:
+        level = cohort.tables["assay"][seen.read["reference"]].mean(axis=1)
+        own = [name for name in x if not name.startswith("protein:")]
+        x[own] = x[own].sub(level[x.index], axis=0)
     if "log2(" in words:
         logged = terms["offset"].dropna()
         x[logged.index] = np.log2(x[logged.index] + logged)
