@@ -123,7 +123,7 @@ def _printed(seen: Outputs, ledger: Ledger) -> None:
 
 
 def judge_equation(table: pd.DataFrame, cohort: Cohort, seen: Outputs, ledger: Ledger) -> None:
-    """Apply the printed equation by hand, where it needs no more than markers and reference genes."""
+    """Apply the printed equation by hand, where it needs only markers and reference genes."""
     if seen.lab.choices.setting != "linear" or not seen.summary["signal"]:
         return
     words = next(each for each in seen.report if each.startswith("Score = "))
