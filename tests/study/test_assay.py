@@ -55,7 +55,8 @@ def test_loading_that_follows_the_class_is_divided_out_or_said_beside_the_verdic
     loaded = intensities() * np.where(LABELS == "a", 2, 1)[:, None]
     assert not run_study(read(loaded), **QUICK).evaluation.signal
     study = run_study(read(loaded, normalise="none"), **QUICK)
-    assert study.evaluation.signal and "higher in 'a' than in 'b'" in study.sentence
+    assert not study.evaluation.signal and "each sample's overall level" in study.sentence
+    assert any("higher in 'a' than in 'b'" in warning for warning in study.warnings)
     assert not study.is_of(read(loaded), audit(read(loaded)))
 
 

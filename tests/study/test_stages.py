@@ -46,9 +46,12 @@ def finished(plan, fits, progress=lambda share: None):
 def test_the_ranking_comes_first_and_each_provisional_study_is_a_true_smaller_one():
     (plan, fits), seen = planned(DATA, LARGE), []
     stages = Provisional(plan, fits)
-    study = finished(plan, fits, lambda _: seen.append((fits.ranked, stages.newer())))
+    verdicts = []
+    study = carry_out(
+        plan, fits, lambda _: seen.append((fits.ranked, stages.newer())), Workers(), verdicts.append
+    )
     assert seen[0][0].features.tolist() == study.panel.ranking.tolist()
-    so_far = [each for _, each in seen if each]
+    so_far = [*(each for _, each in seen if each), verdicts[0]]
     assert [each.settings.repeats for each in so_far] == [1, 2]
     # The decoys come after the verdict.
     same(so_far[0], replace(run_study(DATA, SMALL, methods=[]), expected_false=None))

@@ -14,7 +14,7 @@ from scipy.special import chdtrc, stdtr
 from efs.data.dataset import Dataset
 from efs.data.facts.column import Fact
 from efs.data.facts.covariates import MOST_LEVELS, Covariates
-from efs.data.vocabulary import AFTERWARDS, AGE, BATCH, DESIGN, HANDLING, SEX
+from efs.data.vocabulary import AFTERWARDS, AGE, DESIGN, HANDLING, SEX
 from efs.outcomes.base import Blocks
 from efs.runtime.batches import batches
 from efs.study.fitting.cohort import Cohort
@@ -205,7 +205,10 @@ def _facts(dataset: Dataset, rows: np.ndarray) -> Iterator[Suspect]:
 
 
 def _comes_first(fact: Fact, outcome_headings: list[str]) -> bool:
-    """Know age, sex and handling by their headings, and an order or a date by its values."""
+    """Know age, sex and handling by their headings, and an order or a date by its values.
+
+    A batch is no such fact: it has a role, unless the user said that it is biology.
+    """
     heading = fact.heading
     if heading in AFTERWARDS:
         return False
@@ -214,7 +217,7 @@ def _comes_first(fact: Fact, outcome_headings: list[str]) -> bool:
             return not any(asked in kind for asked in outcome_headings)
     if fact.kind == "date":  # the date of something that befell only some is a consequence
         return bool(fact.given.mean() > 0.8)
-    return heading in HANDLING or heading in BATCH or heading in DESIGN or _is_an_order(fact)
+    return heading in HANDLING or heading in DESIGN or _is_an_order(fact)
 
 
 def _is_an_order(fact: Fact) -> bool:
