@@ -189,9 +189,11 @@ class _Journey:
             reply = self.user.persist(["validate", seen.path], cohort, {"rescale": True})
             if seen.summary["signal"]:
                 is_refused = not reply.succeeded and "trained on" in reply.err
-                self.ledger.check(
-                    "the study's own samples are no validation", is_refused, reply.out + reply.err
-                )
+                # Those that had no outcome in the study were not trained on.
+                unseen = len(cohort.facts.index.difference(seen.analysed.index))
+                holds = is_refused or reply.out.startswith(f"In {unseen} samples ")
+                name = "the study's own samples are no validation"
+                self.ledger.check(name, holds, reply.out + reply.err)
             return
         is_at_home = "site" in cohort.facts and self.choices.cohort in ("same", "mix", "one sample")
         options = {"same_sites": True} if is_at_home else {}
