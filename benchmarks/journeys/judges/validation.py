@@ -99,7 +99,7 @@ def _interval(seen: Validated, ledger: Ledger) -> None:
     )
     kind = seen.lab.choices.kind
     stated = (high - low) / (2 * 1.96)
-    own = standard_error(kind, seen.answers, 80)
+    own = standard_error(kind, seen.answers, 400 if kind == "value" else 80)  # R² has a long tail
     most = 1.6 * max(own, least_error(kind, seen.answers, seen.summary["estimate"]))
     # Sites that weigh by their precision give a steadier score than ours.
     least = own * (0.5 if "site" in seen.answers else 0.65)
