@@ -55,7 +55,7 @@ MEASURES = {
 DECOYS = (
     "This errs on the high side. It is the number of shuffled copies of the features that rank as "
     "high as the panel, or the number of markers without evidence of their own (q of 0.1 or "
-    "more), whichever is larger."
+    "more; others count in part), whichever is larger."
 )
 PANEL = (
     "q is the false discovery rate at which a marker is found, among all features. Chosen by folds "

@@ -175,7 +175,7 @@ def _chance_markers(study: Study, plan: Plan, progress: Progress, workers: Worke
         return None
     decoys = expected_false(plan.cohort, plan.settings, study.panel, progress, workers)
     q = evidence(study)["q"].to_numpy()[len(plan.cohort.pinned) :]
-    return max(decoys, float(np.where(q < OWN_EVIDENCE, q, 1).sum()))
+    return max(decoys, float(np.fmin(q / OWN_EVIDENCE, 1).sum()))
 
 
 def _with_signatures(study: Study, plan: Plan, progress: Progress) -> Study:

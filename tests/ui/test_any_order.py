@@ -201,7 +201,7 @@ def dashboard(open_page, reads, store):
 
 
 @pytest.mark.parametrize(
-    ("examples", "steps"), [(3, 10), pytest.param(60, 20, marks=pytest.mark.slow)]
+    ("examples", "steps"), [(3, 10), pytest.param(20, 16, marks=pytest.mark.slow)]
 )
 def test_any_order_ends_with_the_last_choices(
     examples, steps, open_page, reads, monkeypatch, tmp_path

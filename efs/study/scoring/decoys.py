@@ -18,7 +18,7 @@ from efs.study.scoring.permutation import donors
 from efs.study.settings import Settings
 
 DECOY_DRAWS = 5
-OWN_EVIDENCE = 0.1  # a marker with a higher q is counted as there by chance
+OWN_EVIDENCE = 0.1  # a marker with a higher q counts as there by chance, and others in part
 
 
 def expected_false(

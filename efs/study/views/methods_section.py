@@ -122,7 +122,8 @@ def _markers(study: Results) -> str:
         f"Each feature was tested by {test}, with q-values over all features (Benjamini and "
         "Hochberg 1995). The number of markers expected by chance was the larger of two counts: "
         "permuted copies of the features that were ranked before as many real features as the "
-        "panel has (the mean of five permutations), and markers with a q of 0.1 or more."
+        "panel has (the mean of five permutations), and the markers, each weighed by "
+        "min(q / 0.1, 1)."
     )
 
 
