@@ -28,6 +28,7 @@ from efs.data.facts.status import (
     endpoint_of,
     is_status,
 )
+from efs.data.facts.units import DAYS
 from efs.data.facts.values import value_choices
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.samples import Layout, SampleSet
@@ -52,16 +53,10 @@ def choose_outcome(samples: SampleSet, facts: Facts, options: ReadOptions) -> Re
         return replace(options, label=wanted)
 
     label = _obvious(samples, facts)
-    pairs = survival_choices(facts)
-    if (
-        "time" in facts
-        and "event" in facts
-        and facts["time"].is_numeric
-        and is_status(facts["event"])
-    ):
-        pairs = [("time", "event")]  # the product's own headings, however few the times
+    own = _own_survival(facts)
+    pairs = own or survival_choices(facts)
     is_plain = bool(label and _is_plain_label(facts[label]))
-    if pairs and label != "class" and (pairs[0] == ("time", "event") or not is_plain):
+    if pairs and label != "class" and (own or not is_plain):
         return replace(options, time=pairs[0][0], event=pairs[0][1])
     if "value" in facts and facts["value"].is_numeric and not is_plain:
         return replace(options, value="value")
@@ -76,6 +71,14 @@ def choose_outcome(samples: SampleSet, facts: Facts, options: ReadOptions) -> Re
     if empty := empty_outcomes(facts):
         problem = f"No sample has a value in {listed(empty)}. {problem}"
     raise _no_label(samples, facts, problem, None)
+
+
+def _own_survival(facts: Facts) -> list[tuple[str, str]]:
+    """Find the product's own headings, "time" with any unit and "event", however few the times."""
+    if "event" not in facts or not is_status(facts["event"]):
+        return []
+    times = ["time", *(f"time ({unit})" for unit in DAYS)]
+    return [(time, "event") for time in times if time in facts and facts[time].is_numeric]
 
 
 def label_choices(samples: SampleSet, facts: Facts) -> list[str]:

@@ -25,6 +25,7 @@ def coded(event, censored):
     "columns",
     [
         {"time": TIMES, "event": coded(1, 0), "treatment": np.arange(20) // 10},
+        {"time (months)": TIMES, "event": coded(1, 0), "hiv_status": ["pos"] * 4 + ["neg"] * 16},
         {"futime": TIMES, "fustat": coded(1, 0)},
         {"t.rfs": TIMES, "e.rfs": coded(True, False)},
         {"survival time (months)": TIMES, "vital status": coded("Dead", "Alive")},
