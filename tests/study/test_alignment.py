@@ -158,6 +158,22 @@ def test_a_bridge_that_runs_backwards_is_refused_and_an_unclear_one_is_asked_abo
     assert study.bridged(new(study, on_the_bench(patients(6, 40), sign=1))).bridge
 
 
+def test_a_table_whose_markers_are_all_opposed_is_asked_about_though_its_score_is_not():
+    """A marker that rises with the outcome can have a negative weight beside a covariate."""
+
+    def cohort(seed, n):
+        frame = patients(seed, n, share=0.5)
+        noise = np.random.default_rng(seed).normal(size=n)
+        bmi = 27 + 3 * (frame["class"] == "case") + 2 * noise
+        return frame.assign(bmi=bmi, G0=(bmi + noise + 0.1 * frame["G9"]) / 3)
+
+    data = read_dataset(file_of(cohort(0, 120)), covariates=["bmi"])
+    study = run_study(data, QUICK | {"size": 1}, pinned=["G0"])
+    bench = cohort(6, 60)[["sample", "class", "bmi", "G0"]].assign(G0=lambda frame: -frame["G0"])
+    with pytest.raises(NeedsChoice, match=r"runs backwards.*--ct"):
+        study.bridged(new(study, bench))
+
+
 @pytest.mark.parametrize("known", [True, False])
 def test_one_reversed_marker_is_named_and_can_be_kept_or_left_out(study, known):
     bench = as_cycles(patients(6, 60))

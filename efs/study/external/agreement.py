@@ -31,7 +31,7 @@ def run_of(model: Model, values: np.ndarray, outcome: Outcome | None) -> Run:
 def direction_question(dataset: Dataset, run: Run = "unclear") -> NeedsChoice:
     why = f"Nothing shows which way the values in {dataset.name} run."
     if run == "backwards":
-        why = f"The panel's score runs backwards in the outcomes of {dataset.name}."
+        why = f"The panel runs backwards in the outcomes of {dataset.name}."
     question = f"{why} Say whether a higher value means less, as with qPCR's Ct or ΔCt"
     return NeedsChoice(question, "ct", ["yes", "no"])
 

@@ -41,6 +41,8 @@ def learn_bridge(predictor: Predictor, dataset: Dataset, drop_absent: bool) -> B
     # A few opposed markers would hide the others' signal, so the score is judged without them.
     judged = kept if opposed.mean() > 0.5 else kept[~opposed]
     caveats = _of_the_direction(_run(new, rows, known, judged), line, dataset)
+    if opposed.all() and line.is_assumed:  # then it is the table that is reversed
+        raise direction_question(dataset, "backwards")
     if opposed.all() or (opposed.any() and not drop_absent):
         raise _opposition(against, names, dataset, can_refit=not opposed.all())
 
