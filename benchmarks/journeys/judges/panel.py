@@ -62,6 +62,8 @@ def _sizes(seen: Outputs, ledger: Ledger) -> None:
     logs = _logs(seen).loc[facts.index, clear.index]
     if choices.design == "visits":  # a subject counts once
         logs, facts = logs.groupby(facts["subject"]).mean(), facts.groupby("subject").first()
+    if choices.design == "pairs":  # samples are compared within a subject, as within a site
+        facts = facts.assign(site=facts["subject"])
     # Only a chart's axis names the unit.
     is_standardised = b"Difference in standard deviations" in seen.member("report.html")
     for name, stated in clear["effect"].items():
@@ -71,7 +73,7 @@ def _sizes(seen: Outputs, ledger: Ledger) -> None:
             means = known.groupby("class")["x"].mean()
             true = means.max() - means.min()
             if is_standardised:
-                true /= (known["x"] - known["class"].map(means)).std()
+                true /= (known["x"] - known["class"].map(means)).std(ddof=known["site"].nunique())
         elif choices.kind == "value":
             true = known["x"].corr(
                 known["value"] - known.groupby("site")["value"].transform("mean")
