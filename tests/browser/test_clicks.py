@@ -50,7 +50,7 @@ def test_a_feature_or_a_size_is_one_click_away(visit):
     page.get_by_role("spinbutton", name="Repeats").fill("1")
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Compare", exact=True).click()
-    expect(page.get_by_text("Averaged over all sizes")).to_be_visible()
+    expect(page.get_by_text("Averaged over its sizes")).to_be_visible()
     click(chart(page, "curves").locator(".scatterlayer .trace").nth(-2).locator(".point").nth(3))
     expect(page.get_by_text("At 4 features, the curve shows")).to_be_visible()
     page.get_by_role("button", name="Make this the panel").click()

@@ -37,7 +37,7 @@ def compare_once(page):
     page.get_by_role("spinbutton", name="Repeats").fill("1")
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Compare", exact=True).click()
-    expect(page.get_by_text("Averaged over all sizes")).to_be_visible()
+    expect(page.get_by_text("Averaged over its sizes")).to_be_visible()
     expect(page.get_by_text("cross-validation, run once")).to_be_visible()
     expect(chart(page, "curves").locator(".legendtext")).to_have_count(7)
 
