@@ -168,6 +168,8 @@ class Lab:
         if kind == "shifted few":  # all that is measured, by three standard deviations
             shifts = 3 * rng.choice([-1, 1], population.width)
             samples = replace(samples, scores=samples.scores + shifts)
+            if "housekeeper" in samples.facts:  # that gene is a marker too
+                samples.facts["housekeeper"] += shifts[0]
         if kind == "scale":
             platform = platform.in_another_lab(rng)
         if count > 100 and kind != "measured again":
