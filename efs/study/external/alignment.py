@@ -11,6 +11,7 @@ from efs.data.names import label, labels_of
 from efs.data.preparation.fitted import Preparation
 from efs.errors import Finding, InputError
 from efs.study.external.checks import check
+from efs.study.external.level import SHIFTED, shift_of_level
 from efs.study.external.matching import ambiguity, match_features
 from efs.study.external.overlap import measured_again, seen_before
 from efs.study.external.predictor import Predictor
@@ -102,6 +103,10 @@ def align(predictor: Predictor, dataset: Dataset, choices: Choices) -> Alignment
     if choices.same_sites or not basis:  # rescaling has taken out a site's offset already
         sites, of_sites = sites_for(predictor, dataset, differences, choices.same_sites)
     reasons, doubts, findings = check(predictor, dataset, values, sites, unanswered, bool(basis))
+    is_trusted = (reasons == "") & (doubts == "")
+    if not basis and is_trusted.any() and (shift := shift_of_level(predictor, dataset, places)):
+        doubts = np.where(is_trusted, SHIFTED, doubts)
+        findings.append(shift)
     findings += _of_undetected(predictor, raw)
     findings += [Finding("adjustment", text) for text in matches_in_words(markers, dataset)]
     findings += [*(line.findings if line else ()), *of_sites]

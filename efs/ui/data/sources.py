@@ -11,6 +11,7 @@ from efs.ui.data import help as tips
 from efs.ui.data.loading import DataState, dismiss, load, load_generated, loaded, remember_choices
 from efs.ui.data.origin import Origin
 from efs.ui.shell.workspace import Workspace
+from efs.ui.study.choices import StudyChoices
 from efs.ui.widgets.controls import remembered
 from efs.ui.widgets.tables import offer_csv
 from efs.ui.widgets.text import escape
@@ -69,6 +70,7 @@ def _use(workspace: Workspace, files: Files) -> None:
 def close(workspace: Workspace) -> None:
     dismiss(workspace)
     workspace.state(DataState).tray.hold({})
+    workspace.state(StudyChoices).tables = []
     workspace.unload()
 
 

@@ -179,6 +179,8 @@ def show_choices(workspace: Workspace) -> None:
         made.append("a weighted sum as the model")
     if wanted.candidates:
         made.append(counted(len(wanted.candidates), "candidate"))
+    if wanted.signatures:
+        made.append(f"a comparison with {listed(each.name for each in wanted.signatures)}")
     if wanted.by_sites:
         made.append("one site left out at a time")
     made += [f"{listed(names)} {verb}" for verb, names in names.items() if names]
