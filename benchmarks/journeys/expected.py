@@ -20,13 +20,6 @@ EXPECTED = [
         "an R² at chance has the interval of its own size",
         lambda choices: choices.outcome == "value" and choices.truth == "none",
     ),
-    # The bench lacks PGK1, which leaves a pinned follower of the covariate. Its weight may oppose
-    # its own direction, so its score, which is checked without the covariate, runs backwards.
-    Expected(
-        "sound bridging sets are not refused",
-        "a bridge's direction is checked with the covariates",
-        lambda c: (c.design, c.trap, c.setting) == ("covariates", "housekeeper", "pins"),
-    ),
 ]
 
 

@@ -111,6 +111,7 @@ def decode_predictor(saved: schema.ModelFile, arrays: Arrays) -> Predictor:
         warnings=tuple(Finding(code, text) for code, text in saved.warnings),
         trained=None,
         bridge=None,
+        dropped=(),
     )
 
 

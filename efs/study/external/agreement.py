@@ -22,7 +22,16 @@ def run_of(model: Model, values: np.ndarray, outcome: Outcome | None) -> Run:
         return "unclear"
     scores = _centred_ranks(model.outputs(values, None))
     truth = outcome.members if isinstance(outcome, Classes) else outcome.residuals.T
-    p = _p_of_less(scores.ravel(), (truth - truth.mean(axis=0)).ravel(), len(outcome))
+    return _run(scores, truth)
+
+
+def run_of_markers(values: np.ndarray, expected: np.ndarray) -> Run:
+    """Tell the same from the markers themselves, and what the study expects of them."""
+    return _run(_centred_ranks(values), expected)
+
+
+def _run(ranks: np.ndarray, truth: np.ndarray) -> Run:
+    p = _p_of_less(ranks.ravel(), (truth - truth.mean(axis=0)).ravel(), len(ranks))
     return (
         "backwards" if p < SIGNIFICANCE / 2 else "forwards" if p > 1 - SIGNIFICANCE else "unclear"
     )

@@ -15,6 +15,7 @@ from efs.study.external.agreement import (
     against_outcomes,
     direction_question,
     run_of,
+    run_of_markers,
 )
 from efs.study.external.alignment import Alignment, Choices, align, matches_in_words
 from efs.study.external.predictor import Predictor, Trained, expectations
@@ -26,6 +27,7 @@ from efs.study.external.rescaling import (
 )
 from efs.study.external.truth import truth_for
 from efs.study.scoring.bridge import Bridge
+from efs.study.scoring.validation import MarkerMatch
 from efs.study.source import Source
 from efs.wording import counted, listed, sentences
 
@@ -149,6 +151,9 @@ def _run(
     """Judge the score of these markers, if the study has a signal and the outcomes can show it."""
     if known is None or not known.varies or not new.predictor.is_proven:
         return None
+    if new.predictor.covariates:  # beside them, a weight may oppose its marker's own direction
+        expected = _fitted(new.predictor, known)[0] / new.predictor.ranges.scale
+        return run_of_markers(new.values[np.ix_(rows, markers)], expected[:, markers])
     values = np.full_like(new.values[rows], np.nan)
     values[:, markers] = new.values[np.ix_(rows, markers)]
     return run_of(new.predictor.model, values, known)
@@ -265,8 +270,16 @@ def across(predictor: Predictor, bridge: Bridge) -> Predictor:
     notes = [Finding("adjustment", text) for text in bridge.adjustments]
     notes += [Finding("bridge", text) for text in bridge.warnings]
     source = predictor.source
+    inputs = predictor.model.preparation.columns
+    new = dict(zip(inputs[bridge.inputs], bridge.model.preparation.columns.tolist(), strict=True))
     return replace(
         predictor,
+        pairs=tuple((new[i], new[j]) for i, j in predictor.pairs if i in new and j in new),
+        dropped=tuple(
+            MarkerMatch(source.features[i], source.symbols[i], "", "absent")
+            for i in inputs
+            if i not in new
+        ),
         source=replace(bridge.source, name=source.name, samples=source.samples),
         model=replace(bridge.model, inverse_temperature=predictor.model.inverse_temperature),
         ranking=np.concatenate([panel, others]),

@@ -18,6 +18,7 @@ from efs.study.results import Results
 from efs.study.scoring.bridge import Bridge
 from efs.study.scoring.diagnosis import Diagnosis
 from efs.study.scoring.risk import Risk
+from efs.study.scoring.validation import MarkerMatch
 from efs.study.settings import Settings
 from efs.study.source import Source
 from efs.wording import counted
@@ -72,6 +73,7 @@ class Predictor:
     margin: float = 0  # in log odds: a call that is nearer to the threshold is borderline
     named_sites: tuple[str, ...] = ()  # those whose name means the same site in any cohort
     pairs: tuple[tuple[int, int], ...] = ()  # of markers that act together
+    dropped: tuple[MarkerMatch, ...] = ()  # the study's markers that a bridge does without
 
     @classmethod
     def of(cls, study: Results, verdict: str) -> Self:

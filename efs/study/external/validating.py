@@ -95,7 +95,7 @@ def validate(
         name=dataset.name,
         sample_names=[dataset.samples[row] for row in rows],
         design=design,
-        markers=new.markers,
+        markers=[*new.markers, *new.predictor.dropped],
         values=new.given[rows],
         offsets=offsets,
         adjustments=(*map(str, prediction.adjustments), *_translations(dataset.options)),
