@@ -337,7 +337,8 @@ def what_predicts(held: HeldOut, units: Mapping[str, str]) -> str:
     if covariates and held.of_covariates and held.design.outcome.kind == "survival":
         text = (
             f"The bold curves are of the panel together with {listed(covariates.levels)}, and the "
-            "dotted ones of the covariates alone, cut at their own median."
+            "dotted ones of the covariates alone, cut at their own median. Samples with equal "
+            "scores stay together, so those two groups can differ in size."
         )
     return sentences(text, error_in_words(held, units))
 
