@@ -7,7 +7,6 @@ workspace_of(page).results, charts(page)  # the charts are Plotly JSON, by name
 """
 
 import json
-import sys
 import threading
 
 import pytest
@@ -73,10 +72,7 @@ def go_to(page, name):
 
 
 @pytest.fixture
-def open_page(monkeypatch):
-    # Streamlit makes its script the main module, which a process that is spawned later would run.
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
-
+def open_page():
     def open_page(name, dataset=None, query=None, same_browser_as=None, browser=None):
         """`same_browser_as` another page shares its workspace, as a reload does."""
         key = same_browser_as.session_state[SESSION_KEY] if same_browser_as else browser or new_id()
