@@ -47,13 +47,14 @@ class Subgroups:
 
 def groups_of(dataset: Dataset, rows: np.ndarray, headings: tuple[str, ...]) -> Groups:
     """Sort these rows by each of the columns, and by any visits that are pooled."""
-    facts = dataset.with_facts_named(headings).facts.take(rows)
-    found = [visit for visit in facts.having("visit") if len(visit.levels) > 1]
+    facts = dataset.with_facts_named(headings).facts
+    visits = (visit.take(rows) for visit in facts.having("visit"))
+    found = [visit for visit in visits if len(visit.levels) > 1]
     for heading in headings:
         if not (fact := facts.find(heading)):
             others = listed(facts, most=20) or "no others"
             raise InputError(f"There is no column {quoted(heading)}. The data have {others}.", "by")
-        found.append(fact)
+        found.append(fact.take(rows))
     return {fact.heading: _levels(fact, facts.role_of(fact.heading) == "visit") for fact in found}
 
 
