@@ -34,8 +34,9 @@ def explain_call(prediction: Prediction, study: Results | None, row: int) -> Cal
     found = contributions(prediction)
     figures = {}
     if study:
+        percentile = found.percentiles(study)[row]
         caption = (
-            f"Its score is higher than that of {found.percentile(study, row):.0f}% of the study's "
+            f"Its score is higher than that of {percentile:.0f}% of the study's "
             "samples, each of which was scored by a model that had not seen it."
         )
         figures["position"] = position_chart(found, study, row), caption

@@ -28,10 +28,14 @@ class Contributions:
         outputs = study.held_out.by_sample(study.evaluation.probabilities)
         return _scores(self.predictor, outputs, np.full(len(outputs), self.targets[row]))
 
-    def percentile(self, study: Results, row: int) -> float:
-        if np.isnan(self.scores[row]):
-            return np.nan
-        return float(100 * np.mean(self.among_the_study(study, row) < self.scores[row]))
+    def percentiles(self, study: Results) -> np.ndarray:
+        """Give, for each sample, the percentage of the study's samples that score lower."""
+        found = np.full(len(self.scores), np.nan)
+        for target in np.unique(self.targets):
+            rows = np.flatnonzero(self.targets == target)
+            known = self.among_the_study(study, rows[0])
+            found[rows] = 100 * np.mean(known < self.scores[rows, None], axis=1)
+        return np.where(np.isnan(self.scores), np.nan, found)
 
     def table(self, study: Results | None) -> pd.DataFrame:
         """Give the columns that `efs predict --explain` adds. A pair shares its part evenly."""
@@ -47,7 +51,7 @@ class Contributions:
             }
         )
         if study:
-            table.insert(0, "percentile", [self.percentile(study, row) for row in table.index])
+            table.insert(0, "percentile", self.percentiles(study))
         table.insert(0, "score", self.scores)
         return table
 
