@@ -17,7 +17,7 @@ from benchmarks.common import show
 from benchmarks.simulated import with_outcome
 from efs.data.dataset import Dataset
 from tests.browser.serving import CHROMIUM, serve
-from tests.explore.test_statistics import experiment, statistics
+from tests.explore.experiments import experiment, statistics
 
 RUNS = 200
 FIRST_SEED = 100_000

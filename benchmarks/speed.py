@@ -32,7 +32,7 @@ from efs.data.order import column_order
 from efs.methods.gated.retraining import retrain
 from efs.methods.task import Task
 from efs.outcomes import Classes
-from tests.reference import Equation5, numpy_scg
+from tests.core.reference import Equation5, numpy_scg
 
 Rows = Iterator[tuple[str, str]]  # the measure, and its figure
 GENE_SETS = ("golub", "lymphoma", "tox171", "prostate_spls")

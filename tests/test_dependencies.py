@@ -6,15 +6,13 @@ import re
 import sys
 import tomllib
 from importlib.metadata import packages_distributions
-from pathlib import Path
 
 from packaging.requirements import Requirement
 from streamlit import net_util
 from streamlit.web.server import server_util
 
 import efs
-
-ROOT = Path(__file__).parents[1]
+from tests import ROOT
 
 
 def test_every_package_that_is_imported_is_declared():

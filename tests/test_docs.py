@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from efs.cli import main
+from tests import ROOT
 from tests.recipes import write_recipe_files
 
-ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 WALKTHROUGH = ROOT / "docs" / "walkthrough.md"
 

@@ -5,7 +5,6 @@ import re
 import subprocess
 import sys
 from itertools import combinations
-from pathlib import Path
 
 import pytest
 
@@ -17,8 +16,7 @@ from benchmarks.journeys.lab.choices import BLOCK, Choices, possible_pairs
 from benchmarks.journeys.lab.cohorts import Lab
 from benchmarks.journeys.tally import Tally
 from efs.study.scoring.risk import Risk
-
-ROOT = Path(__file__).parents[1]
+from tests import ROOT
 
 
 def false_claims(folder, **wanted):

@@ -6,9 +6,8 @@ from xml.etree import ElementTree
 from playwright.sync_api import expect
 
 from tests.browser.conftest import chart
-from tests.browser.test_study import as_file, go_to, upload
-from tests.browser.test_train import press_train
-from tests.views.studies import FORMULA, MARKUP, awkward_data
+from tests.browser.steps import as_file, go_to, press_train, upload
+from tests.studies import FORMULA, MARKUP, awkward_data
 
 PHONE = {"viewport": {"width": 390, "height": 760}, "has_touch": True, "is_mobile": True}
 

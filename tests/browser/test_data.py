@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from benchmarks.simulated import shifted_classes
 from efs.data.tidy import tidy_frame
-from tests.browser.test_study import go_to, upload
+from tests.browser.steps import go_to, upload
 from tests.data.files import BY_GENE, LABELS, SAMPLES, text
 
 

@@ -12,7 +12,7 @@ from PIL import Image
 from efs.report.render import render_report
 from efs.study.run import run_study
 from tests.browser.conftest import TIMEOUT
-from tests.views.studies import QUICK, awkward_data, awkward_study, zipped
+from tests.studies import QUICK, awkward_data, awkward_study, zipped
 
 
 def saved_by(page, button):

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 from benchmarks.simulated import shifted_classes
 from tests.browser.conftest import TIMEOUT
 from tests.browser.serving import serve
-from tests.views.studies import as_csv
+from tests.studies import as_csv
 
 
 def test_after_a_kill_and_a_closed_browser_the_data_and_the_study_are_there(chromium, tmp_path):

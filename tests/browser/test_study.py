@@ -4,25 +4,10 @@ from playwright.sync_api import expect
 
 from efs.data.examples import APP_ROOT
 from tests.browser.conftest import chart
-from tests.views.studies import FORMULA, MARKUP, as_csv, awkward_data, members_of
+from tests.browser.steps import as_file, go_to, upload
+from tests.studies import FORMULA, MARKUP, awkward_data, members_of
 
 OLINK = APP_ROOT.parent / "shared" / "vendor-files" / "long-table"
-
-
-def go_to(page, name):
-    if name in ("Train", "Learn"):
-        page.get_by_text("The method", exact=True).click()
-    page.locator(f'a[data-testid^="stTopNav"][href$="/{name.lower()}"]').click()
-    expect(page.get_by_role("heading", name=f"{name}:")).to_be_visible()
-
-
-def upload(page, file, label="Drop your files"):
-    box = page.get_by_test_id("stFileUploader").filter(has_text=label)
-    box.locator("input[type=file]").set_input_files(file)
-
-
-def as_file(name, dataset):
-    return {"name": name, "mimeType": "text/csv", "buffer": as_csv(dataset)}
 
 
 def download(page, label):

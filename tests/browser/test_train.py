@@ -2,18 +2,9 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from tests.browser.conftest import chart
-from tests.browser.test_study import go_to
+from tests.browser.steps import go_to, kept, press_train
 
 NAMES = ["<b>*x*</b>", "=1+1 :smile: $a$", "www.example.org -> [a](b) :red[c]"]
-
-
-def kept(page):
-    return page.locator("strong", has_text="Kept: ")
-
-
-def press_train(page):
-    page.get_by_role("button", name="Train", exact=True).click()
-    expect(kept(page)).to_be_visible()
 
 
 def download(page, button):

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from efs.core.activations import activate
 from efs.core.long_products import dot_long_rows, mix_long_rows
 from efs.core.network import ACTIVATIONS, FUNCTIONS, Network
-from efs.core.objective import curvature, gradient, value
 from efs.core.products import dot_rows, mix_rows
 from efs.core.training import Penalty, pose
 from efs.outcomes import Classes
-from tests.reference import Equation5
+from tests.core.derivatives import assert_match_finite_differences, derivatives
+from tests.core.reference import Equation5
 
 
 @pytest.mark.parametrize("dot, mix", [(dot_rows, mix_rows), (dot_long_rows, mix_long_rows)])
@@ -35,22 +35,6 @@ def test_compiled_activations_are_as_exact_as_float32(name):
     expected = FUNCTIONS[name](Z.astype(float))
     activate(Z, np.zeros(1, np.float32), ACTIVATIONS.index(name))
     np.testing.assert_allclose(Z, expected, atol=5e-7)
-
-
-def derivatives(problem, work, theta, direction):
-    f, g = value(problem, theta, work), np.empty_like(theta)
-    gradient(problem, theta, work, g)
-    return f, g, curvature(problem, theta, direction, work)
-
-
-def assert_match_finite_differences(found, function, theta, direction):
-    theta, step = theta.astype(float), 1e-4
-    moves = step * np.eye(len(theta))
-    slopes = [(function(theta + move) - function(theta - move)) / (2 * step) for move in moves]
-    ahead, behind = function(theta + step * direction), function(theta - step * direction)
-    assert found[0] == pytest.approx(function(theta), rel=1e-5)
-    np.testing.assert_allclose(found[1], slopes, atol=1e-5, rtol=1e-4)
-    assert found[2] == pytest.approx((ahead - 2 * function(theta) + behind) / step**2, rel=2e-3)
 
 
 def small_problem(n_samples, n, c, hidden="tanh", output="logistic"):

@@ -9,7 +9,7 @@ from efs.core.network import Network
 from efs.core.training import Penalty, Trainer
 from efs.outcomes import Classes
 from efs.runtime.cancel import Cancelled, cancellable
-from tests.reference import Equation5, numpy_scg
+from tests.core.reference import Equation5, numpy_scg
 
 
 def trainer_on(n_samples, n, loss=None):

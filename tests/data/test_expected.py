@@ -13,12 +13,11 @@ from efs import run_study
 from efs.data.audit import audit
 from efs.data.load import read_dataset
 from efs.errors import InputError
+from tests import SHARED
 from tests.data.files import upload
 
 AWKWARD, MISREAD = (Path(__file__).parent / name for name in ("awkward", "misread"))
-REAL, VENDOR = (
-    Path(__file__).parents[3] / "shared" / name for name in ("real-files", "vendor-files")
-)
+REAL, VENDOR = (SHARED / name for name in ("real-files", "vendor-files"))
 COUNTS = {"featurecounts", "htseq-merged", "r-write-table"}
 
 

@@ -1,7 +1,6 @@
 """A published list is read with its weights, however it is written."""
 
 import io
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,9 +9,10 @@ import pytest
 from efs import read_dataset, read_signature
 from efs.data.signatures import Signature, locate
 from efs.errors import InputError
+from tests import SHARED
 
 GENES = ["ESR1", "PGR", "MKI67", "MKI67", "AURKA", "ACTB"]
-PUBLISHED = Path(__file__).parents[3] / "shared" / "signatures"
+PUBLISHED = SHARED / "signatures"
 THREE = ("ESR1", "MKI67", "GRB7")
 
 

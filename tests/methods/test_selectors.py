@@ -11,6 +11,7 @@ from efs.methods.gated import screen
 from efs.methods.gated.paper import GridSearch
 from efs.methods.registry import METHODS
 from efs.methods.task import NetworkSettings, Task
+from tests.methods.planted import markers
 
 SELECTORS = [
     EFSSelector(3),
@@ -18,14 +19,6 @@ SELECTORS = [
     FisherSelector(3),
     SVMRFESelector(3),
 ]
-
-
-def markers(sizes, n_features, shift=2.5, seed=0):
-    """Feature k is raised in class k."""
-    y = np.repeat(np.arange(len(sizes)), sizes)
-    X = np.random.default_rng(seed).standard_normal((len(y), n_features))
-    X[:, : len(sizes)] += shift * np.eye(len(sizes))[y]
-    return scale(X), y
 
 
 def test_the_fisher_ratio_of_equal_classes_is_proportional_to_anova():

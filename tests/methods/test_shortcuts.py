@@ -10,7 +10,7 @@ from efs.data.design import Design
 from efs.methods.gated import pairs
 from efs.methods.rivals.svm import train_svm
 from efs.methods.task import Task
-from tests.methods.test_selectors import markers
+from tests.methods.planted import markers
 
 
 def task_of(sizes, n_features, shift):

@@ -13,7 +13,7 @@ from benchmarks.simulated import made_up
 from efs import load_study, save_study
 from efs.data.export import to_csv
 from efs.study.views.tables import predictions_table
-from tests.views.studies import members_of
+from tests.studies import members_of
 
 FILE = Path(__file__).with_name("format-1.zip")
 NEW = made_up(np.float32([[256, 1500], [1500, 256], [256, 256]]), list("xyz"), ["g2", "g1"], None)

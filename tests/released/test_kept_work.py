@@ -23,11 +23,12 @@ from efs import load_study
 from efs.ui.keeping import recent
 from efs.ui.keeping.store import Store
 from efs.ui.shell.workspace import WORKSPACES
+from tests import ROOT
 from tests.released.comparing import assert_same_figures, assert_same_table, table_of
 
 FILE = Path(__file__).with_name("kept-v1-owners.zip")
 EXPECTED = json.loads(FILE.with_suffix(".json").read_text(encoding="utf-8"))
-ROOT = Path(__file__).parents[2]
+
 SCRIPT = f"import runpy; runpy.run_path({str(ROOT / 'app.py')!r})['main']()"
 TIMEOUT = 120  # The first prediction may have to compile the core.
 

@@ -1,24 +1,13 @@
 """The proposed preparation gives right answers for counts, proportions and qPCR."""
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from efs.data.audit import audit
-from efs.data.load import read_dataset
 from efs.data.options import NeedsChoice
 from efs.study.run import run_study
-from tests.data.files import upload
-from tests.study.test_designs import QUICK, reopened, statistics
-
-CLASSES = np.repeat(["case", "control"], 20)
-
-
-def table(values, names=None, labels=CLASSES, **reading):
-    frame = pd.DataFrame(values, columns=names or [f"G{j}" for j in range(values.shape[1])])
-    frame.insert(0, "class", labels)
-    frame.insert(0, "sample", [f"s{values[0].sum():.4g}-{i}" for i in range(len(frame))])
-    return read_dataset(upload(frame.to_csv(index=False)), **reading)
+from tests.study.assays import CLASSES, GENES, cycles, table
+from tests.study.designs import QUICK, reopened, statistics
 
 
 def test_a_few_huge_genes_make_no_discoveries_of_the_rest():
@@ -55,17 +44,6 @@ def test_proportions_keep_one_rank_and_predict_from_percentages_or_counts():
     assert (counts.recipe.kind, counts.recipe.normalise) == ("proportions", "total")
     percent = table(100 * taxa(1) / taxa(1).sum(axis=1, keepdims=True), LINEAGES)
     assert study.validate(counts).estimate == study.validate(percent).estimate > 0.9
-
-
-def cycles(seed, marker=0):
-    """The cases had four times as much RNA."""
-    rng = np.random.default_rng(seed)
-    values = np.r_[18, 19, np.linspace(24, 32, 18)] + rng.normal(0, 0.4, (40, 20))
-    values[:20, 2] -= marker
-    return values + rng.normal(-2 * (CLASSES == "case"), 0.7)[:, None]
-
-
-GENES = ["ACTB", "GAPDH", *(f"IL{j}" for j in range(18))]
 
 
 def test_the_amount_of_rna_is_no_marker():

@@ -1,16 +1,13 @@
 """Sites, pairs, visits and covariates decide the analysis by themselves."""
 
-import io
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as some
 
 from benchmarks.simulated import changed, designed, made_up, shifted_classes
-from efs.bundle import load_study, save_study
 from efs.data.audit import audit
 from efs.data.export import to_csv
 from efs.data.facts.covariates import Covariates
@@ -19,25 +16,14 @@ from efs.data.options import ReadOptions
 from efs.data.preparation.sites import SiteOffsets
 from efs.data.tidy import tidy_frame
 from efs.errors import InputError
-from efs.explore.statistics import feature_statistics
 from efs.study.external.ranges import OFF_SCALE
-from efs.study.fitting.cohort import Cohort
 from efs.study.run import run_study
 from efs.study.scoring.permutation import shuffled
 from efs.study.settings import Settings
 from tests.data.files import upload
+from tests.study.designs import QUICK, pairs, reopened, statistics, visits
 
-QUICK = {"folds": 3, "repeats": 1, "methods": [], "sizes": [2, 8]}
 KINDS = ["classes", "value", "survival"]
-
-
-def reopened(study):
-    save_study(study, file := io.BytesIO())
-    return load_study(file)
-
-
-def statistics(dataset):
-    return feature_statistics(dataset, Cohort.of(dataset, audit(dataset))).table
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -104,16 +90,6 @@ def test_another_cohorts_sites_are_unknown_unless_the_user_says_otherwise():
     assert "within its 2 sites" in study.validate(new).sentence
 
 
-def pairs(seed, n=40):
-    """Subjects differ far more than a tumour does from its normal tissue."""
-    rng = np.random.default_rng(seed)
-    values = 4 * rng.normal(size=(n, 30)).repeat(2, axis=0) + rng.normal(size=(2 * n, 30))
-    values[1::2, :2] += 3
-    facts = {"subject": [f"P{seed}-{i // 2}" for i in range(2 * n)]}
-    samples = [f"s{seed}-{i}" for i in range(2 * n)]
-    return made_up(values, samples, labels=np.tile(["normal", "tumour"], n), facts=facts)
-
-
 def test_a_paired_study_answers_both_questions():
     lone = run_study(pairs(0), QUICK)
     within = run_study(pairs(0), QUICK, paired=True)
@@ -123,22 +99,6 @@ def test_a_paired_study_answers_both_questions():
     assert reopened(within).validate(pairs(1)).estimate > 0.9
     with pytest.raises(InputError, match="not paired"):
         run_study(shifted_classes([20, 20], 10, 1), QUICK, paired=True)
-
-
-def visits(seed, n=40):
-    """Only the change of G0 tells who responds. The first subject has no baseline."""
-    rng = np.random.default_rng(seed)
-    values = 8 * rng.normal(size=(n, 20)).repeat(2, axis=0) + 0.3 * rng.normal(size=(2 * n, 20))
-    responds = np.arange(n).repeat(2) % 2
-    values[:, 0] += 2 * responds * np.tile([0, 1], n)
-    facts = {
-        "sample": [f"s{seed}-{i}" for i in range(2 * n)],
-        "patient": [f"P{seed}-{i // 2}" for i in range(2 * n)],
-        "Zeitpunkt": np.tile(["week 0", "week 12"], n),
-        "class": np.array(["no", "yes"])[responds],
-    }
-    frame = pd.concat([pd.DataFrame(facts), pd.DataFrame(values).add_prefix("G")], axis=1)
-    return upload(frame.drop(index=0).to_csv(index=False))
 
 
 def test_visits_are_recognised_and_the_change_predicts():

@@ -16,10 +16,11 @@ from efs.cli import main
 from efs.data.audit import audit
 from efs.errors import InputError
 from efs.outcomes.base import Blocks
-from tests.views.test_calculator import recalculated
+from tests import SHARED
+from tests.bundle.spreadsheet import recalculated
 
 QUICK = {"methods": [], "repeats": 1, "folds": 3, "sizes": [1, 2, 4, 8]}
-SHARED = Path(__file__).parents[3] / "shared" / "data"
+COHORTS = SHARED / "data"
 
 
 @pytest.fixture(scope="module")
@@ -145,10 +146,10 @@ def test_the_command_and_its_settings_file(tmp_path, monkeypatch, capsys):
     assert main(["predict", "study.zip", "--table", "p=protein.csv", "rna.csv"]) == 0
 
 
-@pytest.mark.skipif(not SHARED.exists(), reason="the TCGA tables may not ship")
+@pytest.mark.skipif(not COHORTS.exists(), reason="the TCGA tables may not ship")
 def test_tcga_goes_from_three_files_to_a_score_on_two():
     def read(part, names):
-        return read_dataset({n: SHARED / f"tcga_breast_{part}_{n}.csv.gz" for n in names})
+        return read_dataset({n: COHORTS / f"tcga_breast_{part}_{n}.csv.gz" for n in names})
 
     study = run_study(read("train", ["mrna", "mirna", "protein"]), QUICK, size=16)
     assert study.validate(read("test", ["mrna", "mirna"]), drop_absent=True).estimate > 0.8

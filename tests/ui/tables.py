@@ -2,6 +2,7 @@
 
 from benchmarks.simulated import shifted_classes
 from efs.data.tidy import tidy_frame
+from tests.data.files import BY_GENE, LABELS, SAMPLES, text
 
 FACTS = ["age", "stage", "ward"]
 
@@ -19,3 +20,9 @@ def as_file(frame):
 
 
 TABLES = [as_file(table(seed)) for seed in range(2)]
+
+BARE = text([["gene", *SAMPLES], *BY_GENE])
+
+
+def sheet(labels=LABELS):
+    return text([["id", "kind"], *zip(SAMPLES, labels, strict=True)])

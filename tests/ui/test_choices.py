@@ -7,11 +7,10 @@ import pytest
 from benchmarks.simulated import shifted_classes
 from efs.ui.study.choices import table_choices, wanted_settings
 from efs.ui.study.state import change_test, start_resizing
+from tests.studies import as_csv, awkward_data, awkward_study
 from tests.ui.conftest import drop, finish, go_to, number_of, open_tab, workspace_of
-from tests.ui.tables import FACTS, TABLES, as_file, table
-from tests.ui.test_data_page import BARE, sheet
-from tests.ui.test_study_pages import quickly, run, study_of, with_study, words
-from tests.views.studies import as_csv, awkward_data, awkward_study
+from tests.ui.steps import quickly, run, study_of, with_study, words
+from tests.ui.tables import BARE, FACTS, TABLES, as_file, sheet, table
 
 
 def test_a_study_waits_for_the_last_covariate(open_page, reads):

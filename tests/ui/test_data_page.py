@@ -6,7 +6,8 @@ import pytest
 from efs.ui.data.origin import Origin
 from tests.data.files import BY_GENE, GENES, LABELS, SAMPLES, TIDY, text
 from tests.ui.conftest import charts, drop, finish, go_to, number_of, workspace_of
-from tests.ui.test_study_pages import words
+from tests.ui.steps import words
+from tests.ui.tables import BARE, sheet
 
 
 def upload(page, content, name="mine.csv"):
@@ -97,13 +98,6 @@ def test_cancel_leaves_the_loaded_data(page, monkeypatch):
     finish(page.button(key="cancel.data.load").click().run())
     assert "Cancelled" in page.info[0].value
     assert workspace_of(page).dataset.name == "XOR1"
-
-
-BARE = text([["gene", *SAMPLES], *BY_GENE])
-
-
-def sheet(labels=LABELS):
-    return text([["id", "kind"], *zip(SAMPLES, labels, strict=True)])
 
 
 def press(page, key):

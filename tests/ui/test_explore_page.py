@@ -4,10 +4,10 @@ import pytest
 
 from efs.ui.study.choices import wanted_settings
 from efs.ui.widgets.text import escape
-from tests.study.test_outcomes import KINDS, cohort
+from tests.studies import FORMULA, MARKUP, awkward_data, awkward_study
+from tests.study.outcomes import KINDS, cohort
 from tests.ui.conftest import charts, finish, go_to, workspace_of
-from tests.ui.test_study_pages import with_study, words
-from tests.views.studies import FORMULA, MARKUP, awkward_data, awkward_study
+from tests.ui.steps import with_study, words
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -8,12 +8,7 @@ from efs.errors import InputError
 from efs.ui.shell import environment
 from efs.ui.shell.jobs import Job, Pool
 from efs.ui.shell.workspace import Workspace, Workspaces, new_id
-
-
-def endless(job):
-    while True:
-        job.report(0.5)
-        time.sleep(0.005)
+from tests.ui.steps import endless
 
 
 def ended(job):

@@ -16,11 +16,10 @@ from efs.ui.shell import environment
 from efs.ui.shell.workspace import WORKSPACES
 from efs.ui.study.choices import table_choices, wanted_settings
 from efs.ui.study.state import STUDY
-from tests.released import test_format_1
+from tests import released
+from tests.studies import as_csv
 from tests.ui.conftest import finish, go_to, workspace_of
-from tests.ui.test_jobs import endless
-from tests.ui.test_study_pages import quickly, run, study_of, upload, words
-from tests.views.studies import as_csv
+from tests.ui.steps import endless, quickly, run, study_of, upload, words
 
 CSV = as_csv(shifted_classes([20, 20, 20], 12, shift=2))
 
@@ -137,7 +136,7 @@ def test_a_full_disk_is_told_and_costs_nothing_that_is_loaded(open_page, store):
 
 def test_format_1_of_the_folder_opens_and_damage_is_told(open_page, store):
     """Written out here, and not by the store: it is the format as released."""
-    page, study = open_page("panel"), test_format_1.FILE.read_bytes()
+    page, study = open_page("panel"), (released.FOLDER / "format-1.zip").read_bytes()
     table = {
         "example": None,
         "files": {"data": ["mine.csv", digest(CSV)]},
@@ -169,7 +168,7 @@ def test_format_1_of_the_folder_opens_and_damage_is_told(open_page, store):
 
 
 def test_work_that_release_1_1_kept_reopens_whole(open_page, store):
-    with ZipFile(test_format_1.FILE.with_name("kept-v1.zip")) as archive:
+    with ZipFile(released.FOLDER / "kept-v1.zip") as archive:
         archive.extractall(store.folder)
     page = finish(open_page("data", browser="a4377408oMQffx9XEwPiZ0smICko2gmE1vpRl3mvWnxbz5z-QFU"))
     workspace = workspace_of(page)

@@ -1,9 +1,9 @@
 import pytest
 
 from efs.ui.study.choices import table_choices
-from tests.study.test_outcomes import cohort
+from tests.study.outcomes import cohort
 from tests.ui.conftest import charts, finish, go_to, workspace_of
-from tests.ui.test_study_pages import words
+from tests.ui.steps import words
 
 
 @pytest.mark.parametrize(

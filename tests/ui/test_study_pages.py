@@ -21,10 +21,8 @@ from efs.study.views.verdict import headline
 from efs.ui.shell import environment
 from efs.ui.study import state as study_state
 from efs.ui.study.choices import StudyChoices, table_choices, wanted_settings
-from efs.ui.study.state import current_study
 from efs.ui.widgets.text import escape
-from tests.ui.conftest import charts, drop, finish, go_to, open_tab, workspace_of
-from tests.views.studies import (
+from tests.studies import (
     FORMULA,
     MARKUP,
     QUICK,
@@ -35,39 +33,8 @@ from tests.views.studies import (
     noise_study,
     zipped,
 )
-
-
-def words(page):
-    """Everything on the page that is read as Markdown."""
-    kinds = ("markdown", "caption", "success", "info", "warning", "error")
-    texts = [element.value for kind in kinds for element in getattr(page, kind)]
-    return "\n".join(texts + [each.label for each in (*page.button, *page.expander)])
-
-
-def study_of(page):
-    return current_study(workspace_of(page))
-
-
-def upload(page, label, name, content):
-    if label != "Saved study":
-        return finish(drop(page, (name, content)))
-    box = next(box for box in page.file_uploader if box.label == label)
-    return finish(box.set_value((name, content, "application/octet-stream")).run())
-
-
-def with_study(page, study):
-    return upload(page, "Saved study", "study.zip", zipped(study))
-
-
-def run(page):
-    return finish(page.button(key="study.run").click().run())
-
-
-def quickly(page):
-    workspace = workspace_of(page)
-    choices, table_choices(workspace).repeats = workspace.state(StudyChoices), QUICK["repeats"]
-    choices.folds, choices.sizes = QUICK["folds"], QUICK["sizes"]
-    return page.run()
+from tests.ui.conftest import charts, finish, go_to, open_tab, workspace_of
+from tests.ui.steps import quickly, run, study_of, upload, with_study, words
 
 
 def open_steering(page):

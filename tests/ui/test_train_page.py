@@ -15,7 +15,7 @@ from efs.ui.shell.workspace import WORKSPACES
 from efs.ui.study.choices import wanted_settings
 from efs.ui.train.state import TrainState
 from tests.ui.conftest import charts, finish, go_to, workspace_of
-from tests.ui.test_jobs import endless
+from tests.ui.steps import endless
 
 
 def train(page):

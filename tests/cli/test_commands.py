@@ -5,7 +5,6 @@ import signal
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -13,8 +12,9 @@ from sklearn.preprocessing import scale
 
 import efs
 from efs.cli import COMMANDS, main
+from tests import ROOT, released
 
-AWKWARD = Path(__file__).parent / "data" / "awkward"
+AWKWARD = ROOT / "tests" / "data" / "awkward"
 FIVE = AWKWARD / "five-features.csv"
 
 
@@ -67,7 +67,7 @@ def test_a_study_is_run_saved_rerun_and_used_to_predict(run, tmp_path):
 
 @pytest.mark.parametrize("option", ["--out", "--model-out"])
 def test_a_run_does_not_replace_a_study_that_holds_a_validation(run, tmp_path, option):
-    validated = (Path(__file__).parent / "released" / "format-2" / "qpcr.zip").read_bytes()
+    validated = (released.FOLDER / "format-2" / "qpcr.zip").read_bytes()
     (file := tmp_path / "study.zip").write_bytes(validated)
     code, _, error = run("run", FIVE, option, file)
     assert code == 2 and "holds a validation in" in error and f"{option} another name" in error

@@ -15,7 +15,7 @@ from sksurv.util import Surv
 from efs.core.network import Network
 from efs.core.training import Penalty, Trainer, pose
 from efs.outcomes import Classes, Survival, Values
-from tests.core.test_objective import assert_match_finite_differences, derivatives
+from tests.core.derivatives import assert_match_finite_differences, derivatives
 
 
 def tied_times(n, seed=0):

@@ -20,7 +20,7 @@ from efs.study.scoring.risk import groupings
 from efs.study.scoring.typical_error import typical_error
 from efs.study.views.clinical import multivariable_table, risk_groups_table
 from efs.study.views.tables import figures_table
-from tests.views.studies import QUICK, zipped
+from tests.studies import QUICK, zipped
 
 OUTCOMES = {
     "survival": {"time": "years", "event": "event"},

@@ -15,7 +15,7 @@ from efs.data.candidates import read_candidates
 from efs.data.examples import EXAMPLES, load_example
 from efs.data.options import ReadOptions
 from efs.errors import InputError
-from tests.views.test_calculator import recalculated
+from tests.bundle.spreadsheet import recalculated
 
 ER = ReadOptions(label="class", ignore=("age", "size", "grade", "node", "time", "event"))
 

@@ -12,23 +12,11 @@ from efs.data.options import ReadOptions
 from efs.data.tidy import tidy_frame
 from efs.errors import InputError
 from tests.data.files import new_samples
-
-QUICK = {"repeats": 1, "methods": [], "sizes": [3], "size": 3}
+from tests.study.external.new_samples import QUICK, as_counts, with_columns
 
 
 def cohort(seed):
     return shifted_classes([20, 20], 40, shift=2.5, seed=seed)
-
-
-def as_counts(data):
-    counts = np.random.default_rng(0).poisson(100 * 2**data.values).astype(np.float32)
-    return changed(data, values=counts, kind="counts")
-
-
-def with_columns(data, columns):
-    return replace(
-        data, values=data.values[:, columns], features=np.array(data.features)[columns].tolist()
-    )
 
 
 def saved(data, names=None):

@@ -21,7 +21,7 @@ from efs.data.tidy import tidy_frame
 from efs.errors import InputError
 from efs.outcomes import Survival
 from efs.study.scoring.risk import split_by_risk
-from tests.views.studies import QUICK, members_of, zipped
+from tests.studies import QUICK, members_of, zipped
 
 
 def followed(seed, n):

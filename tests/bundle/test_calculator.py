@@ -1,9 +1,6 @@
 """The spreadsheet, filled in and recalculated by Gnumeric, against `efs predict`."""
 
 import io
-import os
-import shutil
-import subprocess
 
 import numpy as np
 import openpyxl
@@ -13,20 +10,19 @@ import pytest
 from benchmarks.simulated import changed, designed, shifted_classes
 from efs import run_study, save_study
 from efs.bundle import workbook
-from efs.bundle.calculator import TOTAL, calculator
+from efs.bundle.calculator import calculator
 from efs.bundle.workbook import FIRST_ROW
 from efs.cli import main
 from efs.data.load import read_dataset
 from efs.data.options import ReadOptions
 from efs.data.tidy import tidy_frame
 from efs.study.external.reading import read_for
-from tests.study.test_defaults import GENES, cycles, table
-from tests.study.test_designs import pairs, visits
-from tests.study.test_outcomes import cohort
-from tests.study.test_prediction import as_counts
-from tests.views.studies import FORMULA, MARKUP, QUICK, awkward_data, members_of, zipped
-
-SAMPLES = 12
+from tests.bundle.spreadsheet import SAMPLES, filled, recalculated, worked_out
+from tests.studies import FORMULA, MARKUP, QUICK, awkward_data, members_of, zipped
+from tests.study.assays import GENES, cycles, table
+from tests.study.designs import pairs, visits
+from tests.study.external.new_samples import as_counts
+from tests.study.outcomes import cohort
 
 
 def counts(seed):
@@ -75,35 +71,6 @@ CASES = {
     "competing events": (competing, {}),
     "covariates": (lambda seed: with_gaps(seed, "classes", covariates=("age", "sex")), {}),
 }
-
-
-def filled(book, new):
-    known = pd.DataFrame(new.values.astype(float), columns=new.features)
-    facts = (new.facts.frame if new.tables else tidy_frame(new)).reindex(
-        columns=["age", "sex", "site", "subject", "visit"]
-    )
-    totals = {f"{name}:{TOTAL}": known.filter(like=f"{name}:").sum(axis=1) for name in new.tables}
-    known = known.join(facts).assign(**{TOTAL: known.sum(axis=1)}, **totals)[:SAMPLES]
-    for heading in (sheet := book["Calculator"])[FIRST_ROW]:
-        for row, value in known.get(heading.value, pd.Series()).dropna().items():
-            sheet.cell(FIRST_ROW + 1 + row, heading.column, value)
-    for name, _, *cells in book["Profile"].iter_rows(2) if "Profile" in book else ():
-        for row, value in known[name.value].dropna().items():
-            cells[row].value = value
-    return book
-
-
-def recalculated(study_zip, new, folder):
-    sheet = members_of(study_zip)["calculator.xlsx"]
-    return worked_out(filled(openpyxl.load_workbook(io.BytesIO(sheet)), new), folder)
-
-
-def worked_out(book, folder):
-    if not shutil.which("ssconvert"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Gnumeric's ssconvert is absent")
-    book.save(folder / "filled.xlsx")
-    subprocess.run(["ssconvert", "--recalc", "filled.xlsx", "done.csv"], check=True, cwd=folder)
-    return pd.read_csv(folder / "done.csv", skiprows=FIRST_ROW - 1)
 
 
 @pytest.mark.parametrize("case", CASES)

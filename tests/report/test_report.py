@@ -21,7 +21,7 @@ from efs.study.scoring.comparison import Comparison
 from efs.study.views import class_tables, tables
 from efs.study.views.methods_section import paper_values
 from efs.study.views.verdict import correction, rival_tests
-from tests.views.studies import (
+from tests.studies import (
     FORMULA,
     MARKUP,
     QUICK,

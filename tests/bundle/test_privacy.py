@@ -1,15 +1,15 @@
 """What the download says that it holds about each sample is all that it holds."""
 
 import re
-from pathlib import Path
 
 import pytest
 
 from efs import load_study
 from efs.bundle.writing import encode
 from efs.report.wording import PRIVACY
+from tests import released
 
-SAVED = sorted((Path(__file__).parents[1] / "released" / "format-3").glob("*.zip"))
+SAVED = sorted((released.FOLDER / "format-3").glob("*.zip"))
 # An array that has an entry for each sample, and the words that own up to it.
 OWNED_UP = {
     r"(data|validation/\d+)/(classes|value|survival)": "outcome",

@@ -1,7 +1,6 @@
 """Competing events, against a simulated truth, scikit-survival and R's cmprsk."""
 
 import io
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,9 +13,10 @@ from efs.data.options import NeedsChoice
 from efs.data.tidy import tidy_frame
 from efs.outcomes.incidence import incidence, median_follow_up
 from efs.study.scoring.risk import risk_from
-from tests.views.studies import QUICK, zipped
+from tests import SHARED
+from tests.studies import QUICK, zipped
 
-BLADDER = Path(__file__).parents[3] / "shared" / "data" / "bladder_competing.csv.gz"
+BLADDER = SHARED / "data" / "bladder_competing.csv.gz"
 WORDS = ("Alive", "Died of Disease", "Died of Other Causes")
 
 

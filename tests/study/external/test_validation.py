@@ -15,9 +15,9 @@ from efs.bundle import study_bytes
 from efs.cli import main
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.errors import InputError
-from tests.study import test_outcomes
-from tests.study.test_prediction import QUICK, as_counts, with_columns
-from tests.views.studies import as_csv, members_of
+from tests.studies import as_csv, members_of
+from tests.study import outcomes
+from tests.study.external.new_samples import QUICK, as_counts, with_columns
 
 IDS = ["1007_s_at", "ENSG00000141510.4", "Hla-A", *(f"p{i}" for i in range(37))]
 SYMBOLS = pd.DataFrame({"symbol": [f"GENE{i}" for i in range(40)]})
@@ -125,10 +125,10 @@ def test_a_subjects_other_samples_and_the_studys_own_are_no_evidence(study):
         study.validate(cohort(0))
 
 
-@pytest.mark.parametrize("kind", test_outcomes.KINDS)
+@pytest.mark.parametrize("kind", outcomes.KINDS)
 def test_a_validation_joins_the_study_and_its_report(kind):
-    study = test_outcomes.study_of(kind, ("age", "sex"))
-    new = replace(test_outcomes.cohort(kind, seed=1), name="second")
+    study = outcomes.study_of(kind, ("age", "sex"))
+    new = replace(outcomes.cohort(kind, seed=1), name="second")
     found = study.validate(new, rescale=True)
     assert found.estimate == pytest.approx(study.predict(new, rescale=True).score)
     content = study_bytes(study.with_validation(study.validate(new)).with_validation(found))

@@ -13,7 +13,7 @@ from efs import read_dataset
 from efs.bundle import model_bytes, study_bytes
 from efs.cli import main
 from efs.study.run import run_study
-from tests.views.studies import QUICK, as_csv, members_of
+from tests.studies import QUICK, as_csv, members_of
 
 
 @pytest.mark.parametrize("kind", ["classes", "value", "survival"])

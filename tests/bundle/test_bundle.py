@@ -16,7 +16,7 @@ from efs.cli import main
 from efs.data.options import ReadOptions
 from efs.errors import InputError
 from efs.report.render import render_report
-from tests.views.studies import (
+from tests.studies import (
     FORMULA,
     MARKUP,
     QUICK,

@@ -16,7 +16,7 @@ from efs.errors import InputError
 from efs.runtime import parallel
 from efs.runtime.cancel import Cancelled, cancellable, check_cancelled
 from efs.study.revising import run_permutations
-from tests.study.test_outcomes import cohort
+from tests.study.outcomes import cohort
 
 DATA = shifted_classes([25, 25], 200, shift=1)
 SURVIVAL = cohort("survival", covariates=("age",), n=60)
