@@ -169,3 +169,29 @@ def test_a_new_sheet_inherits_no_answer_about_the_old_one(open_page):
     drop(page, ("c.csv", as_file(table(0)[["sample", "class"]])))
     finish(page.button(key="data.labels").click().run())
     assert {*workspace_of(page).dataset.labels} == {"A", "B"}
+
+
+@pytest.mark.parametrize(("name", "role"), [("t.csv", "data"), ("other.csv", "")])
+def test_a_role_that_is_changed_back_leaves_all_as_it_was(open_page, name, role):
+    frame = table(0)
+    measured, facts = frame.drop(columns=["class", *FACTS]), frame[["sample", "class", *FACTS]]
+    page = finish(drop(open_page("data"), ("t.csv", as_file(measured)), ("s.csv", as_file(facts))))
+    finish(page.multiselect(key="data.covariates").set_value(["age"]).run())
+    finish(drop(page, ("other.csv", as_file(facts[["sample", "ward"]]))))
+    before = workspace_of(page).dataset
+    for each in "labels", role:
+        finish(page.selectbox(key=f"data.part.{number_of(page, name)}").set_value(each).run())
+    after = workspace_of(page).dataset
+    assert (after.checksum, after.options) == (before.checksum, before.options)
+    assert not page.error
+
+
+def test_a_new_sheet_says_which_choices_it_cleared(open_page):
+    frame = table(0)
+    measured, facts = frame.drop(columns=["class", *FACTS]), frame[["sample", "class", *FACTS]]
+    page = finish(drop(open_page("data"), ("t.csv", as_file(measured)), ("s.csv", as_file(facts))))
+    finish(page.multiselect(key="data.covariates").set_value(["age"]).run())
+    drop(page, ("s.csv", as_file(facts.drop(columns="ward"))))
+    assert "(the latest)" in words(page).replace("\\", "")
+    page.button(key="data.labels").click().run()
+    assert "choose these again: the covariates" in words(page).replace("\\", "")

@@ -5,10 +5,19 @@ from functools import partial
 import streamlit as st
 
 from efs.data.examples import EXAMPLES
+from efs.data.options import ReadOptions
 from efs.data.synthetic import xor1_dataset
 from efs.data.tidy import template
 from efs.ui.data import help as tips
-from efs.ui.data.loading import DataState, dismiss, load, load_generated, loaded, remember_choices
+from efs.ui.data.loading import (
+    DataState,
+    chosen,
+    dismiss,
+    load,
+    load_generated,
+    loaded,
+    remember_choices,
+)
 from efs.ui.data.origin import Origin
 from efs.ui.shell.workspace import Workspace
 from efs.ui.study.choices import StudyChoices
@@ -25,6 +34,13 @@ XOR1_SIZES = {  # label, least, most, help
     "copies": ("Copies of x1 and x2", 0, 200, tips.COPIES),
     "noise": ("Noise features", 0, 2000, tips.NOISE),
     "sample_seed": ("Seed", 0, 999_999, tips.SEED),
+}
+CHOICES_OF_A_SHEET = {
+    "covariates": "the covariates",
+    "site": "the site",
+    "group": "the subjects",
+    "only": "which samples to study",
+    "drop": "the samples to leave out",
 }
 
 
@@ -59,12 +75,27 @@ def _use(workspace: Workspace, files: Files) -> None:
             dismiss(workspace)
     elif "data" in files:
         remember_choices(workspace)
-        origin = Origin(files=files)
-        load(workspace, origin, workspace.state(DataState).answers.recall(origin))
+        new = Origin(files=files)
+        options = workspace.state(DataState).answers.recall(new)
+        if origin and origin.files.get("data") == files["data"]:
+            _say_what_is_cleared(workspace, chosen(workspace)[1], options)
+        load(workspace, new, options)
     else:
         dismiss(workspace)
         if origin and origin.files:
             workspace.unload()
+
+
+def _say_what_is_cleared(workspace: Workspace, had: ReadOptions, new: ReadOptions) -> None:
+    cleared = [
+        words
+        for name, words in CHOICES_OF_A_SHEET.items()
+        if getattr(had, name) and not getattr(new, name)
+    ]
+    if cleared:
+        workspace.notice = (
+            f"The sample sheet has changed, so choose these again: {', '.join(cleared)}."
+        )
 
 
 def close(workspace: Workspace) -> None:
@@ -78,8 +109,8 @@ def show_examples(workspace: Workspace) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         for key, example in EXAMPLES.items():
             tip = f"{example.description} Source: {example.citation}. Terms: {example.terms}."
-            chosen = workspace, Origin(example=key), example.options
-            st.button(example.title, f"data.example.{key}", tip, load, chosen)
+            wanted = workspace, Origin(example=key), example.options
+            st.button(example.title, f"data.example.{key}", tip, load, wanted)
         with st.popover("XOR1, made up"):
             _xor1(workspace)
 

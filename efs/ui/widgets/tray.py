@@ -26,6 +26,8 @@ class Listed:
     number: int  # by which its controls are known
     role: FileRole | None = None  # None while it is not used
     table: str = ""  # its name among several tables, which stays since its features bear it
+    # The role that it had before its latest change, and the file whose place it then took.
+    displaced: "tuple[FileRole | None, Listed] | None" = None
 
     @property
     def name(self) -> str:
@@ -53,6 +55,13 @@ class Tray:
                 each.table = made_unique([*dict.fromkeys(taken), short_stem(each.name, first)])[-1]
             files[TABLE + each.table if files else "data"] = each.file
         return files | {e.role: e.file for e in self.files if e.role in ("labels", "symbols")}
+
+    def title_of(self, listed: Listed) -> str:
+        """Tell files of one name apart by the order in which they came."""
+        numbers = sorted(each.number for each in self.files if each.name == listed.name)
+        if len(numbers) < 2:
+            return listed.name
+        return f"{listed.name} ({'the latest' if listed.number == numbers[-1] else 'earlier'})"
 
     def hold(self, files: Files) -> None:
         """List just these files, in these roles."""
@@ -121,15 +130,22 @@ class Tray:
         others = [each for each in self.files if each not in roles]
         self.files = [*roles, *(e for e in others if e.role or e in (*self.waiting, *self.latest))]
         for each in self.files:
-            each.role = roles.get(each)
+            each.role, each.displaced = roles.get(each), None
         self.waiting = [each for each in self.waiting if not each.role]
 
     def give(self, listed: Listed, role: FileRole | None) -> None:
-        """Change one file's role. A file that had it takes the old one, or is no longer used."""
+        """Change one file's role. A file that had it takes the old one, or is no longer used.
+
+        Changing the role back undoes that too.
+        """
         if listed not in self.files:
             return
+        displaced, listed.displaced = listed.displaced, None
+        if displaced and displaced[0] == role and displaced[1].role in (None, role):
+            displaced[1].role = listed.role
         for other in self.having(role) if role in ("labels", "symbols") else ():
             other.role = "data" if listed.role == "data" and not self.having("data")[1:] else None
+            listed.displaced = listed.role, other
         if role == "data":  # after the tables that are there, whose features keep their names
             self.files.append(self.files.pop(self.files.index(listed)))
         listed.role = role

@@ -144,7 +144,7 @@ def _offers(target: Target) -> None:
 
 
 def _row(target: Target, each: Listed) -> None:
-    st.markdown(escape(each.name))
+    st.markdown(escape(target.tray.title_of(each)))
     if each.guess.note and not each.role:
         st.caption(escape(each.guess.note))
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
