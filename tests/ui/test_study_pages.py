@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.simulated import changed, shifted_classes
+from benchmarks.simulated import changed, designed, shifted_classes
+from efs import load_study
 from efs.data.synthetic import xor1_dataset
 from efs.runtime.cancel import check_cancelled
 from efs.runtime.parallel import Workers
@@ -136,6 +137,13 @@ def stopped_after_one_round(page, gate):
     return finish(page.run().button(key="cancel.study").click().run())
 
 
+def test_after_cancel_a_new_site_is_not_yet_estimated(open_page, gate):
+    data = designed("classes", 0, 1.5, sites=4, n_features=20)
+    page = stopped_after_one_round(open_page("panel", data), gate)
+    for said in words(page), load_study(io.BytesIO(zipped(study_of(page)))).sentence:
+        assert "not yet estimated" in said and "too few" not in said
+
+
 def test_a_stopped_study_says_so_wherever_it_goes_and_can_be_finished(open_page, gate):
     data = shifted_classes([25, 25], 30, 2)
     page = stopped_after_one_round(open_page("panel", data), gate)
@@ -146,6 +154,8 @@ def test_a_stopped_study_says_so_wherever_it_goes_and_can_be_finished(open_page,
     other = upload(open_page("panel", data), "Saved study", "study.zip", saved)
     wanted = wanted_settings(workspace_of(other))
     assert "Provisional" in words(other) and wanted.repeats > 1 and "fisher" in wanted.methods
+    assert other.button(key="study.run").label == "Finish the study"
+    assert "other settings" not in words(other)
     other.button(key="study.run").click().run()
     gate(1)
     assert "Provisional, after 1 of 3" in words(other.run()) and "Not tested" not in words(other)

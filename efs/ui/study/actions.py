@@ -14,6 +14,7 @@ from efs.report.figures import figures_of, for_saving
 from efs.report.wording import PRIVACY, estimate_note, no_panel
 from efs.study.fitting.cost import study_seconds
 from efs.study.study import Study
+from efs.study.views.findings import UNFINISHED
 from efs.study.views.verdict import headline, qualifications
 from efs.ui.shell.jobs import explain
 from efs.ui.shell.progress import say_how_long, show_progress
@@ -28,6 +29,7 @@ from efs.ui.study.state import (
     amend_study,
     current_study,
     go_back,
+    goes_on_from,
     has_data_of,
     open_study,
     revise_study,
@@ -151,8 +153,8 @@ def _say_stopped(workspace: Workspace, stopped: Stopped) -> None:
 
 
 def _can_go_on(workspace: Workspace, study: Study) -> bool:
-    stopped = stopped_at(workspace, study)
-    return bool(stopped and stopped.wanted == wanted_settings(workspace))
+    was_stopped = any(warning.code in UNFINISHED for warning in study.warnings)
+    return was_stopped and goes_on_from(study, wanted_settings(workspace))
 
 
 def show_study_progress(workspace: Workspace, draw: Callable[[Any], None] | None = None) -> bool:
@@ -184,10 +186,11 @@ def show_choices(workspace: Workspace) -> None:
     if wanted.by_sites:
         made.append("one site left out at a time")
     made += [f"{listed(names)} {verb}" for verb, names in names.items() if names]
-    if text := sentences(made and f"Set by you: {'; '.join(made)}.", *unmet_choices(workspace)):
-        st.caption(escape(text))
     study = current_study(workspace)
     is_of_other_data = study and workspace.has_data and not has_data_of(workspace, study)
+    unmet = unmet_choices(workspace, is_new=not study or bool(is_of_other_data))
+    if text := sentences(made and f"Set by you: {'; '.join(made)}.", *unmet):
+        st.caption(escape(text))
     if not workspace.running(STUDY) and (
         not study or is_of_other_data or _is_outdated(workspace, study)
     ):

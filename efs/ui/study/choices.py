@@ -131,8 +131,8 @@ def _test(workspace: Workspace, table: TableChoices) -> dict[str, Any]:
     return test if test.get("positive") in {None, *outcome.names} else {}
 
 
-def unmet_choices(workspace: Workspace) -> Iterator[str]:
-    """What the user has chosen that a study of the loaded data would not get."""
+def unmet_choices(workspace: Workspace, is_new: bool) -> Iterator[str]:
+    """Say which choices a study of the loaded data would not get. Their first one `is_new`."""
     table = table_choices(workspace)
     wanted = wanted_settings(workspace)
     if table.splits != wanted.splits:
@@ -142,7 +142,7 @@ def unmet_choices(workspace: Workspace) -> Iterator[str]:
         yield f"Both pinned and excluded, and so left out: {listed(both)}."
     if absent := sorted({*table.pinned, *table.excluded} - {*wanted.pinned, *wanted.excluded}):
         yield f"Pinned or excluded, but not in these data: {listed(absent)}."
-    others = workspace.state(StudyChoices).tables[1:]
+    others = workspace.state(StudyChoices).tables[1:] if is_new else []
     if table == TableChoices([]) and any(t.size or t.pinned or t.excluded for t in others):
         yield "The size, pins and exclusions of another table do not apply to the loaded data."
 

@@ -42,7 +42,6 @@ class Underway:
 @dataclass(frozen=True, eq=False)
 class Stopped:
     panel: Panel  # of the study that was left
-    wanted: Settings
     error: str | None
     earlier: Result | None
 

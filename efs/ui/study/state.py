@@ -55,7 +55,7 @@ def _keep_what_is_finished(workspace: Workspace) -> None:
         earlier = stopped.earlier
     study = _with_validations(workspace, underway.study)
     study = replace(study, warnings=(*study.warnings, unfinished(study.settings, underway.wanted)))
-    state.stopped = Stopped(study.panel, underway.wanted, job.error, earlier)
+    state.stopped = Stopped(study.panel, job.error, earlier)
     workspace.results[STUDY] = Result(study, underway.dataset, None)
     workspace.jobs.pop(STUDY, None)
 
@@ -114,7 +114,8 @@ def other_source(running_too: bool = True) -> Source | Dataset | None:
     return None
 
 
-def _goes_on_from(study: Study, wanted: Settings) -> bool:
+def goes_on_from(study: Study, wanted: Settings) -> bool:
+    """Tell whether a study with these settings would keep all of this one's work."""
     had = study.settings
     same = replace(wanted, repeats=had.repeats).procedure == had.procedure
     return same and had.repeats <= wanted.repeats and study.versions == installed_versions()
@@ -132,7 +133,7 @@ def start_study(workspace: Workspace, settings: Settings | None = None) -> None:
     state = workspace.state(Stages)
     before = current_study(workspace)
     underway = Underway(dataset, settings)
-    if before and has_data_of(workspace, before) and _goes_on_from(before, settings):
+    if before and has_data_of(workspace, before) and goes_on_from(before, settings):
         said = tuple(warning for warning in before.warnings if warning.code not in UNFINISHED)
         underway.begun_with = replace(before, warnings=said)
 
