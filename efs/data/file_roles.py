@@ -36,6 +36,7 @@ MANY_MEASUREMENTS = 100  # so many make a table, however many facts stand beside
 FEWEST_IN_AN_ASSAY = 5
 MOST_STATISTICS = 16  # columns of a table of results
 COMPARED_IDS = 200
+MOST_WORDS = 3  # in a name
 
 _SEQUENCES = re.compile(rb"@[^\n]*\n[ACGTUN.]+\r?\n\+|>[^\n]*\n[A-Z*]{20}|@HD\t|BAM\x01")
 _P_VALUE = Mention(r"\b(p ?adj|adj p|[pq] ?val(ue)?s?|fdr)\b")
@@ -115,6 +116,8 @@ def _of_a_small_file(opened: OpenFile, features: Collection[str]) -> Guess:
     guess = _as_a_table(opened, features)
     if not guess.role or guess.measurements >= min(max(guess.facts, 2), MANY_MEASUREMENTS):
         return guess
+    if _is_prose(opened):
+        return Guess(None, "This file holds sentences, and no table of samples or measurements.")
     if opened.head.startswith(b"!") and any(
         map(geo.sample_sheet, read_grids(opened, AS_TEXT).values())
     ):
@@ -195,6 +198,16 @@ def _share_of_numbers(opened: OpenFile) -> float:
     return numbers / max(sum(map(np.count_nonzero, kinds)), 1)
 
 
+def _is_prose(opened: OpenFile) -> bool:
+    """Any table or sheet has a column in which most cells are a number, a name or an id."""
+    for grid in read_grids(opened, AS_TEXT).values():
+        for at in range(min(grid.kinds.shape[1], 50)):
+            lengths = np.array([len(str(cell).split()) for cell in grid.column(at)])
+            if np.mean((lengths > 0) & (lengths <= MOST_WORDS)) > 0.5:
+                return False
+    return not opened.head.startswith(b"!")
+
+
 def _side_table(opened: OpenFile) -> FileRole:
     grid = next(iter(read_grids(opened, AS_TEXT).values()))
     height, width = grid.kinds.shape
@@ -203,7 +216,8 @@ def _side_table(opened: OpenFile) -> FileRole:
     headings = [grid.column(at)[0] for at in range(min(width, 50))]
     if any(heading in SAMPLE_ID or heading in SUBJECT for heading in headings):
         return "labels"
-    of_features = any(h in SYMBOL or h in FEATURE_ID for h in headings)
+    of_samples = any(h in CLASS_LIKE or h in SAMPLE_FACT for h in headings)
+    of_features = any(h in SYMBOL or (h in FEATURE_ID and not of_samples) for h in headings)
     is_described = width == 2 and headings[1] in DESCRIPTION
     # "Probe" is German for a sample, but no symbol comes as often as a class does.
     has_names = height < 10 or any(

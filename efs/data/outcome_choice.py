@@ -32,7 +32,15 @@ from efs.data.facts.units import DAYS
 from efs.data.facts.values import value_choices
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.samples import Layout, SampleSet
-from efs.data.vocabulary import CASE, CLASS, CLASS_LIKE, CLINICAL, CONTROL, SAMPLE_FACT
+from efs.data.vocabulary import (
+    CASE,
+    CLASS,
+    CLASS_LIKE,
+    CLINICAL,
+    CONTROL,
+    SAMPLE_FACT,
+    UNQUALIFIED_CLASS,
+)
 from efs.errors import InputError
 from efs.wording import counted, listed, quoted
 
@@ -58,6 +66,8 @@ def choose_outcome(samples: SampleSet, facts: Facts, options: ReadOptions) -> Re
     is_plain = bool(label and _is_plain_label(facts[label]))
     if pairs and label != "class" and (own or not is_plain):
         return replace(options, time=pairs[0][0], event=pairs[0][1])
+    if pairs and label and label not in CLASS and label not in UNQUALIFIED_CLASS:
+        raise _survival_or_classes(*pairs[0], label)
     if "value" in facts and facts["value"].is_numeric and not is_plain:
         return replace(options, value="value")
     if not is_plain and (label or not any(map(_is_plain_label, facts.values()))):
@@ -79,6 +89,19 @@ def _own_survival(facts: Facts) -> list[tuple[str, str]]:
         return []
     times = ["time", *(f"time ({unit})" for unit in DAYS)]
     return [(time, "event") for time in times if time in facts and facts[time].is_numeric]
+
+
+def _survival_or_classes(time: str, status: str, label: str) -> NeedsChoice:
+    choices = {
+        f"Survival: {time} and {status}": {"time": time, "event": status},
+        f"Classes: {label}": {"label": label},
+    }
+    question = (
+        f"The outcome could be survival, from {quoted(time)} and {quoted(status)}, or the classes "
+        f"in {quoted(label)}. Say which it is"
+    )
+    usage = f'--time "{time}" --event "{status}"; or --label "{label}"'
+    return NeedsChoice(question, "time", choices, usage)
 
 
 def label_choices(samples: SampleSet, facts: Facts) -> list[str]:

@@ -88,6 +88,7 @@ _OF_FEATURES = r"(?!protein group|(code|lipid|compound|chemical|metabolite|main|
 _UNIT = r"(hours?|days?|weeks?|months?|years?|yrs?)"
 
 CLASS = Meaning(r"class(es)?|class ?labels?|labels?")
+UNQUALIFIED_CLASS = Meaning(_CLASS)  # "group", but not "age group" or "HIV status"
 CLASS_LIKE = Meaning(rf"{_OF_FEATURES}(\w+ )?({_CLASS})|y|gnd|factors")
 SAMPLE_ID = Meaning(rf"(samples?|specimen){_ID}")
 SAMPLE_TYPE = Meaning(r"((sample|file|injection|well) ?)?type|task|content|role")

@@ -8,6 +8,11 @@ from efs.data.examples import EXAMPLES
 from efs.data.file_roles import guess_role, roles_between
 from efs.data.load import read_dataset
 
+PROSE = [
+    "We thawed the second box on Monday, and two of the tubes had cracked.",
+    "Nobody had written down who moved them, so we asked around the lab.",
+]
+
 
 def lines(heading, row, count=30):
     return io.BytesIO("\n".join([heading, *map(row, range(count))]).encode())
@@ -25,6 +30,7 @@ def test_the_examples_files(key):
         ("sample,group", lambda i: f"S{i},{'ab'[i % 2]}", "labels"),
         ("id,time,event,age", lambda i: f"S{i},{i * 37 % 900},{i % 2},{40 + i}", "labels"),
         ("Probe,Kategorie,Alter", lambda i: f"S{i},{'ab'[i % 2]},{40 + i * 7 % 30}", "labels"),
+        ("Probe,Gruppe,Entnahme", lambda i: f"S{i},{'ab'[i % 2]},Box {i}", "labels"),
         ("probe,symbol,entrez", lambda i: f"{i}_at,G{i},{1000 + 7 * i}", "symbols"),
         ("sample,class,A,B,C", lambda i: f"S{i},{'ab'[i % 2]},{i / 7},{i / 3},{i / 9}", "data"),
         ("gene,S1,S2,S3,S4", lambda i: f"G{i},{i},{2 * i},{i % 3},{i * i}", "data"),
@@ -78,3 +84,25 @@ def test_a_sheet_with_numbers_is_the_sheet_of_the_table_beside_it(facts, genes, 
 def test_a_file_that_is_neither_table_nor_sheet_is_told_so(heading, row, said):
     guess = guess_role(lines(heading, row))
     assert guess.role is None and said in guess.note
+
+
+def test_prose_is_no_sheet():
+    guess = guess_role(lines("Notes from the freezer, third shelf", lambda i: PROSE[i % 2], 8))
+    assert guess.role is None and "sentences" in guess.note
+
+
+@pytest.mark.parametrize("heading", ["hiv_status", "ER status", "age group"])
+def test_a_patients_attribute_beside_survival_is_not_the_outcome_unasked(heading):
+    def row(i):
+        facts = f"S{i},{3 + i * 7.3 % 80:.1f},{int(i % 3 > 0)},{('positive', 'negative')[i % 2]}"
+        return ",".join([facts, *(f"{(i + 3) * (j + 7) % 97 / 7:.2f}" for j in range(8))])
+
+    def read(heading, **options):
+        headings = f"sample,OS_MONTHS,OS_STATUS,{heading}," + ",".join(f"P{j}" for j in range(8))
+        return read_dataset(lines(headings, row), **options)
+
+    with pytest.raises(ValueError, match="could be survival"):
+        read(heading)
+    assert read(heading, time="OS_MONTHS", event="OS_STATUS").design.outcome.kind == "survival"
+    assert read(heading, label=heading).label_name == heading
+    assert read("diagnosis").label_name == "diagnosis"
