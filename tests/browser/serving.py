@@ -14,7 +14,7 @@ CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])
 
 
 @contextmanager
-def serve(*flags, module="efs", **environment):
+def serve(*flags, module="efs", stdout=None, **environment):
     """`efs app` on a free loopback port. Gives its address and its process."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -29,14 +29,14 @@ def serve(*flags, module="efs", **environment):
     ]
     folder = TemporaryDirectory()  # never the user's own
     environment = os.environ | {"EFS_DATA_DIR": folder.name} | environment
-    process = subprocess.Popen([*command, *flags], env=environment)
+    process = subprocess.Popen([*command, *flags], env=environment, stdout=stdout)
     url = f"http://127.0.0.1:{port}"
     try:
         _wait_for(url, process)
         yield url, process
     finally:
         process.kill()
-        process.wait()
+        process.communicate()
         folder.cleanup()
 
 
