@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks.journeys.__main__ import main
 from benchmarks.journeys.claims import Ledger, Rate, Trial, is_broken
-from benchmarks.journeys.expected import EXPECTED, expectation
+from benchmarks.journeys.expected import Expected, expectation
 from benchmarks.journeys.journey import travel
 from benchmarks.journeys.lab.choices import BLOCK, Choices, possible_pairs
 from benchmarks.journeys.lab.cohorts import Lab
@@ -92,8 +92,9 @@ def test_a_false_rate_is_replayed_by_its_whole_range_and_a_weak_one_is_marked():
     assert heads.endswith("(too few trials to fail)")
 
 
-@pytest.mark.parametrize(("count", "unmet"), [(BLOCK - 1, 0), (BLOCK, len(EXPECTED))])
-def test_a_whole_block_names_the_expected_failures_that_it_never_met(count, unmet):
+@pytest.mark.parametrize(("count", "unmet"), [(BLOCK - 1, 0), (BLOCK, 1)])
+def test_a_whole_block_names_the_expected_failures_that_it_never_met(count, unmet, monkeypatch):
+    monkeypatch.setattr("benchmarks.journeys.tally.EXPECTED", [Expected("a claim", "it is mended")])
     assert len(Tally(range(count), {}).expectations()) == unmet
 
 

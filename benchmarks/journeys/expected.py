@@ -12,15 +12,7 @@ class Expected(NamedTuple):
     where: Callable[[Choices], bool] = lambda choices: True
 
 
-EXPECTED = [
-    # On noise, the panel predicts nearly a constant, while draws that choose a larger size score
-    # far below 0. The interval covers, but its lower end is needlessly low.
-    Expected(
-        "the interval of the estimate is not vast",
-        "an R² at chance has the interval of its own size",
-        lambda choices: choices.outcome == "value" and choices.truth == "none",
-    ),
-]
+EXPECTED: list[Expected] = []
 
 
 def expectation(claim: str, choices: Choices) -> Expected | None:

@@ -86,8 +86,9 @@ def evaluate(held: HeldOut) -> Evaluation:
     left_out = []
     for drawn in held.draws():
         curves = held.scores(drawn.scoring)
-        left_out.append([curves[np.arange(len(curves)), drawn.size], curves[:, -1]])
-    draws, of_covariates = np.hstack(left_out)
+        chosen = curves[np.arange(len(curves)), drawn.size]
+        left_out.append([chosen, curves[:, best], curves[:, -1]])
+    draws, of_best, of_covariates = np.hstack(left_out)
     corrected = curve[-1] + (draws - of_covariates).mean() if has_covariates else draws.mean()
     estimate = round(float(min(corrected, curve[best]) if len(sizes) > 1 else curve[best]), 12)
     chance = held.chance
@@ -96,6 +97,10 @@ def evaluate(held: HeldOut) -> Evaluation:
         wilson = wilson_interval(estimate, held.effective_subjects())
     interval = held.interval(draws, *wilson)
     signal = interval[0] > chance
+    if outcome.kind == "value" and not signal:
+        # R² has no floor, so a few draws that choose a large panel of noise would set the low end.
+        low, _ = held.interval(of_best - of_best.mean() + estimate, estimate)
+        interval = max(interval[0], min(low, chance)), interval[1]
     gain = None
     if has_covariates:
         more = round(estimate - float(curve[-1]), 12)
