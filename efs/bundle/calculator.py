@@ -10,6 +10,7 @@ from xlsxwriter.utility import xl_col_to_name, xl_range_abs
 
 from efs.bundle.workbook import FIRST_ROW, Sheets, Span
 from efs.data.facts.column import ALLELES
+from efs.data.facts.units import DATE
 from efs.data.preparation.depth import LibrarySize, MedianRatio, ReferenceGenes
 from efs.data.preparation.scaling import Scaling
 from efs.data.preparation.step import Step, if_number
@@ -336,6 +337,12 @@ class _Calculator:
         firsts = []
         for (name, levels), cell in zip(self.levels.items(), facts.cells, strict=True):
             firsts.append(len(formulas))
+            if self.predictor.source.units.get(name) == DATE:
+                seen = self.predictor.covariates[name]
+                period = self.sheets.constant(f"period of {name}", [seen.least, seen.most])
+                is_within = "AND(ISNUMBER({0}),{0}>={1},{0}<={2})".format(cell, *period.cells)
+                formulas.append(f'IF({is_within},{cell},"")')
+                continue
             if not levels:
                 formulas.append(_READ.format(cell))
                 continue

@@ -83,7 +83,7 @@ def _in_words(dataset: Dataset) -> Iterator[str]:
     samples, features = dataset.values.shape
     yield f"{dataset.name}: {samples:,} samples{where}, {features:,} features"
     yield from (f"Left out: {count:,} {cause}" for cause, count in dataset.left_out.items())
-    figures = design.covariates.summary() if design.covariates else {}
+    figures = design.covariates.summary(dataset.facts) if design.covariates else {}
     if classes := _classes(dataset):
         counts = ", ".join(f"{name} ({count:,})" for name, count in classes.items())
         yield f"Classes, from '{dataset.label_name}': {counts}"

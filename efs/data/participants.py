@@ -1,11 +1,13 @@
 """Who was studied: Table 1, and the flow of samples from the files to the analysis."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from efs.data.design import Design
+from efs.data.facts.dates import months_in_words
 from efs.data.facts.facts import Facts
 from efs.outcomes import Classes, Survival, Values
 from efs.outcomes.base import quartiles_in_words
@@ -23,6 +25,7 @@ class Participants(NamedTuple):
 class Column(NamedTuple):
     heading: str
     cells: np.ndarray  # numbers with NaN, or texts with "", for what is not known
+    holds_dates: bool = False
 
 
 def participants_of(
@@ -75,7 +78,8 @@ def _columns(design: Design, facts: Facts, named: Sequence[str]) -> Iterator[Col
         assert covariates
         levels = np.array([*covariates.levels[name], ""])
         codes = np.where(np.isnan(block[:, 0]), -1, block.argmax(axis=1))
-        yield Column(name, levels[codes] if covariates.levels[name] else block[:, 0])
+        holds_dates = name in facts and facts[name].is_written_as_dates
+        yield Column(name, levels[codes] if covariates.levels[name] else block[:, 0], holds_dates)
     yield from _named(facts, design, named)
     if design.sites is not None:
         yield Column("Site", design.sites)
@@ -107,7 +111,7 @@ def _named(facts: Facts, design: Design, named: Sequence[str]) -> Iterator[Colum
 
 
 def _rows(column: Column, groups: list[np.ndarray]) -> Iterator[list[str]]:
-    heading, cells = column
+    heading, cells, holds_dates = column
 
     def counts(title: str, which: np.ndarray) -> list[str]:
         return [title, *(f"{which[rows].sum():,} ({which[rows].mean():.0%})" for rows in groups)]
@@ -115,11 +119,12 @@ def _rows(column: Column, groups: list[np.ndarray]) -> Iterator[list[str]]:
     is_number = cells.dtype.kind in "fi"
     known = ~np.isnan(cells) if is_number else cells != ""
     levels, sizes = np.unique(cells[known], return_counts=True)
-    if is_number and len(levels) > FEW_NUMBERS:
+    if holds_dates or (is_number and len(levels) > FEW_NUMBERS):
+        in_words = months_in_words if holds_dates else partial(quartiles_in_words, digits=3)
         parts = (cells[rows & known] for rows in groups)
         yield [
             f"{heading}, median (IQR)",
-            *(quartiles_in_words(p, 3) if p.size else "" for p in parts),
+            *(in_words(p) if p.size else "" for p in parts),
         ]
     else:
         shown = np.sort(levels[np.argsort(-sizes, kind="stable")[: 2 * MOST_LEVELS]])

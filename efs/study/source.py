@@ -11,6 +11,7 @@ from efs.data.audit.controls import causes_of
 from efs.data.dataset import Dataset
 from efs.data.design import Design
 from efs.data.facts.sites import CROSSED
+from efs.data.facts.units import DATE
 from efs.data.names import bare, label
 from efs.data.options import ReadOptions
 from efs.data.participants import Participants, describable, participants_of
@@ -117,10 +118,11 @@ class Source:
             tables=dataset.tables,
             participants=described(dataset, rows, design, settings, left_out),
             units={
-                fact.heading: fact.unit
+                fact.heading: fact.unit if fact.is_numeric else DATE
                 for role in ("outcome", "covariate")
                 for fact in dataset.facts.having(role)
-                if fact.is_numeric and fact.unit
+                if (fact.is_numeric and fact.unit)
+                or (role == "covariate" and fact.is_written_as_dates)
             },
         )
 

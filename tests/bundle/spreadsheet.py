@@ -22,6 +22,8 @@ def filled(book, new):
     facts = (new.facts.frame if new.tables else tidy_frame(new)).reindex(
         columns=["age", "sex", "site", "subject", "visit"]
     )
+    if "drawn" in new.facts:
+        facts["drawn"] = pd.to_datetime(new.facts["drawn"].written).date
     totals = {f"{name}:{TOTAL}": known.filter(like=f"{name}:").sum(axis=1) for name in new.tables}
     known = known.join(facts).assign(**{TOTAL: known.sum(axis=1)}, **totals)[:SAMPLES]
     for heading in (sheet := book["Calculator"])[FIRST_ROW]:

@@ -51,6 +51,14 @@ def competing(seed):
     return read_dataset(table, covariates=["age", "sex"])
 
 
+def dated(seed):
+    """The later cohort's dates lie partly beyond the study's."""
+    table = tidy_frame(with_gaps(seed, "classes", covariates=("age",)))
+    days = 10 * table.pop("age").round() + 200 * seed
+    table.insert(1, "drawn", (pd.Timestamp("2020-01-01") + pd.to_timedelta(days, "D")).astype(str))
+    return read_dataset(table, covariates=["drawn"])
+
+
 def off_scale(seed):
     data = shifted_classes([20, 20], 40, shift=2, seed=seed)
     data.values[3] += 9 * seed
@@ -68,6 +76,7 @@ CASES = {
     "median and not detected": (intensities, {}),
     "value": (lambda seed: with_gaps(seed, "value"), {"model": "linear"}),
     "survival": (lambda seed: with_gaps(seed, "survival", covariates=("age", "sex")), {}),
+    "a date as a covariate": (dated, {}),
     "competing events": (competing, {}),
     "covariates": (lambda seed: with_gaps(seed, "classes", covariates=("age", "sex")), {}),
 }

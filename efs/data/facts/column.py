@@ -112,6 +112,10 @@ class Fact:
         return self._dates.days if self._dates else np.full(len(self.written), np.nan)
 
     @property
+    def is_written_as_dates(self) -> bool:
+        return self.kind == "date" and not self.is_numeric
+
+    @property
     def unit(self) -> str:
         """By its cells, or else by a heading that names a unit of time."""
         return (self._numbers and self._numbers.unit) or time_unit_of_heading(self.heading)

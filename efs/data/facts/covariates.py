@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from efs.data.facts.column import ALLELES, Fact
+from efs.data.facts.dates import months_in_words
 from efs.errors import InputError
 from efs.outcomes.base import quartiles_in_words
 from efs.wording import quoted
@@ -34,7 +35,8 @@ class Covariates:
                 block = np.equal.outer(folded(facts[name].codes), folded(known))
                 blocks.append(np.where(block.any(axis=1, keepdims=True), block, np.nan))
             else:
-                blocks.append(facts[name].numbers[:, None])
+                fact = facts[name]
+                blocks.append((fact.days if fact.is_written_as_dates else fact.numbers)[:, None])
         return cls(levels, np.hstack(blocks))
 
     def take(self, rows: np.ndarray) -> Self:
@@ -48,12 +50,15 @@ class Covariates:
         ends = np.cumsum([max(len(known), 1) for known in self.levels.values()])
         return dict(zip(self.levels, np.split(self.values, ends[:-1], axis=1), strict=True))
 
-    def summary(self) -> dict[str, str]:
+    def summary(self, facts: Mapping[str, Fact]) -> dict[str, str]:
         rows = {}
         for name, block in self.blocks().items():
             given = block[~np.isnan(block[:, 0])]
             if not self.levels[name] and len(given):
-                rows[f"{name}, median (interquartile range)"] = quartiles_in_words(given)
+                in_words = (
+                    months_in_words if facts[name].is_written_as_dates else quartiles_in_words
+                )
+                rows[f"{name}, median (interquartile range)"] = in_words(given)
             for level, count in zip(self.levels[name], given.sum(axis=0), strict=False):
                 rows[f"{name}: {level}"] = f"{count:,.0f} ({count / len(block):.0%})"
             if len(given) < len(block):
@@ -70,11 +75,8 @@ def _levels(fact: Fact) -> list[str]:
     name = quoted(fact.heading)
     if len(fact.levels) < 2:
         raise InputError(f"The covariate {name} does not vary. Leave it out.", "covariates")
-    if fact.is_numeric:
+    if fact.is_numeric or fact.kind == "date":
         return []
-    if fact.kind == "date":
-        text = f"The covariate {name} holds dates. Give an age or a duration instead."
-        raise InputError(text, "covariates")
     if len(fact.levels) > min(MOST_LEVELS, fact.given.sum() / 2):
         raise InputError(
             f"The covariate {name} has {len(fact.levels):,} different texts, too many to learn "

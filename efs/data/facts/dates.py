@@ -64,6 +64,12 @@ def dates_in_numbers(numbers: np.ndarray) -> Dates | None:
     return Dates(days) if np.sum(~np.isnan(days)) >= MOSTLY * len(given) else None
 
 
+def months_in_words(days: np.ndarray) -> str:
+    """Give the median and the quartiles by their months, since a day can single a patient out."""
+    quartiles = _EPOCH + pd.to_timedelta(np.quantile(days, [0.25, 0.5, 0.75]), "D")
+    return "{1} ({0} to {2})".format(*quartiles.strftime("%Y-%m"))
+
+
 def date_order_of(texts: Iterable[str]) -> DateOrder | None:
     """By the dates that can be read in only one way."""
     given = set(texts)

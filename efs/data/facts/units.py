@@ -6,6 +6,7 @@ from functools import lru_cache
 from efs.data.vocabulary import Meaning, Mention, words
 
 DAYS = {"hours": 1 / 24, "days": 1, "weeks": 7, "months": 365.25 / 12, "years": 365.25}
+DATE = "date"  # the unit of a covariate that holds dates, as a spreadsheet counts their days
 _NAMES = {
     "hours": r"hours?|hrs?|stunden|heures|horas",
     "days": r"days?|tagen?|jours?|dias?|giorni|dagen|dage?r?|дни|днеи|天",

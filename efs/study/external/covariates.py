@@ -8,6 +8,7 @@ import numpy as np
 from efs.data.dataset import Dataset
 from efs.data.facts.column import Fact
 from efs.data.facts.covariates import Covariates, folded
+from efs.data.facts.units import DATE
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.vocabulary import find_heading
 from efs.errors import Finding, InputError
@@ -30,23 +31,34 @@ def new_covariates(predictor: Predictor, dataset: Dataset) -> tuple[Covariates, 
     findings: list[Finding] = []
     for name, known in trained.items():
         fact = cast(Fact, facts.find(name))
+        unit = predictor.source.units.get(name, "")
         if levels := known.levels:
             _ask_about_categories(fact, levels, dataset.options)
             block = Covariates.coded({name: fact}, {name: levels}).values
+        elif unit == DATE:
+            block = _dates(fact, known)
         else:
-            block = _numbers(fact, known, predictor.source.units.get(name, ""), dataset.options)
+            block = _numbers(fact, known, unit, dataset.options)
         blocks.append(block)
         findings += fact.findings()
         if (gaps := np.isnan(block[:, 0])).any():
             samples = listed(np.array(dataset.samples)[gaps])
-            text = f"{quoted(name)} is not known in {samples}; the training mean stands in."
+            why = "not known, or outside the study's period," if unit == DATE else "not known"
+            text = f"{quoted(name)} is {why} in {samples}; the training mean stands in."
             findings.append(Finding("covariate-gaps", text))
     coding = {name: known.levels for name, known in trained.items()}
     return Covariates(coding, np.hstack(blocks)), findings
 
 
+def _dates(fact: Fact, known: Covariate) -> np.ndarray:
+    """Give a column of days. A trend in time says nothing of a date outside the study's period."""
+    fact.require_clear()
+    is_within = (known.least <= fact.days) & (fact.days <= known.most)
+    return np.where(is_within, fact.days, np.nan)[:, None]
+
+
 def _numbers(fact: Fact, known: Covariate, unit: str, options: ReadOptions) -> np.ndarray:
-    """A column of them."""
+    """Give a column of numbers in the study's unit."""
     if known.codes:
         _ask_about_codes(fact, known.codes, options)
     if fact.levels and not fact.is_numeric:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import chdtrc, expit, ndtr, ndtri
 
 from efs.data.facts.covariates import Covariates
+from efs.data.facts.units import DATE
 from efs.outcomes import Classes, Outcome, Survival, Values
 from efs.study.scoring.added import adjusted_effect, panel_scores, site_columns
 from efs.study.scoring.evaluation import Gain
@@ -88,11 +89,12 @@ def _contrasts(
         step = 1.0
         if len(codes) > MOST_CODES or (codes % 1).any():
             step = 10 ** np.round(np.log10(known.std() or 1))
-        unit = units.get(name, "")
+        is_date = units.get(name) == DATE
+        unit = "days" if is_date else units.get(name, "")
         contrast = f"per {step:,g} {unit}" if step != 1 else f"per 1 {unit.removesuffix('s')}"
         if len(codes) == 2:
             step = codes[1] - codes[0]
-            contrast = f"{codes[1]:g} against {codes[0]:g}"
+            contrast = "later against earlier" if is_date else f"{codes[1]:g} against {codes[0]:g}"
         yield name, contrast.strip(), block[:, 0] / step
 
 

@@ -102,7 +102,10 @@ def _survived(study: Results, other: Explanation) -> str:
     score = study.design.outcome.shown(other.with_panel.estimate)
     if LEVEL in other.derived:
         return f"Allowing for {alone_in_words(study, other)}, a panel still gives {score}."
-    return f"Beyond {alone_in_words(study, other)}, a panel still adds: together they give {score}."
+    return (
+        f"Beyond {alone_in_words(study, other)}, a panel still adds: in a second study with both, "
+        f"they give {score}."
+    )
 
 
 def _of_the_sites(study: Results) -> str:

@@ -1,11 +1,14 @@
 """What else could explain the panel, and the user's say in which of those are causes."""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
 from efs.charts.explanations import explanations_chart
+from efs.data.options import ReadOptions
 from efs.report import wording
+from efs.study.scoring.suspects import LEVEL
 from efs.study.study import Study
 from efs.ui.data.loading import Edit, loaded, submit
 from efs.ui.shell.workspace import Workspace
@@ -28,16 +31,22 @@ def show_explanations(workspace: Workspace, study: Study) -> None:
 
 
 def _offer_covariates(workspace: Workspace, study: Study) -> None:
-    def allow_for(heading: str) -> None:
-        edit = Edit(lambda had: had.revised(covariates=[*had.covariates, heading]))
-        submit(workspace, origin, edit, then=partial(start_study, workspace, study.settings))
+    def run_with(change: Callable[[ReadOptions], ReadOptions]) -> None:
+        then = partial(start_study, workspace, study.settings)
+        submit(workspace, origin, Edit(change), then=then)
 
-    if origin := loaded(workspace).origin:
-        for heading in dict.fromkeys(fact for each in study.explanations for fact in each.facts):
-            if workspace.dataset.facts[heading].kind != "date":
-                label = escape(f"Make {quoted(heading)} a covariate")
-                key = f"panel.covariate.{heading}"
-                st.button(label, key, tips.COVARIATE, allow_for, (heading,))
+    def as_covariate(heading: str, had: ReadOptions) -> ReadOptions:
+        return had.revised(covariates=[*had.covariates, heading])
+
+    if not (origin := loaded(workspace).origin):
+        return
+    for heading in dict.fromkeys(fact for each in study.explanations for fact in each.facts):
+        label = escape(f"Make {quoted(heading)} a covariate")
+        change = partial(as_covariate, heading)
+        st.button(label, f"panel.covariate.{heading}", tips.COVARIATE, run_with, (change,))
+    if not study.tables and any(LEVEL in each.derived for each in study.explanations):
+        change = partial(ReadOptions.revised, normalise="median")
+        st.button("Divide out the overall level", "panel.level", tips.LEVEL, run_with, (change,))
 
 
 def _offer_consequences(workspace: Workspace, study: Study) -> None:

@@ -89,6 +89,7 @@ BY = (
     "as age is cut at its median. Choose few columns: among many, some differ by chance."
 )
 COVARIATE = "Run the study again, and ask what a panel adds to this."
+LEVEL = "Run the study again, with each sample normalised to its median."
 CONSEQUENCE = (
     "Choose this if the outcome itself causes it, as a disease can raise every protein that you "
     "measured. The panel is then shown, and the verdict and the methods say that you chose so."

@@ -187,3 +187,20 @@ def test_markers_that_only_follow_a_fact_are_named_in_the_verdict():
     assert study.evaluation.signal and followers
     assert sum(name in named for name in followers) >= len(followers) - 1
     assert not any(name in named for name in study.panel_names if name not in followers)
+
+
+def test_a_date_can_be_a_covariate_and_is_not_carried_beyond_the_studys_period():
+    def dated(shift):
+        dataset = with_a_fact("drawn", lambda hidden: as_dates(hidden + shift))
+        return ask(dataset.everyone, replace(dataset.options, covariates=("drawn",)))
+
+    study = load_study(io.BytesIO(study_bytes(run_study(dated(0), **QUICK))))
+    (as_suspect,) = run_study(with_a_fact("drawn", as_dates), **QUICK).explanations
+    assert study.evaluation.over_covariates.estimate == pytest.approx(as_suspect.alone.estimate)
+    assert not study.evaluation.signal
+    assert study.source.participants.table[-1][1].startswith("2020-0")
+
+    now, later, much_later = (
+        study.predict(dated(shift)).table["case"].to_numpy() for shift in (0, 20, 40)
+    )
+    assert (later == much_later).all() and np.abs(now - later).max() > 0.2
