@@ -8,6 +8,7 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 from zlib import crc32
 
 from efs.errors import InputError
@@ -23,11 +24,9 @@ def write_atomically(path: Path, content: bytes) -> None:
     mark = f"{crc32(os.fsencode(path.name)):08x}"
     draft = path.with_name(f"unfinished-{mark}{secrets.token_hex(4)}.part")
     try:
-        with draft.open("xb") as file:
-            _copy_permissions(path, draft)
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
+        if not _write_unnamed(draft, path, content):
+            with draft.open("xb") as file:
+                _fill(file, path, content)
         _replace(draft, path)
     except FileNotFoundError:  # a save of the same file may have overtaken this one
         if not path.exists():
@@ -38,13 +37,35 @@ def write_atomically(path: Path, content: bytes) -> None:
     _remove_drafts(path.parent, mark)
 
 
-def _copy_permissions(path: Path, draft: Path) -> None:
+def _write_unnamed(draft: Path, path: Path, content: bytes) -> bool:
+    """Name the draft only when it is whole, so that a killed save leaves nothing.
+
+    Only Linux can do that, and not on every disk.
+    """
+    if sys.platform == "linux":
+        flags = os.O_TMPFILE | os.O_WRONLY
+        with suppress(OSError), os.fdopen(os.open(path.parent, flags, 0o666), "wb") as file:
+            _fill(file, path, content)
+            # Without a folder's descriptor, Python would link to the entry in /proc itself.
+            os.link(f"/proc/self/fd/{file.fileno()}", draft, src_dir_fd=file.fileno())
+            return True
+    return False
+
+
+def _fill(file: BinaryIO, path: Path, content: bytes) -> None:
+    _copy_permissions(path, file.fileno())
+    file.write(content)
+    file.flush()
+    os.fsync(file.fileno())
+
+
+def _copy_permissions(path: Path, draft: int) -> None:
     """Copy what there is to copy: the file may be new, and some disks have no permissions."""
     with suppress(OSError):
         old = path.stat()
         if sys.platform != "win32":  # there, a file takes its folder's
-            draft.chmod(stat.S_IMODE(old.st_mode))
-            os.chown(draft, -1, old.st_gid)
+            os.fchmod(draft, stat.S_IMODE(old.st_mode))
+            os.fchown(draft, -1, old.st_gid)
 
 
 def _replace(draft: Path, path: Path) -> None:

@@ -11,11 +11,12 @@ import pytest
 from efs.runtime.atomic import write_output
 
 
-def killed_while_saving(file):
+def killed_while_saving(file, can_be_unnamed=False):
     script = (
         "import os, pathlib, sys, efs.runtime.atomic as atomic\n"
         "os.fsync = lambda _: os._exit(9)\n"
-        "atomic.write_output(pathlib.Path(sys.argv[1]), b'lost')"
+        + ("" if can_be_unnamed else "atomic._write_unnamed = lambda *_: False\n")
+        + "atomic.write_output(pathlib.Path(sys.argv[1]), b'lost')"
     )
     assert subprocess.run([sys.executable, "-c", script, file]).returncode == 9
 
@@ -31,7 +32,16 @@ def test_a_file_keeps_its_permissions_and_its_draft_has_no_wider_ones(mode, tmp_
     assert (file.read_bytes(), file.stat().st_mode & 0o777) == (b"new", mode)
 
 
-def test_what_a_killed_save_leaves_is_in_sight_and_goes_with_the_next_save(tmp_path):
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has files without a name")
+def test_a_killed_save_leaves_nothing(tmp_path):
+    write_output(file := tmp_path / "study.zip", b"old")
+    killed_while_saving(file, can_be_unnamed=True)
+    assert list(tmp_path.iterdir()) == [file] and file.read_bytes() == b"old"
+    (plain := tmp_path / "plain").touch()
+    assert file.stat().st_mode == plain.stat().st_mode
+
+
+def test_elsewhere_what_a_killed_save_leaves_is_in_sight_and_goes_with_the_next_save(tmp_path):
     (file := tmp_path / "study.zip").write_bytes(b"old")
     killed_while_saving(file)
     assert file.read_bytes() == b"old" and not list(tmp_path.glob(".*"))
