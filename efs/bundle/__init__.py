@@ -15,7 +15,7 @@ import numpy as np
 from efs.bundle.checks import Arrays, misfit
 from efs.bundle.documents import documents
 from efs.bundle.format2 import in_format_3
-from efs.bundle.model_file import decode_predictor, encode_predictor
+from efs.bundle.model_file import decode_predictor, encode_predictor, rounded
 from efs.bundle.reading import decode
 from efs.bundle.schema import FORMAT, MODEL_FORMAT, VERSION, Manifest, ModelFile
 from efs.bundle.writing import encode
@@ -54,7 +54,8 @@ def study_bytes(study: Study, for_people: bool = True) -> bytes:
 
 
 def model_bytes(study: Study) -> bytes:
-    return _zipped(*encode_predictor(study.predictor), {})
+    predictor = rounded(study.predictor) if study.keeps_exact_extremes else study.predictor
+    return _zipped(*encode_predictor(predictor), {})
 
 
 def _zipped(manifest: object, arrays: dict[str, np.ndarray], readable: dict[str, bytes]) -> bytes:

@@ -17,7 +17,8 @@ from efs.data.preparation.step import Step, if_number
 from efs.outcomes import Values
 from efs.report.wording import answers_note
 from efs.study.external.alignment import LONE, NO_CHANGE
-from efs.study.external.prediction import BORDERLINE, OK
+from efs.study.external.level import Level
+from efs.study.external.prediction import BORDERLINE
 from efs.study.external.predictor import Predictor
 from efs.study.external.preparing import (
     LEAST_REFERENCE,
@@ -33,6 +34,8 @@ from efs.wording import quoted, sentences
 
 LARGEST_PANEL = 2000
 TOTAL = "total counts"
+IN_RANGE = "in range; batch not checked"
+OTHER_LEVEL = "the overall level is unlike the study's"
 _NEEDS_PROFILE = "no call: needs the whole profile, as said above"
 _ACTIVATIONS = {"tanh": "TANH({})", "logistic": "(1+TANH(({})/2))/2", "linear": "{}"}
 # How the cells begin that the reader takes to lie beyond an assay's range.
@@ -137,6 +140,7 @@ class _Calculator:
         features = self.predictor.source.features
         sheets.constant("marker", [features[i] for i in self.model.preparation.columns])
         self._write_profile()
+        self._write_others()
 
         for row in range(FIRST_ROW, FIRST_ROW + self.n_samples):
             sheets.begin(row)
@@ -167,8 +171,10 @@ class _Calculator:
         check = (
             f'IF(SUM({far})>0,SUM({far})&" far from the study\'s range",'
             f'IF({gaps}>0,({gaps})&" missing or not understood",'
-            f'IF({is_near},"{BORDERLINE}","{OK}")))'
+            f'IF({is_near},"{BORDERLINE}","{IN_RANGE}")))'
         )
+        for level in self.predictor.levels:
+            check = f'IF({self._is_shifted(level)},"{OTHER_LEVEL}",{check})'
         for condition, reason in reversed(refusals.items()):
             check = f'IF({condition},"{reason}",{check})'
         refused = f"OR({','.join(refusals)})"
@@ -331,6 +337,18 @@ class _Calculator:
         refusals[self.sheets.step("off the scale", [off_scale])[0]] = f"no call: {OFF_SCALE}"
         return far
 
+    def _is_shifted(self, level: Level) -> str:
+        """Write the condition under which the sample's other features lie too high or too low."""
+        levels = self.predictor.levels
+        top = 1 + sum(len(each.features) for each in levels[: levels.index(level)])
+        n = len(level.features)
+        columns = 4 + self.sheets.row - FIRST_ROW, 1, 2, 3
+        own, *cuts = (f"Others!{xl_range_abs(top, c, top + n - 1, c)}" for c in columns)
+        quarters = "+".join(f"({own}>{cut})" for cut in cuts)
+        mean = self.sheets.step("level", [f"SUMPRODUCT(ISNUMBER({own})*({quarters}))/{n}"])[0]
+        low, high = level.ordinary(np.ones(n, bool))
+        return f"AND(COUNT({own})>{n / 2},OR({mean}<{low},{mean}>{high}))"
+
     def _covariates(self, facts: Span) -> tuple[Span, str]:
         """Turn the covariates into numbers, and count those that are missing."""
         formulas: list[str] = []
@@ -440,34 +458,41 @@ class _Calculator:
         sharpness = sheets.constant("inverse temperature", [self.model.inverse_temperature or 1])
         raised = (f"(({o}+1E-9)/(MAX({outputs})+1E-9))^{sharpness[0]}" for o in outputs.cells)
         odds = sheets.step("odds", raised)
-        chances = [f"{each}/SUM({odds})" for each in odds.cells]
         call = f"INDEX({names},1,MATCH(MAX({odds}),{odds},0))"
         near = sheets.constant("odds that are borderline", [np.exp(self.predictor.margin)])[0]
         is_near = f"MAX({odds})<LARGE({odds},2)*{near}"
         if (test := self.predictor.diagnosis) and test.threshold is not None:
             k = classes.index(test.positive)
             cut = sheets.constant("threshold", [test.threshold])
-            call = f"IF({chances[k]}>{cut[0]},{names[k]},{names[1 - k]})"
+            call = f"IF({odds[k]}/SUM({odds})>{cut[0]},{names[k]},{names[1 - k]})"
             sides = f"{odds[k]}*(1-{cut[0]}),{odds[1 - k]}*{cut[0]}"
             is_near = f"MAX({sides})<MIN({sides})*{near}"
-        if test and (prevalence := self.predictor.prevalence):
-            shares = [prevalence if name == test.positive else 1 - prevalence for name in classes]
-            common = sheets.constant("prevalence", shares)
-            total = f"SUMPRODUCT({odds},{common})"
-            chances = [f"{odds[k]}*{common[k]}/{total}" for k in range(2)]
-        return [call, *chances], is_near
+        common = sheets.constant("prevalence", self.predictor.probabilities(np.ones(len(classes))))
+        total = f"SUMPRODUCT({odds},{common})"
+        return [call, *(f"{odds[k]}*{common[k]}/{total}" for k in range(len(classes)))], is_near
 
     def _write_profile(self) -> None:
-        levels = [each for d in self._profiles() for each in zip(d.columns, d.profile, strict=True)]
-        if not levels:
+        rows = [each for d in self._profiles() for each in zip(d.columns, d.profile, strict=True)]
+        self._write_features("Profile", ["the study's level"], rows)
+
+    def _write_others(self) -> None:
+        tables = (
+            zip(each.features, *each.quartiles, strict=True) for each in self.predictor.levels
+        )
+        headings = ["lower quartile", "median", "upper quartile"]
+        self._write_features("Others", headings, [*chain(*tables)])
+
+    def _write_features(self, title: str, headings: list[str], rows: list[tuple]) -> None:
+        """Write a worksheet of features with their numbers, and a column for each sample."""
+        if not rows:
             return
-        sheet = self.sheets.book.add_worksheet("Profile")
+        sheet = self.sheets.book.add_worksheet(title)
         samples = [f"row {FIRST_ROW + 1 + i}" for i in range(self.n_samples)]
-        sheet.write_row(0, 0, ["feature", "the study's level", *samples])
-        for row, (feature, level) in enumerate(levels, 1):
+        sheet.write_row(0, 0, ["feature", *headings, *samples])
+        for row, (feature, *numbers) in enumerate(rows, 1):
             sheet.write_string(row, 0, self.predictor.source.features[feature])
-            sheet.write_number(row, 1, float(level))
-        sheet.set_column(0, 1, 22)
+            sheet.write_row(row, 1, [*map(float, numbers)])
+        sheet.set_column(0, len(headings), 22)
 
     def _instructions(self) -> Iterator[str]:
         recipes = [block.recipe for block, _ in self.parts]
@@ -485,9 +510,14 @@ class _Calculator:
             f"Paste one sample a row, with its name, into the shaded cells: {units}. {blank} "
             f"counts as {' or '.join(sorted(gaps))}. Only the {self.n_samples} shaded rows, "
             f"{FIRST_ROW + 1} to {FIRST_ROW + self.n_samples}, and the columns up to "
-            f"{xl_col_to_name(len(self.headings) - 1)} are read, and each sample is checked alone."
+            f"{xl_col_to_name(len(self.headings) - 1)} are read."
         )
         yield sentences(
+            "No answer here is marked ok: each sample is checked alone, and a shifted batch can "
+            "pass for an outcome. Predict checks whole batches.",
+            self.predictor.levels
+            and "To check a sample's overall level too, paste its values of the features in the "
+            "worksheet Others, under its row's number.",
             self._profiles()
             and "Samples are normalised by their whole profile: in the worksheet Profile, also "
             "paste each sample's values of the features listed there, under its row's number.",

@@ -10,9 +10,13 @@ from efs.bundle.checks import Arrays, require
 from efs.bundle.model import decode_model, encode_model
 from efs.bundle.reading import outcome_of, source_of
 from efs.bundle.schema import converted
+from efs.data.preparation.gaps import LowFill
+from efs.data.preparation.log import LogOfShare
 from efs.data.preparation.sites import SiteOffsets
+from efs.data.preparation.step import Step, on_grid
 from efs.data.vocabulary import ANY_ID, SAMPLE_ID, SUBJECT, find_heading
 from efs.errors import Finding
+from efs.study.external.level import Level
 from efs.study.external.mixes import NEGLIGIBLE, Mixes
 from efs.study.external.predictor import Predictor
 from efs.study.external.ranges import Ranges
@@ -21,7 +25,7 @@ from efs.study.settings import Settings
 from efs.study.source import Source
 
 _ARRAYS = [field.name for field in fields(Ranges) if field.name != "typical"]
-_MIXES = ("centres", "spreads", "sizes", "slack")
+_MIXES = ("centres", "spreads", "sizes", "slack", "luck")
 
 
 def encode_predictor(predictor: Predictor) -> tuple[schema.ModelFile, dict[str, np.ndarray]]:
@@ -30,6 +34,8 @@ def encode_predictor(predictor: Predictor) -> tuple[schema.ModelFile, dict[str, 
     ranges = predictor.ranges
     arrays |= {f"ranges/{name}": getattr(ranges, name) for name in _ARRAYS}
     arrays |= {f"mixes/{name}": getattr(predictor.mixes, name) for name in _MIXES}
+    for number, level in enumerate(predictor.levels):
+        arrays |= {f"levels/{number}/{name}": array for name, array in vars(level).items()}
     arrays["ranking"] = predictor.ranking
     source = predictor.source
     manifest = converted(
@@ -40,12 +46,37 @@ def encode_predictor(predictor: Predictor) -> tuple[schema.ModelFile, dict[str, 
         settings=predictor.settings.to_json(),
         data=schema.Data(classes=predictor.classes, outcome=predictor.outcome.kind, **vars(source)),
         model=model,
+        levels=len(predictor.levels),
         smallest_group=1,
         independent=predictor.mixes.independent,
         typical=ranges.typical,
         warnings=[(warning.code, str(warning)) for warning in predictor.warnings],
     )
     return manifest, arrays
+
+
+def rounded(predictor: Predictor) -> Predictor:
+    """Round what an earlier release took from one sample's exact value, as this release does."""
+    preparation = predictor.model.preparation
+    blocks = []
+    for block, at in preparation.parts():
+        spread = np.abs(preparation.scaling.scale[at])
+        blocks.append(replace(block, steps=tuple(_rounded(step, spread) for step in block.steps)))
+    return replace(
+        predictor,
+        model=replace(predictor.model, preparation=replace(preparation, blocks=tuple(blocks))),
+        ranges=Ranges.of(predictor.require_samples("Saving a model file").values),
+    )
+
+
+def _rounded(step: Step, spread: np.ndarray) -> Step:
+    zero = np.array(0)
+    if isinstance(step, LowFill):
+        return replace(step, fill=on_grid(step.fill, zero, spread / 4).astype(np.float32))
+    if isinstance(step, LogOfShare):
+        offset = 2 ** on_grid(np.log2(step.offset), zero, np.array(0.25))
+        return replace(step, offset=offset.astype(np.float32))
+    return step
 
 
 def _without_names(predictor: Predictor) -> Predictor:
@@ -95,6 +126,7 @@ def decode_predictor(saved: schema.ModelFile, arrays: Arrays) -> Predictor:
     ranking = arrays.selection("ranking", len(source.features))
     require({*ranking[: len(inputs)]} == {*inputs}, "ranking")
     require(not saved.diagnosis or saved.diagnosis.positive in saved.data.classes, "diagnosis")
+    require([*saved.class_shares] in ([], saved.data.classes), "class_shares")
     ranges = {name: arrays.numbers(f"ranges/{name}", inputs.shape) for name in _ARRAYS}
     settings = Settings.from_json(saved.settings)
     return converted(
@@ -109,10 +141,20 @@ def decode_predictor(saved: schema.ModelFile, arrays: Arrays) -> Predictor:
         ranges=Ranges(**ranges, typical=saved.typical),
         mixes=_mixes(saved, arrays, ranges, len(inputs)),
         warnings=tuple(Finding(code, text) for code, text in saved.warnings),
+        levels=tuple(_level(arrays, f"levels/{n}", source) for n in range(saved.levels)),
         trained=None,
         bridge=None,
         dropped=(),
     )
+
+
+def _level(arrays: Arrays, folder: str, source: Source) -> Level:
+    features = arrays.selection(f"{folder}/features", len(source.features))
+    k = len(features)
+    shapes = {"quartiles": (3, k), "usual": (k,), "variances": (2,), "limits": (2,)}
+    level = Level(features, *(arrays.numbers(f"{folder}/{n}", each) for n, each in shapes.items()))
+    require(level.variances.min() >= 0, folder)
+    return level
 
 
 def _mixes(saved: schema.ModelFile, arrays: Arrays, ranges: dict[str, np.ndarray], k: int) -> Mixes:
@@ -121,8 +163,10 @@ def _mixes(saved: schema.ModelFile, arrays: Arrays, ranges: dict[str, np.ndarray
         low, high, spread = (arrays.numbers(f"ranges/{name}", (k,)) for name in names)
         centre = (low + high) / 2 - ranges["mean"] / ranges["scale"]
         sizes = np.array([saved.smallest_group], float)
-        return Mixes(centre[None], spread[None], sizes, (high - low) / 2 + NEGLIGIBLE, 1)
+        slack = (high - low) / 2 + NEGLIGIBLE
+        return Mixes(centre[None], spread[None], sizes, slack, np.zeros(k), 1)
     sizes = arrays.numbers("mixes/sizes", (None,))
     require(len(sizes) and (sizes > 0).all(), "mixes/sizes")
     centres, spreads = (arrays.numbers(f"mixes/{name}", (len(sizes), k)) for name in _MIXES[:2])
-    return Mixes(centres, spreads, sizes, arrays.numbers("mixes/slack", (k,)), saved.independent)
+    slack, luck = arrays.numbers("mixes/slack", (k,)), arrays.shares("mixes/luck", (k,))
+    return Mixes(centres, spreads, sizes, slack, luck, saved.independent)

@@ -60,6 +60,8 @@ def decode(saved: schema.Manifest, arrays: Arrays) -> Study:
     require(not has_risk or design.outcome.kind == "survival", "risk")
     for who in (saved.data.participants, *(each.participants for each in saved.validations)):
         require(not who or len({len(row) for row in who.table}) == 1, "participants")
+    for shares in (saved.class_shares, *(each.class_shares for each in saved.validations)):
+        require([*shares] in ([], saved.data.classes), "class_shares")
     panel = _panel(saved, arrays, design)
     study = converted(
         Study,

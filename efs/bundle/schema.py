@@ -135,6 +135,7 @@ class Validation(Struct):
     groups: Groups = {}
     subset: str = ""
     prevalence: Proportion | None = None
+    class_shares: dict[str, Proportion] = {}
     as_given: bool = False
     signatures: tuple[SignatureScore, ...] = ()
 
@@ -205,4 +206,6 @@ class ModelFile(Struct):
     named_sites: tuple[str, ...] = ()
     independent: Annotated[float, Meta(gt=0)] = 1
     pairs: tuple[tuple[Position, Position], ...] = ()
+    class_shares: dict[str, Proportion] = {}
+    levels: Annotated[int, Meta(ge=0)] = 0  # how many tables have one
     smallest_group: Annotated[int, Meta(ge=1)] = 1  # only format 3 has this

@@ -13,7 +13,13 @@ from efs.data.preparation.filters import LARGEST_LOG, floor_by_controls
 from efs.data.preparation.recipe import Recipe
 from efs.data.reading.measurements import Stated
 from efs.data.reading.parsing.cells import CYCLES
-from efs.data.reference import agreement, named_references, take_few_cycles, usual_references
+from efs.data.reference import (
+    agreement,
+    disagreement,
+    named_references,
+    take_few_cycles,
+    usual_references,
+)
 from efs.data.sample import FEWEST_GENES, Sample
 from efs.data.samples import Assay, Proposal
 from efs.data.taxa import other_ranks
@@ -127,17 +133,7 @@ def _steady_references(
     options = dataset.options
     if not asks or options.reference or options.normalise not in (None, "reference"):
         return usual
-    names = tuple(dataset.features[column] for column in usual)
-    choices: dict[str, dict[str, Any]] = {
-        f"Reference gene: {name}": {"reference": (name,)} for name in names
-    }
-    choices[f"Keep {'both' if len(names) == 2 else 'all'}"] = {"reference": names}
-    question = (
-        f"The reference genes {listed(names)} disagree: the gap between them moves with the "
-        f"outcome, by {max(found.moving.values()):.1f} cycles. Normalising by a gene that moves "
-        "would make every gene a marker. Say which is steady in these samples"
-    )
-    raise NeedsChoice(question, "reference", choices, f"--reference {names[0]}, for example")
+    raise disagreement(dataset, found, "the outcome")
 
 
 def _ask_about_input(dataset: Dataset, is_sure: bool) -> None:

@@ -1,13 +1,14 @@
 """Reference genes, which stand for the amount of RNA that was put in."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
 
 from efs.data.dataset import Dataset
+from efs.data.options import NeedsChoice
 from efs.data.vocabulary import REFERENCE_GENE
 from efs.errors import InputError
 from efs.outcomes import Classes
@@ -77,6 +78,21 @@ def agreement(dataset: Dataset, references: Sequence[int], logged: bool = True) 
         moving[gene] = shifts[gene]
         steady.remove(gene)
     return Agreement(tuple(steady), moving)
+
+
+def disagreement(dataset: Dataset, found: Agreement, moves_with: str) -> NeedsChoice:
+    """Ask which reference gene is steady, where the values cannot tell."""
+    names = tuple(dataset.features[column] for column in sorted([*found.steady, *found.moving]))
+    choices: dict[str, dict[str, Any]] = {
+        f"Reference gene: {name}": {"reference": (name,)} for name in names
+    }
+    choices[f"Keep {'both' if len(names) == 2 else 'all'}"] = {"reference": names}
+    question = (
+        f"The reference genes {listed(names)} disagree: the gap between them moves with "
+        f"{moves_with}, by {max(found.moving.values()):.1f} cycles. Normalising by a gene that "
+        "moves would make every gene a marker. Say which is steady in these samples"
+    )
+    return NeedsChoice(question, "reference", choices, f"--reference {names[0]}, for example")
 
 
 def _shift(dataset: Dataset, gaps: pd.Series) -> float:

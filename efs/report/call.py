@@ -6,16 +6,22 @@ import numpy as np
 import plotly.graph_objects as go
 
 from efs.charts.contributions import parts_chart, position_chart
+from efs.data.dataset import Dataset
+from efs.data.names import label
 from efs.outcomes import Survival
 from efs.report.wording import answers_note
+from efs.study.external.alignment import Alignment
 from efs.study.external.contributions import contributions
 from efs.study.external.prediction import Prediction
 from efs.study.results import Results
-from efs.wording import quoted, sentences
+from efs.wording import counted, quoted, sentences
+
+MOST_MEASURED = 32  # markers, so that it all fits on one page
 
 
 class Call(NamedTuple):
     answer: str
+    measured: str
     figures: dict[str, tuple[go.Figure, str]]  # by name, each with its caption
     note: str
 
@@ -25,12 +31,13 @@ def explain_call(prediction: Prediction, study: Results | None, row: int) -> Cal
     predictor = prediction.alignment.predictor
     note = sentences(answers_note(predictor), f"The panel of {predictor.source.name}:")
     note += f" {predictor.verdict}"
+    measured = _measured(prediction.alignment, row) if predictor.is_proven else ""
     if np.isnan(prediction.outputs[row, 0]):
         name = quoted(prediction.table.iloc[row, 0])
-        return Call(f"{name} gets {prediction.checks.iloc[row]}.", {}, note)
+        return Call(f"{name} gets {prediction.checks.iloc[row]}.", measured, {}, note)
     answer = sentences(*predictor.warnings, _answer(prediction, row))
     if not predictor.is_proven:  # its markers are not named anywhere
-        return Call(answer, {}, note)
+        return Call(answer, measured, {}, note)
     found = contributions(prediction)
     figures = {}
     if study:
@@ -48,7 +55,32 @@ def explain_call(prediction: Prediction, study: Results | None, row: int) -> Cal
         "sample that is average in everything.",
     )
     figures["parts"] = parts_chart(found, row), caption
-    return Call(answer, figures, note)
+    return Call(answer, measured, figures, note)
+
+
+def _measured(new: Alignment, row: int) -> str:
+    """List the sample's covariates, markers and reference genes as its file gives them."""
+    dataset = new.dataset
+    names = [new.markers[at].found_as for at in new.found[new.predictor.places_of_inputs.argsort()]]
+    markers = [*map(dataset.features.index, names[:MOST_MEASURED])]
+    facts = filter(None, map(dataset.facts.find, new.predictor.covariates))
+    values = [f"{fact.heading} = {fact.written[row] or 'missing'}" for fact in facts]
+    values += [
+        f"{label(dataset.features[at], dataset.symbols[at])} = {_cell(dataset, row, at)}"
+        for at in dict.fromkeys([*markers, *new.references])
+    ]
+    if rest := names[MOST_MEASURED:]:
+        values.append(f"and {counted(len(rest), 'further marker')}")
+    return f"Measured, in {dataset.name}: {'; '.join(values)}."
+
+
+def _cell(dataset: Dataset, row: int, column: int) -> str:
+    value = dataset.values[row, column]
+    side = 0 if dataset.beyond is None else int(dataset.beyond[row, column])
+    if np.isnan(value):
+        return {-1: "not detected", 0: "missing", 1: "above the range"}[side]
+    number = np.format_float_positional(value, trim="-")
+    return f"{number} (the assay's limit)" if side else number
 
 
 def _answer(prediction: Prediction, row: int) -> str:

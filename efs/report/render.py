@@ -1,12 +1,14 @@
 """The report, as one HTML file that needs no network."""
 
 import re
+from datetime import date
 from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 from plotly.offline import get_plotlyjs
 
+from efs import __version__
 from efs.data.design import question_of
 from efs.report import checklist, figures, methods, wording
 from efs.report.call import Call
@@ -59,7 +61,8 @@ def render_readme(study: Study) -> str:
 def render_call(call: Call) -> str:
     drawn = [figure.to_json(validate=False) for figure, _ in call.figures.values()]
     template = _environment().get_template("call.html")
-    return template.render(call=call, figures=drawn, plotly=get_plotlyjs())
+    made = {"today": date.today().isoformat(), "version": __version__}
+    return template.render(made, call=call, figures=drawn, plotly=get_plotlyjs())
 
 
 def _render(template: str, study: Study, **values: Any) -> str:

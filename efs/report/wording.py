@@ -110,6 +110,12 @@ def answers_note(predictor: Predictor) -> str:
             f"The probabilities are for samples of which {100 * predictor.prevalence:.3g}% are "
             f"{quoted(test.positive)}, {whose} prevalence."
         )
+    elif shares := predictor.class_shares:
+        mix = ", ".join(f"{100 * share:.3g}% {quoted(name)}" for name, share in shares.items())
+        text = (
+            f"The probabilities are for the study's own mix of classes: {mix}. A sample is called "
+            "the class whose probability is the most times its share."
+        )
     if predictor.model.inverse_temperature is None:
         text += " In this older study they are not calibrated."
     return sentences(text, threshold_note(test, predictor.prevalence), _borderline_note(predictor))
@@ -120,7 +126,7 @@ def _borderline_note(predictor: Predictor) -> str:
         return ""
     if not (test := predictor.diagnosis):
         odds = np.exp(predictor.margin)
-        return f"A call is borderline unless it is {odds:.2g} times as likely as the next."
+        return f"A call is borderline unless it leads the next class by a factor of {odds:.2g}."
     middle = logit(test.threshold_at(predictor.prevalence))
     low, high = 100 * expit(middle + np.array([-1, 1]) * predictor.margin)
     return f"From {low:.3g}% to {high:.3g}%, the call is borderline."

@@ -99,6 +99,11 @@ class Results:
         return self.settings.prevalence or self.class_shares.get(self.diagnosis.positive)
 
     @property
+    def keeps_exact_extremes(self) -> bool:
+        """Releases before 3.0.0 worked out fills and ranges from the exact lowest value."""
+        return self.versions.get("mlp-efs", "").startswith(("1.", "2."))
+
+    @property
     def p_value(self) -> float | None:
         """Give the permutation test's p. The real labels count as one of the shuffles."""
         if self.permuted is None:

@@ -10,7 +10,7 @@ import pytest
 from benchmarks.simulated import changed, designed, shifted_classes
 from efs import run_study, save_study
 from efs.bundle import workbook
-from efs.bundle.calculator import calculator
+from efs.bundle.calculator import IN_RANGE, OTHER_LEVEL, calculator
 from efs.bundle.workbook import FIRST_ROW
 from efs.cli import main
 from efs.data.load import read_dataset
@@ -68,6 +68,7 @@ def off_scale(seed):
 CASES = {
     "one off the scale": (off_scale, {}),
     "sites": (lambda seed: designed("classes", seed, 1.5, sites=3, n_features=20), {}),
+    "three unequal classes": (lambda seed: shifted_classes([30, 15, 9], 20, 1.5, seed=seed), {}),
     "pairs": (pairs, {"paired": True}),
     "visits": (lambda seed: read_dataset(visits(seed), baseline="week 0"), {}),
     "reference genes": (lambda seed: table(cycles(seed, 3), GENES), {}),
@@ -137,9 +138,24 @@ def test_words_gaps_and_borderline_calls_mean_what_they_do_in_predict(is_ct, tmp
         sheet.cell(FIRST_ROW + 1 + row, 5 + column, value)
     found = worked_out(book, tmp_path)[: len(new)]
     np.testing.assert_allclose(found.iloc[:, 1:3].to_numpy(float), expected.iloc[:, 2:4], atol=2e-4)
+    assert "ok" not in {*found["check"]}
+    found["check"] = found["check"].replace(IN_RANGE, "ok")
     for check in ("ok", "borderline", "no call: most markers are missing"):
         assert (expected["check"] == check).any()
         assert (found["check"] == check).equals(expected["check"] == check)
+
+
+def test_a_sample_whose_other_features_are_all_raised_is_doubted(tmp_path):
+    study = run_study(shifted_classes([40, 40], 60, 1.5), QUICK, methods=[], size=3)
+    new = shifted_classes([6, 6], 60, 1.5, seed=1)
+    new.values[:4] += 1.2
+    book = filled(openpyxl.load_workbook(io.BytesIO(calculator(study.predictor))), new)
+    assert OTHER_LEVEL not in {*worked_out(book, tmp_path)["check"]}
+    for name, _, _, _, *cells in book["Others"].iter_rows(2):
+        for cell, value in zip(cells, new.values[:, new.features.index(name.value)], strict=False):
+            cell.value = float(value)
+    is_doubted = worked_out(book, tmp_path)["check"][:SAMPLES] == OTHER_LEVEL
+    assert is_doubted.tolist() == [True] * 4 + [False] * 8
 
 
 def test_working_goes_on_in_another_sheet_where_a_row_is_full(tmp_path, monkeypatch):

@@ -3,17 +3,24 @@
 import io
 import json
 import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.simulated import designed
-from efs import read_dataset
-from efs.bundle import model_bytes, study_bytes
+from benchmarks.simulated import designed, shifted_classes
+from efs import load_study, read_dataset
+from efs.bundle import load_study_or_model, model_bytes, study_bytes
 from efs.cli import main
+from efs.data.options import ReadOptions
+from efs.study.external.alignment import Choices
+from efs.study.external.prediction import predict
+from efs.study.external.reading import read_for
 from efs.study.run import run_study
 from tests.studies import QUICK, as_csv, members_of
+
+RELEASED = Path(__file__).parents[1] / "released" / "format-3"
 
 
 @pytest.mark.parametrize("kind", ["classes", "value", "survival"])
@@ -70,6 +77,30 @@ def test_no_number_in_it_is_one_patients(preparation, tmp_path):
     assert not np.isclose(numbers[:, None], own, rtol=1e-6).any()
     age = study.predictor.covariates["age"]
     assert 20 < age.least < table.age.min() and table.age.max() < age.most < 100
+
+
+def test_no_quartile_or_distance_in_it_is_one_patients():
+    data = shifted_classes([21, 20], 40, 2)
+    study = run_study(data, QUICK, methods=[], size=1)
+    assert study.predictor.levels
+    numbers = numbers_in(members_of(model_bytes(study)))
+    distances = np.abs(study.predictor.ranges.scores(study.panel.training_values))
+    assert not np.isin(numbers, data.values).any()
+    assert not np.isclose(numbers[:, None], distances.max() + 3, rtol=1e-6).any()
+
+
+@pytest.mark.parametrize("name", ["qpcr", "few", "unequal", "bridged"])
+def test_one_made_from_an_earlier_release_has_no_exact_extreme(name):
+    study = load_study(RELEASED / f"{name}.zip")
+    exact = [study.own_predictor.ranges.least, study.own_predictor.ranges.most]
+    for block in study.predictor.model.preparation.blocks:
+        steps = [step for step in block.steps if step.name in ("fill", "log")]
+        exact += [array[array != 0] for step in steps for array in step.arrays.values()]
+    numbers = numbers_in(members_of(content := model_bytes(study)))
+    assert not np.isin(numbers, np.concatenate(exact)).any()
+    new = read_for(study.predictor.source, {"data": RELEASED / f"{name}.csv"}, ReadOptions())
+    found = predict(load_study_or_model(io.BytesIO(content)), new, Choices(), None)
+    np.testing.assert_allclose(found.outputs, study.predict(new).outputs, atol=0.02)
 
 
 @pytest.mark.parametrize(

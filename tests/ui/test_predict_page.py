@@ -1,10 +1,14 @@
 """Predict asks what it cannot know, and is green only for answers that can be trusted."""
 
+import threading
+
 import numpy as np
 import pandas as pd
 
 from efs import read_dataset, run_study
+from efs.study.scoring import signatures
 from efs.ui.shell.workspace import Result
+from efs.ui.study import state
 from efs.ui.study.state import STUDY, current_study
 from tests.ui.conftest import drop, finish, workspace_of
 
@@ -58,3 +62,40 @@ def test_both_units_of_time_are_asked_for(open_page):
     assert page.selectbox(key="predict.time_unit").value == "days"
     finish(page.button(key="predict.add").click().run())
     assert current_study(workspace_of(page)).validations[0].design.outcome.unit == "months"
+
+
+def test_removing_a_table_brings_back_the_one_that_it_replaced(open_page):
+    page = given(opened(open_page, patients(0)), "first.csv", patients(1))
+    assert "second.csv" in given(page, "second.csv", patients(2)).success[0].value
+    finish(page.button(key="predict.remove.2").click().run())
+    assert "first.csv" in page.success[0].value
+
+
+def test_a_signature_is_scored_in_a_validation_and_saved_with_it(open_page, monkeypatch):
+    monkeypatch.setattr(signatures, "RANDOM_LISTS", 3)
+    page = given(opened(open_page, patients(0)), "cohort.csv", patients(1))
+    finish(page.button(key="predict.add").click().run())
+    page.text_area(key="signature.pasted").set_value("G0 up\nG5 down")
+    finish(next(each for each in page.button if each.label == "Score it").click().run())
+    finish(page.button(key="predict.add").click().run())
+    (validation,) = current_study(workspace_of(page)).validations
+    assert [each.features for each in validation.signatures] == [("G0", "G5")]
+    finish(page.button(key="predict.signature.0").click().run())
+    assert not any("Pasted list" in each.value for each in page.markdown)
+
+
+def test_a_prevalence_that_is_typed_while_the_study_is_refitted_is_kept(open_page, monkeypatch):
+    def resized_later(*arguments):
+        assert is_typed.wait(60)
+        return resized(*arguments)
+
+    is_typed, resized = threading.Event(), state.resized
+    monkeypatch.setattr(state, "resized", resized_later)
+    page = open_page("predict", data := read_dataset(patients(0)))
+    workspace = workspace_of(page)
+    workspace.results[STUDY] = Result(study := run_study(data, QUICK), data, None)
+    state.start_resizing(workspace, study, 1)
+    state.change_test(workspace, study, prevalence=0.05)
+    is_typed.set()
+    study = current_study(workspace_of(finish(page)))
+    assert (study.panel.size, study.prevalence) == (1, 0.05)

@@ -11,7 +11,7 @@ from efs.data.names import label, labels_of
 from efs.data.preparation.fitted import Preparation
 from efs.errors import Finding, InputError
 from efs.study.external.checks import check
-from efs.study.external.level import SHIFTED, shift_of_level
+from efs.study.external.level import SHIFTED
 from efs.study.external.matching import ambiguity, match_features
 from efs.study.external.overlap import measured_again, seen_before
 from efs.study.external.predictor import Predictor
@@ -34,7 +34,9 @@ class Alignment:
 
     predictor: Predictor  # refitted, if markers are absent
     markers: list[MarkerMatch]  # in the model's order
-    given: np.ndarray  # samples × those that were found: prepared, but not rescaled
+    dataset: Dataset
+    references: list[int]  # the data set's columns of any reference genes that were used
+    given: np.ndarray  # samples × the markers that were found: prepared, but not rescaled
     values: np.ndarray  # the same on the study's scale; all NaN for a sample that has too few
     rescaling: Rescaling | None
     sites: np.ndarray | None  # each sample's, where it is one of the study's; else ""
@@ -104,14 +106,27 @@ def align(predictor: Predictor, dataset: Dataset, choices: Choices) -> Alignment
         sites, of_sites = sites_for(predictor, dataset, differences, choices.same_sites)
     reasons, doubts, findings = check(predictor, dataset, values, sites, unanswered, bool(basis))
     is_trusted = (reasons == "") & (doubts == "")
-    if not basis and is_trusted.any() and (shift := shift_of_level(predictor, dataset, places)):
+    shifts = (level.shift(dataset.values, places) for level in predictor.levels)
+    if not basis and is_trusted.any() and (shift := next(filter(None, shifts), None)):
         doubts = np.where(is_trusted, SHIFTED, doubts)
         findings.append(shift)
     findings += _of_undetected(predictor, raw)
     findings += [Finding("adjustment", text) for text in matches_in_words(markers, dataset)]
     findings += [*(line.findings if line else ()), *of_sites]
+    genes = line.preparation.reference if line else [*places[predictor.model.preparation.reference]]
     return Alignment(
-        predictor, markers, given, values, line, sites, seen, reasons, doubts, findings
+        predictor=predictor,
+        markers=markers,
+        dataset=dataset,
+        references=genes,
+        given=given,
+        values=values,
+        rescaling=line,
+        sites=sites,
+        seen=seen,
+        reasons=reasons,
+        doubts=doubts,
+        findings=findings,
     )
 
 

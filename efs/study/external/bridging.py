@@ -266,7 +266,7 @@ def across(predictor: Predictor, bridge: Bridge) -> Predictor:
     panel = bridge.model.preparation.columns[np.argsort(predictor.places_of_inputs[bridge.inputs])]
     others = np.setdiff1d(np.arange(len(bridge.source.features)), panel)
     design = replace(trained.design, sites=None, tables=(), missing_tables=None)
-    ranges, mixes = expectations(bridge.model, values, design)
+    ranges, mixes = expectations(bridge.model, values, design, len(predictor.ranking))
     notes = [Finding("adjustment", text) for text in bridge.adjustments]
     notes += [Finding("bridge", text) for text in bridge.warnings]
     source = predictor.source
@@ -285,6 +285,7 @@ def across(predictor: Predictor, bridge: Bridge) -> Predictor:
         ranking=np.concatenate([panel, others]),
         ranges=ranges,
         mixes=mixes.across_bridge(bridge.samples),
+        levels=(),
         knows_empty_samples=False,
         warnings=(*predictor.warnings, *notes),
         trained=Trained(values, design, None),

@@ -10,7 +10,6 @@ from efs.study.external.prediction import Prediction
 from efs.study.external.predictor import Predictor
 from efs.study.fitting.model import calibrated
 from efs.study.results import Results
-from efs.study.scoring.diagnosis import at_prevalence
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,5 +99,5 @@ def _groups(predictor: Predictor) -> list[tuple[int, ...]]:
 def _scores(predictor: Predictor, outputs: np.ndarray, targets: np.ndarray) -> np.ndarray:
     if not predictor.classes:
         return outputs[:, 0].astype(float)
-    chances = at_prevalence(outputs, predictor.outcome, predictor.diagnosis, predictor.prevalence)
+    chances = predictor.probabilities(outputs)
     return logit(chances[np.arange(len(chances)), targets].astype(float).clip(1e-12, 1 - 1e-12))

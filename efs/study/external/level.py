@@ -1,39 +1,82 @@
 """A batch in which every feature is shifted, which the markers alone can take for an outcome."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 
-from efs.data.dataset import Dataset
+from efs.data.preparation.fitted import Preparation
+from efs.data.preparation.step import on_grid
 from efs.errors import Finding
-from efs.study.external.predictor import Predictor
-from efs.study.fingerprint import quarters_of
+from efs.study.fingerprint import Fingerprint, quarters_of
 
 FEWEST_FEATURES = 20  # outside the panel
-FAR = 4  # standard deviations of the training samples' levels
+FAR = 4.0  # standard deviations of the training samples' levels
+GRID = 32  # steps from the first quartile to the third
 SHIFTED = "the batch's overall level is unlike the study's"
 
 
-def shift_of_level(predictor: Predictor, dataset: Dataset, places: np.ndarray) -> Finding | None:
-    """Compare the samples' mean quarter, among features outside the panel, with the study's."""
-    mark = predictor.trained.fingerprint if predictor.trained else None
-    if not mark or predictor.bridge or predictor.is_of_differences:
-        return None
-    for block, _ in predictor.model.preparation.parts():
-        is_usable = block.recipe.holds(mark.features) & (places[mark.features] >= 0)
-        others = np.flatnonzero(is_usable & ~np.isin(mark.features, predictor.features))
-        if not block.recipe.keeps_level or len(others) < FEWEST_FEATURES:
-            continue
-        values = dataset.values.take(places[mark.features[others]], axis=1)
+@dataclass(frozen=True, eq=False)
+class Level:
+    """How high the study's samples lay in one table's features outside the panel.
+
+    A sample's level is the mean of the quarters in which it lies. No number here is one sample's.
+    """
+
+    features: np.ndarray  # columns of the data set
+    quartiles: np.ndarray  # 3 × those, rounded up
+    usual: np.ndarray  # each feature's mean quarter
+    variances: np.ndarray  # of the samples' levels, and of the quarters within a sample
+    limits: np.ndarray  # the lowest and highest ordinary level, in standard deviations
+
+    @classmethod
+    def of(cls, mark: Fingerprint, chosen: np.ndarray) -> Self:
+        quartiles = mark.quartiles[:, chosen].astype(float)
+        step = (quartiles[2] - quartiles[0]) / GRID
+        # A quartile that many samples share must stay in its quarter, so none is rounded down.
+        rounded = on_grid(quartiles, np.array(0), step, np.ceil)
+        usual = mark.quarters[:, chosen].mean(axis=0)
+        gaps = mark.quarters[:, chosen] - usual
+        levels = gaps.mean(axis=1)
+        scores = levels / max(levels.std(), 1e-12)
+        return cls(
+            features=mark.features[chosen],
+            quartiles=np.where(step > 0, rounded, quartiles).astype(np.float32),
+            usual=usual,
+            variances=np.array([levels.var(), gaps.var(axis=1, ddof=1).mean()]),
+            limits=np.array([min(np.floor(scores.min()), -FAR), max(np.ceil(scores.max()), FAR)]),
+        )
+
+    def ordinary(self, found: np.ndarray) -> np.ndarray:
+        """Give the lowest and highest ordinary level, over the features that are marked found."""
+        between, within = self.variances
+        spread = np.sqrt(between + within * (1 / found.sum() - 1 / len(found)))
+        return self.usual[found].mean() + spread * self.limits
+
+    def shift(self, profiles: np.ndarray, places: np.ndarray) -> Finding | None:
+        """Judge new samples, in whose `profiles` the study's features have these `places`."""
+        found = places[self.features] >= 0
+        if found.sum() < FEWEST_FEATURES:
+            return None
+        values = profiles.take(places[self.features[found]], axis=1)
         values = values[np.isnan(values).mean(axis=1) < 0.5]
-        known = mark.quarters[:, others].mean(axis=1)
-        levels = quarters_of(values, mark.quartiles[:, others]).mean(axis=1)
-        is_outside = (levels > known.max()) | (levels < known.min())
-        is_far = is_outside & (np.abs(levels - known.mean()) > FAR * known.std())
-        if is_far.sum() > len(levels) / 2:
-            side = "higher" if levels[is_far].mean() > known.mean() else "lower"
-            text = (
-                f"In most of these samples, the features outside the panel are {side} overall than "
-                "in any sample of the study. The same shift in the markers could pass for an "
-                "outcome, so no call is ok. Check the loading and the normalisation."
-            )
-            return Finding("shifted-level", text)
-    return None
+        levels = quarters_of(values, self.quartiles[:, found]).mean(axis=1)
+        low, high = self.ordinary(found)
+        lower, higher = np.sum(levels < low), np.sum(levels > high)
+        if lower + higher <= len(levels) / 2:
+            return None
+        text = (
+            "In most of these samples, the features outside the panel are "
+            f"{'higher' if higher > lower else 'lower'} overall than in any sample of the study. "
+            "The same shift in the markers could pass for an outcome, so no call is ok. Check the "
+            "loading and the normalisation."
+        )
+        return Finding("shifted-level", text)
+
+
+def levels_of(mark: Fingerprint, preparation: Preparation) -> tuple[Level, ...]:
+    """Describe each of the panel's tables whose loading nothing divides out."""
+    is_other = ~np.isin(mark.features, preparation.columns)
+    recipes = [block.recipe for block, _ in preparation.parts() if block.recipe.keeps_level]
+    masks = [recipe.holds(mark.features) & is_other for recipe in recipes]
+    return tuple(Level.of(mark, mask) for mask in masks if mask.sum() >= FEWEST_FEATURES)

@@ -22,7 +22,7 @@ from efs.study.external.rescaling import is_the_studys_assay
 from efs.study.external.subjects import subjects_of
 from efs.study.external.subset import Subset, subset_for
 from efs.study.external.truth import Truth, truth_for
-from efs.study.scoring.diagnosis import at_prevalence, calls
+from efs.study.scoring.diagnosis import calls
 from efs.study.settings import Proportion
 from efs.typecheck import checked
 from efs.wording import counted, listed, quoted
@@ -208,7 +208,7 @@ def _table(
     predicted = outcome.as_read(predicted)
     if classes:
         predicted = np.where(np.isnan(outputs[:, 0]), "", predicted)
-    outputs = at_prevalence(outputs, outcome, predictor.diagnosis, predictor.prevalence)
+    outputs = predictor.probabilities(outputs)
     table = pd.DataFrame({"sample": dataset.samples, "predicted": predicted})
     chances = pd.DataFrame(outputs[:, : len(classes)], columns=classes)
     if predictor.risk:

@@ -1,6 +1,6 @@
 """All that a prediction takes from a study. A model file holds this, without the samples."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -10,13 +10,14 @@ from efs.data.design import Design
 from efs.data.preparation.step import bounds
 from efs.errors import Finding, InputError
 from efs.outcomes import Classes, Outcome
+from efs.study.external.level import Level, levels_of
 from efs.study.external.mixes import Mixes
 from efs.study.external.ranges import Ranges
 from efs.study.fingerprint import Fingerprint
 from efs.study.fitting.model import Model
 from efs.study.results import Results
 from efs.study.scoring.bridge import Bridge
-from efs.study.scoring.diagnosis import Diagnosis
+from efs.study.scoring.diagnosis import Diagnosis, as_given
 from efs.study.scoring.risk import Risk
 from efs.study.scoring.validation import MarkerMatch
 from efs.study.settings import Settings
@@ -74,6 +75,8 @@ class Predictor:
     named_sites: tuple[str, ...] = ()  # those whose name means the same site in any cohort
     pairs: tuple[tuple[int, int], ...] = ()  # of markers that act together
     dropped: tuple[MarkerMatch, ...] = ()  # the study's markers that a bridge does without
+    levels: tuple[Level, ...] = ()  # of the tables whose loading nothing divides out
+    class_shares: dict[str, float] = field(default_factory=dict)  # none for equal classes
 
     @classmethod
     def of(cls, study: Results, verdict: str) -> Self:
@@ -83,12 +86,12 @@ class Predictor:
         if design.covariates:
             for name, block in design.covariates.blocks().items():
                 covariates[name] = Covariate.of(design.covariates.levels[name], block)
-        ranges, mixes = expectations(panel.model, panel.training_values, design)
-        if study.versions.get("mlp-efs", "").startswith(("1.", "2.")):
+        ranges, mixes = expectations(panel.model, panel.training_values, design, panel.n_ranked)
+        if study.keeps_exact_extremes:
             # Those releases put "<LOD" at the exact lowest value, and their answers must stay.
             values = panel.training_values
             ranges = replace(ranges, least=np.nanmin(values, 0), most=np.nanmax(values, 0))
-        return cls(
+        predictor = cls(
             source=study.source,
             settings=study.settings,
             outcome=design.outcome.take(np.zeros(0, int)),
@@ -107,7 +110,11 @@ class Predictor:
             margin=_margin(study),
             named_sites=study.named_sites,
             pairs=tuple(panel.pairs),
+            class_shares=study.class_shares,
         )
+        if not study.fingerprint or predictor.is_of_differences:
+            return predictor
+        return replace(predictor, levels=levels_of(study.fingerprint, panel.model.preparation))
 
     def __repr__(self) -> str:
         return f"<Model of {self.source.name!r}: {counted(self.size, 'feature')}>"
@@ -158,13 +165,17 @@ class Predictor:
     def is_proven(self) -> bool:
         return all(warning.code != "unproven" for warning in self.warnings)
 
+    def probabilities(self, outputs: np.ndarray) -> np.ndarray:
+        """Move the model's outputs to the mix of classes that every answer is for."""
+        return as_given(outputs, self.outcome, self.diagnosis, self.prevalence, self.class_shares)
+
     def refitted(self, kept: np.ndarray) -> "Predictor":
         """To only these of the model's inputs."""
         trained = self.require_samples("Refitting the model")
         model = self.model.refitted(kept, trained.values, trained.design, self.settings.seed)
         values = trained.values[:, kept]
         lost = np.setdiff1d(self.features, model.preparation.columns)
-        ranges, mixes = expectations(model, values, trained.design)
+        ranges, mixes = expectations(model, values, trained.design, len(self.ranking))
         return replace(
             self,
             model=model,
@@ -183,11 +194,13 @@ class Predictor:
         return self.trained
 
 
-def expectations(model: Model, values: np.ndarray, design: Design) -> tuple[Ranges, Mixes]:
+def expectations(
+    model: Model, values: np.ndarray, design: Design, candidates: int
+) -> tuple[Ranges, Mixes]:
     """Describe the training values, for the checks of single samples and of batches."""
     ranges = Ranges.of(values)
     adjusted = model.preparation.adjusted(values, design.sites)
-    return ranges, Mixes.of(ranges.scores(adjusted), design)
+    return ranges, Mixes.of(ranges.scores(adjusted), design, candidates)
 
 
 def _margin(study: Results) -> float:

@@ -37,7 +37,7 @@ class Ranges:
             most=most,
             mean=scaling.mean,
             scale=scaling.scale,
-            typical=float(farthest + slack),
+            typical=float(np.ceil(4 * farthest) / 4 + slack),  # rounded, as it is one sample's
         )
 
     @property

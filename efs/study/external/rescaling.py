@@ -16,6 +16,7 @@ from efs.data.reading.parsing.cells import CYCLES
 from efs.data.sample import MOST_ASSAYS, TYPICAL_CT, Sample
 from efs.errors import Finding, InputError
 from efs.study.external.predictor import Predictor
+from efs.study.external.references import moving, passed_over
 from efs.wording import counted, listed
 
 WITHOUT_WILD = "The scale was learned without"
@@ -88,7 +89,7 @@ def other_scale_advice(
 
 
 def basis_of(predictor: Predictor, dataset: Dataset, places: np.ndarray) -> Basis:
-    """Fit the cohort's own preparation, and fit it again without any wild samples."""
+    """Fit the cohort's own preparation, and again without wild samples or unsteady references."""
     rows = np.flatnonzero((dataset.control_kinds == "") & ~np.isnan(dataset.values).all(axis=1))
     if len(rows) < FEWEST_TO_RESCALE:
         raise InputError(
@@ -97,25 +98,34 @@ def basis_of(predictor: Predictor, dataset: Dataset, places: np.ndarray) -> Basi
             "rescale",
         )
     columns = places[predictor.model.preparation.columns]
-    basis = _fitted(dataset, rows, columns, [])
-    own = basis.preparation
-    if not (has := np.isin(columns, own.columns)).any():
+    basis = _fitted(dataset, rows, columns.tolist(), [])
+    if not np.isin(columns, basis.preparation.columns).any():
         return basis
-    own = own.take(np.searchsorted(own.columns, columns[has]))
-    values = own.values_of(dataset.values, rows)
+    barred = [*columns, *passed_over(predictor, places, basis.preparation)]
+    wild = _wild_samples(predictor, basis, columns)
+    names = [dataset.samples[row] for row in rows[wild]]
+    rows = np.delete(rows, wild)
+    if names or len(barred) > len(columns):
+        basis = _fitted(dataset, rows, barred, names)
+    if unsteady := moving(predictor, basis.dataset, places, basis.preparation):
+        return _fitted(dataset, rows, [*barred, *unsteady], names)
+    return basis
+
+
+def _wild_samples(predictor: Predictor, basis: Basis, columns: np.ndarray) -> np.ndarray:
+    has = np.isin(columns, basis.preparation.columns)
+    own = basis.preparation.take(np.searchsorted(basis.preparation.columns, columns[has]))
+    values = own.values_of(basis.dataset.values, np.arange(len(basis.rows)))
     ranges = predictor.ranges
     farthest = np.abs(ranges.scores(np.array([ranges.least, ranges.most]))).max(axis=0)
-    wild = _wild(np.where(own.is_filled(values), np.nan, values), farthest[has])
-    if not len(wild):
-        return basis
-    names = [dataset.samples[row] for row in rows[wild]]
-    return _fitted(dataset, np.delete(rows, wild), columns, names)
+    return _wild(np.where(own.is_filled(values), np.nan, values), farthest[has])
 
 
-def _fitted(dataset: Dataset, rows: np.ndarray, markers: np.ndarray, wild: list[str]) -> Basis:
+def _fitted(dataset: Dataset, rows: np.ndarray, barred: list[int], wild: list[str]) -> Basis:
+    """Prepare these rows by themselves. The `barred` columns are not proposed as references."""
     part = dataset.take(rows)
     if part.layout:  # its proposal may have looked at the outcome
-        part = as_proposed(replace(part, outcome=None), markers=markers.tolist())
+        part = as_proposed(replace(part, outcome=None), markers=barred)
     everything = np.arange(len(rows)), np.arange(len(part.features))
     return Basis(part, rows, fit_preparation(part.values, *everything, part.recipes), wild)
 

@@ -26,7 +26,7 @@ from efs.study.external.predictor import Predictor
 from efs.study.external.reading import in_unit
 from efs.study.external.times import in_the_studys_unit
 from efs.study.source import Source
-from efs.wording import listed, quoted
+from efs.wording import counted, listed, quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,8 +95,12 @@ def _classes(source: Source, trained: Classes, dataset: Dataset, facts: Facts) -
         )
     unknown = sorted({str(label) for label in labels[y < 0]} - {""})
     if unknown:
-        text = f"The study has no class {listed(unknown)}; those samples are not scored."
-        remarks.append(Finding("no-score", text))
+        count = counted(np.isin(labels, unknown).sum(), "sample")
+        text = (
+            f"The study has no class {listed(unknown, last='or')}, so any score leaves out "
+            f"{count}. If that is one of its classes under another name, say which."
+        )
+        remarks.append(Finding("no-score", text, "recode"))
     are_codes = all(map(is_number, [*unknown, *trained.names]))
     if unknown and are_codes and not {*trained.names} <= {*labels}:
         text = (

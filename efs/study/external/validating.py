@@ -104,6 +104,7 @@ def validate(
         evaluation=evaluation,
         diagnosis=diagnosis,
         prevalence=predictor.prevalence,
+        class_shares=predictor.class_shares,
         bridged=predictor.bridge is not None,
         equation=_equation(new),
         groups=groups_of(scored, np.arange(len(rows)), by),

@@ -67,7 +67,24 @@ def at_prevalence(
     if not test or not prevalence:
         return outputs
     is_positive = np.array(outcome.categories.names) == test.positive
-    weighted = outputs * np.where(is_positive, prevalence, 1 - prevalence)
+    return _weighted(outputs, np.where(is_positive, prevalence, 1 - prevalence))
+
+
+def as_given(
+    outputs: np.ndarray,
+    outcome: Outcome,
+    test: Diagnosis | None,
+    prevalence: float | None,
+    shares: dict[str, float],
+) -> np.ndarray:
+    """Give two classes' probabilities at the prevalence, and those of more at any `shares`."""
+    if len(shares) > 2:
+        return _weighted(outputs, np.array([shares[name] for name in outcome.categories.names]))
+    return at_prevalence(outputs, outcome, test, prevalence)
+
+
+def _weighted(outputs: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    weighted = outputs * shares
     return weighted / weighted.sum(axis=-1, keepdims=True)
 
 

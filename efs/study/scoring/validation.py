@@ -12,7 +12,7 @@ from efs.data.design import Design
 from efs.data.participants import Participants
 from efs.outcomes.incidence import median_follow_up
 from efs.outcomes.survival import Survival
-from efs.study.scoring.diagnosis import Diagnosis, at_prevalence, calls, diagnose
+from efs.study.scoring.diagnosis import Diagnosis, as_given, calls, diagnose
 from efs.study.scoring.evaluation import Evaluation, evaluate
 from efs.study.scoring.forecasts import Forecasts, forecasts_of, of_cohort
 from efs.study.scoring.held_out import HeldOut
@@ -90,6 +90,7 @@ class Validation:
     equation: Equation | None = None  # that was validated, if it is not the study's
     risk: Risk | None = None  # the study's, with its AUC here
     prevalence: float | None = None  # that its probabilities are for; None for equal classes
+    class_shares: dict[str, float] = field(default_factory=dict)  # the same, for more classes
     as_given: bool = True  # before format 4, they were scored after a shift to the cohort's mix
     participants: Participants | None = None
     groups: Groups = field(default_factory=dict)
@@ -128,7 +129,8 @@ class Validation:
     def probabilities(self) -> np.ndarray:
         """These are what Predict gave when the validation was made."""
         outputs = self.evaluation.probabilities
-        return at_prevalence(outputs, self.design.outcome, self.diagnosis, self.prevalence)
+        mix = self.prevalence, self.class_shares
+        return as_given(outputs, self.design.outcome, self.diagnosis, *mix)
 
     @cached_property
     def held_out(self) -> HeldOut:

@@ -16,7 +16,7 @@ from efs.study.external.predictor import Predictor
 from efs.study.markers.pathways import PathwaySummary
 from efs.study.results import Results
 from efs.study.scoring.comparison import Comparison
-from efs.study.scoring.diagnosis import Diagnosis, at_prevalence
+from efs.study.scoring.diagnosis import Diagnosis, as_given
 from efs.study.scoring.evaluation import Evaluation
 from efs.study.scoring.forecasts import Forecasts
 from efs.study.scoring.held_out import WITH_COVARIATES, WITHOUT_PANEL, HeldOut
@@ -170,7 +170,8 @@ def predictions_table(study: Results) -> pd.DataFrame:
     tested = study.evaluation
     first = {"sample": np.array(study.source.samples)[tested.row], "fold": tested.fold + 1}
     outputs = tested.probabilities
-    given = at_prevalence(outputs, study.design.outcome, study.diagnosis, study.prevalence)
+    mix = study.prevalence, study.class_shares
+    given = as_given(outputs, study.design.outcome, study.diagnosis, *mix)
     chances = dict(zip(study.classes, given.T, strict=False))
     columns = first | _answers(study.held_out, tested, tested.predicted, chances, study.risk)
     return pd.DataFrame(columns).sort_values(["fold", "sample"])

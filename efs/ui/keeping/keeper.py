@@ -209,7 +209,10 @@ def _summary(study: Study) -> str:
         facts.append("stopped early")
     if study.validations:
         facts.append("with a validation")
-    return f"Study of {study.source.label_name}: {', '.join(facts)}"
+    outcome = study.source.label_name
+    if study.design.outcome.kind == "survival":  # its label is the column of times
+        outcome = f"time to {study.source.options.event or 'the event'}"
+    return f"Study of {outcome}: {', '.join(facts)}"
 
 
 def _table(origin: Origin, options: ReadOptions) -> tuple[Table, dict[str, bytes]]:

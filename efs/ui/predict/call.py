@@ -1,5 +1,6 @@
 """Why one sample got its answer."""
 
+import re
 from functools import partial
 
 import streamlit as st
@@ -18,16 +19,19 @@ def show_call(prediction: Prediction, study: Study | None, sample: str | None) -
     if sample not in samples and len(samples) > 1:
         st.caption("Click a sample to see why it got its answer.")
         return
-    call = explain_call(prediction, study, samples.index(sample) if sample in samples else 0)
+    row = samples.index(sample) if sample in samples else 0
+    call = explain_call(prediction, study, row)
+    stem = re.sub(r"[^\w.-]+", "_", samples[row])[:60]
     with st.container(border=True, width=820):
         st.markdown(f"**{escape(call.answer)}**")
+        st.caption(escape(call.measured))
         for name, (figure, caption) in call.figures.items():
             show_chart(figure, f"call-{name}")
             st.caption(caption)
         st.download_button(
             "Download this as one page",
             partial(render_call, call),
-            "call.html",
+            f"call-{stem}.html",
             "text/html",
             key="predict.call",
             icon=":material/print:",

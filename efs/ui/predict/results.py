@@ -17,6 +17,7 @@ from efs.data.facts.status import codes_named
 from efs.data.facts.subset import levels_meeting
 from efs.data.names import labels_of, with_labels
 from efs.data.options import CHOICES, NeedsChoice
+from efs.data.signatures import Signature
 from efs.errors import Finding, InputError
 from efs.outcomes.survival import Survival
 from efs.report import wording
@@ -40,6 +41,7 @@ from efs.ui.predict.inputs import answer_question
 from efs.ui.predict.state import Answer, PredictState
 from efs.ui.shell.workspace import Workspace, current
 from efs.ui.study.actions import offer_model, save_button
+from efs.ui.study.signatures import ask_for_signature
 from efs.ui.study.stages import Stages
 from efs.ui.study.state import amend_study, current_study
 from efs.ui.widgets.chart import show_chart
@@ -99,6 +101,7 @@ def show_answer(workspace: Workspace, predictor: Predictor, answer: Answer) -> N
     with st.container(horizontal=True, vertical_alignment="center"):
         if study and validation:
             _offer_validation(workspace, study, validation)
+            _offer_signature(state, study, answer.dataset)
         if study and prediction.alignment.rescaling:
             _offer_bridge(workspace, study, answer.dataset)
         offer_csv(
@@ -191,7 +194,9 @@ def _offer_validation(workspace: Workspace, study: Study, validation: Validation
         amend_study(workspace, study, lambda now: now.with_validation(validation))
 
     if any(
-        each.is_like(validation) and each.warnings == validation.warnings
+        each.is_like(validation)
+        and each.warnings == validation.warnings
+        and each.signature_sentences == validation.signature_sentences
         for each in study.validations
     ):
         if not study.bridge:  # the line about the bridge has this button
@@ -199,6 +204,21 @@ def _offer_validation(workspace: Workspace, study: Study, validation: Validation
         st.caption("This validation is in the study and its report.", width="content")
     else:
         st.button("Add this validation to the study", "predict.add", on_click=add, type="primary")
+
+
+def _offer_signature(state: PredictState, study: Study, dataset: Dataset) -> None:
+    def remove(name: str) -> None:
+        state.signatures = tuple(each for each in state.signatures if each.name != name)
+
+    def add(new: Signature) -> None:
+        remove(new.name)
+        state.signatures += (new,)
+
+    with st.popover("Score a signature"):
+        ask_for_signature(study, dataset, add)
+    for number, each in enumerate(state.signatures):
+        label = escape(f"Remove {quoted(each.name)}")
+        st.button(label, f"predict.signature.{number}", on_click=remove, args=(each.name,))
 
 
 def _choices(state: PredictState, predictor: Predictor, answer: Answer, other_scale: bool) -> None:
@@ -416,11 +436,11 @@ def _predictions(predictor: Predictor, prediction: Prediction, study: Study | No
     pick = partial(setattr, state, "explained")
     show_table(table, columns, on_pick=pick, picked=("sample", "Sample"))
     st.caption(escape(wording.answers_note(predictor)))
-    show_call(prediction, study, state.explained)
     if study and study.diagnosis:
         choose_prevalence(study)
     elif study and outcome.kind == "survival":
         choose_horizon(study)
+    show_call(prediction, study, state.explained)
 
 
 def _markers(predictor: Predictor, answer: Answer) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from efs.data.dataset import Dataset
 from efs.data.options import TABLE_OPTIONS, NeedsChoice, ReadOptions
+from efs.data.signatures import Signature
 from efs.data.vocabulary import find_heading
 from efs.errors import InputError
 from efs.study.external.alignment import Choices
@@ -54,6 +55,7 @@ class PredictState:
     from_loaded: Dataset | None = None  # whose outcome serves, if the study's is not in the file
     choices: Choices = field(default_factory=Choices)
     by: tuple[str, ...] = ()  # the columns of subgroups, for a validation
+    signatures: tuple[Signature, ...] = ()  # that a validation scores besides the study's
     explained: str | None = None  # the sample that was clicked
     question: NeedsChoice | None = None
     bridge_refusal: InputError | None = None  # of the latest try to keep these samples' scale
@@ -70,7 +72,7 @@ class PredictState:
         self.options = options or ReadOptions()
         self.from_loaded = None
         self.choices = Choices()
-        self.by = ()
+        self.by = self.signatures = ()
         self.asked = ()
         if self.tray.used != self.files:
             self.tray.hold(self.files)
@@ -119,7 +121,7 @@ def keep_up(workspace: Workspace, predictor: Predictor) -> None:
     ):
         workspace.results.pop(SAMPLES, None)
     model = predictor.source, predictor.model, predictor.settings, predictor.risk
-    asked = model, state.samples, state.options, state.choices, state.by
+    asked = model, state.samples, state.options, state.choices, state.by, state.signatures
     if state.samples is None or state.asked == asked:
         return
     state.asked = asked
@@ -146,7 +148,7 @@ def _answer(workspace: Workspace, predictor: Predictor, given: PredictState, job
         return Answer(predictor, dataset, refusal=copy(error))
     job.report(0.9, "Scoring")
     try:
-        validation = validate(predictor, dataset, prediction, given.by)
+        validation = validate(predictor, dataset, prediction, given.by, given.signatures)
         return Answer(predictor, dataset, prediction, validation)
     except InputError as error:
         return Answer(predictor, dataset, prediction, refusal=copy(error))

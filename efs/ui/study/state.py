@@ -157,7 +157,7 @@ def start_study(workspace: Workspace, settings: Settings | None = None) -> None:
         job.report(0)
         state.fits = fits
         study = carry_out(plan, fits, report, Workers(environment.SCHEDULER), on_verdict)
-        study = _with_validations(workspace, study)
+        study = _with_test_since(workspace, _with_validations(workspace, study), before)
         underway.begun_with, underway.study = study, None  # on view until the job has ended
         state.curves = state.model = None
         return study
@@ -193,12 +193,22 @@ def _with_validations(workspace: Workspace, study: Study) -> Study:
     return study.with_validations_of(same) if same else study
 
 
+def _with_test_since(workspace: Workspace, study: Study, before: Study | None) -> Study:
+    """Keep a prevalence, threshold or horizon that was set while this study was being made."""
+    now = current_study(workspace)
+    if before and now and now.identity == study.identity and now.panel is before.panel:
+        test = now.settings.test
+        return study if test == before.settings.test else study.with_diagnosis(**test)
+    return study
+
+
 def start_resizing(workspace: Workspace, study: Study, size: int) -> None:
     dataset = workspace.dataset
 
     def work(job: Job) -> Study:
         job.report(0, "Fitting the panel")
-        return _with_validations(workspace, resized(study, dataset, size, job.report))
+        new = _with_validations(workspace, resized(study, dataset, size, job.report))
+        return _with_test_since(workspace, new, study)
 
     table = table_choices(workspace)
     table.size = table.by_eye = size

@@ -39,6 +39,7 @@ class Tray:
     files: list[Listed] = field(default_factory=list)
     waiting: list[Listed] = field(default_factory=list)  # dropped, and not yet acted on
     latest: list[Listed] = field(default_factory=list)  # those that were dropped last, together
+    replaced: dict[Listed, FileRole] = field(default_factory=dict)  # in use before those that are
     count: int = 0  # of all files ever listed
 
     def having(self, role: FileRole) -> list[Listed]:
@@ -128,6 +129,7 @@ class Tray:
     def replace(self, roles: dict[Listed, FileRole]) -> None:
         """Use these files in place of all others. Those stay listed until the next time."""
         others = [each for each in self.files if each not in roles]
+        self.replaced = {each: each.role for each in others if each.role}
         self.files = [*roles, *(e for e in others if e.role or e in (*self.waiting, *self.latest))]
         for each in self.files:
             each.role, each.displaced = roles.get(each), None
@@ -150,6 +152,12 @@ class Tray:
             self.files.append(self.files.pop(self.files.index(listed)))
         listed.role = role
         self.waiting = [each for each in self.waiting if each is not listed]
+
+    def bring_back(self) -> None:
+        """If no table is left in use, use again the files that the last one replaced."""
+        roles = {each: role for each, role in self.replaced.items() if each in self.files}
+        if not self.having("data") and "data" in roles.values():
+            self.replace(roles)
 
     def remove(self, listed: Listed) -> None:
         self.files, self.waiting, self.latest = (

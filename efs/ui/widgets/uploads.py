@@ -91,6 +91,8 @@ def _give(target: Target, roles: dict[Listed, FileRole] | dict[Listed, None]) ->
 
 def _remove(target: Target, each: Listed) -> None:
     target.tray.remove(each)
+    if each.role == "data" and not target.has_work():
+        target.tray.bring_back()
     if each.role:
         target.use(target.tray.used)
 

@@ -88,6 +88,25 @@ def test_probabilities_are_for_the_studys_share_and_a_validation_scores_them(stu
     assert flipped.forecasts.brier == pytest.approx(brier, abs=1e-4)
 
 
+def test_probabilities_of_three_classes_are_for_the_studys_shares():
+    def cohort(seed, n):
+        frame = patients(seed, n, share=0.3)
+        frame.loc[: n // 10 - 1, "class"] = "rare"
+        frame.loc[: n // 10 - 1, "G0"] += 1
+        return frame
+
+    study = reopened(run_study(read_dataset(file_of(cohort(0, 200))), QUICK, pinned=MARKERS))
+    later = new(study, cohort(1, 2000))
+    chances = study.predict(later).table[["rare", "case", "control"]]
+    assert chances.mean().tolist() == pytest.approx([0.1, 0.2, 0.7], abs=0.03)
+    model = load_study_or_model(io.BytesIO(model_bytes(study)))
+    np.testing.assert_allclose(predict(model, later, Choices(), None).table[[*chances]], chances)
+    saved = reopened(study.with_validation(study.validate(later))).validations[0]
+    assert saved.probabilities.mean(axis=0) == pytest.approx(
+        chances[study.classes].mean(), abs=0.01
+    )
+
+
 def test_a_model_file_gives_the_studys_probabilities_and_checks(study):
     model = load_study_or_model(io.BytesIO(model_bytes(study)))
     for shift in (0, 2):
@@ -195,6 +214,30 @@ def test_one_wild_ct_changes_neither_the_reading_nor_the_scale(study, cell, n):
         for each in (spoilt, bench.drop(index=5))
     )
     pd.testing.assert_frame_equal(found, expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("known", [True, False])
+def test_a_reference_gene_that_moves_with_the_outcome_does_not_normalise(study, known):
+    def bench(moves_by):
+        frame = as_cycles(patients(6, 60))
+        noise = np.random.default_rng(1).normal(0, 0.1, 60)
+        return frame.assign(PGK1=20 + noise - moves_by * (frame["class"] == "case"))
+
+    def references(frame):
+        found = study.predict(new(study, frame, known), rescale=True).alignment
+        return {found.dataset.features[column] for column in found.references}
+
+    assert references(bench(0)) == {"ACTB", "GAPDH", "PGK1"}
+    assert references(bench(2)) == {"ACTB", "GAPDH"}
+    with pytest.raises(NeedsChoice, match=r"'ACTB' and 'PGK1' disagree"):
+        references(bench(2).drop(columns="GAPDH"))
+
+
+def test_a_reference_gene_that_the_study_passed_over_does_not_normalise():
+    data = read_dataset(file_of(as_cycles(patients(0))), reference=["ACTB"])
+    study = run_study(data, QUICK, pinned=MARKERS)
+    found = study.predict(new(study, as_cycles(patients(6, 60))), rescale=True).alignment
+    assert [found.dataset.features[column] for column in found.references] == ["ACTB"]
 
 
 def test_one_bad_sample_spoils_neither_a_rescaling_nor_the_others_checks(study):

@@ -1,6 +1,7 @@
 """Why a sample got its answer."""
 
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -53,6 +54,10 @@ def test_the_command_and_the_page_give_the_same_reasons(linear, tmp_path, capsys
     printed = pd.read_csv(io.StringIO(capsys.readouterr().out))
     call = explain_call(linear.predict(NEW), linear, 0)
     assert f"that of {printed['percentile'][0]:.0f}% of" in render_call(call)
+    for name in linear.panel_names:
+        value = re.search(rf"\b{name} = (-?[\d.]*\d)", render_call(call))[1]
+        assert float(value) == pytest.approx(NEW.values[0, NEW.features.index(name)])
+    assert re.search(r"Made on \d{4}-\d\d-\d\d", render_call(call))
     bars = call.figures["parts"][0].data[0].x
     assert sorted(bars) == pytest.approx(sorted(printed.filter(like="why:").iloc[0]), abs=1e-3)
 
