@@ -45,6 +45,7 @@ from efs.errors import InputError
 from efs.wording import counted, listed, quoted
 
 OUTER = 20  # columns at either end of the block, among which class codes may stand
+SIZEABLE = 5  # samples of a class, for it to be a likely question beside survival
 
 
 class NoOutcome(InputError):
@@ -67,7 +68,10 @@ def choose_outcome(samples: SampleSet, facts: Facts, options: ReadOptions) -> Re
     if pairs and label != "class" and (own or not is_plain):
         return replace(options, time=pairs[0][0], event=pairs[0][1])
     if pairs and label and label not in CLASS and label not in UNQUALIFIED_CLASS:
-        raise _survival_or_classes(*pairs[0], label)
+        time, status = pairs[0]
+        if not _has_two_sizeable_classes(facts[label]):
+            return replace(options, time=time, event=status)
+        raise _survival_or_classes(time, status, label)
     if "value" in facts and facts["value"].is_numeric and not is_plain:
         return replace(options, value="value")
     if not is_plain and (label or not any(map(_is_plain_label, facts.values()))):
@@ -89,6 +93,11 @@ def _own_survival(facts: Facts) -> list[tuple[str, str]]:
         return []
     times = ["time", *(f"time ({unit})" for unit in DAYS)]
     return [(time, "event") for time in times if time in facts and facts[time].is_numeric]
+
+
+def _has_two_sizeable_classes(fact: Fact) -> bool:
+    sizes = Counter(filter(None, fact.labels)).values()
+    return sum(size >= SIZEABLE for size in sizes) > 1
 
 
 def _survival_or_classes(time: str, status: str, label: str) -> NeedsChoice:

@@ -94,15 +94,18 @@ def test_prose_is_no_sheet():
 @pytest.mark.parametrize("heading", ["hiv_status", "ER status", "age group"])
 def test_a_patients_attribute_beside_survival_is_not_the_outcome_unasked(heading):
     def row(i):
-        facts = f"S{i},{3 + i * 7.3 % 80:.1f},{int(i % 3 > 0)},{('positive', 'negative')[i % 2]}"
+        facts = f"S{i},{3 + i * 7.3 % 80:.1f},{int(i % 3 > 0)},{('absent', 'found')[i < positive]}"
         return ",".join([facts, *(f"{(i + 3) * (j + 7) % 97 / 7:.2f}" for j in range(8))])
 
     def read(heading, **options):
         headings = f"sample,OS_MONTHS,OS_STATUS,{heading}," + ",".join(f"P{j}" for j in range(8))
         return read_dataset(lines(headings, row), **options)
 
+    positive = 15
     with pytest.raises(ValueError, match="could be survival"):
         read(heading)
     assert read(heading, time="OS_MONTHS", event="OS_STATUS").design.outcome.kind == "survival"
     assert read(heading, label=heading).label_name == heading
     assert read("diagnosis").label_name == "diagnosis"
+    positive = 2
+    assert read(heading).design.outcome.kind == "survival"
