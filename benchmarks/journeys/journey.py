@@ -11,7 +11,7 @@ from typing import Any
 import efs
 from benchmarks.journeys.calculator import calculated
 from benchmarks.journeys.claims import Ledger
-from benchmarks.journeys.judges import calls, reading
+from benchmarks.journeys.judges import calls, files, reading
 from benchmarks.journeys.judges.fresh import judge_fresh, judge_new_site
 from benchmarks.journeys.judges.panel import judge_equation, judge_panel
 from benchmarks.journeys.judges.report import judge_report
@@ -58,9 +58,11 @@ class _Journey:
         judge_table1(seen, self.ledger)
         judge_report(seen, self.ledger)
         self._reopen(seen)
+        files.judge_model_file(self.folder / "model.zip", seen, self.ledger)
         if self.choices.design == "visits" or self.lab.seed % RERUN_EVERY == 1:
             self._subset(seen)
         self._fresh_samples(seen)
+        self._raised_samples(seen)
         if self.choices.cohort in ("platform", "reversed"):
             seen = self._bridge(seen)
         if seen:
@@ -178,6 +180,18 @@ class _Journey:
                 "predict warns if there is no signal", is_warned, not seen.summary["signal"]
             )
 
+    def _raised_samples(self, seen: Outputs) -> None:
+        """Only where nothing divides a sample's level out can that level pass for an outcome."""
+        choices = self.choices
+        is_plain = choices.assay == "logged" and choices.tables == "one" and choices.trap == "none"
+        if not is_plain or choices.design == "visits" or seen.read["normalise"] != "none":
+            return
+        raised = self.lab.raised()
+        for route, path in ("a study", seen.path), ("a model file", self.folder / "model.zip"):
+            reply = self.user.persist(["predict", path], raised, {})
+            if self._accepted(reply, "samples"):
+                calls.judge_raised(route, reply.table, self.ledger)
+
     def _bridge(self, seen: Outputs) -> Outputs | None:
         path = self.folder / "bridged.zip"
         bridging = self.lab.bridging_set(seen.panel)
@@ -238,10 +252,11 @@ class _Journey:
         if (workbook := seen.member("calculator.xlsx")) and shutil.which("ssconvert"):
             typed = calculated(workbook, cohort, "site" in cohort.facts, self.folder)
             failed = cohort.values.loc[typed.index, cohort.values.columns[0]].isna()
-            calls.judge_same("the calculator", typed[~failed], table, self.ledger)
-            calls.judge_same(
-                "with a failed well, the calculator", typed[failed], table, self.ledger
-            )
+            calls.judge_calculator(typed, failed, table, self.ledger)
+            files.judge_template(seen, self.ledger)
+        found = self.user.command(["predict", seen.path, "--explain"], cohort, reply.options)
+        if self._accepted(found, "explanations"):
+            calls.judge_reasons(found.table, seen, self.ledger)
 
     def _through_the_library(self, seen: Outputs, cohort: Cohort, reply: Reply) -> None:
         if len(cohort.facts) < 100:  # `read_dataset` reads these as it would a study
@@ -256,10 +271,15 @@ class _Journey:
 
     def _validate(self, seen: Outputs, cohort: Cohort, predicted: Reply) -> None:
         path = self.folder / "validated.zip"
+        path.touch(0o600)
+        mode = path.stat().st_mode
         words = ["validate", seen.path, "--json", "--out", path]
         reply = self.user.persist(words, cohort, predicted.options)
         if not self._accepted(reply, "cohorts"):
             return
+        self.ledger.equal("a file that is saved over keeps its mode", path.stat().st_mode, mode)
+        over = self.user.command(["run", "--out", path], seen.cohort, seen.options)
+        self.ledger.check("a new study does not replace a validated one", not over.succeeded)
         again = self.user.command(["predict", path], cohort, reply.options)
         if not self._accepted(again, "samples"):
             return

@@ -3,7 +3,7 @@
 import re
 
 import pandas as pd
-from scipy.special import logit
+from scipy.special import expit, logit
 
 from benchmarks.journeys.claims import Ledger, Rate
 from benchmarks.journeys.judges.scores import at_prevalence, score, standard_error
@@ -94,3 +94,36 @@ def judge_prevalence(
         name, *(logit(each.clip(1e-4, 1 - 1e-4)) for each in (moved[positive], true)), 0.01
     )
     ledger.equal(name, *([*each["predicted"].fillna("")] for each in (moved, table)))
+
+
+def judge_calculator(
+    typed: pd.DataFrame, failed: pd.Series, table: pd.DataFrame, ledger: Ledger
+) -> None:
+    """`failed` marks the samples with a well that failed."""
+    name = "the calculator, which sees no batch, never says ok"
+    ledger.check(name, not typed["check"].eq("ok").any())
+    typed = typed.replace("in range; batch not checked", "ok")
+    judge_same("the calculator", typed[~failed], table, ledger)
+    judge_same("with a failed well, the calculator", typed[failed], table, ledger)
+
+
+def judge_raised(route: str, table: pd.DataFrame, ledger: Ledger) -> None:
+    name = f"{route} marks no call ok in a few samples with every feature raised"
+    ledger.check(name, not table["check"].eq("ok").any(), table)
+
+
+def judge_reasons(table: pd.DataFrame, seen: Outputs, ledger: Ledger) -> None:
+    """Judge the columns that `--explain` adds."""
+    lacking = [name for name in seen.panel if f"why:{name}" not in table]
+    ledger.equal("every marker has its part in a call", lacking, [])
+    table = table.dropna(subset="predicted")
+    if test := seen.summary.get("test"):
+        name = "the score that is explained is that of the probability"
+        ledger.close(name, expit(table["score"]), table[test["positive"]], 1e-3)
+    if len(table.columns.intersection(seen.cohort.spelling.class_codes.values())) > 2:
+        return  # each sample's score is of its own class
+    ordered = table.sort_values(["score", "percentile"])["percentile"]
+    ledger.check("a higher score lies higher among the study's", ordered.is_monotonic_increasing)
+    if seen.settings.get("model") == "linear":
+        rest = table["score"] - table.filter(like="why:").sum(axis=1)
+        ledger.close("a weighted sum's parts add up", rest, rest * 0 + rest.median(), 5e-3)

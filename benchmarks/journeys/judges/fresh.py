@@ -104,6 +104,8 @@ def _judge_probabilities(both: pd.DataFrame, seen: Outputs, ledger: Ledger) -> N
         chances = both[summary["test"]["positive"]]
         happened = both["class"] == summary["test"]["positive"]
     else:
+        if "class" in both:
+            _judge_shares(both, seen, ledger)
         return
     share = seen.settings.get("prevalence", happened.mean())
     weights = np.where(happened, share / happened.mean(), (1 - share) / (1 - happened.mean()))
@@ -125,3 +127,12 @@ def _judge_probabilities(both: pd.DataFrame, seen: Outputs, ledger: Ledger) -> N
     for sample, chance in drawn.items():
         rate = Rate("the likelier outcome happens as often as is said", "about")
         ledger.count(rate, happened[sample] == (chance > 0.5), max(chance, 1 - chance))
+
+
+def _judge_shares(both: pd.DataFrame, seen: Outputs, ledger: Ledger) -> None:
+    """Of three classes, the rarest would be overrated if they were taken to be equally common."""
+    shares = both["class"].value_counts(normalize=True)
+    count = subjects(seen)
+    low, high = np.array(binom.interval(0.95, count, shares.min())) / count
+    is_near = low <= both[shares.idxmin()].mean() <= high
+    ledger.count(Rate("the mean probability is the true share: several", "at least"), is_near, 0.95)

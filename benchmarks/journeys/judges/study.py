@@ -159,6 +159,9 @@ def _held_out(seen: Outputs, ledger: Ledger) -> None:
             chances = chances / np.where(
                 is_positive, stated["prevalence"], 1 - stated["prevalence"]
             )
+        else:
+            shares = seen.analysed["class"].map(cohort.spelling.class_codes).value_counts()
+            chances = chances / shares.rename("P({})".format) * shares.sum()
         of_the_call = [chances.at[row, f"P({call})"] for row, call in table["predicted"].items()]
         ledger.close("the held-out call is the likeliest class", of_the_call, chances.max(axis=1))
     elif "value" in facts:

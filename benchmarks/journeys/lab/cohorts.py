@@ -186,6 +186,13 @@ class Lab:
         spelling = self.spelling.of_another_lab() if kind == "coding" else self.spelling
         return self._written("new", samples, platform, rng, spelling, tables)
 
+    def raised(self) -> Cohort:
+        """Write four ordinary samples, of which the instrument reads every feature too high."""
+        rng = self._rng("raised")
+        samples = self.population.draw(4, "N", rng)
+        samples = replace(samples, scores=samples.scores + 1.5)
+        return self._written("raised", samples, self.platform, rng)
+
     def alone(self, cohort: Cohort, sample: str, lacking: Sequence[str] = ()) -> Cohort:
         """Write one of a cohort's samples by itself, with blanks for any `lacking` features."""
         facts = cohort.facts.loc[[sample]]

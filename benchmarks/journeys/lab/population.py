@@ -37,7 +37,9 @@ class Population:
         self.width = self.first_table + PROTEINS * (choices.tables == "several")
         self.effect = rng.uniform(0.6, 0.8)
         self.classes = CLASSES["several" if choices.outcome == "several" else "two"]
-        self.mix = {"unequal": [0.8, 0.2], "several": [1 / 3] * 3}.get(choices.outcome, [0.5] * 2)
+        self.mix = {"unequal": [0.8, 0.2], "several": [0.45, 0.35, 0.2]}.get(
+            choices.outcome, [0.5] * 2
+        )
 
         # The last third of the first table is scarce, so nothing is planted there.
         plentiful = [0, *1 + rng.permutation(self.first_table * 2 // 3 - 1)]

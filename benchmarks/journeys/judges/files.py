@@ -1,0 +1,40 @@
+"""What is saved: the model file gives nobody away, and the calculator follows the template."""
+
+import io
+from pathlib import Path
+from zipfile import ZipFile
+
+import numpy as np
+import openpyxl
+
+import efs
+from benchmarks.journeys.claims import Ledger
+from benchmarks.journeys.outputs import Outputs
+
+
+def judge_model_file(path: Path, seen: Outputs, ledger: Ledger) -> None:
+    with ZipFile(path) as archive:
+        text = archive.read("study.json").decode()
+        names = [name for name in archive.namelist() if name.endswith(".npy")]
+        arrays = [np.load(io.BytesIO(archive.read(name))) for name in names]
+    facts = seen.cohort.facts
+    ids = [*facts.index, *facts.get("subject", [])]
+    ledger.equal("a model file holds no id", [each for each in ids if each in text], [])
+
+    # A whole number or a value that several samples share could be there for another reason.
+    values, counts = np.unique(seen.cohort.values.to_numpy(np.float32), return_counts=True)
+    own = values[(counts == 1) & (values * 4 % 1 != 0)]
+    numbers = np.concatenate([each.ravel() for each in arrays]).astype(np.float32)
+    held = np.intersect1d(numbers, own)
+    # Among some thousand numbers of seven digits, a few meet a measured one by chance.
+    ledger.check("a model file holds no sample's values", len(held) <= len(numbers) / 100, held)
+
+
+def judge_template(seen: Outputs, ledger: Ledger) -> None:
+    if not (workbook := seen.member("calculator.xlsx")):
+        return
+    sheet = openpyxl.load_workbook(io.BytesIO(workbook), read_only=True)["Calculator"]
+    headings = next(row for row in sheet.values if row and row[0] == "predicted")
+    template = efs.load_study(seen.path).predictor.template
+    shared = [heading for heading in headings if heading in template]
+    ledger.equal("the calculator has the template's columns, in its order", shared, template)
