@@ -11,7 +11,7 @@ from efs.core.lanes import WIDTH, fma, load, prefetch, spread, store, total
 
 LONG = 512
 _COLUMNS = 2048
-_ROWS = 16  # at a time
+_ROWS = 32  # at a time
 
 
 @inner

@@ -1,39 +1,70 @@
 """Kernels of the screen: ranks, and the search for pairs whose product follows a contrast."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from efs.core.jit import compiled, inner
-from efs.core.lanes import set_bits
+from efs.core.lanes import (
+    RUN,
+    WIDTH,
+    bits_of,
+    count_differing,
+    fma,
+    load,
+    lowest_bit,
+    prefetch,
+    spread,
+    store,
+    total,
+)
 
 _ZERO = np.float32(0)
+_SIDE = 2 * WIDTH
 
 
 @compiled
-def ranks_of_rows(rows: np.ndarray) -> np.ndarray:
-    """Ranks of scaled values, centred and scaled to ±√3; ties share theirs.
+def ranks_of_columns(X: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Rank scaled values among these rows, as columns × rows, centred and scaled to ±√3.
 
     Counting into fine bins is ten times as fast as sorting, and only makes close values tie.
+    Ties share their rank. Several columns go side by side, so that their counts are summed at once.
     """
-    length = rows.shape[1]
+    length = len(rows)
     half = 2 * length + 64
-    ranks = np.empty_like(rows)
-    bins = np.empty(length, np.uint32)
-    counts = np.empty(2 * half + 1, np.int32)
-    rank_of = np.empty(2 * half + 1, np.float32)
-    for i in range(len(rows)):
+    ranks = np.empty((len(columns), length), np.float32)
+    values = np.zeros(length * _SIDE, np.float32)
+    cells = np.empty(len(values), np.uint32)
+    counts = np.empty((2 * half + 1, _SIDE), np.float32)
+    by_cell = counts.reshape(-1)
+    one = spread(1)
+    two = spread(2)
+    for start in range(0, len(columns), _SIDE):
+        side = min(_SIDE, len(columns) - start)
         for j in range(length):
-            bins[j] = np.int32(half * (1 + rows[i, j] / (1 + abs(rows[i, j]))))
-        counts[:] = 0
-        for j in range(length):
-            counts[bins[j]] += 1
-        below = 0
-        for k in range(len(counts)):
-            rank_of[k] = 2 * below + counts[k] - length
-            below += counts[k]
-        for j in range(length):
-            ranks[i, j] = rank_of[bins[j]] * np.float32(3**0.5 / length)
+            row = np.uint64(rows[j])
+            prefetch(X, row, columns[start] + 2 * _SIDE)
+            for k in range(np.uint64(side)):
+                column = np.uint64(columns[np.uint64(start) + k])
+                values[np.uint64(j * _SIDE) + k] = X[row, column]
+        for j in range(len(values)):
+            place = np.int32(half * (1 + values[j] / (1 + abs(values[j]))))
+            cells[j] = place * _SIDE + j % _SIDE
+        by_cell[:] = 0
+        for j in range(len(cells)):
+            by_cell[cells[j]] += np.float32(1)
+        # Twice the count below a bin, less the length.
+        below0 = below1 = spread(np.float32(-length))
+        for at in range(len(counts)):
+            count0 = load(counts, at, 0)
+            count1 = load(counts, at, WIDTH)
+            store(counts, at, 0, fma(count0, one, below0), fma(count1, one, below1))
+            below0 = fma(count0, two, below0)
+            below1 = fma(count1, two, below1)
+        for k in range(side):
+            for j in range(length):
+                twice = by_cell[cells[np.uint64(j * _SIDE + k)]]
+                ranks[start + k, j] = twice * np.float32(3**0.5 / length)
     return ranks
 
 
@@ -49,26 +80,26 @@ def differences(ranks: np.ndarray, contrasts: np.ndarray, out: np.ndarray) -> No
             powers[1, j] = square
             powers[2, j] = square * (np.float32(7) * square - np.float32(6))
         for p in range(3):
-            total = spread = between = _ZERO
+            whole = squares = between = _ZERO
             for j in range(n):
-                total += powers[p, j]
-            mean = total / np.float32(n)
+                whole += powers[p, j]
+            mean = whole / np.float32(n)
             for j in range(n):
                 powers[p, j] -= mean
-                spread += powers[p, j] * powers[p, j]
+                squares += powers[p, j] * powers[p, j]
             for k in range(len(contrasts)):
                 along = _ZERO
                 for j in range(n):
                     along += powers[p, j] * contrasts[k, j]
                 between += along * along
-            out[i, p] = between * n / (spread + 1e-6)
+            out[i, p] = between * n / (squares + 1e-6)
 
 
 class Signs(NamedTuple):
     """The signs of rows, as bits. The samples in one group share a weight."""
 
-    words: np.ndarray  # uint8, words × rows
-    ends: np.ndarray  # of each group's words: an even number of them, whose bits a byte can count
+    words: np.ndarray  # uint8, rows × words
+    ends: np.ndarray  # of each group's words, whose bits a byte can count
     weights: np.ndarray  # one a group
     # Each row's mean, weighted sum and inverse spread: with many ties, its signs are not balanced.
     mean: np.ndarray
@@ -77,62 +108,69 @@ class Signs(NamedTuple):
 
 
 @inner
-def _count_differing(words: np.ndarray, w: Any, i: int, start: Any, counts: np.ndarray) -> None:
-    """Add those of two words. Unsigned places need no check for wrapping round."""
-    on = w + np.uint64(1)
-    a = words[w, i]
-    b = words[on, i]
-    for j in range(np.uint64(len(counts))):
-        first = set_bits(np.uint8(a ^ words[w, start + j]))
-        counts[j] += np.uint8(first + set_bits(np.uint8(b ^ words[on, start + j])))
+def _chi_square(Z: np.ndarray, i: int, weighted: np.ndarray) -> np.float32:
+    """Test row i times the weighted row. Each sum is kept in two halves, which need not wait."""
+    whole = Z.shape[1] - Z.shape[1] % _SIDE
+    zero = sum0 = sum1 = squares0 = squares1 = spread(0)
+    one = spread(1)
+    for k in range(0, whole, _SIDE):
+        terms0 = fma(load(Z, i, k), load(weighted, 0, k), zero)
+        terms1 = fma(load(Z, i, k + WIDTH), load(weighted, 0, k + WIDTH), zero)
+        sum0 = fma(terms0, one, sum0)
+        sum1 = fma(terms1, one, sum1)
+        squares0 = fma(terms0, terms0, squares0)
+        squares1 = fma(terms1, terms1, squares1)
+    along = total(fma(sum0, one, sum1))
+    variance = total(fma(squares0, one, squares1))
+    for k in range(whole, Z.shape[1]):
+        term = Z[i, k] * weighted[0, k]
+        along += term
+        variance += term * term
+    return along * along / max(variance, np.float32(1))
 
 
 @compiled
 def best_products(
-    Z: np.ndarray,
-    contrast: np.ndarray,
-    signs: Signs,
-    least: float,
-    start: int,
-    stop: int,
-    best: np.ndarray,
+    Z: np.ndarray, contrast: np.ndarray, signs: Signs, least: float, start: int, best: np.ndarray
 ) -> None:
-    """Pair the rows from `start` to `stop` with all before them; raise `best` to each row's χ².
+    """Pair the `RUN` rows from `start` with all before them; raise `best` to each row's χ².
 
     Only pairs whose signs reach a z of `least` get the exact test.
     """
-    z = np.empty(stop - start, np.float32)
-    differing = np.empty(len(z), np.uint8)
-    weighted = np.empty_like(contrast)
-    passed = np.zeros(len(z) + -len(z) % 8, np.uint8)  # few do, so they are looked for by eights
-    mean = signs.mean[start:stop]
-    total = signs.total[start:stop]
-    gain = signs.gain[start:stop]
+    words, ends, weights, means, totals, gains = signs
+    stop = min(start + RUN, len(Z))
+    block = np.zeros((words.shape[1], RUN), np.uint8)
+    weighted = np.empty((1, len(contrast)), np.float32)
+    for j in range(stop - start):
+        for w in range(len(block)):
+            block[w, j] = words[start + j, w]
+    z = np.empty(RUN, np.float32)
+    differing = np.empty(RUN, np.uint8)
+    passed = np.zeros(RUN, np.bool_)
+    mean = means[start:stop]
+    weighted_sum = totals[start:stop]
+    gain = gains[start:stop]
     for i in range(stop):
-        own_mean = signs.mean[i]
-        own_total = signs.total[i]
-        for j in range(len(z)):
-            z[j] = own_mean * total[j] + own_total * mean[j]
-        for group in range(len(signs.weights)):
-            for j in range(len(z)):
-                differing[j] = 0
-            for w in range(signs.ends[group - 1] if group else 0, signs.ends[group], 2):
-                _count_differing(signs.words, np.uint64(w), i, np.uint64(start), differing)
-            weight = signs.weights[group]
-            for j in range(len(z)):
+        own_mean = means[i]
+        own_total = totals[i]
+        for j in range(len(mean)):
+            z[j] = own_mean * weighted_sum[j] + own_total * mean[j]
+        for group in range(len(weights)):
+            first = ends[group - 1] if group else 0
+            count_differing(words, i, block, first, ends[group], differing)
+            weight = weights[group]
+            for j in range(RUN):
                 z[j] += weight * np.float32(np.int32(differing[j]))
-        for k in range(len(contrast)):
-            weighted[k] = contrast[k] * Z[i, k]
-        bar = np.float32(least) / signs.gain[i]
-        for j in range(len(z)):
+        bar = np.float32(least) / gains[i]
+        for j in range(len(gain)):
             passed[j] = abs(z[j]) * gain[j] > bar
-        for eight, any_passed in enumerate(passed.view(np.uint64)):
-            for j in range(8 * eight, 8 * eight + 8 * (any_passed > 0)):
-                if passed[j] and start + j > i:
-                    along = variance = _ZERO
-                    for k in range(len(contrast)):
-                        term = weighted[k] * Z[start + j, k]
-                        along += term
-                        variance += term * term
-                    chi2 = along * along / max(variance, np.float32(1))
+        for k in range(len(contrast)):
+            weighted[0, k] = contrast[k] * Z[i, k]
+        for at in range(0, RUN, 64):
+            left = bits_of(passed, at)
+            while left:
+                j = at + lowest_bit(left)
+                left &= left - 1
+                if start + j > i:
+                    chi2 = _chi_square(Z, start + j, weighted)
                     best[i], best[start + j] = max(best[i], chi2), max(best[start + j], chi2)

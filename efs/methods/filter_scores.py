@@ -2,20 +2,10 @@
 
 import numpy as np
 
+from efs.core.columns import class_moments
 from efs.core.network import soften
 from efs.methods.task import Task
 from efs.runtime.batches import batches
-
-
-def class_moments(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Classes × features: the means, and the sums of squares about them."""
-    means, squares = np.empty((2, y.max() + 1, X.shape[1]))
-    for k in range(len(means)):
-        members = X[y == k].astype(float)
-        means[k] = members.mean(axis=0)
-        members -= means[k]
-        squares[k] = np.einsum("ij,ij->j", members, members)
-    return means, squares
 
 
 def fisher_ratio(X: np.ndarray, y: np.ndarray, robust: bool = False) -> np.ndarray:
@@ -23,7 +13,8 @@ def fisher_ratio(X: np.ndarray, y: np.ndarray, robust: bool = False) -> np.ndarr
     sizes = np.bincount(y)
     ratios = []
     for part in batches(X.shape[1], len(X)):
-        means, squares = class_moments(soften(X[:, part]) if robust else X[:, part], y)
+        block = np.ascontiguousarray(soften(X[:, part]) if robust else X[:, part])
+        means, squares = class_moments(block, y, sizes)
         centre = np.average(means, axis=0, weights=None if robust else sizes)
         between = ((means - centre) ** 2).sum(axis=0)
         within = squares.sum(axis=0)

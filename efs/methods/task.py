@@ -8,6 +8,7 @@ from typing import Annotated, Any, Generic, Literal, Protocol, Self, TypeVar, ca
 import numpy as np
 from msgspec import Meta
 
+from efs.core.columns import reorder_columns
 from efs.core.network import Activation, Network
 from efs.core.span import Span, inner_products, span_pays
 from efs.data.design import Design
@@ -69,8 +70,7 @@ class Task:
         for part in batches(X.shape[1], len(X)):
             X[:, part] = X[rows, part]
         columns = column_order(X)
-        for part in batches(*X.shape):
-            X[part] = X[part].take(columns, axis=1)
+        reorder_columns(X, columns)
         design = design.take(rows)
         return cls(
             X, replace(design, outcome=design.outcome.in_order_of_appearance()), seed, settings

@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 from scipy.special import chdtri
+from scipy.stats import rankdata
 from sklearn.svm import SVC
 
+from efs.core.ranks import ranks_of_columns
 from efs.core.training import Penalty, Trainer
 from efs.data.design import Design
 from efs.methods.gated import pairs
@@ -60,3 +62,24 @@ def test_signs_lose_hardly_a_pair_that_the_exact_test_finds(kind, monkeypatch):
     monkeypatch.setattr(pairs, "EXACT", len(Z))
     exact = {hit[1:] for hit in pairs.pair_hits(Z, contrast, bar)}
     assert len(exact) > 50 and quick <= exact and len(quick) >= 0.98 * len(exact)
+
+
+def test_counted_ranks_are_scipys_with_ties_and_in_any_rows_and_columns():
+    rng = np.random.default_rng(0)
+    X = rng.integers(-8, 9, (70, 50)).astype(np.float32) / 4
+    rows, columns = rng.permutation(70)[:61], rng.permutation(50)[:37]
+    expected = (2 * rankdata(X[rows][:, columns], axis=0).T - 62) * 3**0.5 / 61
+    np.testing.assert_allclose(ranks_of_columns(X, rows, columns), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("n_samples", [7, 37, 500])
+def test_with_no_bar_for_signs_each_row_gets_its_best_exact_product(n_samples):
+    rng = np.random.default_rng(0)
+    Z = rng.standard_normal((300, n_samples), np.float32)
+    contrast = np.where(np.arange(n_samples) % 2, 1, -1).astype(np.float32) / n_samples**0.5
+    best = np.zeros(len(Z), np.float32)
+    for start in range(0, len(Z), pairs.RUN):
+        pairs.best_products(Z, contrast, pairs._signs(Z, contrast)[0], -1.0, start, best)
+    chi2 = (Z * contrast @ Z.T) ** 2 / np.maximum((Z * contrast) ** 2 @ Z.T**2, 1)
+    np.fill_diagonal(chi2, 0)
+    np.testing.assert_allclose(best, chi2.max(axis=1), rtol=1e-4)

@@ -51,8 +51,9 @@ def _standardised(some: np.ndarray) -> np.ndarray:
 
 def _has_room(scores: np.ndarray) -> bool:
     """Tell whether the samples vary in several directions. In a plane, many line up by chance."""
-    spreads = np.linalg.svd(scores, compute_uv=False)
-    return len(spreads) >= FEWEST_FEATURES and spreads[FEWEST_FEATURES - 1] > spreads[0] / 50
+    wide = scores if len(scores) < scores.shape[1] else scores.T
+    variances = np.linalg.eigvalsh(wide @ wide.T)
+    return len(wide) >= FEWEST_FEATURES and variances[-FEWEST_FEATURES] > variances[-1] / 50**2
 
 
 def _well_measured(values: np.ndarray, rows: np.ndarray) -> np.ndarray:

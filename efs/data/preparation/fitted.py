@@ -211,7 +211,7 @@ def _fit_block(
         for fault, found in recipe.faults(batch, columns[part], smallest).items():
             faults[fault] += int((found & usable).sum())
             usable &= ~found
-        gaps += int(np.isnan(batch).sum(axis=0) @ usable)
+        gaps += int(np.count_nonzero(np.isnan(batch) & usable))
         for step, parts in fitted.items():
             parts.append(step.fit(batch, samples))
             batch = parts[-1].apply(batch, samples)

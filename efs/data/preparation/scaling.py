@@ -20,7 +20,8 @@ class Scaling(Step):
     @classmethod
     def fit(cls, values: np.ndarray, samples: Samples = NOTHING_KNOWN) -> Self:
         mean = np.divide(*column_sums(values)).astype(np.float32)
-        squares = column_sums(np.square(values - mean, dtype=float))[0]
+        centred = _without_gaps(values - mean)
+        squares = np.einsum("ij,ij->j", centred, centred, dtype=float)
         return cls(mean, np.sqrt(squares / len(values)).astype(np.float32))
 
     @classmethod
@@ -35,9 +36,13 @@ class Scaling(Step):
 
     def apply(self, values: np.ndarray, samples: Samples = NOTHING_KNOWN) -> np.ndarray:
         result = values - self.mean
-        result = np.divide(result, self.scale, out=result).astype(np.float32, copy=False)
-        result[np.isnan(result)] = 0
-        return result
+        np.divide(result, self.scale, out=result)
+        return _without_gaps(result.astype(np.float32, copy=False))
 
     def formula(self, x: str, depth: str, learned: dict[str, str]) -> str:
         return if_number(x, f"({x}-{learned['mean']})/{learned['scale']}", "0")
+
+
+def _without_gaps(centred: np.ndarray) -> np.ndarray:
+    centred[np.isnan(centred)] = 0
+    return centred

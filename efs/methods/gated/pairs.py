@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from efs.core.lanes import RUN
 from efs.core.ranks import Signs, best_products
 from efs.methods.task import best_first
 from efs.runtime.batches import batches
@@ -38,9 +39,9 @@ def _promising(Z: np.ndarray, contrast: np.ndarray, bar: float) -> np.ndarray:
     r = SIGN_CORRELATION * fidelity
     least = r * bar**0.5 - MARGIN * (1 - r**2) ** 0.5
     best = np.zeros(len(Z), np.float32)
-    for start in range(0, len(Z), EXACT):
+    for start in range(0, len(Z), RUN):
         check_cancelled()
-        best_products(Z, contrast, signs, least, start, min(start + EXACT, len(Z)), best)
+        best_products(Z, contrast, signs, least, start, best)
     return np.sort(best_first(best)[: min(EXACT, np.count_nonzero(best > bar))])
 
 
@@ -49,23 +50,18 @@ def _signs(Z: np.ndarray, contrast: np.ndarray) -> tuple[Signs, float]:
     centred = contrast - contrast.mean()
     groups = _groups(centred)
     above = Z > 0
-    words = []
-    for group in groups:
-        packed = np.packbits(above.take(group, axis=1), axis=1)
-        words.append(np.pad(packed.T, ((0, packed.shape[1] % 2), (0, 0))))
+    words = [np.packbits(above.take(group, axis=1), axis=1) for group in groups]
     sizes = np.array([len(group) for group in groups])
     weights = np.array([centred[group].mean() for group in groups], np.float32)
-    counts = np.array([np.bitwise_count(each).sum(axis=0) for each in words])
+    counts = np.array([np.bitwise_count(each).sum(axis=1) for each in words])
     sums = (2.0 * counts - sizes[:, None]).astype(np.float32)
     fidelity = float(np.sqrt(sizes @ weights**2))
     weights /= fidelity
     mean = sums.sum(axis=0) / Z.shape[1]
     gain = 1 / np.sqrt(np.maximum(1 - mean**2, 1 / Z.shape[1]))
-    ends = np.cumsum([len(each) for each in words])
+    ends = np.cumsum([each.shape[1] for each in words])
     # The weights sum to 0 over the samples, so only the signs that differ count, and twice.
-    signs = Signs(
-        np.ascontiguousarray(np.vstack(words)), ends, 2 * weights, mean, weights @ sums, gain
-    )
+    signs = Signs(np.hstack(words), ends, 2 * weights, mean, weights @ sums, gain)
     return signs, fidelity
 
 

@@ -4,6 +4,7 @@ On a log scale the ratio is a difference. It is small beside the shared factor, 
 weights of opposite sign, which the wide route's strong decay forbids.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from efs.methods.complements import in_that_order
 from efs.methods.task import Ranking, Task, best_first, places
 from efs.methods.weighted_sum import fit_weighted_sum
 from efs.outcomes import Survival
+from efs.runtime.batches import batches
 
 PAIR_BUDGET = 2**20  # every pair of 1,024 features, or the best 50 of 20,000 with all others
 WILD = 4.0  # standard deviations
@@ -43,11 +45,22 @@ def _tamed(X: np.ndarray) -> np.ndarray:
     return X * (np.abs(X) < WILD)
 
 
+def _tamed_blocks(X: np.ndarray, rows: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+    for part in batches(X.shape[1], 4 * len(rows)):
+        block = X[rows, part]
+        block[np.abs(block) >= WILD] = 0
+        yield part, block
+
+
 def _unit_columns(X: np.ndarray) -> np.ndarray:
     """Centre the columns and scale them to length 1, in place. Their products are then r."""
     X -= X.mean(axis=0)
-    X /= np.sqrt(np.einsum("ij,ij->j", X, X)) + 1e-12
+    X /= _lengths(X)
     return X
+
+
+def _lengths(X: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.einsum("ij,ij->j", X, X)) + 1e-12
 
 
 def _evidence(task: Task, columns: np.ndarray | slice) -> tuple[np.ndarray, np.ndarray]:
@@ -60,19 +73,25 @@ def _evidence(task: Task, columns: np.ndarray | slice) -> tuple[np.ndarray, np.n
 
 def screen_ratios(task: Task) -> list[Ratio]:
     """Find the pairs that explain most beyond the sum of what each member explains alone."""
-    Z, residuals = _evidence(task, slice(None))
-    n = Z.shape[1]
-    alone = Z.T @ residuals
+    rows = task.design.independent_rows(task.seed)
+    residuals = _unit_columns(task.outcome.residuals.T[rows])
+    n = task.X.shape[1]
+    lengths = np.empty(n, np.float32)
+    alone = np.empty((n, residuals.shape[1]), residuals.dtype)
+    for part, block in _tamed_blocks(task.X, rows):
+        block -= block.mean(axis=0)
+        lengths[part] = _lengths(block)
+        alone[part] = block.T @ residuals / lengths[part, None]
     needed = LEAD * np.square(alone).max(axis=0) + 1e-12
     needed[needed >= 1] = np.inf  # no pair can explain more than all
     strength = (np.square(alone) / needed).max(axis=1)
     pinned = np.zeros(n, bool) if task.pinned is None else task.pinned
-    i, j, r = _promising_pairs(Z, strength + pinned)
+    i, j, r = _promising_pairs(task.X, rows, lengths, strength + pinned)
 
     a, b, r = alone[i], alone[j], r[:, None] / (1 + NOISE)
     apart = a**2 + b**2
     together = np.minimum((apart - 2 * r * a * b) / (1 - r**2), 0.999)
-    chi2 = (len(Z) - 3) * np.log(np.maximum(1 - apart, 1e-3) / (1 - together))
+    chi2 = (len(rows) - 3) * np.log(np.maximum(1 - apart, 1e-3) / (1 - together))
     pins = pinned[i].astype(int) + pinned[j]
     chi2 = np.where((together > needed) | (pins == 2)[:, None], chi2, 0).max(axis=1)
 
@@ -88,18 +107,23 @@ def screen_ratios(task: Task) -> list[Ratio]:
 
 
 def _promising_pairs(
-    Z: np.ndarray, strength: np.ndarray
+    X: np.ndarray, rows: np.ndarray, lengths: np.ndarray, strength: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Pair the strongest columns with all others, and give those that could do, with their r.
 
     `strength` is the share that a column explains of what a pair must, or 1 more if it is pinned.
     Two columns explain at most their sum over 1 − |r|, which rules out nearly every pair.
     """
-    n = Z.shape[1]
+    n = X.shape[1]
     order = best_first(strength)
     affordable = max(PAIR_BUDGET // n, np.count_nonzero(strength >= 1), 1)
     leaders = order[: min(affordable, np.count_nonzero(strength))]
-    correlations = Z[:, leaders].T @ Z
+    leading = _unit_columns(_tamed(X.take(leaders, axis=1)[rows])).T
+    # The leaders are centred, so the others need not be. A constant goes with none of them.
+    scales = np.where(lengths > 1e-3, 1 / lengths, 0)
+    correlations = np.empty((len(leaders), n), np.float32)
+    for part, block in _tamed_blocks(X, rows):
+        correlations[:, part] = leading @ block * scales[part]
     reach = np.abs(correlations)
     reach += strength
     at, j = np.divmod(np.flatnonzero(reach >= 1 - strength[leaders, None]), n)

@@ -1,12 +1,13 @@
 """A quick search for features that tell about the outcome only in pairs, or along a curve."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, chdtri
 
-from efs.core.ranks import differences, ranks_of_rows
+from efs.core.ranks import differences, ranks_of_columns
 from efs.methods.gated.pairs import pair_hits
 from efs.methods.task import Task, best_first
 from efs.outcomes import Classes, Outcome
@@ -17,6 +18,7 @@ PAIR_BUDGET = 2.5e10  # pairs × samples × classes tried: a few seconds at most
 SIGNIFICANCE = 0.05
 MAX_HITS = 48
 MAX_PLAIN_HITS = 16
+_TALL = 2**15  # a batch is never narrower than the columns that are ranked side by side
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +30,12 @@ class Screen:
     paired: np.ndarray  # the columns among which every pair was tried, ascending
 
 
-def _ranks(X: np.ndarray) -> np.ndarray:
-    """Features × samples."""
-    return ranks_of_rows(np.ascontiguousarray(X.T))
+def _ranks(
+    X: np.ndarray, rows: np.ndarray, columns: np.ndarray
+) -> Iterator[tuple[slice, np.ndarray]]:
+    """Yield each batch of the columns, with its ranks as features × samples."""
+    for part in batches(len(columns), min(4 * len(rows), _TALL)):
+        yield part, ranks_of_columns(X, rows, columns[part])
 
 
 def _contrasts(outcome: Outcome) -> tuple[np.ndarray, np.ndarray]:
@@ -52,8 +57,8 @@ def _single_p_values(
     members = _contrasts(outcome)[0]
     contrasts = np.array((members / np.linalg.norm(members, axis=0)).T, np.float32, order="C")
     chi2 = np.empty((X.shape[1], 3))
-    for part in batches(X.shape[1], 4 * len(X)):
-        differences(_ranks(X[rows, part]), contrasts, chi2[part])
+    for part, ranks in _ranks(X, rows, np.arange(X.shape[1])):
+        differences(ranks, contrasts, chi2[part])
     plain = chi2[:, 0]
     curved = chi2[:, 1] + chi2[:, 2]
     freedom = max(outcome.n_outputs - 1, 1)
@@ -77,10 +82,10 @@ def _screen_pairs(
     if not tests:
         return []
     Z = np.empty((len(columns), len(rows)), np.float32)
-    for part in batches(len(columns), len(X)):
-        ranks = _ranks(X.take(columns[part], axis=1)[rows])
+    for part, ranks in _ranks(X, rows, columns):
         ranks -= (ranks @ members / np.square(members).sum(axis=0)) @ members.T
-        Z[part] = ranks / (ranks.std(axis=1, keepdims=True) + 1e-6)
+        spread = np.sqrt(np.einsum("ij,ij->i", ranks, ranks) / len(rows))
+        np.divide(ranks, spread[:, None] + 1e-6, out=Z[part])
     bar = chdtri(1, min(1 / tests, SIGNIFICANCE))
     return [
         (tests * chdtrc(1, chi2), (int(columns[i]), int(columns[j])))

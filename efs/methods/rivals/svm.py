@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+from scipy.linalg import lapack
 
 from efs.core.smo import smo_steps
 from efs.core.span import inner_products
 from efs.methods.task import Task
-from efs.runtime.batches import batches, take_columns
+from efs.runtime.batches import batches
 from efs.runtime.cancel import check_cancelled
 
 FEW_SAMPLES = 150  # up to which the dual is the quicker, whatever the features
@@ -45,8 +46,9 @@ def train_svm(task: Task, columns: np.ndarray | None = None) -> LinearSVM:
     K = task.products if len(columns) == X.shape[1] else inner_products(X, columns)
     duals, b = zip(*(_dual(K, s, costs[y]) for s in signs), strict=True)
     mixtures = np.array(duals, np.float32)
-    W = [mixtures @ take_columns(X, columns[part]) for part in batches(len(columns), len(X))]
-    return LinearSVM(np.hstack(W), np.array(b), pairs)
+    is_few = len(columns) < X.shape[1] / 32  # or else to gather them costs more than the product
+    W = mixtures @ X.take(columns, axis=1) if is_few else (mixtures @ X)[:, columns]
+    return LinearSVM(W, np.array(b), pairs)
 
 
 def _dual(K: np.ndarray, signs: np.ndarray, costs: np.ndarray) -> tuple[np.ndarray, float]:
@@ -78,26 +80,31 @@ def _plane(X: np.ndarray, signs: np.ndarray, costs: np.ndarray) -> np.ndarray:
     state = np.array([costs / 2, costs / 2, np.ones(len(A)), np.full(len(A), 2.0)])
     duals = state[:2]
     primals = state[2:]
+    step = np.empty_like(state)
     for _ in range(_MOST_STEPS):
-        if (gap := np.mean(products := duals * primals)) < _GAP:
+        products = duals * primals
+        if (gap := products.sum() / products.size) < _GAP:
             break
-        stiffness = 1 / (primals / duals).sum(axis=0)
+        ratios = primals / duals
+        stiffness = 1 / (ratios[0] + ratios[1])
         system = np.diag(ridge)
         for rows in batches(*A.shape):
             block = A[rows] * np.sqrt(stiffness[rows, None])
             system += block.T @ block
-        inverse = np.linalg.inv(system)
+        factors, pivots, _ = lapack.dgetrf(system.T, overwrite_a=True)
         unbalanced = duals[0] @ A - ridge * w
-        aim = -products
+        aim = -primals  # of the products, over the duals
         for corrected in (False, True):
-            pull = aim[0] / duals[0] - aim[1] / duals[1]
-            dw = inverse @ (unbalanced + (stiffness * pull) @ A)
-            d_duals = np.outer([1, -1], stiffness * (pull - A @ dw))
-            step = np.vstack([d_duals, (aim - primals * d_duals) / duals])
+            pull = aim[0] - aim[1]
+            dw = lapack.dgetrs(factors, pivots, unbalanced + (stiffness * pull) @ A)[0]
+            step[0] = stiffness * (pull - A @ dw)
+            step[1] = -step[0]
+            step[2:] = aim - ratios * step[:2]
             size = min(1, 0.99 / max(-(step / state).min(), 1e-12))
             if not corrected:
                 trial = state + size * step
-                aim = np.mean(trial[:2] * trial[2:]) ** 3 / gap**2 - products - step[:2] * step[2:]
+                centre = (np.vdot(trial[:2], trial[2:]) / products.size) ** 3 / gap**2
+                aim += (centre - step[:2] * step[2:]) / duals
         w += size * dw
         state += size * step
     return w

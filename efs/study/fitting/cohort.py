@@ -1,6 +1,6 @@
 """A data set as the methods see it: class numbers, subjects, and what the audit let through."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from efs.data.preparation.recipe import Recipe
 from efs.errors import InputError
 from efs.methods.covariate_model import CovariateModel
 from efs.methods.task import NetworkSettings, Task
+from efs.runtime.memo import Memo
 from efs.study.settings import Settings
 
 
@@ -31,6 +32,7 @@ class Cohort:
     differences: Differences | None = None  # if each sample is one, within its subject
     pinned: tuple[int, ...] = ()  # features that the user wants in the panel, and that are usable
     origin: "Cohort | None" = None  # as it was before any feature was excluded or sample paired
+    _memo: Memo = field(default_factory=Memo, init=False)
 
     @classmethod
     def of(cls, dataset: Dataset, audited: Audit) -> "Cohort":
@@ -140,11 +142,14 @@ class Cohort:
         return Prepared(self, task, preparation.take(order), covariate_model)
 
     def preparation_of(self, rows: np.ndarray, for_tests: bool = False) -> Preparation:
-        design = self.design.take(rows)
-        measured = self.measured(rows)
-        return fit_preparation(
-            self.values, measured, self.columns, self.recipes, design, for_tests, self.profile
-        )
+        """Fit the preparation to these rows. That of all rows is needed often, and is kept."""
+
+        def fit() -> Preparation:
+            given = self.values, self.measured(rows), self.columns, self.recipes
+            return fit_preparation(*given, self.design.take(rows), for_tests, self.profile)
+
+        is_whole = np.array_equal(rows, self.everyone)
+        return self._memo.get(f"for tests: {for_tests}", (), fit) if is_whole else fit()
 
 
 @dataclass(frozen=True, eq=False)
