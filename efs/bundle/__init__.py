@@ -13,7 +13,6 @@ import msgspec
 import numpy as np
 
 from efs.bundle.checks import Arrays, misfit
-from efs.bundle.documents import documents
 from efs.bundle.format2 import in_format_3
 from efs.bundle.model_file import decode_predictor, encode_predictor, rounded
 from efs.bundle.reading import decode
@@ -50,6 +49,8 @@ def save_study(study: Study, file: File) -> None:
 
 
 def study_bytes(study: Study, for_people: bool = True) -> bytes:
+    from efs.bundle.documents import documents  # loading a study need not wait for the charts
+
     return _zipped(*encode(study), documents(study) if for_people else {})
 
 

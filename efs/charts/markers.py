@@ -9,9 +9,8 @@ import plotly.graph_objects as go
 from efs.charts.intervals import error_bars
 from efs.charts.theme import BLUE, GREY, new_figure, plain, short_names
 from efs.study.study import Study
-from efs.study.views.effects import evidence
+from efs.study.views.effects import MOST_IN_A_FOREST, evidence
 
-MOST_IN_A_FOREST = 16
 TRUSTED = 0.1  # q
 
 

@@ -26,12 +26,11 @@ from efs.charts.theme import (
 from efs.data.names import made_unique
 from efs.outcomes import Classes
 from efs.study.study import Study
-from efs.study.views.effects import effects_by_site, standardised_values
+from efs.study.views.effects import MAX_NAMED_ROWS, effects_by_site, standardised_values
 from efs.study.views.route import has_ratios
 from efs.wording import shortened
 
 FILLED = "<br>grey: not detected, and filled in"
-MAX_NAMED_ROWS = 48  # of the heat map
 LONGEST_NAME = 56  # beside a wide figure
 _TITLE_WIDTH = 24
 _MAX_POINTS = 300  # with more samples, only outliers are drawn beside the boxes

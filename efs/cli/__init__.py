@@ -5,6 +5,7 @@ libraries inside `main`, so that `--help` answers at once.
 """
 
 import argparse
+import atexit
 import gc
 import io
 import os
@@ -64,6 +65,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if args.passed_on and args.command != "app":
         parser.error(f"unrecognized arguments: {' '.join(args.passed_on)}")
     gc.set_threshold(50_000)  # by default, a third of the time for imports goes on collections
+    atexit.register(gc.freeze)  # or the last collections would take a tenth of a short command
     try:
         if args.command != "app" and args.data is None:
             inputs.find_files(args)

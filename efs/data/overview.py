@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.extmath import randomized_svd
 
 from efs.data.audit import Audit
 from efs.data.dataset import Dataset
@@ -68,6 +67,8 @@ def _spread(dataset: Dataset, some: Preparation, rows: np.ndarray) -> Spread:
 
 
 def _components(X: np.ndarray) -> Components:
+    from sklearn.utils.extmath import randomized_svd  # slow to import
+
     left, singular, _ = randomized_svd(X, 2, random_state=0)
     absent = (0, 2 - len(singular))  # one feature has one component
     shares = np.pad(singular**2 / max(np.square(X).sum(), 1e-30), absent)

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from scipy.special import expit, logit
 
-from efs.charts.markers import MOST_IN_A_FOREST
-from efs.charts.panel import MAX_NAMED_ROWS
 from efs.methods.registry import PAPER, RECOMMENDED
 from efs.outcomes import Outcome
 from efs.outcomes.survival import Survival
@@ -22,6 +20,7 @@ from efs.study.scoring.validation import Validation
 from efs.study.scoring.words import error_in_words
 from efs.study.study import Study
 from efs.study.views.class_tables import roc_curve
+from efs.study.views.effects import MAX_NAMED_ROWS, MOST_IN_A_FOREST
 from efs.study.views.methods_section import adjusted_for, paper_values
 from efs.wording import counted, listed, points, quoted, sentences
 

@@ -140,12 +140,19 @@ def test_help_loads_no_heavy_library():
     assert "predict" in subprocess.check_output([sys.executable, "-c", script], text=True)
 
 
-def test_a_default_study_does_not_load_scikit_learn(tmp_path):
+def test_a_study_loads_no_scikit_learn_and_a_prediction_no_charts(tmp_path):
     (table := tmp_path / "t.csv").write_text(
         "class,a,b\n" + "".join(f"{'xy'[i % 2]},{i % 2 + i / 99},{i % 7}\n" for i in range(44))
     )
-    script = "import sys, efs.cli; sys.exit(efs.cli.main() or 'sklearn' in sys.modules)"
-    subprocess.run([sys.executable, "-c", script, "run", table], check=True)
+
+    def run_without(libraries, *args):
+        script = (
+            f"import sys, efs.cli; assert not (efs.cli.main() or {libraries} & {{*sys.modules}})"
+        )
+        subprocess.run([sys.executable, "-c", script, *args], check=True)
+
+    run_without({"sklearn"}, "run", table, "--out", tmp_path / "s.zip")
+    run_without({"sklearn", "plotly"}, "predict", tmp_path / "s.zip", table)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")

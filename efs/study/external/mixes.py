@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import nnls
+import scipy  # its optimisers are slow to import, and a prediction seldom needs one
 from scipy.special import chdtr, fdtrc, ndtri, stdtr
 
 from efs.data.design import Design
@@ -102,7 +102,7 @@ class Mixes:
         heavy = 1e4
         centres = (1 - self.luck) * self.centres
         terms = np.vstack([(centres * weights).T, np.full(len(centres), heavy)])
-        shares = nnls(terms, np.append(means * weights, heavy))[0]
+        shares = scipy.optimize.nnls(terms, np.append(means * weights, heavy))[0]
         return shares / shares.sum()
 
     def _shifted(self, t: np.ndarray, has: np.ndarray) -> np.ndarray:

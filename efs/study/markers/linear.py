@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy  # its optimisers are slow to import, and a prediction seldom needs one
 from scipy.sparse import csr_array
 from scipy.special import digamma, fdtrc, polygamma
 
@@ -99,7 +99,7 @@ def _prior(
         place = np.searchsorted(np.sort(means), means)
         centre = np.polynomial.Polynomial.fit(place, logs, 4)(place)
     excess = np.var(logs - centre, ddof=1) - polygamma(1, df_residual / 2).mean()
-    half = brentq(lambda x: polygamma(1, x) - max(excess, 1e-7), 1e-4, 1e8)
+    half = scipy.optimize.brentq(lambda x: polygamma(1, x) - max(excess, 1e-7), 1e-4, 1e8)
     return np.exp(centre + digamma(half) - np.log(half)), 2 * half
 
 

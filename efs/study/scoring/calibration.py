@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from scipy.optimize import minimize_scalar
+import scipy  # its optimisers are slow to import, and a prediction seldom needs one
 
 from efs.outcomes import Survival
 from efs.study.fitting.model import calibrated
@@ -63,7 +63,7 @@ def _best(loss: Callable[[float], float]) -> float:
 
     A flat prior keeps it from 0 where few were right, which would make every answer 50%.
     """
-    found = minimize_scalar(
+    found = scipy.optimize.minimize_scalar(
         lambda log: loss(np.exp(log)) - log,
         bounds=np.log(LIMITS),
         method="bounded",

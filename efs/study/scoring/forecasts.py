@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize
+import scipy  # its optimisers are slow to import, and a prediction seldom needs one
 from scipy.special import expit, logit
 
 from efs.outcomes.survival import Survival
@@ -72,7 +72,7 @@ class Forecasts:
                 beta - perfect
             )
 
-        return minimize(loss, perfect, jac=True).x
+        return scipy.optimize.minimize(loss, perfect, jac=True).x
 
     def net_benefits(self, thresholds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Give the net benefit of acting on those over each threshold, and on everyone.

@@ -4,7 +4,6 @@ from itertools import compress
 
 import numpy as np
 import pandas as pd
-from sklearn import metrics
 
 from efs.study.results import Results
 from efs.study.scoring.held_out import HeldOut, having
@@ -56,13 +55,19 @@ def roc_curve(held: HeldOut, positive: int) -> tuple[np.ndarray, np.ndarray, flo
     weights = held.by_entry()[0]
     # The data's own split may test no sample of a class.
     parts = [part for part in held.parts if len(set(is_positive[part])) > 1]
-    curves = [
-        metrics.roc_curve(is_positive[p], scores[p], sample_weight=weights[p])[:2] for p in parts
-    ]
+    curves = [rates(is_positive[p], scores[p], weights[p]) for p in parts]
     if not curves:
         return np.array([]), np.array([]), np.nan
     false_rate = np.unique(np.concatenate([x for x, _ in curves])).repeat(2)
     steps = false_rate + np.resize([-1e-12, 1e-12], len(false_rate))
     shares = [weights[part].sum() for part in parts]
     true_rate = np.average([np.interp(steps, *curve) for curve in curves], axis=0, weights=shares)
-    return false_rate, true_rate, float(metrics.auc(false_rate, true_rate))
+    return false_rate, true_rate, float(np.trapezoid(true_rate, false_rate))
+
+
+def rates(is_positive: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Give the false and the true positive rate at each threshold, from 0 up to 1."""
+    place = 1 + np.unique(-scores, return_inverse=True)[1]
+    sums = np.array([np.bincount(place, weights * (is_positive == side)) for side in (0, 1)])
+    sums = sums.cumsum(axis=1)
+    return sums / sums[:, -1:]

@@ -16,6 +16,9 @@ from efs.study.views.route import has_ratios, ratio_values
 
 MOST_SITES_SHOWN = 8
 
+MOST_IN_A_FOREST = 16
+MAX_NAMED_ROWS = 48  # of the heat map
+
 
 def effects(study: Results) -> pd.DataFrame:
     """Tabulate each feature's effect, in the columns that panel.csv has."""

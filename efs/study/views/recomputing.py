@@ -4,13 +4,13 @@ from typing import assert_never
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import roc_auc_score
 
 from efs.outcomes import Classes, Survival, Values
 from efs.study.results import Results
 from efs.study.scoring.diagnosis import at_prevalence
 from efs.study.scoring.forecasts import Forecasts
 from efs.study.scoring.risk import status_at
+from efs.study.views.class_tables import rates
 
 BOOTSTRAPPED = (
     "The reported figure is from 1,000 bootstrap draws, each of which made the study's choices "
@@ -103,7 +103,8 @@ def _auc(study: Results, is_case: np.ndarray, scores: np.ndarray, weights: np.nd
     parts = [p for p in study.held_out.parts if len(set(is_case[p][weights[p] > 0])) > 1]
     if not parts:
         return np.nan
-    areas = [roc_auc_score(is_case[p], scores[p], sample_weight=weights[p]) for p in parts]
+    curves = (rates(is_case[p], scores[p], weights[p]) for p in parts)
+    areas = [np.trapezoid(true_rate, false_rate) for false_rate, true_rate in curves]
     return float(np.average(areas, weights=[weights[p].sum() for p in parts]))
 
 
