@@ -1,5 +1,6 @@
 """What the user is told about their input: errors stop the work, and findings go with it."""
 
+from enum import StrEnum
 from typing import Self
 
 OUT_OF_MEMORY = (
@@ -73,6 +74,21 @@ NOTES = {
     "unknown-code",
     "unusable",
 }
+
+
+class Advice(StrEnum):
+    """These parts of a note tell how to use the program, and so are left out of the report."""
+
+    RESTORE_FACT = " Restore any that is a measurement, or name it as a covariate."
+    RESTORE_FEATURE = "; restore a feature that is a true measurement"
+    NAME_SUBJECTS = ": if there are any, name the subjects in a column"
+    ONE_VISIT = " You can study one of them by itself instead, or the change from a baseline."
+
+
+def without_advice(text: str) -> str:
+    for advice in Advice:
+        text = text.replace(advice, "")
+    return text
 
 
 class Finding(str):

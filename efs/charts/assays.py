@@ -61,6 +61,7 @@ def table_scores_chart(study: Study) -> go.Figure:
         labels,
         found[TOGETHER].chance,
         height=100 + 30 * len(found),
+        covariates_alone=[each.covariates_alone for each in found.values()],
         marker={
             "color": [BLUE if name == study.evaluation.table else GREY for name in found],
             "size": 11,

@@ -12,7 +12,7 @@ from efs.data.names import label
 from efs.outcomes import Classes, Survival, Values
 from efs.study.external.predictor import Predictor
 from efs.study.scoring.validation import MarkerMatch, Validation
-from efs.study.views.class_tables import confusion_table
+from efs.study.views.class_tables import cohort_confusion
 
 MOST_MARKERS = 16
 
@@ -27,7 +27,7 @@ def validation_charts(validation: Validation) -> dict[str, go.Figure]:
         if found
         else {}
     )
-    if chart := signatures_chart(validation.signatures, validation.design):
+    if chart := signatures_chart(validation):
         more["signatures"] = chart
     if isinstance(truth, Survival):
         return {"risk-groups": risk_groups(held)} | more
@@ -35,7 +35,7 @@ def validation_charts(validation: Validation) -> dict[str, go.Figure]:
         return {"values": against_truth(held, validation.sample_names)} | more
     positives = [truth.names.index(test.positive)] if test else np.unique(truth.y)[:6].tolist()
     charts = {"roc": roc_chart(held, positives, test)}
-    charts["confusion"] = confusion_matrix(confusion_table(held, held.predicted[0]))
+    charts["confusion"] = confusion_matrix(cohort_confusion(validation))
     return charts | more
 
 

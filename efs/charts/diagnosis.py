@@ -96,16 +96,17 @@ def decision_curve(forecasts: Forecasts) -> go.Figure:
     share = forecasts.share
     thresholds = np.linspace(0.01, 0.9, 90) * min(1, max(10 * share, 0.1))
     panel, everyone = forecasts.net_benefits(thresholds)
-    figure = new_figure("Probability at which one would act", "Net benefit", showlegend=True)
+    figure = new_figure("Threshold probability", "Net benefit", showlegend=True)
     alone = forecasts.covariates_alone
     lines: dict[str, tuple[np.ndarray, dict]] = {
-        WITH_COVARIATES if alone else "By the panel": (panel, {"color": BLUE, "width": 2.5}),
+        WITH_COVARIATES if alone else "Panel": (panel, {"color": BLUE, "width": 2.5}),
         **({WITHOUT_PANEL: (alone.net_benefits(thresholds)[0], _ALONE)} if alone else {}),
-        "On all": (everyone, {"color": GREY, "dash": "dash"}),
-        "On none": (0 * panel, {"color": GREY, "dash": "dot"}),
+        "Treat all": (everyone, {"color": GREY, "dash": "dash"}),
+        "Treat none": (0 * panel, {"color": GREY, "dash": "dot"}),
     }
     for name, (benefit, line) in lines.items():
         figure.add_scatter(x=thresholds, y=benefit, name=name, mode="lines", line=line)
+    figure.update_layout(legend={"x": -0.15, "font_size": 12})  # two entries then fit in a row
     return figure.update_layout(xaxis_tickformat=".0%", yaxis_range=[-0.15 * share, 1.05 * share])
 
 
@@ -122,6 +123,7 @@ def subgroups_chart(study: Study) -> go.Figure:
         [*(f"{names[name]} (n = {each.samples:,})" for name, each in scored), "<b>All</b>"],
         found.chance,
         height=130 + 30 * len(rows),
+        covariates_alone=[*(each.covariates_alone for _, each in scored), found.covariates_alone],
         marker={"color": [BLUE] * len(scored) + [INK], "size": 11},
         text=[outcome.shown(row[0]) for row in rows],
         hovertemplate="%{text}<extra></extra>",
@@ -144,6 +146,7 @@ def forest_plot(study: Study) -> go.Figure:
         [*labels, "<b>All sites</b>"],
         found.chance,
         height=130 + 30 * len(rows),
+        covariates_alone=[each.covariates_alone for each in (*sites, found)],
         marker={
             "color": [BLUE if site.counts else GREY for site in sites] + [INK],
             "symbol": ["square" if site.counts else "square-open" for site in sites] + ["diamond"],

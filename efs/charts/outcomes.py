@@ -121,7 +121,7 @@ def risk_groups(held: HeldOut) -> go.Figure:
     found = groupings(held)
     (model, own), *others = found.items()
     figure = kaplan_meier(
-        own.sides, 480 if others else 420, model.lower() if held.design.covariates else ""
+        own.sides, 450 if others else 420, model.lower() if held.design.covariates else ""
     )
     for model, groups in others:
         for (name, group), colour in zip(groups.sides.items(), (BLUE, VERMILION), strict=False):
@@ -139,14 +139,15 @@ def risk_groups(held: HeldOut) -> go.Figure:
         for model, groups in found.items()
         if groups.ratio
     ]
-    if ratios:
-        title, y, anchor = "Hazard ratio", 0.02, "bottom"
-        if own.outcome.competing is not None:  # the curves rise from that corner
-            title, y, anchor = "Cause-specific hazard ratio", 0.98, "top"
-        text = "<br>".join([f"{title} (95% interval)", *ratios])
-        place = {"xref": "x domain", "yref": "y domain", "x": 0.02, "y": y}
+    if ratios:  # above the curves, since those can pass through any corner
+        title = "Hazard ratio" if own.outcome.competing is None else "Cause-specific hazard ratio"
+        lines = [f"{title} (95% interval):", *ratios]
+        text = "<br>".join(lines) if others else " ".join(lines)
+        top = 1 - (text.count("<br>") + 1.2) * _ROW / figure.layout.height
+        figure.update_layout(yaxis_domain=(figure.layout.yaxis.domain[0], top))
+        place = {"xref": "paper", "yref": "paper", "x": 0, "y": top}
         figure.add_annotation(
-            text=text, showarrow=False, align="left", xanchor="left", yanchor=anchor, **place
+            text=text, showarrow=False, align="left", xanchor="left", yanchor="bottom", **place
         )
     return figure
 

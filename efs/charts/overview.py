@@ -30,7 +30,7 @@ UNITS = {
     "counts": "log2 counts per million",
     "log": "log2 value",
     "proportions": "log2 proportion",
-    "none": "value as read",
+    "none": "measured value",
 }
 
 

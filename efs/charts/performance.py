@@ -7,7 +7,9 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from efs.charts.theme import GREY, INK, SKY, new_figure, plain, short_names
+from efs.study.scoring.held_out import WITH_COVARIATES, WITHOUT_PANEL
 from efs.study.study import Study
+from efs.study.views.class_tables import Confusion
 from efs.wording import points, shortened
 
 _MAX_NUMBERED_CLASSES = 16
@@ -24,19 +26,27 @@ SHARE_CELLS = {
 }
 
 
-def confusion_matrix(counts: pd.DataFrame) -> go.Figure:
-    """Draw true × predicted classes, with each count and its share of the true class."""
-    shares = counts.div(counts.sum(axis=1), axis=0).fillna(0)
+def confusion_matrix(confusion: Confusion) -> go.Figure:
+    """Draw true × predicted classes, with each count and its share of the true class.
+
+    The counts of any covariates alone are written under those, in square brackets.
+    """
+    counts, alone = confusion
+    shares = _shares(counts)
     places = list(range(len(shares)))
     names = list(short_names(shares.index, 20).values())
-    numbers = counts.map(lambda count: f"{count:,.1f}".removesuffix(".0"))
+    numbers = counts.map(_as_count)
     if len(shares) <= _MAX_CLASSES_WITH_SHARES:
-        numbers += shares.map(lambda share: f"<br>({points(share)}%)")
+        between = "<br>" if alone is None else " "
+        numbers += shares.map(lambda share: f"{between}({points(share)}%)")
+    if alone is not None:
+        numbers += alone.map(lambda count: f"<br>[{_as_count(count)}]")
     cells = go.Heatmap(
         z=shares.to_numpy().tolist(),
+        name=None if alone is None else WITH_COVARIATES,
         text=numbers.replace("0", "").to_numpy(),
         texttemplate="%{text}" if len(shares) <= _MAX_NUMBERED_CLASSES else "",
-        textfont_size=15 if len(shares) <= 4 else 11,
+        textfont_size=15 if len(shares) <= (4 if alone is None else 2) else 11,
         customdata=counts.round(3).to_numpy().tolist(),
         hovertext=[[f"{true} called {called}" for called in names] for true in names],
         hovertemplate="%{hovertext}: %{customdata:,.3~f} (%{z:.0%})<extra></extra>",
@@ -52,7 +62,18 @@ def confusion_matrix(counts: pd.DataFrame) -> go.Figure:
         "showline": False,
     }
     figure.add_trace(cells).update_xaxes(**axis, autotickangles=[0, 90], ticklabeloverflow="allow")
+    if alone is not None:  # for the figure's table of numbers
+        hidden = {"z": _shares(alone).values.tolist(), "customdata": alone.values.tolist()}
+        figure.add_heatmap(name=WITHOUT_PANEL, visible=False, **hidden)
     return figure.update_yaxes(**axis, autorange="reversed")
+
+
+def _shares(counts: pd.DataFrame) -> pd.DataFrame:
+    return counts.div(counts.sum(axis=1), axis=0).fillna(0)
+
+
+def _as_count(count: float) -> str:
+    return f"{count:,.1f}".removesuffix(".0")
 
 
 def permutation_histogram(study: Study) -> go.Figure:

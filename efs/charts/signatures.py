@@ -1,18 +1,17 @@
 """The panel's score beside those of published signatures and of random lists."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import plotly.graph_objects as go
 
 from efs.charts.intervals import scores_against_chance
 from efs.charts.theme import BLUE, GREY, INK, plain
-from efs.data.design import Design
-from efs.study.scoring.signatures import SignatureScore
+from efs.study.results import Results
+from efs.study.scoring.validation import Validation
 
 
-def signatures_chart(scores: Sequence[SignatureScore], design: Design) -> go.Figure | None:
+def signatures_chart(found: Results | Validation) -> go.Figure | None:
     """There is no chart unless some signature has a score."""
+    scores, design = found.signatures, found.design
     rows: list[tuple[str, tuple[float, ...], str]] = []
     for each in scores:
         if each.own:
@@ -31,6 +30,7 @@ def signatures_chart(scores: Sequence[SignatureScore], design: Design) -> go.Fig
         [f"{label}{beside}: {design.outcome.shown(score[0])}" for label, score, _ in rows],
         panel.chance,
         height=100 + 30 * len(rows),
+        covariates_alone=[found.evaluation.covariates_alone] * len(rows),
         marker={"color": [colour for *_, colour in rows], "size": 11, "symbol": "square"},
         hoverinfo="skip",
     )

@@ -19,7 +19,7 @@ from efs.data.outcome_choice import choose_outcome
 from efs.data.proposal import as_proposed
 from efs.data.samples import Layout, SampleSet
 from efs.data.vocabulary import SUMMARY
-from efs.errors import Finding, InputError
+from efs.errors import Advice, Finding, InputError
 from efs.wording import counted, listed, quoted
 
 NO_VALUES = "with no values"
@@ -167,7 +167,7 @@ def _of_columns(dataset: Dataset) -> Iterator[Finding]:
     names = [h for h in dataset.layout.not_features if h in facts and facts.role_of(h) == "note"]
     if names := [name for name in names if name not in SUMMARY]:
         text = (
-            f"Taken to describe the samples, and so not analysed as features: {listed(names, 30)}. "
-            "Restore any that is a measurement, or name it as a covariate."
+            f"Taken to describe the samples, and so not analysed as features: {listed(names, 30)}."
+            f"{Advice.RESTORE_FACT}"
         )
         yield Finding("sample-facts", text, "restore")

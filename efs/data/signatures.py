@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from efs.biology.genes import species_of
+from efs.biology.species import RODENTS, Species
 from efs.data.candidates import LINES_TRIED, match_file
 from efs.data.dataset import Dataset
 from efs.data.facts.arranging import AS_TEXT, named_in_errors
@@ -70,6 +72,7 @@ class Located(NamedTuple):
     absent: tuple[str, ...]
     ambiguous: tuple[str, ...]
     unusable: tuple[str, ...]  # constant, mostly missing or filtered out
+    across: tuple[str, str] | None  # whose genes it lists and whose were measured, if those differ
 
 
 def locate(signature: Signature, dataset: Dataset, spread: dict[int, float]) -> Located:
@@ -93,13 +96,22 @@ def locate(signature: Signature, dataset: Dataset, spread: dict[int, float]) -> 
         if at:
             column = max(at, key=merit)
             by_gene[dataset.genes[column] or column].append((column, weighted[name]))
+    columns = [max((i for i, _ in each), key=merit) for each in by_gene.values()]
     return Located(
-        columns=np.array([max((i for i, _ in each), key=merit) for each in by_gene.values()], int),
+        columns=np.array(columns, int),
         weights=np.array([fmean(weight for _, weight in each) for each in by_gene.values()]),
         absent=tuple(matches.absent),
         ambiguous=tuple(matches.ambiguous),
         unusable=tuple(name for name, at in usable.items() if not at),
+        across=_across(species_of([*weighted]), {*map(dataset.species_of, columns)}),
     )
+
+
+def _across(of_list: Species, measured: set[Species]) -> tuple[str, str] | None:
+    """Symbols seldom tell a mouse's genes from a rat's, so such a list is only called rodent."""
+    if of_list == "human":
+        return next((("human", each) for each in RODENTS if each in measured), None)
+    return ("rodent", "human") if of_list in RODENTS and "human" in measured else None
 
 
 def read_signature(file: File, dataset: Dataset) -> Signature:

@@ -6,7 +6,7 @@ import numpy as np
 
 from efs.outcomes import Classes, Survival
 from efs.study.study import Study
-from efs.wording import counted, listed, quoted
+from efs.wording import counted, listed, quoted, sentences
 
 
 class Item(NamedTuple):
@@ -23,6 +23,8 @@ def checklist(study: Study) -> list[Item]:
     covariates = design.covariates and listed(design.covariates.levels, 50)
     subgroups = listed(each.column for each in study.subgroups)
     cohorts = listed(each.name for each in study.validations)
+    lacks_unit = isinstance(design.outcome, Survival) and not design.outcome.unit
+    is_described = design.covariates or study.settings.describe
     return [
         Item("1–4", "1", "Title, abstract and aim", "", "The intended use, and any hypothesis."),
         Item(
@@ -44,7 +46,7 @@ def checklist(study: Study) -> list[Item]:
             "7",
             "Outcome",
             f"{listed(study.source.options.outcome_headings or [study.source.label_name])}.",
-            "How it was defined and assessed.",
+            f"How it was defined and assessed{', and the unit of time' * lacks_unit}.",
         ),
         Item(
             "9",
@@ -54,7 +56,7 @@ def checklist(study: Study) -> list[Item]:
             "When they were measured.",
         ),
         Item("10, 21", "9", "Sample size", _size(study), "Why that many."),
-        Item("11", "10", "Missing values", _gaps(study)),
+        Item("11", "10", "Missing values", sentences(_gaps(study), _covariates_gaps(study))),
         Item(
             "12a, 12c, 12e",
             "10, 18",
@@ -84,7 +86,13 @@ def checklist(study: Study) -> list[Item]:
             "settings.json repeats the study.",
             "Approval, funding, conflicts, protocol, sharing, and patients' involvement.",
         ),
-        Item("20a, 20b", "12, 13", "Flow and characteristics", "See The samples, and Table 1."),
+        Item(
+            "20a, 20b",
+            "12, 13",
+            "Flow and characteristics",
+            "Table 1 has only the variables that were used or picked.",
+            "Any that it lacks." if is_described else "Age, sex and other characteristics.",
+        ),
         Item(
             "22, 12g",
             "",
@@ -140,6 +148,13 @@ def _gaps(study: Study) -> str:
     if gaps := np.isnan(panel.training_values).any(axis=1).sum():
         return f"{counted(gaps, 'sample')} lacked a marker, which got the training mean."
     return "No marker had any."
+
+
+def _covariates_gaps(study: Study) -> str:
+    covariates = study.design.covariates
+    if covariates and (gaps := np.isnan(covariates.values).any(axis=1).sum()):
+        return f"{counted(gaps, 'sample')} lacked a covariate, which got its mean."
+    return ""
 
 
 def _sites(study: Study) -> str:

@@ -15,7 +15,7 @@ from efs.charts.markers import marker_forest
 from efs.charts.numbers import numbers_of
 from efs.charts.signatures import signatures_chart
 from efs.data.export import csv_bytes
-from efs.methods.registry import RECOMMENDED
+from efs.methods.registry import NAMES, RECOMMENDED
 from efs.report import wording as say
 from efs.study.study import Study
 from efs.study.views import class_tables
@@ -27,7 +27,7 @@ from efs.wording import sentences
 
 SAVING = (files("efs.report") / "templates" / "saving.js").read_text(encoding="utf-8")
 MOST_BOXED = 8
-PRINTED_HEIGHT = 340  # pixels, so that three rows of figures fit on a page
+PRINTED_HEIGHT = 300  # pixels, so that three rows of figures fit on a page
 CURVES_AT_ONCE = 6  # fewer than there are colours
 
 
@@ -42,7 +42,7 @@ class Figure(NamedTuple):
 def figures_of(study: Study) -> list[Figure]:
     """The first is the one picture of the result."""
     figures = [*_of_performance(study), *(_of_markers(study) if study.evaluation.signal else ())]
-    if chart := signatures_chart(study.signatures, study.design):
+    if chart := signatures_chart(study):
         figures.append(Figure("signatures", "signatures", chart, say.SIGNATURES, True))
     for number, each in enumerate(study.validations, 1):
         section = f"validation-{number}"
@@ -64,11 +64,13 @@ def figures_of(study: Study) -> list[Figure]:
     bands = say.BANDS if study.comparison.folds[1:] else ""
     caption = sentences(
         "Held-out score against the number of features kept.",
+        say.method_names(study.design.outcome),
         study.design.covariates and "Each method's curve is with the covariates.",
         bands,
         correction(study),
     )
     curves = comparison.study_curves(shown).update_layout(height=PRINTED_HEIGHT)
+    curves.update_traces(name="EFS+MLPs (the panel)", selector={"name": NAMES[RECOMMENDED]})
     for figure in figures[1:]:
         if not figure.is_wide:
             figure.chart.update_layout(height=PRINTED_HEIGHT)
@@ -115,7 +117,7 @@ def _of_performance(study: Study) -> Iterator[Figure]:
     if study.tables:
         yield figure("tables", table_scores_chart(study), say.tables_note(study), True)
     if study.sites:
-        yield figure("sites", diagnosis.forest_plot(study), say.SITES, True)
+        yield figure("sites", diagnosis.forest_plot(study), say.sites_caption(study), True)
     if study.permuted is not None:
         yield figure(
             "permutations", performance.permutation_histogram(study), say.permutation(study)

@@ -30,8 +30,10 @@ def methods_of(study: Study) -> Methods:
     versions = ", ".join(f"{name} {version}" for name, version in study.versions.items())
     parts = [
         study.methods_section.methods,
-        sentences(_probabilities(study), _beside_covariates(study), _permutations(study)),
-        sentences(*map(_validation, study.validations)),
+        sentences(
+            _probabilities(study), _beside_covariates(study), _ratios(study), _permutations(study)
+        ),
+        sentences(*(_validation(study, each) for each in study.validations)),
         f"The analysis used {versions}. The seed was {study.settings.seed}.",
     ]
     text = "\n\n".join(filter(None, parts))
@@ -44,11 +46,16 @@ def _probabilities(study: Study) -> str:
     if not (forecasts := study.forecasts):
         return ""
     if study.risk and isinstance(outcome := study.design.outcome, Survival):
-        model = f"with {'Efron' if outcome.is_coarse else 'Breslow'}'s baseline hazard"
+        rule = "Efron" if outcome.is_coarse else "Breslow"
+        model = f"a Cox model of the held-out scores, with {rule}'s baseline hazard"
         if study.risk.competing:
-            model = "and another of the competing event, as the cumulative incidence that they give"
+            model = (
+                "the cumulative incidence of two cause-specific Cox models: one of the event on "
+                "the held-out scores, and one of the competing event on those scores"
+                f"{' and the covariates' if study.design.covariates else ''}"
+            )
         return sentences(
-            f"The risk of {forecasts.event} came from a Cox model of the held-out scores, {model}.",
+            f"The risk of {forecasts.event} came from {model}.",
             "Its time-dependent AUC (Uno and others 2007), Brier score (Graf and others 1999), "
             "calibration and net benefit (Vickers and Elkin 2006) were weighted by the inverse "
             "probability of censoring.",
@@ -76,6 +83,15 @@ def _beside_covariates(study: Study) -> str:
     )
 
 
+def _ratios(study: Study) -> str:
+    if study.design.outcome.kind != "survival" and not study.design.covariates:
+        return ""
+    return (
+        "The variance of each effect of a held-out score was doubled, since samples were in each "
+        "other's training sets."
+    )
+
+
 def _permutations(study: Study) -> str:
     if study.permuted is None:
         return ""
@@ -85,8 +101,14 @@ def _permutations(study: Study) -> str:
     return f"A permutation test repeated the whole procedure on {shuffles} of the outcomes{how}."
 
 
-def _validation(validation: Validation) -> str:
+def _validation(study: Study, validation: Validation) -> str:
     markers = validation.markers
+    signatures = signature_methods(validation.signatures, is_external=True)
+    if signatures and signature_methods(validation.signatures) == signature_methods(
+        study.signatures
+    ):
+        signatures = "Signatures were scored as above, in a cross-validation within that cohort."
+    lacking = f"{len(validation.absent):,} markers" if validation.absent[1:] else "marker"
     return sentences(
         f"The final model was applied to {counted(validation.samples, 'sample')} of "
         f"{validation.name}, with intervals from 1,000 bootstrap draws of its subjects.",
@@ -94,13 +116,13 @@ def _validation(validation: Validation) -> str:
         any(marker.by == "orthologue" for marker in markers)
         and "Markers were matched to another species' genes by their orthologues (HCOP, 2022).",
         validation.absent
-        and f"It was first refitted to the training samples without the "
-        f"{counted(len(validation.absent), 'marker')} that this cohort lacked.",
+        and f"The model was first refitted to the training samples without the {lacking} that this "
+        "cohort lacked.",
         any(RESCALING in text for text in validation.adjustments)
         and "Each marker was rescaled to its training mean and standard deviation, without use of "
         "the outcomes.",
         validation.bridged and "Values were put on the training scale by a separate bridging set.",
-        signature_methods(validation.signatures, is_external=True),
+        signatures,
     )
 
 

@@ -10,6 +10,7 @@ from plotly.offline import get_plotlyjs
 
 from efs import __version__
 from efs.data.design import question_of
+from efs.errors import without_advice
 from efs.report import checklist, figures, methods, wording
 from efs.report.call import Call
 from efs.study.external.equation import equation, equation_table
@@ -81,4 +82,5 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
     )
     environment.tests["breakable"] = _BREAKABLE.search
+    environment.filters["without_advice"] = without_advice
     return environment

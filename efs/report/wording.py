@@ -22,8 +22,10 @@ from efs.study.study import Study
 from efs.study.views.class_tables import roc_curve
 from efs.study.views.effects import MAX_NAMED_ROWS, MOST_IN_A_FOREST
 from efs.study.views.methods_section import adjusted_for, paper_values
+from efs.study.views.verdict import correction
 from efs.wording import counted, listed, points, quoted, sentences
 
+STAR = 0.01  # the ROC curve touches the threshold's star if it passes as close as this
 PRIVACY = (
     "For each sample, study.zip holds its name, outcome, covariates, site and predictions; which "
     "subject, fold and tables it belongs to; its values of the panel's features and of their "
@@ -40,8 +42,8 @@ SIGNATURES = (
     "only approximates a commercial test."
 )
 EXPLANATIONS = (
-    "What is shown in grey goes with the outcome, and may be what the panel measures."
-    " So the whole selection was repeated with each allowed for, on the same folds."
+    "Each variable in grey goes with the outcome, and may be what the panel measures. So the whole "
+    "selection was repeated on the same folds, allowing for it."
 )
 MEASURES = {
     "classes": "Balanced accuracy is the mean, over the classes, of the share of samples "
@@ -70,10 +72,6 @@ OVERLAP = (
     "method's folds with each other: the higher it is, the steadier the list."
 )
 PINS = "Every method and every fold was given the pinned features, so they agree on those."
-SITES = (
-    "Each site is predicted by a panel that was chosen and trained on the others. The overall "
-    "interval holds for these sites; their spread shows what another might give."
-)
 VALIDATION = (
     "The new cohort's outcomes played no part in the model or in any adjustment. Intervals are "
     "from 1,000 draws of its subjects; a share's is widened to Wilson's where that is wider."
@@ -157,44 +155,53 @@ def _groups(held: HeldOut) -> str:
 def roc_caption(held: HeldOut, test: Diagnosis | None) -> str:
     """Describe the curve, and say why the reported sensitivity is not on it, if it is not."""
     are_several = len(held.parts) > 1
-    group = _groups(held)
     text = "ROC curve" if held.external else "ROC curve of the held-out predictions"
     text += "" if test else ", for each class against the rest"
-    text += f", averaged over the {group}." if are_several else "."
+    text += f", averaged over the {_groups(held)}" if are_several else ""
+    text += ", allowing for having picked the size." if _picked(held, None) else "."
     if not test:
         return text
     text += " The star is the reported sensitivity and specificity."
-    false_rate, true_rate, _ = roc_curve(
-        held, held.design.outcome.categories.names.index(test.positive)
-    )
-    if not false_rate.size:
+    if _is_on_the_curve(held, test):
         return text
-    low, high = np.interp(
-        1 - test.specificity.value + np.array([-0.005, 0.005]), false_rate, true_rate
-    )
-    found = points(test.sensitivity.value)
-    if points(low) <= found <= points(high):
-        return text
-    causes = [f"allows for having picked {picked}"] if (picked := _picked(held, test)) else []
-    causes += [f"has one threshold for all {group}"] if are_several else []
-    return (
-        f"{text} At that specificity the curve has a sensitivity of "
-        f"{points(low if found < points(low) else high)}%, and the star {found}%, because the star "
-        f"{' and '.join(causes) or 'is a mean over bootstrap draws'}."
-    )
+    if are_several:
+        return f"{text} It is off the curve, as it has one threshold for all {_groups(held)}."
+    if test.threshold is not None:
+        return f"{text} It is off the curve, as it also allows for having picked the threshold."
+    return f"{text} It is off the curve, which averages the sizes at equal specificity instead."
+
+
+def _is_on_the_curve(held: HeldOut, test: Diagnosis) -> bool:
+    curve = roc_curve(held, held.design.outcome.categories.names.index(test.positive))
+    if not curve.false_rate.size:
+        return True
+    near = 1 - test.specificity.value + np.array([-STAR, STAR])
+    low, high = np.interp(near, curve.false_rate, curve.true_rate)
+    return bool(low - STAR <= test.sensitivity.value <= high + STAR)
 
 
 def confusion_caption(held: HeldOut, test: Diagnosis | None) -> str:
-    picked = _picked(held, test)
-    causes = [f"do not allow for having picked {picked}"] if picked else []
-    causes += (
-        ["count every sample alike, whatever its site or tables"] if len(held.parts) > 1 else []
-    )
+    are_several = len(held.parts) > 1
+    text = f"Numbers of {'' if held.external else 'held-out '}samples by true and predicted class."
+    if not held.external and (are_several or _picked(held, test)):
+        rates = "sensitivity and specificity" if test else "balanced accuracy"
+        text = f"Expected numbers of samples by true and predicted class, at the reported {rates}."
+    elif are_several:
+        text += f" Unlike the reported rates, they pool the {_groups(held)}."
+    elif len(held.rows) > len(held.tested):
+        text += " They are means over each sample's repeated tests."
+    if not held.of_covariates:
+        return text
+    untuned = ", whose threshold was not tuned" if test and test.threshold is not None else ""
+    return f"{text} Those in square brackets are of the covariates alone{untuned}."
+
+
+def sites_caption(study: Study) -> str:
     return sentences(
-        "Numbers of" if held.external else "Numbers of held-out",
-        "samples by true and predicted class, shaded by their share of the true class.",
-        len(held.rows) > len(held.tested) and "They are means over each sample's repeated tests.",
-        causes and f"Unlike the reported estimates, they {', and '.join(causes)}.",
+        "Each site is predicted by a panel that was chosen and trained on the others"
+        f"{', with the covariates' if study.design.covariates else ''}.",
+        correction(study) and "Only the overall score is lowered for having picked the size.",
+        "The overall interval holds for these sites; their spread shows what another might give.",
     )
 
 
@@ -239,17 +246,18 @@ def _calibration_captions(validation: Validation) -> dict[str, str]:
 
 
 def _forecast_captions(forecasts: Forecasts, at: str) -> dict[str, str]:
-    helps = "the panel helps where it lies above both others"
+    helps = "the panel helps where its line is the highest"
     if forecasts.covariates_alone:
-        helps = "the panel adds only where its line lies above the covariates' and both others"
+        helps = "the panel adds to the covariates only where its line is the highest"
     return {
-        "calibration": f"Calibration: on the dotted line, a probability means what it says. {at}",
+        "calibration": "Calibration in groups of equal size, with 95% intervals; on the dotted "
+        f"line, it is exact. {at}",
         "decision-curve": f"Decision curve: {helps}. {at}",
     }
 
 
 def often_wrong(samples: Iterable[str]) -> str:
-    return f"Misclassified in at least half of their tests: {listed(samples, 30)}."
+    return f"Misclassified in at least half of their tests: {listed(samples)}."
 
 
 def method_names(outcome: Outcome) -> str:
@@ -289,6 +297,7 @@ def pathways_note(pathways: PathwaySummary) -> str:
         "The tests use all measured genes, and not only the panel.",
         pathways.coverage,
         pathways.found > len(pathways.best) and f"The table has the best {len(pathways.best)}.",
+        pathways.best and "Names in capitals are Hallmark's, and others Reactome's.",
         pathways.best and pathways.meaning,
     )
 

@@ -240,7 +240,7 @@ SENTENCES: dict[str, Judge] = {
         *seen.summary["baseline"]["ratio"],
         _p_value(seen),
     ),
-    "Beside them, p {=|<} #.": _p_value,
+    "Beside them, the test of the panel's score gives p {=|<} #.": _p_value,
     f"By itself, a panel {{does predict, with|does not beat chance either:}} {FIGURE}.": lambda seen: (
         figure(seen, "without_covariates")
     ),

@@ -11,7 +11,7 @@ from efs.data.audit.copies import copies_of
 from efs.data.dataset import Dataset
 from efs.data.facts.controls import makers_rejects
 from efs.data.preparation.recipe import CONSTANT, seldom
-from efs.errors import Finding
+from efs.errors import Advice, Finding
 from efs.outcomes import Classes
 from efs.runtime.batches import batches
 from efs.wording import counted, listed
@@ -62,7 +62,7 @@ def check_features(dataset: Dataset, rows: np.ndarray, pinned: Sequence[str]) ->
         if restored[found].all():
             return "Kept in the analysis at your request."
         back = f", except {listed(names[found & restored])}" if restored[found].any() else ""
-        return f"Set aside{back}; restore a feature that is a true measurement."
+        return f"Set aside{back}{Advice.RESTORE_FEATURE}."
 
     leaks = []
     if recodes.any():

@@ -12,7 +12,7 @@ from efs.data.dataset import Dataset
 from efs.data.design import Design
 from efs.data.facts.subjects import subject_numbers
 from efs.data.options import NO_GROUP
-from efs.errors import Finding
+from efs.errors import Advice, Finding
 from efs.wording import counted, listed, quoted, sentences
 
 DUPLICATES = "duplicate samples"
@@ -97,5 +97,5 @@ def _duplicates(dataset: Dataset, subjects: np.ndarray, rows: np.ndarray, done: 
         f"{counted(len(groups), 'group')} with the same or nearly the same values "
         f"({'; '.join(shown)}). {WHY} {done}",
         clashes and f"The classes differ in {counted(clashes, 'group')}: check those labels.",
-        "Noisier replicates may have been missed: if there are any, name the subjects in a column.",
+        f"Noisier replicates may have been missed{Advice.NAME_SUBJECTS}.",
     )

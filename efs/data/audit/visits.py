@@ -10,7 +10,7 @@ from efs.data.differences import Differences
 from efs.data.facts.subjects import subject_numbers
 from efs.data.facts.visits import is_baseline, visits_in_order
 from efs.data.options import NeedsChoice
-from efs.errors import Finding, InputError
+from efs.errors import Advice, Finding, InputError
 from efs.wording import counted, listed, quoted
 
 
@@ -41,8 +41,7 @@ def visit_findings(dataset: Dataset, rows: np.ndarray) -> Iterator[Finding]:
     if changes is None:
         text = (
             f"Each subject has several samples by {quoted(visit.heading)} "
-            f"({listed(visits_in_order(visit), 4)}), and all of them are pooled. You can study one "
-            "of them by itself instead, or the change from a baseline."
+            f"({listed(visits_in_order(visit), 4)}), and all of them are pooled.{Advice.ONE_VISIT}"
         )
         yield Finding("visits", text, "only")
         return

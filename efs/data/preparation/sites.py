@@ -1,7 +1,7 @@
 """Each site's offset in each feature."""
 
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -12,16 +12,23 @@ from efs.data.differences import means_by
 from efs.data.preparation.scaling import Scaling
 from efs.outcomes.base import Blocks
 
+FEWEST_SHRUNK = 4  # sites, which the rule of James and Stein takes
+
 
 @dataclass(frozen=True, eq=False)
 class SiteOffsets:
     names: list[str]
     offsets: np.ndarray  # sites × features
 
-    words: ClassVar[str] = (
-        "Each feature was regressed on the sites with the outcome in the model, and the sites' "
-        "part was subtracted; held-out samples got their site's offset from training."
-    )
+    def words(self, are_left_out: bool) -> str:
+        """Describe the step, in a study whose held-out samples may be whole sites."""
+        shrunk = ", shrunk towards zero," if len(self.names) >= FEWEST_SHRUNK else ""
+        unseen = "held-out samples got their site's offset from training"
+        return (
+            "Each feature was regressed on the sites with the outcome in the model, and the sites' "
+            f"part{shrunk} was subtracted; "
+            f"{'a site that was left out got no offset' if are_left_out else unseen}."
+        )
 
     @classmethod
     def fit(cls, values: np.ndarray, design: Design) -> Self:
@@ -59,8 +66,8 @@ class SiteOffsets:
 
 
 def _shrunk(offsets: np.ndarray, errors: np.ndarray) -> np.ndarray:
-    """As by James and Stein, which takes four sites. A small site's own offset is mostly noise."""
-    if len(offsets) > 3:
+    """Shrink as James and Stein do, since a small site's own offset is mostly noise."""
+    if len(offsets) >= FEWEST_SHRUNK:
         spread = np.square(offsets).sum(axis=0) / (len(offsets) - 3) - errors.mean(axis=0)
         spread = np.maximum(spread, 0)
         offsets = offsets * spread / np.maximum(spread + errors, 1e-30)

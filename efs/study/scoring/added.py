@@ -33,14 +33,20 @@ def added_value(held: HeldOut, best: int) -> Added:
     return Added(p_value, None if held.design.outcome.kind == "value" else effect)
 
 
-def adjusted_effect(held: HeldOut, best: int) -> tuple[float, tuple[float, float, float] | None]:
-    """Give the p-value, and the ratio or the change in a value for one standard deviation."""
+def adjusted_effect(
+    held: HeldOut, best: int, of_class: int | None = None
+) -> tuple[float, tuple[float, float, float] | None]:
+    """Give the p-value, and the ratio or the change in a value for one standard deviation.
+
+    Three or more classes share one p-value and have no ratio, unless one is set against the rest.
+    """
     design = held.tested
     outcome = design.outcome
     blocks = held.tested_blocks
     C = _covariates(design, blocks)
-    residuals = blocks.centred(_left_by(C, outcome))
-    scores = panel_scores(held)
+    outputs = slice(None) if of_class is None else slice(of_class, of_class + 1)
+    residuals = blocks.centred(_left_by(C, outcome))[:, outputs]
+    scores = panel_scores(held)[:, :, outputs]
     within = blocks.centred(C)
     adjusted = scores - within @ (np.linalg.pinv(within, rcond=1e-4) @ scores)
     terms = (adjusted * residuals).sum(axis=2)  # sizes × samples
@@ -55,11 +61,11 @@ def adjusted_effect(held: HeldOut, best: int) -> tuple[float, tuple[float, float
     # Each sample was in the others' training folds, which about doubles the variance.
     widening = 1 if held.external else np.sqrt(2)
     p_value = float(min(2 * ndtr(-(z - optimism) / widening), 1))
-    if outcome.n_outputs > 2:
+    if scores.shape[2] > 2:
         return p_value, None
 
     score = scores[best, :, -1] / (scores[best, :, -1].std() or 1)
-    slope = outcome.regress(np.column_stack([C, score]))[-1, -1]
+    slope = outcome.regress(np.column_stack([C, score]))[outputs][-1, -1]
     information = np.square(residuals[:, -1] * adjusted[best, :, -1]).sum()
     error = scores[best, :, -1].std() / np.sqrt(information + 1e-12)
     if isinstance(outcome, Values):

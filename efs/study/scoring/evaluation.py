@@ -58,6 +58,10 @@ class Evaluation:
         return self.estimate if self.measure == "balanced_accuracy" else None
 
     @property
+    def covariates_alone(self) -> float | None:
+        return self.over_covariates.estimate if self.over_covariates else None
+
+    @property
     def statistic(self) -> float:
         """A permutation test compares this figure."""
         return self.over_covariates.gain if self.over_covariates else self.estimate

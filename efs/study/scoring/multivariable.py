@@ -34,11 +34,11 @@ def multivariable(
     """Fit Cox's, a logistic or a linear model, with any sites, to one sample of each subject.
 
     The panel's effect is the verdict's, which allows for the choice of size and for the overlap of
-    the folds. There are no terms without covariates, or for more than two classes.
+    the folds. The `positive` class is set against the rest. There are no terms without covariates.
     """
     design = held.tested
     outcome = design.outcome
-    if not design.covariates or not gain or gain.p_value is None or outcome.n_outputs > 2:
+    if not design.covariates or not gain or gain.p_value is None:
         return []
     k = outcome.categories.names.index(positive) if positive else 0
     score = panel_scores(held)[held.best, :, k]
@@ -55,8 +55,12 @@ def multivariable(
     if isinstance(outcome, Survival):
         constant = [*proportional_hazards(outcome, X, slopes)]
 
-    own = gain.ratio or adjusted_effect(held, held.best)[1]
-    found = [Term(*terms[0][:2], own, gain.p_value, constant[0])]
+    p_value, own = gain.p_value, gain.ratio
+    if outcome.n_outputs > 2:
+        p_value, own = adjusted_effect(held, held.best, k)
+    elif not own:
+        own = adjusted_effect(held, held.best)[1]
+    found = [Term(*terms[0][:2], own, p_value, constant[0])]
     for j, (variable, contrast, _) in enumerate(terms[1:], 1):
         effect = slopes[j] + np.array([0, -_Z, _Z]) * errors[j]
         limit = np.inf

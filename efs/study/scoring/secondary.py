@@ -28,10 +28,11 @@ class Performance:
     estimate: Score
     interval: tuple[Score, Score]
     chance: Score
+    covariates_alone: Score | None = None
 
     @classmethod
     def of(cls, found: Evaluation) -> "Performance":
-        return cls(found.estimate, found.interval, found.chance)
+        return cls(found.estimate, found.interval, found.chance, found.covariates_alone)
 
     @property
     def beats_chance(self) -> bool:

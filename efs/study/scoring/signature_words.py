@@ -16,6 +16,7 @@ def signature_in_words(score: SignatureScore, design: Design, panel: str = "the 
     return sentences(
         _result(score, design, panel),
         _backwards(score, design),
+        score.across and "Its {} genes were matched to {} genes.".format(*score.across),
         *(
             f"{cause}: {listed(names, MOST_NAMED)}."
             for cause, names in {
@@ -89,6 +90,8 @@ def signature_methods(scores: Sequence[SignatureScore], is_external: bool = Fals
     return sentences(
         f"Published signatures were scored in {folds}, with the most variable feature for each "
         "gene, and compared with the panel by a paired bootstrap.",
+        any(each.across for each in scored)
+        and "Another species' genes were matched by symbol, or else by orthologue (HCOP, 2022).",
         fixed
         and f"For {listed(fixed)}, the score was the sum of the standardised markers by their "
         "published weights or directions, and at most its threshold or scale was fitted.",

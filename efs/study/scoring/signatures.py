@@ -40,6 +40,7 @@ class SignatureScore:
     p_value: float | None = None  # that it differs from the panel
     random: tuple[Score, ...] = ()  # none if the other features are too few
     unmeasured: int = 0  # samples that lack one of its tables
+    across: tuple[str, str] | None = None  # as in `Located`
 
     @property
     def missed(self) -> tuple[str, ...]:
@@ -101,6 +102,7 @@ class SignatureScorer:
             ambiguous=found.ambiguous,
             unusable=found.unusable,
             unweighted=signature.unweighted,
+            across=found.across,
             is_fixed=is_fixed,
             positive=self.positive,
             panel=Performance.of(evaluate(held)),

@@ -30,6 +30,7 @@ class Subgroup:
     samples: Annotated[int, Meta(ge=1)]
     estimate: Score
     interval: tuple[Score, Score]
+    covariates_alone: Score | None = None
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,8 @@ class Subgroups:
     def summary(self) -> list[dict[str, Any]]:
         """Give the entries of the JSON's `subgroups`."""
         shared = {"column": self.column, "p_value": self.p_value}
-        return [shared | vars(each) | {"interval": [*each.interval]} for each in self.scored]
+        own = ({k: v for k, v in vars(each).items() if v is not None} for each in self.scored)
+        return [shared | each | {"interval": [*each["interval"]]} for each in own]
 
 
 def groups_of(dataset: Dataset, rows: np.ndarray, headings: tuple[str, ...]) -> Groups:
@@ -111,13 +113,16 @@ def _of_column(held: HeldOut, column: str, levels: list[str], places: np.ndarray
         drawn = np.concatenate(
             [scores(each.scoring)[np.arange(len(each.size)), each.size] for each in held.draws()]
         )
-        estimate = float(scores(None)[0, held.best])
+        (curve,) = scores(None)
+        estimate = float(curve[held.best])
+        alone = float(curve[-1]) if len(curve) > len(held.sizes) else None
         if len(held.sizes) > 1:
             estimate = round(min(estimate, float(drawn.mean())), 12)
         wilson = estimate, estimate
         if held.design.outcome.kind == "classes":
             wilson = wilson_interval(estimate, held.effective_subjects(own > 0, own))
-        scored.append(Subgroup(level, int(counted.sum()), estimate, held.interval(drawn, *wilson)))
+        interval = held.interval(drawn, *wilson)
+        scored.append(Subgroup(level, int(counted.sum()), estimate, interval, alone))
         draws.append(drawn)
     unscored = [level for level in levels if level not in [each.level for each in scored]]
     return Subgroups(column, scored, unscored, _differ(scored, np.array(draws)))
@@ -144,6 +149,7 @@ class SiteScore:
     score: Score
     interval: tuple[Score, Score]
     counts: bool  # towards the verdict. With one class, the score is only that class's recall.
+    covariates_alone: Score | None = None
 
 
 def site_scores(held: HeldOut) -> tuple[SiteScore, ...]:
@@ -162,9 +168,13 @@ def site_scores(held: HeldOut) -> tuple[SiteScore, ...]:
         design = replace(held.design.take(held.rows[entries]), sites=None)
         if (varies := design.outcome.varies) or design.outcome.kind == "classes":
             outputs = held.outputs[at, entries]
-            predicted = held.predicted[at, entries][None]
-            found = evaluate(HeldOut.of_cohort(design, outputs, predicted, held.seed))
+            predicted = held.predicted[:, entries]
+            own = HeldOut.of_cohort(design, outputs, predicted[[at]], held.seed)
+            found = evaluate(own)
+            alone = None
+            if design.covariates:
+                alone = float(own.of_predictions([1], predicted[[-1]]).scores(None)[0, 0])
             scores.append(
-                SiteScore(str(name), len(entries), found.estimate, found.interval, varies)
+                SiteScore(str(name), len(entries), found.estimate, found.interval, varies, alone)
             )
     return tuple(scores)

@@ -14,6 +14,7 @@ from scipy.special import chdtrc, stdtr
 from efs.data.dataset import Dataset
 from efs.data.facts.column import Fact
 from efs.data.facts.covariates import MOST_LEVELS, Covariates
+from efs.data.preparation.recipe import Recipe
 from efs.data.vocabulary import AFTERWARDS, AGE, DESIGN, HANDLING, SEX
 from efs.outcomes.base import Blocks
 from efs.runtime.batches import batches
@@ -162,6 +163,15 @@ def suspects_of(dataset: Dataset, cohort: Cohort, panel: Panel, tests: Tests) ->
     return sorted(found, key=lambda each: each.p_value)
 
 
+def searched(dataset: Dataset, cohort: Cohort, panel: Panel) -> tuple[list[str], list[str]]:
+    """Name the facts that `suspects_of` tests, and what it works out from the measurements."""
+    derived = set()
+    for recipe, _, gaps in _outside_the_panel(cohort, panel):
+        derived |= {MISSING} if np.ptp(gaps) else set()
+        derived |= {LEVEL} if recipe.keeps_level else set()
+    return [each.name for each in _facts(dataset, cohort.rows)], sorted(derived, reverse=True)
+
+
 def telling_gaps(cohort: Cohort, panel: Panel, tests: Tests) -> list[int]:
     """Find the panel's features whose being missing passes both tests."""
     gaps = np.isnan(cohort.values[np.ix_(cohort.rows, panel.features)])
@@ -233,17 +243,8 @@ def _of_the_measurements(cohort: Cohort, panel: Panel, tests: Tests) -> Iterator
 
     Both are taken from outside the panel, or the markers would explain themselves.
     """
-    whole = cohort.origin if cohort.origin and not cohort.differences else cohort
-    for table in cohort.tables_of(panel.features):
-        recipe = cohort.recipes[table]
-        columns = whole.columns[recipe.holds(whole.columns)]
-        if len(columns) <= FEWEST_OUTSIDE:
-            continue
-        markers = panel.features[recipe.holds(panel.features)][: len(columns) - FEWEST_OUTSIDE]
-        outside = np.setdiff1d(columns, markers)
-        gaps = np.zeros((len(cohort.rows), 1))
-        for part in batches(len(gaps), cohort.values.shape[1]):
-            gaps[part, 0] = np.isnan(cohort.values[cohort.rows[part]])[:, outside].mean(axis=1)
+    whole = _whole(cohort)
+    for recipe, outside, gaps in _outside_the_panel(cohort, panel):
         yield _derived(MISSING, gaps)
         if recipe.keeps_level:
             preparation = whole.preparation_of(whole.everyone)
@@ -252,6 +253,28 @@ def _of_the_measurements(cohort: Cohort, panel: Panel, tests: Tests) -> Iterator
             level = X.sum(axis=1, keepdims=True)
             if X.size and tests.share_moved_alike(tests.ranked(level), X) >= MOVED_ALIKE:
                 yield _derived(LEVEL, level)
+
+
+def _whole(cohort: Cohort) -> Cohort:
+    return cohort.origin if cohort.origin and not cohort.differences else cohort
+
+
+def _outside_the_panel(
+    cohort: Cohort, panel: Panel
+) -> Iterator[tuple[Recipe, np.ndarray, np.ndarray]]:
+    """Yield each wide table's recipe, its other features, and each sample's share of gaps there."""
+    every = _whole(cohort).columns
+    for table in cohort.tables_of(panel.features):
+        recipe = cohort.recipes[table]
+        columns = every[recipe.holds(every)]
+        if len(columns) <= FEWEST_OUTSIDE:
+            continue
+        markers = panel.features[recipe.holds(panel.features)][: len(columns) - FEWEST_OUTSIDE]
+        outside = np.setdiff1d(columns, markers)
+        gaps = np.zeros((len(cohort.rows), 1))
+        for part in batches(len(gaps), cohort.values.shape[1]):
+            gaps[part, 0] = np.isnan(cohort.values[cohort.rows[part]])[:, outside].mean(axis=1)
+        yield recipe, outside, gaps
 
 
 def _derived(name: str, values: np.ndarray) -> Suspect:

@@ -71,7 +71,7 @@ def added_in_words(outcome: Outcome, gain: Gain) -> str:
     if gain.p_value is None:
         return ""
     if gain.ratio is None:
-        return p_in_words(gain.p_value)
+        return f"the test of the panel's score gives {p_in_words(gain.p_value)}"
     ratio, low, high = (f"{each:.2f}" if each < 100 else "over 100" for each in gain.ratio)
     return (
         f"the adjusted {'hazard' if outcome.kind == 'survival' else 'odds'} ratio is {ratio} for "

@@ -1,30 +1,74 @@
 """How the held-out answers fall among the classes."""
 
-from itertools import compress
+from itertools import compress, product
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from efs.study.results import Results
 from efs.study.scoring.held_out import HeldOut, having
+from efs.study.scoring.validation import Validation
 from efs.study.views.tables import predictions_table
 
 OFTEN = 0.5  # a sample misclassified in this share of its tests is worth a look
+_HALF_A_STEP = 0.0005  # of the false positive rates at which a mean curve is given
 
 
-def confusion_table(held: HeldOut, predicted: np.ndarray) -> pd.DataFrame:
-    """Count the scored samples by true × predicted class. A sample's tests add up to one."""
-    truth = held.design.outcome.categories
-    counts = np.zeros((truth.n_outputs, truth.n_outputs))
-    is_scored = held.by_entry()[0] > 0
-    np.add.at(
-        counts, (truth.y[held.rows], predicted), is_scored / np.bincount(held.rows)[held.rows]
+class Confusion(NamedTuple):
+    """Numbers of samples, by true × predicted class."""
+
+    counts: pd.DataFrame
+    covariates_alone: pd.DataFrame | None = None
+
+
+def cohort_confusion(validation: Validation) -> Confusion:
+    """Count the calls that the cohort's samples got."""
+    held = validation.held_out
+    alone = held.of_covariates
+    return Confusion(
+        _counts(held, held.predicted[0]), _counts(held, alone.predicted[0]) if alone else None
     )
-    return pd.DataFrame(counts, index=truth.names, columns=truth.names)
 
 
-def study_confusion(study: Results) -> pd.DataFrame:
-    return confusion_table(study.held_out, study.calls)
+def study_confusion(study: Results) -> Confusion:
+    """Share out each class's samples at the reported rates, which allow for the study's choices."""
+    held = study.held_out
+    sizes = _counts(held, held.predicted[0]).sum(axis=1)
+    if test := study.diagnosis:
+        right = np.where(sizes.index == test.positive, test.sensitivity[0], test.specificity[0])
+        shares = np.where(np.eye(2), right[:, None], 1 - right[:, None])
+    else:
+        shares = _shares(held, study.evaluation.estimate)
+    counts = pd.DataFrame(shares, sizes.index, sizes.index).mul(sizes, axis=0)
+    if not (alone := held.of_covariates):
+        return Confusion(counts)
+    shares = _shares(alone, alone.scores(None)[0, 0])
+    return Confusion(counts, pd.DataFrame(shares, sizes.index, sizes.index).mul(sizes, axis=0))
+
+
+def _tally(held: HeldOut, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    truth = held.design.outcome.categories
+    sums = np.zeros((truth.n_outputs, truth.n_outputs))
+    np.add.at(sums, (truth.y[held.rows], predicted), weights)
+    return sums
+
+
+def _counts(held: HeldOut, predicted: np.ndarray) -> pd.DataFrame:
+    """Count the scored samples. A sample's tests add up to one."""
+    weights = (held.by_entry()[0] > 0) / np.bincount(held.rows)[held.rows]
+    names = held.design.outcome.categories.names
+    return pd.DataFrame(_tally(held, predicted, weights), index=names, columns=names)
+
+
+def _shares(held: HeldOut, estimate: float) -> np.ndarray:
+    """Give the shares of each class's calls in the draws, with as many errors as the estimate."""
+    sums = np.sum([_tally(held, held.predicted[at], w) for at, w in held.left_out.items()], axis=0)
+    errors = sums - np.diag(np.diag(sums))
+    errors *= (1 - estimate) * sums.sum() / (errors.sum() or 1)
+    totals = np.maximum(sums.sum(axis=1), errors.sum(axis=1))
+    errors /= np.where(totals, totals, 1)[:, None]
+    return errors + np.diag(1 - errors.sum(axis=1))
 
 
 def misclassified_table(study: Results) -> pd.DataFrame:
@@ -45,24 +89,39 @@ def misclassified_table(study: Results) -> pd.DataFrame:
     return table.loc[worst.index].reset_index(drop=True)
 
 
-def roc_curve(held: HeldOut, positive: int) -> tuple[np.ndarray, np.ndarray, float]:
-    """Give the false and true positive rates of one class against the rest, and their AUC.
+class Roc(NamedTuple):
+    false_rate: np.ndarray
+    true_rate: np.ndarray
+    area: float
 
-    The curves of sites are averaged, as their scores are.
+
+def roc_curve(held: HeldOut, positive: int) -> Roc:
+    """Give the ROC curve of one class against the rest, corrected as its AUC is.
+
+    It is the mean over the sizes that the draws chose, on the samples that they left out, unless
+    that flatters the panel.
     """
+    plain = _mean_roc(held, positive, {held.best: held.by_entry()[0]})
+    return min(plain, _mean_roc(held, positive, held.left_out), key=lambda curve: curve.area)
+
+
+def _mean_roc(held: HeldOut, positive: int, weights: dict[int, np.ndarray]) -> Roc:
+    """Average the curves of these sizes, and those of sites as their scores are averaged."""
     is_positive = held.design.outcome.categories.y[held.rows] == positive
-    scores = held.outputs[held.best, :, positive]
-    weights = held.by_entry()[0]
-    # The data's own split may test no sample of a class.
-    parts = [part for part in held.parts if len(set(is_positive[part])) > 1]
-    curves = [rates(is_positive[p], scores[p], weights[p]) for p in parts]
+    curves = []
+    shares = []
+    for (size, own), part in product(weights.items(), held.parts):
+        part = part[own[part] > 0]
+        if len(set(is_positive[part])) > 1:  # the data's own split may test no sample of a class
+            scores = held.outputs[size, part, positive]
+            curves.append(rates(is_positive[part], scores, own[part]))
+            shares.append(own[part].sum())
     if not curves:
-        return np.array([]), np.array([]), np.nan
-    false_rate = np.unique(np.concatenate([x for x, _ in curves])).repeat(2)
-    steps = false_rate + np.resize([-1e-12, 1e-12], len(false_rate))
-    shares = [weights[part].sum() for part in parts]
+        return Roc(np.array([]), np.array([]), np.nan)
+    false_rate = np.unique(np.concatenate([x for x, _ in curves]).round(3)).repeat(2)
+    steps = false_rate + np.resize([-_HALF_A_STEP, _HALF_A_STEP], len(false_rate))
     true_rate = np.average([np.interp(steps, *curve) for curve in curves], axis=0, weights=shares)
-    return false_rate, true_rate, float(np.trapezoid(true_rate, false_rate))
+    return Roc(false_rate, true_rate, float(np.trapezoid(true_rate, false_rate)))
 
 
 def rates(is_positive: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> np.ndarray:

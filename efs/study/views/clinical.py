@@ -59,9 +59,13 @@ def multivariable_table(found: Results | Validation, units: Mapping[str, str]) -
     """Tabulate the panel's score and each covariate, each adjusted for the others."""
     held = found.held_out
     positive = found.diagnosis.positive if found.diagnosis else None
-    if not (terms := multivariable(held, found.evaluation.over_covariates, positive, units)):
-        return None
     outcome = held.design.outcome
+    has_many = outcome.n_outputs > 2
+    classes = held.scored.outcome.present().categories.names if has_many else [positive]
+    gain = found.evaluation.over_covariates
+    models = {name: multivariable(held, gain, name, units) for name in classes}
+    if not (terms := [term for own in models.values() for term in own]):
+        return None
     effect = "Hazard ratio" if isinstance(outcome, Survival) else "Odds ratio"
     if isinstance(outcome, Survival) and outcome.competing is not None:
         effect = "Cause-specific hazard ratio"
@@ -76,6 +80,8 @@ def multivariable_table(found: Results | Validation, units: Mapping[str, str]) -
             "p": [_p(term.p_value) for term in terms],
         }
     )
+    if has_many:
+        cells.insert(0, "Class", [name for name, own in models.items() for _ in own])
     if isinstance(outcome, Survival):
         cells["Proportional hazards, p"] = [_p(term.proportional_p) for term in terms]
     caption = sentences(_model_in_words(held, positive), _hazards_in_words(terms))
@@ -105,12 +111,13 @@ def _model_in_words(held: HeldOut, positive: str | None) -> str:
     assert design.covariates
     text = f"One {MODELS[design.outcome.kind]}"
     text += f" for {quoted(positive)}" if positive else ""
+    text += " for each class against the rest" if design.outcome.n_outputs > 2 else ""
     text += ", in which each row is adjusted for the others"
     text += " and for site." if design.sites is not None else "."
     return sentences(
         text,
-        "The panel's score leaves out the covariates' part, and its row also allows for any curves "
-        f"in them{'' if held.external else ' and for having chosen the panel'}.",
+        "The panel's score leaves out the covariates' part, and its row also allows for their "
+        f"non-linear effects{'' if held.external else ' and for having chosen the panel'}.",
         design.n_subjects < len(design) and "The covariates' rows count each subject once.",
         np.isnan(design.covariates.values).any() and "A missing covariate was put at its mean.",
     )

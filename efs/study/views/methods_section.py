@@ -8,7 +8,6 @@ from efs.data.audit.subjects import DUPLICATES
 from efs.data.design import Design
 from efs.data.preparation.fitted import Record
 from efs.data.preparation.scaling import Scaling
-from efs.data.preparation.sites import SiteOffsets
 from efs.data.samples import Assay
 from efs.methods.gated.paper import TUNING_FOLDS
 from efs.methods.registry import NAMES, PAPER
@@ -21,13 +20,14 @@ from efs.study.markers.pathways import SIZES
 from efs.study.results import MethodsSection, Results
 from efs.study.scoring.held_out import DRAWS, SIZE_PENALTY, having
 from efs.study.scoring.signature_words import signature_methods
+from efs.study.scoring.suspects import LEVEL, MISSING, searched
 from efs.study.settings import Settings
 from efs.wording import counted, joined, listed, quoted, sentences
 
 _LOSSES = {
-    "classes": "",
-    "value": ", by squared error",
-    "survival": ", by Cox's partial likelihood with Breslow's rule for ties",
+    "classes": "squared error",
+    "value": "squared error",
+    "survival": "Cox's partial likelihood (with Breslow's rule for ties)",
 }
 _FILTER_NAMES = {
     "classes": "the Fisher ratio",
@@ -42,7 +42,7 @@ _POOLING = {
 }
 _BY_SITES = (
     "Each site was scored by itself, and the scores of those whose outcome varied were averaged; "
-    "draws and shuffles were made within sites."
+    "resampling was done within sites."
 )
 _WITHIN_SITES = "Folds were stratified by site, and samples were compared only within their site."
 _CALIBRATION = (
@@ -50,9 +50,10 @@ _CALIBRATION = (
     "scaling of the held-out outputs."
 )
 _PATHWAYS = (
-    f"Hallmark (Liberzon and others 2015) and Reactome gene sets with {SIZES[0]} to {SIZES[1]} "
-    "measured genes were tested twice, once with samples and once with genes as the units, against "
-    "all the measured genes. The larger p-value was kept, and q-values were taken over all sets."
+    "Hallmark (Liberzon and others 2015) and Reactome (Milacic and others 2024) gene sets with "
+    f"{SIZES[0]} to {SIZES[1]} measured genes were tested twice, once with samples and once with "
+    "genes as the units, against all the measured genes. The larger p-value was kept, and q-values "
+    "were taken over all sets."
 )
 _RIVALS = {
     "svm-rfe": "SVM-RFE (Guyon and others 2002)",
@@ -63,7 +64,8 @@ _RIVALS = {
 
 def methods_section_of(study: Results, plan: Plan) -> MethodsSection:
     preparation = sentences(*(_table(study, plan, assay) for assay in plan.dataset.assays))
-    return methods_section_with(study, preparation, _size(study), _estimate(study))
+    estimate = sentences(_estimate(study), _explanations(study, plan))
+    return methods_section_with(study, preparation, _size(study), estimate)
 
 
 def methods_section_with(study: Results, tables: str, size: str, estimate: str) -> MethodsSection:
@@ -71,7 +73,7 @@ def methods_section_with(study: Results, tables: str, size: str, estimate: str) 
     paragraphs = [
         (_data(study), tables, _preparation(study)),
         (_selection(study), _covariates(study), size, _tables(study), _constraints(study)),
-        (_validation(study), _unscored(study), estimate, _explanations(study), _secondary(study)),
+        (_validation(study), _unscored(study), estimate, _secondary(study)),
         (_markers(study), study.pathways and _PATHWAYS, _rivals(study)),
         (signature_methods(study.signatures),),
     ]
@@ -97,7 +99,9 @@ def _secondary(study: Results) -> str:
         and f"The held-out predictions were also scored within the subgroups of "
         f"{listed(each.column for each in study.subgroups)}, which were compared by a Wald test on "
         "the same bootstrap draws.",
-        study.learning and "A learning curve repeated it on 33%, 50% and 70% of each training set.",
+        study.learning
+        and "For a learning curve, the procedure was repeated at the panel's size on 33%, 50% and "
+        "70% of each training set.",
     )
 
 
@@ -127,22 +131,23 @@ def _markers(study: Results) -> str:
     )
 
 
-def _explanations(study: Results) -> str:
+def _explanations(study: Results, plan: Plan) -> str:
     """Describe the search for other explanations, which only a panel that beats chance gets."""
-    if (
-        not (study.evaluation.signal or study.explanations)
-        or study.evaluation.rule == "first release"
-    ):
+    if not (study.evaluation.signal or study.explanations):
         return ""
+    facts, derived = searched(plan.dataset, plan.cohort, study.panel)
+    tested = [listed(facts, most=30)] if facts else []
+    tested += ["each sample's share of missing values"] if MISSING in derived else []
     tried = dict.fromkeys(each.in_words for each in study.explanations)
+    found = f"The procedure was then repeated, allowing in turn for {joined([*tried])}."
     return sentences(
-        "To find other explanations of the score, any other recorded variable was tested for "
+        tested
+        and f"As other explanations of the score, we tested {', and '.join(tested)} for "
         "association with the outcome (p < 0.01) and, given the outcome, with the held-out score "
-        "(one-sided p < 0.05). In tables of over 20 features, we also checked each sample's share "
-        "of missing values, and looked for a shift of all features alike.",
-        f"The procedure was then repeated, allowing in turn for {joined([*tried])}."
-        if tried
-        else "No such explanation was found.",
+        "(one-sided p < 0.05).",
+        LEVEL in derived and "We looked for a shift of all features alike with the outcome.",
+        found if tried else (facts or derived) and "No such explanation was found.",
+        not facts and "No further variable was recorded that could be tested as a confounder.",
         study.settings.consequence
         and f"We took {listed(study.settings.consequence)} to follow from the outcome.",
     )
@@ -229,12 +234,16 @@ def _table(study: Results, plan: Plan, assay: Assay) -> str:
         left_out = joined([f"{count:,} {cause}" for cause, count in causes.items()])
         text = f"Of the {features}, we ranked {record.kept:,} and left out {left_out}."
     references = [study.source.label_of(column) for column in assay.recipe.reference]
-    return sentences(
-        text,
+    species = plan.dataset.species_of(assay.columns.start or 0)
+    steps = sentences(
+        species != "none" and f"Features were taken to be {species} genes or their products.",
         assay.stated.zero_is_missing and "Zeros were taken as not detected.",
         references and f"The reference genes were {listed(references, 50)}.",
         *record.steps,
     )
+    if steps and assay.name and not steps.startswith("In "):
+        steps = f"In that table, {steps[0].lower()}{steps[1:]}"
+    return sentences(text, steps)
 
 
 def _preparation(study: Results) -> str:
@@ -244,7 +253,7 @@ def _preparation(study: Results) -> str:
         study.settings.paired
         and "A subject's samples of one outcome were averaged, and centred on its mean.",
         baseline and f"Each sample was taken as its change from {quoted(baseline)}.",
-        study.panel.model.preparation.sites and SiteOffsets.words,
+        (sites := study.panel.model.preparation.sites) and sites.words(study.settings.by_sites),
         f"In every table, {scaled[0].lower()}{scaled[1:]}" if study.source.tables else scaled,
         "These steps are described as they were fitted to all samples, for the final model.",
     )
@@ -252,11 +261,12 @@ def _preparation(study: Results) -> str:
 
 def _filter_name(study: Results) -> str:
     kind = study.design.outcome.kind
-    return _FILTER_NAMES["value" if kind == "classes" and study.design.covariates else kind]
+    if kind == "classes" and study.design.covariates:
+        return "the Fisher ratio, taken as a correlation with what the covariates leave unexplained"
+    return _FILTER_NAMES[kind]
 
 
 def _selection(study: Results) -> str:
-    kind = study.design.outcome.kind
     ranking = (
         "Features were ranked by gradual elimination in multi-layer perceptrons with embedded "
         f"feature selection (after Bo, Wang and Jiao), combined with {_filter_name(study)}."
@@ -269,25 +279,34 @@ def _selection(study: Results) -> str:
     )
     explanation = study.panel.explanation
     final = explanation and f"In the final fit, {explanation[0].lower()}{explanation[1:]}"
-    model = f"A network was retrained on the best features{_LOSSES[kind]}."
+    return sentences(ranking, screened, final, _model(study))
+
+
+def _model(study: Results) -> str:
+    kind = study.design.outcome.kind
+    network = study.panel.model.network
+    inputs = "the best features" + ", each transformed as 2 tanh(z/2)" * network.softens
     regression = f"The model was a {_REGRESSIONS[kind]} ridge regression"
     if study.panel.model.kind == "ratios":
-        model = f"{regression} on the best, with its penalty chosen by the leave-one-out error."
-    elif is_linear:
-        model = (
-            f"{regression} (penalty {RIDGE[kind]:g}) on the best, each transformed as 2 tanh(z/2)."
-        )
-    return sentences(ranking, screened, final, model)
+        return f"{regression} on {inputs}, with its penalty chosen by the leave-one-out error."
+    if network.activation == "linear":
+        return f"{regression} (penalty {RIDGE[kind]:g}) on {inputs}."
+    return (
+        f"The model was a network with one hidden layer of {len(network.W)} {network.activation} "
+        f"units, fitted with weight decay by {_LOSSES[kind]} to {inputs}."
+    )
 
 
 def _covariates(study: Results) -> str:
-    if not study.design.covariates:
+    if not (covariates := study.design.covariates):
         return ""
+    several = len(covariates.levels) > 1
+    gaps = ", with missing values at their means" if np.isnan(covariates.values).any() else ""
     return (
         f"In each training set a {_REGRESSIONS[study.design.outcome.kind]} regression was fitted "
-        f"to the covariates {listed(study.design.covariates.levels, most=50)}, with missing values "
-        "at their means. Their linear part was taken out of each feature, and that regression was "
-        "an offset in every model, so that features were chosen for what they add."
+        f"to the covariate{'s' * several} {listed(covariates.levels, most=50)}{gaps}. "
+        f"{'Their' if several else 'Its'} linear part was taken out of each feature, and that "
+        "regression was an offset in every model, so that features were chosen for what they add."
     )
 
 
@@ -426,7 +445,7 @@ def _estimate(study: Results) -> str:
     if len(study.comparison.folds) > 1:
         wider += ", enlarged for overlapping training sets (Nadeau and Bengio 2003)"
     if study.classes:
-        wider += ", and is never narrower than Wilson's"
+        wider += ", and is never narrower than Wilson's (Wilson 1927)"
     if study.evaluation.rule == "permutations":
         rule = f"a permutation test gave p < 0.05, as the {units} were too few for the bootstrap"
     return (

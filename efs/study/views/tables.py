@@ -94,7 +94,7 @@ def panel_table(study: Results) -> pd.DataFrame:
 def alternatives(study: Results) -> list[str]:
     """Name each marker's stand-ins by their symbols."""
     return [
-        "; ".join(f"{study.source.label_of(i)} (r = {r:.2f})" for i, r in found)
+        "; ".join(f"{study.source.label_of(i)} (r = {'−' * (r < 0)}{abs(r):.2f})" for i, r in found)
         for found in study.panel.stand_ins
     ]
 
@@ -246,7 +246,7 @@ def diagnosis_table(test: Diagnosis, prevalence: float | None) -> pd.DataFrame:
         for sign, value in zip(
             ("Positive", "Negative"), test.predictive_values(prevalence), strict=True
         ):
-            rows[f"{sign} predictive value at {100 * prevalence:g}%"] = percent(value)
+            rows[f"{sign} predictive value at {100 * prevalence:.3g}%"] = percent(value)
     return pd.DataFrame(rows.items(), columns=["fact", "figure"])
 
 

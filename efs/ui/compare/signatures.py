@@ -30,7 +30,7 @@ def show_signatures(workspace: Workspace, study: Study) -> None:
     st.markdown("**Is it better than a published signature?**")
     for each in study.signatures:
         st.markdown(escape(signature_in_words(each, study.design)))
-    if chart := signatures_chart(study.signatures, study.design):
+    if chart := signatures_chart(study):
         with st.container(width=760):
             show_chart(chart, "signatures")
         st.caption(wording.SIGNATURES)

@@ -211,7 +211,7 @@ def _heat_map(study: Study) -> None:
 def show_sites(study: Study) -> None:
     with st.container(width=760):
         show_chart(forest_plot(study), "sites")
-    st.caption(wording.SITES)
+    st.caption(wording.sites_caption(study))
 
 
 def show_assays(study: Study) -> None:
