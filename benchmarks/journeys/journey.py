@@ -14,7 +14,9 @@ from benchmarks.journeys.claims import Ledger
 from benchmarks.journeys.judges import calls, files, reading
 from benchmarks.journeys.judges.fresh import judge_fresh, judge_new_site
 from benchmarks.journeys.judges.panel import judge_equation, judge_panel
+from benchmarks.journeys.judges.pathways import judge_pathways
 from benchmarks.journeys.judges.report import judge_report
+from benchmarks.journeys.judges.signatures import judge_signature
 from benchmarks.journeys.judges.study import judge_study
 from benchmarks.journeys.judges.table1 import judge_table1
 from benchmarks.journeys.judges.validation import Validated, judge_validation
@@ -25,6 +27,7 @@ from benchmarks.journeys.user import NOT_FOR_READING, Options, Reply, User
 # A second study, or the slower rivals, would each double a journey's time.
 RERUN_EVERY = 5
 ALL_RIVALS_EVERY = 4
+SIGNATURE_EVERY = 3
 OTHER_PREVALENCE = 0.25
 
 
@@ -56,6 +59,8 @@ class _Journey:
         judge_study(seen, self.ledger)
         judge_panel(seen, self.ledger)
         judge_table1(seen, self.ledger)
+        judge_signature(seen, self.ledger)
+        judge_pathways(seen, self.ledger)
         judge_report(seen, self.ledger)
         self._reopen(seen)
         files.judge_model_file(self.folder / "model.zip", seen, self.ledger)
@@ -109,6 +114,9 @@ class _Journey:
         path = self.folder / "study.zip"
         words = ["run", "--json", "--settings", self.folder / "settings.json"]
         words += ["--out", path, "--model-out", self.folder / "model.zip"]
+        if self.lab.seed % SIGNATURE_EVERY == 1:
+            settings["signatures"] = [self.lab.signature()]
+            words += ["--signature", self.folder / "published.csv"]
         reply = self.user.persist(words, cohort, options)
         if not self._accepted(reply, "studies"):
             return None

@@ -89,7 +89,12 @@ class Outputs:
     @cached_property
     def report(self) -> list[str]:
         """Its sentences and its tables' rows of two cells, without the list of references."""
-        body = re.sub(r'<ol class="note">.*?</ol>|<table>.*?</table>', "", self.html, flags=re.S)
+        body = re.sub(
+            r'<ol class="note references">.*?</ol>|<table(?: class="checklist")?>.*?</table>',
+            "",
+            self.html,
+            flags=re.S,
+        )
         blocks = re.findall(r"<(p|li|figcaption|tr)\b[^>]*>(.*?)</\1>", body, re.S)
         texts = (re.sub("<[^>]+>", "", text.replace("</td><td>", ": ")) for _, text in blocks)
         return [each for text in texts for each in sentences_of(unescape(text))]

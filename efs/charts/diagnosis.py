@@ -146,7 +146,7 @@ def forest_plot(study: Study) -> go.Figure:
         [*labels, "<b>All sites</b>"],
         found.chance,
         height=130 + 30 * len(rows),
-        covariates_alone=[each.covariates_alone for each in (*sites, found)],
+        covariates_alone=[*(site.covariates_alone for site in sites), found.covariates_alone],
         marker={
             "color": [BLUE if site.counts else GREY for site in sites] + [INK],
             "symbol": ["square" if site.counts else "square-open" for site in sites] + ["diamond"],

@@ -14,7 +14,8 @@ _SHORT = {LEVEL: "Overall level", MISSING: "Missing values"}
 def explanations_chart(study: Study) -> go.Figure:
     outcome = study.design.outcome
     alone = "with the covariates" if study.design.covariates else "alone"
-    rows = [("The panel", Performance.of(study.evaluation), INK)]
+    panel = "The panel with the covariates" if study.design.covariates else "The panel"
+    rows = [(panel, Performance.of(study.evaluation), INK)]
     for each in study.explanations:
         name = plain(" + ".join([*each.facts, *map(_SHORT.__getitem__, each.derived)]), 30)
         both = "allowed for, a panel" if LEVEL in each.derived else "with a panel"
@@ -25,6 +26,7 @@ def explanations_chart(study: Study) -> go.Figure:
         [f"{label}: {outcome.shown(score.estimate)}" for label, score, _ in rows],
         study.evaluation.chance,
         height=100 + 30 * len(rows),
+        covariates_alone=[study.evaluation.covariates_alone] * len(rows),
         marker={"color": [colour for *_, colour in rows], "size": 11, "symbol": "square"},
         hoverinfo="skip",
     )

@@ -2,11 +2,15 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from efs import read_dataset
+from efs.data.signatures import Signature
 from efs.report.checklist import checklist
+from efs.report.methods import methods_of
 from efs.report.wording import estimate_note
 from efs.study.run import run_study
+from efs.study.scoring.signature_words import signature_in_words
 
 QUICK = {"folds": 2, "repeats": 1, "sizes": [1, 2], "methods": []}
 SAMPLES = [f"s{i}" for i in range(60)]
@@ -66,3 +70,58 @@ def test_pins_are_not_said_to_be_chosen_and_a_duplicate_keeps_its_event():
     assert [topic for topic, item in items.items() if "18" in item.remark] == [
         "Model and internal validation"
     ]
+
+
+def test_the_variables_that_were_tested_as_explanations_are_named():
+    facts = sheet(age=np.arange(60) % 11 + 40, smoker=["no", "no", "yes"] * 20, country="UK")
+    text = run_study(read_dataset(logged(12), facts), QUICK).methods_section.methods
+    assert "we tested 'age' and 'smoker' for association" in text
+    study = run_study(read_dataset(logged(12), sheet()), QUICK)
+    text = study.methods_section.methods
+    assert "No further variable was recorded" in text and "explanation" not in text
+    (item,) = (each for each in checklist(study) if each.topic == "Flow and characteristics")
+    assert item.open.startswith("Age, sex")
+
+
+def test_the_species_is_stated_and_so_is_a_list_of_another():
+    genes = [
+        "Trp53",
+        "Cdkn1a",
+        "Ifit1",
+        "Isg15",
+        "Actb",
+        "Myc",
+        "Egfr",
+        "Stat1",
+        "Il6",
+        "Cd4",
+        "Sox2",
+        "Esr1",
+    ]
+    data = read_dataset(logged(12).set_axis(genes, axis=1), sheet())
+    lists = Signature("human", ("TP53", "CDKN1A", "MYC")), Signature("own", tuple(genes[:3]))
+    study = run_study(data, QUICK, signatures=lists)
+    text = study.methods_section.methods
+    assert "taken to be mouse genes" in text and "or else by orthologue" in text
+    human, own = (signature_in_words(each, study.design) for each in study.signatures)
+    assert "Its human genes were matched to mouse genes." in human and "matched" not in own
+    assert (
+        "genes" not in run_study(read_dataset(logged(12), sheet()), QUICK).methods_section.methods
+    )
+
+
+@pytest.mark.parametrize("splits", ["folds", "sites"])
+def test_only_a_site_that_was_trained_on_is_said_to_have_an_offset(splits):
+    data = read_dataset(logged(12), sheet(site=np.repeat([*"ABC"], 20)))
+    text = run_study(data, QUICK, splits=splits).methods_section.methods
+    assert ("got their site's offset" in text) == (splits == "folds")
+    assert ("got no offset" in text) == (splits == "sites")
+
+
+def test_the_model_is_described_as_it_was_fitted():
+    study = run_study(read_dataset(logged(12), sheet()), QUICK)
+    assert "one hidden layer of 10 tanh units" in study.methods_section.methods
+    assert "Wilson EB" in str(methods_of(study))
+    many = pd.DataFrame({"class": [f"c{i % 12}" for i in range(60)]}, SAMPLES)
+    text = run_study(read_dataset(logged(12), many), QUICK).methods_section.methods
+    assert "logistic ridge regression" in text and "hidden" not in text and "tanh" not in text

@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import roc_curve
 
+from benchmarks.simulated import shifted_classes
 from efs import read_dataset
 from efs.biology.sets import shipped_sets
 from efs.bundle import load_study, study_bytes
@@ -19,7 +19,7 @@ from efs.report.render import render_report
 from efs.report.wording import roc_caption
 from efs.study.revising import describing
 from efs.study.run import run_study
-from efs.study.views import tables
+from efs.study.views import class_tables, tables
 
 QUICK = {"folds": 2, "repeats": 1, "sizes": [1, 2], "methods": []}
 SAMPLES = [f"s{i}" for i in range(60)]
@@ -49,7 +49,7 @@ def test_table_1_has_only_the_facts_that_are_used_or_picked():
     )
     study = run_study(data, QUICK, by=["sex"])
     assert rows(study) == {"sex"}
-    assert "hiv" not in render_report(study).partition("<script")[0]
+    assert "hiv:" not in render_report(study).partition("<script")[0]
     picked = describing(study, data, ["smoker"])
     assert rows(picked) == {"sex", "smoker"}
     assert picked.source.participants.flow == study.source.participants.flow
@@ -89,19 +89,38 @@ def test_a_control_character_leaves_a_name_fit_for_svg():
     assert len({*shown}) == len(shown)
 
 
-def test_a_sensitivity_off_the_roc_curve_is_explained():
-    study = run_study(data_of([*"abcdefgh"], 1.5), QUICK, specificity=0.9, positive="case")
-    test = study.diagnosis
-    held = study.held_out
-    is_case = study.design.outcome.labels[held.rows] == "case"
-    false_rate, true_rate, _ = roc_curve(is_case, held.outputs[held.best, :, 0])
-    on_curve = round(100 * np.interp(1 - test.specificity.value, false_rate, true_rate))
-    star = round(100 * test.sensitivity.value)
-    assert on_curve != star
-    assert (
-        f"sensitivity of {on_curve}%, and the star {star}%, because the star allows for having "
-        "picked the size and the threshold"
-    ) in roc_caption(study.held_out, test)
+@pytest.mark.parametrize("test", [{}, {"specificity": 0.9}])
+def test_the_table_the_confusion_matrix_and_the_roc_curve_have_one_sensitivity(test):
+    data = data_of([*"abcdefghijklmnop"], 0.9, 4)
+    study = run_study(data, QUICK, sizes=[1, 2, 4, 8], repeats=2, positive="case", **test)
+    assert study.evaluation.estimate < study.evaluation.uncorrected - 0.01
+    found = study.diagnosis
+    numbers = numbers_by_figure(study)
+    cells = numbers["confusion"].set_index(["y", "x"])["count"] / 30
+    stated = [found.sensitivity.value, found.specificity.value]
+    assert [cells["case", "case"], cells["control", "control"]] == pytest.approx(stated, abs=1e-3)
+    curve = numbers["roc"][:-1]
+    assert np.trapezoid(curve["y"], curve["x"]) == pytest.approx(found.auc.value, abs=0.005)
+    gap = np.maximum(*np.abs([curve["x"] - (1 - stated[1]), curve["y"] - stated[0]])).min()
+    assert gap < 0.02 or "It is off the curve" in roc_caption(study.held_out, found)
+
+
+def test_a_confusion_matrix_of_three_classes_has_the_reported_balanced_accuracy():
+    study = run_study(shifted_classes([20, 15, 25], 40, 1.2), QUICK, sizes=[1, 2, 4, 8, 16])
+    assert study.evaluation.estimate < study.evaluation.uncorrected - 0.01
+    counts = class_tables.study_confusion(study).counts
+    assert counts.sum(axis=1).tolist() == pytest.approx([20, 15, 25])
+    recalls = np.diag(counts) / [20, 15, 25]
+    assert recalls.mean() == pytest.approx(study.evaluation.estimate, abs=0.002)
+
+
+def test_the_report_says_what_was_done_and_not_how_to_use_the_program():
+    values = np.random.default_rng(0).normal(size=(60, 6)) + 2 * Y[:, None]
+    table = pd.DataFrame(values).add_prefix("P").assign(sample=SAMPLES, age=np.arange(60) % 9 + 50)
+    study = run_study(read_dataset(table.assign(**{"class": np.array([*"ab"])[Y]})), QUICK)
+    assert any("Restore" in each for each in study.warnings)
+    text = render_report(study).partition("<script")[0]
+    assert "Taken to describe the samples" in text and "Restore" not in text
 
 
 def test_a_correlation_within_subjects_is_called_so():

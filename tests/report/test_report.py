@@ -54,7 +54,7 @@ def methods_paragraph(study):
 def test_the_report_has_the_answer_with_names_as_text():
     study = awkward_study()
     report = Report(study)
-    for words in (study.sentence, study.panel.explanation[1:], wording.PRIVACY, "echo (r = 0."):
+    for words in (study.sentence, study.panel.explanation[1:], "echo (r = 0."):
         assert words in report.text
     assert f"study of {MARKUP}.csv" in report.text and FORMULA in report.text
     assert not report.tags & {"b", "link", "img"}
@@ -85,6 +85,7 @@ def test_methods_follow_the_settings():
     with_own_network = run_study(awkward_data(), QUICK, size=2, network={"lambda1": 0.05})
     assert "λ1 = 0.05, λ2 = 0.00001, h = 10" in methods_paragraph(with_own_network)
     assert "EFS+MLPs (paper)" in json.dumps(Report(with_own_network).figures)
+    assert "recommended" not in json.dumps(Report(study).figures)
     assert "EFS+MLPs (paper)" not in json.dumps(Report(study).figures)
     text = methods_paragraph(run_study(awkward_data(), QUICK, methods=[], seed=7, excluded=["g1"]))
     for words in ("best of 1, 2 and 4", "seed was 7", "excluded 'g1'", "run once", "Tsamardinos"):
@@ -159,7 +160,9 @@ def test_tables_agree_with_the_data():
     assert row["higher_in"] == FORMULA
     assert row["effect_size"] == pytest.approx((inside.mean() - outside.mean()) / pooled, rel=1e-4)
     assert class_tables.misclassified_table(study).iloc[0].tolist()[:3] == [MARKUP, MARKUP, "plain"]
-    assert class_tables.study_confusion(study).sum(axis=1).tolist() == pytest.approx([12] * 3)
+    assert class_tables.study_confusion(study).counts.sum(axis=1).tolist() == pytest.approx(
+        [12] * 3
+    )
     shared = tables.shared_table(study, 2).set_index("feature")
     assert shared.loc[FORMULA, "SVM-RFE"] == 1
     assert shared["Fisher ratio"].sum() <= 2 + 1e-9

@@ -51,8 +51,13 @@ def test_the_curve_and_roc_agree_with_scikit_learn(study):
     curve = study.comparison.curves().query("method == 'efs'").set_index("size")["accuracy"]
     assert curve[study.panel.size] == study.evaluation.uncorrected == pytest.approx(expected)
     area = roc_auc_score(tests["class"], tests["P(B)"])
-    assert class_tables.roc_curve(study.held_out, 1)[2] == pytest.approx(area, abs=0.002)
-    assert class_tables.study_confusion(study).sum(axis=None) == pytest.approx(len(study.design))
+    at_one_size = replace(study.held_out, sizes=[1], outputs=study.evaluation.probabilities[None])
+    assert class_tables.roc_curve(replace(at_one_size, stored=0), 1).area == pytest.approx(
+        area, 2e-3
+    )
+    assert class_tables.study_confusion(study).counts.sum(axis=None) == pytest.approx(
+        len(study.design)
+    )
 
 
 def test_rivals_meet_the_corrected_t_test_at_the_panels_size(data):

@@ -29,6 +29,8 @@ def judge_omissions(seen: Outputs, ledger: Ledger) -> None:
         ledger.check("the methods describe each table's preparation", words in text, words)
     for name in seen.cohort.tables if len(seen.cohort.tables) > 1 else ():
         ledger.check("the methods account for each table", f"features of '{name}'" in text, name)
+    if seen.lab.choices.names == "genes":
+        ledger.check("the methods give the species", "human genes" in text)
     is_said = "The score leaves out" in text
     ledger.check(
         "the methods own to unscored samples", is_said == (seen.predictions["weight"] == 0).any()
@@ -158,6 +160,19 @@ def _too_few(seen: Outputs) -> tuple[Any, ...]:
     return subjects(seen), len(seen.ranking)
 
 
+def _tested(seen: Outputs) -> Such:
+    """The lab's other columns are all named, and gaps only if there are any."""
+    columns = seen.analysed.columns.intersection(["age", "sex", "hiv", "order"])
+    recorded = {*map(seen.cohort.spelling.heading, columns)}
+    has_gaps = first_table(seen).isna().any(axis=None) or len(seen.cohort.tables) > 1
+
+    def holds(text: str) -> bool:
+        names, _, gaps = text.partition(", and each sample's share")
+        return {*re.findall(r"'([^']*)'", names)} == recorded and (has_gaps or not gaps)
+
+    return Such(holds)
+
+
 def _is(*assays: str) -> Judge:
     return lambda seen: seen.cohort.assay in assays
 
@@ -168,8 +183,6 @@ def _true_pair(seen: Outputs) -> Such:
 
 
 SENTENCES: dict[str, Judge] = {
-    "For each sample, study.zip holds its name, …": lambda seen: True,
-    "The zip also holds Table 1, …": lambda seen: True,
     "We analysed # samples (*).": _classes,
     "We analysed # samples, with # events (…).": lambda seen: (
         len(seen.analysed),
@@ -203,7 +216,7 @@ SENTENCES: dict[str, Judge] = {
         first_table(seen).isna().any(axis=None)
     ),
     "Each feature was regressed on the sites …": lambda seen: "site" in seen.analysed,
-    "In each training set a … regression was fitted to the covariates @, …": lambda seen: (
+    "In each training set a … regression was fitted to the covariate{s|} @{, with missing values at their means|}.": lambda seen: (
         seen.options["covariates"]
     ),
     "The panel's size, # feature{s|}, was the best of * on the held-out samples, with a penalty of #{ percentage point|} for each doubling.": _sizes_tried,
@@ -226,6 +239,12 @@ SENTENCES: dict[str, Judge] = {
     "The probability of … is 1 / (1 + exp(−score)), at a prevalence of #%.": prevalence,
     "The risk by #… is 1 − exp(…": lambda seen: seen.summary["risk"]["horizon"],
     "The analysis used *.": _versions,
+    "As other explanations of the score, we tested * for association with the outcome "
+    "(p < 0.01) and, given the outcome, with the held-out score (one-sided p < 0.05).": _tested,
+    "No further variable was recorded …": lambda seen: False,  # every lab records age and sex
+    "Features were taken to be * genes or their products.": lambda seen: (
+        "human" if seen.lab.choices.names == "genes" else "no"
+    ),
     "The seed was #.": lambda seen: seen.settings.get("seed", 0),
     # These give constants of the method, which the unit tests hold to independent answers.
     **dict.fromkeys(
@@ -234,8 +253,7 @@ SENTENCES: dict[str, Judge] = {
             "The 95% interval spans the 2.5th to 97.5th percentile of those scores…",
             "A signal was claimed only if …",
             "As depth differed with the outcome, that offset was 10 reads in the shallowest group.",
-            "To find other explanations of the score, any other recorded variable was tested …",
-            "In tables of over 20 features, we also checked …",
+            "The model was a network with one hidden layer of {10|32} tanh units, …",
             "The number of markers expected by chance was the larger of two counts: …",
             "The model was a … ridge regression …",
             "Score = constant + Σ weight × …",

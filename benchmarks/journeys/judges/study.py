@@ -28,6 +28,7 @@ JSON_KEYS = {
         "median_follow_up",
         "typical_error",
         "other_explanations",
+        "signatures",
     ),
 }
 MEASURES = {"classes": "balanced_accuracy", "value": "r2", "survival": "c_index"}

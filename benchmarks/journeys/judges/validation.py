@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.journeys.claims import Ledger
-from benchmarks.journeys.judges import clinical, verdict
+from benchmarks.journeys.judges import clinical, signatures, verdict
 from benchmarks.journeys.judges.calls import with_truth
 from benchmarks.journeys.judges.report import judge_sentence
 from benchmarks.journeys.judges.scores import auc, least_error, score, standard_error
@@ -207,6 +207,7 @@ SENTENCES: dict[str, Judge] = {
     "The covariates alone have an AUC of # (# to #).": _covariates_auc,
     "Sensitivity: #% (# to #)": lambda seen: _recall(seen, True),
     "Specificity: #% (# to #)": lambda seen: _recall(seen, False),
+    **signatures.SENTENCES,
     # These are made from a validation's JSON as they are from a study's.
     **{
         template: judge

@@ -1,12 +1,15 @@
 """The report's sentences on how well the panel does."""
 
+import io
 import json
 import re
 from math import ceil
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from benchmarks.journeys.claims import Ledger
 from benchmarks.journeys.judges.templates import Judge, Such, fits, number_of
 from benchmarks.journeys.outputs import Outputs
 
@@ -132,12 +135,30 @@ def _often_wrong(seen: Outputs) -> Such:
     )
 
 
-def _off_the_curve(seen: Outputs) -> tuple[Any, ...]:
-    """The curve that is drawn must pass through the stated sensitivity, near that specificity."""
+def judge_figures(seen: Outputs, ledger: Ledger) -> None:
+    """The confusion matrix and the ROC curve show the figures that the tables give."""
+    if seen.lab.choices.kind != "classes":
+        return
+    cells = pd.read_csv(
+        io.StringIO(seen.figures["confusion"]["numbers"]), dtype={"x": str, "y": str}
+    )
+    cells = cells.drop_duplicates(["x", "y"])  # those of any covariates alone come second
+    recalls = cells[cells["x"] == cells["y"]].set_index("y")["value"]
+    name = "the confusion matrix has the reported rates"
+    if not (test := seen.summary.get("test")):
+        has_blocks = seen.predictions["block"].nunique() > 1  # which may each lack a class
+        ledger.close(name, recalls.mean(), seen.summary["estimate"], 0.03 if has_blocks else 0.005)
+        return
+    stated = recalls.pop(test["positive"]), recalls.item()
+    ledger.close(name, stated, [test["sensitivity"][0], test["specificity"][0]])
     curve = json.loads(seen.figures["roc"]["figure"])["data"][0]
-    at = 1 - seen.summary["test"]["specificity"][0]
-    low, high = 100 * np.interp([at - 0.01, at + 0.01], curve["x"], curve["y"])
-    return Such(lambda stated: low - 0.5 <= stated <= high + 0.5), _test(seen, "sensitivity")[0]
+    name = "the ROC curve has the reported AUC"
+    ledger.close(name, np.trapezoid(curve["y"], curve["x"]), test["auc"][0], 0.015)
+    at = 1 - test["specificity"][0]
+    low, high = np.interp([at - 0.011, at + 0.011], curve["x"], curve["y"])
+    is_on = low - 0.011 <= test["sensitivity"][0] <= high + 0.011
+    is_explained = "It is off the curve" in seen.figures["roc"]["caption"]
+    ledger.check("the sensitivity is on the ROC curve, or says why not", is_on or is_explained)
 
 
 def _sites(seen: Outputs) -> tuple[Any, ...]:
@@ -323,7 +344,6 @@ SENTENCES: dict[str, Judge] = {
     "To know sensitivity and specificity to ±10 points, a validation takes about # subjects, if #% are @.": _cohort_size,
     "At the {stated|sample’s own} prevalence, #%.": prevalence,
     "Allowing for censoring, #% had the event {within|by time} #…": _had_the_event,
-    "At that specificity the curve has a sensitivity of #%, and the star #%, because …": _off_the_curve,
     "The first # markers in each sample, …": lambda seen: Such(lambda count: count < _size(seen)),
     "Misclassified in at least half of their tests: @.": _often_wrong,
     "No clear difference from the panel's #{%|}: *.": lambda seen: (
@@ -369,6 +389,7 @@ SENTENCES: dict[str, Judge] = {
             "R² is the share of the outcome's variance that is predicted: …",
             "{For …, on|On} held-out samples, with 95% intervals.",
             "Each marker's effect, with its 95% interval.",
+            "Calibration in groups of equal size, with 95% intervals; …",
             "Kaplan–Meier curves with 95% bands, …",
             "A difference is clear at p < 0.05, allowing for overlapping folds.",
         ],

@@ -10,6 +10,7 @@ from benchmarks.journeys.lab.population import PROTEINS, Population, Samples
 REFERENCE_GENES = {"GAPDH": 18.0, "ACTB": 17.0, "PGK1": 21.0}  # with their usual Ct
 LAST_CYCLE = 38
 _FAMILIES = {"KRT": 20, "FGF": 14, "CDK": 20, "SOX": 15, "CXCL": 14, "TLR": 10}
+_PROTEASOME = {"PSMA": 7, "PSMB": 10, "PSMD": 14}
 
 
 class Platform:
@@ -83,12 +84,21 @@ def _reference_genes(samples: Samples, rng: np.random.Generator) -> pd.DataFrame
     return pd.DataFrame(cycles.round(2), samples.facts.index, list(REFERENCE_GENES))
 
 
+def _genes(families: dict[str, int]) -> list[str]:
+    return [f"{family}{k + 1}" for family, size in families.items() for k in range(size)]
+
+
 def _names(population: Population) -> list[str]:
     choices = population.choices
     width = population.first_table
     names = [f"g{k + 1}" for k in range(width)]
     if choices.names == "genes":
-        names = [f"{family}{k + 1}" for family, size in _FAMILIES.items() for k in range(size)]
+        names = _genes(_FAMILIES)
+    if population.has_pathways:  # the markers that rise belong to one
+        rising = [at for at in population.markers[::2] if at < width]
+        places = [*rising, *np.setdiff1d(np.arange(width), rising)]
+        genes = [*_genes(_PROTEASOME), *names]
+        names = [genes[at] for at in np.argsort(places)]
     if choices.names == "odd ends":
         names[0] = "CRP" if choices.trap == "bounds" else "TP53"
         names[-1] = "XIST"

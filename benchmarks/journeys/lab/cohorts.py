@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +17,7 @@ from benchmarks.journeys.lab.spelling import Files, Spelling
 FRESH = 800  # samples, which show how good a panel truly is
 UNLABELLED = 2  # samples of a file whose outcome is not known
 COPIES = 8
+NOT_MEASURED = "BRCA2"
 OUTCOME_COLUMNS = ["class", "value", "time", "status"]
 
 
@@ -85,6 +88,21 @@ class Lab:
         if self.choices.trap == "housekeeper":
             found["PGK1" if self.choices.tables == "one" else "assay:PGK1"] = 1
         return found
+
+    def signature(self) -> dict[str, Any]:
+        """Write a published list, with or without directions, and return it as a setting.
+
+        It has up to four true markers, or else noise; a feature that no sample shows; and a gene
+        that was not measured.
+        """
+        population = self.population
+        places = population.markers[:4] if self.choices.truth != "none" else population.noise
+        markers = [self.platform.features[at] for at in (*places, -1)] + [NOT_MEASURED]
+        weights = [(-1.0) ** k for k in range(len(markers))] if self.seed % 2 else []
+        directions = [f",{'up' if weight > 0 else 'down'}" for weight in weights]
+        lines = map("".join, zip_longest(markers, directions, fillvalue=""))
+        (self.folder / "published.csv").write_text("\n".join(lines))
+        return {"name": "published", "markers": markers, "weights": weights}
 
     def study(self, mended: bool = False) -> Cohort:
         """Write the study's own files, with the journey's trap. `mended` leaves no short row."""

@@ -33,7 +33,8 @@ class Population:
 
     def __init__(self, choices: Choices, rng: np.random.Generator) -> None:
         self.choices = choices
-        self.first_table = 36 if choices.assay == "ct" else 90
+        self.has_pathways = choices.names == "genes" and choices.assay != "ct"  # enough genes
+        self.first_table = 120 if self.has_pathways else 36 if choices.assay == "ct" else 90
         self.width = self.first_table + PROTEINS * (choices.tables == "several")
         self.effect = rng.uniform(0.6, 0.8)
         self.classes = CLASSES["several" if choices.outcome == "several" else "two"]
@@ -48,6 +49,7 @@ class Population:
         if choices.truth == "markers" and choices.tables == "several":
             self.markers = np.append(self.markers, self.first_table)
         self.followers = np.array(plentiful[-6:])  # of a covariate, a confounder or the drift
+        self.noise = np.array(plentiful[-10:-6])
         self.modules = rng.permutation(self.width) // MODULE
         self.site_offsets = dict(
             zip([*SITES, NEW_SITE], rng.normal(0, 0.7, (4, self.width)), strict=True)

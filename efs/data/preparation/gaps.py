@@ -25,7 +25,7 @@ class LowFill(Step):
     name = "fill"
     words = (
         "Values that were not detected were set about one doubling below the feature's lowest, or "
-        f"{OFF} where nearly all of one outcome group lacked a feature that most of another had."
+        f"{OFF} doublings if nearly all of one outcome group lacked it and most of another had it."
     )
 
     @classmethod
@@ -49,7 +49,8 @@ class LowFill(Step):
 class HighFill(LowFill):
     """In qPCR, too little is too many cycles."""
 
-    words = LowFill.words.replace("doubling below", "cycle above").replace("lowest", "highest")
+    words = LowFill.words.replace("doubling", "cycle").replace("below", "above")
+    words = words.replace("lowest", "highest")
 
     @classmethod
     def fit(cls, values: np.ndarray, samples: Samples = NOTHING_KNOWN) -> Self:

@@ -220,7 +220,7 @@ def _unproven(study: Results) -> list[Finding]:
         text = f"This panel cannot be told apart from {other.in_words}, so do not rely on it."
     elif study.design.covariates:
         text = (
-            "This panel added nothing clear to the covariates, so its answers are no better than "
-            "theirs."
+            "In the study, this panel added nothing clear to the covariates, so its answers may be "
+            "no better than theirs."
         )
     return [Finding("unproven", text)]

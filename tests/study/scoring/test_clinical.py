@@ -6,12 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
-from sklearn.metrics import roc_auc_score
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from sksurv.linear_model import CoxPHSurvivalAnalysis
 from sksurv.nonparametric import kaplan_meier_estimator
 from sksurv.util import Surv
 
 from efs import load_study, read_dataset, run_study
+from efs.data.signatures import Signature
 from efs.outcomes import Survival
 from efs.outcomes.incidence import median_follow_up
 from efs.report.figures import figures_of
@@ -68,7 +70,7 @@ def risk_by(outcome, horizon):
 
 def assert_covariates_beside_each_curve(study):
     for figure in figures_of(study):
-        if figure.section != "markers" and "confusion" not in figure.name:
+        if figure.section != "markers":
             names = " ".join(trace.name or "" for trace in figure.chart.data).lower()
             assert "covariates alone" in names, figure.name
 
@@ -168,6 +170,41 @@ def test_two_classes_have_the_covariates_alone_beside_each_figure():
         terms = multivariable(own.held_out, own.evaluation.over_covariates, "case", {})
         for term, true in zip(terms, 1.5 * np.array([0.45, 0.2, 1.1, 2.2]), strict=True):
             assert term.effect[1] < np.exp(true) < term.effect[2]
+
+
+def test_each_site_subgroup_and_learning_curve_has_the_covariates_alone():
+    table = clinic(0, 240, "classes").assign(site=np.resize(["Leeds", "York", "Hull"], 240))
+    data = read_dataset(table, label="class", site="site", covariates=["stage"])
+    more = {"learning_curve": True, "by": ["site"], "signatures": [Signature("s", ("P0", "P1"))]}
+    study = run_study(data, QUICK, methods=[], splits="sites", **more)
+    study = load_study(io.BytesIO(zipped(study)))
+    assert {"sites", "learning-curve", "signatures"} <= {f.name for f in figures_of(study)}
+    assert_covariates_beside_each_curve(study)
+    for site, subgroup in zip(study.sites, study.subgroups[0].scored, strict=True):
+        there, others = (table[(table["site"] == site.name) == side] for side in (True, False))
+        rates = pd.crosstab(others["stage"], others["class"], normalize="columns")
+        true = balanced_accuracy_score(there["class"], there["stage"].map(rates.idxmax(axis=1)))
+        assert (site.covariates_alone, subgroup.covariates_alone) == pytest.approx((true, true))
+
+
+def test_three_classes_have_a_regression_each():
+    table = clinic(0, 450, "value")
+    table["class"] = pd.qcut(table.pop("level"), 3, ["low", "middle", "high"]).astype(str)
+    study = run_study(read_dataset(table, covariates=["stage", "age (years)"]), QUICK, methods=[])
+    cells = multivariable_table(study, study.source.units).cells.set_index(["Class", "Contrast"])
+    ratios = cells["Odds ratio (95% interval)"].str.split().str[0]
+    X = np.column_stack([table["P0"], table["age (years)"] / 10, pd.get_dummies(table["stage"])])
+    for name in "low", "high":
+        fit = LogisticRegression(C=1e3, max_iter=1000).fit(X, table["class"] == name)
+        assert float(ratios[name, "per 10 years"]) == pytest.approx(np.exp(fit.coef_[0, 1]), 0.15)
+        assert float(ratios[name, "per standard deviation"]) > 2
+    assert float(ratios["middle", "per standard deviation"]) < 2
+
+
+def test_the_hazard_ratios_are_written_above_the_curves(survival):
+    layout = figures_of(survival[0])[0].chart.layout
+    (label,) = layout.annotations
+    assert (label.yref, label.yanchor) == ("paper", "bottom") and label.y >= layout.yaxis.domain[1]
 
 
 def test_a_values_error_and_slopes_are_in_its_own_units():
