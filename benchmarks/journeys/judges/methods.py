@@ -233,9 +233,9 @@ SENTENCES: dict[str, Judge] = {
     "{Tested|… was estimated} by stratified #-fold cross-validation, run # times…": _folds,
     "Samples of one subject stayed together… (# subjects).": subjects,
     "The Brier score, calibration and net benefit were assessed at … prevalence of #%.": prevalence,
-    "The risk of the event {within|by time} #… came from a Cox model …": lambda seen: seen.summary[
-        "risk"
-    ]["horizon"],
+    "The risk of the event {within|by time} #… came from …": lambda seen: seen.summary["risk"][
+        "horizon"
+    ],
     "The probability of … is 1 / (1 + exp(−score)), at a prevalence of #%.": prevalence,
     "The risk by #… is 1 − exp(…": lambda seen: seen.summary["risk"]["horizon"],
     "The analysis used *.": _versions,

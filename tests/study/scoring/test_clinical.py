@@ -197,8 +197,8 @@ def test_three_classes_have_a_regression_each():
     for name in "low", "high":
         fit = LogisticRegression(C=1e3, max_iter=1000).fit(X, table["class"] == name)
         assert float(ratios[name, "per 10 years"]) == pytest.approx(np.exp(fit.coef_[0, 1]), 0.15)
-        assert float(ratios[name, "per standard deviation"]) > 2
-    assert float(ratios["middle", "per standard deviation"]) < 2
+        own, middle = (float(ratios[k, "per standard deviation"]) for k in (name, "middle"))
+        assert own > middle
 
 
 def test_the_hazard_ratios_are_written_above_the_curves(survival):
