@@ -12,6 +12,7 @@ import h5py
 import numpy as np
 import pytest
 import scipy.io
+from loky import BrokenProcessPool, ProcessPoolExecutor
 
 from efs.cli import main
 from efs.data.audit import audit
@@ -211,6 +212,13 @@ def test_bzip2_at_any_level(level):
 def spin(opened, options):
     while True:
         pass
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name == "nt", reason="there the worker stops spinning, but may not end")
+def test_a_reader_that_spins_ends_itself_if_nobody_else_does():
+    with ProcessPoolExecutor(1) as pool, pytest.raises(BrokenProcessPool):
+        pool.submit(isolation._read, spin, b"a,b", ReadOptions(), "AnnData", 0.1).result()
 
 
 def test_library_that_crashes_or_spins_does_no_harm(monkeypatch):
