@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -30,7 +31,7 @@ def blocks(language):
 
 @pytest.fixture
 def in_a_clone(tmp_path, monkeypatch):
-    (tmp_path / "sample_data").symlink_to(ROOT / "sample_data")
+    shutil.copytree(ROOT / "sample_data", tmp_path / "sample_data")  # Windows refuses a link
     monkeypatch.chdir(tmp_path)
 
 

@@ -1,5 +1,3 @@
-import os
-import signal
 import socket
 import time
 from threading import Event, Thread
@@ -47,7 +45,7 @@ def test_a_cluster_gives_the_local_numbers_even_when_a_worker_is_killed():
 
         def kill_a_worker(share):
             if not shares:
-                os.kill(victim, signal.SIGKILL)
+                psutil.Process(victim).kill()
             shares.append(share)
 
         address = cluster.scheduler_address
