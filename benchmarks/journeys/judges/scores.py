@@ -1,5 +1,7 @@
 """The measures, written plainly and apart from the product's."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
@@ -52,7 +54,9 @@ def auc(
     return np.average(areas, weights=[part["weight"].sum() for part in parts])
 
 
-def standard_error(kind: str, table: pd.DataFrame, draws: int = 40) -> float:
+def standard_error(
+    kind: str, table: pd.DataFrame, draws: int = 40, measure: Callable[..., float] = score
+) -> float:
     """Return the spread of the score, within any sites, over bootstrap draws of the subjects."""
     rng = np.random.default_rng(0)
     subjects = [*table.groupby(table.get("subject", table.index)).indices.values()]
@@ -60,7 +64,7 @@ def standard_error(kind: str, table: pd.DataFrame, draws: int = 40) -> float:
     scores = []
     for drawn in rng.integers(len(subjects), size=(draws, len(subjects))):
         rows = np.concatenate([subjects[k] for k in drawn])
-        scores.append(score(kind, table.take(rows).reset_index(drop=True), "site"))
+        scores.append(measure(kind, table.take(rows).reset_index(drop=True), "site"))
     return max(np.std(scores), 1 / len(table))
 
 

@@ -64,11 +64,7 @@ def _json(seen: Validated, ledger: Ledger) -> None:
     absent += [name for name in found["absent"] if name in seen.given.scarce]
     ledger.equal("a validation names the absent markers", {*found["absent"]}, {*absent})
     name = "a validation scores the answers that predict gives"
-    if "class" in both:
-        true = np.average(both["predicted"] == both["class"], weights=_weights(both))
-    else:
-        true = score(seen.lab.choices.kind, both, "site")
-    ledger.close(name, found["estimate"], true)
+    ledger.close(name, found["estimate"], _score(seen.lab.choices.kind, both, "site"))
     if seen.test:
         is_case = both["class"] == seen.test["positive"]
         chances = both[seen.test["positive"]]
@@ -82,6 +78,12 @@ def _json(seen: Validated, ledger: Ledger) -> None:
         true = (both["onset"] <= found["risk"]["horizon"]).mean()
         name = "a validation's share with the event is the true one"
         ledger.close(name, found["calibration"]["prevalence"], true, 0.1)
+
+
+def _score(kind: str, answers: pd.DataFrame, within: str) -> float:
+    if kind != "classes":
+        return score(kind, answers, within)
+    return np.average(answers["predicted"] == answers["class"], weights=_weights(answers))
 
 
 def _weights(answers: pd.DataFrame) -> pd.Series:
@@ -99,10 +101,10 @@ def _interval(seen: Validated, ledger: Ledger) -> None:
     )
     kind = seen.lab.choices.kind
     stated = (high - low) / (2 * 1.96)
-    own = standard_error(kind, seen.answers, 400 if kind == "value" else 80)  # R² has a long tail
+    draws = 400 if kind == "value" else 80  # R² has a long tail
+    own = standard_error(kind, seen.answers, draws, _score)
     most = 1.6 * max(own, least_error(kind, seen.answers, seen.summary["estimate"]))
-    # Sites that weigh by their precision give a steadier score than ours.
-    least = own * (0.5 if "site" in seen.answers else 0.65)
+    least = 0.65 * own
     name = "a validation's interval is about as wide as a bootstrap's"
     ledger.check(name, least < stated < most, f"it is {stated / own:.2f} times as wide")
 
