@@ -306,7 +306,7 @@ SENTENCES: dict[str, Judge] = {
     "The panel cannot be told apart from … give{s|} #{%|}.": lambda seen: _tried(
         seen, "estimate", panel_adds=False
     ),
-    "{Beyond|Allowing for} … give{s|} #{%|}, a panel still {adds: in a second study with both, they give|gives} #{%|}.": (
+    "{Beyond|Allowing for} … give{s|} #{%|}, a panel still {adds: one that is chosen with that in the model |}gives #{%|}.": (
         lambda seen: _tried(seen, "estimate", "with_panel", panel_adds=True)
     ),
     "But @ alone does about as well, with #{%|}.": _about_as_good,

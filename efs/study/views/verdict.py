@@ -103,8 +103,8 @@ def _survived(study: Results, other: Explanation) -> str:
     if LEVEL in other.derived:
         return f"Allowing for {alone_in_words(study, other)}, a panel still gives {score}."
     return (
-        f"Beyond {alone_in_words(study, other)}, a panel still adds: in a second study with both, "
-        f"they give {score}."
+        f"Beyond {alone_in_words(study, other)}, a panel still adds: one that is chosen with that "
+        f"in the model gives {score}."
     )
 
 
