@@ -29,13 +29,13 @@ class Call(NamedTuple):
 def explain_call(prediction: Prediction, study: Results | None, row: int) -> Call:
     """A model file has no `study`, and so no samples to set this one among."""
     predictor = prediction.alignment.predictor
-    note = sentences(answers_note(predictor), f"The panel of {predictor.source.name}:")
-    note += f" {predictor.verdict}"
+    note = _note(prediction.alignment)
     measured = _measured(prediction.alignment, row) if predictor.is_proven else ""
     if np.isnan(prediction.outputs[row, 0]):
         name = quoted(prediction.table.iloc[row, 0])
         return Call(f"{name} gets {prediction.checks.iloc[row]}.", measured, {}, note)
-    answer = sentences(*predictor.warnings, _answer(prediction, row))
+    warnings = [each for each in predictor.warnings if not each.is_note]
+    answer = sentences(*warnings, _answer(prediction, row))
     if not predictor.is_proven:  # its markers are not named anywhere
         return Call(answer, measured, {}, note)
     found = contributions(prediction)
@@ -56,6 +56,19 @@ def explain_call(prediction: Prediction, study: Results | None, row: int) -> Cal
     )
     figures["parts"] = parts_chart(found, row), caption
     return Call(answer, measured, figures, note)
+
+
+def _note(new: Alignment) -> str:
+    """Say what the answer rests on. No other sample is named, since one patient may be given it."""
+    predictor = new.predictor
+    is_refitted = predictor.dropped or len(new.found) < len(new.markers)
+    return sentences(
+        answers_note(predictor),
+        f"The panel of {predictor.source.name}: {predictor.verdict}",
+        is_refitted and f"This answer is from a refit to {counted(predictor.size, 'marker')}.",
+        new.rescaling and "The markers were rescaled within this sample's cohort.",
+        predictor.bridge and predictor.bridge.adjustments[-1],
+    )
 
 
 def _measured(new: Alignment, row: int) -> str:

@@ -57,6 +57,7 @@ def test_both_units_of_time_are_asked_for(open_page):
         return frame.assign(time=(factor * times).round(1), event=np.resize([1, 1, 1, 0], 60))
 
     page = given(opened(open_page, followed(0, 1), time="time"), "days.csv", followed(1, 30))
+    assert "Say which unit the times have" in page.warning[-1].value
     finish(page.selectbox(key="predict.answer.time_unit").select("days").run())
     finish(page.selectbox(key="predict.answer.study_time_unit").select("months").run())
     assert page.selectbox(key="predict.time_unit").value == "days"

@@ -80,6 +80,11 @@ class Preparation:
             directions[positions] = block.recipe.direction
         return directions
 
+    @property
+    def scaled_directions(self) -> np.ndarray:
+        """Give the same for scaled values, which a bridge to Ct values has turned round already."""
+        return self.directions * np.sign(self.scaling.scale)
+
     def parts(self) -> Iterator[tuple[Block, np.ndarray]]:
         """Each block that has any of the columns, with their positions among all."""
         for block in self.blocks:

@@ -80,7 +80,7 @@ def contributions(prediction: Prediction) -> Contributions:
         is_in = np.isin(columns, group)
         parts[name] = change(np.where(is_in, np.float32(0), X), offset)
         if len(group) == 1:
-            levels[name] = X[:, is_in][:, 0] * model.preparation.recipe_of(group[0]).direction
+            levels[name] = (X * model.preparation.scaled_directions)[:, is_in][:, 0]
     if model.covariate_model and offset is not None:
         average = np.broadcast_to(model.covariate_model.weights[:, 0], offset.shape)
         parts[" and ".join(predictor.covariates)] = change(X, average)

@@ -61,7 +61,7 @@ def _scores(
     own = own.take(np.searchsorted(own.columns, columns[has]))
     X = np.zeros((len(dataset.samples), len(columns)), np.float32)
     X[:, has] = own.apply(dataset.values, np.arange(len(X))) * own.directions
-    outputs = predictor.model.network.probabilities(X * study.directions, None)
+    outputs = predictor.model.network.probabilities(X * study.scaled_directions, None)
     if len(predictor.classes) > 2:
         return Classes(predictor.classes, outputs.argmax(axis=1))
     return Values("score", outputs[:, 0].astype(float))

@@ -10,6 +10,7 @@ import pandas as pd
 from efs.core.network import answers
 from efs.data.design import Design
 from efs.data.participants import Participants
+from efs.errors import Finding
 from efs.outcomes.incidence import median_follow_up
 from efs.outcomes.survival import Survival
 from efs.study.scoring.diagnosis import Diagnosis, as_given, calls, diagnose
@@ -123,7 +124,7 @@ class Validation:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return *self.remarks, *self.adjustments
+        return *self.remarks, *(Finding("adjustment", text) for text in self.adjustments)
 
     @property
     def probabilities(self) -> np.ndarray:

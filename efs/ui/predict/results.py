@@ -120,7 +120,8 @@ def show_answer(workspace: Workspace, predictor: Predictor, answer: Answer) -> N
         with tab:
             show()
     has_calls = (prediction.alignment.reasons == "").any()
-    if refusal and has_calls and (prediction.score is None or refusal.option):
+    is_asked = isinstance(refusal, NeedsChoice)
+    if refusal and not is_asked and has_calls and (prediction.score is None or refusal.option):
         st.caption(escape(refusal.message))
 
 
@@ -251,6 +252,8 @@ def _choices(state: PredictState, predictor: Predictor, answer: Answer, other_sc
         if not chosen.rescale:
             st.caption(RESCALING)
     if isinstance(refusal, NeedsChoice):
+        if prediction and not state.bridge_refusal:  # otherwise it stands at the top
+            st.warning(escape(refusal.message), icon=":material/help:")
         answer_question(state, refusal)
     elif chosen.rescale and answer.dataset.recipe.kind == "none":
         bound(

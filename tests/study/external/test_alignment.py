@@ -13,7 +13,10 @@ from efs.cli import main
 from efs.data.facts.sites import proper_names
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.errors import InputError
+from efs.report.call import explain_call
+from efs.report.render import render_call
 from efs.study.external.alignment import Choices
+from efs.study.external.contributions import contributions
 from efs.study.external.prediction import predict
 from efs.study.external.reading import read_for
 
@@ -238,6 +241,19 @@ def test_a_reference_gene_that_the_study_passed_over_does_not_normalise():
     study = run_study(data, QUICK, pinned=MARKERS)
     found = study.predict(new(study, as_cycles(patients(6, 60))), rescale=True).alignment
     assert [found.dataset.features[column] for column in found.references] == ["ACTB"]
+
+
+def test_a_call_across_a_bridge_opens_on_its_answer_and_shows_a_high_ct_as_little(study):
+    bench = as_cycles(patients(6, 40))
+    bench.loc[5, "G0"] = 0
+    bridged = study.bridged(new(study, bench))
+    patient = as_cycles(patients(7, 1)).assign(G0="Undetermined", G2=24.5)
+    found = bridged.predict(new(bridged, patient, known=False))
+    levels = contributions(found).levels.iloc[0]
+    assert levels["G0"] < -1.5 and levels["G2"] > 1.5
+    call = explain_call(found, bridged, 0)
+    assert call.answer.startswith("'c7-0' is called") and "c6-5" not in render_call(call)
+    assert all(each in call.measured for each in ("G0 = not detected", "G2 = 24.5", "ACTB = 18"))
 
 
 def test_one_bad_sample_spoils_neither_a_rescaling_nor_the_others_checks(study):
