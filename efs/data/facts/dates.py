@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -122,10 +123,12 @@ def _parts(text: str) -> list[str]:
     return _PARTS.findall(words(text)) if _DATE.fullmatch(text) else []
 
 
+@lru_cache(2**14)  # a date is read several times, and often recurs
 def _year_month_day(text: str, order: str) -> tuple[float, float, float]:
     parts = _parts(text)
     numbers = [part for part in parts if part.isdecimal()]
-    named = [k for k, name in enumerate(_MONTHS, 1) for part in parts if re.match(name, part)]
+    texts = [part for part in parts if not part.isdecimal()]
+    named = [k for k, name in enumerate(_MONTHS, 1) for part in texts if re.match(name, part)]
     if named and len(numbers) in (1, 2) and len(parts) == len(numbers) + 1:
         month = named[0]
         *days, year = sorted(numbers, key=lambda number: len(number) == 4)
@@ -145,6 +148,8 @@ def _year_month_day(text: str, order: str) -> tuple[float, float, float]:
 
 def _days(years: np.ndarray, months: np.ndarray, days: np.ndarray) -> np.ndarray:
     sound = (years >= YEARS.start) & (years < YEARS.stop) & (months <= 12) & (days <= 31)
-    stamps = np.where(sound, years * 10_000 + months * 100 + days, 0).astype(int).astype(str)
-    dates = pd.to_datetime(pd.Series(stamps), format="%Y%m%d", errors="coerce")
-    return (dates - _EPOCH).dt.days.to_numpy(float)
+    sound &= (months >= 1) & (days >= 1)
+    month = np.where(sound, (years - 1970) * 12 + months - 1, 0).astype(int).astype("datetime64[M]")
+    dates = month.astype("datetime64[D]") + np.where(sound, days - 1, 0).astype(int)
+    sound &= dates < month + 1
+    return np.where(sound, (dates - np.datetime64(_EPOCH.date())).astype(float), np.nan)

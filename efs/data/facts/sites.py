@@ -72,23 +72,35 @@ def allowed_for(batches: Sequence[Fact], groups: np.ndarray) -> list[Fact]:
         if not chosen:
             chosen.append(fact)
         elif len(set(crossed(chosen))) < len(set(crossed([*chosen, fact]))) <= len(groups) / 3:
-            counts = pd.crosstab(sites_of(fact), groups).to_numpy()
+            counts = cross_table(sites_of(fact), groups)
             if counts.shape[1] > 1 and is_confounded(counts):
                 chosen.append(fact)
     return chosen
 
 
+def cross_table(sites: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Count the samples, as sites × groups. pandas' `crosstab` takes a hundred times as long."""
+    rows, columns = (pd.factorize(each, sort=True)[0] for each in (sites, groups))
+    counts = np.zeros((rows.max() + 1, columns.max() + 1), int)
+    np.add.at(counts, (rows, columns), 1)
+    return counts
+
+
+def _expected(counts: np.ndarray) -> np.ndarray:
+    return np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+
+
 def association(sites: np.ndarray, groups: np.ndarray) -> float:
     """χ², in standard deviations from what chance gives."""
-    counts = pd.crosstab(sites, groups).to_numpy()
-    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    counts = cross_table(sites, groups)
+    expected = _expected(counts)
     freedom = max((len(counts) - 1) * (counts.shape[1] - 1), 1)
     return float((((counts - expected) ** 2 / expected).sum() - freedom) / np.sqrt(2 * freedom))
 
 
 def is_confounded(counts: np.ndarray) -> bool:
     """Whether this table of sites × outcomes is uneven, strongly and beyond chance."""
-    expected = scipy.stats.contingency.expected_freq(counts)
+    expected = _expected(counts)
 
     def chi_square(tables: np.ndarray) -> np.ndarray:
         return ((tables - expected) ** 2 / expected).sum(axis=(-2, -1))

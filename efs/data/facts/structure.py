@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from efs.data.facts.column import Fact
-from efs.data.facts.sites import is_confounded, sites_of
+from efs.data.facts.sites import cross_table, is_confounded, sites_of
 from efs.data.facts.status import is_status
 from efs.data.facts.subjects import subject_numbers
 from efs.data.options import NeedsChoice, ReadOptions
@@ -78,7 +78,7 @@ class Structure:
                 if self._are_alike(fact, 0.002):
                     found[fact.heading] = _question(fact, options, "lie within the classes", True)
             elif not nested and options.site is None:
-                counts = pd.crosstab(sites_of(fact), self.outcome.categories.y).to_numpy()
+                counts = cross_table(sites_of(fact), self.outcome.categories.y)
                 if is_confounded(counts) and self._are_alike(fact, 0.002):
                     how = "are confounded with the outcome"
                     found[fact.heading] = _question(fact, options, how, False)
