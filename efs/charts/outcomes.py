@@ -21,7 +21,7 @@ def kaplan_meier(groups: dict[str, Survival], height: int = 420, model: str = ""
     """Draw each group's curve, with a tick for each censored sample and the numbers at risk.
 
     With competing events, the curves are Aalen and Johansen's cumulative incidences, which rise.
-    The legend names any `model` that made the groups.
+    The legend names any `model` that made the groups, or else counts their events.
     """
     groups = {name: group for name, group in groups.items() if len(group)}
     longest = max(group.times.max() for group in groups.values())
@@ -34,11 +34,12 @@ def kaplan_meier(groups: dict[str, Survival], height: int = 420, model: str = ""
     ):
         curve = _as_drawn(group)
         censored = np.unique(group.times[~group.ended])
+        events = f"{group.events.sum():,} events in {len(group):,}"
         figure.add_traces(_band(curve, colour, name))
         figure.add_scatter(
             x=curve.times,
             y=curve.risk,
-            name=f"{name}{model and ', '}{model}: {group.events.sum():,} events in {len(group):,}",
+            name=f"{name}, {model}" if model else f"{name}: {events}",
             mode="lines",
             line={"color": colour, "shape": "hv", "width": 2.5, "dash": "dash" if row else "solid"},
             hovertemplate="%{y:.0%} at %{x:.4g}<extra></extra>",

@@ -172,7 +172,7 @@ def _cut(study: Study) -> str:
     if study.diagnosis:
         return "A probability, cut at the prevalence. That threshold was not tuned."
     if study.classes:
-        return "A probability for each class; the likeliest is called."
+        return "A probability for each class. Calls weigh the classes alike."
     if study.design.outcome.kind == "survival":
         return "A risk. Groups were cut at the median, which was not tuned."
     return "A value; nothing was cut."

@@ -125,3 +125,10 @@ def test_the_model_is_described_as_it_was_fitted():
     many = pd.DataFrame({"class": [f"c{i % 12}" for i in range(60)]}, SAMPLES)
     text = run_study(read_dataset(logged(12), many), QUICK).methods_section.methods
     assert "logistic ridge regression" in text and "hidden" not in text and "tanh" not in text
+
+
+def test_a_covariate_that_was_shrunk_to_nothing_is_named():
+    facts = sheet(age=50 + np.arange(60) // 2, bmi=25 + 3 * Y + np.arange(60) % 7)
+    study = run_study(read_dataset(logged(12), facts, covariates=["age", "bmi"]), QUICK)
+    text = study.methods_section.methods
+    assert "left no weight on 'age'." in text and "missing" not in text

@@ -242,7 +242,7 @@ SENTENCES: dict[str, Judge] = {
     "As other explanations of the score, we tested * for association with the outcome "
     "(p < 0.01) and, given the outcome, with the held-out score (one-sided p < 0.05).": _tested,
     "No further variable was recorded …": lambda seen: False,  # every lab records age and sex
-    "Features were taken to be * genes or their products.": lambda seen: (
+    "Features{ in 'assay'|} were taken to be * genes or their products.": lambda seen: (
         "human" if seen.lab.choices.names == "genes" else "no"
     ),
     "The seed was #.": lambda seen: seen.settings.get("seed", 0),

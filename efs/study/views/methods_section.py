@@ -1,10 +1,11 @@
 """What a study did, as the paragraphs of a methods section."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 import numpy as np
 
 from efs.data.audit.subjects import DUPLICATES
+from efs.data.dataset import Dataset
 from efs.data.design import Design
 from efs.data.preparation.fitted import Record
 from efs.data.preparation.scaling import Scaling
@@ -63,7 +64,8 @@ _RIVALS = {
 
 
 def methods_section_of(study: Results, plan: Plan) -> MethodsSection:
-    preparation = sentences(*(_table(study, plan, assay) for assay in plan.dataset.assays))
+    tables = (_table(study, plan, assay) for assay in plan.dataset.assays)
+    preparation = sentences(_species(plan.dataset), *tables)
     estimate = sentences(_estimate(study), _explanations(study, plan))
     return methods_section_with(study, preparation, _size(study), estimate)
 
@@ -145,8 +147,9 @@ def _explanations(study: Results, plan: Plan) -> str:
         and f"As other explanations of the score, we tested {', and '.join(tested)} for "
         "association with the outcome (p < 0.01) and, given the outcome, with the held-out score "
         "(one-sided p < 0.05).",
-        LEVEL in derived and "We looked for a shift of all features alike with the outcome.",
-        found if tried else (facts or derived) and "No such explanation was found.",
+        LEVEL in derived
+        and "As a check on loading, we looked for a shift of all features alike with the outcome.",
+        found if tried else (facts or derived) and "No other explanation of the score was found.",
         not facts and "No further variable was recorded that could be tested as a confounder.",
         study.settings.consequence
         and f"We took {listed(study.settings.consequence)} to follow from the outcome.",
@@ -216,6 +219,20 @@ def _data(study: Results) -> str:
     return sentences(text, *(f"We left out {count:,} {cause}." for cause, count in flow[1:-1]))
 
 
+def _species(dataset: Dataset) -> str:
+    tables = defaultdict(list)
+    for assay, species in zip(dataset.assays, dataset.table_species, strict=True):
+        tables[species].append(assay.name)
+    return sentences(
+        *(
+            f"Features{f' in {listed(names, 50)}' if len(tables) > 1 else ''} were taken to be "
+            f"{species} genes or their products."
+            for species, names in tables.items()
+            if species != "none"
+        )
+    )
+
+
 def _table(study: Results, plan: Plan, assay: Assay) -> str:
     """Account for each of a table's features, and give the steps that were fitted to it."""
     if assay.name not in plan.audit.set_aside:
@@ -234,9 +251,7 @@ def _table(study: Results, plan: Plan, assay: Assay) -> str:
         left_out = joined([f"{count:,} {cause}" for cause, count in causes.items()])
         text = f"Of the {features}, we ranked {record.kept:,} and left out {left_out}."
     references = [study.source.label_of(column) for column in assay.recipe.reference]
-    species = plan.dataset.species_of(assay.columns.start or 0)
     steps = sentences(
-        species != "none" and f"Features were taken to be {species} genes or their products.",
         assay.stated.zero_is_missing and "Zeros were taken as not detected.",
         references and f"The reference genes were {listed(references, 50)}.",
         *record.steps,
@@ -302,11 +317,18 @@ def _covariates(study: Results) -> str:
         return ""
     several = len(covariates.levels) > 1
     gaps = ", with missing values at their means" if np.isnan(covariates.values).any() else ""
-    return (
+    model = study.panel.model.covariate_model
+    assert model
+    ends = np.cumsum([block.shape[1] for block in covariates.blocks().values()])
+    weights = zip(covariates.levels, np.hsplit(model.weights[:, 1:], ends[:-1]), strict=True)
+    unused = [name for name, own in weights if not own.any()]
+    return sentences(
         f"In each training set a {_REGRESSIONS[study.design.outcome.kind]} regression was fitted "
-        f"to the covariate{'s' * several} {listed(covariates.levels, most=50)}{gaps}. "
-        f"{'Their' if several else 'Its'} linear part was taken out of each feature, and that "
-        "regression was an offset in every model, so that features were chosen for what they add."
+        f"to the covariate{'s' * several} {listed(covariates.levels, most=50)}{gaps}.",
+        "A ridge penalty shrank each covariate more the weaker its own association was"
+        + (f", and in the final model left no weight on {listed(unused, 50)}." if unused else "."),
+        "That regression was an offset in every model, and the covariates' linear part was taken "
+        "out of each feature, so that features were chosen for what they add.",
     )
 
 
@@ -441,6 +463,9 @@ def _estimate(study: Results) -> str:
             ", and the held-out score added to the covariates in a pre-validated score test "
             "(Tibshirani and Efron 2002)"
         )
+    alike = ""
+    if study.classes and len(study.held_out.sizes) > 1:
+        alike = "ROC curves and the confusion matrix were corrected with the same draws. "
     wider = ""
     if len(study.comparison.folds) > 1:
         wider += ", enlarged for overlapping training sets (Nadeau and Bengio 2003)"
@@ -450,7 +475,7 @@ def _estimate(study: Results) -> str:
         rule = f"a permutation test gave p < 0.05, as the {units} were too few for the bootstrap"
     return (
         f"{text}The 95% interval spans the 2.5th to 97.5th percentile of those scores{wider}. "
-        f"A signal was claimed only if {rule}."
+        f"{alike}A signal was claimed only if {rule}."
     )
 
 
