@@ -9,6 +9,7 @@ from efs.ui.predict.state import SAMPLES, PredictState, current_predictor, keep_
 from efs.ui.shell.progress import show_progress
 from efs.ui.study.actions import open_button, show_refusal
 from efs.ui.study.state import other_source
+from efs.ui.widgets.text import escape
 
 workspace = header("predict", with_warnings=False, other=other_source(running_too=False))
 predictor = current_predictor(workspace)
@@ -33,6 +34,8 @@ with stage:
         )
         next_step("panel", "Find a panel")
     elif state.samples is None:
+        for doubt in predictor.doubts:
+            st.warning(escape(doubt), icon=":material/warning:")
         st.info(
             "**Drop the new samples.** You get a prediction for each. With their true outcomes you "
             "also get an external validation, which you can add to the study's report.",

@@ -10,7 +10,7 @@ from efs.study.scoring import signatures
 from efs.ui.shell.workspace import Result
 from efs.ui.study import state
 from efs.ui.study.state import STUDY, current_study
-from tests.ui.conftest import drop, finish, workspace_of
+from tests.ui.conftest import charts, drop, finish, workspace_of
 
 QUICK = {"folds": 3, "repeats": 1, "methods": [], "size": 2, "model": "linear"}
 
@@ -100,3 +100,19 @@ def test_a_prevalence_that_is_typed_while_the_study_is_refitted_is_kept(open_pag
     is_typed.set()
     study = current_study(workspace_of(finish(page)))
     assert (study.panel.size, study.prevalence) == (1, 0.05)
+
+
+def test_a_withdrawn_panel_is_never_green_and_gets_no_calibration(open_page):
+    def following_age(seed):
+        rng = np.random.default_rng(seed)
+        frame = patients(seed)
+        frame.insert(2, "age", (np.repeat([68, 48], 30) + rng.normal(0, 8, 60)).round())
+        frame[["G0", "G1"]] = frame[["age"]].to_numpy() / 8 + rng.normal(0, 0.5, (60, 2))
+        return frame
+
+    page = opened(open_page, following_age(0))
+    assert "do not rely" in page.warning[0].value
+    finish(drop(page, ("new.csv", following_age(1).to_csv(index=False).encode())))
+    assert not page.success
+    assert all(words in page.warning[0].value for words in ("the panel gave", "do not rely"))
+    assert "new-roc" in charts(page) and "new-calibration" not in charts(page)

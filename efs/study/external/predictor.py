@@ -162,8 +162,13 @@ class Predictor:
         return ["sample", *subject, *visit, *self.covariates, *self.names_to_give]
 
     @property
+    def doubts(self) -> list[Finding]:
+        """The warning that the study had no signal, if it had none."""
+        return [warning for warning in self.warnings if warning.code == "unproven"]
+
+    @property
     def is_proven(self) -> bool:
-        return all(warning.code != "unproven" for warning in self.warnings)
+        return not self.doubts
 
     def probabilities(self, outputs: np.ndarray) -> np.ndarray:
         """Move the model's outputs to the mix of classes that every answer is for."""

@@ -52,6 +52,7 @@ from efs.ui.widgets.text import escape
 from efs.wording import counted, listed, quoted, sentences
 
 _MOST_UNKNOWN = 8
+_OF_PROBABILITIES = ("calibration", "decision-curve")
 
 
 def show_needs(predictor: Predictor) -> None:
@@ -77,16 +78,15 @@ def show_answer(workspace: Workspace, predictor: Predictor, answer: Answer) -> N
     validation = answer.validation
     refusal = answer.refusal
     if validation:
-        holds = validation.evaluation.signal and not validation.other_scale
-        (st.success if holds else st.warning)(f"**{escape(validation.headline)}**")
+        holds = predictor.is_proven and validation.evaluation.signal and not validation.other_scale
+        _show_verdict(predictor, validation.headline, holds)
         st.caption(escape(validation.details))
         for sentence in validation.signature_sentences:
             st.markdown(escape(sentence))
     elif prediction:
         holds = predictor.is_proven and prediction.checks.isin([OK, BORDERLINE]).all()
         holds = holds and (prediction.checks == OK).any()
-        tally = _tally(predictor, answer.dataset, prediction)
-        (st.success if holds else st.warning)(f"**{escape(tally)}**")
+        _show_verdict(predictor, _tally(predictor, answer.dataset, prediction), holds)
     elif refusal:
         st.warning(escape(refusal.message), icon=":material/help:")
     said = _findings(answer)
@@ -108,11 +108,8 @@ def show_answer(workspace: Workspace, predictor: Predictor, answer: Answer) -> N
             "Download the predictions", prediction.table.copy, "predictions.csv", tips.DOWNLOAD
         )
     tabs: dict[str, Callable[[], None]] = {}
-    tabs |= (
-        {"Validation": partial(_validation, validation, predictor.source.units)}
-        if validation
-        else {}
-    )
+    if validation:
+        tabs["Validation"] = partial(_validation, validation, predictor)
     tabs |= {"Predictions": partial(_predictions, predictor, prediction, study)}
     if study and predictor.is_proven:
         tabs["Markers"] = partial(_markers, predictor, answer)
@@ -125,6 +122,11 @@ def show_answer(workspace: Workspace, predictor: Predictor, answer: Answer) -> N
         st.caption(escape(refusal.message))
 
 
+def _show_verdict(predictor: Predictor, text: str, holds: bool) -> None:
+    """What speaks against the panel itself is said in the same breath."""
+    (st.success if holds else st.warning)(f"**{escape(sentences(text, *predictor.doubts))}**")
+
+
 def _findings(answer: Answer) -> list[Finding]:
     if answer.prediction is None:
         return []
@@ -132,7 +134,8 @@ def _findings(answer: Answer) -> list[Finding]:
         text: text for text in (*answer.prediction.warnings, *answer.dataset.warnings)
     }
     texts = answer.validation.warnings if answer.validation else coded
-    return [Finding.of(coded.get(text, text)) for text in texts]
+    others = (text for text in texts if text not in answer.predictor.doubts)
+    return [Finding.of(coded.get(text, text)) for text in others]
 
 
 def _tally(predictor: Predictor, dataset: Dataset, prediction: Prediction) -> str:
@@ -401,10 +404,13 @@ def _translations(state: PredictState, classes: list[str], labels: np.ndarray) -
             )
 
 
-def _validation(validation: Validation, units: dict[str, str]) -> None:
-    if found := validation.forecasts:
-        show_figures(figures_table(None, validation.risk, found, None))
+def _validation(validation: Validation, predictor: Predictor) -> None:
+    units = predictor.source.units
     charts = validation_charts(validation)
+    if not predictor.is_proven:  # nobody should act on its probabilities
+        charts = {name: charts[name] for name in charts if name not in _OF_PROBABILITIES}
+    elif found := validation.forecasts:
+        show_figures(figures_table(None, validation.risk, found, None))
     captions = wording.validation_captions(validation)
     columns = st.columns([1, 1] if len(charts) > 1 else [5, 1], gap="medium")
     for place, (name, figure) in enumerate(charts.items()):
