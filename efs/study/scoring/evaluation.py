@@ -109,7 +109,10 @@ def evaluate(held: HeldOut) -> Evaluation:
     if has_covariates:
         more = round(estimate - float(curve[-1]), 12)
         added = added_value(held, best)
-        gain = Gain(float(curve[-1]), more, held.interval(draws - of_covariates, more), *added)
+        # Where both make the same calls, every draw gains 0, though other samples would differ.
+        least = wilson_interval(0, held.effective_subjects())[1] * (outcome.kind == "classes")
+        around = held.interval(draws - of_covariates, more - least, more + least)
+        gain = Gain(float(curve[-1]), more, around, *added)
         signal &= added.p_value < SIGNIFICANCE
     # Draws that leave out only a few subjects move in big steps, which can hide a true signal.
     in_doubt = not has_covariates and interval[0] <= chance < wilson[0] < estimate

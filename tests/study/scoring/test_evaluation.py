@@ -4,7 +4,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from benchmarks.simulated import shifted_classes
+from efs import read_dataset, run_study
 from efs.data.design import Design
+from efs.data.tidy import tidy_frame
 from efs.study.fitting.fold import Fold
 from efs.study.scoring.evaluation import evaluate, wilson_interval
 from efs.study.scoring.held_out import HeldOut
@@ -59,3 +62,12 @@ def test_a_perfect_score_has_wilsons_interval():
     assert evaluated(np.ones((9, 40), bool)).interval == pytest.approx(tuple(expected))
     expected = stats.binomtest(17, 40).proportion_ci(method="wilson")
     assert wilson_interval(17 / 40, 40) == pytest.approx(tuple(expected))
+
+
+def test_a_gain_is_never_certain_to_be_nothing():
+    """The covariate all but gives the class, so the panel changes no call."""
+    frame = tidy_frame(shifted_classes([20, 20], 5, shift=0))
+    frame.insert(2, "age", np.where(frame["class"] == "A", 30, 70) + np.arange(40) % 9)
+    study = run_study(read_dataset(frame, covariates=["age"]), methods=[], repeats=1, size=1)
+    low, high = study.evaluation.over_covariates.gain_interval
+    assert (low, high) == pytest.approx((-0.0876, 0.0876), abs=1e-3)  # Wilson's for 0 of 40
