@@ -280,11 +280,16 @@ def forest_caption(study: Study) -> str:
 
 
 def no_panel(study: Study) -> str:
-    if study.explained_by:
+    if other := study.explained_by:
+        way_out = "you need samples in which it does not differ with the outcome"
+        if not other.facts:
+            way_out = "measure the samples again, in a random order"
         return (
-            "No panel is shown, since its features may only be measuring that. To settle it, match "
-            "the samples for it, or measure them again in a random order."
+            "No panel is shown, since its features may only be measuring that. To settle it, "
+            f"{way_out}."
         )
+    if (own := study.secondary.get("without_covariates")) and own.beats_chance:
+        return "No panel is shown, since its features may only be measuring the covariates."
     return (
         "No panel is shown: any list of features from these samples could be noise. More samples "
         "or another preparation may help, but trying many until one works also finds "

@@ -88,7 +88,8 @@ def explanation_findings(
             yield Finding(
                 "explained",
                 f"The panel cannot be told apart from {alone_in_words(study, each)}. That is "
-                "taken to follow from the outcome; if it may be a cause, make it a covariate.",
+                "taken to follow from the outcome; if it may be a cause, "
+                f"{'make it a covariate' if each.facts else 'do not rely on the panel'}.",
             )
     for fact, features in followers.items():
         if features:
