@@ -194,4 +194,5 @@ def test_a_new_sheet_says_which_choices_it_cleared(open_page):
     drop(page, ("s.csv", as_file(facts.drop(columns="ward"))))
     assert "(the latest)" in words(page).replace("\\", "")
     page.button(key="data.labels").click().run()
-    assert "choose these again: the covariates" in words(page).replace("\\", "")
+    said = words(page).replace("\\", "")
+    assert "choose these again: the covariates" in said and "earlier sheet, 's.csv'" in said

@@ -18,8 +18,9 @@ from efs.ui.study.choices import table_choices, wanted_settings
 from efs.ui.study.state import STUDY
 from tests import released
 from tests.studies import as_csv
-from tests.ui.conftest import finish, go_to, workspace_of
+from tests.ui.conftest import drop, finish, go_to, workspace_of
 from tests.ui.steps import endless, quickly, run, study_of, upload, words
+from tests.ui.tables import FACTS, as_file, table
 
 CSV = as_csv(shifted_classes([20, 20, 20], 12, shift=2))
 
@@ -255,3 +256,16 @@ def test_every_step_on_one_table_is_one_row(open_page, store):
     labels = [button.label for button in go_to(run(finish(page)), "data").button]
     assert labels.count("Reopen") == 1
     assert sum(label.startswith("Study of") for label in labels) == 1
+
+
+def test_a_study_can_be_reopened_with_the_sheet_that_it_had(open_page, store):
+    frame = table(0)
+    measured, facts = frame.drop(columns=["class", *FACTS]), frame[["sample", "class"]]
+    page = finish(drop(open_page("data"), ("t.csv", as_file(measured)), ("s.csv", as_file(facts))))
+    studied = study_of(run(quickly(go_to(page, "panel")))).source.checksum
+    corrected = facts.assign(**{"class": facts["class"].to_numpy()[::-1]})
+    drop(go_to(page, "data"), ("corrected.csv", as_file(corrected)))
+    finish(page.button(key="data.labels").click().run())
+    assert workspace_of(page).dataset.checksum != studied
+    press(page.run(), "Reopen as it was studied")
+    assert workspace_of(finish(page)).dataset.checksum == studied

@@ -26,7 +26,7 @@ from efs.ui.widgets.tables import offer_csv
 from efs.ui.widgets.text import escape
 from efs.ui.widgets.tray import Files
 from efs.ui.widgets.uploads import Target, drop_zone, show_files
-from efs.wording import listed
+from efs.wording import listed, quoted, sentences
 
 XOR1_SIZES = {  # label, least, most, help
     "n_train": ("Training samples", 20, 10_000, tips.TRAINING_SAMPLES),
@@ -78,7 +78,7 @@ def _use(workspace: Workspace, files: Files) -> None:
         new = Origin(files=files)
         options = workspace.state(DataState).answers.recall(new)
         if origin and origin.files.get("data") == files["data"]:
-            _say_what_is_cleared(workspace, chosen(workspace)[1], options)
+            _say_what_is_cleared(workspace, origin, new, options)
         load(workspace, new, options)
     else:
         dismiss(workspace)
@@ -86,16 +86,25 @@ def _use(workspace: Workspace, files: Files) -> None:
             workspace.unload()
 
 
-def _say_what_is_cleared(workspace: Workspace, had: ReadOptions, new: ReadOptions) -> None:
+def _say_what_is_cleared(
+    workspace: Workspace, old: Origin, new: Origin, options: ReadOptions
+) -> None:
+    """The same table is read with another sheet, or without one."""
+    _, had = chosen(workspace)
     cleared = [
         words
         for name, words in CHOICES_OF_A_SHEET.items()
-        if getattr(had, name) and not getattr(new, name)
+        if getattr(had, name) and not getattr(options, name)
     ]
-    if cleared:
-        workspace.notice = (
-            f"The sample sheet has changed, so choose these again: {', '.join(cleared)}."
+    said = []
+    if old.sheet and new.sheet and old.sheet != new.sheet:
+        said.append(
+            f"The columns of the earlier sheet, {quoted(old.files['labels'][0])}, are no longer "
+            "used. For columns of both sheets, put them in one file."
         )
+    if cleared:
+        said.append(f"If you still want them, choose these again: {', '.join(cleared)}.")
+    workspace.notice = sentences(*said) or workspace.notice
 
 
 def close(workspace: Workspace) -> None:

@@ -134,6 +134,9 @@ def _row(workspace: Workspace, store: Store, work: Work) -> None:
         with st.container(horizontal=True):
             as_left = work.table, latest
             st.button("Reopen", f"recent.open.{key}", None, reopen, as_left, type="tertiary")
+            if latest.study and latest.table and latest.checksum != (work.table or latest).checksum:
+                label, own = "Reopen as it was studied", (latest, latest)
+                st.button(label, f"recent.own.{key}", None, reopen, own, type="tertiary")
             if earlier:
                 with st.popover(f"Earlier studies ({len(earlier)})", type="tertiary"):
                     for study in earlier:
