@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 import plotly.graph_objects as go
 
-from efs.charts.gates import FACTOR_TITLE, FISHER_TITLE
 from efs.charts.theme import BLUE, GREY, ORANGE, axis, new_figure
 from efs.lessons.lesson import Cached, Lesson, Slider
 from efs.lessons.toy import SEEDS, as_task
@@ -65,8 +64,8 @@ def copies_figure(run: CopiesRun, seed: int) -> go.Figure:
         showlegend=False,
         margin={"t": 16},
         xaxis=axis("Copies of gene A, gene B, and noise", (0, 0.5), anchor="y2", **features),
-        yaxis=axis(FACTOR_TITLE, (0.55, 1)),
-        yaxis2=axis(FISHER_TITLE, (0, 0.45), exponentformat="power"),
+        yaxis=axis("Factor α²", (0.55, 1)),
+        yaxis2=axis("Fisher ratio", (0, 0.45), exponentformat="power"),
         xaxis3=axis("Gates left open by each seed", (0.6, 1), anchor="y3", **features),
         yaxis3=axis("Seed", anchor="x3", dtick=1, range=(len(SEEDS) - 0.5, -0.5)),
     )

@@ -31,6 +31,7 @@ _TUNING_SHARE = 0.95  # of the work, when λ1 and h are chosen by cross-validati
 _LARGE_TABLE = 2_000_000  # cells
 _QUICK_WORK = 3e9  # cells × hidden units × steps: about a second
 _XOR_LEARNED = 0.75  # halfway from chance to perfect
+_CLEAR_LOSS = 0.15
 _OTHER_SETTINGS = {
     "lambda2": "λ2 = {:g}",
     "activation": "{} units",
@@ -73,7 +74,7 @@ class Selection:
     explanation: str
     collapsed: bool
     pairs: list[tuple[int, int]]  # of the data set's columns
-    missed: str  # how a run on XOR1 failed to find XOR, if it did
+    missed: str  # how the run failed to find XOR, or lost to the filter, if it did
 
 
 @dataclass(frozen=True, eq=False)
@@ -230,7 +231,10 @@ def _selection(
             f" The last {closed:,} of those kept had closed: they are those that closed last."
         )
     pairs = [(int(run.columns[i]), int(run.columns[j])) for i, j in ranking.pairs]
-    missed = _missed_xor(run, kept, accuracy) if dataset.example == "xor1" and len(kept) else ""
+    missed = ""
+    if len(kept):
+        is_xor = dataset.example == "xor1"
+        missed = _missed_xor(run, kept, accuracy) if is_xor else _lost_to_filter(run, accuracy)
     return Selection(kept, table, accuracy, explanation, ranking.collapsed, pairs, missed)
 
 
@@ -272,3 +276,15 @@ def _missed_xor(run: TrainingRun, kept: np.ndarray, accuracy: dict[str, float]) 
     else:
         return ""
     return f"This run missed XOR: {fault}. Try another seed, or other settings."
+
+
+def _lost_to_filter(run: TrainingRun, accuracy: dict[str, float]) -> str:
+    own = accuracy[run.request.method]
+    if accuracy.get("fisher", own) - own < _CLEAR_LOSS:
+        return ""
+    shown = run.outcome.shown
+    other = "the recommended strategy" if run.request.method == PAPER else "another d"
+    return (
+        f"On these validation samples, the features that this run kept score {shown(own)}, and the "
+        f"filter's {shown(accuracy['fisher'])}. Try another seed, or {other}."
+    )

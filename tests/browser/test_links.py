@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from efs.ui.learn.lessons import WORDS
@@ -26,3 +27,12 @@ def test_every_page_opens_by_its_link_on_a_fresh_server_and_every_lesson_draws(c
             )
             expect(page.get_by_test_id("stException")).to_have_count(0)
             expect(page.get_by_role("dialog")).to_have_count(0)
+
+
+@pytest.mark.slow
+def test_every_lesson_fits_a_projector(visit):
+    for lesson in WORDS:
+        page = visit(f"/learn?lesson={lesson}", viewport={"width": 1280, "height": 720})
+        chart(page, lesson)
+        expect(page.get_by_role("link", name="Next:")).to_be_in_viewport(ratio=1)
+        page.close()

@@ -13,7 +13,7 @@ from efs.methods.registry import PAPER, RECOMMENDED
 from efs.methods.task import NetworkSettings
 from efs.outcomes import Values
 from efs.study.fitting.cohort import Cohort
-from efs.training.run import TrainingSettings, run_training
+from efs.training.run import TrainingSettings, _lost_to_filter, run_training
 
 SETTINGS = NetworkSettings(0.1, hidden_units=10)
 
@@ -110,3 +110,9 @@ def test_the_recommended_run_says_whether_its_picture_and_ranking_agree(size):
     agree = [heights[i] for i in run.selection.kept] == sorted(heights.values())[::-1][:size]
     assert agree == (size == 1) == ("as the picture shows" in run.selection.explanation)
     assert agree or "survives more rounds than" in run.selection.explanation
+
+
+def test_a_run_that_clearly_loses_to_the_filter_says_so():
+    run = train(genes())
+    assert _lost_to_filter(run, {PAPER: 0.85, "fisher": 0.9}) == ""
+    assert "score 50%, and the filter's 90%" in _lost_to_filter(run, {PAPER: 0.5, "fisher": 0.9})

@@ -58,6 +58,7 @@ def show_tables() -> None:
             help=tips.SOURCE,
         )
         pressed = st.button("Rerun the table", key="rerun", type="primary", help=tips.RERUN)
+        figures = st.container(width="content")
     name = f"learn.{example}.{source}"
     table = _TABLES[example]
     data = workspace.dataset.name if source == "loaded" else f"the {example} example"
@@ -91,7 +92,8 @@ def show_tables() -> None:
     not_comparable = "The published figures are for other data: compare only the curves' shapes."
     words.markdown(not_comparable if source == "loaded" else paper_tables.DIFFERENCES[example])
     words.markdown(paper_tables.MORAL)
-    st.dataframe(paper_tables.side_by_side(table, comparison), hide_index=True, placeholder="")
+    with figures.popover("As a table"), st.container(width=900):
+        st.dataframe(paper_tables.side_by_side(table, comparison), hide_index=True, placeholder="")
 
 
 def _draw(table: PaperTable, rerun: str, comparison: Comparison | None) -> None:
