@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -32,5 +33,7 @@ def test_a_list_is_found_pinned_and_ranked_with_names_as_text(open_page):
     assert len(wanted.pinned) == 1 and {*wanted.pinned, *wanted.excluded} == {MARKUP, FORMULA}
     assert "feature-pair" in charts(page.text_input(key="feature.other").input("echo").run())
 
-    workspace_of(page).load(cohort("value"))
+    workspace_of(page).load(other := cohort("value"))
     assert "Found 0 features" in words(finish(page.run())) and "feature" in charts(page)
+    workspace_of(page).load(replace(other, features=[f"p{name}" for name in other.features]))
+    assert len(finish(page.run()).dataframe[0].value) == len(other.features)

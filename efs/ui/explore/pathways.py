@@ -60,7 +60,7 @@ def _show(workspace: Workspace, found: Statistics, pathways: Pathways) -> None:
         "p": None,
         "size": number("Genes", width=55),
         "direction": "Direction",
-        "q": number(format="%.2g", width=75),
+        "q": number(format="%.3g", width=75),
     }
     show_table(table, columns, 7, look_at, picked=("name", "Gene set: click for its genes"))
     if pathways.coverage:

@@ -49,6 +49,8 @@ def prepare(workspace: Workspace) -> None:
         return feature_statistics(dataset, cohort, positive, job.report)
 
     if state.asked != (dataset, positive):
+        if state.asked and {*state.asked[0].features}.isdisjoint(dataset.features):
+            state.query = ""  # it would hide most of another table
         state.asked = (dataset, positive)
         state.memo.clear()
         workspace.results.pop(STATISTICS, None)
