@@ -210,7 +210,9 @@ class _Journey:
         if self.choices.cohort == "measured again":
             reply = self.user.persist(["validate", seen.path], cohort, {"rescale": True})
             if seen.summary["signal"]:
-                is_refused = not reply.succeeded and "trained on" in reply.err
+                has_markers = any(name in cohort.values for name in seen.panel)
+                cause = "trained on" if has_markers else "lacks"
+                is_refused = not reply.succeeded and cause in reply.err
                 # Those that had no outcome in the study were not trained on.
                 unseen = len(cohort.facts.index.difference(seen.analysed.index))
                 holds = is_refused or reply.out.startswith(f"In {unseen} samples ")
