@@ -14,6 +14,7 @@ from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import RepeatedStratifiedKFold
 
 from benchmarks.common import arrays, scaler, show
+from benchmarks.lasso import lasso_for, rank_by_lasso, size_of
 from efs.core.network import soften
 from efs.data.design import Design
 from efs.methods.filter_scores import fisher_ratio
@@ -26,6 +27,7 @@ from efs.study.settings import Settings
 
 SETS = ["golub", "lymphoma", "colon", "srbct", "prostate_spls", "tox171", "glioma", "alzheimer_csf"]
 SIZES = (4, 8, 16, 32, 64)
+OWN_SIZE = "Tuned lasso, at its own size"
 FOLD_SEED = 2026  # the constants were chosen on other folds
 
 
@@ -48,6 +50,7 @@ def _robust_fisher(task: Task) -> Ranking:
 
 # The last three take the recommended strategy apart, to show where its lead comes from.
 RANKERS = {method.name: method.rank for method in METHODS.values()} | {
+    "Tuned lasso, at equal size": rank_by_lasso,
     "Robust Fisher ratio, our network": _robust_fisher,
     "SVM-RFE's ranking, our network": lambda task: replace(rank_by_svm_rfe(task), retrain=retrain),
     "SVM-RFE, softened inputs": _softened_svm,
@@ -74,7 +77,9 @@ def evaluate(name: str, X, y, rows, test) -> list[dict]:
         results.append(
             {"set": name, "Method": method, "top": set(columns[ranking.top(16)])} | scores
         )
-    return results
+    lasso = lasso_for(task)
+    score = 100 * balanced_accuracy_score(y[test], classes[lasso.predict(X_test[:, columns])])
+    return [*results, {"set": name, "Method": OWN_SIZE, "Score": score, "Size": size_of(lasso)}]
 
 
 def overlap(tops: pd.Series) -> float:
@@ -90,6 +95,8 @@ def main(seed: int = FOLD_SEED) -> None:
         for rows, test in folds.split(X, y)
     )
     results = pd.DataFrame([row for batch in batches for row in batch])
+    lasso = results[results["Method"] == OWN_SIZE].groupby("set", sort=False)
+    results = results[results["Method"] != OWN_SIZE].copy()
     results["mean"] = results[list(SIZES)].mean(axis=1)
     by_set = results.groupby(["Method", "set"], sort=False)
     table = by_set["mean"].mean().unstack().loc[list(RANKERS), list(SETS)]
@@ -100,6 +107,9 @@ def main(seed: int = FOLD_SEED) -> None:
     show("Balanced accuracy (%) over d = 4 to 64, and top-16 overlap", table.reset_index(), 1)
     by_size = results.groupby("Method", sort=False)[list(SIZES)].mean()
     show("By size, over the eight sets", by_size.reset_index(), 1)
+    own = lasso.agg({"Score": "mean", "Size": "median"}).T
+    own.insert(0, "Mean", own.mean(axis=1))
+    show(f"{OWN_SIZE}: balanced accuracy (%), and median size", own.reset_index(names=""), 1)
 
 
 if __name__ == "__main__":

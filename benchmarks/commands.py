@@ -19,8 +19,8 @@ ROOT = Path(__file__).parents[1]
 
 class Timed(NamedTuple):
     seconds: float
+    processor: float  # seconds, of all threads
     peak: float  # bytes in memory
-    provisional: float  # seconds until that verdict
     status: int  # −9 if it ran out of time
     last_words: str
 
@@ -53,6 +53,13 @@ def write_table(folder: Path, n: int, d: int, outcome: str = "class", classes: i
     return path
 
 
+def environment_for(source: Path) -> dict[str, str]:
+    """Import from this folder as an installed copy does: with bytecode, and with BLAS untuned."""
+    unwanted = "OPENBLAS_", "PYTHONDONTWRITEBYTECODE"
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(unwanted)}
+    return kept | {"PYTHONPATH": str(source)}
+
+
 def timed(
     *args: object,
     source: Path = ROOT,
@@ -65,26 +72,23 @@ def timed(
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
         resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
 
-    environment = {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS_")}
     start = time.perf_counter()
-    provisional = np.nan
-    line = ""
     with subprocess.Popen(
         [sys.executable, "-m", "efs", *map(str, args)],
         cwd=source,
-        env=environment,
+        env=environment_for(source),
         preexec_fn=confine,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
         text=True,
     ) as process:
         (alarm := Timer(seconds, process.kill)).start()
-        for line in process.stderr:
-            if line.startswith("Provisional"):
-                provisional = time.perf_counter() - start
+        *_, line = "", *process.stderr
         _, status, usage = os.wait4(process.pid, 0)
         alarm.cancel()
     took = time.perf_counter() - start
     peak = 1024 * usage.ru_maxrss
-    print(f"{took:.1f} s, {peak / 1e6:.0f} MB:", source.name, *args, file=sys.stderr)
-    return Timed(took, peak, provisional, os.waitstatus_to_exitcode(status), line)
+    processor = usage.ru_utime + usage.ru_stime
+    figures = f"{took:.1f} s ({processor:.1f} s of processor), {peak / 1e6:.0f} MB:"
+    print(figures, source.name, *args, file=sys.stderr)
+    return Timed(took, processor, peak, os.waitstatus_to_exitcode(status), line)

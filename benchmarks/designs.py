@@ -11,16 +11,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import log_loss, make_scorer
-from sklearn.model_selection import GridSearchCV
-from sklearn.multiclass import OneVsRestClassifier
 
 from benchmarks.common import DATA, show
+from benchmarks.lasso import lasso_for, size_of
 from benchmarks.simulated import designed
 from efs.data.dataset import Dataset
 from efs.data.load import read_dataset
-from efs.methods.folds import stratified_folds
 from efs.runtime.parallel import Workers, results_of
 from efs.study.fitting.fold import evaluate_fold
 from efs.study.fitting.procedure import Procedure
@@ -87,23 +83,9 @@ def lasso(dataset: Dataset, settings: Settings) -> tuple[float, float, float]:
     sizes = []
     for rows, test in plan.splits:
         prepared = Procedure.on(plan.cohort, rows, settings)
-        task = prepared.task
-        model = OneVsRestClassifier(
-            LogisticRegression(l1_ratio=1, solver="liblinear", class_weight="balanced")
-        )
-        inner = stratified_folds(task.design, 5, 0)
-        grid = {"estimator__C": np.geomspace(0.02, 20, 7)}
-        loss = make_scorer(
-            log_loss,
-            greater_is_better=False,
-            response_method="predict_proba",
-            labels=np.unique(task.y),
-        )
-        best = GridSearchCV(model, grid, scoring=loss, cv=inner).fit(task.X, task.y)
+        best = lasso_for(prepared.task)
         outputs.append(best.predict_proba(prepared.unseen(test).X)[:, prepared.output_order])
-        sizes.append(
-            np.any([each.coef_[0] for each in best.best_estimator_.estimators_], axis=0).sum()
-        )
+        sizes.append(size_of(best))
     stacked = np.vstack(outputs)[None]
     tests = [test for _, test in plan.splits]
     held = HeldOut(design, tests, [1], stacked, stacked.argmax(axis=2), 0, design.blocks)

@@ -3,12 +3,11 @@
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score
-from sklearn.model_selection import GridSearchCV, StratifiedKFold
-from sklearn.multiclass import OneVsRestClassifier
+from sklearn.model_selection import StratifiedKFold
 
 from benchmarks.common import show
+from benchmarks.lasso import size_of, tuned_lasso
 from benchmarks.problems import CASES, SIMULATED, problem
 from efs import run_study
 from efs.data.dataset import Dataset
@@ -19,22 +18,10 @@ def lasso(data: Dataset, fresh: Dataset, seed: int) -> tuple[float, int]:
     """With our preparation, and the penalty of least deviance in five folds."""
     rows, columns = map(np.arange, data.values.shape)
     preparation = fit_preparation(data.values, rows, columns, data.recipes, data.design)
-    model = LogisticRegression(
-        l1_ratio=1,
-        solver="liblinear",
-        class_weight="balanced",
-        intercept_scaling=10,
-        random_state=0,
-    )
-    search = GridSearchCV(
-        OneVsRestClassifier(model),
-        {"estimator__C": np.geomspace(0.03, 10, 10)},
-        scoring="neg_log_loss",
-        cv=StratifiedKFold(5, shuffle=True, random_state=seed),
-    ).fit(preparation.apply(data.values, rows), data.labels)
-    predicted = search.predict(preparation.apply(fresh.values, np.arange(len(fresh.values))))
-    used = np.any([each.coef_ for each in search.best_estimator_.estimators_], axis=0)
-    return balanced_accuracy_score(fresh.labels, predicted), int(used.sum())
+    folds = StratifiedKFold(5, shuffle=True, random_state=seed)
+    model = tuned_lasso(preparation.apply(data.values, rows), data.labels, folds)
+    predicted = model.predict(preparation.apply(fresh.values, np.arange(len(fresh.values))))
+    return balanced_accuracy_score(fresh.labels, predicted), size_of(model)
 
 
 def measure(name: str, seed: int) -> dict[str, float]:

@@ -1,7 +1,7 @@
 """How reading and the audit grow with the file, against pandas.read_csv on the same file.
 
-python benchmarks/reading.py            # 100 and 1,000 samples of 20,000 features
-python benchmarks/reading.py --largest  # also 1,000 × 60,000 and 20,000 × 2,000
+python -m benchmarks.reading            # 100 and 1,000 samples of 20,000 features
+python -m benchmarks.reading --largest  # also 1,000 × 60,000 and 20,000 × 2,000
 """
 
 import argparse

@@ -1,32 +1,38 @@
 """`efs` against the last release, and as tables grow.  python -m benchmarks.run_time [PART ...]
 
-The parts are `release` and `growth`. Run it on an idle machine; it takes about 20 minutes.
+The parts are `commands`, `dashboard` and `growth`. Processor time stands beside wall time, which
+means little unless the machine is idle. All three take about 20 minutes.
 """
 
+import gzip
+import json
 import os
 import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import chdir
 from pathlib import Path
-from statistics import median_low
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
 from playwright.sync_api import sync_playwright
 
-from benchmarks.commands import ROOT, Timed, table, timed
+from benchmarks.commands import ROOT, Timed, environment_for, table, timed
 from benchmarks.common import show
 from tests.browser.serving import CHROMIUM, serve
 
-RELEASE = "78c2c79"  # taken from this clone's history
+RELEASE = "bf052eb"  # taken from this clone's history
 LEUKEMIA = ROOT / "sample_data" / "leukemia.csv.gz"
 TINY = ROOT / "tests" / "data" / "awkward" / "five-features.csv"
 
-Rows = Iterator[tuple[str, str, str, str]]
+SHAPES = (400, 15_000), (500, 20_000)
+COLUMNS = ["", "Wall time", "Processor time", "Peak memory"]
+
+Rows = Iterator[Sequence[str]]
 
 
 def done(*args: object, **options: object) -> Timed:
@@ -35,44 +41,72 @@ def done(*args: object, **options: object) -> Timed:
     return result
 
 
-def against_release(folder: Path) -> Rows:
-    def row(measure: str, old: float, new: float) -> tuple[str, str, str, str]:
-        return measure, f"{old:.1f} s", f"{new:.1f} s", f"{old / new:.2f}× as fast"
-
-    def both(*args: object, runs: int = 1) -> tuple[Timed, Timed]:
-        """The medians of runs in turn."""
-        times = [[done(*args, source=source) for source in (folder, ROOT)] for _ in range(runs)]
-        old, new = map(median_low, zip(*times, strict=True))
-        return old, new
-
+def unpacked_release(folder: Path) -> Path:
     archive = folder / "release.tar"
-    subprocess.run(["git", "archive", "-o", archive, RELEASE, "efs"], cwd=ROOT, check=True)
-    shutil.unpack_archive(archive, folder)
-    os.environ["NUMBA_CACHE_DIR"] = str(folder / "compiled")
-    old, new = both("run", LEUKEMIA)
-    yield row("A first `efs run`, of leukemia, with nothing compiled", old.seconds, new.seconds)
-    both("run", table(folder, 200, 1500), "--size", 4)  # compiles the rest
-    old, new = both("run", LEUKEMIA, runs=3)
-    yield row("The same again", old.seconds, new.seconds)
-    old, new = both("run", table(folder, 500, 20_000))
-    yield row("`efs run` at 500 × 20,000", old.seconds, new.seconds)
-    yield row("Its first verdict", old.provisional, new.provisional)
-    peaks = (f"{each.peak / 1e6:.0f} MB" for each in (old, new))
-    yield "Its peak memory", *peaks, f"{new.peak / old.peak:.2f}× as much"
-    old, new = both("inspect", TINY, runs=7)
-    yield row("`efs inspect` of a tiny file", old.seconds, new.seconds)
-    yield "Fig. 3, from the click, with nothing compiled", "", f"{figure_3(folder):.1f} s", ""
+    subprocess.run(["git", "archive", "-o", archive, RELEASE], cwd=ROOT, check=True)
+    shutil.unpack_archive(archive, folder / "release")
+    return folder / "release"
 
 
-def figure_3(folder: Path) -> float:
-    """The click comes as soon as the first screen does."""
-    with sync_playwright() as playwright:
+def compared(measure: str, old: Sequence[float], new: Sequence[float]) -> list[str]:
+    """Each release gives its wall time, and perhaps its processor time and its peak memory."""
+    times = zip(old[:2], new[:2], strict=True)
+    cells = [f"{a:.2f} s, then {b:.2f} s: {a / b:.2f}× as fast" for a, b in times]
+    if len(old) > 2:
+        cells.append(f"{new[2] / 1e6:,.0f} MB: {new[2] / old[2]:.2f}× as much")
+    return [measure, *cells, "", ""][: len(COLUMNS)]
+
+
+def commands(folder: Path, release: Path) -> Rows:
+    def both(measure: str, *args: object, runs: int = 1) -> list[str]:
+        """Take the medians of runs in turn. Each release has a study.zip of its own."""
+
+        def run(source: Path) -> Sequence[float]:
+            own = folder / f"{source == release}.zip"
+            return done(*(own if arg == "study.zip" else arg for arg in args), source=source)[:3]
+
+        return compared(measure, *np.median([[run(release), run(ROOT)] for _ in range(runs)], 0))
+
+    with gzip.open(LEUKEMIA, "rt") as lines:
+        (one_sample := folder / "one.csv").write_text(next(lines) + next(lines))
+    (no_rivals := folder / "no-rivals.json").write_text(json.dumps({"methods": []}))
+
+    yield both("A first `efs run`, of leukemia, with nothing compiled", "run", LEUKEMIA)
+    both("This compiles the rest.", "run", table(folder, 200, 1500), "--out", "study.zip")
+    yield both("`efs run --out` of leukemia", "run", LEUKEMIA, "--out", "study.zip", runs=3)
+    yield both("`efs predict` of one sample", "predict", "study.zip", one_sample, runs=5)
+    yield both("`efs inspect` of a tiny file", "inspect", TINY, runs=5)
+    for n, d in SHAPES:
+        path = table(folder, n, d)
+        yield both(f"`efs run` at {n} × {d:,}", "run", path)
+        yield both("The same without rivals", "run", path, "--settings", no_rivals)
+
+
+def dashboard(folder: Path, release: Path) -> Rows:
+    def clicks(source: Path, path: Path) -> dict[str, list[float]]:
+        done("run", table(folder, 200, 1500), source=source)  # compiles
+        command = [sys.executable, "-P", ROOT / "benchmarks" / "clicks.py", path]
+        environment = environment_for(source)
+        return json.loads(subprocess.check_output(command, cwd=source, env=environment))
+
+    sources = release, ROOT
+    yield compared("Fig. 3, with nothing compiled", *([figure_3(each)] for each in sources))
+    path = table(folder, *SHAPES[-1])
+    old, new = (clicks(source, path) for source in sources)
+    for name in sorted(old.keys() & new.keys(), key=lambda name: -old[name][1]):
+        yield compared(name, old[name], new[name])
+
+
+def figure_3(source: Path) -> float:
+    """Time it from the click, which comes as soon as the first screen does."""
+    with sync_playwright() as playwright, TemporaryDirectory() as empty, chdir(source):
         page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
-        with serve(NUMBA_CACHE_DIR=str(folder / "empty")) as (url, _):
+        page.set_default_timeout(600_000)
+        with serve(NUMBA_CACHE_DIR=empty, PYTHONPATH=str(source)) as (url, _):
             page.goto(url)
-            page.get_by_role("button", name="Play Fig. 3").click(timeout=120_000)
+            page.get_by_role("button", name="Play Fig. 3").click()
             start = time.perf_counter()
-            page.locator(".efs-chart .efs-player:not([hidden])").wait_for(timeout=120_000)
+            page.locator(".efs-chart .efs-player:not([hidden])").wait_for()
             return time.perf_counter() - start
 
 
@@ -106,20 +140,25 @@ def growth(folder: Path) -> Rows:
             b = run(large, design)
             yield (
                 "{}: {:,} × {:,}".format(design, *large),
-                *(f"{each.seconds:.0f} s, {each.peak / 1e6:,.0f} MB" for each in (a, b)),
-                f"{b.seconds / a.seconds:.1f}× the time, {b.peak / a.peak:.1f}× the memory",
+                f"{b.seconds:.0f} s: {b.seconds / a.seconds:.1f}×",
+                f"{b.processor:.0f} s: {b.processor / a.processor:.1f}×",
+                f"{b.peak / 1e6:,.0f} MB: {b.peak / a.peak:.1f}×",
             )
 
 
 def main(parts: list[str]) -> None:
-    with TemporaryDirectory() as folder:
-        if "release" in parts:
-            columns = ["", "1.1.0", "Today", "Ratio"]
-            show("Wall time", pd.DataFrame(against_release(Path(folder)), columns=columns))
-        if "growth" in parts:
-            columns = ["Design and size", "At 100 × 2,000", "Ten times as large", "Ratio"]
-            show("Growth", pd.DataFrame(growth(Path(folder)), columns=columns))
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        release = unpacked_release(folder)
+        os.environ["NUMBA_CACHE_DIR"] = str(folder / "compiled")
+        tables = {
+            "commands": (f"Commands: {RELEASE}, then today", commands(folder, release)),
+            "dashboard": (f"The dashboard: {RELEASE}, then today", dashboard(folder, release)),
+            "growth": ("Ten times as large as 100 × 2,000", growth(folder)),
+        }
+        for title, rows in (tables[part] for part in parts or tables):
+            show(title, pd.DataFrame(rows, columns=COLUMNS))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["release", "growth"])
+    main(sys.argv[1:])
