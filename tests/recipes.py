@@ -9,6 +9,12 @@ GENES = [
     *("ESR1", "MKI67", "GATA3", "FOXA1", "ERBB2", "AURKA", "BIRC5", "CCNB1", "MYBL2", "MMP11"),
     *("BCL2", "PGR", "GRB7", "EGFR", "KRT5", "MYC", "CDH1", "PTEN", "VIM", "STAT1"),
 ]
+TAXA = [
+    *("Faecalibacterium", "Fusobacterium", "Parvimonas", "Bacteroides", "Prevotella", "Blautia"),
+    *("Roseburia", "Alistipes", "Akkermansia", "Ruminococcus", "Bifidobacterium", "Dorea"),
+    *("Escherichia", "Collinsella", "Coprococcus", "Dialister", "Veillonella", "Streptococcus"),
+    *("Sutterella", "Bilophila"),
+]
 COUNT = 120
 IS_CASE = np.arange(COUNT) % 2
 CLASSES = np.where(IS_CASE, "case", "control")
@@ -55,4 +61,8 @@ def write_recipe_files(folder: Path) -> None:
     times = rng.exponential([np.where(IS_CASE, 12, 90), np.full(COUNT, 120), np.full(COUNT, 80)])
     status = np.array(["relapse", "death", "censored"])[times.argmin(axis=0)]
     write("relapse", genes(), months=times.min(axis=0).round(1) + 0.1, status=status)
+
+    shares = np.exp(genes() + rng.normal(0, 1.5, len(GENES))).set_axis(TAXA, axis=1)
+    shares *= rng.random(shares.shape) > np.linspace(0.05, 0.8, len(TAXA))  # most taxa have gaps
+    write("stool", 100 * shares.div(shares.sum(axis=1), axis=0), **label)
     (folder / "published.txt").write_text("MKI67 up\nAURKA up\nESR1 down\nPGR down\n")
