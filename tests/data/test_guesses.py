@@ -1,5 +1,7 @@
 """A guess about a column takes no measurement away, and doubt is a question."""
 
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -175,3 +177,15 @@ def test_a_confounded_batch_is_a_warning_with_the_counts_of_samples():
 def test_too_many_tables_are_refused():
     with pytest.raises(InputError, match="31 tables, and the limit is 30"):
         read_dataset({f"t{number}": table({"class": CLASSES}) for number in range(31)})
+
+
+@pytest.mark.parametrize("remark", ["", "thawed twice"])
+def test_a_short_row_is_found_before_a_last_column_that_is_mostly_empty(remark):
+    rows = [
+        [f"S{i}", "ab"[i % 2], f"{i / 7:.2f}", f"{i % 5}.5", f"{i % 3}.1", ""] for i in range(12)
+    ]
+    rows[0][-1] = remark
+    del rows[4][2]
+    text = "\n".join(map(",".join, [["sample", "class", "A", "B", "C", "D"], *rows]))
+    with pytest.raises(ValueError, match=r"'S4'\) has 5 of 6 cells"):
+        read_dataset(io.BytesIO(text.encode()))

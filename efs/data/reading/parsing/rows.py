@@ -73,16 +73,17 @@ def _check_short_rows(grid: Grid, body: np.ndarray, width: int) -> list[Finding]
         )
     kinds = grid.kinds[body, :width]
     is_cut = is_short[-1] and is_short.sum() == 1
-    # A row that reaches the last column of numbers lacks only remarks.
+    gaps = (kinds == EMPTY) & (np.arange(width) < lengths[:, None])
+    last_gaps = gaps[np.arange(len(body)), np.minimum(lengths, width) - 1]
+    # A row that reaches the last column of numbers lacks only remarks, unless it writes out an
+    # empty last cell, and so was not trimmed.
     numeric = np.flatnonzero((kinds == NUMBER).sum(axis=0) > (kinds == TEXT).sum(axis=0))
     if len(numeric) and not is_cut:
-        is_short &= (lengths <= numeric[-1]) | (kinds[:, numeric[-1]] == TEXT)
+        is_short &= (lengths <= numeric[-1]) | (kinds[:, numeric[-1]] == TEXT) | last_gaps
     if not len(short := body[is_short]):
         return []
     # Some programs write no empty cells at the end of a row. Then many rows have gaps inside, and
     # yet none ends in one.
-    gaps = (kinds == EMPTY) & (np.arange(width) < lengths[:, None])
-    last_gaps = gaps[np.arange(len(body)), np.minimum(lengths, width) - 1]
     if np.median(gaps.sum(axis=0)) >= USUAL_GAPS and not last_gaps.any():
         text = f"The last cells of {counted(len(short), 'row')} are not there, and count as empty."
         return [Finding("short-rows", text)]
