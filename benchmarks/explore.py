@@ -14,7 +14,7 @@ from playwright.async_api import Page, async_playwright
 
 from benchmarks.classroom import FEATURES, large_table, new_user
 from benchmarks.common import show
-from benchmarks.simulated import with_outcome
+from benchmarks.simulated import changed, with_outcome
 from efs.data.dataset import Dataset
 from tests.browser.serving import CHROMIUM, serve
 from tests.explore.experiments import experiment, statistics
@@ -48,14 +48,14 @@ TIME_UNTIL = """([target, selector, text]) => new Promise((resolve) => {
 
 def simulated(design: str, seed: int) -> Dataset:
     rng = np.random.default_rng(seed)
-    changed = np.arange(TESTED) < CHANGED
+    differs = np.arange(TESTED) < CHANGED
     if design in ("value", "survival"):
         cause = rng.standard_normal(60)
-        X = rng.standard_normal((60, TESTED)) + 0.8 * np.outer(cause, changed)
+        X = rng.standard_normal((60, TESTED)) + 0.8 * np.outer(cause, differs)
         return with_outcome(X.astype(np.float32), cause, design, seed)
     data = experiment(design, seed, TESTED, CHANGED)
     if design == "counts":  # as many go up as down
-        folds = 2.0 ** np.outer(data.labels == "B", changed * np.resize([1.5, -1.5], TESTED))
+        folds = 2.0 ** np.outer(data.labels == "B", differs * np.resize([1.5, -1.5], TESTED))
         means = rng.lognormal(4, 1.2, TESTED) * folds * rng.lognormal(0, 0.3, (12, 1))
         counts = rng.poisson(means * rng.gamma(8, 1 / 8, means.shape)).astype(np.float32)
         return changed(data, values=counts, kind="counts")

@@ -199,9 +199,7 @@ def _beside_age(kind: str, seed: int) -> dict[str, bool]:
 
 def timing() -> None:
     data = load("breast_biospear")
-    as_classes = changed(
-        data, outcome=None, labels=data.outcome.events.astype(str), options=ReadOptions()
-    )
+    as_classes = changed(data, labels=data.outcome.events.astype(str), options=ReadOptions())
     seconds = []
     for each in (data, as_classes):
         run_study(each, methods=[], repeats=1, folds=2, sizes=[1])  # loads the compiled code

@@ -47,9 +47,11 @@ def test_the_ranking_comes_first_and_each_provisional_study_is_a_true_smaller_on
     (plan, fits), seen = planned(DATA, LARGE), []
     stages = Provisional(plan, fits)
     verdicts = []
-    study = carry_out(
-        plan, fits, lambda _: seen.append((fits.ranked, stages.newer())), Workers(), verdicts.append
-    )
+
+    def report(share):
+        seen.append((fits.ranked, stages.newer()))
+
+    study = carry_out(plan, fits, report, Workers(threads=1), verdicts.append)
     assert seen[0][0].features.tolist() == study.panel.ranking.tolist()
     so_far = [*(each for _, each in seen if each), verdicts[0]]
     assert [each.settings.repeats for each in so_far] == [1, 2]

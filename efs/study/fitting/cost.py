@@ -29,7 +29,7 @@ _RATES = {
     "elastic-net": (0.7, 0.2, 0.5, 3),
     "forest": (3, 12, 1.3, 0),
 }
-_PAIR_RATE = 2.6e-11  # for each pair, sample and class
+_PAIR_RATE = 8e-12  # for each pair, sample and class
 
 
 def fold_seconds(

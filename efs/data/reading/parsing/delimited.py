@@ -125,6 +125,8 @@ def _find_separator(lines: list[str]) -> str:
     lines = [line for line in lines if line[0] not in "#!"] or lines
 
     def fit(separator: str) -> tuple[float, ...]:
+        if not any(separator in line for line in lines):
+            return 0, 0
         rows: list[list[str]] = []
         with suppress(csv.Error):
             rows.extend(csv.reader(lines, delimiter=separator, skipinitialspace=True))
