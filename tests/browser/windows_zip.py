@@ -87,7 +87,10 @@ def main(app):
             page.goto(f"{url}/panel")
             expect(verdict).to_have_text(said, use_inner_text=True)
 
-    command = ["wine", "cmd", "/c", r"MLP-EFS\efs.bat", "predict", "étude.zip", table.name]
+    study = Path(*["dossier au nom très long"] * 11, "étude.zip")  # over 260 characters
+    (app.parent / study).parent.mkdir(parents=True)
+    (app.parent / "étude.zip").rename(app.parent / study)
+    command = ["wine", "cmd", "/c", r"MLP-EFS\efs.bat", "predict", study, table.name]
     calls = subprocess.run(command, cwd=app.parent, input=b"", capture_output=True, check=True)
     assert calls.stdout.decode().splitlines()[1].startswith("p0,leucémie,")
     longest = max((str(path.relative_to(app.parent)) for path in app.rglob("*")), key=len)
