@@ -35,6 +35,7 @@ def in_a_clone(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", blocks("python"))
 def test_python_examples_print_a_result(code, in_a_clone, capsys):
     exec(code, {})

@@ -26,6 +26,7 @@ def false_claims(folder, **wanted):
     return [c for c in ledger.claims if not c.holds and not expectation(c.name, choices)]
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     "wanted",
     [
@@ -40,6 +41,7 @@ def test_a_journey_meets_no_false_claim(wanted, tmp_path):
     assert false_claims(tmp_path, **wanted) == []
 
 
+@pytest.mark.slow
 def test_the_judges_notice_a_wrong_count_and_a_wrong_risk(tmp_path, monkeypatch):
     true_risk = Risk.of
     monkeypatch.setattr(Risk, "of", lambda *given: true_risk(*given) / 2)
@@ -61,6 +63,7 @@ def test_the_judges_notice_a_wrong_count_and_a_wrong_risk(tmp_path, monkeypatch)
     }
 
 
+@pytest.mark.slow
 def test_a_lone_journey_shows_its_work_and_ends_with_its_count(tmp_path):
     words = [sys.executable, "-m", "benchmarks.journeys", "--first-seed", "1", "--count", "1"]
     done = subprocess.run([*words, "--keep", tmp_path], cwd=ROOT, capture_output=True, text=True)

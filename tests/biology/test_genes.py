@@ -80,6 +80,7 @@ def test_a_link_never_carries_the_users_text():
     assert record_url("patient Smith", "", "human") == approved("patient Smith", "human") == ""
 
 
+@pytest.mark.slow
 def test_the_names_are_not_loaded_for_a_table_without_genes(tmp_path):
     (tmp_path / "t.csv").write_bytes(expression([f"m/z {i}" for i in range(30)]))
     script = (

@@ -2,12 +2,15 @@
 
 import re
 
+import pytest
+
 from benchmarks.simulated import shifted_classes
 from efs import run_study
 from efs.report.call import explain_call
 from efs.report.render import render_call
 
 
+@pytest.mark.slow
 def test_the_longest_call_fits_on_one_page(chromium):
     study = run_study(shifted_classes([12] * 6, 100, 2.5), methods=[], repeats=1, folds=3, size=48)
     prediction = study.predict(shifted_classes([1] * 6, 100, 2.5, seed=1))

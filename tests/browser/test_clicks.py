@@ -3,6 +3,7 @@
 from itertools import pairwise
 from xml.etree import ElementTree
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.conftest import chart
@@ -31,6 +32,7 @@ def click_first_name(table, x):
     table.click(position={"x": x, "y": 50}, delay=100)
 
 
+@pytest.mark.slow
 def test_a_feature_or_a_size_is_one_click_away(visit):
     page = visit("/data")
     upload(page, as_file("mine.csv", awkward_data()))
@@ -67,6 +69,7 @@ def test_a_feature_or_a_size_is_one_click_away(visit):
     expect(page.get_by_text("Set by you: 4 as the size;")).to_contain_text("excluded")
 
 
+@pytest.mark.slow
 def test_train_and_a_lesson_fit_a_projector_and_the_path_sets_lambda1(visit):
     page = visit("/learn?lesson=xor&noise=3", viewport={"width": 1280, "height": 720})
     figure = chart(page, "xor")
@@ -100,6 +103,7 @@ def test_train_and_a_lesson_fit_a_projector_and_the_path_sets_lambda1(visit):
     expect(page.get_by_role("dialog")).to_contain_text("noise")
 
 
+@pytest.mark.slow
 def test_on_a_phone_train_comes_into_view_stacked_and_a_swipe_scrolls(visit):
     page = visit("/train", **PHONE)
     page.get_by_role("button", name="Train", exact=True).tap()

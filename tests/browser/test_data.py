@@ -1,4 +1,5 @@
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from benchmarks.simulated import shifted_classes
@@ -7,6 +8,7 @@ from tests.browser.steps import go_to, upload
 from tests.data.files import BY_GENE, LABELS, SAMPLES, text
 
 
+@pytest.mark.slow
 def test_an_invented_layout_is_loaded_by_marking_its_cells(visit):
     rows = [[7, 1, 2], ["", "", *SAMPLES], ["", "class", *LABELS], [3, 4, *range(8)]]
     rows += [[0.5, *row, 1, 2] for row in BY_GENE]
@@ -21,6 +23,7 @@ def test_an_invented_layout_is_loaded_by_marking_its_cells(visit):
     expect(page.get_by_role("link", name="8 samples × 5 features")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_covariates_chosen_during_a_slow_read_all_reach_the_study(visit):
     frame = tidy_frame(shifted_classes([30, 30], 8000, 3, seed=1))
     facts = pd.DataFrame({"age": 40 + frame.index * 7 % 30, "stage": frame.index % 3})

@@ -21,6 +21,7 @@ def saved_by(page, button):
     return ZipFile(download.value.path())
 
 
+@pytest.mark.slow
 def test_the_report_and_the_dashboard_save_the_same_figures(chromium, visit, tmp_path):
     (tmp_path / "report.html").write_text(render_report(awkward_study()), encoding="utf-8")
     report = chromium.new_context(offline=True).new_page()
@@ -43,6 +44,7 @@ def test_the_report_and_the_dashboard_save_the_same_figures(chromium, visit, tmp
     assert saved_by(page, "Figures").namelist() == archive.namelist()
 
 
+@pytest.mark.slow
 def test_a_control_character_in_a_name_does_not_stop_the_saving(chromium, tmp_path):
     data = awkward_data()
     data = replace(data, features=[f"IL\x0b\x01{name}" for name in data.features])

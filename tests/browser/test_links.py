@@ -7,6 +7,7 @@ from tests.browser.conftest import TIMEOUT, chart
 from tests.browser.serving import serve
 
 
+@pytest.mark.slow
 def test_every_page_opens_by_its_link_on_a_fresh_server_and_every_lesson_draws(chromium):
     with serve() as (url, _), chromium.new_context(reduced_motion="reduce") as user:
         page = user.new_page()

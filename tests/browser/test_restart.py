@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from benchmarks.simulated import shifted_classes
@@ -6,6 +7,7 @@ from tests.browser.serving import serve
 from tests.studies import as_csv
 
 
+@pytest.mark.slow
 def test_after_a_kill_and_a_closed_browser_the_data_and_the_study_are_there(chromium, tmp_path):
     (file := tmp_path / "mine.csv").write_bytes(as_csv(shifted_classes([25, 25], 20, shift=2)))
     folder = {"EFS_DATA_DIR": str(tmp_path / "kept")}

@@ -78,6 +78,7 @@ def test_from_upload_to_verdict_download_and_prediction(visit, tmp_path):
     assert not complaints
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not OLINK.is_dir(), reason="../shared is absent")
 def test_a_real_export_and_its_sample_sheet_are_loaded(visit):
     page = visit("/data")

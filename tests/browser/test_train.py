@@ -1,4 +1,5 @@
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.conftest import chart
@@ -13,6 +14,7 @@ def download(page, button):
     return started.value.path()
 
 
+@pytest.mark.slow
 def test_train_plays_replays_saves_and_is_the_users_alone(visit):
     page = visit("/", motion="no-preference")
     page.get_by_role("button", name="Play Fig. 3").click()
@@ -38,6 +40,7 @@ def test_train_plays_replays_saves_and_is_the_users_alone(visit):
     expect(kept(stranger)).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_uploaded_names_stay_text_and_stay_with_their_user(visit, tmp_path):
     rows = [f"S{i},{'ab'[i % 2]},{i % 2 + i / 50},{i * 7 % 5},{i * 3 % 7}" for i in range(24)]
     upload = tmp_path / "mine.csv"

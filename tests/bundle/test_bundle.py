@@ -82,6 +82,7 @@ def with_array(members, name, change):
     return packed(members | {name: buffer.getvalue()})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", [awkward_study, noise_study])
 def test_every_field_survives(make):
     assert_same(make(), load_study(upload(zipped(make()))))
@@ -94,6 +95,7 @@ def test_versions_stay_those_that_ran_the_study(members):
     assert b"used mlp-efs 0.0.7." in members_of(file.getvalue())["report.html"]
 
 
+@pytest.mark.slow
 def test_the_command_in_the_zip_repeats_the_study(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     data = Path("-it's $(my) %PATH% & IL-1β.csv")

@@ -83,6 +83,7 @@ CASES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES)
 def test_the_formulas_give_the_answers_of_efs_predict(case, tmp_path, capsys, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -105,6 +106,7 @@ def test_the_formulas_give_the_answers_of_efs_predict(case, tmp_path, capsys, mo
     np.testing.assert_allclose(found.to_numpy(float), expected, atol=2e-4)
 
 
+@pytest.mark.slow
 def test_names_stay_text():
     study = run_study(awkward_data(), QUICK, methods=[], size=2)
     book = openpyxl.load_workbook(io.BytesIO(members_of(zipped(study))["calculator.xlsx"]))
@@ -113,6 +115,7 @@ def test_names_stay_text():
     assert len(named) > 5 and {cell.data_type for cell in named} == {"s"}
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("is_ct", [False, True])
 def test_words_gaps_and_borderline_calls_mean_what_they_do_in_predict(is_ct, tmp_path):
     def measured(seed):

@@ -42,6 +42,7 @@ def test_rank_gives_the_librarys_ranking(run):
     assert table["feature"].tolist() == [data.features[i] for i in selector.ranking_.argsort()]
 
 
+@pytest.mark.slow
 def test_a_study_is_run_saved_rerun_and_used_to_predict(run, tmp_path):
     saved = tmp_path / "study.zip"
     (quick := tmp_path / "quick.json").write_text('{"repeats": 1, "folds": 3}')
@@ -65,6 +66,7 @@ def test_a_study_is_run_saved_rerun_and_used_to_predict(run, tmp_path):
     assert (predicted["predicted"] == truth["diagnosis"]).mean() > 0.8
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("option", ["--out", "--model-out"])
 def test_a_run_does_not_replace_a_study_that_holds_a_validation(run, tmp_path, option):
     validated = (released.FOLDER / "format-2" / "qpcr.zip").read_bytes()
@@ -155,6 +157,7 @@ def test_a_study_loads_no_scikit_learn_and_a_prediction_no_charts(tmp_path):
     run_without({"sklearn", "plotly"}, "predict", tmp_path / "s.zip", table)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 def test_a_terminal_shows_progress_and_ctrl_c_stops_cleanly(tmp_path):
     import termios

@@ -86,6 +86,7 @@ def test_template_is_read_without_a_warning():
     assert (dataset.values.shape, dataset.warnings) == ((6, 3), ())
 
 
+@pytest.mark.slow_after(3)
 @pytest.mark.parametrize("key", EXAMPLES)
 def test_example_is_what_its_description_says(key):
     dataset, example = load_example(key), EXAMPLES[key]

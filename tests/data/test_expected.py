@@ -47,6 +47,7 @@ def read(folder, case):
     return dataset
 
 
+@pytest.mark.slow_after(18)
 @pytest.mark.parametrize(("folder", "case"), cases(AWKWARD) + cases(MISREAD))
 def test_invented_input(folder, case, in_process):
     if case["outcome"] == "refused":
@@ -67,6 +68,7 @@ def test_invented_input(folder, case, in_process):
     assert "CD33" not in said
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(("folder", "case"), cases(REAL) + cases(VENDOR))
 def test_real_file(folder, case, in_process):
     if case["refusal"]:
@@ -88,6 +90,7 @@ def test_a_patient_number_under_any_heading_groups_the_samples():
     assert (len(dataset.features), audit(dataset).subject_column) == (8, "Proband")
 
 
+@pytest.mark.slow
 def test_output_is_utf_8_whatever_the_system_says():
     command = [sys.executable, "-m", "efs", "rank", MISREAD / "greek-feature-name.csv"]
     environment = os.environ | {"PYTHONIOENCODING": "cp1252"}

@@ -84,6 +84,7 @@ def test_mtbp_is_no_reference_gene(tmp_path):
     assert references_of(dataset) == ["mGapdh", "TBP"]
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("several", [False, True])
 def test_a_panels_marker_is_no_reference_gene_of_a_rescaled_or_bridged_cohort(tmp_path, several):
     table = pd.read_csv(plate(tmp_path, THREE, {"PGK1": -3}), index_col="sample")

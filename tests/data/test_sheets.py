@@ -26,6 +26,7 @@ def inputs(case):
     return [FOLDER / case["data"], *sheet, *case.get("flags", [])]
 
 
+@pytest.mark.slow_after(2)
 @pytest.mark.parametrize("case", [c for c in CASES if "train" not in c], ids=lambda c: c["case"])
 def test_it_is_read_rightly_or_asked_about(case, capsys, tmp_path):
     code, out, err = call(capsys, "inspect", *inputs(case), "--json", "--tidy", tmp_path / "t.csv")
@@ -61,6 +62,7 @@ def test_it_is_read_rightly_or_asked_about(case, capsys, tmp_path):
         assert row["effect"] > 0 and row["q"] < 0.05
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", [c for c in CASES if "train" in c], ids=lambda c: c["case"])
 def test_a_cohort_is_matched_or_asked_about(case, capsys, tmp_path):
     study = tmp_path / "study.zip"

@@ -138,6 +138,7 @@ LONG_HEADINGS = [
 ]
 
 
+@pytest.mark.slow_after(3)
 @pytest.mark.parametrize("headings", LONG_HEADINGS, ids=lambda headings: headings[1])
 @pytest.mark.parametrize("outcome", ["classes", "survival"])
 def test_a_sheet_with_one_row_for_each_fact_is_pivoted(headings, outcome):
@@ -195,6 +196,7 @@ def test_a_code_that_says_unknown_is_no_class(code):
     assert analysed(dataset) == sorted("01" * 21)
 
 
+@pytest.mark.slow_after(3)
 @pytest.mark.parametrize(
     ("code", "classes"),
     [
@@ -256,6 +258,7 @@ def plexes(pool, empty, logged=True, shift=0):
     return table({"{}": (logs if logged else 2**logs).round(3)}), labels
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(("logged", "shift"), [(True, 0), (False, 0), (True, 1)])
 @pytest.mark.parametrize(
     "names", [("Norm", "Empty"), ("Referenz", "leer"), ("référence", "vide"), ("GIS", "unused")]

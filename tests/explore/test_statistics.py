@@ -33,6 +33,7 @@ def test_p_and_q_agree_with_limma_and_scipy(design):
     np.testing.assert_allclose(table["q"], stats.false_discovery_control(table["p"]))
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("design", ["plain", "replicates", "paired", "covariate"])
 def test_false_discoveries_keep_to_their_share(design):
     """Counting rows, or ignoring the pairs or the age, fails one of these."""

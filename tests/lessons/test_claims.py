@@ -64,6 +64,7 @@ def test_leaks_make_noise_look_like_signal(seed):
     assert found.replicates_together.mean() == pytest.approx(0.5, abs=0.1)
 
 
+@pytest.mark.slow
 def test_every_method_loses_the_needle_in_its_turn():
     def finds(noise):
         return [m for seed in range(3) for m in haystack.search_haystack(noise, seed).finders]
@@ -75,6 +76,7 @@ def test_every_method_loses_the_needle_in_its_turn():
     assert len(most) <= 1
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("seed", range(2))
 def test_lymphoma_reruns_at_least_near_the_published_figures(seed):
     comparison = run_study(load_example("lymphoma"), LYMPHOMA.settings(seed, splits=2)).comparison

@@ -66,6 +66,7 @@ def test_asking_for_too_many_features_gives_all_with_a_warning():
         assert EFSSelector(10).fit_transform(*markers([10, 10], 5)).shape == (20, 5)
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     "strategy, seed", [("auto", 0), ("auto", 1), ("auto", 2), ("auto", 5), ("paper", 0)]
 )
@@ -109,6 +110,7 @@ def test_plain_markers_take_the_wide_route():
     assert "without interactions" in EFSSelector().fit(*markers([50, 50], 300)).explanation_
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rows_each", [1, 3])
 def test_the_screen_is_mostly_quiet_on_noise_however_many_rows_a_subject_has(rows_each):
     """Two tests at 5% each. At a true rate of 20%, this would pass one time in two hundred."""

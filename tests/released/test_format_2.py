@@ -23,6 +23,7 @@ def figures(summary):
     return {key: value for key, value in summary.items() if key != "verdict"}
 
 
+@pytest.mark.slow_after(2)
 @pytest.mark.parametrize("saves", [0, 1])
 @pytest.mark.parametrize("name", EXPECTED)
 def test_it_opens_whole_and_gives_the_same_answers(name, saves):

@@ -105,6 +105,7 @@ def test_the_library_predicts_as_the_command_did():
     assert_same_table(study.predict(new, prevalence=0.1).table, rare)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [f"{name}.zip" for name in RICHEST])
 def test_saving_a_study_again_loses_nothing(name, tmp_path, capsys):
     save_study(load_study(FOLDER / name), again := tmp_path / name)

@@ -136,6 +136,7 @@ def test_a_correlation_within_subjects_is_called_so():
     assert shown["Within-subject correlation"].tolist() == [f"{within.corr().iloc[0, 1]:.2f}"]
 
 
+@pytest.mark.slow
 def test_a_shifted_gene_set_is_reported_and_kept():
     hallmarks = shipped_sets()[:50]
     shifted = hallmarks[0]

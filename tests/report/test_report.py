@@ -69,6 +69,7 @@ def test_without_a_signal_no_feature_is_named():
     assert "gene-" not in report.text + json.dumps(report.figures)
 
 
+@pytest.mark.slow
 def test_methods_follow_the_settings():
     study = awkward_study()
     text = methods_paragraph(study)

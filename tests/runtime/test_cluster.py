@@ -36,6 +36,7 @@ def cancel_stops_the_workers(address):
             parallel.run_all([endless] * 4, DATA, print, parallel.Workers(address))
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_local_numbers_even_when_a_worker_is_killed():
     local = run_study(DATA, SETTINGS)
     with LocalCluster(

@@ -60,6 +60,7 @@ def test_loading_that_follows_the_class_is_divided_out_or_said_beside_the_verdic
     assert not study.is_of(read(loaded), audit(read(loaded)))
 
 
+@pytest.mark.slow
 def test_a_normalised_panel_predicts_from_any_loading_but_not_from_its_markers_alone():
     marked = np.where((LABELS == "a")[:, None] & (np.arange(80) == 7), 8, 1)
     study = run_study(read(intensities() * marked, normalise="median"), **QUICK)
@@ -72,6 +73,7 @@ def test_a_normalised_panel_predicts_from_any_loading_but_not_from_its_markers_a
         )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ct", [False, True])
 def test_a_marker_of_a_rare_class_is_found_and_its_absence_predicts(ct):
     def table(seed):

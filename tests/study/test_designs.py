@@ -26,6 +26,7 @@ from tests.study.designs import QUICK, pairs, reopened, statistics, visits
 KINDS = ["classes", "value", "survival"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_batch_effect_is_no_signal_and_no_discovery(kind):
     dataset = designed(kind, 0, sites=2, subjects=160)
@@ -38,6 +39,7 @@ def test_a_batch_effect_is_no_signal_and_no_discovery(kind):
     assert reopened(study).comparison.table().equals(study.comparison.table())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_markers_are_found_under_a_batch_effect_with_a_figure_for_a_new_site(kind):
     study = run_study(designed(kind, 1, effect=1.5, sites=4, subjects=160), QUICK)
@@ -77,6 +79,7 @@ def test_hundreds_of_plates_work():
     assert study.evaluation.signal and "within the 150 sites" in study.sentence
 
 
+@pytest.mark.slow
 def test_another_cohorts_sites_are_unknown_unless_the_user_says_otherwise():
     dataset = designed("classes", 1, effect=1.5, sites=2, subjects=240)
     frame = tidy_frame(dataset)
@@ -90,6 +93,7 @@ def test_another_cohorts_sites_are_unknown_unless_the_user_says_otherwise():
     assert "within its 2 sites" in study.validate(new).sentence
 
 
+@pytest.mark.slow
 def test_a_paired_study_answers_both_questions():
     lone = run_study(pairs(0), QUICK)
     within = run_study(pairs(0), QUICK, paired=True)
@@ -125,6 +129,7 @@ def test_shuffles_of_pairs_stay_pairs():
     assert (labels[::2] != labels[1::2]).all() and 0.2 < labels[::2].mean() < 0.8
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("kind", KINDS)
 def test_markers_of_age_add_nothing_to_it_and_true_markers_do(kind):
     nothing = run_study(designed(kind, 0, with_age=True, subjects=150, n_features=40), QUICK)
@@ -145,6 +150,7 @@ def test_covariates_that_are_noise_do_not_sink_a_panel():
     assert study.evaluation.estimate > plain.evaluation.estimate - 0.07
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["network", "linear"])
 def test_thirty_classes(model):
     y = np.arange(30).repeat(8)

@@ -41,6 +41,7 @@ def shuffled(data):
     )
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("data", TABLES.values(), ids=TABLES)
 def test_order_names_and_threads_do_not_change_the_study(data):
     study, other = run_study(data, QUICK, threads=2), run_study(shuffled(data), QUICK, threads=1)
@@ -91,6 +92,7 @@ def test_the_checksum_covers_the_design():
     assert len({each.checksum for each in variants}) == len(variants)
 
 
+@pytest.mark.slow
 def test_imports_and_reading_change_no_setting_of_the_process():
     script = (
         "import csv, io, warnings; limit = csv.field_size_limit()\n"

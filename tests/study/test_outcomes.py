@@ -19,6 +19,7 @@ from tests.studies import QUICK, members_of
 from tests.study.outcomes import KINDS, cohort, study_of
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("covariates", [(), ("age", "sex")])
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_estimate_holds_for_new_samples_also_once_saved(kind, covariates):
@@ -67,6 +68,7 @@ def test_shuffles_do_worse_and_row_order_plays_no_part(kind):
     assert run_study(turned, QUICK, methods=[]).summary() == study.summary()
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("kind", KINDS[1:])
 def test_a_product_of_two_features_is_found(kind):
     X = np.random.default_rng(0).standard_normal((400, 100), np.float32)

@@ -28,6 +28,7 @@ def with_a_ratio(n_features, shared=10, n_samples=120):
     return made_up(X, labels=np.where(y, "case", "control"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["network", "linear"])
 def test_a_ratio_among_200_features_is_found_named_and_kept(model, tmp_path):
     study = run_study(with_a_ratio(200), model=model, **QUICK)

@@ -83,6 +83,7 @@ def test_test_samples_play_no_part_in_any_choice(data):
     np.testing.assert_equal(honest.rankings, spoiled.rankings)
 
 
+@pytest.mark.slow
 def test_noise_scores_chance_and_seldom_gives_a_signal():
     """At a true rate of 20%, this would pass one time in twenty."""
     noise = (shifted_classes([20, 20], 20, shift=0, seed=seed) for seed in range(50))
@@ -121,6 +122,7 @@ def test_the_datas_own_split_never_tests_a_subject_that_it_trained_on(data):
     assert numbers_tested(study) == list(range(3, 50, 2))
 
 
+@pytest.mark.slow
 def test_with_few_subjects_a_permutation_test_decides():
     few = {"repeats": 1, "methods": [], "size": 2}
     clear = run_study(shifted_classes([6, 4], 3, shift=9), few)

@@ -60,6 +60,7 @@ def survival():
 CODES = [(1, 0), (2, 1), (1, 2), ("Dead", "Alive"), ("yes", "no"), ("tot", "lebt"), ("D", "C")]
 
 
+@pytest.mark.slow
 @FEW
 @given(some.sampled_from(CODES), some.sampled_from(["os_status", "vital_status"]), some.booleans())
 def test_a_cohort_scores_the_same_however_its_outcome_is_coded(survival, codes, heading, joined):
@@ -94,6 +95,7 @@ def classes(request):
     return run_study(read_dataset(file_of(patients(0)), label="ill"), QUICK, size=request.param)
 
 
+@pytest.mark.slow
 @FEW
 @given(some.integers(1, 6), some.booleans(), some.integers(20, 60), some.booleans())
 def test_training_samples_are_no_validation(classes, decimals, renamed, count, among_others):
@@ -114,6 +116,7 @@ def test_training_samples_on_another_scale_are_no_validation(classes):
         classes.validate(read_dataset(file_of(cohort), label="ill"), rescale=True)
 
 
+@pytest.mark.slow
 @FEW
 @given(some.integers(1, 10**6))
 def test_strangers_with_the_same_names_are_all_scored(classes, seed):
@@ -186,6 +189,7 @@ SOURCES = {
 }
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("name", SOURCES)
 def test_the_tidy_table_gives_the_same_study(name):
     files, reading = SOURCES[name]()

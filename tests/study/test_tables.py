@@ -53,6 +53,7 @@ def test_a_sample_without_a_table_is_unknown_where_a_gap_is_low():
     assert np.isnan(study.panel.training_values).all(axis=1).tolist() == lacks.tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["classes", "value", "survival"])
 def test_a_strong_small_table_is_enough_and_is_not_dragged_down(kind):
     tables = two_tables(1, kind, rna=0, protein=2, lacking=(0.3, 0.3), n=150)
@@ -66,6 +67,7 @@ def test_a_strong_small_table_is_enough_and_is_not_dragged_down(kind):
     assert study.predict(read_dataset(new)).table["predicted"].notna().all()
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("kind", ["classes", "value", "survival"])
 def test_who_has_a_table_is_no_signal(kind):
     for seed in range(2):
@@ -106,6 +108,7 @@ def test_anndata_is_a_table_and_a_sheet():
     assert by_sheet.labels.tolist() == tables["rna"]["class"][by_sheet.samples].tolist()
 
 
+@pytest.mark.slow
 def test_new_tables_are_known_by_their_features_and_one_may_be_absent(both):
     new = two_tables(5, rna=1.5, protein=1.5, genes=60)
     renamed = read_dataset({"b": new["protein"], "a": new["rna"]})
@@ -123,6 +126,7 @@ def test_a_genes_rna_is_never_taken_for_its_protein():
         study.predict(read_dataset(two_tables(1, genes=60)["rna"]))
 
 
+@pytest.mark.slow
 def test_the_calculator_agrees_for_samples_with_and_without_a_table(both, tmp_path):
     new = read_dataset(two_tables(5, rna=1.5, protein=1.5, genes=60, lacking=(0.4, 0.4)))
     expected = both.predict(new).table[:12]
@@ -131,6 +135,7 @@ def test_the_calculator_agrees_for_samples_with_and_without_a_table(both, tmp_pa
     np.testing.assert_allclose(sheet.iloc[:, 1:3].to_numpy(float), expected.iloc[:, 2:4], atol=2e-4)
 
 
+@pytest.mark.slow
 def test_the_command_and_its_settings_file(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     for name, table in two_tables(0, genes=60).items():
@@ -146,6 +151,7 @@ def test_the_command_and_its_settings_file(tmp_path, monkeypatch, capsys):
     assert main(["predict", "study.zip", "--table", "p=protein.csv", "rna.csv"]) == 0
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not COHORTS.exists(), reason="the TCGA tables may not ship")
 def test_tcga_goes_from_three_files_to_a_score_on_two():
     def read(part, names):

@@ -46,6 +46,7 @@ CLEAN = {
 }
 
 
+@pytest.mark.slow_after(2)
 @pytest.mark.parametrize("kind", CLEAN)
 def test_clean_data_raise_nothing(kind):
     for seed in range(2):

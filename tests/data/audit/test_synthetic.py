@@ -46,6 +46,7 @@ def oversampled(make, count=28, scale="as made", width=120, **options):
     return dataset_of(SCALES[scale](np.vstack([real, make(rng, real[40:], count)])), **options)
 
 
+@pytest.mark.slow_after(4)
 @pytest.mark.parametrize("scale", SCALES)
 @pytest.mark.parametrize("count", [28, 200])
 @pytest.mark.parametrize("make", [smote, jitter])
@@ -98,6 +99,7 @@ def by_quantiles(values):
     return np.sort(values, axis=1).mean(axis=0)[values.argsort(axis=1).argsort(axis=1)]
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("count", [0, 2, 30])
 @pytest.mark.parametrize("process", [np.asarray, by_quantiles])
 @pytest.mark.parametrize("spread", [0.15, 0.35])

@@ -187,6 +187,7 @@ def test_it_is_read_without_a_question(headings, where):
     assert is_right(read(headings, CLEAR[headings], where, dataset.options))
 
 
+@pytest.mark.slow_after(8)
 @pytest.mark.parametrize("where", ["sheet", "margin"])
 @pytest.mark.parametrize("headings", DOUBTFUL)
 def test_it_is_asked_about_and_an_answer_settles_it(headings, where):

@@ -179,6 +179,7 @@ def be_killed(opened, options):
     os.kill(os.getpid(), signal.SIGKILL)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="Windows kills no process for its memory")
 def test_a_reader_that_the_system_kills_has_run_out_of_memory(monkeypatch):
     monkeypatch.setattr("efs.data.reading.formats.anndata._read", be_killed)
@@ -221,6 +222,7 @@ def test_a_reader_that_spins_ends_itself_if_nobody_else_does():
         pool.submit(isolation._read, spin, b"a,b", ReadOptions(), "AnnData", 0.1).result()
 
 
+@pytest.mark.slow
 def test_library_that_crashes_or_spins_does_no_harm(monkeypatch):
     assert_is_the_table(read_dataset(upload(files.matlab())))
     # No such type of number exists, and scipy looks it up unchecked.

@@ -39,6 +39,7 @@ def saved(rows, separator, quoting, line_end, encoding):
     return out.getvalue().encode(encoding)
 
 
+@pytest.mark.slow
 @settings(max_examples=70, deadline=None, derandomize=True, phases=[Phase.generate])
 @given(st.data())
 def test_random_table_in_a_random_layout(data):

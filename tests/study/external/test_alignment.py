@@ -74,6 +74,7 @@ def study():
     return reopened(run_study(read_dataset(file_of(patients(0))), QUICK, pinned=MARKERS))
 
 
+@pytest.mark.slow
 def test_probabilities_are_for_the_studys_share_and_a_validation_scores_them(study):
     assert answers(study, patients(1, 2000))["case"].mean() == pytest.approx(0.25, abs=0.03)
     rare = patients(2, 1000, share=0.05)
@@ -91,6 +92,7 @@ def test_probabilities_are_for_the_studys_share_and_a_validation_scores_them(stu
     assert flipped.forecasts.brier == pytest.approx(brier, abs=1e-4)
 
 
+@pytest.mark.slow
 def test_probabilities_of_three_classes_are_for_the_studys_shares():
     def cohort(seed, n):
         frame = patients(seed, n, share=0.3)

@@ -55,6 +55,7 @@ def bridged(study, plate):
     return load_study(file)
 
 
+@pytest.mark.slow
 def test_the_candidates_are_genes_that_the_other_cohort_measures(study):
     theirs = {*load_example("breast_nki").genes}
     assert {approved(study.source.symbols[i], "human") for i in study.panel.features} <= theirs - {
@@ -62,6 +63,7 @@ def test_the_candidates_are_genes_that_the_other_cohort_measures(study):
     }
 
 
+@pytest.mark.slow
 def test_one_sample_gets_the_call_that_it_gets_in_a_batch(bridged, plate, tmp_path, capsys):
     def predicted(table):
         table.drop(columns="class").to_csv(tmp_path / "new.csv", index=False)
@@ -77,6 +79,7 @@ def test_one_sample_gets_the_call_that_it_gets_in_a_batch(bridged, plate, tmp_pa
         )
 
 
+@pytest.mark.slow
 def test_the_calculator_reads_raw_ct(bridged, plate, tmp_path):
     new = plate[40:52]
     expected = bridged.predict(read(new)).table

@@ -41,6 +41,7 @@ def test_a_raised_marker_moves_the_score_toward_the_class_that_has_more_of_it(li
         assert (np.sign(found.parts[name]) == toward * np.sign(found.levels[name])).all()
 
 
+@pytest.mark.slow
 def test_a_pair_that_acts_together_is_one_part():
     study = run_study(xor1_dataset(300, 100, 0, 6), size=2, **QUICK)
     parts = contributions(study.predict(xor1_dataset(20, 20, 0, 6, 1))).parts

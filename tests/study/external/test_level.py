@@ -22,6 +22,7 @@ def study():
     return run_study(shifted_classes([50, 50], 100, 1.5), QUICK)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("features", [100, 40])
 @pytest.mark.parametrize("is_model_file", [False, True])
 def test_controls_with_every_feature_raised_are_not_ok_and_cases_are(

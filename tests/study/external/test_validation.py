@@ -125,6 +125,7 @@ def test_a_subjects_other_samples_and_the_studys_own_are_no_evidence(study):
         study.validate(cohort(0))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", outcomes.KINDS)
 def test_a_validation_joins_the_study_and_its_report(kind):
     study = outcomes.study_of(kind, ("age", "sex"))
@@ -137,6 +138,7 @@ def test_a_validation_joins_the_study_and_its_report(kind):
     assert "was rescaled to its training mean" in members_of(content)["report.html"].decode()
 
 
+@pytest.mark.slow
 def test_efs_validate_takes_a_sample_sheet(study, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     save_study(study, "study.zip")

@@ -75,6 +75,7 @@ def assert_covariates_beside_each_curve(study):
             assert "covariates alone" in names, figure.name
 
 
+@pytest.mark.slow
 def test_in_whole_years_the_share_with_the_event_is_kaplan_and_meiers(survival):
     study, _ = survival
     for found in study, study.validations[0]:
@@ -82,6 +83,7 @@ def test_in_whole_years_the_share_with_the_event_is_kaplan_and_meiers(survival):
         assert found.forecasts.share == pytest.approx(expected, abs=1e-9)
 
 
+@pytest.mark.slow
 def test_in_whole_years_the_risk_is_within_five_points_of_the_truth_in_each_fifth():
     data = read_dataset(clinic(0, 1200, "survival"), covariates=["stage", "age (years)"])
     study = run_study(data, QUICK, methods=[], horizon=5)
@@ -157,6 +159,7 @@ def test_the_median_follow_up_counts_a_site_that_cannot_be_scored():
     assert f"was {true:.0f} years" in risk_groups_table(study).caption
 
 
+@pytest.mark.slow
 def test_two_classes_have_the_covariates_alone_beside_each_figure():
     study, new = studied("classes")
     assert_covariates_beside_each_curve(study)
@@ -207,6 +210,7 @@ def test_the_hazard_ratios_are_written_above_the_curves(survival):
     assert (label.yref, label.yanchor) == ("paper", "bottom") and label.y >= layout.yaxis.domain[1]
 
 
+@pytest.mark.slow
 def test_a_values_error_and_slopes_are_in_its_own_units():
     study, new = studied("value")
     assert_covariates_beside_each_curve(study)

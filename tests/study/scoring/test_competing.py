@@ -57,6 +57,7 @@ def study():
     return load_study(io.BytesIO(zipped(run_study(data, QUICK, methods=[], horizon=36))))
 
 
+@pytest.mark.slow
 def test_the_risk_is_within_five_points_of_the_truth_in_each_fifth(study):
     new, truth = cohort(1, 2000)
     risk = study.predict(read_dataset(new)).table["risk"]
@@ -64,6 +65,7 @@ def test_the_risk_is_within_five_points_of_the_truth_in_each_fifth(study):
         assert (risk - truth).groupby(pd.qcut(by, 5, labels=False)).mean().abs().max() < 0.05
 
 
+@pytest.mark.slow
 def test_calibration_takes_a_competing_event_as_a_known_non_event(study):
     found = study.validate(read_dataset(cohort(2, 1500)[0]))
     for own in study, found:

@@ -32,6 +32,7 @@ def fresh():
     return shifted_classes([3000, 3000], 20, 0.9, seed=1)
 
 
+@pytest.mark.slow
 def test_sites_that_follow_the_class_give_no_signal_by_sites():
     ordinary = run_study(data := with_sites(0, each=60), QUICK)
     assert not ordinary.evaluation.signal and "site" in ordinary.sentence
@@ -65,6 +66,7 @@ def test_probabilities_are_calibrated_and_shift_with_the_prevalence(study, fresh
     np.testing.assert_allclose(logit(rare["B"]), logit(even["B"]) + logit(0.05), atol=1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wanted", ["specificity", "sensitivity"])
 def test_a_threshold_holds_in_fresh_samples(study, fresh, wanted):
     study = study.with_diagnosis(**{wanted: 0.9})

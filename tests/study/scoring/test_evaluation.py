@@ -34,6 +34,7 @@ def test_each_doubling_must_gain_a_point(gain, chosen):
     assert set(evaluated(right, [1, 8]).sizes) == {chosen}
 
 
+@pytest.mark.slow
 def test_the_correction_removes_the_luck_of_the_best_size():
     found = [evaluated(guesses(0.7, seed)) for seed in range(200)]
     assert np.mean([each.uncorrected for each in found]) > 0.76
@@ -42,6 +43,7 @@ def test_the_correction_removes_the_luck_of_the_best_size():
     assert np.mean([each.interval[0] > 0.7 for each in found]) <= 0.05
 
 
+@pytest.mark.slow
 def test_guessing_gives_a_signal_in_one_study_of_twenty_at_most():
     """At a true rate of 10%, this would pass one time in a hundred."""
     assert sum(evaluated(guesses(0.5, seed)).signal for seed in range(200)) <= 10

@@ -49,6 +49,7 @@ def with_a_fact(heading, written=lambda hidden: (50 + 10 * hidden).round(1)):
     return read(facts, following(hidden, rng))
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     ("kind", "name"),
     [("age", "age"), ("run", "position"), ("last", "position"), ("loading", "level")],
@@ -74,6 +75,7 @@ def as_dates(hidden):
     return (pd.Timestamp("2020-01-01") + pd.to_timedelta((90 * hidden).round(), "D")).astype(str)
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     ("heading", "written", "keeps_signal"),
     [
@@ -189,6 +191,7 @@ def test_markers_that_only_follow_a_fact_are_named_in_the_verdict():
     assert not any(name in named for name in study.panel_names if name not in followers)
 
 
+@pytest.mark.slow
 def test_a_date_can_be_a_covariate_and_is_not_carried_beyond_the_studys_period():
     def dated(shift):
         dataset = with_a_fact("drawn", lambda hidden: as_dates(hidden + shift))

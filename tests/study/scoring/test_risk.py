@@ -41,6 +41,7 @@ def study():
     return load_study(io.BytesIO(zipped(run_study(followed(0, 600)[0], QUICK, methods=[]))))
 
 
+@pytest.mark.slow
 def test_the_risk_is_within_five_points_of_the_truth_in_each_fifth(study):
     new, hazards = followed(1, 2000)
     assert study.risk.horizon == 36

@@ -72,6 +72,7 @@ def test_a_true_list_holds_and_a_list_of_noise_loses(study):
     assert "the panel does better" in said[3]
 
 
+@pytest.mark.slow
 def test_the_scores_are_saved_and_reported(study):
     validation = study.validate(read(table(1)))
     assert [each.own.estimate > 0.8 for each in validation.signatures] == [1, 0, 1, 0]
@@ -107,6 +108,7 @@ def test_a_higher_ct_is_less_of_the_gene():
     assert run_study(dataset, QUICK, signatures=[TRUE]).signatures[0].own.estimate > 0.8
 
 
+@pytest.mark.slow
 def test_a_list_stands_beside_the_covariates_as_the_panel_does():
     frames = [table(seed).assign(age=np.arange(N) % 37 + 30) for seed in (0, 1)]
     study = run_study(read(frames[0], covariates=["age"]), QUICK, signatures=[TRUE, NOISE])
