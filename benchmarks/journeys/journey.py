@@ -266,7 +266,7 @@ class _Journey:
             files.judge_template(seen, self.ledger)
         found = self.user.command(["predict", seen.path, "--explain"], cohort, reply.options)
         if self._accepted(found, "explanations"):
-            calls.judge_reasons(found.table, seen, self.ledger)
+            calls.judge_reasons(found.table, cohort, seen, self.ledger)
 
     def _through_the_library(self, seen: Outputs, cohort: Cohort, reply: Reply) -> None:
         if len(cohort.facts) < 100:  # `read_dataset` reads these as it would a study

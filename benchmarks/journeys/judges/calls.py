@@ -87,6 +87,9 @@ def judge_prevalence(
 ) -> None:
     """`moved` has the answers for some of the table's samples at the prevalence `share`."""
     table = table.loc[moved.index]
+    # Alone, a sample cannot show that its batch is on another scale.
+    is_fair = ~(table["predicted"].isna() & table["check"].str.contains("the batch"))
+    table, moved = table[is_fair], moved[is_fair]
     positive = seen.summary["test"]["positive"]
     true = at_prevalence(table[positive], seen.summary["probabilities"]["prevalence"], share)
     name = "a prevalence moves the probabilities by Bayes' rule, and no call"
@@ -112,9 +115,9 @@ def judge_raised(route: str, table: pd.DataFrame, ledger: Ledger) -> None:
     ledger.check(name, not table["check"].eq("ok").any(), table)
 
 
-def judge_reasons(table: pd.DataFrame, seen: Outputs, ledger: Ledger) -> None:
+def judge_reasons(table: pd.DataFrame, cohort: Cohort, seen: Outputs, ledger: Ledger) -> None:
     """Judge the columns that `--explain` adds."""
-    lacking = [name for name in seen.panel if f"why:{name}" not in table]
+    lacking = [name for name in seen.panel if name in cohort.values and f"why:{name}" not in table]
     ledger.equal("every marker has its part in a call", lacking, [])
     table = table.dropna(subset="predicted")
     if test := seen.summary.get("test"):
