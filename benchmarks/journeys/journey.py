@@ -245,16 +245,16 @@ class _Journey:
         found = self.user.persist(["predict", seen.path], alone, reply.options)
         if self._accepted(found, "single samples"):
             calls.judge_same("a sample alone", found.table, table, self.ledger)
-        if self.choices.cohort == "same" and self.choices.assay == "logged" and seen.panel[2:]:
-            alone = self.lab.alone(cohort, table.index[-1], lacking=seen.panel[1:])
-            found = self.user.persist(["predict", seen.path], alone, reply.options)
-            if self._accepted(found, "single samples"):
-                calls.judge_lacking(found.table, self.ledger)
         if "test" in seen.summary:
             options = found.options | {"prevalence": OTHER_PREVALENCE}
             found = self.user.command(["predict", seen.path], alone, options)
             if self._accepted(found, "prevalences"):
                 calls.judge_prevalence(found.table, table, OTHER_PREVALENCE, seen, self.ledger)
+        if self.choices.cohort == "same" and self.choices.assay == "logged" and seen.panel[2:]:
+            alone = self.lab.alone(cohort, table.index[-1], lacking=seen.panel[1:])
+            found = self.user.persist(["predict", seen.path], alone, reply.options)
+            if self._accepted(found, "single samples"):
+                calls.judge_lacking(found.table, self.ledger)
         if seen.path.name == "study.zip":
             found = self.user.command(["predict", self.folder / "model.zip"], cohort, reply.options)
             if self._accepted(found, "model files"):
