@@ -102,11 +102,11 @@ def test_the_species_is_stated_and_so_is_a_list_of_another():
     lists = Signature("human", ("TP53", "CDKN1A", "MYC")), Signature("own", tuple(genes[:3]))
     study = run_study(data, QUICK, signatures=lists)
     text = study.methods_section.methods
-    assert "taken to be mouse genes" in text and "or else by orthologue" in text
+    assert "The species was taken to be mouse." in text and "or else by orthologue" in text
     human, own = (signature_in_words(each, study.design) for each in study.signatures)
     assert "Its human genes were matched to mouse genes." in human and "matched" not in own
     assert (
-        "genes" not in run_study(read_dataset(logged(12), sheet()), QUICK).methods_section.methods
+        "species" not in run_study(read_dataset(logged(12), sheet()), QUICK).methods_section.methods
     )
 
 

@@ -47,8 +47,8 @@ def judge_inspection(reply: Reply, dataset: Any, cohort: Cohort, ledger: Ledger)
         having = cohort.labelled.index.intersection(cohort.tables[table].index)
         ledger.equal(name, about["samples"], len(having))
     ledger.equal("the outcome is of the right kind", found["outcome"], cohort.spelling.choices.kind)
-    species = "human" if cohort.spelling.choices.names == "genes" else "none"
-    ledger.equal("only a table of genes has a species", found["species"], species)
+    species = cohort.spelling.choices.species
+    ledger.equal("only a table with genes has a species", found["species"], species)
     if ledger.check(
         "the preparation suits the assay",
         found["preparation"] in PREPARATIONS[cohort.assay],

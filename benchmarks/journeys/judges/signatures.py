@@ -5,7 +5,6 @@ from typing import Any
 from benchmarks.journeys.claims import Ledger, Rate
 from benchmarks.journeys.judges.templates import Judge
 from benchmarks.journeys.judges.verdict import FIGURE, shown
-from benchmarks.journeys.lab.cohorts import NOT_MEASURED
 from benchmarks.journeys.outputs import Outputs
 
 RANDOM_LISTS = 100
@@ -85,9 +84,14 @@ def _comparison(seen: Outputs) -> tuple[Any, ...]:
     return *_head(seen), panel, result, max(found["p_value"], 0.001), random
 
 
+def _higher(seen: Outputs) -> str:
+    if test := getattr(seen, "study", seen).summary.get("test"):  # a validation has its study
+        return test["positive"]
+    return "a higher risk" if seen.lab.choices.kind == "survival" else "a higher value"
+
+
 def _lacking(seen: Outputs) -> set[str]:
     measured = {name for table in seen.cohort.tables.values() for name in table}
-    assert NOT_MEASURED not in measured
     return {*_listed(seen)} - measured
 
 
@@ -103,6 +107,7 @@ SENTENCES: dict[str, Judge] = {
     HEAD + ", which is worse than chance, …": lambda seen: (
         _head(seen) if seen.summary["signatures"][0]["interval"][1] < 0.5 else ("not worse",) * 5
     ),
+    "A higher sum was taken to mean *; if the list means the opposite, …": _higher,
     "Absent from these data: @.": _lacking,
     "Left out as constant, too seldom seen or failing a filter: @.": lambda seen: (
         {*_found(seen)["absent"]} - _lacking(seen)

@@ -109,6 +109,11 @@ class Choices:
         return kinds.get(self.outcome, "classes")
 
     @property
+    def species(self) -> str:
+        """Features that are only numbered have none, but a few genes among them show it."""
+        return "none" if self.names == "numbered" and self.assay != "ct" else "human"
+
+    @property
     def samples_in(self) -> str:
         return "columns" if "columns" in self.layout else "rows"
 

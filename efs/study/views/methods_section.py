@@ -225,8 +225,8 @@ def _species(dataset: Dataset) -> str:
         tables[species].append(assay.name)
     return sentences(
         *(
-            f"Features{f' in {listed(names, 50)}' if len(tables) > 1 else ''} were taken to be "
-            f"{species} genes or their products."
+            f"The species{f' in {listed(names, 50)}' if len(tables) > 1 else ''} was taken to be "
+            f"{species}."
             for species, names in tables.items()
             if species != "none"
         )
