@@ -14,6 +14,8 @@ from efs.core.network import Network
 from efs.outcomes.base import RIDGE, Base, Blocks, Scorer, counted_in, subject_of
 from efs.wording import listed
 
+CERTAIN = 20  # in log odds
+
 
 @dataclass(frozen=True, eq=False)
 class Classes(Base):
@@ -130,8 +132,14 @@ class Classes(Base):
         from sklearn.linear_model import LogisticRegression  # slow to import
 
         weights = self._weights * len(self) / self.n_outputs / RIDGE  # against a penalty of 1
-        fits = (LogisticRegression().fit(C, self.y == k, weights) for k in range(self.n_outputs))
-        return np.array([[*fit.intercept_, *fit.coef_[0]] for fit in fits])
+        coefficients = np.zeros((self.n_outputs, 1 + C.shape[1]))
+        for k in range(self.n_outputs):
+            if (is_member := self.y == k).any() and not is_member.all():
+                fit = LogisticRegression().fit(C, is_member, weights)
+                coefficients[k] = [*fit.intercept_, *fit.coef_[0]]
+            else:  # a new cohort may lack a class
+                coefficients[k, 0] = CERTAIN if is_member.any() else -CERTAIN
+        return coefficients
 
     def loss(self, balanced: bool = True) -> Loss:
         """Give the squared error, whose mean weighs classes equally, or else samples."""

@@ -103,3 +103,10 @@ def test_r2_is_against_the_training_mean():
     outcome, test = Values("y", np.r_[np.zeros(5), 1, 2, 3.0]), np.arange(5, 8)
     assert outcome.scorer([test], np.array([[2, 2, 2]]))(None)[0, 0] == pytest.approx(1 - 2 / 14)
     assert outcome.score(np.arange(8) / 3) == pytest.approx(r2_score(outcome.y, np.arange(8) / 3))
+
+
+def test_a_regression_bears_a_class_that_no_sample_has():
+    C = np.linspace(-1, 1, 8)[:, None]
+    y = np.repeat([0, 2], 4)
+    found = Classes(["a", "b", "c"], y).regress(C)
+    assert found[0, 1] < 0 < found[2, 1] and found[1, 1] == 0 and found[1, 0] < -10
