@@ -110,10 +110,11 @@ def species_of(features: Sequence[str], symbols: Sequence[str] = ()) -> Species:
     if species := _species_of_ids(features[::step]):
         return species
     names = [name for name in symbols[::step] if name] or features[::step]
+    fewest = len(names) / 10  # a few genes among numbered columns make no table of genes
     names = [_first_name(name, "") for name in names if not _NUMBERED.fullmatch(name)]
     fitting = [name for name in names if _SYMBOL.fullmatch(name)]
     # A third leaves room for unnamed loci and for antibodies. Lower case is also the zebrafish's.
-    needed = len(names) * (3 / 4 if all(map(str.islower, fitting)) else 1 / 3)
+    needed = max(len(names) * (3 / 4 if all(map(str.islower, fitting)) else 1 / 3), fewest)
     if len(fitting) <= needed:
         return "none"
     if sum(name == name.capitalize() != name.upper() for name in fitting) > len(fitting) / 2:

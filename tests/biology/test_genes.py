@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from efs import load_study, read_dataset, run_study
-from efs.biology.genes import ANNOTATION, approved, record_url
+from efs.biology.genes import ANNOTATION, approved, record_url, species_of
 from efs.biology.sets import parse_gmt, shipped_sets
 from efs.bundle import study_bytes
 from efs.cli import main
@@ -158,3 +158,8 @@ def test_sets_keep_their_names_and_small_ones_are_counted():
 def test_a_huge_gmt_is_refused(unit, times):
     with pytest.raises(InputError, match="may hold 50 MB"):
         read_gene_sets(io.BytesIO(gzip.compress(unit * times, 1)))
+
+
+def test_two_genes_among_numbered_columns_make_no_species():
+    assert species_of(["TP53", *(f"g{k}" for k in range(60)), "XIST"]) == "none"
+    assert species_of(["TP53", "C3", "F2", "F5", "XIST"]) == "human"
