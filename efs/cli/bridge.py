@@ -4,7 +4,7 @@ import argparse
 
 from efs.cli import predict
 from efs.cli.inputs import require_writable
-from efs.cli.run import save
+from efs.cli.saving import save, spare_later_work
 from efs.cli.terminal import warn
 
 
@@ -20,6 +20,7 @@ def main(args: argparse.Namespace) -> None:
     study = load_study(args.study)
     dataset, choices = predict.read_new_samples(args, study.own_predictor)
     study = study.bridged(dataset, drop_absent=choices["drop_absent"])
+    spare_later_work(args.out, "out", study)
     save(study, args.out)
     assert study.bridge
     warn([*dataset.warnings, *study.bridge.warnings], dataset, args)

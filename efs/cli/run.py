@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from efs.cli import inputs, network_flags
+from efs.cli.saving import save, spare_later_work
 from efs.cli.sections import Parser
 from efs.cli.terminal import announce, progress_bar, tell, warn
-from efs.errors import InputError, flag
+from efs.errors import InputError
 from efs.runtime.atomic import write_output
 from efs.wording import listed, sentences
 
@@ -143,7 +144,7 @@ def main(args: argparse.Namespace) -> None:
         require_count(args.permutations)
     for option in "out", "model_out":
         inputs.require_writable(args, getattr(args, option), option)
-        _spare_later_work(getattr(args, option), option)
+        spare_later_work(getattr(args, option), option)
     if args.out and args.model_out and Path(args.out).resolve() == Path(args.model_out).resolve():
         raise InputError("Give --out and --model-out two names.")
     dataset = inputs.read_input(args)
@@ -187,25 +188,6 @@ def _with_panel(settings: Settings, file: str, dataset: Dataset) -> Settings:
         warn(["The panel's weights are fitted to these data. --signature scores the list's own."])
     pinned = tuple(dataset.features[column] for column in found.columns)
     return replace(settings, pinned=pinned, size=len(pinned))
-
-
-def _spare_later_work(output: str | None, option: str) -> None:
-    """Refuse to replace a study's validations or bridge, which a new run does not bring back."""
-    if output is None or not Path(output).is_file():
-        return
-    from efs.bundle import load_study
-
-    try:
-        old = load_study(output)
-    except InputError:
-        return
-    held = [f"a validation in {listed(v.name for v in old.validations)}"] if old.validations else []
-    held += [f"a bridge to {old.bridge.source.name}"] if old.bridge else []
-    if held:
-        raise InputError(
-            f"{output} holds {' and '.join(held)}, which a new study would not have. Give "
-            f"{flag(option)} another name, or delete {output} first."
-        )
 
 
 def _tested(study: Study, dataset: Dataset, count: int, scheduler: str | None) -> Study:
@@ -266,13 +248,6 @@ def _finished(plan: Plan, scheduler: str | None, in_words: bool) -> Study:
                     tell(_in_words(study), sys.stdout)
 
         return carry_out(plan, fits, report, Workers(scheduler), on_verdict)
-
-
-def save(study: Study, path: str) -> None:
-    from efs.bundle import save_study
-
-    save_study(study, path)
-    print(f"Saved {path}; unzip it and open report.html.", file=sys.stderr)
 
 
 def _in_words(study: Study) -> str:

@@ -5,7 +5,8 @@ import json
 
 from efs.cli import predict
 from efs.cli.inputs import read_settings, require_writable
-from efs.cli.run import add_signatures, add_subgroups, save, signature_files
+from efs.cli.run import add_signatures, add_subgroups, signature_files
+from efs.cli.saving import save, spare_later_work
 from efs.cli.terminal import warn
 
 
@@ -29,6 +30,8 @@ def main(args: argparse.Namespace) -> None:
     signatures = signatures or read_settings(args).get("signatures", [])
     validation = study.validate(dataset, **choices, by=by, signatures=signatures)
     if args.out is not None:
-        save(study.with_validation(validation), args.out)
+        study = study.with_validation(validation)
+        spare_later_work(args.out, "out", study)
+        save(study, args.out)
     warn(validation.warnings, study.predictor.source, args)
     print(json.dumps(validation.summary(), indent=2) if args.json else validation.sentence)

@@ -11,7 +11,9 @@ import pytest
 from sklearn.preprocessing import scale
 
 import efs
+from benchmarks.simulated import shifted_classes
 from efs.cli import COMMANDS, main
+from efs.data.tidy import tidy_frame
 from tests import ROOT, released
 
 AWKWARD = ROOT / "tests" / "data" / "awkward"
@@ -190,3 +192,22 @@ def test_a_terminal_shows_progress_and_ctrl_c_stops_cleanly(tmp_path):
     assert b"permutations were not finished" in shown
     (saved,) = tmp_path.iterdir()
     assert efs.load_study(saved).permuted is None
+
+
+@pytest.mark.slow
+def test_a_validation_does_not_replace_another(run, tmp_path):
+    def file_of(seed):
+        frame = tidy_frame(shifted_classes([15, 15], 6, 2, seed=seed))
+        frame.assign(sample=f"{seed}-" + frame["sample"]).to_csv(
+            tmp_path / f"{seed}.csv", index=False
+        )
+        return tmp_path / f"{seed}.csv"
+
+    study, out = tmp_path / "study.zip", tmp_path / "validated.zip"
+    efs.save_study(efs.run_study(efs.read_dataset(file_of(0)), methods=[], repeats=1), study)
+    for _ in range(2):
+        assert run("validate", study, file_of(1), "--out", out)[0] == 0
+    code, _, error = run("validate", study, file_of(2), "--out", out)
+    assert code == 2 and "holds a validation in '1.csv'" in error
+    assert run("validate", out, file_of(2), "--out", out)[0] == 0
+    assert [each.name for each in efs.load_study(out).validations] == ["1.csv", "2.csv"]
