@@ -6,11 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.simulated import made_up
+from benchmarks.simulated import changed, designed, made_up
 from efs import run_study
+from efs.data.audit import audit
 from efs.data.candidates import read_candidates
 from efs.data.load import read_dataset
 from efs.errors import InputError
+from efs.study.fitting.cohort import Cohort
+from efs.study.markers.table import markers_of
 from efs.study.scoring.diagnosis import Diagnosis, Estimate
 from efs.study.scoring.learning import cohort_size
 
@@ -79,3 +82,13 @@ def test_counts_are_normalised_by_the_whole_table_whatever_the_candidates():
     data = read_dataset(counts.assign(label=np.where(y, "case", "control")))
     assert run_study(data, QUICK, candidates=["g0"]).evaluation.estimate > 0.95
     assert not run_study(data, QUICK, candidates=["g0", "g1"], excluded=["g0"]).evaluation.signal
+
+
+def test_a_shift_between_sites_does_not_inflate_a_hazard_ratio():
+    data = designed("survival", 0, 1.5, sites=3, n_features=5)
+    is_first = data.design.sites == data.design.sites[0]
+    shifted = changed(data, values=data.values + np.float32(5) * is_first[:, None])
+    plain, moved = (
+        markers_of(Cohort.of(each, audit(each))).table(None)["effect"] for each in (data, shifted)
+    )
+    np.testing.assert_allclose(moved, plain, atol=0.01)

@@ -202,7 +202,7 @@ def _fitted(Y: np.ndarray, units: Units) -> np.ndarray:
     """
     match outcome := units.outcome:
         case Survival():
-            return cox_tests(Y, units.covariates, outcome)
+            return cox_tests(units.within_sites(Y), units.covariates, outcome)
         case Values():
             found, slopes = fit(Y, units.covariates, outcome.residuals.T, units.blocks)
             return np.vstack([*found, slopes])

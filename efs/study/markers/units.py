@@ -22,6 +22,7 @@ class Units:
     blocks: np.ndarray  # units are compared within one: a subject if paired, or else a site
     paired: bool
     left_out: int  # rows
+    sites: np.ndarray | None = None  # of each unit, by number
 
     @classmethod
     def of(cls, design: Design) -> Self:
@@ -53,7 +54,8 @@ class Units:
             covariates = means_by(members, Scaling.of(facts).apply(facts).astype(float))
         blocks = pd.factorize(blocks[first])[0]
         left_out = len(design) - len(rows)
-        return cls(members, outcome.take(first), covariates, blocks, design.is_paired, left_out)
+        at = None if design.sites is None else pd.factorize(design.sites[first])[0]
+        return cls(members, outcome.take(first), covariates, blocks, design.is_paired, left_out, at)
 
     def __len__(self) -> int:
         return len(self.blocks)
@@ -61,6 +63,13 @@ class Units:
     def means(self, values: np.ndarray) -> np.ndarray:
         """Average rows × features into units × features. A unit without any value has a gap."""
         return values if len(self) == len(values) else means_by(self.members, values)
+
+    def within_sites(self, values: np.ndarray) -> np.ndarray:
+        """Centre units × features on each site's mean, so that no shift counts as spread."""
+        if self.sites is None:
+            return values
+        at_site = csr_array((np.ones(len(self), np.float32), (self.sites, np.arange(len(self)))))
+        return values - means_by(at_site, values)[self.sites]
 
 
 def _where_they_matter(sites: np.ndarray, blocks: np.ndarray) -> np.ndarray:
