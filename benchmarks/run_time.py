@@ -21,6 +21,7 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import sync_playwright
 
+from benchmarks.classroom import processor_seconds
 from benchmarks.commands import ROOT, Timed, environment_for, table, timed
 from benchmarks.common import show
 from tests.browser.serving import CHROMIUM, serve
@@ -49,12 +50,12 @@ def unpacked_release(folder: Path) -> Path:
 
 
 def compared(measure: str, old: Sequence[float], new: Sequence[float]) -> list[str]:
-    """Each release gives its wall time, and perhaps its processor time and its peak memory."""
+    """Each release gives its wall time, its processor time and perhaps its peak memory."""
     times = zip(old[:2], new[:2], strict=True)
     cells = [f"{a:.2f} s, then {b:.2f} s: {a / b:.2f}× as fast" for a, b in times]
     if len(old) > 2:
         cells.append(f"{new[2] / 1e6:,.0f} MB: {new[2] / old[2]:.2f}× as much")
-    return [measure, *cells, "", ""][: len(COLUMNS)]
+    return [measure, *cells, ""][: len(COLUMNS)]
 
 
 def commands(folder: Path, release: Path) -> Rows:
@@ -90,24 +91,27 @@ def dashboard(folder: Path, release: Path) -> Rows:
         return json.loads(subprocess.check_output(command, cwd=source, env=environment))
 
     sources = release, ROOT
-    yield compared("Fig. 3, with nothing compiled", *([figure_3(each)] for each in sources))
+    yield compared("Fig. 3, with nothing compiled", *map(figure_3, sources))
     path = table(folder, *SHAPES[-1])
     old, new = (clicks(source, path) for source in sources)
     for name in sorted(old.keys() & new.keys(), key=lambda name: -old[name][1]):
         yield compared(name, old[name], new[name])
 
 
-def figure_3(source: Path) -> float:
-    """Time it from the click, which comes as soon as the first screen does."""
+def figure_3(source: Path) -> tuple[float, float]:
+    """Time the wait and the server's work from the click, which comes with the first screen."""
     with sync_playwright() as playwright, TemporaryDirectory() as empty, chdir(source):
         page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
         page.set_default_timeout(600_000)
-        with serve(NUMBA_CACHE_DIR=empty, PYTHONPATH=str(source)) as (url, _):
+        with serve(stdout=subprocess.DEVNULL, NUMBA_CACHE_DIR=empty, PYTHONPATH=str(source)) as (
+            url,
+            server,
+        ):
             page.goto(url)
             page.get_by_role("button", name="Play Fig. 3").click()
-            start = time.perf_counter()
+            start, before = time.perf_counter(), processor_seconds(server.pid)
             page.locator(".efs-chart .efs-player:not([hidden])").wait_for()
-            return time.perf_counter() - start
+            return time.perf_counter() - start, processor_seconds(server.pid) - before
 
 
 def _designed(folder: Path, n: int, d: int, design: str) -> list[object]:

@@ -167,4 +167,6 @@ def _cleaned(names: Iterable[str]) -> list[str]:
 
 def _key(name: str) -> str:
     """Cyclin D3 is also Cyclin_D3 and cyclin-d3, and an id is the same in every version."""
+    if name.isalnum():  # as most of many thousand are
+        return name.casefold()
     return re.sub(r"(?<=\w)[ _.-]+(?=\w)", " ", _VERSION.sub(r"\1", name.casefold()))
