@@ -144,6 +144,7 @@ def test_help_loads_no_heavy_library():
     assert "predict" in subprocess.check_output([sys.executable, "-c", script], text=True)
 
 
+@pytest.mark.slow
 def test_a_study_loads_no_scikit_learn_and_a_prediction_no_charts(tmp_path):
     (table := tmp_path / "t.csv").write_text(
         "class,a,b\n" + "".join(f"{'xy'[i % 2]},{i % 2 + i / 99},{i % 7}\n" for i in range(44))

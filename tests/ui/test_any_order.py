@@ -200,9 +200,8 @@ def dashboard(open_page, reads, store):
     return Dashboard
 
 
-@pytest.mark.parametrize(
-    ("examples", "steps"), [(3, 10), pytest.param(20, 16, marks=pytest.mark.slow)]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize(("examples", "steps"), [(3, 10), (20, 16)])
 def test_any_order_ends_with_the_last_choices(
     examples, steps, open_page, reads, monkeypatch, tmp_path
 ):

@@ -43,6 +43,7 @@ def test_the_next_experiments_sheet_waits_for_its_table(open_page):
     assert (new.name, "".join(new.labels)) == ("new.csv", "xyxyxyxy")
 
 
+@pytest.mark.slow
 def test_unticking_the_subjects_keeps_their_column(open_page):
     frame = table(0).assign(ward=[f"w{i % 5}" if i % 2 else f"v{i // 4}" for i in range(30)])
     page = finish(drop(open_page("data"), ("mine.csv", frame.to_csv(index=False).encode())))
@@ -52,6 +53,7 @@ def test_unticking_the_subjects_keeps_their_column(open_page):
         assert (workspace_of(page).audit.subject_column == "ward") == is_on
 
 
+@pytest.mark.slow
 def test_looking_at_predict_changes_no_validation_and_a_namesake_replaces_none(open_page):
     study = awkward_study()
     first = study.validate(replace(awkward_data(1), name="theirs.csv"))
@@ -62,6 +64,7 @@ def test_looking_at_predict_changes_no_validation_and_a_namesake_replaces_none(o
     assert [each.name for each in study_of(page).validations] == [first.name, f"{first.name} (2)"]
 
 
+@pytest.mark.slow
 def test_one_prevalence_stays_with_its_class(open_page):
     page = run(quickly(open_page("panel", shifted_classes([20, 20], 8, 2))))
     change_test(workspace_of(page), study_of(page), positive="B", prevalence=0.1)
@@ -75,6 +78,7 @@ def test_one_prevalence_stays_with_its_class(open_page):
     )
 
 
+@pytest.mark.slow
 def test_a_size_chosen_by_eye_stays_so(open_page):
     page = run(quickly(open_page("panel", awkward_data())))
     start_resizing(workspace_of(page), study_of(page), 4)
@@ -91,6 +95,7 @@ def test_a_pasted_list_does_not_come_back(open_page):
     assert wanted_settings(workspace_of(page)).pinned == ("echo",)
 
 
+@pytest.mark.slow
 def test_a_later_table_joins_and_removing_the_first_keeps_the_decisions(open_page):
     frame = table(0)
     sheet = frame[["sample", "class", *FACTS]]
@@ -126,6 +131,7 @@ def test_what_is_moved_on_train_does_not_outdate_a_study(open_page):
     assert "other settings" in words(page.run())
 
 
+@pytest.mark.slow
 def test_subgroups_are_scored_for_the_same_panel(open_page):
     page = run(quickly(go_to(finish(drop(open_page("data"), ("mine.csv", TABLES[0]))), "panel")))
     before = study_of(page)
@@ -153,6 +159,7 @@ def test_a_colleague_with_a_study_alone_is_offered_no_study_of_xor1(open_page):
     assert "XOR1" not in words(with_study(open_page("panel"), awkward_study()))
 
 
+@pytest.mark.slow
 def test_a_new_sheet_inherits_no_answer_about_the_old_one(open_page):
     def clinical(status):
         months = [3 + i * 7 % 40 for i in range(30)]
@@ -171,6 +178,7 @@ def test_a_new_sheet_inherits_no_answer_about_the_old_one(open_page):
     assert {*workspace_of(page).dataset.labels} == {"A", "B"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "role"), [("t.csv", "data"), ("other.csv", "")])
 def test_a_role_that_is_changed_back_leaves_all_as_it_was(open_page, name, role):
     frame = table(0)
@@ -186,6 +194,7 @@ def test_a_role_that_is_changed_back_leaves_all_as_it_was(open_page, name, role)
     assert not page.error
 
 
+@pytest.mark.slow
 def test_a_new_sheet_says_which_choices_it_cleared(open_page):
     frame = table(0)
     measured, facts = frame.drop(columns=["class", *FACTS]), frame[["sample", "class", *FACTS]]

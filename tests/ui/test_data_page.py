@@ -24,6 +24,7 @@ def page(open_page):
     return open_page("data")
 
 
+@pytest.mark.slow
 def test_example_and_xor1(page):
     assert page.title[0].value == "MLP-EFS" and not charts(page)
     finish(page.button(key="data.example.alzheimer").click().run())
@@ -49,6 +50,7 @@ def test_sheet_and_symbols_complete_an_upload_after_a_page_switch(page):
     assert (dataset.labels.tolist(), dataset.descriptions[0]) == (LABELS, "actin")
 
 
+@pytest.mark.slow
 def test_question_is_asked_and_each_decision_can_be_changed(page):
     notes = {"stage": list("aabbccdd"), "cage": list("pqrspqrs"), "code": list("stuvwxyz")}
     upload(
@@ -104,6 +106,7 @@ def press(page, key):
     return workspace_of(finish(page.button(key=key).click().run())).dataset
 
 
+@pytest.mark.slow
 def test_an_earlier_sheet_labels_a_new_file_only_when_asked(page, open_page):
     upload(upload(page, sheet(), "first-sheet.csv"), BARE, "first.csv")
     page = open_page("data", same_browser_as=page)
@@ -117,6 +120,7 @@ def test_an_earlier_sheet_labels_a_new_file_only_when_asked(page, open_page):
     assert page.title[0].value == "MLP-EFS"
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("refused", ["%PDF", BARE])
 def test_after_a_refusal_uploads_apply_to_the_loaded_data(page, refused):
     upload(upload(page, TIDY.to_csv(index=False)), refused, "other")
@@ -126,6 +130,7 @@ def test_after_a_refusal_uploads_apply_to_the_loaded_data(page, refused):
     assert (dataset.name, dataset.descriptions[0], len(page.error)) == ("mine.csv", "actin", 0)
 
 
+@pytest.mark.slow
 def test_a_new_sheet_is_read_afresh_and_the_table_keeps_its_preparation(page):
     upload(upload(page, BARE), sheet("aabbccdd"))
     page.multiselect(key="data.merge").set_value(["a", "b"])
@@ -150,6 +155,7 @@ def test_long_class_names_stay_distinct(page):
         assert "ill" in shown[0] and "well" in shown[1]
 
 
+@pytest.mark.slow
 def test_marks_are_kept_and_can_be_forgotten(page):
     upload(page, TIDY.to_csv(index=False))
     press(page, "data.mark")

@@ -11,6 +11,7 @@ from tests.ui.conftest import charts, finish, go_to, workspace_of
 from tests.ui.steps import with_study, words
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("kind", KINDS)
 def test_it_opens_on_the_best_feature_for_every_outcome(open_page, kind):
     page = finish(open_page("explore", cohort(kind, covariates=("age",))))

@@ -24,6 +24,7 @@ efs.cli.main(["app"])
 """
 
 
+@pytest.mark.slow
 def test_a_second_start_opens_the_first_unless_that_was_killed(tmp_path):
     how = {"env": os.environ | {"EFS_DATA_DIR": str(tmp_path)}, "text": True}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}

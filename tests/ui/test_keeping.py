@@ -71,6 +71,7 @@ def test_data_decisions_study_and_cohort_come_back_and_can_be_forgotten(
     assert "no longer kept" in words(restarted(page))
 
 
+@pytest.mark.slow
 def test_running_a_study_again_takes_nothing_from_the_one_that_is_kept(open_page, store):
     def studied():
         return run(
@@ -187,6 +188,7 @@ def test_a_forgotten_table_is_not_written_again(open_page, store):
     assert not store.records() and not [*store.folder.glob("*/files/*")]
 
 
+@pytest.mark.slow
 def test_other_decisions_on_the_same_file_overwrite_nothing(open_page, store):
     first = upload(open_page("data"), "Measurements", "mine.csv", CSV)
     decide(workspace_of(first), classes={"C": None})
@@ -199,6 +201,7 @@ def test_other_decisions_on_the_same_file_overwrite_nothing(open_page, store):
     ]
 
 
+@pytest.mark.slow
 def test_a_damaged_upload_is_not_reopened_and_is_mended(open_page, store):
     page = upload(open_page("data"), "Measurements", "mine.csv", CSV)
     (file,) = store.folder.glob("*/files/*")
@@ -250,6 +253,7 @@ def test_pins_exclusions_and_gene_sets_outlast_a_restart(open_page, store):
     assert workspace.state(ExploreState).gene_sets == ("own.gmt", b"set\t\tg1\tg2\n")
 
 
+@pytest.mark.slow
 def test_every_step_on_one_table_is_one_row(open_page, store):
     page = run(quickly(go_to(upload(open_page("data"), "Measurements", "mine.csv", CSV), "panel")))
     decide(workspace_of(page), classes={"C": None})
@@ -258,6 +262,7 @@ def test_every_step_on_one_table_is_one_row(open_page, store):
     assert sum(label.startswith("Study of") for label in labels) == 1
 
 
+@pytest.mark.slow
 def test_a_study_can_be_reopened_with_the_sheet_that_it_had(open_page, store):
     frame = table(0)
     measured, facts = frame.drop(columns=["class", *FACTS]), frame[["sample", "class"]]

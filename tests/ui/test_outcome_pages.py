@@ -6,6 +6,7 @@ from tests.ui.conftest import charts, finish, go_to, workspace_of
 from tests.ui.steps import words
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     ("kind", "measure", "new_chart"),
     [("value", "R²", "new-values"), ("survival", "C-index", "new-risk-groups")],
@@ -27,6 +28,7 @@ def test_every_page_speaks_the_outcomes_language(open_page, kind, measure, new_c
     assert new_chart in charts(page) and measure in page.success[0].value
 
 
+@pytest.mark.slow
 def test_the_outcome_and_covariates_can_be_changed(open_page):
     page = open_page("data")
     finish(page.button(key="data.example.breast_vdx").click().run())

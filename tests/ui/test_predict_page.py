@@ -4,6 +4,7 @@ import threading
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from efs import read_dataset, run_study
 from efs.study.scoring import signatures
@@ -34,6 +35,7 @@ def given(page, name, frame):
     return finish(drop(page, (name, frame.to_csv(index=False).encode())))
 
 
+@pytest.mark.slow
 def test_a_reversed_table_is_asked_about_then_bridged_and_validated(open_page):
     def on_the_bench(seed):
         return patients(seed).iloc[:, :4].pipe(lambda f: f.assign(G0=3 - f["G0"], G1=3 - f["G1"]))
@@ -49,6 +51,7 @@ def test_a_reversed_table_is_asked_about_then_bridged_and_validated(open_page):
     assert page.success and study.bridge and study.validations[0].estimate > 0.8
 
 
+@pytest.mark.slow
 def test_both_units_of_time_are_asked_for(open_page):
     def followed(seed, factor):
         frame = patients(seed)
@@ -72,6 +75,7 @@ def test_removing_a_table_brings_back_the_one_that_it_replaced(open_page):
     assert "first.csv" in page.success[0].value
 
 
+@pytest.mark.slow
 def test_a_signature_is_scored_in_a_validation_and_saved_with_it(open_page, monkeypatch):
     monkeypatch.setattr(signatures, "RANDOM_LISTS", 3)
     page = given(opened(open_page, patients(0)), "cohort.csv", patients(1))

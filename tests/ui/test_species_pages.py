@@ -4,6 +4,7 @@ import io
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from efs import read_dataset, run_study
 from efs.bundle import study_bytes
@@ -32,6 +33,7 @@ def test_the_species_is_shown_and_can_be_changed(open_page):
     assert (dataset.species, dataset.symbols) == ("none", ["", ""])
 
 
+@pytest.mark.slow
 def test_predict_asks_which_orthologue_to_take(open_page):
     human = read_dataset(io.BytesIO(expression(["CCL21", "TP53", "GPI"], 0)))
     study = run_study(human, methods=[], repeats=1, size=1)

@@ -63,6 +63,7 @@ def test_compare_runs_the_study_that_panel_shows(open_page):
     assert "not the data now loaded" in words(page.run())
 
 
+@pytest.mark.slow
 def test_the_papers_method_gets_trains_values_but_never_its_tuning(open_page):
     page = open_page("compare", noise_data())
     workspace = workspace_of(page)
@@ -99,6 +100,7 @@ def gate(monkeypatch):
     return gate
 
 
+@pytest.mark.slow
 def test_the_answer_comes_in_stages_and_cancel_keeps_them_and_the_earlier_study(
     open_page, gate, monkeypatch
 ):
@@ -144,6 +146,7 @@ def test_after_cancel_a_new_site_is_not_yet_estimated(open_page, gate):
         assert "not yet estimated" in said and "too few" not in said
 
 
+@pytest.mark.slow
 def test_a_stopped_study_says_so_wherever_it_goes_and_can_be_finished(open_page, gate):
     data = shifted_classes([25, 25], 30, 2)
     page = stopped_after_one_round(open_page("panel", data), gate)
@@ -163,6 +166,7 @@ def test_a_stopped_study_says_so_wherever_it_goes_and_can_be_finished(open_page,
     assert "Provisional" not in words(finish(other)) and study_of(other).settings == wanted
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["panel", "compare"])
 def test_a_running_study_is_not_taken_for_one_of_data_loaded_since(open_page, gate, name):
     page = open_page(name, data := shifted_classes([25, 25], 30, 2))
@@ -183,6 +187,7 @@ def test_long_work_is_announced(open_page):
     assert "This takes about" in words(page.run())
 
 
+@pytest.mark.slow
 def test_one_click_on_panel_names_and_plots_a_pair(open_page):
     page = quickly(open_page("panel", xor1_dataset(100, 50, copies=0, noise=3)))
     workspace_of(page).state(StudyChoices).methods = ["efs"]
@@ -196,6 +201,7 @@ def test_one_click_on_panel_names_and_plots_a_pair(open_page):
     ]
 
 
+@pytest.mark.slow
 def test_a_saved_study_needs_its_data_only_to_refit(open_page):
     page = with_study(open_page("panel"), awkward_study())
     assert set(page.dataframe[0].value["feature"]) == {MARKUP, FORMULA}
@@ -220,6 +226,7 @@ def test_a_saved_study_needs_its_data_only_to_refit(open_page):
     assert "were pinned or excluded" in words(page)
 
 
+@pytest.mark.slow
 def test_noise_gets_no_panel_and_a_permutation_test(open_page):
     page = with_study(open_page("panel", noise_data()), noise_study())
     assert "Nothing here beats chance" in page.warning[0].value and not page.success
@@ -242,6 +249,7 @@ def test_presets_belong_to_the_examples_and_not_to_their_names(open_page):
     assert own == other and (example.repeats, example.network.lambda1) == (1, 0.1)
 
 
+@pytest.mark.slow
 def test_size_and_exclusions_outlast_a_merge_and_are_never_dropped_unsaid(open_page):
     page = quickly(open_page("panel", data := awkward_data()))
     open_steering(page).number_input(key="size").set_value(1)
@@ -263,6 +271,7 @@ def test_size_and_exclusions_outlast_a_merge_and_are_never_dropped_unsaid(open_p
     assert wanted_settings(workspace).excluded == (FORMULA,)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("finished", [True, False])
 def test_a_permutation_test_is_kept_while_the_procedure_is_the_same(
     open_page, monkeypatch, finished
@@ -293,6 +302,7 @@ def test_a_permutation_test_is_kept_while_the_procedure_is_the_same(
     )
 
 
+@pytest.mark.slow
 def test_a_refused_file_is_read_again_for_the_next_study(open_page):
     page = with_study(open_page("predict", awkward_data()), awkward_study())
     new = as_csv(awkward_data(1)).replace(f"class,{MARKUP},".encode(), b"class,other,")
@@ -341,6 +351,7 @@ def test_predict(open_page):
     assert "still shown" not in finish(with_study(page, noise_study())).error[0].value
 
 
+@pytest.mark.slow
 def test_a_validation_outlasts_more_repeats_and_comes_back_with_its_panel(open_page):
     page = quickly(open_page("panel", awkward_data()))
     table_choices(workspace_of(page)).size = 2
@@ -358,6 +369,7 @@ def test_a_validation_outlasts_more_repeats_and_comes_back_with_its_panel(open_p
         assert ("was of the earlier study" in words(page)) == (size == 4)
 
 
+@pytest.mark.slow
 def test_predict_can_be_told_the_label(open_page):
     page = with_study(open_page("predict"), awkward_study())
     new = pd.read_csv(io.BytesIO(as_csv(awkward_data(1)))).rename(columns={"class": "truth"})

@@ -39,6 +39,7 @@ def test_one_click_gives_figure_3_and_a_searchable_ranking(open_page):
     assert page.text_input(key="train.search").input("(").run().dataframe[0].value.empty
 
 
+@pytest.mark.slow
 def test_figure_3_plays_with_other_data_loaded_and_after_an_unlucky_seed(open_page):
     page = open_page("train")
     train(page.number_input(key="train.seed").set_value(1).run())
@@ -54,6 +55,7 @@ def view(page, name):
     return finish(page.run())
 
 
+@pytest.mark.slow
 def test_a_slider_retrains_where_that_is_quick_and_else_marks_the_result(open_page):
     page = train(open_page("train"))
     finish(page.select_slider(key="train.lambda1").set_value(0.03).run())
@@ -105,6 +107,7 @@ def test_a_control_that_mounts_late_has_its_value_as_its_default(open_page):
     assert defaults == [7, 300]
 
 
+@pytest.mark.slow
 def test_settings_and_results_outlast_a_page_switch_and_a_reload(open_page):
     page = open_page("train")
     page.number_input(key="train.size").set_value(5)
@@ -129,6 +132,7 @@ def test_a_network_that_learns_nothing_tells_one_story(open_page, control, value
     assert max(accuracies(page)) < 55 and not run.selection.table[["kept", "score"]].any(axis=None)
 
 
+@pytest.mark.slow
 def test_cancel_leaves_the_earlier_result(open_page):
     page = train(open_page("train"))
     before = accuracies(page)
@@ -138,6 +142,7 @@ def test_cancel_leaves_the_earlier_result(open_page):
     assert accuracies(page) == before
 
 
+@pytest.mark.slow
 def test_cross_validation_shows_its_grid_and_leaves_its_choice_on_the_sliders(open_page):
     page = open_page("train", xor1_dataset(60, 20, copies=0, noise=1))
     page.select_slider(key="train.lambda1").set_value(0.02).run()
