@@ -45,7 +45,7 @@ def test_a_journey_meets_no_false_claim(wanted, tmp_path):
 def test_the_judges_notice_a_wrong_count_and_a_wrong_risk(tmp_path, monkeypatch):
     true_risk = Risk.of
     monkeypatch.setattr(Risk, "of", lambda *given: true_risk(*given) / 2)
-    monkeypatch.setattr("efs.data.participants.quartiles_in_words", lambda *_: "1 (0 to 2)")
+    monkeypatch.setattr("efs.data.participants.quartiles_in_words", lambda *_, **__: "1 (0 to 2)")
     found = false_claims(
         tmp_path,
         outcome="survival",
