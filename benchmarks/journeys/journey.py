@@ -204,6 +204,9 @@ class _Journey:
         path = self.folder / "bridged.zip"
         bridging = self.lab.bridging_set(seen.panel)
         reply = self.user.persist(["bridge", seen.path, "--out", path], bridging, {})
+        if not any(name in bridging.values for name in seen.panel):  # PGK1 is only in qPCR tables
+            self.ledger.check("a bridge without a marker is refused", "lacks" in reply.err)
+            return None
         return replace(seen, path=path) if self._accepted(reply, "bridging sets") else None
 
     def _new_cohort(self, seen: Outputs, cohort: Cohort) -> None:

@@ -309,7 +309,7 @@ SENTENCES: dict[str, Judge] = {
     "{Beyond|Allowing for} … give{s|} #{%|}, a panel still {adds: one that is chosen with that in the model |}gives #{%|}.": (
         lambda seen: _tried(seen, "estimate", "with_panel", panel_adds=True)
     ),
-    "But @ alone does about as well, with #{%|}.": _about_as_good,
+    "But @ alone does {about|at least} as well, with #{%|}.": _about_as_good,
     "But … does beat chance, with #{%|} from # feature{s|}, so …": _is_on_a_rivals_curve,
     **{
         f"{rival} does clearly better with as many features: it scores #{{%|}} (p {{=|<}} #).": (

@@ -110,8 +110,8 @@ class Choices:
 
     @property
     def species(self) -> str:
-        """Features that are only numbered have none, but a few genes among them show it."""
-        return "none" if self.names == "numbered" and self.assay != "ct" else "human"
+        """A few genes among numbered features make no table of genes."""
+        return "human" if self.names == "genes" else "none"
 
     @property
     def samples_in(self) -> str:

@@ -61,10 +61,10 @@ def headline(study: Results) -> str:
 
 def qualifications(study: Results) -> list[str]:
     texts = (
+        _of_the_sites(study),  # first, since it speaks of the headline's figure
         _of_the_covariates(study),
         _of_other_explanations(study),
         _of_the_tables(study),
-        _of_the_sites(study),
         _of_the_pairs(study),
         *(subgroups_in_words(study.design.outcome, each) for each in study.subgroups),
         _without_covariates(study),
@@ -121,9 +121,11 @@ def _of_the_sites(study: Results) -> str:
     text = f"That is within the {len(study.design.site_rows):,} sites or batches of {column}"
     if new := study.secondary.get("new_site"):
         return f"{text}; at a new one, expect {_figure(outcome, new)}."
-    if not study.is_finished and len(study.design.site_rows) >= FEWEST_SITES:
+    if len(study.design.site_rows) < FEWEST_SITES:
+        return f"{text}, which are too few to say how it does at a new one."
+    if not study.is_finished:
         return f"{text}; how it does at a new one is not yet estimated."
-    return f"{text}, which are too few to say how it does at a new one."
+    return f"{text}; none can be left out by itself, to say how it does at a new one."
 
 
 def _of_the_tables(study: Results) -> str:
@@ -137,7 +139,9 @@ def _of_the_tables(study: Results) -> str:
         text = f"The panel needs only {quoted(used[0])}."
     elif single := _about_as_good(study):
         score = study.design.outcome.shown(study.tables[single].estimate)
-        text += f" But {quoted(single)} alone does about as well, with {score}."
+        is_ahead = study.tables[single].estimate > study.evaluation.estimate
+        how = "at least" if is_ahead else "about"
+        text += f" But {quoted(single)} alone does {how} as well, with {score}."
     blocks = study.comparison.blocks
     if blocks and blocks.counted is not None and not blocks.counted.all():
         text += f" The score is of the {blocks.counted.sum():,} samples that have it."
