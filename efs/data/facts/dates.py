@@ -150,6 +150,6 @@ def _days(years: np.ndarray, months: np.ndarray, days: np.ndarray) -> np.ndarray
     sound = (years >= YEARS.start) & (years < YEARS.stop) & (months <= 12) & (days <= 31)
     sound &= (months >= 1) & (days >= 1)
     month = np.where(sound, (years - 1970) * 12 + months - 1, 0).astype(int).astype("datetime64[M]")
-    dates = month.astype("datetime64[D]") + np.where(sound, days - 1, 0).astype(int)
-    sound &= dates < month + 1
+    dates = month + np.where(sound, days - 1, 0).astype(int).astype("timedelta64[D]")
+    sound &= dates < month + np.timedelta64(1, "M")
     return np.where(sound, (dates - np.datetime64(_EPOCH.date())).astype(float), np.nan)
