@@ -346,7 +346,7 @@ class _Calculator:
         own, *cuts = (f"Others!{xl_range_abs(top, c, top + n - 1, c)}" for c in columns)
         quarters = "+".join(f"({own}>{cut})" for cut in cuts)
         mean = self.sheets.step("level", [f"SUMPRODUCT(ISNUMBER({own})*({quarters}))/{n}"])[0]
-        low, high = level.ordinary(np.ones(n, bool))
+        (low, high), _ = level.ordinary(np.ones(n, bool))
         return f"AND(COUNT({own})>{n / 2},OR({mean}<{low},{mean}>{high}))"
 
     def _covariates(self, facts: Span) -> tuple[Span, str]:

@@ -151,7 +151,7 @@ def decode_predictor(saved: schema.ModelFile, arrays: Arrays) -> Predictor:
 def _level(arrays: Arrays, folder: str, source: Source) -> Level:
     features = arrays.selection(f"{folder}/features", len(source.features))
     k = len(features)
-    shapes = {"quartiles": (3, k), "usual": (k,), "variances": (2,), "limits": (2,)}
+    shapes = {"quartiles": (3, k), "usual": (2, k), "variances": (2, 2), "limits": (2, 2)}
     level = Level(features, *(arrays.numbers(f"{folder}/{n}", each) for n, each in shapes.items()))
     require(level.variances.min() >= 0, folder)
     return level

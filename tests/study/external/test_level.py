@@ -39,6 +39,10 @@ def test_controls_with_every_feature_raised_are_not_ok_and_cases_are(
     raised = answers(replace(controls, values=controls.values + 1.2))
     assert not raised.checks.isin(["ok", "borderline"]).any()
     assert any("outside the panel are higher" in warning for warning in raised.warnings)
+    scattered = controls.values + np.float32(3) * (-1) ** np.arange(100, dtype=np.float32)
+    scattered[:, study.panel.features] = controls.values[:, study.panel.features]
+    found = answers(replace(controls, values=scattered))
+    assert any("farther from their usual values" in warning for warning in found.warnings)
     for seed in range(2, 22):
         cases = answers(shifted_classes([1, 3], 100, 1.5, seed=seed))
         assert all(warning.code != "shifted-level" for warning in cases.warnings)
