@@ -153,7 +153,8 @@ class User:
         raised = {
             "label time event value group site": choices.headings == "french",
             # Shares beside a tally could as well be p-values beside counts.
-            "worksheet": choices.layout.startswith("two") and cohort.assay == "proportions",
+            "worksheet": choices.layout.startswith("two")
+            and cohort.tables["assay"].stack().dropna().between(0, 1).mean() > 0.9,
             "event_code": not has_plain_codes or choices.headings == "french",
             "competing": choices.outcome == "competing"
             and spelling.status_codes["event"].isdigit(),

@@ -71,6 +71,10 @@ def judge_same(route: str, ours: pd.DataFrame, theirs: pd.DataFrame, ledger: Led
     theirs = theirs.loc[ours.index]
     # A part of a batch cannot show what is doubted of the whole.
     is_fair = ~(theirs["check"].str.contains("the batch") & is_part)
+    if is_part and route == "a sample alone":  # it is a batch too, with a false alarm of its own
+        is_alarm = ours["check"].str.contains("the batch") & (theirs["check"] == "ok")
+        ledger.count(Rate("a sample loses its ok by being alone", "at most"), is_alarm.any(), 0.02)
+        is_fair &= ~is_alarm
     is_ok = [each["check"][is_fair].eq("ok") for each in (ours, theirs)]
     ledger.close(f"{route} marks the same samples ok", *is_ok)
     is_withheld = ~is_fair & theirs["predicted"].isna()

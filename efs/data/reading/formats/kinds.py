@@ -20,6 +20,7 @@ MOST_KINDS = 50
 MOST_COLUMNS = 20_000
 OTHER_UNIT = 100  # no two sets of samples differ by this factor in one measurement
 MOST_TALLY = 100
+DAMAGED = 0.03  # share of the values
 _JOINT = re.compile(r"[\s._:|/(\[-]+|(?<=\d)(?=[^\W\d_])")
 
 
@@ -99,7 +100,8 @@ def measured_kind(blocks: Blocks) -> str | None:
     ]
     if not kinds:
         return None
-    if len(kinds) == 1 and _size(blocks[kinds[0]]) > 1:
+    # Values from 0 to 1 could be the p-values of the counts beside them.
+    if len(kinds) == 1 and (_size(blocks[kinds[0]]) > 1 or (blocks[kinds[0]] < 0).any()):
         return kinds[0]
     # Reads say all that their shares do, and also how deep each sample is.
     best = max(blocks, key=lambda kind: (_are_whole(blocks[kind]), _unevenness(blocks[kind])))
@@ -130,7 +132,8 @@ def _unevenness(block: np.ndarray) -> float:
 
 
 def _are_whole(block: np.ndarray) -> bool:
-    return not (_seen(block) % 1).any()
+    """A damaged row, whose cells have slipped under the other kind, does not count."""
+    return bool(np.mean(_seen(block) % 1 > 0) <= DAMAGED)
 
 
 def _say_the_same(one: np.ndarray, other: np.ndarray) -> bool:
