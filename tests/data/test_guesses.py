@@ -189,3 +189,12 @@ def test_a_short_row_is_found_before_a_last_column_that_is_mostly_empty(remark):
     text = "\n".join(map(",".join, [["sample", "class", "A", "B", "C", "D"], *rows]))
     with pytest.raises(ValueError, match=r"'S4'\) has 5 of 6 cells"):
         read_dataset(io.BytesIO(text.encode()))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
+def test_typographic_signs_survive_in_any_unicode(encoding):
+    rows = (f"S{i},{'ab'[i % 2]},−{1 + i / 8},{i % 5}.5" for i in range(12))
+    text = "\n".join(["sample,class,IL-1β,TNFα", *rows])
+    dataset = read_dataset(io.BytesIO(text.encode(encoding)))
+    assert dataset.features == ["IL-1β", "TNFα"]
+    assert dataset.values[:, 0].tolist() == [-1 - i / 8 for i in range(12)]

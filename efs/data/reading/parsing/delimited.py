@@ -77,7 +77,9 @@ def grid_of_lines(
 
 
 def read_text(opened: OpenFile) -> str:
-    match = from_bytes(opened.rewound().read(), cp_isolation=ENCODINGS, threshold=100).best()
+    matches = from_bytes(opened.rewound().read(), cp_isolation=ENCODINGS, threshold=100)
+    # The library ranks by likeness to prose, and so prefers "âˆ’0.3" to the "−0.3" of valid UTF-8.
+    match = max(matches, key=lambda m: m.encoding == "utf_8" and m.multi_byte_usage, default=None)
     if match is None or len(re.findall(r"[\x01-\x08\x0e-\x19]", str(match)[:4096])) > 8:
         raise InputError(NOT_A_TABLE)
     return str(match)
