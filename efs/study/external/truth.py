@@ -14,7 +14,7 @@ from efs.data.facts.follow_up import survival_choices
 from efs.data.facts.intervals import holds_dates
 from efs.data.facts.labels import obvious_label
 from efs.data.facts.outcome import Reading, read_outcome
-from efs.data.facts.status import NO_COMPETING, YES, endpoint_of
+from efs.data.facts.status import NO_COMPETING, YES, codes_named, endpoint_of
 from efs.data.facts.survival import NO_START
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.reading.parsing.cells import is_number
@@ -154,6 +154,9 @@ def _survival(predictor: Predictor, dataset: Dataset, facts: Facts) -> Truth:
         options = replace(own, label=None, value=None, time=had.time, event=had.event, start=start)
         if own.competing is None and had.competing == NO_COMPETING:
             options = replace(options, competing=NO_COMPETING)
+        if own.event_code is None and _has_the_same_words(facts.find(had.event), had):
+            competing = had.competing if own.competing is None else own.competing
+            options = replace(options, event_code=had.event_code, competing=competing)
         if not own.follow_up and facts.find(had.follow_up):
             options = replace(options, follow_up=had.follow_up)
     elif pair := _same_endpoint(had, facts):
@@ -176,6 +179,15 @@ def _survival(predictor: Predictor, dataset: Dataset, facts: Facts) -> Truth:
     from_dates = bool(found.options.start) and holds_dates(facts[str(found.options.start)])
     outcome, remarks = in_the_studys_unit(found.outcome, predictor, own, from_dates)
     return _found(found._replace(outcome=outcome, findings=[*found.findings, *remarks]), source)
+
+
+def _has_the_same_words(status: Fact | None, had: ReadOptions) -> bool:
+    """Words mean here what they meant in the study, while a 1 or a 2 need not."""
+    if not status or any(len(code) < 2 or is_number(code) for code in status.levels):
+        return False
+    events, competing = codes_named(status, had.event_code), codes_named(status, had.competing)
+    is_whole = ",".join(events) == had.event_code and ",".join(competing) == (had.competing or "")
+    return is_whole and len({*status.levels} - {*events, *competing}) == 1
 
 
 def _same_endpoint(had: ReadOptions, facts: Facts) -> tuple[str, str] | None:

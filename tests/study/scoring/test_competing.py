@@ -9,9 +9,10 @@ from sksurv.nonparametric import cumulative_incidence_competing_risks
 
 from efs import load_study, read_dataset, run_study
 from efs.charts.outcomes import kaplan_meier
-from efs.data.options import NeedsChoice
+from efs.data.options import NeedsChoice, ReadOptions
 from efs.data.tidy import tidy_frame
 from efs.outcomes.incidence import incidence, median_follow_up
+from efs.study.external.reading import read_for
 from efs.study.scoring.risk import risk_from
 from tests import SHARED
 from tests.studies import QUICK, zipped
@@ -162,3 +163,15 @@ def test_a_tidy_table_keeps_the_event_as_0_and_1_and_reads_back_the_same():
     again = read_dataset(table)
     assert again.checksum == data.checksum and again.facts.role_of("competing") == "outcome"
     assert read_dataset(table, competing="").outcome.competing is None
+
+
+def test_a_cohort_with_the_studys_own_words_is_not_asked_again():
+    def table(seed):
+        return cohort(seed, 90, ("well", "lost to cancer", "lost to the heart"), "state")[0]
+
+    said = {"event_code": "lost to cancer", "competing": "lost to the heart"}
+    study = run_study(read_dataset(table(0), time="months", event="state", **said), QUICK)
+    file = io.BytesIO((new := table(1)).to_csv(index=False).encode())
+    found = study.validate(read_for(study.source, {"data": file}, ReadOptions())).design.outcome
+    assert found.events.tolist() == (new["state"] == said["event_code"]).tolist()
+    assert found.competing.tolist() == (new["state"] == said["competing"]).tolist()
