@@ -73,6 +73,7 @@ class Located(NamedTuple):
     ambiguous: tuple[str, ...]
     unusable: tuple[str, ...]  # constant, mostly missing or filtered out
     across: tuple[str, str] | None  # whose genes it lists and whose were measured, if those differ
+    renamings: str  # the names that were found under another, in words
 
 
 def locate(signature: Signature, dataset: Dataset, spread: dict[int, float]) -> Located:
@@ -104,6 +105,7 @@ def locate(signature: Signature, dataset: Dataset, spread: dict[int, float]) -> 
         ambiguous=tuple(matches.ambiguous),
         unusable=tuple(name for name, at in usable.items() if not at),
         across=_across(species_of([*weighted]), {*map(dataset.species_of, columns)}),
+        renamings=matches.renamings,
     )
 
 

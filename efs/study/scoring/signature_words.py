@@ -17,6 +17,7 @@ def signature_in_words(score: SignatureScore, design: Design, panel: str = "the 
         _result(score, design, panel),
         _backwards(score, design),
         score.across and "Its {} genes were matched to {} genes.".format(*score.across),
+        score.renamings,
         *(
             f"{cause}: {listed(names, MOST_NAMED)}."
             for cause, names in {

@@ -40,7 +40,8 @@ class SignatureScore:
     p_value: float | None = None  # that it differs from the panel
     random: tuple[Score, ...] = ()  # none if the other features are too few
     unmeasured: int = 0  # samples that lack one of its tables
-    across: tuple[str, str] | None = None  # as in `Located`
+    across: tuple[str, str] | None = None  # this and the next as in `Located`
+    renamings: str = ""
 
     @property
     def missed(self) -> tuple[str, ...]:
@@ -103,6 +104,7 @@ class SignatureScorer:
             unusable=found.unusable,
             unweighted=signature.unweighted,
             across=found.across,
+            renamings=found.renamings,
             is_fixed=is_fixed,
             positive=self.positive,
             panel=Performance.of(evaluate(held)),
