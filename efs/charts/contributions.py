@@ -18,7 +18,7 @@ def score_title(found: Contributions, row: int) -> str:
         return f"log odds of {plain(predictor.classes[found.targets[row]], 30)}"
     if isinstance(predictor.outcome, Values):
         return f"predicted {plain(predictor.outcome.title, 40)}"
-    return "risk score (log hazard)"
+    return "risk score"
 
 
 def position_chart(found: Contributions, study: Results, row: int) -> go.Figure:

@@ -159,7 +159,9 @@ def question_of(design: Design, options: Question) -> str:
         names = listed(outcome.names, last="or")
         what = names if outcome.n_outputs <= 4 else f"one of {outcome.n_outputs} classes"
     elif isinstance(outcome, Survival):
-        what = f"the time to the event in {quoted(str(options.event))},"
+        code = options.event_code or ""
+        event = quoted(code) if sum(map(str.isalpha, code)) > 3 else "the event"
+        what = f"the time to {event} in {quoted(str(options.event))},"
     else:
         what = outcome.title
     text = f"Predict {what} in {counted(len(design), 'sample')}"

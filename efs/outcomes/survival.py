@@ -48,7 +48,8 @@ class Survival(Base):
         half = np.median(self.times[self.events]) if self.events.any() else 0
         codes = np.where(self.times > half, 2, ~self.events)
         met, y = np.unique(codes, return_inverse=True)
-        names = ("event within", "censored within", "no event within")
+        ended = "censored" if self.competing is None else "other ending"
+        names = ("event within", f"{ended} within", "no event within")
         return Classes([f"{names[k]} {self.span(half)}" for k in met], y)
 
     def span(self, time: float) -> str:

@@ -337,7 +337,8 @@ SENTENCES: dict[str, Judge] = {
     ),
     "Brier score: # (# with no model)": lambda seen: (
         _calibration(seen, "brier"),
-        _calibration(seen, "prevalence") * (1 - _calibration(seen, "prevalence")),
+        # The JSON rounds the prevalence to four places.
+        Such(lambda n: abs(n - (p := _calibration(seen, "prevalence")) * (1 - p)) < 0.00056),
     ),
     "Calibration slope: # (ideally 1)": lambda seen: _calibration(seen, "slope"),
     "Calibration intercept: # (ideally 0)": lambda seen: _calibration(seen, "intercept"),

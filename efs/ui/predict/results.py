@@ -327,8 +327,8 @@ def _choose_units(state: PredictState, predictor: Predictor, prediction: Predict
         state.say(**{name: unit})
 
     study = predictor.outcome
-    is_stated = any(text.code == "time-unit" for text in prediction.warnings)
-    if not isinstance(study, Survival) or not (is_stated or state.options.time_unit):
+    stated = [text for text in prediction.warnings if text.code == "time-unit"]
+    if not isinstance(study, Survival) or not (stated or state.options.time_unit):
         return
     labels = {"time_unit": "These times are in"}
     labels |= {} if study.unit else {"study_time_unit": "The study's times were in"}
@@ -340,9 +340,11 @@ def _choose_units(state: PredictState, predictor: Predictor, prediction: Predict
             key=f"predict.{name}",
             value=getattr(state.options, name),
             save=partial(save, name),
-            placeholder="As assumed",
+            placeholder="Change the unit",
             width=220,
         )
+    for text in stated:
+        st.caption(escape(text))
 
 
 def _choose_subsets(state: PredictState, predictor: Predictor, answer: Answer) -> None:
@@ -447,6 +449,8 @@ def _predictions(predictor: Predictor, prediction: Prediction, study: Study | No
     st.caption(escape(wording.answers_note(predictor)))
     if study and study.diagnosis:
         choose_prevalence(study)
+        if study.settings.prevalence:
+            st.caption("This is now the study's prevalence, on Panel and in its report too.")
     elif study and outcome.kind == "survival":
         choose_horizon(study)
     show_call(prediction, study, state.explained)

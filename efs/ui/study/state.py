@@ -105,7 +105,7 @@ def other_source(running_too: bool = True) -> Source | Dataset | None:
     workspace = current()
     underway = workspace.state(Stages).underway
     if not running_too and (model := workspace.state(Stages).model):
-        return model.source
+        return model.source if model.source.name != workspace.dataset.name else None
     if running_too and workspace.running(STUDY) and underway:
         return underway.dataset if underway.dataset.name != workspace.dataset.name else None
     study = current_study(workspace)
