@@ -29,6 +29,8 @@ def made_unique(names: Iterable[str]) -> list[str]:
     """A repeated name gets __2, __3 and so on."""
     names = list(names)
     taken = set(names)
+    if len(taken) == len(names):
+        return names
     seen = Counter[str]()
     unique = []
     for name in names:

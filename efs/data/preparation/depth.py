@@ -58,6 +58,8 @@ class MedianRatio:
 
     def levels(self, profiles: np.ndarray) -> np.ndarray:
         gaps = _logs(profiles.take(self.columns, axis=1), self.logged) - self.profile
+        if gaps.size and not np.isnan(gaps).any():  # several times as fast as pandas
+            return np.median(gaps, axis=1).astype(np.float32)
         return pd.DataFrame(gaps.T).median().fillna(0).to_numpy(np.float32)
 
     def of(self, profiles: np.ndarray) -> np.ndarray:

@@ -103,6 +103,8 @@ class Table:
         """The block's part of the grid's `numbers` or `kinds`."""
         rows = self.rows.positions
         columns = self.columns.positions
+        if all(len(places) and (np.diff(places) == 1).all() for places in (rows, columns)):
+            return array[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1].copy()
         block = np.empty((len(rows), len(columns)), array.dtype)
         # Tiles keep a transposed grid in the cache.
         for top in range(0, len(rows), 256):
