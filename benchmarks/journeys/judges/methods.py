@@ -29,7 +29,7 @@ def judge_omissions(seen: Outputs, ledger: Ledger) -> None:
         ledger.check("the methods describe each table's preparation", words in text, words)
     for name in seen.cohort.tables if len(seen.cohort.tables) > 1 else ():
         ledger.check("the methods account for each table", f"features of '{name}'" in text, name)
-    has_species = seen.lab.choices.species != "none"
+    has_species = seen.read["species"] != "none"
     ledger.equal("the methods give any species", "The species" in text, has_species)
     is_said = "The score leaves out" in text
     ledger.check(
@@ -242,7 +242,7 @@ SENTENCES: dict[str, Judge] = {
     "As other explanations of the score, we tested * for association with the outcome "
     "(p < 0.01) and, given the outcome, with the held-out score (one-sided p < 0.05).": _tested,
     "No further variable was recorded …": lambda seen: False,  # every lab records age and sex
-    "The species{ in 'assay'|} was taken to be *.": lambda seen: seen.lab.choices.species,
+    "The species{ in 'assay'|} was taken to be *.": lambda seen: seen.read["species"],
     "The seed was #.": lambda seen: seen.settings.get("seed", 0),
     # These give constants of the method, which the unit tests hold to independent answers.
     **dict.fromkeys(

@@ -48,7 +48,8 @@ def judge_inspection(reply: Reply, dataset: Any, cohort: Cohort, ledger: Ledger)
         ledger.equal(name, about["samples"], len(having))
     ledger.equal("the outcome is of the right kind", found["outcome"], cohort.spelling.choices.kind)
     species = cohort.spelling.choices.species
-    ledger.equal("only a table of genes has a species", found["species"], species)
+    name = "only a table of genes has a species"
+    ledger.check(name, found["species"] in species, (found["species"], species))
     if ledger.check(
         "the preparation suits the assay",
         found["preparation"] in PREPARATIONS[cohort.assay],

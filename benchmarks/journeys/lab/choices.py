@@ -109,9 +109,14 @@ class Choices:
         return kinds.get(self.outcome, "classes")
 
     @property
-    def species(self) -> str:
-        """A few genes among numbered features make no table of genes."""
-        return "human" if self.names == "genes" else "none"
+    def species(self) -> set[str]:
+        """Give the right answers. Two genes among numbered features make no table of genes.
+
+        A small table of Ct values also names its human reference genes, so it can be either.
+        """
+        if self.names == "genes":
+            return {"human"}
+        return {"human", "none"} if self.assay == "ct" else {"none"}
 
     @property
     def samples_in(self) -> str:
