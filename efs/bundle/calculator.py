@@ -400,6 +400,10 @@ class _Calculator:
         W = np.zeros((len(network.b), len(z)))
         W[:, network.features] = network.W * network.alpha.astype(float) ** 2
         hidden = self._layer("hidden", inputs, W, network.b, network.activation, [""] * len(W))
+        if network.bound is not None:
+            bound = sheets.constant("bound", [network.bound])[0]
+            bounded = (f"MAX(-{bound},MIN({bound},{x}))" for x in hidden.cells)
+            hidden = sheets.step("bounded", bounded)
         V, b_out = network.last_layer()
         return self._layer("output", hidden, V, b_out, network.output_activation, offsets), gaps
 

@@ -129,4 +129,5 @@ def _network(model: schema.Model, arrays: Arrays, size: int, n_outputs: int) -> 
         activation=model.activation,
         output_activation=model.output_activation,
         softens=model.softens,
+        bound=model.bound,
     )

@@ -98,6 +98,7 @@ class Model(Struct):
     activation: Activation
     output_activation: Activation
     softens: bool
+    bound: Annotated[float, Meta(ge=0)] | None = None
     inverse_temperature: Annotated[float, Meta(gt=0, le=1000)] | None = field(
         default=None, name="power"
     )

@@ -35,6 +35,7 @@ class Network:
     activation: str = "tanh"
     output_activation: str = "logistic"
     softens: bool = False
+    bound: float | None = None  # the hidden units are kept within ± this
     # Training sees a standardised value. These bring a linear output back to its units.
     scale: float = 1.0
     shift: float = 0.0
@@ -86,7 +87,8 @@ class Network:
         return self._with(V=self.V[order], b_out=self.b_out[order])
 
     def saved(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-        about = {name: vars(self)[name] for name in ("activation", "output_activation", "softens")}
+        names = ("activation", "output_activation", "softens", "bound")
+        about = {name: vars(self)[name] for name in names}
         weights = {name: vars(self)[name] for name in ("alpha", "W", "b", "V", "b_out")}
         if len(self.V) == 1:
             weights["V"], weights["b_out"] = self.last_layer()
@@ -113,6 +115,8 @@ class Network:
         U = (self.W * self.alpha.astype(float) ** 2).T
         Z = np.vstack([self.inputs(X[rows]) @ U for rows in batches(*X.shape)])
         H = FUNCTIONS[self.activation](Z + self.b)
+        if self.bound is not None:
+            H = H.clip(-self.bound, self.bound)
         (V, b_out) = self.last_layer()
         return FUNCTIONS[self.output_activation](
             H @ V.T + b_out + (0 if offset is None else offset)

@@ -7,7 +7,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from benchmarks.simulated import changed, designed, shifted_classes
+from benchmarks.simulated import changed, designed, shifted_classes, with_outcome
 from efs import run_study, save_study
 from efs.bundle import workbook
 from efs.bundle.calculator import IN_RANGE, OTHER_LEVEL, calculator
@@ -65,6 +65,15 @@ def off_scale(seed):
     return data
 
 
+def ratio(seed):
+    """The later cohort has a sample whose ratio is beyond any in the study."""
+    X = np.random.default_rng(seed).standard_normal((80, 10))
+    effect = X[:, 0] - X[:, 1]
+    X[:, :2] += 7 * np.random.default_rng(9).standard_normal((80, 1))
+    X[2, 0] += 12 * seed
+    return with_outcome(X, 2 * effect, "value", seed)
+
+
 CASES = {
     "one off the scale": (off_scale, {}),
     "sites": (lambda seed: designed("classes", seed, 1.5, sites=3, n_features=20), {}),
@@ -76,6 +85,7 @@ CASES = {
     "counts, with a threshold": (counts, {"model": "linear", "specificity": 0.95}),
     "median and not detected": (intensities, {}),
     "value": (lambda seed: with_gaps(seed, "value"), {"model": "linear"}),
+    "a value from a ratio": (ratio, {}),
     "survival": (lambda seed: with_gaps(seed, "survival", covariates=("age", "sex")), {}),
     "a date as a covariate": (dated, {}),
     "competing events": (competing, {}),

@@ -78,6 +78,22 @@ def test_one_wild_value_does_not_hide_a_ratio():
     assert study.evaluation.estimate > 0.82 and (evidence(study)["q"][:2] < 1e-10).all()
 
 
+def test_one_wild_value_does_not_sink_the_score_of_a_value(tmp_path):
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((120, 50))
+    effect = X[:, 0] - X[:, 1]
+    X[:, :2] += 7 * rng.standard_normal((120, 1))
+    X[7, 0] += 70
+    data = with_outcome(X, 1.2 * effect, "value", 0)
+    study = run_study(data, **QUICK)
+    assert study.evaluation.signal and study.evaluation.estimate > 0.45
+    save_study(study, tmp_path / "study.zip")
+    predicted = load_study(tmp_path / "study.zip").panel.model.network.predict
+    wild = np.zeros((2, study.panel.size), np.float32)
+    wild[:, 0] = 10, -10
+    assert np.ptp(predicted(wild)) < 1.5 * np.ptp(data.design.outcome.y)
+
+
 def test_a_second_ratio_follows_the_first():
     X, y = ratio_problem(300, 40, 8, 0)
     X[:, 2:4] = ratio_problem(300, 2, 8, 1)[0]

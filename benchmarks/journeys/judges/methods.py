@@ -255,6 +255,7 @@ SENTENCES: dict[str, Judge] = {
             "The number of markers expected by chance was the larger of two counts: …",
             "The model was a … ridge regression …",
             "Score = constant + Σ weight × …",
+            "The sum over the markers is kept within …",
             "A missing marker has z = 0.",
             "Each covariate (a category is 0 or 1) is scaled likewise, …",
             "The data as read had the SHA-256 …",

@@ -149,7 +149,10 @@ def judge_equation(table: pd.DataFrame, cohort: Cohort, seen: Outputs, ledger: L
         x[logged.index] = np.log2(x[logged.index] + logged)
     z = (x - terms["centre"]) / terms["scale"]
     z = 2 * np.tanh(z / 2) if "2 tanh(z / 2)" in words else z
-    scores = z @ weights.drop("constant") + weights.loc["constant"]
+    sums = z @ weights.drop("constant")
+    if bound := re.search(r"kept within ±(\S+),", " ".join(seen.report)):
+        sums = sums.clip(-number_of(bound[1]), number_of(bound[1]))
+    scores = sums + weights.loc["constant"]
     table = table.loc[x.index]
 
     name = "the printed equation gives the command's answers"

@@ -206,7 +206,12 @@ def retrain_weakly(task: Task) -> Network:
         return float(np.square(errors / np.maximum(1 - leverage, 1e-9)[:, None]).sum())
 
     ridge = min(RIDGES, key=error) * _curvature(task)
-    return fit_weighted_sum(replace(task, X=_tamed(task.X)), ridge, softens=False)
+    tamed = _tamed(task.X)
+    network = fit_weighted_sum(replace(task, X=tamed), ridge, softens=False)
+    if task.outcome.kind != "value":
+        return network
+    # A probability or a rank has limits, but one mistyped cell's squared error would sink R².
+    return replace(network, bound=float(np.abs(tamed @ network.W.T).max()))
 
 
 def _curvature(task: Task) -> float:

@@ -119,12 +119,20 @@ def equation(predictor: Predictor, model: Model | None = None) -> str:
         and "That of the subject's baseline, or its mean, is taken off x.",
         model.preparation.sites and "This is for a new site; the calculator knows the study's own.",
         "A missing marker has x as listed." if is_filled else "A missing marker has z = 0.",
+        _bound(model),
         softens and "The tanh keeps an outlying value from deciding alone.",
         predictor.covariates
         and "Each covariate (a category is 0 or 1) is scaled likewise, adds weight × z to the "
         "score, and first takes slope × its z from each marker's z.",
         answer,
     )
+
+
+def _bound(model: Model) -> str:
+    if (bound := model.network.bound) is None:
+        return ""
+    V, _ = model.network.last_layer()
+    return f"The sum over the markers is kept within ±{bound * V.item():.5g}, as in the study."
 
 
 def _prepared(recipe: Recipe) -> str:

@@ -303,7 +303,11 @@ def _model(study: Results) -> str:
     inputs = "the best features" + ", each transformed as 2 tanh(z/2)" * network.softens
     regression = f"The model was a {_REGRESSIONS[kind]} ridge regression"
     if study.panel.model.kind == "ratios":
-        return f"{regression} on {inputs}, with its penalty chosen by the leave-one-out error."
+        return sentences(
+            f"{regression} on {inputs}, with its penalty chosen by the leave-one-out error.",
+            network.bound is not None
+            and "Its weighted sum was kept within the largest size that it had in training.",
+        )
     if network.activation == "linear":
         return f"{regression} (penalty {RIDGE[kind]:g}) on {inputs}."
     return (
