@@ -67,7 +67,7 @@ def judge_lacking(table: pd.DataFrame, ledger: Ledger) -> None:
 def judge_same(route: str, ours: pd.DataFrame, theirs: pd.DataFrame, ledger: Ledger) -> None:
     """Compare another route's answers with the command's, for the samples that it has."""
     name = f"{route} gives the command's answers"
-    is_part = len(ours) < len(theirs)
+    is_part = len(ours) < len(theirs) or "calculator" in route  # which takes each sample alone
     theirs = theirs.loc[ours.index]
     # A part of a batch cannot show what is doubted of the whole.
     is_fair = ~(theirs["check"].str.contains("the batch") & is_part)

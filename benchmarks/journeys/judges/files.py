@@ -1,11 +1,13 @@
 """What is saved: the model file gives nobody away, and the calculator follows the template."""
 
 import io
+import json
 from pathlib import Path
 from zipfile import ZipFile
 
 import numpy as np
 import openpyxl
+import pandas as pd
 
 import efs
 from benchmarks.journeys.claims import Ledger
@@ -16,18 +18,31 @@ def judge_model_file(path: Path, seen: Outputs, ledger: Ledger) -> None:
     with ZipFile(path) as archive:
         text = archive.read("study.json").decode()
         names = [name for name in archive.namelist() if name.endswith(".npy")]
-        arrays = [np.load(io.BytesIO(archive.read(name))) for name in names]
+        arrays = {name: np.load(io.BytesIO(archive.read(name))) for name in names}
     facts = seen.cohort.facts
     ids = [*facts.index, *facts.get("subject", [])]
     ledger.equal("a model file holds no id", [each for each in ids if each in text], [])
 
-    # A whole number or a value that several samples share could be there for another reason.
-    values, counts = np.unique(seen.cohort.values.to_numpy(np.float32), return_counts=True)
-    own = values[(counts == 1) & (values * 4 % 1 != 0)]
-    numbers = np.concatenate([each.ravel() for each in arrays]).astype(np.float32)
-    held = np.intersect1d(numbers, own)
+    values = seen.cohort.values
+    features = json.loads(text)["data"]["features"]
+    held = []
+    for name, array in arrays.items():
+        if name.endswith("quartiles.npy"):  # they are round, and so would meet other features'
+            columns = arrays[name.replace("quartiles", "features")]
+            for column, quartiles in zip(columns, array.T, strict=True):
+                held += _among(quartiles, values[features[column]])
+        else:
+            held += _among(array, values)
     # Among some thousand numbers of seven digits, a few meet a measured one by chance.
-    ledger.check("a model file holds no sample's values", len(held) <= len(numbers) / 100, held)
+    allowed = sum(array.size for array in arrays.values()) / 100
+    ledger.check("a model file holds no sample's values", len(held) <= allowed, held)
+
+
+def _among(numbers: np.ndarray, measured: pd.DataFrame | pd.Series) -> list[float]:
+    """A whole number or a value that several samples share could be there for another reason."""
+    values, counts = np.unique(measured.to_numpy(np.float32), return_counts=True)
+    own = values[(counts == 1) & (values * 4 % 1 != 0)]
+    return np.intersect1d(numbers.astype(np.float32), own).tolist()
 
 
 def judge_template(seen: Outputs, ledger: Ledger) -> None:
