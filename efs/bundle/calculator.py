@@ -93,6 +93,7 @@ class _Calculator:
         preparation = self.model.preparation
         self.parts = list(preparation.parts())
         self.levels = {name: known.levels for name, known in predictor.covariates.items()}
+        self.others = [level for level in predictor.levels if not level.is_normalised]
         self.answers = ["predicted", *(f"P({name})" for name in predictor.classes)]
         self.answers += ["risk", "check"] if predictor.risk else ["check"]
         # The columns that the user fills in, by what they are.
@@ -173,7 +174,7 @@ class _Calculator:
             f'IF({gaps}>0,({gaps})&" missing or not understood",'
             f'IF({is_near},"{BORDERLINE}","{IN_RANGE}")))'
         )
-        for level in self.predictor.levels:
+        for level in self.others:
             check = f'IF({self._is_shifted(level)},"{OTHER_LEVEL}",{check})'
         for condition, reason in reversed(refusals.items()):
             check = f'IF({condition},"{reason}",{check})'
@@ -339,8 +340,7 @@ class _Calculator:
 
     def _is_shifted(self, level: Level) -> str:
         """Write the condition under which the sample's other features lie too high or too low."""
-        levels = self.predictor.levels
-        top = 1 + sum(len(each.features) for each in levels[: levels.index(level)])
+        top = 1 + sum(len(each.features) for each in self.others[: self.others.index(level)])
         n = len(level.features)
         columns = 4 + self.sheets.row - FIRST_ROW, 1, 2, 3
         own, *cuts = (f"Others!{xl_range_abs(top, c, top + n - 1, c)}" for c in columns)
@@ -480,9 +480,7 @@ class _Calculator:
         self._write_features("Profile", ["the study's level"], rows)
 
     def _write_others(self) -> None:
-        tables = (
-            zip(each.features, *each.quartiles, strict=True) for each in self.predictor.levels
-        )
+        tables = (zip(each.features, *each.quartiles, strict=True) for each in self.others)
         headings = ["lower quartile", "median", "upper quartile"]
         self._write_features("Others", headings, [*chain(*tables)])
 
@@ -519,7 +517,7 @@ class _Calculator:
         yield sentences(
             "No answer here is marked ok: each sample is checked alone, and a shifted batch can "
             "pass for an outcome. Predict checks whole batches.",
-            self.predictor.levels
+            self.others
             and "To check a sample's overall level too, paste its values of the features in the "
             "worksheet Others, under its row's number.",
             self._profiles()

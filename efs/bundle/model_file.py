@@ -21,11 +21,13 @@ from efs.study.external.mixes import NEGLIGIBLE, Mixes
 from efs.study.external.predictor import Predictor
 from efs.study.external.ranges import Ranges
 from efs.study.external.rescaling import WITHOUT_WILD
+from efs.study.fitting.model import Model
 from efs.study.settings import Settings
 from efs.study.source import Source
 
 _ARRAYS = [field.name for field in fields(Ranges) if field.name != "typical"]
 _MIXES = ("centres", "spreads", "sizes", "slack", "luck")
+_LEVELS = ("features", "quartiles", "usual", "variances", "limits")
 
 
 def encode_predictor(predictor: Predictor) -> tuple[schema.ModelFile, dict[str, np.ndarray]]:
@@ -35,7 +37,7 @@ def encode_predictor(predictor: Predictor) -> tuple[schema.ModelFile, dict[str, 
     arrays |= {f"ranges/{name}": getattr(ranges, name) for name in _ARRAYS}
     arrays |= {f"mixes/{name}": getattr(predictor.mixes, name) for name in _MIXES}
     for number, level in enumerate(predictor.levels):
-        arrays |= {f"levels/{number}/{name}": array for name, array in vars(level).items()}
+        arrays |= {f"levels/{number}/{name}": getattr(level, name) for name in _LEVELS}
     arrays["ranking"] = predictor.ranking
     source = predictor.source
     manifest = converted(
@@ -141,18 +143,21 @@ def decode_predictor(saved: schema.ModelFile, arrays: Arrays) -> Predictor:
         ranges=Ranges(**ranges, typical=saved.typical),
         mixes=_mixes(saved, arrays, ranges, len(inputs)),
         warnings=tuple(Finding(code, text) for code, text in saved.warnings),
-        levels=tuple(_level(arrays, f"levels/{n}", source) for n in range(saved.levels)),
+        levels=tuple(_level(arrays, f"levels/{n}", source, model) for n in range(saved.levels)),
         trained=None,
         bridge=None,
         dropped=(),
     )
 
 
-def _level(arrays: Arrays, folder: str, source: Source) -> Level:
+def _level(arrays: Arrays, folder: str, source: Source, model: Model) -> Level:
     features = arrays.selection(f"{folder}/features", len(source.features))
     k = len(features)
     shapes = {"quartiles": (3, k), "usual": (2, k), "variances": (2, 2), "limits": (2, 2)}
-    level = Level(features, *(arrays.numbers(f"{folder}/{n}", each) for n, each in shapes.items()))
+    numbers = {name: arrays.numbers(f"{folder}/{name}", shape) for name, shape in shapes.items()}
+    recipes = (block.recipe for block, _ in model.preparation.parts())
+    is_normalised = not any(each.keeps_level and each.holds(features).any() for each in recipes)
+    level = Level(features, **numbers, is_normalised=is_normalised)
     require(level.variances.min() >= 0, folder)
     return level
 

@@ -22,6 +22,7 @@ class Level:
 
     A sample has two means: of the quarters in which it lies, and of whether those are the outer
     ones. Each has a row in the last three arrays. No number here is one sample's.
+    Where the preparation divides the level out, only a shift in both directions counts.
     """
 
     features: np.ndarray  # columns of the data set
@@ -29,14 +30,15 @@ class Level:
     usual: np.ndarray  # in each feature
     variances: np.ndarray  # between the samples, and within a sample
     limits: np.ndarray  # the lowest and highest ordinary mean, in standard deviations
+    is_normalised: bool
 
     @classmethod
-    def of(cls, mark: Fingerprint, chosen: np.ndarray) -> Self:
+    def of(cls, mark: Fingerprint, chosen: np.ndarray, is_normalised: bool) -> Self:
         quartiles = mark.quartiles[:, chosen].astype(float)
         step = (quartiles[2] - quartiles[0]) / GRID
         # A quartile that many samples share must stay in its quarter, so none is rounded down.
         rounded = on_grid(quartiles, np.array(0), step, np.ceil)
-        places = _places(mark.quarters[:, chosen])
+        places = _places(mark.quarters[:, chosen], is_normalised)
         usual = places.mean(axis=1)
         gaps = places - usual[:, None]
         means = gaps.mean(axis=2)
@@ -49,6 +51,7 @@ class Level:
             usual=usual,
             variances=np.column_stack([means.var(axis=1), gaps.var(axis=2, ddof=1).mean(axis=1)]),
             limits=np.column_stack([low, high]),
+            is_normalised=is_normalised,
         )
 
     def ordinary(self, found: np.ndarray) -> np.ndarray:
@@ -64,7 +67,8 @@ class Level:
             return None
         values = profiles.take(places[self.features[found]], axis=1)
         values = values[np.isnan(values).mean(axis=1) < 0.5]
-        levels, outer = _places(quarters_of(values, self.quartiles[:, found])).mean(axis=2)
+        quarters = quarters_of(values, self.quartiles[:, found])
+        levels, outer = _places(quarters, self.is_normalised).mean(axis=2)
         (low, high), (_, most_outer) = self.ordinary(found)
         lower, higher = np.sum(levels < low), np.sum(levels > high)
         if lower + higher > len(values) / 2:
@@ -81,13 +85,24 @@ class Level:
         return Finding("shifted-level", text)
 
 
-def _places(quarters: np.ndarray) -> np.ndarray:
-    return np.array([quarters, (quarters == 0) | (quarters == 3)])
+def _places(quarters: np.ndarray, is_normalised: bool) -> np.ndarray:
+    lowest, highest = quarters == 0, quarters == 3
+    if not is_normalised:
+        return np.array([quarters, lowest | highest])
+    # Depth alone fills one outer quarter and empties the other, so the emptier one is counted.
+    is_deep = highest.sum(axis=1, keepdims=True) > lowest.sum(axis=1, keepdims=True)
+    return np.array([np.zeros_like(quarters), np.where(is_deep, lowest, highest)])
 
 
 def levels_of(mark: Fingerprint, preparation: Preparation) -> tuple[Level, ...]:
-    """Describe each of the panel's tables whose loading nothing divides out."""
+    """Describe each of the panel's tables that has enough other features."""
     is_other = ~np.isin(mark.features, preparation.columns)
-    recipes = [block.recipe for block, _ in preparation.parts() if block.recipe.keeps_level]
-    masks = [recipe.holds(mark.features) & is_other for recipe in recipes]
-    return tuple(Level.of(mark, mask) for mask in masks if mask.sum() >= FEWEST_FEATURES)
+    # A feature that is often 0 stays in its lowest quarter however deep a sample is.
+    follows_depth = mark.quartiles[0] != 0
+    levels = []
+    for block, _ in preparation.parts():
+        recipe = block.recipe
+        chosen = recipe.holds(mark.features) & is_other & (recipe.keeps_level | follows_depth)
+        if chosen.sum() >= FEWEST_FEATURES:
+            levels.append(Level.of(mark, chosen, not recipe.keeps_level))
+    return tuple(levels)

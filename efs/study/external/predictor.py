@@ -75,7 +75,7 @@ class Predictor:
     named_sites: tuple[str, ...] = ()  # those whose name means the same site in any cohort
     pairs: tuple[tuple[int, int], ...] = ()  # of markers that act together
     dropped: tuple[MarkerMatch, ...] = ()  # the study's markers that a bridge does without
-    levels: tuple[Level, ...] = ()  # of the tables whose loading nothing divides out
+    levels: tuple[Level, ...] = ()  # of the features outside the panel, for each table
     class_shares: dict[str, float] = field(default_factory=dict)  # none for equal classes
 
     @classmethod

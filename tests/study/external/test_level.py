@@ -14,7 +14,7 @@ from efs.study.external.alignment import Choices
 from efs.study.external.mixes import Mixes
 from efs.study.external.prediction import predict
 from efs.study.external.ranges import Ranges
-from tests.study.external.new_samples import QUICK, with_columns
+from tests.study.external.new_samples import QUICK, as_counts, with_columns
 
 
 @pytest.fixture(scope="module")
@@ -46,6 +46,28 @@ def test_controls_with_every_feature_raised_are_not_ok_and_cases_are(
     for seed in range(2, 22):
         cases = answers(shifted_classes([1, 3], 100, 1.5, seed=seed))
         assert all(warning.code != "shifted-level" for warning in cases.warnings)
+
+
+@pytest.mark.parametrize("is_model_file", [False, True])
+def test_counts_lose_their_ok_by_a_shift_of_each_gene_and_not_by_their_depth(is_model_file):
+    def counts(sizes, seed, shift=0):
+        data = shifted_classes(sizes, 200, 1.5, seed=seed)
+        depth = np.random.default_rng(seed).normal(0, 0.5, (sum(sizes), 1))
+        return as_counts(replace(data, values=data.values + depth + shift))
+
+    study = run_study(counts([40, 40], 0), QUICK, size=2)
+    predictor = study.predictor
+    if is_model_file:
+        predictor = load_study_or_model(io.BytesIO(model_bytes(study)))
+
+    def is_doubted(data):
+        found = predict(predictor, data, Choices(), None)
+        return any(warning.code == "shifted-level" for warning in found.warnings)
+
+    assert not any(is_doubted(counts([2, 2], seed, seed % 7 - 3)) for seed in range(1, 22))
+    shift = 3.0 * (-1) ** np.arange(200)
+    shift[study.panel.features] = 0
+    assert is_doubted(counts([2, 2], 1, shift))
 
 
 def test_a_panel_of_mostly_noise_doubts_shifted_batches_and_no_ordinary_ones():
