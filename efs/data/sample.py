@@ -15,6 +15,7 @@ SAMPLED = 500_000
 MOST_ASSAYS = 400  # of a qPCR panel
 TYPICAL_CT = 15  # at least
 FEWEST_GENES = 50  # fewer cannot stand for a library's size
+ODD_FEATURES = 3
 LARGEST_TYPICAL_COUNT = 10_000  # whole numbers that are mostly larger are intensities
 
 
@@ -63,10 +64,13 @@ class Sample:
 
         Only the smallest values tell, since rounding to a few digits makes any large one whole.
         Zeros and ones do not, as they are also written for what was not detected.
+        Nor do a few features, such as a grade or a marker that is capped at its limit.
         """
-        seen = self.seen[self.seen > 1]
-        is_wide = self.values.shape[1] >= FEWEST_GENES
-        if not (is_wide and len(seen) and self.skewed) or (self.seen < 0).any():
+        if self.values.shape[1] < FEWEST_GENES or not self.skewed or (self.seen < 0).any():
+            return False
+        digits = np.isin(self.values, np.arange(2, 10)).sum(axis=0)
+        rest = self.values[:, digits <= np.sort(digits)[-ODD_FEATURES - 1]]
+        if not len(seen := rest[rest > 1]):
             return False
         small = seen[seen <= max(9.5, np.quantile(seen, 0.01))]
         whole = (small % 1 == 0).sum()

@@ -104,6 +104,15 @@ def test_concentrations_with_zeros_are_no_counts(level, digits, zeros):
     assert read_dataset(table({"class": CLASSES}, values=rounded)).recipe.kind == "log"
 
 
+def test_a_capped_marker_and_a_score_make_no_counts_of_concentrations():
+    rng = np.random.default_rng(0)
+    values = rng.lognormal(rng.normal(3, 1.2, 60), 0.7, (N, 60)).round(2)
+    values[values < 1] = 0
+    values[:, 20] = np.minimum(rng.lognormal(2, 0.5, N).round(2), 8)
+    values[:, 30] = rng.integers(0, 10, N)
+    assert read_dataset(table({"class": CLASSES}, values=values)).recipe.kind == "log"
+
+
 @pytest.mark.parametrize(
     ("heading", "levels"),
     [

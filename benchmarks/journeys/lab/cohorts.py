@@ -126,7 +126,7 @@ class Lab:
             limit = float(f"{column.quantile(0.55):.2g}")
             tables["assay"].iloc[:, 0] = column.clip(upper=limit)
             written["assay"] = tables["assay"].astype(object)
-            written["assay"].loc[column > limit, column.name] = f">{limit:.0f}"
+            written["assay"].loc[column > limit, column.name] = f">{limit:g}"
         short_row = None
         if trap == "short row" and not mended:
             in_rows = self.choices.samples_in == "rows"
