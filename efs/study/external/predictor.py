@@ -12,7 +12,7 @@ from efs.errors import Finding, InputError
 from efs.outcomes import Classes, Outcome
 from efs.study.external.level import Level, levels_of
 from efs.study.external.mixes import Mixes
-from efs.study.external.ranges import Ranges
+from efs.study.external.ranges import Ranges, without_slips
 from efs.study.fingerprint import Fingerprint
 from efs.study.fitting.model import Model
 from efs.study.results import Results
@@ -203,6 +203,7 @@ def expectations(
     model: Model, values: np.ndarray, design: Design, candidates: int
 ) -> tuple[Ranges, Mixes]:
     """Describe the training values, for the checks of single samples and of batches."""
+    values = without_slips(values)
     ranges = Ranges.of(values)
     adjusted = model.preparation.adjusted(values, design.sites)
     return ranges, Mixes.of(ranges.scores(adjusted), design, candidates)

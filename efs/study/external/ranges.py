@@ -12,6 +12,8 @@ from efs.data.preparation.step import bounds
 FAR = 3  # standard deviations beyond the training range
 TOO_MANY_FAR = 0.25  # share of a sample's markers
 FAR_AS_A_WHOLE = 1.5  # standard deviations: the markers' median beyond any training sample's
+INFLATED = 2  # times the spread that a marker has without one value
+FEWEST_FOR_SLIP = 15  # different values
 OFF_SCALE = "far from the study's scale"
 
 
@@ -61,6 +63,16 @@ class Ranges:
         counts = (~np.isnan(values)).sum(axis=1)
         as_a_whole = _median_distance(self.scores(values)) > self.typical
         return as_a_whole | (self.far(values).sum(axis=1) > TOO_MANY_FAR * counts)
+
+
+def without_slips(training: np.ndarray) -> np.ndarray:
+    """Blank a value that by itself inflates its marker's spread, as a mistyped cell does."""
+    frame = pd.DataFrame(training, dtype=float)
+    distances = (frame - frame.median()).abs()
+    is_farthest = distances.rank(method="first", ascending=False) == 1
+    is_inflated = frame.std() > INFLATED * frame.mask(is_farthest).std()
+    is_slip = is_farthest & (is_inflated & (frame.nunique() >= FEWEST_FOR_SLIP))
+    return np.where(is_slip, np.nan, training)
 
 
 def _median_distance(scores: np.ndarray) -> np.ndarray:

@@ -156,9 +156,18 @@ def rescaling(predictor: Predictor, basis: Basis, given: np.ndarray) -> Rescalin
     sign = study.directions * (-1 if cycles else 1)
     if len(list(own.parts())) > 1:
         sign = study.directions * own.directions
-    slope = sign * np.abs(study.scaling.scale) / own.scaling.scale
-    intercept = study.scaling.mean - slope * own.scaling.mean
+    mean, scale = _target(predictor)
+    slope = sign * scale / own.scaling.scale
+    intercept = mean - slope * own.scaling.mean
     return Rescaling(basis._replace(preparation=own), slope, intercept, cycles, is_assumed)
+
+
+def _target(predictor: Predictor) -> tuple[np.ndarray, np.ndarray]:
+    """Give the study's means and spreads within its sites, unless one slip has inflated them."""
+    scaling, ranges = predictor.model.preparation.scaling, predictor.ranges
+    scale = np.abs(scaling.scale)
+    has_slip = ranges.scale < 0.9 * scale  # otherwise the ranges, which span the sites, are wider
+    return np.where(has_slip, ranges.mean, scaling.mean), np.where(has_slip, ranges.scale, scale)
 
 
 def steps_in_words(own: Preparation, cycles: bool, dataset: Dataset) -> str:

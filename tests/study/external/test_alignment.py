@@ -342,3 +342,16 @@ def test_a_message_offers_only_what_its_command_can_do(study, tmp_path, capsys, 
     lacking = patients(1).drop(columns="G0")
     assert "--drop-absent" in said("predict", "study.zip", frame=lacking)
     assert "--drop-absent" not in said("predict", "model.zip", frame=lacking)
+
+
+def test_a_mistyped_cell_in_the_study_spoils_neither_its_checks_nor_a_rescaling():
+    frame = patients(0)
+    frame.loc[5, "G0"] *= 10
+    frame.loc[9, "G2"] *= 10
+    study = run_study(read_dataset(file_of(frame)), QUICK, pinned=MARKERS)
+    later = patients(1, n=400)
+    plain = answers(study, later)
+    assert plain["check"].isin(["ok", "borderline"]).mean() > 0.98
+    bench = new(study, on_the_bench(later, sign=1), known=False, ct="no")
+    rescaled = study.predict(bench, rescale=True).table
+    assert (rescaled["case"] - plain["case"]).abs().mean() < 0.04
