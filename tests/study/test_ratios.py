@@ -94,6 +94,14 @@ def test_one_wild_value_does_not_sink_the_score_of_a_value(tmp_path):
     assert np.ptp(predicted(wild)) < 1.5 * np.ptp(data.design.outcome.y)
 
 
+def test_a_ratio_is_judged_among_the_correlated_pairs_alone():
+    X, y = ratio_problem(120, 300, 10, 0)
+    X[:, 10:20] += 3 * np.random.default_rng(1).standard_normal((120, 1))
+    correlated = (np.abs(np.triu(np.corrcoef(X.T), 1)) >= ratios.SHARED).sum()
+    best = ratios.screen_ratios(as_task(X, y))[0]
+    assert {*best.pair} == {0, 1} and best.tests == pytest.approx(correlated, abs=1)
+
+
 def test_a_second_ratio_follows_the_first():
     X, y = ratio_problem(300, 40, 8, 0)
     X[:, 2:4] = ratio_problem(300, 2, 8, 1)[0]

@@ -86,7 +86,7 @@ def screen_ratios(task: Task) -> list[Ratio]:
     needed[needed >= 1] = np.inf  # no pair can explain more than all
     strength = (np.square(alone) / needed).max(axis=1)
     pinned = np.zeros(n, bool) if task.pinned is None else task.pinned
-    i, j, r = _promising_pairs(task.X, rows, lengths, strength + pinned)
+    i, j, r, correlated = _promising_pairs(task.X, rows, lengths, strength + pinned)
 
     a, b, r = alone[i], alone[j], r[:, None] / (1 + NOISE)
     apart = a**2 + b**2
@@ -95,11 +95,12 @@ def screen_ratios(task: Task) -> list[Ratio]:
     pins = pinned[i].astype(int) + pinned[j]
     chi2 = np.where((together > needed) | (pins == 2)[:, None], chi2, 0).max(axis=1)
 
-    # A pair with one or two pinned members was chosen from far fewer.
+    # Only correlated pairs are tested, and the outcome has no say in which those are. A pair with
+    # one or two pinned members may have been chosen from fewer still.
     k = int(pinned.sum())
     hits = []
-    for count, tried in enumerate([n * (n - 1) / 2, k * n, k * (k - 1) / 2]):
-        tests = tried * residuals.shape[1]
+    for count, tried in enumerate([correlated, k * n, k * (k - 1) / 2]):
+        tests = min(tried, correlated) * residuals.shape[1]
         among = np.flatnonzero((pins == count) & (chi2 > 0))
         for h in among[best_first(chi2[among])[:MAX_HITS]]:
             hits.append(Ratio(tests * chdtrc(1, float(chi2[h])), (int(i[h]), int(j[h])), tests))
@@ -108,11 +109,12 @@ def screen_ratios(task: Task) -> list[Ratio]:
 
 def _promising_pairs(
     X: np.ndarray, rows: np.ndarray, lengths: np.ndarray, strength: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
     """Pair the strongest columns with all others, and give those that could do, with their r.
 
     `strength` is the share that a column explains of what a pair must, or 1 more if it is pinned.
     Two columns explain at most their sum over 1 − |r|, which rules out nearly every pair.
+    The last result estimates how many of all pairs are correlated enough to be tested.
     """
     n = X.shape[1]
     order = best_first(strength)
@@ -125,11 +127,12 @@ def _promising_pairs(
     for part, block in _tamed_blocks(X, rows):
         correlations[:, part] = leading @ block * scales[part]
     reach = np.abs(correlations)
+    partners = np.count_nonzero(reach >= SHARED) / max(len(leaders), 1) - 1
     reach += strength
     at, j = np.divmod(np.flatnonzero(reach >= 1 - strength[leaders, None]), n)
     r = correlations[at, j]
     kept = (np.abs(r) >= SHARED) & (places(order)[j] > at)
-    return leaders[at][kept], j[kept], r[kept]
+    return leaders[at][kept], j[kept], r[kept], max(n * partners / 2, kept.sum(), 1)
 
 
 def has_ratio(hits: list[Ratio]) -> bool:
