@@ -19,6 +19,7 @@ from efs.errors import InputError
 from efs.study.external.ranges import OFF_SCALE
 from efs.study.run import run_study
 from efs.study.scoring.permutation import shuffled
+from efs.study.scoring.secondary import prediction_margin
 from efs.study.settings import Settings
 from tests.data.files import upload
 from tests.study.designs import QUICK, pairs, reopened, statistics, visits
@@ -46,6 +47,20 @@ def test_markers_are_found_under_a_batch_effect_with_a_figure_for_a_new_site(kin
     assert study.evaluation.signal and {*study.panel_names[:2]} <= {f"g{j}" for j in range(5)}
     assert study.summary()["new_site"]["estimate"] > study.evaluation.chance
     assert reopened(study).summary() == study.summary()
+
+
+@pytest.mark.parametrize("sites", [3, 5])
+def test_the_margin_for_a_new_site_holds_one_more_site_95_times_in_100(sites):
+    scores = np.random.default_rng(0).normal(0.7, 0.1, (4000, sites + 1))
+    held = [abs(new - np.mean(own)) <= prediction_margin(own) for new, *own in scores]
+    assert np.mean(held) == pytest.approx(0.95, abs=0.012)
+
+
+def test_one_site_where_the_markers_fail_widens_the_interval_at_a_new_one():
+    data = designed("classes", 1, effect=3, sites=4, subjects=200, n_features=10)
+    data.values[::4, :5] = np.random.default_rng(0).normal(0, 3, (50, 5))
+    low, high = run_study(data, QUICK).secondary["new_site"].interval
+    assert low < 0.5 and high > 0.9
 
 
 @given(some.integers(0, 1000), some.sampled_from(KINDS))

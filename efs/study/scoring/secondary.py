@@ -2,7 +2,11 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import compress
 from typing import Literal
+
+import numpy as np
+from scipy.special import stdtrit
 
 from efs.data.design import Design
 from efs.errors import InputError
@@ -93,17 +97,35 @@ def _at_a_new_site(
     """Score the panel's size on left-out sites, less the optimism of choosing that size."""
     design = cohort.design
     splits = leaving_out(design, site_groups(design, SITE_GROUPS))
-    if all(design.take(test).is_confounded for _, test in splits):
+    is_scored = [not design.take(test).is_confounded for _, test in splits]
+    if sum(is_scored) < 2:
         return None
     # Many small sites cannot each count alike.
     each_alone = len(design.site_rows) <= SITE_GROUPS
     settings = replace(settings, splits="sites" if each_alone else "folds")
-    found = evaluate(held_out_of(cohort, settings, splits, study.sizes[:1], progress, workers))
+    sizes = study.sizes[:1]
+    folds = _folds(cohort, settings, splits, sizes, progress, workers)
+    found = evaluate(_gathered(folds, design, settings, sizes))
+    scores = [
+        _gathered([fold], design, settings, sizes).scores(None)[0, 0]
+        for fold in compress(folds, is_scored)
+    ]
+    reach = prediction_margin(scores)
+    low = min(found.interval[0], found.estimate - reach)
+    high = min(max(found.interval[1], found.estimate + reach), 1)
     optimism = study.uncorrected - study.estimate
-    low, high = found.interval
     floor = design.outcome.lowest_score
     estimate, low = (max(each - optimism, floor) for each in (found.estimate, low))
     return Performance(estimate, (low, high), found.chance)
+
+
+def prediction_margin(scores: list[float]) -> float:
+    """Give the half-width of Student's 95% interval for one more of these scores.
+
+    A bootstrap of the samples knows only the mean of the sites at hand.
+    """
+    k = len(scores)
+    return float(stdtrit(k - 1, 0.975) * np.std(scores, ddof=1) * np.sqrt(1 + 1 / k))
 
 
 def held_out_of(
@@ -114,10 +136,24 @@ def held_out_of(
     progress: Progress,
     workers: Workers,
 ) -> HeldOut:
+    folds = _folds(cohort, settings, splits, sizes, progress, workers)
+    return _gathered(folds, cohort.design, settings, sizes)
+
+
+def _folds(
+    cohort: Cohort,
+    settings: Settings,
+    splits: list[Split],
+    sizes: list[int],
+    progress: Progress,
+    workers: Workers,
+) -> list[Fold]:
     fit = partial(evaluate_fold, settings=settings, sizes=Sizes(sizes, sizes))
-    folds = results_of([partial(fit, split=each) for each in splits], cohort, progress, workers)
-    blocks = blocks_for(cohort.design, settings)
-    return HeldOut.of(folds, cohort.design, sizes, settings.seed, blocks)
+    return results_of([partial(fit, split=each) for each in splits], cohort, progress, workers)
+
+
+def _gathered(folds: list[Fold], design: Design, settings: Settings, sizes: list[int]) -> HeldOut:
+    return HeldOut.of(folds, design, sizes, settings.seed, blocks_for(design, settings))
 
 
 def table_scores(

@@ -92,7 +92,8 @@ def rivals_reported(study: Results) -> list[str]:
 def _secondary(study: Results) -> str:
     return sentences(
         "new_site" in study.secondary
-        and "Performance at a new site was estimated by leaving whole sites out.",
+        and "Performance at a new site was estimated by leaving whole sites out, with a prediction "
+        "interval from the spread of their scores.",
         "within_subjects" in study.secondary
         and "The procedure was repeated on values centred within each subject.",
         "without_covariates" in study.secondary

@@ -125,7 +125,7 @@ def _of_the_sites(study: Results) -> str:
         return f"{text}, which are too few to say how it does at a new one."
     if not study.is_finished:
         return f"{text}; how it does at a new one is not yet estimated."
-    return f"{text}; none can be left out by itself, to say how it does at a new one."
+    return f"{text}; too few can be left out by themselves, to say how it does at a new one."
 
 
 def _of_the_tables(study: Results) -> str:
