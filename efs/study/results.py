@@ -14,7 +14,7 @@ from efs.data.audit import Audit
 from efs.data.dataset import Dataset
 from efs.data.design import Design
 from efs.errors import Finding
-from efs.outcomes import Classes
+from efs.outcomes import Classes, Values
 from efs.study.fingerprint import Fingerprint
 from efs.study.fitting.model import calibrated
 from efs.study.fitting.panel import Panel
@@ -162,6 +162,7 @@ class Results:
         """Tell whether these are the study's data, to be prepared and grouped in the same way."""
         source = self.source
         is_old = self.evaluation.rule == "first release"
+        dataset = self._with_own_logs(dataset)
         if source.checksum != (dataset.checksum_of_format_1 if is_old else dataset.checksum):
             return False
         if source.options.species and source.table_species != dataset.table_species:
@@ -170,6 +171,15 @@ class Results:
         return dataset.options_used.for_analysis == source.options.for_analysis and np.array_equal(
             pd.factorize(subjects)[0], pd.factorize(self.design.subjects)[0]
         )
+
+    def _with_own_logs(self, dataset: Dataset) -> Dataset:
+        """Processors differ in a log's last bit, which would change the same file's checksum."""
+        ours, theirs = self.design.outcome, dataset.outcome
+        if not (isinstance(ours, Values) and isinstance(theirs, Values) and theirs.logged):
+            return dataset
+        own = pd.Series(ours.y, self.source.samples).reindex(dataset.samples).to_numpy()
+        y = np.where(np.abs(own - theirs.y) < 1e-14, own, theirs.y)
+        return replace(dataset, outcome=replace(theirs, y=y))
 
     @property
     def caveats(self) -> list[Finding]:

@@ -96,10 +96,17 @@ def records_of(folder):
     return [json.loads(path.read_bytes()) for path in folder.glob("v1/records/*.json")]
 
 
+def checksums_in(folder):
+    """That of a logged outcome depends on the processor, and a study allows for that itself."""
+    tables = [record for record in records_of(folder) if record["table"]]
+    logged = {each["checksum"] for each in tables if each["table"]["options"]["log_value"]}
+    return {record["checksum"] for record in records_of(folder)} - logged
+
+
 @pytest.mark.parametrize("name", EXPECTED)
 def test_a_browser_finds_what_it_had_open(name, folder, come_back, downloads):
     expected = EXPECTED[name]
-    checksums = {record["checksum"] for record in records_of(folder)}
+    checksums = checksums_in(folder)
     uploads = {path for path in folder.glob("v1/files/*") if path.read_bytes()[:2] != b"PK"}
     page = come_back(expected["cookie"])
 
@@ -115,7 +122,7 @@ def test_a_browser_finds_what_it_had_open(name, folder, come_back, downloads):
         assert_shows(page, "predict", expected["predictions"])
 
     # Data that are now read otherwise would get another checksum, and be parted from their study.
-    assert {record["checksum"] for record in records_of(folder)} == checksums
+    assert checksums_in(folder) == checksums
     assert all(path.exists() for path in uploads)
 
 

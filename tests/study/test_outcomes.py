@@ -2,15 +2,17 @@
 
 import io
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from benchmarks.simulated import changed, with_outcome
-from efs import load_study, run_study
+from efs import load_study, read_dataset, run_study
 from efs.bundle import study_bytes
 from efs.cli import main
+from efs.data.audit import audit
 from efs.data.tidy import tidy_frame
 from efs.errors import InputError
 from efs.study.revising import run_permutations
@@ -103,3 +105,16 @@ def test_the_command_predicts_a_logged_value_in_its_own_units(tmp_path, capsys, 
     table = pd.read_csv(io.StringIO(output.out))
     assert table.columns.tolist() == ["sample", "predicted", "check"] and "R²: 0.7" in output.err
     assert table["predicted"].median() == pytest.approx(100, rel=0.3)
+
+
+def test_a_study_knows_its_logged_values_as_another_processor_rounds_them():
+    table = tidy_frame(cohort("value", seed=0))
+    table["dose"] = 2 ** table.pop(cohort("value", seed=0).outcome.name)
+    data = read_dataset(table, value="dose", log_value=True)
+    study = run_study(data, methods=[], folds=2, repeats=1, size=2)
+
+    def is_known(y):
+        other = replace(data, outcome=replace(data.outcome, y=y))
+        return study.is_of(other, audit(other))
+
+    assert is_known(np.nextafter(data.outcome.y, 9)) and not is_known(data.outcome.y + 1e-6)
