@@ -207,3 +207,10 @@ def test_typographic_signs_survive_in_any_unicode(encoding):
     dataset = read_dataset(io.BytesIO(text.encode(encoding)))
     assert dataset.features == ["IL-1β", "TNFα"]
     assert dataset.values[:, 0].tolist() == [-1 - i / 8 for i in range(12)]
+
+
+def test_coded_classes_are_found_among_clinical_columns_and_one_marker():
+    facts = {"Diagnosis": np.arange(N) % 3, "BMI": normal(27, 3, 1), "Age": normal(60, 9, 0)}
+    facts["Sex"] = np.where(IS_CASE, "female", "male")
+    dataset = read_dataset(table(facts, values=normal(2, 1)[:, None]))
+    assert {*dataset.labels} == {"0", "1", "2"} and "Diagnosis" not in dataset.features

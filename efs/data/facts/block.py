@@ -32,6 +32,7 @@ from efs.data.vocabulary import (
     SAMPLE_ID,
     SUBJECT,
     SUMMARY,
+    UNQUALIFIED_CLASS,
     Meaning,
     words,
 )
@@ -145,7 +146,8 @@ def _facts_among(table: Table, is_named: np.ndarray) -> tuple[np.ndarray, np.nda
         elif is_named[at]:
             anchors[at] = not usual.has_name(name)
     if known.mean() >= 0.5:  # a table of such facts has no other features
-        return table.columns.among(RESERVED), doubtful
+        classes = found & np.array([name in UNQUALIFIED_CLASS for name in names])
+        return table.columns.among(RESERVED) | classes, doubtful
     if not table.declares_roles:
         found |= _outside_the_block(table, anchors, usual)
 
