@@ -150,6 +150,8 @@ class User:
         spelling = cohort.spelling
         is_new = not cohort.facts.index[0].startswith(("S", "F"))
         has_plain_codes = spelling.status_codes["event"] != "2" and choices.outcome == "survival"
+        # The other platform lacks the reference genes, though one of them may be a marker.
+        lacks_marker = choices.trap == "housekeeper" and cohort.assay != choices.assay
         raised = {
             "label time event value group site": choices.headings == "french",
             # Shares beside a tally could as well be p-values beside counts.
@@ -162,7 +164,8 @@ class User:
             "reference normalise": cohort.assay in ("ct", "inverted") and choices.trap != "none",
             "recode time_unit study_time_unit": spelling.abroad,
             "rescale": is_new and choices.cohort in ("scale", "site"),
-            "drop_absent": is_new and choices.cohort in ("absent", "scale", "platform", "reversed"),
+            "drop_absent": lacks_marker
+            or (is_new and choices.cohort in ("absent", "scale", "platform", "reversed")),
         }
         return {key for keys, is_open in raised.items() if is_open for key in keys.split()}
 
