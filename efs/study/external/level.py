@@ -12,8 +12,9 @@ from efs.study.fingerprint import Fingerprint, quarters_of
 
 FEWEST_FEATURES = 20  # outside the panel
 FAR = 4.0  # standard deviations of the training samples' levels
+FAR_FOR_SEVERAL = 3.0  # which most of three samples or more pass by chance still less often
 GRID = 32  # steps from the first quartile to the third
-SHIFTED = "the batch's overall level is unlike the study's"
+SHIFTED = "the batch's other features are unlike the study's"
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +30,7 @@ class Level:
     quartiles: np.ndarray  # 3 × those, rounded up
     usual: np.ndarray  # in each feature
     variances: np.ndarray  # between the samples, and within a sample
-    limits: np.ndarray  # the lowest and highest ordinary mean, in standard deviations
+    limits: np.ndarray  # the lowest and highest mean, in standard deviations, rounded outwards
     is_normalised: bool
 
     @classmethod
@@ -43,8 +44,7 @@ class Level:
         gaps = places - usual[:, None]
         means = gaps.mean(axis=2)
         scores = means / np.maximum(means.std(axis=1, keepdims=True), 1e-12)
-        low = np.minimum(np.floor(scores.min(axis=1)), -FAR)
-        high = np.maximum(np.ceil(scores.max(axis=1)), FAR)
+        low, high = np.floor(scores.min(axis=1)), np.ceil(scores.max(axis=1))
         return cls(
             features=mark.features[chosen],
             quartiles=np.where(step > 0, rounded, quartiles).astype(np.float32),
@@ -54,11 +54,13 @@ class Level:
             is_normalised=is_normalised,
         )
 
-    def ordinary(self, found: np.ndarray) -> np.ndarray:
+    def ordinary(self, found: np.ndarray, samples: int = 1) -> np.ndarray:
         """Give the lowest and highest ordinary value of each mean, over the features found."""
         between, within = self.variances.T
         spread = np.sqrt(between + within * (1 / found.sum() - 1 / len(found)))
-        return self.usual[:, found].mean(axis=1, keepdims=True) + spread[:, None] * self.limits
+        far = FAR if samples < 3 else FAR_FOR_SEVERAL
+        limits = np.maximum(np.abs(self.limits), far) * [-1, 1]
+        return self.usual[:, found].mean(axis=1, keepdims=True) + spread[:, None] * limits
 
     def shift(self, profiles: np.ndarray, places: np.ndarray) -> Finding | None:
         """Judge new samples, in whose `profiles` the study's features have these `places`."""
@@ -69,7 +71,7 @@ class Level:
         values = values[np.isnan(values).mean(axis=1) < 0.5]
         quarters = quarters_of(values, self.quartiles[:, found])
         levels, outer = _places(quarters, self.is_normalised).mean(axis=2)
-        (low, high), (_, most_outer) = self.ordinary(found)
+        (low, high), (_, most_outer) = self.ordinary(found, len(values))
         lower, higher = np.sum(levels < low), np.sum(levels > high)
         if lower + higher > len(values) / 2:
             how = f"{'higher' if higher > lower else 'lower'} overall"
@@ -89,9 +91,9 @@ def _places(quarters: np.ndarray, is_normalised: bool) -> np.ndarray:
     lowest, highest = quarters == 0, quarters == 3
     if not is_normalised:
         return np.array([quarters, lowest | highest])
-    # Depth alone fills one outer quarter and empties the other, so the emptier one is counted.
-    is_deep = highest.sum(axis=1, keepdims=True) > lowest.sum(axis=1, keepdims=True)
-    return np.array([np.zeros_like(quarters), np.where(is_deep, lowest, highest)])
+    # Depth alone fills one outer quarter and empties the other, which lowers their shares' product.
+    both = lowest * highest.mean(axis=1, keepdims=True)
+    return np.array([np.zeros_like(both), both])
 
 
 def levels_of(mark: Fingerprint, preparation: Preparation) -> tuple[Level, ...]:
