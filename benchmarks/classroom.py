@@ -85,7 +85,8 @@ async def all_at_once(browser: Browser, url: str, clients: int, pid: int) -> Non
 
 
 async def with_a_large_table(browser: Browser, url: str) -> None:
-    page = await new_user(browser, f"{url}/data")
+    page = await new_user(browser, f"{url}/train")  # an empty Data page has no chart to wait for
+    await page.goto(f"{url}/data")
     with tempfile.TemporaryDirectory() as folder:
         await page.locator("input[type=file]").first.set_input_files(large_table(Path(folder)))
         await page.get_by_role("link", name=f"{FEATURES:,} features").wait_for()
@@ -113,7 +114,9 @@ async def time_pages(page: Page, when: str) -> None:
 
 async def open_page(page: Page, name: str) -> float:
     await asyncio.sleep(2)
-    link = page.get_by_test_id("stTopNavLink").filter(has_text=name.title()).last
+    if name in ("train", "learn"):
+        await page.get_by_text("The method", exact=True).click()
+    link = page.locator(f'a[data-testid^="stTopNav"][href$="/{name}"]').last
     began = time.perf_counter()
     await link.dispatch_event("click")
     await page.wait_for_function(
