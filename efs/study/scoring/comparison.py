@@ -1,6 +1,6 @@
 """The methods side by side: curves, overlaps and tests, all derived from the folds."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 
 import numpy as np
@@ -18,6 +18,7 @@ from efs.methods.registry import (
 )
 from efs.outcomes import Outcome
 from efs.outcomes.base import Blocks
+from efs.runtime.memo import Memo
 from efs.study.fitting.fold import Fold
 from efs.study.scoring.evaluation import SIGNIFICANCE, Evaluation
 
@@ -47,6 +48,7 @@ class Comparison:
     blocks: Blocks | None = None  # within which samples are compared
     linear: bool = False  # the panel's model is a weighted sum
     most: int | None = None  # features that the recommended method had, with several tables
+    _memo: Memo = field(default_factory=Memo, init=False)
 
     @property
     def scored(self) -> list[int]:
@@ -80,7 +82,8 @@ class Comparison:
     def scores(self, method: str, balanced: bool = True) -> np.ndarray:
         """Score folds × sizes by the outcome's measure, or by plain accuracy as the paper does."""
         folds = (self.folds[k] for k in self.scored)
-        return np.array([self._scores(f.test, f.predictions[method], balanced) for f in folds])
+        scores = (self._scores(f.test, f.predictions[method], balanced) for f in folds)
+        return self._memo.get(f"{method} {balanced}", (), lambda: np.array([*scores]))
 
     def curves(self, balanced: bool = True) -> pd.DataFrame:
         """Tabulate the curves by `method` and `size`, with `accuracy` and its standard `error`."""
