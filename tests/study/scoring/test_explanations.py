@@ -159,6 +159,7 @@ def test_a_rival_that_wins_is_heard(shift):
     assert study.evaluation.signal == bool(shift) and not [*rival_findings(study)]
     for fold in study.comparison.folds:
         fold.predictions["fisher"][:] = study.design.outcome.y[fold.test]
+    study = replace(study, comparison=replace(study.comparison))  # without the scores that it kept
     (finding,) = rival_findings(study)
     assert ("clearly better" if shift else "does beat chance") in finding and "100%" in finding
     assert finding in replace(study, warnings=(finding,)).sentence
