@@ -179,6 +179,8 @@ class Results:
             return dataset
         own = pd.Series(ours.y, self.source.samples).reindex(dataset.samples).to_numpy()
         y = np.where(np.abs(own - theirs.y) < 1e-14, own, theirs.y)
+        if np.array_equal(y, theirs.y):  # a copy would be hashed afresh at every click
+            return dataset
         return replace(dataset, outcome=replace(theirs, y=y))
 
     @property
