@@ -81,9 +81,12 @@ class Comparison:
 
     def scores(self, method: str, balanced: bool = True) -> np.ndarray:
         """Score folds × sizes by the outcome's measure, or by plain accuracy as the paper does."""
-        folds = (self.folds[k] for k in self.scored)
-        scores = (self._scores(f.test, f.predictions[method], balanced) for f in folds)
-        return self._memo.get(f"{method} {balanced}", (), lambda: np.array([*scores]))
+
+        def of_each_fold() -> np.ndarray:
+            folds = (self.folds[k] for k in self.scored)
+            return np.array([self._scores(f.test, f.predictions[method], balanced) for f in folds])
+
+        return self._memo.get(f"{method} {balanced}", (), of_each_fold)
 
     def curves(self, balanced: bool = True) -> pd.DataFrame:
         """Tabulate the curves by `method` and `size`, with `accuracy` and its standard `error`."""
