@@ -55,7 +55,7 @@ def test_the_curve_and_roc_agree_with_scikit_learn(study):
     assert class_tables.roc_curve(replace(at_one_size, stored=0), 1).area == pytest.approx(
         area, 2e-3
     )
-    assert class_tables.study_confusion(study).counts.sum(axis=None) == pytest.approx(
+    assert class_tables.study_confusion(study).counts.to_numpy().sum() == pytest.approx(
         len(study.design)
     )
 

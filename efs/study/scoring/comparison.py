@@ -48,7 +48,7 @@ class Comparison:
     blocks: Blocks | None = None  # within which samples are compared
     linear: bool = False  # the panel's model is a weighted sum
     most: int | None = None  # features that the recommended method had, with several tables
-    _memo: Memo = field(default_factory=Memo, init=False)
+    _memo: Memo = field(default_factory=Memo, init=False, compare=False)
 
     @property
     def scored(self) -> list[int]:
