@@ -204,10 +204,15 @@ def _expected_false(seen: Outputs) -> tuple[Any, ...]:
     return max(seen.summary["expected_false"], 1), _chosen(seen)
 
 
-def _tried(seen: Outputs, *keys: str, panel_adds: bool) -> tuple[Such, ...]:
+def _tried(
+    seen: Outputs, *keys: str, panel_adds: bool, gains: bool | None = None
+) -> tuple[Such, ...]:
     """Each figure must be that of an explanation which was tried, and ended so."""
     found = [
-        each for each in seen.summary["other_explanations"] if each["signal_beyond"] == panel_adds
+        each
+        for each in seen.summary["other_explanations"]
+        if each["signal_beyond"] == panel_adds
+        and gains in (None, round(each["with_panel"], 2) > round(each["estimate"], 2))
     ]
 
     def such(key: str) -> Such:
@@ -306,8 +311,14 @@ SENTENCES: dict[str, Judge] = {
     "The panel cannot be told apart from … give{s|} #{%|}.": lambda seen: _tried(
         seen, "estimate", panel_adds=False
     ),
-    "{Beyond|Allowing for} … give{s|} #{%|}, a panel still {adds: one that is chosen with that in the model |}gives #{%|}.": (
-        lambda seen: _tried(seen, "estimate", "with_panel", panel_adds=True)
+    "Allowing for … give{s|} #{%|}, a panel still gives #{%|}.": lambda seen: _tried(
+        seen, "estimate", "with_panel", panel_adds=True
+    ),
+    "Beyond … give{s|} #{%|}, a panel still adds: one that is chosen with that in the model gives #{%|}.": (
+        lambda seen: _tried(seen, "estimate", "with_panel", panel_adds=True, gains=True)
+    ),
+    "Beyond … give{s|} #{%|}, a panel still goes with the outcome, but predicts no better: … gives #{%|}.": (
+        lambda seen: _tried(seen, "estimate", "with_panel", panel_adds=True, gains=False)
     ),
     "But @ alone does {about|at least} as well, with #{%|}.": _about_as_good,
     "But … does beat chance, with #{%|} from # feature{s|}, so …": _is_on_a_rivals_curve,

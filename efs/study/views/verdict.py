@@ -102,10 +102,13 @@ def _survived(study: Results, other: Explanation) -> str:
     score = study.design.outcome.shown(other.with_panel.estimate)
     if LEVEL in other.derived:
         return f"Allowing for {alone_in_words(study, other)}, a panel still gives {score}."
-    return (
-        f"Beyond {alone_in_words(study, other)}, a panel still adds: one that is chosen with that "
-        f"in the model gives {score}."
-    )
+    beyond = f"Beyond {alone_in_words(study, other)}, a panel"
+    if round(other.with_panel.estimate, 2) <= round(other.alone.estimate, 2):
+        return (
+            f"{beyond} still goes with the outcome, but predicts no better: one that is chosen "
+            f"with that in the model gives {score}."
+        )
+    return f"{beyond} still adds: one that is chosen with that in the model gives {score}."
 
 
 def _of_the_sites(study: Results) -> str:

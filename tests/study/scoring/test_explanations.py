@@ -71,6 +71,14 @@ def test_a_fact_alone_scores_what_it_does_as_a_covariate():
     assert tried.alone.estimate == pytest.approx(beyond.over_covariates.estimate)
 
 
+def test_a_panel_is_said_to_add_only_where_its_figure_is_higher():
+    study = run_study(confounded("age", True, True, N, 1), **QUICK)
+    (tried,) = (each for each in study.explanations if each.facts)
+    assert "a panel still adds" in study.sentence
+    level = replace(study, explanations=(replace(tried, with_panel=tried.alone),))
+    assert "predicts no better" in level.sentence and "still adds" not in level.sentence
+
+
 def as_dates(hidden):
     return (pd.Timestamp("2020-01-01") + pd.to_timedelta((90 * hidden).round(), "D")).astype(str)
 
