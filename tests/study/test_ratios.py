@@ -8,8 +8,11 @@ from sklearn.preprocessing import scale
 from benchmarks.simulated import made_up, shifted_classes, with_outcome
 from efs import load_study, run_study, save_study
 from efs.data.design import Design
+from efs.data.facts.covariates import Covariates
 from efs.data.synthetic import ratio_problem
+from efs.methods.covariate_model import CovariateModel
 from efs.methods.gated import ratios
+from efs.methods.gated.auto import rank_automatically
 from efs.methods.task import Task
 from efs.outcomes import Values
 from efs.report.render import render_report
@@ -122,13 +125,38 @@ def test_the_screen_is_quiet_on_correlated_noise_with_copies_and_replicates():
 
 
 @pytest.mark.parametrize("n_features", [2, 30, 100])
-def test_the_weak_ridge_is_scikit_learns_by_leave_one_out(n_features):
+def test_the_ridges_are_scikit_learns_by_leave_one_out(n_features):
     X = scale(ratio_problem(60, n_features, 4, 0)[0])
     y = X[:, 0] - X[:, 1] + 0.2 * np.random.default_rng(1).standard_normal(60)
     task = as_task(X, y > 0)
     task = replace(task, design=replace(task.design, outcome=Values("y", y)))
-    theirs = RidgeCV(60 * ratios.RIDGES).fit(X, y).predict(X)
+    weak, of_all = (RidgeCV(60 * ratios.RIDGES).fit(part, y).alpha_ for part in (X[:, :2], X))
+    ridges = np.r_[weak, weak, np.full(n_features - 2, max(of_all, 60))]
+    theirs = y.mean() + X @ np.linalg.solve(X.T @ X + np.diag(ridges), X.T @ y)
     assert task.predict(ratios.retrain_weakly(task)) == pytest.approx(theirs, abs=0.02)
+
+
+def test_noise_that_fills_a_larger_panel_does_not_spoil_a_ratio():
+    everyone = as_task(*ratio_problem(1100, 200, 6, 0))
+    task, fresh = everyone.rows(np.arange(100)), everyone.rows(np.arange(100, 1100))
+    ranking = rank_automatically(task)
+    alone, filled = (
+        fresh.columns(top).score(ranking.retrain(task.columns(top)))
+        for top in map(ranking.top, (2, 24))
+    )
+    assert alone > 0.85 and filled > alone - 0.03
+
+
+def test_a_ratio_is_found_beyond_a_strong_covariate():
+    rng = np.random.default_rng(0)
+    y = np.arange(100) % 2
+    X = rng.standard_normal((100, 50))
+    X[:, :2] += 6 * rng.standard_normal((100, 1)) + np.outer(y, [2, -2])
+    age = 2.3 * y + rng.standard_normal(100)
+    task = as_task(X, y)
+    design = replace(task.design, covariates=Covariates({"age": ()}, age[:, None]))
+    task = replace(task, design=CovariateModel.fit(task.X, design).applied(task.X, design))
+    assert {*rank_automatically(task).order[:2]} == {0, 1}
 
 
 def test_the_usual_route_is_told_only_in_the_methods():

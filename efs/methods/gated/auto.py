@@ -30,8 +30,8 @@ _INTERACTION = (
     "inner folds than ranking them without interactions."
 )
 _RATIOS = (
-    "Features were ranked with their ratios, because that predicted {gain:.0f} points better in "
-    "inner folds than ranking them without."
+    "Features were ranked with their ratios, because a pair stood out from chance, and that "
+    "predicted better in inner folds than ranking them without."
 )
 _PINNED_RATIO = "Features were ranked with their ratios, because two pinned features form one."
 
@@ -103,9 +103,10 @@ def or_by_ratios(task: Task, ranking: Ranking[Network]) -> Ranking[Network]:
         by_ratios = rank_by_ratios(fold, found, other)
         return _accuracy(by_ratios, fold, test) - _accuracy(other, fold, test)
 
-    if (gain := _proven_gain(task, gain_in)) is None:
+    # The pair has passed Bonferroni's bar, and a weighted sum overfits little, so any win will do.
+    if _proven_gain(task, gain_in, errors=0) is None:
         return ranking
-    return replace(rank_by_ratios(task, hits, ranking), explanation=_RATIOS.format(gain=100 * gain))
+    return replace(rank_by_ratios(task, hits, ranking), explanation=_RATIOS)
 
 
 def _wide(task: Task, watch: Watcher | None = None, explanation: str = "") -> Ranking[Network]:
@@ -127,9 +128,9 @@ def _interaction(
 
 
 def _proven_gain(
-    task: Task, gain_in: Callable[[Task, np.ndarray, np.ndarray], float]
+    task: Task, gain_in: Callable[[Task, np.ndarray, np.ndarray], float], errors: int = 1
 ) -> float | None:
-    """By how much a route wins, selection included, if that is beyond doubt."""
+    """Tell by how much a route wins, selection included, if by over this many standard errors."""
     gains: list[float] = []
     for seed in (task.seed, task.seed + 1):
         splits = stratified_folds(task.design, CHECK_FOLDS, seed)
@@ -137,8 +138,9 @@ def _proven_gain(
         # The error of three folds' scores is often tiny by luck; the binomial one is its floor.
         floor = 0.5 / np.sqrt(task.design.n_subjects)
         gain = float(np.mean(gains))
-        bar = max(standard_error(np.array(gains)), floor)
-        if abs(gain - bar) > bar / 2:  # a close call gets a second round of folds
+        error = max(standard_error(np.array(gains)), floor)
+        bar = errors * error
+        if abs(gain - bar) > error / 2:  # a close call gets a second round of folds
             break
     return gain if gain > bar else None
 
@@ -157,7 +159,7 @@ def _gain(task: Task, rows: np.ndarray, held_out: np.ndarray, try_pairs: bool) -
 
 def _accuracy(ranking: Ranking, fold: Task, test: Task) -> float:
     pinned = np.zeros(fold.X.shape[1], bool) if fold.pinned is None else fold.pinned
-    tops = map(ranking.pinning(pinned).top, np.maximum(CHECK_SIZES, pinned.sum()))
+    tops = map(ranking.pinning(pinned).top, CHECK_SIZES + pinned.sum())
     return float(
         np.mean([test.columns(top).score(ranking.retrain(fold.columns(top))) for top in tops])
     )

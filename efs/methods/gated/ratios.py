@@ -28,6 +28,7 @@ MAX_HITS = 16
 CANDIDATES = 32  # of the wide route's best, for forward selection
 RIDGE_ON_COVARIANCE = 0.03
 RIDGES = np.geomspace(0.003, 10, 8)  # on the covariance too
+RIDGE_BESIDE_RATIOS = 1.0  # at the least, which halves the weight of a lone feature
 
 
 class Ratio(NamedTuple):
@@ -194,8 +195,32 @@ class _ForwardSelection:
 
 
 def retrain_weakly(task: Task) -> Network:
-    """Fit a weighted sum of unsoftened values, with the ridge that leave-one-out prefers."""
+    """Fit a weighted sum of unsoftened values, in which only the ratios' members are weakly held.
+
+    The other features were chosen for fitting what the ratios leave of these very samples, so
+    leave-one-out would trust them far too much.
+    """
     Z, residuals = _evidence(task, slice(None))
+    ridges = np.full(Z.shape[1], _best_ridge(Z, residuals))
+    if hits := screen_ratios(task):
+        proven = [hit for hit in hits if hit.false_hits < SIGNIFICANCE] or hits[:1]
+        members = np.unique([hit.pair for hit in proven])
+        ridges = np.maximum(ridges, RIDGE_BESIDE_RATIOS)
+        ridges[members] = _best_ridge(Z[:, members], residuals)
+
+    # To shrink a column is to raise its ridge.
+    scales = np.sqrt(ridges.min() / ridges).astype(np.float32)
+    scaled = _tamed(task.X) * scales
+    ridge = ridges.min() * _curvature(task)
+    network = fit_weighted_sum(replace(task, X=scaled), ridge, softens=False)
+    if task.outcome.kind == "value":
+        # A probability or a rank has limits, but one mistyped cell's squared error would sink R².
+        network = replace(network, bound=float(np.abs(scaled @ network.W.T).max()))
+    return replace(network, W=network.W * scales)
+
+
+def _best_ridge(Z: np.ndarray, residuals: np.ndarray) -> float:
+    """Choose the ridge on the covariance that has the least leave-one-out error."""
     if Z.shape[1] < len(Z):
         axes, lengths, _ = np.linalg.svd(Z.astype(float), full_matrices=False)
         variances = lengths**2
@@ -208,13 +233,7 @@ def retrain_weakly(task: Task) -> Network:
         errors = residuals - (axes * kept) @ (axes.T @ residuals)
         return float(np.square(errors / np.maximum(1 - leverage, 1e-9)[:, None]).sum())
 
-    ridge = min(RIDGES, key=error) * _curvature(task)
-    tamed = _tamed(task.X)
-    network = fit_weighted_sum(replace(task, X=tamed), ridge, softens=False)
-    if task.outcome.kind != "value":
-        return network
-    # A probability or a rank has limits, but one mistyped cell's squared error would sink R².
-    return replace(network, bound=float(np.abs(tamed @ network.W.T).max()))
+    return float(min(RIDGES, key=error))
 
 
 def _curvature(task: Task) -> float:
