@@ -9,6 +9,7 @@ from benchmarks.simulated import made_up, shifted_classes, with_outcome
 from efs import load_study, run_study, save_study
 from efs.data.design import Design
 from efs.data.facts.covariates import Covariates
+from efs.data.preparation.scaling import Scaling
 from efs.data.synthetic import ratio_problem
 from efs.methods.covariate_model import CovariateModel
 from efs.methods.gated import ratios
@@ -79,6 +80,14 @@ def test_one_wild_value_does_not_hide_a_ratio():
     data.values[7, 0] += 100
     study = run_study(data, **QUICK)
     assert study.evaluation.estimate > 0.82 and (evidence(study)["q"][:2] < 1e-10).all()
+
+
+def test_a_member_that_one_wild_value_has_squeezed_keeps_its_weight():
+    X, y = ratio_problem(1120, 2, 4, 0)
+    X[7, 0] += 1000
+    everyone = Task(Scaling.of(X[:120]).apply(X), Design.of(y))
+    network = ratios.retrain_weakly(everyone.rows(np.arange(120)))
+    assert everyone.rows(np.arange(120, 1120)).score(network) > 0.85
 
 
 def test_one_wild_value_does_not_sink_the_score_of_a_value(tmp_path):

@@ -201,16 +201,18 @@ def retrain_weakly(task: Task) -> Network:
     leave-one-out would trust them far too much.
     """
     Z, residuals = _evidence(task, slice(None))
+    tamed = _tamed(task.X)
     ridges = np.full(Z.shape[1], _best_ridge(Z, residuals))
     if hits := screen_ratios(task):
         proven = [hit for hit in hits if hit.false_hits < SIGNIFICANCE] or hits[:1]
         members = np.unique([hit.pair for hit in proven])
         ridges = np.maximum(ridges, RIDGE_BESIDE_RATIOS)
-        ridges[members] = _best_ridge(Z[:, members], residuals)
+        # A wild value leaves the others of its column with far less than unit variance.
+        ridges[members] = _best_ridge(Z[:, members], residuals) * tamed[:, members].var(axis=0)
 
     # To shrink a column is to raise its ridge.
     scales = np.sqrt(ridges.min() / ridges).astype(np.float32)
-    scaled = _tamed(task.X) * scales
+    scaled = tamed * scales
     ridge = ridges.min() * _curvature(task)
     network = fit_weighted_sum(replace(task, X=scaled), ridge, softens=False)
     if task.outcome.kind == "value":
