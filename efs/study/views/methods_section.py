@@ -305,7 +305,8 @@ def _model(study: Results) -> str:
     regression = f"The model was a {_REGRESSIONS[kind]} ridge regression"
     if study.panel.model.kind == "ratios":
         return sentences(
-            f"{regression} on {inputs}, with its penalty chosen by the leave-one-out error.",
+            f"{regression} on {inputs}. The penalty on a ratio's two features was chosen by the "
+            "leave-one-out error, and any other feature had a strong one.",
             network.bound is not None
             and "Its weighted sum was kept within the largest size that it had in training.",
         )
