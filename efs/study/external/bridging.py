@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import chdtrc
 
 from efs.data.dataset import Dataset
 from efs.data.options import NeedsChoice
@@ -30,6 +31,8 @@ from efs.study.scoring.bridge import Bridge
 from efs.study.scoring.validation import MarkerMatch
 from efs.study.source import Source
 from efs.wording import counted, listed, sentences
+
+CLEAR_DIRECTION = 0.001  # a p-value, which is strict since the markers were selected
 
 
 def learn_bridge(predictor: Predictor, dataset: Dataset, drop_absent: bool) -> Bridge:
@@ -128,10 +131,22 @@ def _opposed(
     values = new.values[np.ix_(rows, kept)]
     if known is not None and known.varies and new.predictor.is_proven:
         found = against_outcomes(values, _fitted(new.predictor, known)[0][:, kept])
+        found &= _has_direction(new.predictor)[kept]
     else:
         found = against_others(values, _on_own_scale(new.predictor).values[:, kept])
     names = [dataset.features[i] for i in line.preparation.columns[kept]]
     return found & ~np.isin(names, dataset.options.restore)
+
+
+def _has_direction(predictor: Predictor) -> np.ndarray:
+    """Mark the markers that clearly went with the outcome in the study, each by itself.
+
+    The direction of a chance marker, or of a pair's member, is luck, and need not recur.
+    """
+    outcome = _on_own_scale(predictor).design.outcome
+    fitted, left = _fitted(predictor, outcome)
+    chi_square = len(fitted) * fitted.var(axis=0) / (left + 1e-12)
+    return chdtrc(_terms(outcome, outcome).shape[1] - 1, chi_square) < CLEAR_DIRECTION
 
 
 def _opposition(

@@ -208,6 +208,15 @@ def test_one_reversed_marker_is_named_and_can_be_kept_or_left_out(study, known):
     assert study.bridged(new(study, bench, known, restore=("G2",))).predictor.size == 4
 
 
+def test_a_marker_that_had_no_direction_in_the_study_cannot_run_the_other_way():
+    frame = patients(0)
+    frame["G9"] += 0.2 * (frame["class"] == "case") - frame.groupby("class")["G9"].transform("mean")
+    study = run_study(read_dataset(file_of(frame)), QUICK | {"size": 5}, pinned=["G9"])
+    later = patients(6, 60)
+    bench = as_cycles(later).assign(G9=35 - later["G9"] + 1.5 * (later["class"] == "case"))
+    assert study.bridged(new(study, bench)).predictor.size == 5
+
+
 @pytest.mark.parametrize("cell", [0, 234.4])
 @pytest.mark.parametrize("n", [12, 40])
 def test_one_wild_ct_changes_neither_the_reading_nor_the_scale(study, cell, n):
