@@ -118,8 +118,9 @@ def _judge_probabilities(both: pd.DataFrame, seen: Outputs, ledger: Ledger) -> N
 
     if stated := summary.get("calibration"):
         errors = weights * (chances - happened) ** 2
-        # Over two errors, as the folds' models vary too.
-        is_near = abs(stated["brier"] - errors.mean()) <= 2.5 * errors.std() / np.sqrt(count)
+        # Over two errors, as the folds' models vary too. No study can resolve under one wrong call.
+        margin = max(2.5 * errors.std() / np.sqrt(count), 1 / count)
+        is_near = abs(stated["brier"] - errors.mean()) <= margin
         rate = Rate(f"the Brier score is near the truth: {seen.lab.choices.outcome}", "at least")
         ledger.count(rate, is_near, 0.95)
 
