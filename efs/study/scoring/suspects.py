@@ -199,7 +199,8 @@ def followers_of(suspect: Suspect, panel: Panel, tests: Tests) -> list[int]:
 
 def _facts(dataset: Dataset, rows: np.ndarray) -> Iterator[Suspect]:
     facts = dataset.facts
-    asked = [fact.heading for fact in facts.having("outcome")]
+    # Ages at entry and exit give a duration, and do not make age the outcome.
+    asked = [] if dataset.options_used.start else [f.heading for f in facts.having("outcome")]
     for heading, fact in facts.items():
         if facts.role_of(heading) not in ("note", "quality") or len(fact.levels) < 2:
             continue

@@ -109,15 +109,20 @@ def test_a_consequence_gives_the_signal_back_and_is_stated():
         run_study(with_a_fact("age"), consequence=["weight"], **QUICK)
 
 
-@pytest.mark.parametrize("outcome", ["value", "survival", "classes"])
+@pytest.mark.parametrize("outcome", ["value", "survival", "between ages", "classes"])
 def test_every_outcome_is_checked(outcome):
     rng = np.random.default_rng(2)
     hidden = rng.normal(size=N)
     seen = hidden + 0.6 * rng.normal(size=N)
     time = np.exp(3 - seen)
+    entry = np.resize(np.arange(40, 70), N)
     facts, options = {
         "value": ({"value": seen.round(3)}, {"value": "value"}),
         "survival": ({"time": time.clip(0, 60).round(2), "event": 1 * (time < 60)}, {}),
+        "between ages": (
+            {"age at entry": entry, "age at exit": (entry + time / 9).round(2), "event": time < 60},
+            {"start": "age at entry", "time": "age at exit", "event": "event"},
+        ),
         "classes": ({"class": pd.qcut(seen, 3, [*"abc"]).astype(str)}, {}),
     }[outcome]
     facts["age"] = (60 + 9 * hidden).round()
