@@ -118,6 +118,17 @@ def test_new_tables_are_known_by_their_features_and_one_may_be_absent(both):
     assert "a refit to" in both.validate(read_dataset(new["rna"]), drop_absent=True).sentence
 
 
+def test_a_marker_that_was_not_detected_is_told_from_a_table_that_is_lacking():
+    tables = two_tables(0, rna=0, protein=2)
+    tables["protein"] = (2 ** (10 + tables["protein"])).mask(tables["protein"] < 0)
+    data = read_dataset(tables, by_table={"protein": {"prepare": "log", "missing": "low"}})
+    study = run_study(data, QUICK, size=1, pinned=["protein:protein_1"])
+    calls = study.predict(data).table.set_index("sample")["case"]
+    assert tables["protein"]["protein_1"].isna().sum() > 10
+    measured = tables["protein"].dropna(how="all").index
+    assert {*calls.dropna().index} == {*measured} < {*calls.index}
+
+
 def test_a_genes_rna_is_never_taken_for_its_protein():
     tables = two_tables(0, rna=0, protein=2, genes=60)
     tables["protein"].columns = tables["rna"].columns[1:31]

@@ -81,10 +81,9 @@ def lacking_markers(
 ) -> np.ndarray:
     """For each sample, why its gaps allow no answer; or ""."""
     empty = np.isnan(raw).all(axis=1)
-    if any(block.recipe.missing == "mean" for block, _ in predictor.model.preparation.parts()):
+    blocks = [block for block, _ in predictor.model.preparation.parts()]
+    if predictor.knows_empty_samples or any(block.recipe.missing == "mean" for block in blocks):
         empty &= np.isnan(given).all(axis=1)
-    elif predictor.knows_empty_samples:
-        empty[:] = False
     # Beside many other features, a sample with nothing at all has failed.
     if len(dataset.features) > 2 * predictor.size + 5:
         empty |= ~(np.nan_to_num(dataset.values) != 0).any(axis=1)

@@ -66,14 +66,12 @@ class Panel:
         """
         preparation = self.model.preparation
         recipes = [block.recipe for block, _ in preparation.parts()]
-        if any(recipe.missing != "low" or recipe.is_one_of_several for recipe in recipes):
+        if len(recipes) > 1 or recipes[0].missing != "low":
             return False
-        if any(recipe.kind in ("counts", "proportions") for recipe in recipes):
+        if recipes[0].kind in ("counts", "proportions"):
             return True
         nothing = np.full((1, self.size), np.nan, np.float32)
-        filled = preparation.unscaled(
-            nothing, [np.ones(1, np.float32) for _ in preparation.parts()]
-        )
+        filled = preparation.unscaled(nothing, [np.ones(1, np.float32)])
         return bool((self.training_values == filled).all(axis=1).any())
 
     def values_of(self, feature: int) -> np.ndarray:
