@@ -64,7 +64,8 @@ def standard_error(
     scores = []
     for drawn in rng.integers(len(subjects), size=(draws, len(subjects))):
         rows = np.concatenate([subjects[k] for k in drawn])
-        scores.append(measure(kind, table.take(rows).reset_index(drop=True), "site"))
+        if kind != "classes" or table["class"].take(rows).nunique() > 1:
+            scores.append(measure(kind, table.take(rows).reset_index(drop=True), "site"))
     return max(np.std(scores), 1 / len(table))
 
 
