@@ -12,6 +12,7 @@ from zipfile import ZipFile
 
 import pandas as pd
 
+import efs
 from benchmarks.journeys.lab.cohorts import Cohort, Lab
 from benchmarks.journeys.user import Options
 
@@ -51,6 +52,10 @@ class Outputs:
     def read(self) -> dict[str, Any]:
         """How settings.json says that the files were read and prepared."""
         return json.loads(self.member("settings.json"))["read"]
+
+    @cached_property
+    def model_kind(self) -> str:
+        return efs.load_study(self.path).panel.model.kind
 
     @cached_property
     def curves(self) -> pd.DataFrame:

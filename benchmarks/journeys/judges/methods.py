@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 
-import efs
 from benchmarks.journeys.claims import Ledger
 from benchmarks.journeys.judges.notes import first_table
 from benchmarks.journeys.judges.templates import Judge, Such, is_shown_as, number_of, numbers_in
@@ -221,10 +220,11 @@ SENTENCES: dict[str, Judge] = {
         seen.options["covariates"]
     ),
     "The panel's size, # feature{s|}, was the best of * on the held-out samples, with a penalty of #{ percentage point|} for each doubling.": _sizes_tried,
-    "In the final fit, features were ranked in combination, because that predicted # points "
-    "better …": lambda seen: Such(lambda gain: gain > 0),
-    "In the final fit, features were ranked with their ratios, because a pair stood out …": (
-        lambda seen: efs.load_study(seen.path).panel.model.kind == "ratios"
+    "In the final fit, features were ranked in combination, …": lambda seen: (
+        seen.model_kind == "interactions"
+    ),
+    "In the final fit, features were ranked with their ratios, …": lambda seen: (
+        seen.model_kind == "ratios"
     ),
     "In the final fit, features were ranked without interactions, because # independent samples "
     "are too few to try pairs among # features.": _too_few,

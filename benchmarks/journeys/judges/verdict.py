@@ -380,9 +380,7 @@ SENTENCES: dict[str, Judge] = {
         _on_curve(seen),
         _size(seen),
     ),
-    "Features were ranked in combination, because that predicted # points better …": lambda seen: (
-        Such(lambda gain: gain > 0)
-    ),
+    "Features were ranked in combination, …": lambda seen: seen.model_kind == "interactions",
     "The user pinned # feature{s|}, which come{s|} first.": lambda seen: len(
         seen.settings["pinned"]
     ),

@@ -26,8 +26,8 @@ MAX_PAIRS = 5
 
 _WIDE = "Features were ranked without interactions, because "
 _INTERACTION = (
-    "Features were ranked in combination, because that predicted {gain:.0f} points better in "
-    "inner folds than ranking them without interactions."
+    "Features were ranked in combination, because that predicted better in inner folds than "
+    "ranking them without interactions."
 )
 _RATIOS = (
     "Features were ranked with their ratios, because a pair stood out from chance, and that "
@@ -55,12 +55,12 @@ def rank_without_ratios(task: Task, watch: Watcher | None = None) -> Ranking[Net
     if not found.fired:
         reason = "there was no sign of features that act only together."
         ranking = _wide(task, watch, _WIDE + reason)
-    elif (gain := _proven_gain(task, partial(_gain, try_pairs=found.paired.size > 0))) is None:
+    elif not _wins(task, partial(_gain, of_all=found), has_pair=bool(found.pairs)):
         reason = "letting features act together did not predict better in inner folds."
         ranking = _wide(task, watch, _WIDE + reason)
     else:
         ranking = _interaction(task, found, _wide(task), watch)
-        ranking = replace(ranking, explanation=_INTERACTION.format(gain=100 * gain))
+        ranking = replace(ranking, explanation=_INTERACTION)
     return replace(ranking, explanation=ranking.explanation + _untried_pairs(found, task))
 
 
@@ -103,8 +103,7 @@ def or_by_ratios(task: Task, ranking: Ranking[Network]) -> Ranking[Network]:
         by_ratios = rank_by_ratios(fold, found, other)
         return _accuracy(by_ratios, fold, test) - _accuracy(other, fold, test)
 
-    # The pair has passed Bonferroni's bar, and a weighted sum overfits little, so any win will do.
-    if _proven_gain(task, gain_in, errors=0) is None:
+    if not _wins(task, gain_in, has_pair=True):
         return ranking
     return replace(rank_by_ratios(task, hits, ranking), explanation=_RATIOS)
 
@@ -127,10 +126,14 @@ def _interaction(
     return Ranking(order, reciprocal_rank(order), retrain_flexible, pairs=pairs)
 
 
-def _proven_gain(
-    task: Task, gain_in: Callable[[Task, np.ndarray, np.ndarray], float], errors: int = 1
-) -> float | None:
-    """Tell by how much a route wins, selection included, if by over this many standard errors."""
+def _wins(
+    task: Task, gain_in: Callable[[Task, np.ndarray, np.ndarray], float], has_pair: bool
+) -> bool:
+    """Tell whether a route wins in inner folds, selection included.
+
+    Any win will do if a pair has passed Bonferroni's bar. Bends are common in tables that the wide
+    route suits, so they must win by a standard error.
+    """
     gains: list[float] = []
     for seed in (task.seed, task.seed + 1):
         splits = stratified_folds(task.design, CHECK_FOLDS, seed)
@@ -139,18 +142,20 @@ def _proven_gain(
         floor = 0.5 / np.sqrt(task.design.n_subjects)
         gain = float(np.mean(gains))
         error = max(standard_error(np.array(gains)), floor)
-        bar = errors * error
+        bar = 0 if has_pair else error
         if abs(gain - bar) > error / 2:  # a close call gets a second round of folds
             break
-    return gain if gain > bar else None
+    return bool(gain > bar)
 
 
-def _gain(task: Task, rows: np.ndarray, held_out: np.ndarray, try_pairs: bool) -> float:
+def _gain(task: Task, rows: np.ndarray, held_out: np.ndarray, of_all: Screen) -> float:
+    try_pairs = of_all.paired.size > 0
     # All columns, unless there are too many to pair, and then to copy for each fold.
     part = task.columns(pairable(task, rows)) if try_pairs else task
     fold = part.rows(rows)
     test = part.rows(held_out)
-    found = screen(fold, try_pairs)
+    # A pair that passed the bar in all the rows may well miss it in two thirds of them.
+    found = screen(fold, try_pairs, lenient=bool(of_all.pairs))
     if not found.fired:
         return 0.0
     wide = _wide(fold)

@@ -23,7 +23,6 @@ FIRST_STEPS = 20
 WIDE_CANDIDATES = 2048  # the best by the filter; four a sample if that is more
 
 INTERACTION_HIDDEN_UNITS = 16
-FULL_TRUST = 10  # evidence from the screen beyond which features count alike
 
 
 def reciprocal_rank(order: np.ndarray) -> np.ndarray:
@@ -101,5 +100,5 @@ def interaction_order(task: Task, found: Screen, watch: Watcher | None = None) -
     gates = None if given.lambda1 is None else given.lambda1 / n
     trainer = train_flexible(task, replace(start, features=found.shortlist), gates, watch)
     # A false hit barely passes the screen, and the network can overfit it: weigh by evidence.
-    trust = np.minimum(found.evidence, FULL_TRUST)
+    trust = found.trust
     return _eliminate(trainer, lambda net: _any_effect(net) * trust[net.features], 20, watch)

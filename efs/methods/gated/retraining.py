@@ -2,10 +2,13 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from efs.core.network import Network
 from efs.core.training import Penalty, Trainer
 from efs.methods.gated.paper import run_watched
 from efs.methods.gated.penalties import retraining_decay, strengths
+from efs.methods.gated.screen import pairs_can_stand_out, screen
 from efs.methods.task import Task, Watcher
 from efs.methods.weighted_sum import MAX_SOFTENED, fit_weighted_sum, has_many_classes
 
@@ -17,6 +20,7 @@ FLEXIBLE_HIDDEN_UNITS = 32
 FLEXIBLE_GATES = 8e-3
 FLEXIBLE_INPUTS = 4e-4
 FLEXIBLE_OUTPUTS = 1.2e-4
+LEAST_TRUST = 0.1  # a factor on an input, which raises its penalties
 RAMP = (0.03, 0.2, 1.0)  # the full penalties at once would shut the gates before XOR is found
 
 
@@ -33,7 +37,16 @@ def retrain(task: Task) -> Network:
 
 
 def retrain_flexible(task: Task) -> Network:
-    return train_flexible(task, task.start(task.X.shape[1], FLEXIBLE_HIDDEN_UNITS)).network
+    """Fit a network that is free to bend, but less so along features with little evidence.
+
+    Those were chosen for fitting these very samples, and the gates alone would not shut them out.
+    """
+    trust = screen(task, pairs_can_stand_out(*task.X.shape)).trust
+    scales = np.maximum(trust / trust.max(), LEAST_TRUST) if trust.any() else np.ones(len(trust))
+    scales = scales.astype(np.float32)
+    start = task.start(len(scales), FLEXIBLE_HIDDEN_UNITS)
+    network = train_flexible(replace(task, X=task.X * scales), start).network
+    return replace(network, W=network.W * scales)
 
 
 def train_flexible(

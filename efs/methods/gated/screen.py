@@ -1,7 +1,7 @@
 """A quick search for features that tell about the outcome only in pairs, or along a curve."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,7 @@ PAIR_BUDGET = 2.5e10  # pairs × samples × classes tried: a few seconds at most
 SIGNIFICANCE = 0.05
 MAX_HITS = 48
 MAX_PLAIN_HITS = 16
+FULL_TRUST = 10
 _TALL = 2**15  # a batch is never narrower than the columns that are ranked side by side
 
 
@@ -28,6 +29,11 @@ class Screen:
     evidence: np.ndarray  # each column's −log10 of the false hits expected to be as strong, or 0
     pairs: list[tuple[int, int]]  # those that passed the bar, strongest first
     paired: np.ndarray  # the columns among which every pair was tried, ascending
+
+    @property
+    def trust(self) -> np.ndarray:
+        """Give each column's evidence, up to the level beyond which features count alike."""
+        return np.minimum(self.evidence, FULL_TRUST)
 
 
 def _ranks(
@@ -115,14 +121,21 @@ def pairable(task: Task, rows: np.ndarray) -> np.ndarray:
     return np.sort(best_first(-p_values)[: _affordable(outcome)])
 
 
-def screen(task: Task, try_pairs: bool = True) -> Screen:
+def screen(task: Task, try_pairs: bool = True, lenient: bool = False) -> Screen:
+    """Search the task's features. If `lenient`, the best hit counts even under the bar."""
     X = task.X
     n = task.X.shape[1]
     rows = task.design.independent_rows(task.seed)
     outcome = task.outcome.take(rows)
     plain, curved = _single_p_values(X, rows, outcome)
     paired = np.sort(best_first(-np.minimum(plain, curved))[: _affordable(outcome) * try_pairs])
-    hits: list[tuple[float, tuple[int, ...]]] = [*_screen_pairs(X, rows, outcome, paired)]
+    # A covariate sharpens the test of a pair if it explains other things, and else it blunts it.
+    versions = [outcome] if outcome.offset is None else [outcome, replace(outcome, offset=None)]
+    hits: list[tuple[float, tuple[int, ...]]] = [
+        (len(versions) * expected, pair)
+        for version in versions
+        for expected, pair in _screen_pairs(X, rows, version, paired)
+    ]
     # A plain difference between classes of unequal size also looks like a curve, but a weaker one.
     hits += [(n * curved[i], (int(i),)) for i in np.flatnonzero(curved < np.minimum(1 / n, plain))]
     hits.sort()
@@ -133,6 +146,8 @@ def screen(task: Task, try_pairs: bool = True) -> Screen:
     for expected, columns in hits + plainest:
         false_hits[list(columns)] = np.minimum(false_hits[list(columns)], expected)
     certain = [columns for expected, columns in hits if expected < SIGNIFICANCE]
+    if lenient and hits and not certain:
+        certain = [hits[0][1]]
     shortlist = list(dict.fromkeys(column for columns in certain for column in columns))[:MAX_HITS]
     shortlist += [i for expected, (i,) in plainest if expected < SIGNIFICANCE]
     return Screen(

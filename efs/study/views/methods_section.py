@@ -312,9 +312,11 @@ def _model(study: Results) -> str:
         )
     if network.activation == "linear":
         return f"{regression} (penalty {RIDGE[kind]:g}) on {inputs}."
-    return (
+    return sentences(
         f"The model was a network with one hidden layer of {len(network.W)} {network.activation} "
-        f"units, fitted with weight decay by {_LOSSES[kind]} to {inputs}."
+        f"units, fitted with weight decay by {_LOSSES[kind]} to {inputs}.",
+        study.panel.model.kind == "interactions"
+        and "Features with less evidence in the screen were penalised more.",
     )
 
 
