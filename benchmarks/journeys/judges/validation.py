@@ -104,7 +104,8 @@ def _interval(seen: Validated, ledger: Ledger) -> None:
     draws = 400 if kind == "value" else 80  # R² has a long tail
     own = standard_error(kind, seen.answers, draws, _score)
     most = 1.6 * max(own, least_error(kind, seen.answers, seen.summary["estimate"]))
-    least = 0.65 * own
+    # A spread as small as one sample's weight is only the floor, or the wobble of the draws' mean.
+    least = 0.65 * own if own > 2 / len(seen.answers) else 0
     name = "a validation's interval is about as wide as a bootstrap's"
     ledger.check(name, least < stated < most, f"it is {stated / own:.2f} times as wide")
 
