@@ -38,25 +38,35 @@ def _beats_the_panel(study: Results) -> str:
 
 
 def _beats_chance(study: Results) -> str:
-    """Score each rival at its own best size, which it pays for as the panel does."""
+    """Where there is no signal, look for one at any size that was ruled out, and in the rivals."""
     found = study.evaluation
-    comparison = study.comparison
-    rivals = comparison.methods[1:]
-    if found.signal or found.rule != "interval" or study.design.covariates or not rivals:
+    if found.signal or found.rule != "interval" or study.design.covariates:
         return ""
-    sizes = list(found.candidates)
+    own, *rivals = study.comparison.methods
+    if study.settings.size and (won := _best(study, [own], study.comparison.sizes)):
+        return (
+            f"But another size does beat chance, with {won[1]}, so let the study choose the size."
+        )
+    if rivals and (won := _best(study, rivals, list(found.candidates))):
+        return (
+            f"But {study.comparison.names[won[0]]} does beat chance, with {won[1]}, so these data "
+            "hold a signal that the panel misses."
+        )
+    return ""
+
+
+def _best(study: Results, methods: list[str], sizes: list[int]) -> tuple[str, str] | None:
+    """Find the best method that beats chance, and word its score. Each pays for its own size."""
+    comparison = study.comparison
     at = [comparison.sizes.index(size) for size in sizes]
-    widening = ndtri(SIGNIFICANCE / 2 / len(rivals)) / ndtri(SIGNIFICANCE / 2)
+    widening = ndtri(SIGNIFICANCE / 2 / len(methods)) / ndtri(SIGNIFICANCE / 2)
     wins = []
-    for rival in rivals:
-        predicted = np.hstack([fold.predictions[rival][at] for fold in comparison.folds])
+    for method in methods:
+        predicted = np.hstack([fold.predictions[method][at] for fold in comparison.folds])
         own = evaluate(study.held_out.of_predictions(sizes, predicted))
         if own.estimate - widening * (own.estimate - own.interval[0]) > own.chance:
-            wins.append((own.estimate, own.sizes[0], comparison.names[rival]))
+            wins.append((own.estimate, own.sizes[0], method))
     if not wins:
-        return ""
-    score, size, name = max(wins)
-    return (
-        f"But {name} does beat chance, with {study.design.outcome.shown(score)} from "
-        f"{counted(size, 'feature')}, so these data hold a signal that the panel misses."
-    )
+        return None
+    score, size, method = max(wins)
+    return method, f"{study.design.outcome.shown(score)} from {counted(size, 'feature')}"
