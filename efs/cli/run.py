@@ -253,7 +253,7 @@ def _finished(plan: Plan, scheduler: str | None, in_words: bool) -> Study:
 def _in_words(study: Study) -> str:
     from efs.study.scoring.words import error_in_words
     from efs.study.views.effects import chance_in_words
-    from efs.study.views.route import ratios_in_words, route_in_words
+    from efs.study.views.route import idle_in_words, ratios_in_words, route_in_words
     from efs.study.views.tables import figures_table, panel_table, without_shares_of_pins
 
     lines = [study.sentence]
@@ -281,7 +281,7 @@ def _in_words(study: Study) -> str:
         if (more := study.panel.size - _ROWS_SHOWN) > 0:
             lines.append(f"… and {more:,} more, which --out and --json give.")
         lines += ["", chance_in_words(study)]
-        lines += filter(None, [ratios_in_words(study), route_in_words(study)])
+        lines += filter(None, [ratios_in_words(study), idle_in_words(study), route_in_words(study)])
     return "\n".join(lines)
 
 

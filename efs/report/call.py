@@ -50,7 +50,7 @@ def explain_call(prediction: Prediction, study: Results | None, row: int) -> Cal
     is_a_sum = predictor.model.kind == "linear" and len(predictor.classes) < 3
     caption = sentences(
         "Each bar is how far the score moves when that marker goes from the study's mean to this "
-        "sample's level, which is in brackets.",
+        "sample's level, which is in brackets for a single marker.",
         f"The bars add up {'exactly' if is_a_sum else 'only roughly'} to the distance from a "
         "sample that is average in everything.",
     )

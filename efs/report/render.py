@@ -18,7 +18,7 @@ from efs.study.scoring.signature_words import signature_in_words
 from efs.study.study import Study
 from efs.study.views import class_tables, clinical, tables
 from efs.study.views.effects import chance_in_words
-from efs.study.views.route import ratios_in_words, route_in_words
+from efs.study.views.route import idle_in_words, ratios_in_words, route_in_words
 from efs.study.views.samples import cohort_in_words
 from efs.study.views.verdict import rival_tests
 from efs.wording import sentences
@@ -36,7 +36,7 @@ def render_report(study: Study) -> str:
         question=question_of(study.design, study.source.options),
         panel=tables.panel_for_reading(study),
         first=FIRST_MARKERS,
-        chance=chance_in_words(study),
+        chance=sentences(chance_in_words(study), idle_in_words(study)),
         route=sentences(ratios_in_words(study), route_in_words(study)),
         cohort=cohort_in_words(study),
         figures=list(enumerate(drawn, 1)),

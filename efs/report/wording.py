@@ -59,8 +59,9 @@ DECOYS = (
     "more; others count in part), whichever is larger."
 )
 PANEL = (
-    "q is the false discovery rate at which a marker is found, among all features. Chosen by folds "
-    "is the share of the training sets whose panel had the marker, or a near copy of it."
+    "q is the false discovery rate at which a marker is found, among all features. A marker that "
+    "acts with another has the pair's q, and may show nothing alone. Chosen by folds is the share "
+    "of the training sets whose panel had the marker, or a near copy of it."
 )
 CURVES = (
     "Reading the best point off a curve overestimates it: that point is partly luck. The verdict "

@@ -18,7 +18,7 @@ from efs.methods.task import Task
 from efs.outcomes import Values
 from efs.report.render import render_report
 from efs.study.views.effects import evidence
-from efs.study.views.route import ratios_in_words, route_in_words
+from efs.study.views.route import idle_in_words, ratios_in_words, route_in_words
 
 QUICK = {"methods": [], "repeats": 1, "sizes": (1, 2, 4, 8)}
 
@@ -73,6 +73,29 @@ def test_features_that_the_factor_moves_apart_are_a_product():
 def test_a_pinned_pair_need_not_stand_out_among_all_pairs():
     data = with_a_ratio(3000, n_samples=40)
     assert run_study(data, pinned=["g0", "g1"], size=2, **QUICK).evaluation.estimate > 0.8
+
+
+def test_a_size_that_splits_a_ratio_is_named_as_the_cause():
+    study = run_study(with_a_ratio(20), size=1, **QUICK)
+    assert not study.evaluation.signal
+    assert "another size does beat chance" in study.sentence
+    noise = run_study(shifted_classes([50, 50], 20, 0), size=1, **QUICK)
+    assert "does beat chance" not in noise.sentence
+
+
+def test_markers_that_the_model_ignores_are_named():
+    rng = np.random.default_rng(0)
+    y = np.arange(120) % 2
+    X = rng.standard_normal((120, 12))
+    sign = rng.choice([-1, 1], 120)
+    X[:, :2] = 0.3 * X[:, :2] + np.column_stack([sign, sign * (2 * y - 1)])
+    study = run_study(made_up(X, labels=y.astype(str)), size=3, pinned=["g9"], **QUICK)
+    assert "all but ignores 'g9', so" in idle_in_words(study)
+    report = render_report(study)
+    assert "all but ignores" in report and "A pair was tested by the product" in report
+    before = study.predict(made_up(X)).table["1"]
+    X[:, 9] = X[::-1, 9]
+    assert study.predict(made_up(X)).table["1"].to_numpy() == pytest.approx(before, abs=0.01)
 
 
 def test_one_wild_value_does_not_hide_a_ratio():

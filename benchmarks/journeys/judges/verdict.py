@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+import efs
 from benchmarks.journeys.claims import Ledger
 from benchmarks.journeys.judges.templates import Judge, Such, fits, number_of
 from benchmarks.journeys.outputs import Outputs
@@ -227,11 +228,27 @@ def _about_as_good(seen: Outputs) -> tuple[Any, ...]:
     return best, *shown(seen, seen.summary["tables"][best])
 
 
-def _is_on_a_rivals_curve(seen: Outputs) -> tuple[Any, ...]:
-    best = shown(seen, seen.curves.iloc[:, 1:].max(axis=None))[0]
+def _is_on_a_curve(seen: Outputs, methods: slice) -> tuple[Any, ...]:
+    best = shown(seen, seen.curves.iloc[:, methods].max(axis=None))[0]
     chance = shown(seen, seen.chance)[0]
     slack = 0.51 if seen.lab.choices.kind == "classes" else 0.0051
     return Such(lambda n: chance < n <= best + slack), Such(lambda d: d in seen.curves.index)
+
+
+def _idle(seen: Outputs) -> Such:
+    """Those are the markers that move the model's outputs least, by far."""
+    panel = efs.load_study(seen.path).panel
+    network = panel.model.network
+    X = np.random.default_rng(0).normal(size=(200, panel.size)).astype(np.float32)
+    without = (X * (np.arange(panel.size) != k) for k in range(panel.size))
+    moves = np.array([np.std(network.probabilities(X) - network.probabilities(x)) for x in without])
+
+    def holds(text: str) -> bool:
+        more = re.search(r"(\d+) more$", text)
+        count = text.count("'") // 2 + int(more[1] if more else 0)
+        return count <= np.count_nonzero(moves < 0.1 * moves.max())
+
+    return Such(holds)
 
 
 def _calibration(seen: Outputs, name: str) -> float:
@@ -321,7 +338,12 @@ SENTENCES: dict[str, Judge] = {
         lambda seen: _tried(seen, "estimate", "with_panel", panel_adds=True, gains=False)
     ),
     "But @ alone does {about|at least} as well, with #{%|}.": _about_as_good,
-    "But … does beat chance, with #{%|} from # feature{s|}, so …": _is_on_a_rivals_curve,
+    "But another size does beat chance, with #{%|} from # feature{s|}, so …": lambda seen: (
+        _is_on_a_curve(seen, slice(1))
+    ),
+    "But … does beat chance, with #{%|} from # feature{s|}, so …": lambda seen: _is_on_a_curve(
+        seen, slice(1, None)
+    ),
     **{
         f"{rival} does clearly better with as many features: it scores #{{%|}} (p {{=|<}} #).": (
             lambda seen, rival=rival: _against(seen, rival, False)[::2]
@@ -381,6 +403,7 @@ SENTENCES: dict[str, Judge] = {
         _size(seen),
     ),
     "Features were ranked in combination, …": lambda seen: seen.model_kind == "interactions",
+    "The model all but ignores @, so a smaller panel would predict as well.": _idle,
     "The user pinned # feature{s|}, which come{s|} first.": lambda seen: len(
         seen.settings["pinned"]
     ),

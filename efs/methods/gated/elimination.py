@@ -52,7 +52,7 @@ def _linear_effect(network: Network) -> np.ndarray:
     return network.alpha**2 * np.linalg.norm(network.V @ network.W, axis=0)
 
 
-def _any_effect(network: Network) -> np.ndarray:
+def any_effect(network: Network) -> np.ndarray:
     """Hidden units that cancel in V·W still count: that is how a network builds XOR."""
     return network.alpha**2 * np.sqrt(np.square(network.V).sum(axis=0) @ np.square(network.W))
 
@@ -101,4 +101,4 @@ def interaction_order(task: Task, found: Screen, watch: Watcher | None = None) -
     trainer = train_flexible(task, replace(start, features=found.shortlist), gates, watch)
     # A false hit barely passes the screen, and the network can overfit it: weigh by evidence.
     trust = found.trust
-    return _eliminate(trainer, lambda net: _any_effect(net) * trust[net.features], 20, watch)
+    return _eliminate(trainer, lambda net: any_effect(net) * trust[net.features], 20, watch)

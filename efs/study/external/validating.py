@@ -204,7 +204,7 @@ def _refusal(predictor: Predictor, dataset: Dataset, prediction: Prediction) -> 
             "they are no validation. Give another cohort."
         )
     options = predictor.source.options
-    wanted = f"two of the classes {listed(predictor.classes)}"
+    wanted = f"at least two of the classes {listed(predictor.classes)}"
     option = "label"
     if not predictor.classes:
         wanted = listed(options.outcome_headings)

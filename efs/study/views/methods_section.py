@@ -125,12 +125,16 @@ def _markers(study: Results) -> str:
     test = "Cox regression" if is_survival else "a moderated linear model (Smyth 2004)"
     if adjusted := adjusted_for(study.design):
         test += f", adjusted for {adjusted}"
-    return (
+    together = "difference" if study.panel.model.kind == "ratios" else "product"
+    return sentences(
         f"Each feature was tested by {test}, with q-values over all features (Benjamini and "
-        "Hochberg 1995). The number of markers expected by chance was the larger of two counts: "
-        "permuted copies of the features that were ranked before as many real features as the "
-        "panel has (the mean of five permutations), and the markers, each weighed by "
-        "min(q / 0.1, 1)."
+        "Hochberg 1995).",
+        bool(study.panel.pairs)
+        and f"A pair was tested by the {together} of its standardised values, with Bonferroni's "
+        "correction for all pairs, and its markers were given that value where it was the lower.",
+        "The number of markers expected by chance was the larger of two counts: permuted copies of "
+        "the features that were ranked before as many real features as the panel has (the mean of "
+        "five permutations), and the markers, each weighed by min(q / 0.1, 1).",
     )
 
 

@@ -3,9 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from efs.methods.gated.elimination import any_effect
 from efs.methods.gated.ratios import WILD
 from efs.study.results import Results
-from efs.wording import capitalised, counted, sentences
+from efs.wording import capitalised, counted, listed, sentences
+
+IDLE = 0.01  # of the strongest marker's effect
 
 
 def has_ratios(study: Results) -> bool:
@@ -50,6 +53,18 @@ def ratios_in_words(study: Results) -> str:
     names = [pair_name(study, pair) for pair in study.panel.pairs]
     tell = "tells" if len(names) == 1 else "each tell"
     return f"The panel uses {' and '.join(names)}, which {tell} more than either feature alone."
+
+
+def idle_in_words(study: Results) -> str:
+    """Name the markers whose gates have closed, as they do beside a pair that tells all."""
+    model = study.panel.model
+    if model.kind != "interactions":
+        return ""
+    effects = any_effect(model.network)
+    idle = model.preparation.columns[effects < IDLE * effects.max()]
+    if not (names := [study.source.label_of(i) for i in study.panel.features if i in idle]):
+        return ""
+    return f"The model all but ignores {listed(names)}, so a smaller panel would predict as well."
 
 
 def route_in_words(study: Results) -> str:

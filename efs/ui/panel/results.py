@@ -23,6 +23,7 @@ from efs.study.views import class_tables, clinical, tables
 from efs.study.views.effects import chance_in_words
 from efs.study.views.route import (
     has_ratios,
+    idle_in_words,
     pair_caption,
     pair_name,
     ratios_in_words,
@@ -88,6 +89,8 @@ def show_panel(study: Study) -> None:
         st.markdown(f"**{escape(ratios)}**", help=tips.RATIO)
     if chance := chance_in_words(study):
         st.markdown(f"**{chance}**", help=wording.DECOYS)
+    if idle := idle_in_words(study):
+        st.markdown(escape(idle))
     left, right = st.columns([3, 2], gap="medium")
     with left:
         show_table(table[[*columns]].round({"chosen_by_folds": 2}), columns, 9, opener_of(study))

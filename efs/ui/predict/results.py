@@ -64,7 +64,7 @@ def show_needs(predictor: Predictor) -> None:
         labels = labels_of(source.features, source.symbols)
         needs = with_labels(f"It needs {listed(predictor.names_to_give)}.", labels)
     if predictor.covariates:
-        needs += f" It also needs a column for each of {listed(predictor.covariates, 50)}."
+        needs += f" It also needs each sample's {listed(predictor.covariates, 50)}."
     provisional = [warning for warning in predictor.warnings if warning.code == "provisional"]
     text = sentences(f"The panel of {source.name}.", *provisional, needs)
     st.caption(escape(text), help=escape(predictor.verdict))

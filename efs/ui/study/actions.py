@@ -136,7 +136,8 @@ def warn_if_outdated(workspace: Workspace, study: Study) -> None:
             )
     elif study.source.name == workspace.dataset.name:
         st.warning(
-            f"The data have changed since this study was made. {again}", icon=":material/history:"
+            f"The data or the question have changed since this study was made. {again}",
+            icon=":material/history:",
         )
     elif workspace.has_data:
         st.info(f"This study is of **{name}**, not the data now loaded.", icon=":material/history:")
