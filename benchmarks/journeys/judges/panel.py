@@ -70,10 +70,11 @@ def _sizes(seen: Outputs, ledger: Ledger) -> None:
         known = facts.assign(x=logs[name], site=facts.get("site", "")).dropna(subset="x")
         known["x"] -= known.groupby("site")["x"].transform("mean")
         if choices.kind == "classes":
-            means = known.groupby("class")["x"].mean()
-            true = means.max() - means.min()
+            terms = pd.get_dummies(known[["class", "site"]], dtype=float)
+            weights, _, rank, _ = np.linalg.lstsq(terms, known["x"])
+            true = np.ptp(weights[: known["class"].nunique()])
             if is_standardised:
-                true /= (known["x"] - known["class"].map(means)).std(ddof=known["site"].nunique())
+                true /= (known["x"] - terms @ weights).std(ddof=rank)
         elif choices.kind == "value":
             true = known["x"].corr(
                 known["value"] - known.groupby("site")["value"].transform("mean")
