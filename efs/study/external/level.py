@@ -13,7 +13,7 @@ from efs.study.fingerprint import Fingerprint, quarters_of
 FEWEST_FEATURES = 20  # outside the panel
 FAR = 4.0  # standard deviations of the training samples' levels
 FAR_FOR_SEVERAL = 3.0  # which most of three samples or more pass by chance still less often
-GRID = 32  # steps from the first quartile to the third
+GRID = 64  # steps from the first quartile to the third, at most
 SHIFTED = "the batch's other features are unlike the study's"
 
 
@@ -36,7 +36,9 @@ class Level:
     @classmethod
     def of(cls, mark: Fingerprint, chosen: np.ndarray, is_normalised: bool) -> Self:
         quartiles = mark.quartiles[:, chosen].astype(float)
-        step = (quartiles[2] - quartiles[0]) / GRID
+        # A power of two, since a share of the spread would give back a quartile beside a 0.
+        spread = quartiles[2] - quartiles[0]
+        step = np.ldexp(1.0 * (spread > 0), np.frexp(spread)[1]) / GRID
         # A quartile that many samples share must stay in its quarter, so none is rounded down.
         rounded = on_grid(quartiles, np.array(0), step, np.ceil)
         places = _places(mark.quarters[:, chosen], is_normalised)

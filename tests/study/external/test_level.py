@@ -86,3 +86,10 @@ def test_a_panel_of_mostly_noise_doubts_shifted_batches_and_no_ordinary_ones():
             batch += rng.choice([-1.5, 1.5], 12)
             shifted.append(mixes.misfit(ranges.scores(batch)).markers.any())
     assert np.mean(ordinary) < 0.02 and np.mean(shifted) > 0.97
+
+
+def test_no_quartile_is_one_samples_value_where_many_are_zero():
+    data = shifted_classes([41, 40], 60, 1.5)
+    data = replace(data, values=np.maximum(data.values, 0))
+    (level,) = run_study(data, QUICK, size=2).predictor.levels
+    assert not np.isin(level.quartiles[level.quartiles > 0], data.values).any()
