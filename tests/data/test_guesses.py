@@ -214,3 +214,11 @@ def test_coded_classes_are_found_among_clinical_columns_and_one_marker():
     facts["Sex"] = np.where(IS_CASE, "female", "male")
     dataset = read_dataset(table(facts, values=normal(2, 1)[:, None]))
     assert {*dataset.labels} == {"0", "1", "2"} and "Diagnosis" not in dataset.features
+
+
+def test_a_follow_up_is_found_among_clinical_columns_and_one_marker():
+    facts = {"DSS_TIME": normal(30, 9, 1), "DSS_STATUS": np.arange(N) % 2, "Age": normal(60, 9, 0)}
+    facts["Sex"] = np.where(np.arange(N) % 3, "female", "male")
+    dataset = read_dataset(table(facts, values=normal(2, 1)[:, None]))
+    assert dataset.outcome.kind == "survival"
+    assert not {"DSS_TIME", "DSS_STATUS"} & {*dataset.features}

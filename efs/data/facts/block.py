@@ -15,7 +15,8 @@ import numpy as np
 
 from efs.biology.genes import approved
 from efs.data.facts.column import Fact
-from efs.data.facts.follow_up import may_be_follow_up
+from efs.data.facts.facts import Facts
+from efs.data.facts.follow_up import may_be_follow_up, survival_choices
 from efs.data.facts.numbers import cell_of
 from efs.data.facts.status import SURVIVAL, endpoint_of
 from efs.data.reading.parsing.cells import TOO_HIGH, TOO_LOW
@@ -147,7 +148,7 @@ def _facts_among(table: Table, is_named: np.ndarray) -> tuple[np.ndarray, np.nda
             anchors[at] = not usual.has_name(name)
     if known.mean() >= 0.5:  # a table of such facts has no other features
         classes = found & np.array([name in UNQUALIFIED_CLASS for name in names])
-        return table.columns.among(RESERVED) | classes, doubtful
+        return table.columns.among([*RESERVED, *_follow_up(table)]) | classes, doubtful
     if not table.declares_roles:
         found |= _outside_the_block(table, anchors, usual)
 
@@ -159,6 +160,14 @@ def _facts_among(table: Table, is_named: np.ndarray) -> tuple[np.ndarray, np.nda
                 doubtful[at] = _may_be_measured(table, at, usual)
             found[at] = True
     return found if not (found | is_named).all() else table.columns.among(RESERVED), doubtful
+
+
+def _follow_up(table: Table) -> list[str]:
+    """Name the columns that make a survival time with its status."""
+    side = table.columns
+    cells = (table.grid.text(table.rows.positions, at) for at in side.positions)
+    facts = Facts.of(table.rows.notes | dict(zip(side.names, cells, strict=True)))
+    return [heading for pair in survival_choices(facts) for heading in pair]
 
 
 def _is_unlike(table: Table, at: int, usual: Likeness) -> bool:
