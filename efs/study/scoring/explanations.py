@@ -87,13 +87,19 @@ def explanations_of(
 
 
 def _tried(plan: Plan, trial: list[Suspect], progress: Progress, workers: Workers) -> Explanation:
-    """The level is divided out instead: as a covariate, it would hide any marker beside it."""
+    """Run the study again with the suspects as covariates.
+
+    The level would then hide any marker beside it. So it is divided out instead, and the features
+    whose gaps would give it away are left out.
+    """
     cohort = plan.cohort
     allowed = _allowing_for(cohort.design, [each for each in trial if not each.is_level])
     cohort = replace(cohort, design=allowed)
     if any(each.is_level for each in trial):
         recipes = (replace(r, normalise="median") if r.keeps_level else r for r in cohort.recipes)
-        cohort = replace(cohort, recipes=tuple(recipes))
+        kept = np.setdiff1d(cohort.columns, [i for each in trial for i in each.fading])
+        columns = kept if kept.size else cohort.columns
+        cohort = replace(cohort, recipes=tuple(recipes), columns=columns)
     held = held_out_of(cohort, plan.settings, plan.splits, plan.sizes.candidates, progress, workers)
     together = evaluate(held)
     alone = _by_covariates(_allowing_for(plan.cohort.design, trial), plan.splits)

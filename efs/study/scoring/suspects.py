@@ -9,11 +9,12 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc, stdtr
+from scipy.special import chdtrc, ndtr, stdtr
 
 from efs.data.dataset import Dataset
 from efs.data.facts.column import Fact
 from efs.data.facts.covariates import MOST_LEVELS, Covariates
+from efs.data.preparation.depth import MedianRatio
 from efs.data.preparation.recipe import Recipe
 from efs.data.vocabulary import AFTERWARDS, AGE, DESIGN, HANDLING, SEX
 from efs.outcomes.base import Blocks
@@ -38,6 +39,7 @@ class Suspect:
     comes_first: bool  # the outcome cannot have caused it
     is_fact: bool = True  # and not worked out from the measurements
     p_value: float = 1  # that the panel's score follows it, among samples of one outcome
+    fading: tuple[int, ...] = ()  # features that go undetected where the level is low
 
     @property
     def is_level(self) -> bool:
@@ -101,6 +103,14 @@ class Tests:
         left, contrasts = (_basis(_without(_basis(fact), x)) for x in (marker, self._contrasts))
         beyond = chdtrc(contrasts.shape[1], self._freedom * np.square(left.T @ contrasts).sum())
         return bool(p_value < GOES_WITH_OUTCOME < beyond)
+
+    def rise_with(self, values: np.ndarray, ranked: np.ndarray) -> np.ndarray:
+        """Mark the columns of samples × columns that rise with this one, beyond chance."""
+        own = self._adjusted(values[self._rows])
+        lengths = np.linalg.norm(own, axis=0) * np.linalg.norm(ranked) + 1e-12
+        return (
+            ndtr(-np.sqrt(max(self._freedom, 0)) * (ranked[:, 0] @ own) / lengths) < SCORE_FOLLOWS
+        )
 
     def share_moved_alike(self, ranked: np.ndarray, X: np.ndarray) -> float:
         """Give the share of X's columns that go with the outcome as this one column does."""
@@ -168,7 +178,7 @@ def searched(dataset: Dataset, cohort: Cohort, panel: Panel) -> tuple[list[str],
     derived = set()
     for recipe, _, gaps in _outside_the_panel(cohort, panel):
         derived |= {MISSING} if np.ptp(gaps) else set()
-        derived |= {LEVEL} if recipe.keeps_level else set()
+        derived |= {LEVEL} if recipe.keeps_level or _normalisation(panel, recipe) else set()
     return [each.name for each in _facts(dataset, cohort.rows)], sorted(derived, reverse=True)
 
 
@@ -240,7 +250,7 @@ def _is_an_order(fact: Fact) -> bool:
 
 
 def _of_the_measurements(cohort: Cohort, panel: Panel, tests: Tests) -> Iterator[Suspect]:
-    """Yield each sample's share of missing values, and any overall level that is not divided out.
+    """Yield each sample's share of missing values, and any overall level that the panel could see.
 
     Both are taken from outside the panel, or the markers would explain themselves.
     """
@@ -253,7 +263,35 @@ def _of_the_measurements(cohort: Cohort, panel: Panel, tests: Tests) -> Iterator
             X = whole.matrix(preparation, whole.everyone)
             level = X.sum(axis=1, keepdims=True)
             if X.size and tests.share_moved_alike(tests.ranked(level), X) >= MOVED_ALIKE:
-                yield _derived(LEVEL, level)
+                fading = _fading(cohort, recipe, level, tests)
+                yield replace(_derived(LEVEL, level), fading=fading)
+        elif depth := _normalisation(panel, recipe):
+            # Normalising cannot bring back what a scant sample left under the limit of detection.
+            level = depth.levels(cohort.values)[cohort.rows, None]
+            fading = _fading(cohort, recipe, level, tests)
+            if np.isin(panel.features, fading).any():
+                yield replace(_derived(LEVEL, level), fading=fading)
+
+
+def _normalisation(panel: Panel, recipe: Recipe) -> MedianRatio | None:
+    """Give what divides out this table's loading. The zeros of counts have rules of their own."""
+    for block, _ in panel.model.preparation.parts():
+        if block.recipe.span == recipe.span and isinstance(block.depth, MedianRatio):
+            return None if recipe.kind == "counts" else block.depth
+    return None
+
+
+def _fading(cohort: Cohort, recipe: Recipe, level: np.ndarray, tests: Tests) -> tuple[int, ...]:
+    """Find the table's features that are missing, or 0 before a log, where the level is low."""
+    columns = cohort.columns[recipe.holds(cohort.columns)]
+    scant = -recipe.direction * tests.ranked(level)
+    found: list[int] = []
+    for part in batches(len(columns), 8 * len(level)):
+        values = cohort.values[np.ix_(cohort.rows, columns[part])]
+        gaps = np.isnan(values) | ((values == 0) & (recipe.kind == "log"))
+        some = gaps.any(axis=0)
+        found += columns[part][some][tests.rise_with(gaps[:, some], scant)].tolist()
+    return tuple(found)
 
 
 def _whole(cohort: Cohort) -> Cohort:

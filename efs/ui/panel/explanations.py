@@ -44,7 +44,8 @@ def _offer_covariates(workspace: Workspace, study: Study) -> None:
         label = escape(f"Make {quoted(heading)} a covariate")
         change = partial(as_covariate, heading)
         st.button(label, f"panel.covariate.{heading}", tips.COVARIATE, run_with, (change,))
-    if not study.tables and any(LEVEL in each.derived for each in study.explanations):
+    can_divide = not study.tables and study.panel.model.preparation.blocks[0].recipe.keeps_level
+    if can_divide and any(LEVEL in each.derived for each in study.explanations):
         change = partial(ReadOptions.revised, normalise="median")
         st.button("Divide out the overall level", "panel.level", tips.LEVEL, run_with, (change,))
 

@@ -62,6 +62,21 @@ def test_a_confounder_alone_is_no_signal_and_markers_beside_it_are(kind, name):
     assert run_study(confounded(kind, kind != "last", True, N, 0), **QUICK).evaluation.signal
 
 
+@pytest.mark.slow_after(1)
+@pytest.mark.parametrize(("undetected", "has_markers"), [(0, False), (np.nan, False), (0, True)])
+def test_loading_that_shows_in_what_was_detected_is_no_signal(undetected, has_markers):
+    rng = np.random.default_rng(0)
+    is_case = np.arange(N) % 2
+    logs = rng.normal(size=(N, 70)) + np.r_[np.full(50, 8), np.zeros(20)]
+    logs += (1.5 * is_case + rng.normal(0, 0.2, N))[:, None]
+    logs[:, :3] += 1.5 * has_markers * np.outer(is_case, [1, -1, 1])
+    values = np.where(logs < 1.5, undetected, 2**logs)
+    facts = {"class": np.where(is_case, "case", "control")}
+    study = run_study(read(facts, values - 8, prepare="log", normalise="median"), **QUICK)
+    assert study.evaluation.signal == has_markers
+    assert has_markers or study.explained_by.names == ("level",)
+
+
 def test_a_fact_alone_scores_what_it_does_as_a_covariate():
     dataset = confounded("age", True, True, N, 1)
     (tried,) = (each for each in run_study(dataset, **QUICK).explanations if each.facts)
