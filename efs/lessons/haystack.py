@@ -13,7 +13,7 @@ from efs.methods.registry import COLOURS, METHODS, NAMES, PAPER, RECOMMENDED
 from efs.methods.task import NetworkSettings, places
 from efs.wording import sentences
 
-SAMPLES = 90
+SAMPLES = 70
 NOISE_COUNTS = (3, 10, 30, 100, 300, 1000, 3000)
 SEARCHERS = (RECOMMENDED, PAPER, "fisher", "svm-rfe")
 _PAPER_SETTINGS = NetworkSettings(lambda1=0.03, hidden_units=10)
@@ -86,7 +86,7 @@ LESSON = Lesson(
     "How much noise does it take to hide XOR?",
     "Every method loses the needle in the end: among enough noise, some pair looks as good by "
     "luck. More samples put that point off.",
-    "With 90 samples, among how many noise features can each method still find x1 and x2?",
+    f"With {SAMPLES} samples, among how many noise features can each method still find x1 and x2?",
     Slider("noise", "Noise features", NOISE_COUNTS, 100, NOISE_HELP),
     _show,
 )
