@@ -23,6 +23,11 @@ from efs.methods.weighted_sum import fit_weighted_sum
 CHECK_FOLDS = 3
 CHECK_SIZES = (2, 4, 8)
 MAX_PAIRS = 5
+# By how many standard errors a route must win. Bends are common in tables that the wide route
+# suits, and pairs less so. A wrong turn costs a flexible network much, and a weighted sum little.
+BEND_MARGIN = 1.0
+PAIR_MARGIN = 0.5
+RATIO_MARGIN = 0.0
 
 _WIDE = "Features were ranked without interactions, because "
 _INTERACTION = (
@@ -55,7 +60,7 @@ def rank_without_ratios(task: Task, watch: Watcher | None = None) -> Ranking[Net
     if not found.fired:
         reason = "there was no sign of features that act only together."
         ranking = _wide(task, watch, _WIDE + reason)
-    elif not _wins(task, partial(_gain, of_all=found), has_pair=bool(found.pairs)):
+    elif not _wins(task, partial(_gain, of_all=found), PAIR_MARGIN if found.pairs else BEND_MARGIN):
         reason = "letting features act together did not predict better in inner folds."
         ranking = _wide(task, watch, _WIDE + reason)
     else:
@@ -103,7 +108,7 @@ def or_by_ratios(task: Task, ranking: Ranking[Network]) -> Ranking[Network]:
         by_ratios = rank_by_ratios(fold, found, other)
         return _accuracy(by_ratios, fold, test) - _accuracy(other, fold, test)
 
-    if not _wins(task, gain_in, has_pair=True):
+    if not _wins(task, gain_in, RATIO_MARGIN):
         return ranking
     return replace(rank_by_ratios(task, hits, ranking), explanation=_RATIOS)
 
@@ -127,13 +132,9 @@ def _interaction(
 
 
 def _wins(
-    task: Task, gain_in: Callable[[Task, np.ndarray, np.ndarray], float], has_pair: bool
+    task: Task, gain_in: Callable[[Task, np.ndarray, np.ndarray], float], margin: float
 ) -> bool:
-    """Tell whether a route wins in inner folds, selection included.
-
-    Any win will do if a pair has passed Bonferroni's bar. Bends are common in tables that the wide
-    route suits, so they must win by a standard error.
-    """
+    """Tell whether a route wins in inner folds, selection included."""
     gains: list[float] = []
     for seed in (task.seed, task.seed + 1):
         splits = stratified_folds(task.design, CHECK_FOLDS, seed)
@@ -142,7 +143,7 @@ def _wins(
         floor = 0.5 / np.sqrt(task.design.n_subjects)
         gain = float(np.mean(gains))
         error = max(standard_error(np.array(gains)), floor)
-        bar = 0 if has_pair else error
+        bar = margin * error
         if abs(gain - bar) > error / 2:  # a close call gets a second round of folds
             break
     return bool(gain > bar)
