@@ -13,6 +13,7 @@ from efs.study.fingerprint import Fingerprint, quarters_of
 FEWEST_FEATURES = 20  # outside the panel
 FAR = 4.0  # standard deviations of the training samples' levels
 FAR_FOR_SEVERAL = 3.0  # which most of three samples or more pass by chance still less often
+MOST_FAILED = 0.02  # share of the study's samples; more are a kind of their own
 GRID = 64  # steps from the first quartile to the third, at most
 SHIFTED = "the batch's other features are unlike the study's"
 
@@ -41,7 +42,7 @@ class Level:
         step = np.ldexp(1.0 * (spread > 0), np.frexp(spread)[1]) / GRID
         # A quartile that many samples share must stay in its quarter, so none is rounded down.
         rounded = on_grid(quartiles, np.array(0), step, np.ceil)
-        places = _places(mark.quarters[:, chosen], is_normalised)
+        places = _without_failures(_places(mark.quarters[:, chosen], is_normalised))
         usual = places.mean(axis=1)
         gaps = places - usual[:, None]
         means = gaps.mean(axis=2)
@@ -82,9 +83,9 @@ class Level:
         else:
             return None
         text = (
-            f"In most of these samples, the features outside the panel are {how} than in any "
-            "sample of the study. The same shift in the markers could pass for an outcome, so no "
-            "call is ok. Check the loading and the normalisation."
+            f"In most of these samples, the features outside the panel are {how} than in the "
+            "study. The same shift in the markers could pass for an outcome, so no call is ok. "
+            "Check the loading and the normalisation."
         )
         return Finding("shifted-level", text)
 
@@ -96,6 +97,14 @@ def _places(quarters: np.ndarray, is_normalised: bool) -> np.ndarray:
     # Depth alone fills one outer quarter and empties the other, which lowers their shares' product.
     both = lowest * highest.mean(axis=1, keepdims=True)
     return np.array([np.zeros_like(both), both])
+
+
+def _without_failures(places: np.ndarray) -> np.ndarray:
+    """Leave out a few samples that lie far from all others, lest any batch pass for ordinary."""
+    means = places.mean(axis=2)
+    distances = np.abs(means - means.mean(axis=1, keepdims=True))
+    is_far = (distances > FAR * means.std(axis=1, keepdims=True)).any(axis=0)
+    return places[:, ~is_far] if is_far.mean() <= MOST_FAILED else places
 
 
 def levels_of(mark: Fingerprint, preparation: Preparation) -> tuple[Level, ...]:

@@ -93,3 +93,11 @@ def test_no_quartile_is_one_samples_value_where_many_are_zero():
     data = replace(data, values=np.maximum(data.values, 0))
     (level,) = run_study(data, QUICK, size=2).predictor.levels
     assert not np.isin(level.quartiles[level.quartiles > 0], data.values).any()
+
+
+def test_one_failed_sample_in_the_study_does_not_make_a_raised_batch_ordinary():
+    data = shifted_classes([50, 50], 60, 1.5)
+    data.values[3] += 4
+    new = shifted_classes([2, 2], 60, 1.5, seed=1)
+    found = run_study(data, QUICK, size=2).predict(replace(new, values=new.values + 0.8))
+    assert any(warning.code == "shifted-level" for warning in found.warnings)
