@@ -135,8 +135,9 @@ def _copies(new: np.ndarray, training: np.ndarray, subjects: np.ndarray) -> np.n
     some = np.arange(0, len(training), len(training) // MOST_COMPARED + 1)
     strangers = _two_nearest(training[some], training, subjects[some], subjects)[0]
     distances = _two_nearest(new, training, np.full(len(new), -1), subjects)[0]
-    # In k dimensions, a stranger comes within r times that distance with chance r^k.
-    ratio = min(CHANCE ** (1 / new.shape[1]), 0.5)
+    # In k dimensions, as many pairs of strangers come within r times that distance with chance r^k.
+    more_pairs = max(2 * len(new) / len(training), 1)
+    ratio = min((CHANCE / more_pairs) ** (1 / new.shape[1]), 0.5)
     found = (distances < ratio * strangers.min()) & (new.shape[1] >= FEWEST_TO_TELL)
     # Where most are closer than hardly any stranger, the cohort is the study's own.
     bar = np.quantile(strangers, 0.1)
