@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import logit, ndtr, ndtri
+from scipy.special import ndtr, ndtri
 
 from efs.data.design import Design
 from efs.data.preparation.scaling import Scaling
@@ -83,17 +83,25 @@ def panel_scores(held: HeldOut) -> np.ndarray:
 
     The result is sizes × tested samples × outputs, centred within blocks.
     """
-    scores = held.outputs
-    if held.design.outcome.kind == "classes":
-        scores = logit(np.clip(scores, 1e-6, 1 - 1e-6))
-    if held.offsets is not None:
-        own = scores - held.offsets
+    scores = _linear_predictors(held)
+    if alone := held.of_covariates:
+        # Not the offsets: making three probabilities sum to 1 bends those, and the bend that they
+        # left in the score would pass for the panel's own knowledge of a middle class.
+        (part,) = _linear_predictors(alone)
+        scores = scores - part
         if held.external and held.design.outcome.kind == "classes":
             # Calibration scaled the covariates' part too, so what is left of it is fitted.
-            part = held.offsets[:, :1] - held.offsets[:, 0].mean()
-            own = own - part @ (np.linalg.pinv(part) @ own)
-        scores = own
+            part = part - part.mean(axis=0)
+            scores -= part @ (np.linalg.pinv(part, rcond=1e-4) @ scores)
     return np.array([held.tested_blocks.centred(held.by_sample(each)) for each in scores])
+
+
+def _linear_predictors(held: HeldOut) -> np.ndarray:
+    """Turn probabilities into centred log ratios, which calibration only scales."""
+    if held.design.outcome.kind != "classes":
+        return held.outputs
+    logs = np.log(np.maximum(held.outputs, 1e-6))
+    return logs - logs.mean(axis=2, keepdims=True)
 
 
 def site_columns(blocks: Blocks) -> np.ndarray:
