@@ -254,23 +254,31 @@ def _of_the_measurements(cohort: Cohort, panel: Panel, tests: Tests) -> Iterator
 
     Both are taken from outside the panel, or the markers would explain themselves.
     """
-    whole = _whole(cohort)
     for recipe, outside, gaps in _outside_the_panel(cohort, panel):
         yield _derived(MISSING, gaps)
-        if recipe.keeps_level:
-            preparation = whole.preparation_of(whole.everyone)
-            preparation = preparation.take(np.flatnonzero(np.isin(preparation.columns, outside)))
-            X = whole.matrix(preparation, whole.everyone)
-            level = X.sum(axis=1, keepdims=True)
-            if X.size and tests.share_moved_alike(tests.ranked(level), X) >= MOVED_ALIKE:
-                fading = _fading(cohort, recipe, level, tests)
-                yield replace(_derived(LEVEL, level), fading=fading)
-        elif depth := _normalisation(panel, recipe):
-            # Normalising cannot bring back what a scant sample left under the limit of detection.
-            level = depth.levels(cohort.values)[cohort.rows, None]
-            fading = _fading(cohort, recipe, level, tests)
-            if np.isin(panel.features, fading).any():
-                yield replace(_derived(LEVEL, level), fading=fading)
+        level = _level(cohort, panel, recipe, outside, tests)
+        if level is None or tests.of_outcome(tests.ranked(level)) >= GOES_WITH_OUTCOME:
+            continue
+        fading = _fading(cohort, recipe, level, tests)
+        # Normalising cannot bring back what a scant sample left under the limit of detection.
+        if recipe.keeps_level or np.isin(panel.features, fading).any():
+            yield replace(_derived(LEVEL, level), fading=fading)
+
+
+def _level(
+    cohort: Cohort, panel: Panel, recipe: Recipe, outside: np.ndarray, tests: Tests
+) -> np.ndarray | None:
+    """Give each sample's overall level in one table, as a column, if the table has one."""
+    if not recipe.keeps_level:
+        depth = _normalisation(panel, recipe)
+        return depth.levels(cohort.values)[cohort.rows, None] if depth else None
+    whole = _whole(cohort)
+    preparation = whole.preparation_of(whole.everyone)
+    preparation = preparation.take(np.flatnonzero(np.isin(preparation.columns, outside)))
+    X = whole.matrix(preparation, whole.everyone)
+    level = X.sum(axis=1, keepdims=True)
+    is_shared = X.size and tests.share_moved_alike(tests.ranked(level), X) >= MOVED_ALIKE
+    return level if is_shared else None
 
 
 def _normalisation(panel: Panel, recipe: Recipe) -> MedianRatio | None:
