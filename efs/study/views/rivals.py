@@ -1,6 +1,7 @@
 """Whether a rival does what the panel does not."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
@@ -10,6 +11,15 @@ from efs.study.results import Results
 from efs.study.scoring.evaluation import SIGNIFICANCE, evaluate
 from efs.study.scoring.words import p_in_words
 from efs.wording import counted
+
+
+class _Win(NamedTuple):
+    score: float
+    size: int
+    method: str
+
+    def in_words(self, study: Results) -> str:
+        return f"{study.design.outcome.shown(self.score)} from {counted(self.size, 'feature')}"
 
 
 def rival_findings(study: Results) -> Iterator[Finding]:
@@ -45,18 +55,19 @@ def _beats_chance(study: Results) -> str:
     own, *rivals = study.comparison.methods
     if study.settings.size and (won := _best(study, [own], study.comparison.sizes)):
         return (
-            f"But another size does beat chance, with {won[1]}, so let the study choose the size."
+            f"But another size does beat chance, with {won.in_words(study)}, so let the study "
+            "choose the size."
         )
     if rivals and (won := _best(study, rivals, list(found.candidates))):
         return (
-            f"But {study.comparison.names[won[0]]} does beat chance, with {won[1]}, so these data "
-            "hold a signal that the panel misses."
+            f"But {study.comparison.names[won.method]} does beat chance, with "
+            f"{won.in_words(study)}, so these data hold a signal that the panel misses."
         )
     return ""
 
 
-def _best(study: Results, methods: list[str], sizes: list[int]) -> tuple[str, str] | None:
-    """Find the best method that beats chance, and word its score. Each pays for its own size."""
+def _best(study: Results, methods: list[str], sizes: list[int]) -> _Win | None:
+    """Find the best method that beats chance. Each pays for its own size."""
     comparison = study.comparison
     at = [comparison.sizes.index(size) for size in sizes]
     widening = ndtri(SIGNIFICANCE / 2 / len(methods)) / ndtri(SIGNIFICANCE / 2)
@@ -65,8 +76,5 @@ def _best(study: Results, methods: list[str], sizes: list[int]) -> tuple[str, st
         predicted = np.hstack([fold.predictions[method][at] for fold in comparison.folds])
         own = evaluate(study.held_out.of_predictions(sizes, predicted))
         if own.estimate - widening * (own.estimate - own.interval[0]) > own.chance:
-            wins.append((own.estimate, own.sizes[0], method))
-    if not wins:
-        return None
-    score, size, method = max(wins)
-    return method, f"{study.design.outcome.shown(score)} from {counted(size, 'feature')}"
+            wins.append(_Win(own.estimate, own.sizes[0], method))
+    return max(wins, default=None)
