@@ -126,7 +126,7 @@ class _Journey:
         def as_json(study: Any) -> dict[str, Any]:
             return json.loads(json.dumps(study.summary()))
 
-        opened = as_json(efs.load_study(seen.path))
+        opened = as_json(seen.opened)
         self.ledger.equal("an opened study says what it said", opened, seen.summary)
         if self.lab.seed % (2 * RERUN_EVERY) == 0:
             self._rerun(seen)
@@ -276,7 +276,7 @@ class _Journey:
             return
         choices = {key: True for key in NOT_FOR_READING if reply.options.get(key)}
         dataset = self.user.read_persistently(cohort, reply.options)
-        table = efs.load_study(seen.path).predict(dataset, **choices).table.set_index("sample")
+        table = seen.opened.predict(dataset, **choices).table.set_index("sample")
         name = "the library answers for samples without an outcome"
         self.ledger.equal(name, len(table), len(cohort.facts))
         if len(table) == len(cohort.facts) or not choices.get("rescale"):

@@ -15,6 +15,7 @@ import pandas as pd
 import efs
 from benchmarks.journeys.lab.cohorts import Cohort, Lab
 from benchmarks.journeys.user import Options
+from efs.study.study import Study
 
 _SENTENCE_END = re.compile(r"(?<=[.?])\s+(?=[A-Z0-9'q]|panel\.csv)")
 
@@ -54,8 +55,13 @@ class Outputs:
         return json.loads(self.member("settings.json"))["read"]
 
     @cached_property
+    def opened(self) -> Study:
+        """The saved study, for the few claims that only the library can show."""
+        return efs.load_study(self.path)
+
+    @property
     def model_kind(self) -> str:
-        return efs.load_study(self.path).panel.model.kind
+        return self.opened.panel.model.kind
 
     @cached_property
     def curves(self) -> pd.DataFrame:

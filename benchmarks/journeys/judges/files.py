@@ -9,7 +9,6 @@ import numpy as np
 import openpyxl
 import pandas as pd
 
-import efs
 from benchmarks.journeys.claims import Ledger
 from benchmarks.journeys.outputs import Outputs
 
@@ -50,6 +49,6 @@ def judge_template(seen: Outputs, ledger: Ledger) -> None:
         return
     sheet = openpyxl.load_workbook(io.BytesIO(workbook), read_only=True)["Calculator"]
     headings = next(row for row in sheet.values if row and row[0] == "predicted")
-    template = efs.load_study(seen.path).predictor.template
+    template = seen.opened.predictor.template
     shared = [heading for heading in headings if heading in template]
     ledger.equal("the calculator has the template's columns, in its order", shared, template)

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-import efs
 from benchmarks.journeys.claims import Ledger
 from benchmarks.journeys.judges.templates import Judge, Such, fits, number_of
 from benchmarks.journeys.outputs import Outputs
@@ -237,7 +236,7 @@ def _is_on_a_curve(seen: Outputs, methods: slice) -> tuple[Any, ...]:
 
 def _idle(seen: Outputs) -> Such:
     """Those are the markers that move the model's outputs least, by far."""
-    panel = efs.load_study(seen.path).panel
+    panel = seen.opened.panel
     network = panel.model.network
     X = np.random.default_rng(0).normal(size=(200, panel.size)).astype(np.float32)
     without = (X * (np.arange(panel.size) != k) for k in range(panel.size))
