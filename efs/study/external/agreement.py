@@ -37,10 +37,13 @@ def _run(ranks: np.ndarray, truth: np.ndarray) -> Run:
     )
 
 
-def direction_question(dataset: Dataset, run: Run = "unclear") -> NeedsChoice:
-    why = f"Nothing shows which way the values in {dataset.name} run."
+def doubt_about(dataset: Dataset, run: Run = "unclear") -> str:
     if run == "backwards":
-        why = f"The panel runs backwards in the outcomes of {dataset.name}."
+        return f"The panel runs backwards in the outcomes of {dataset.name}."
+    return f"Nothing shows which way the values in {dataset.name} run."
+
+
+def direction_question(why: str) -> NeedsChoice:
     question = f"{why} Say whether a higher value means less, as with qPCR's Ct or ΔCt"
     return NeedsChoice(question, "ct", ["yes", "no"])
 

@@ -15,6 +15,7 @@ from efs.study.external.agreement import (
     against_others,
     against_outcomes,
     direction_question,
+    doubt_about,
     run_of,
     run_of_markers,
 )
@@ -46,8 +47,8 @@ def learn_bridge(predictor: Predictor, dataset: Dataset, drop_absent: bool) -> B
     # A few opposed markers would hide the others' signal, so the score is judged without them.
     judged = kept if opposed.mean() > 0.5 else kept[~opposed]
     caveats = _of_the_direction(_run(new, rows, known, judged), line, dataset)
-    if opposed.all() and line.is_assumed:  # then it is the table that is reversed
-        raise direction_question(dataset, "backwards")
+    if opposed.any() and line.is_assumed:  # the table may be reversed, and the others only lucky
+        raise direction_question(f"{against}.")
     if opposed.all() or (opposed.any() and not drop_absent):
         raise _opposition(against, names, dataset, can_refit=not opposed.all())
 
@@ -177,9 +178,9 @@ def _run(
 def _of_the_direction(run: Run | None, line: Rescaling, dataset: Dataset) -> list[str]:
     """Refuse a table that runs backwards, and ask about one that shows nothing."""
     if run is None and line.is_assumed:
-        raise direction_question(dataset)
+        raise direction_question(doubt_about(dataset))
     if run == "backwards" and line.is_assumed:
-        raise direction_question(dataset, run)
+        raise direction_question(doubt_about(dataset, run))
     taken = f"a higher value taken to mean {'less' if line.cycles else 'more'}"
     if run == "backwards":
         raise InputError(

@@ -14,7 +14,7 @@ from efs.data.facts.covariates import Covariates
 from efs.data.facts.subjects import subject_numbers
 from efs.errors import Finding, InputError
 from efs.outcomes import Classes, Values
-from efs.study.external.agreement import direction_question, run_of
+from efs.study.external.agreement import direction_question, doubt_about, run_of
 from efs.study.external.alignment import Alignment, Choices, align
 from efs.study.external.covariates import new_covariates
 from efs.study.external.predictor import Predictor
@@ -129,7 +129,7 @@ def _with_direction_checked(new: Alignment, dataset: Dataset, truth: Truth) -> A
     is_open = run == "unclear" and not is_the_studys_assay(new.predictor, dataset)
     is_backwards = run == "backwards" and new.predictor.is_proven
     if new.rescaling.is_assumed and (is_open or is_backwards):
-        raise direction_question(dataset, run)
+        raise direction_question(doubt_about(dataset, run))
     if not is_backwards:
         return new
     text = (

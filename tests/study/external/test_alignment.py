@@ -198,6 +198,16 @@ def test_a_table_whose_markers_are_all_opposed_is_asked_about_though_its_score_i
         study.bridged(new(study, bench))
 
 
+@pytest.mark.parametrize("drop_absent", [False, True])
+def test_an_opposed_marker_is_not_left_out_while_the_tables_direction_is_a_guess(
+    study, drop_absent
+):
+    bench = on_the_bench(patients(6, 60), sign=1).assign(G2=lambda frame: -frame["G2"])
+    with pytest.raises(NeedsChoice, match=r"'G2' run the other way.*higher value means less"):
+        study.bridged(new(study, bench), drop_absent=drop_absent)
+    assert study.bridged(new(study, bench, ct="no"), drop_absent=True).predictor.size == 3
+
+
 @pytest.mark.parametrize("known", [True, False])
 def test_one_reversed_marker_is_named_and_can_be_kept_or_left_out(study, known):
     bench = as_cycles(patients(6, 60))
