@@ -207,7 +207,14 @@ class _Journey:
         if not any(name in bridging.values for name in seen.panel):  # PGK1 is only in qPCR tables
             self.ledger.check("a bridge without a marker is refused", "lacks" in reply.err)
             return None
-        return replace(seen, path=path) if self._accepted(reply, "bridging sets") else None
+        if not self._accepted(reply, "bridging sets"):
+            return None
+        said = "".join(re.findall(r"values of (.*) run the other way", reply.out))
+        opposed = tuple(name for name in seen.panel if f"'{name}'" in said)
+        # With no reference gene on the bench, loading does turn a weak marker round.
+        name = "a bridge finds no marker reversed that the lab did not turn"
+        self.ledger.check(name, not said or self.choices.trap == "loading", reply.out)
+        return replace(seen, path=path, opposed=opposed)
 
     def _new_cohort(self, seen: Outputs, cohort: Cohort) -> None:
         if self.choices.cohort == "measured again":

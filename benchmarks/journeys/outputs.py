@@ -3,7 +3,7 @@
 import io
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from html import unescape
 from pathlib import Path
@@ -28,6 +28,7 @@ class Outputs:
     settings: dict[str, Any]
     summary: dict[str, Any]
     path: Path
+    opposed: tuple[str, ...] = field(default=(), kw_only=True)  # markers that a bridge left out
 
     def member(self, name: str) -> bytes | None:
         with ZipFile(self.path) as archive:

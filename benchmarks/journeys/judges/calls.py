@@ -122,7 +122,7 @@ def judge_raised(route: str, table: pd.DataFrame, ledger: Ledger) -> None:
 def judge_reasons(table: pd.DataFrame, cohort: Cohort, seen: Outputs, ledger: Ledger) -> None:
     """Judge the columns that `--explain` adds."""
     lacking = [name for name in seen.panel if name in cohort.values and f"why:{name}" not in table]
-    ledger.equal("every marker has its part in a call", lacking, [])
+    ledger.equal("every marker has its part in a call", {*lacking}, {*seen.opposed})
     table = table.dropna(subset="predicted")
     if test := seen.summary.get("test"):
         name = "the score that is explained is that of the probability"

@@ -60,6 +60,7 @@ def _json(seen: Validated, ledger: Ledger) -> None:
     both = seen.answers
     ledger.equal("a validation counts the samples with an answer", found["samples"], len(both))
     absent = [name for name in seen.study.panel if name not in seen.given.values]
+    absent += seen.study.opposed
     # A marker that this cohort hardly ever shows cannot be rescaled, and counts as absent too.
     absent += [name for name in found["absent"] if name in seen.given.scarce]
     ledger.equal("a validation names the absent markers", {*found["absent"]}, {*absent})
