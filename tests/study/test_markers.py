@@ -92,3 +92,27 @@ def test_a_shift_between_sites_does_not_inflate_a_hazard_ratio():
         markers_of(Cohort.of(each, audit(each))).table(None)["effect"] for each in (data, shifted)
     )
     np.testing.assert_allclose(moved, plain, atol=0.01)
+
+
+@pytest.mark.parametrize("classes", [2, 3, 4])
+@pytest.mark.parametrize("has_gaps", [False, True])
+def test_an_adjusted_difference_has_the_interval_of_least_squares(classes, has_gaps):
+    """Age goes with the stage, which widens the interval. Two features are too few to moderate."""
+    rng = np.random.default_rng(classes)
+    stage = np.arange(80) % classes
+    frame = pd.DataFrame(20 + rng.normal(size=(80, 2)) + stage[:, None], columns=["P0", "P1"])
+    frame.loc[: 9 if has_gaps else -1, "P0"] = np.nan
+    frame = frame.assign(age=(50 + 8 * stage + rng.normal(0, 4, 80)).round())
+    frame["class"] = np.array([*"abcd"])[stage]
+    data = read_dataset(frame, covariates=["age"])
+    table = markers_of(Cohort.of(data, audit(data))).table()
+    for at, name in enumerate(["P0", "P1"]):
+        known = frame.dropna(subset=name)
+        X = np.column_stack([pd.get_dummies(known["class"]), known["age"]]).astype(float)
+        slopes, (squares,), *_ = np.linalg.lstsq(X, known[name])
+        contrast = np.zeros(classes + 1)
+        contrast[[slopes[:-1].argmax(), slopes[:-1].argmin()]] = 1, -1
+        variance = squares / (len(X) - classes - 1) * contrast @ np.linalg.inv(X.T @ X) @ contrast
+        effect, high = table.loc[at, ["effect", "high"]]
+        expected = 1.96 * np.sqrt(variance) / (contrast @ slopes)
+        assert (high - effect) / abs(effect) == pytest.approx(expected, rel=1e-3)

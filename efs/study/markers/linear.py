@@ -20,9 +20,16 @@ class LinearFit(NamedTuple):
     mean: np.ndarray
 
 
+class Slopes(NamedTuple):
+    values: np.ndarray  # tested columns × features
+    # Tested columns × those again × features. Times its own transpose and a feature's residual
+    # variance, it is the covariance of that feature's slopes.
+    root: np.ndarray
+
+
 def fit(
     Y: np.ndarray, covariates: np.ndarray, tested: np.ndarray, blocks: np.ndarray
-) -> tuple[LinearFit, np.ndarray]:
+) -> tuple[LinearFit, Slopes]:
     """Fit each feature where it has values, with an intercept for each block.
 
     The tested columns' slopes are returned too. Gram–Schmidt is used, so that a column that gaps or
@@ -58,11 +65,14 @@ def fit(
     residual = np.maximum(_dot(Y, Y) - np.sum(parts**2, axis=0), 0)
     df_residual = seen.sum(axis=0) - (counts > 0).sum(axis=0) - used.sum(axis=0)
     explained = np.sum(parts[k:] ** 2, axis=0)
-    slopes = np.zeros_like(parts)
-    for i in reversed(range(k, len(basis))):
-        later = sum(overlaps[i, j] * slopes[j] for j in range(i + 1, len(basis)))
-        slopes[i] = (parts[i] - later) / lengths[i]
-    return LinearFit(explained, residual, used[k:].sum(axis=0), df_residual, mean), slopes[k:]
+    m = tested.shape[1]
+    root = np.zeros((m, m, seen.shape[1]))
+    for i in reversed(range(m)):
+        later = sum(overlaps[k + i, k + j] * root[j] for j in range(i + 1, m))
+        root[i] = (np.eye(m)[i, :, None] - later) / lengths[k + i]
+    root = np.broadcast_to(root, (m, m, Y.shape[1]))
+    slopes = Slopes(np.einsum("ijf,jf->if", root, parts[k:]), root)
+    return LinearFit(explained, residual, used[k:].sum(axis=0), df_residual, mean), slopes
 
 
 def _dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:

@@ -188,7 +188,7 @@ def tested(
             figures = _correlations(LinearFit(*found[:5]), found[5], preparation)
             scale = "correlation"
         case Classes():
-            figures = _differences(found, outcome, preparation, scale)
+            figures = _differences(found, preparation, scale)
         case _:
             assert_never(outcome)
     table = pd.DataFrame(figures | {"q": q_values(figures["p"])}, preparation.columns, COLUMNS)
@@ -198,21 +198,39 @@ def tested(
 def _fitted(Y: np.ndarray, units: Units) -> np.ndarray:
     """Fit each feature, and give its figures as a column.
 
-    A linear fit's rows are followed by the slope or the classes' levels.
+    A linear fit's rows are followed by the slope; or by the classes' levels, their counts, and the
+    variance of the reported difference as a multiple of the residual variance.
     """
     match outcome := units.outcome:
         case Survival():
             return cox_tests(units.within_sites(Y), units.covariates, outcome)
         case Values():
             found, slopes = fit(Y, units.covariates, outcome.residuals.T, units.blocks)
-            return np.vstack([*found, slopes])
+            return np.vstack([*found, slopes.values])
         case Classes():
             found, slopes = fit(Y, units.covariates, outcome.members[:, 1:], units.blocks)
-            levels = np.vstack([0 * found.mean, slopes])
+            levels = np.vstack([0 * found.mean, slopes.values])
             seen = outcome.members.T @ ~np.isnan(Y)
             levels += found.mean - (seen * levels).sum(axis=0) / np.maximum(seen.sum(axis=0), 1)
-            return np.vstack([*found, np.where(seen, levels, np.nan), seen])
+            levels = np.where(seen, levels, np.nan)
+            upper, lower = _contrasted(levels)
+            root = np.concatenate([0 * slopes.root[:1], slopes.root])
+            every = np.arange(Y.shape[1])
+            variance = np.square(root[upper, :, every] - root[lower, :, every]).sum(axis=1)
+            return np.vstack([*found, levels, seen, variance])
     assert_never(outcome)
+
+
+def _contrasted(levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Set the second of two classes against the first, or else the highest against the lowest."""
+    if len(levels) == 2:
+        first = np.zeros(levels.shape[1], int)
+        return first + 1, first
+    return _highest(levels), _highest(-levels)
+
+
+def _highest(levels: np.ndarray) -> np.ndarray:
+    return np.nan_to_num(levels, nan=-np.inf).argmax(axis=0)
 
 
 def plain_tests(Y: np.ndarray, units: Units) -> tuple[np.ndarray, np.ndarray]:
@@ -225,7 +243,7 @@ def plain_tests(Y: np.ndarray, units: Units) -> tuple[np.ndarray, np.ndarray]:
     p = np.nan_to_num(fdtrc(tested, df_residual, ratio), nan=1)
     if isinstance(units.outcome, Values):
         return found[5], p
-    return np.nan_to_num(np.split(found[5:], 2)[0], nan=-np.inf).argmax(axis=0), p
+    return _highest(np.split(found[5:-1], 2)[0]), p
 
 
 def _moderated(fits: LinearFit, preparation: Preparation) -> tuple[np.ndarray, np.ndarray]:
@@ -246,25 +264,15 @@ def _correlations(fits: LinearFit, slopes: np.ndarray, preparation: Preparation)
     return {"effect": r, "low": np.tanh(z - margin), "high": np.tanh(z + margin), "p": p}
 
 
-def _differences(
-    found: np.ndarray, outcome: Classes, preparation: Preparation, scale: EffectScale
-) -> dict[str, Any]:
+def _differences(found: np.ndarray, preparation: Preparation, scale: EffectScale) -> dict[str, Any]:
     fits = LinearFit(*found[:5])
-    levels, seen = np.split(found[5:], 2)
+    levels, seen = np.split(found[5:-1], 2)
     p, variances = _moderated(fits, preparation)
     every = np.arange(len(p))
-    highest = np.nan_to_num(levels, nan=-np.inf).argmax(axis=0)
-    upper = highest
-    lower = np.nan_to_num(levels, nan=np.inf).argmin(axis=0)
-    if outcome.n_outputs == 2:
-        upper = np.ones_like(every)
-        lower = np.zeros_like(every)
+    highest = _highest(levels)
+    upper, lower = _contrasted(levels)
     difference = levels[upper, every] - levels[lower, every]
-    counts = np.maximum(seen, 1)
-    error = np.sqrt(variances * (1 / counts[upper, every] + 1 / counts[lower, every]))
-    if outcome.n_outputs == 2:  # this allows for the covariates too
-        t = np.sqrt(fits.explained / variances)
-        np.divide(np.abs(difference), t, out=error, where=t > 0)
+    error = np.sqrt(variances * found[-1])
 
     effect = difference
     if scale == "fold change":
