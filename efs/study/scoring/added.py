@@ -12,7 +12,7 @@ from scipy.special import ndtr, ndtri
 
 from efs.data.design import Design
 from efs.data.preparation.scaling import Scaling
-from efs.outcomes import Outcome, Values
+from efs.outcomes import Classes, Outcome, Values
 from efs.outcomes.base import Blocks
 from efs.study.scoring.held_out import HeldOut
 
@@ -66,7 +66,10 @@ def adjusted_effect(
 
     score = scores[best, :, -1] / (scores[best, :, -1].std() or 1)
     slope = outcome.regress(np.column_stack([C, score]))[outputs][-1, -1]
-    information = np.square(residuals[:, -1] * adjusted[best, :, -1]).sum()
+    squares = np.square(residuals[:, -1] * adjusted[best, :, -1])
+    # This is the sandwich estimate, as the residuals of classes are divided by the classes' sizes.
+    sizes = np.bincount(outcome.y)[outcome.y] if isinstance(outcome, Classes) else 1
+    information = np.sum(sizes * squares) ** 2 / (squares.sum() + 1e-24)
     error = scores[best, :, -1].std() / np.sqrt(information + 1e-12)
     if isinstance(outcome, Values):
         left = outcome.y - C @ outcome.regress(C)[0, 1:]

@@ -67,12 +67,18 @@ def p_in_words(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
 
 
+def ratio_in_words(ratio: float) -> str:
+    if ratio >= 100:
+        return "over 100"
+    return f"{ratio:.2f}" if ratio >= 0.01 else f"{ratio:.1g}"
+
+
 def added_in_words(outcome: Outcome, gain: Gain) -> str:
     if gain.p_value is None:
         return ""
     if gain.ratio is None:
         return f"the test of the panel's score gives {p_in_words(gain.p_value)}"
-    ratio, low, high = (f"{each:.2f}" if each < 100 else "over 100" for each in gain.ratio)
+    ratio, low, high = map(ratio_in_words, gain.ratio)
     return (
         f"the adjusted {'hazard' if outcome.kind == 'survival' else 'odds'} ratio is {ratio} for "
         f"each standard deviation of the score (95% interval {low} to {high}, "

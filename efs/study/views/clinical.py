@@ -14,7 +14,7 @@ from efs.study.scoring.held_out import HeldOut
 from efs.study.scoring.multivariable import PANEL, Term, multivariable
 from efs.study.scoring.risk import groupings
 from efs.study.scoring.validation import Validation
-from efs.study.scoring.words import percent
+from efs.study.scoring.words import percent, ratio_in_words
 from efs.wording import listed, quoted, sentences
 
 MODELS = {"survival": "Cox model", "classes": "logistic regression", "value": "linear regression"}
@@ -89,15 +89,12 @@ def multivariable_table(found: Results | Validation, units: Mapping[str, str]) -
 
 
 def _effect(term: Term, is_change: bool) -> str:
-    def ratio(number: float) -> str:
-        return f"{number:.2f}" if number < 100 else "over 100"
-
     def change(number: float) -> str:
         return (f"{number:.3g}" if abs(number) < 100 else f"{number:,.0f}").replace("-", "−")
 
     if not term.effect:
         return "cannot be estimated"
-    return "{} ({} to {})".format(*map(change if is_change else ratio, term.effect))
+    return "{} ({} to {})".format(*map(change if is_change else ratio_in_words, term.effect))
 
 
 def _p(p: float | None) -> str:

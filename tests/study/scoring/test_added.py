@@ -39,3 +39,19 @@ def test_a_middle_class_is_not_what_a_panel_of_noise_adds(external):
 @pytest.mark.parametrize("external", [False, True])
 def test_a_marker_of_three_stages_adds_to_the_covariates(external):
     assert all(p_value(seed, 1, external) < 0.05 for seed in range(5))
+
+
+@pytest.mark.parametrize("share", [0.5, 0.2])
+def test_the_odds_ratio_of_a_useless_score_varies_as_its_interval_says(share):
+    is_case = np.arange(300) < 300 * share
+    logs, errors = [], []
+    for seed in range(60):
+        age, score = np.random.default_rng(seed).normal(size=(2, 300, 1))
+        covariates = Covariates({"age": []}, age + is_case[:, None])
+        design = replace(Design.of(1 * is_case), covariates=covariates)
+        outputs = expit(score * [1, -1])
+        held = HeldOut.of_cohort(design, outputs, answers(outputs)[None], 0)
+        ratio, _, high = np.log(added_value(held, 0).ratio)
+        logs.append(ratio)
+        errors.append((high - ratio) / 1.96)
+    assert np.mean(errors) == pytest.approx(np.std(logs), rel=0.2)
