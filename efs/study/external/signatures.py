@@ -68,8 +68,10 @@ def _runs_backwards(predictor: Predictor, dataset: Dataset, prediction: Predicti
 
 
 def _folds(design: Design, seed: int) -> list[Split]:
-    """Give no folds unless they test every sample."""
+    """Give no folds unless they test every sample, and leave enough to learn from."""
     if design.limiting_group[1] < 2:
         return []
     splits = stratified_folds(design, Settings().folds, seed)
-    return splits if sum(len(test) for _, test in splits) == len(design) else []
+    tests_all = sum(len(test) for _, test in splits) == len(design)
+    can_learn = all(design.take(rows).can_be_learned_from for rows, _ in splits)
+    return splits if tests_all and can_learn else []

@@ -101,6 +101,16 @@ def test_fixed_weights_give_the_c_index_of_their_sum_in_a_validation():
     assert none.summary()["estimate"] is None
 
 
+@pytest.mark.parametrize("count", [2, 3, 4])
+def test_a_cohort_too_small_to_fit_a_list_still_validates_the_panel(count):
+    options = {"time": "time", "event": "event"}
+    study = run_study(read(table(0, "survival"), **options), QUICK)
+    few_new = pd.concat([table(0, "survival"), table(1, "survival")[:count].assign(event=True)])
+    validation = study.validate(read(few_new, **options), signatures=[UNWEIGHTED])
+    assert len(validation.sample_names) == count
+    assert ("too few subjects to fit it" in validation.sentence) == (count == 2)
+
+
 def test_a_higher_ct_is_less_of_the_gene():
     cycles = table(0, "value")
     cycles.iloc[:, :40] = 50 - cycles.iloc[:, :40]
