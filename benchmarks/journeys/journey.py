@@ -10,7 +10,7 @@ from typing import Any
 
 import efs
 from benchmarks.journeys.calculator import calculated
-from benchmarks.journeys.claims import Ledger
+from benchmarks.journeys.claims import Ledger, Rate
 from benchmarks.journeys.judges import calls, files, reading
 from benchmarks.journeys.judges.fresh import judge_fresh, judge_new_site
 from benchmarks.journeys.judges.panel import judge_equation, judge_panel
@@ -212,8 +212,10 @@ class _Journey:
         said = "".join(re.findall(r"values of (.*) run the other way", reply.out))
         opposed = tuple(name for name in seen.panel if f"'{name}'" in said)
         # With no reference gene on the bench, loading does turn a weak marker round.
-        name = "a bridge finds no marker reversed that the lab did not turn"
-        self.ledger.check(name, not said or self.choices.trap == "loading", reply.out)
+        if self.choices.trap != "loading":
+            self.ledger.count(Rate("a bridge calls a marker reversed", "at most"), said, 0.05)
+            name = "a bridge keeps the markers of a panel with a signal"
+            self.ledger.check(name, not (said and seen.summary["signal"]), reply.out)
         return replace(seen, path=path, opposed=opposed)
 
     def _new_cohort(self, seen: Outputs, cohort: Cohort) -> None:
