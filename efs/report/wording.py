@@ -291,6 +291,8 @@ def no_panel(study: Study) -> str:
         )
     if (own := study.secondary.get("without_covariates")) and own.beats_chance:
         return "No panel is shown, since its features may only be measuring the covariates."
+    if any(each.code == "rival-wins" for each in study.caveats):
+        return "No panel is shown, since the one that was found could be noise."
     return (
         "No panel is shown: any list of features from these samples could be noise. More samples "
         "or another preparation may help, but trying many until one works also finds "

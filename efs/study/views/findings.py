@@ -97,7 +97,7 @@ def explanation_findings(
                 "explained",
                 f"The panel shown does not allow for {quoted(fact)}, and these of its markers may "
                 f"only follow that: {listed(map(study.source.label_of, features), most=50)}. Make "
-                "it a covariate before you choose assays.",
+                f"{quoted(fact)} a covariate before you choose assays.",
             )
     if gaps:
         yield Finding(

@@ -131,7 +131,7 @@ def _markers(study: Results) -> str:
         "Hochberg 1995).",
         bool(study.panel.pairs)
         and f"A pair was tested by the {together} of its standardised values, with Bonferroni's "
-        "correction for all pairs, and its markers were given that value where it was the lower.",
+        "correction for all pairs, and its markers took that value if it was below their own q.",
         "The number of markers expected by chance was the larger of two counts: permuted copies of "
         "the features that were ranked before as many real features as the panel has (the mean of "
         "five permutations), and the markers, each weighed by min(q / 0.1, 1).",

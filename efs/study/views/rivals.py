@@ -55,8 +55,8 @@ def _beats_chance(study: Results) -> str:
     own, *rivals = study.comparison.methods
     if study.settings.size and (won := _best(study, [own], study.comparison.sizes)):
         return (
-            f"But another size does beat chance, with {won.in_words(study)}, so let the study "
-            "choose the size."
+            f"But another size does beat chance, with {won.in_words(study)}, so leave the size "
+            "unset, and the study will choose it."
         )
     if rivals and (won := _best(study, rivals, list(found.candidates))):
         return (

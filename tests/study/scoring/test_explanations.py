@@ -15,6 +15,7 @@ from efs.bundle import study_bytes
 from efs.data.asking import ask
 from efs.explore.ranks import study_ranks
 from efs.methods.registry import RECOMMENDED
+from efs.report.wording import no_panel
 from efs.runtime.parallel import Workers
 from efs.study.cache import Fits
 from efs.study.run import carry_out, plan_study
@@ -190,7 +191,8 @@ def test_a_rival_that_wins_is_heard(shift):
     study = replace(study, comparison=replace(study.comparison))  # without the scores that it kept
     (finding,) = rival_findings(study)
     assert ("clearly better" if shift else "does beat chance") in finding and "100%" in finding
-    assert finding in replace(study, warnings=(finding,)).sentence
+    study = replace(study, warnings=(finding,))
+    assert finding in study.sentence and "any list" not in no_panel(study)
 
 
 @pytest.mark.parametrize("size", [2, 8, 32])
