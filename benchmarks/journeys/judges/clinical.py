@@ -39,16 +39,18 @@ def _covariates_auc(seen: Outputs) -> tuple[float, ...]:
     return tuple(seen.summary["test" if "test" in seen.summary else "risk"]["covariates_auc"])
 
 
-def _brier(seen: Outputs) -> tuple[float, float]:
+def brier(seen: Outputs) -> tuple[float, Such]:
+    """The JSON rounds the prevalence to four places, so the score of no model has more slack."""
     found = seen.summary["calibration"]
-    return found["brier"], found["prevalence"] * (1 - found["prevalence"])
+    no_model = found["prevalence"] * (1 - found["prevalence"])
+    return found["brier"], Such(lambda shown: abs(shown - no_model) < 0.00056)
 
 
 SENTENCES: dict[str, Judge] = {
     "AUC, panel with covariates: # (# to #)": lambda seen: tuple(seen.summary["test"]["auc"]),
     "AUC…, covariates alone: # (# to #)": _covariates_auc,
     "The covariates alone have an AUC of # (# to #).": _covariates_auc,
-    "Brier score, panel with covariates: # (# with no model)": _brier,
+    "Brier score, panel with covariates: # (# with no model)": brier,
     "Brier score, covariates alone: #": lambda seen: seen.summary["calibration"][
         "covariates_brier"
     ],

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.journeys.claims import Ledger
+from benchmarks.journeys.judges.clinical import brier
 from benchmarks.journeys.judges.templates import Judge, Such, fits, number_of
 from benchmarks.journeys.outputs import Outputs
 
@@ -367,11 +368,7 @@ SENTENCES: dict[str, Judge] = {
         seen.summary["risk"]["horizon"],
         *seen.summary["risk"]["auc"],
     ),
-    "Brier score: # (# with no model)": lambda seen: (
-        _calibration(seen, "brier"),
-        # The JSON rounds the prevalence to four places.
-        Such(lambda n: abs(n - (p := _calibration(seen, "prevalence")) * (1 - p)) < 0.00056),
-    ),
+    "Brier score: # (# with no model)": brier,
     "Calibration slope: # (ideally 1)": lambda seen: _calibration(seen, "slope"),
     "Calibration intercept: # (ideally 0)": lambda seen: _calibration(seen, "intercept"),
     "To know sensitivity and specificity to ±10 points, a validation takes about # subjects, if #% are @.": _cohort_size,
