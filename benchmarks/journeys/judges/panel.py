@@ -94,6 +94,9 @@ def _logs(seen: Outputs) -> pd.DataFrame:
         ranked = {name.removeprefix("assay:") for name in seen.ranking.index}
         table = table.rsub(table[[*{*REFERENCE_GENES} - ranked]].mean(axis=1), axis=0)
     elif cohort.assay != "logged" and seen.read["prepare"] != "none":
+        # The methods say what is added before the log, which only a fold change leaves out.
+        has_offset = seen.lab.choices.kind != "classes" and cohort.assay != "counts"
+        table = table + has_offset * table.mean() / 10
         table = np.log2(table.where(table > 0))
     if seen.read["normalise"] == "median":
         table = table.sub((table - table.mean()).median(axis=1), axis=0)
