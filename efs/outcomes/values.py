@@ -147,10 +147,14 @@ class Values(Base):
         squares = (np.vstack([predictions, means]) - y) ** 2
         errors = np.array([np.bincount(sample, each) for each in squares])
         errors = errors * base / np.bincount(sample)
+        is_one_cohort = blocks is not None and len(tests[0]) == len(self) and not blocks.codes.any()
 
         def scores(weights: np.ndarray | None = None) -> np.ndarray:
             weights = np.ones((1, len(tested))) if weights is None else weights
             sums = weights @ errors.T
+            if is_one_cohort:  # its mean is uncertain too, so each draw has its own
+                shift = weights @ (base * np.bincount(sample, y - means))
+                sums[:, -1] -= shift**2 / np.maximum(weights @ base, 1e-300)
             least = floor * weights.sum(axis=1, keepdims=True) * errors[-1].mean() + 1e-300
             return ((sums[:, -1:] - sums[:, :-1]) / np.maximum(sums[:, -1:], least)).round(12)
 

@@ -3,11 +3,13 @@
 import numpy as np
 import pytest
 from scipy import stats
+from sklearn.metrics import r2_score
 
 from benchmarks.simulated import shifted_classes
 from efs import read_dataset, run_study
 from efs.data.design import Design
 from efs.data.tidy import tidy_frame
+from efs.outcomes import Values
 from efs.study.fitting.fold import Fold
 from efs.study.scoring.evaluation import evaluate, wilson_interval
 from efs.study.scoring.held_out import HeldOut
@@ -73,3 +75,15 @@ def test_a_gain_is_never_certain_to_be_nothing():
     study = run_study(read_dataset(frame, covariates=["age"]), methods=[], repeats=1, size=1)
     low, high = study.evaluation.over_covariates.gain_interval
     assert (low, high) == pytest.approx((-0.0876, 0.0876), abs=1e-3)  # Wilson's for 0 of 40
+
+
+def test_a_cohorts_r2_has_the_interval_of_a_plain_bootstrap():
+    """A constant that happens to be the cohort's mean is not known to be the population's."""
+    rng = np.random.default_rng(0)
+    y = rng.normal(5, 1, 80)
+    outputs = np.full((80, 1), y.mean())
+    found = evaluate(
+        HeldOut.of_cohort(Design(Values("level", y), np.arange(80)), outputs, outputs.T, 0)
+    )
+    draws = [r2_score(drawn, outputs) for drawn in rng.choice(y, (2000, 80))]
+    assert found.interval == pytest.approx(np.quantile(draws, [0.025, 0.975]), abs=0.025)
