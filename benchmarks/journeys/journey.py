@@ -237,6 +237,9 @@ class _Journey:
         if not self._accepted(reply, "samples"):
             return
         calls.judge_ok(reply.table, cohort, seen, self.ledger)
+        if "shows nothing in the outcomes" in reply.err:
+            name = "no call is ok across a bridge that showed nothing"
+            self.ledger.check(name, not reply.table["check"].eq("ok").any())
         if self.choices.cohort == "scale" and "--rescale" in reply.err:
             reply = self.user.persist(
                 ["predict", seen.path], cohort, reply.options | {"rescale": True}

@@ -1,6 +1,7 @@
 """The spreadsheet, filled in and recalculated by Gnumeric, against `efs predict`."""
 
 import io
+from dataclasses import replace
 
 import numpy as np
 import openpyxl
@@ -16,6 +17,8 @@ from efs.cli import main
 from efs.data.load import read_dataset
 from efs.data.options import ReadOptions
 from efs.data.tidy import tidy_frame
+from efs.errors import Finding
+from efs.study.external.prediction import BLANK_BRIDGE
 from efs.study.external.reading import read_for
 from tests.bundle.spreadsheet import SAMPLES, filled, recalculated, worked_out
 from tests.studies import FORMULA, MARKUP, QUICK, awkward_data, members_of, zipped
@@ -169,6 +172,14 @@ def test_a_sample_whose_other_features_are_all_raised_is_doubted(tmp_path):
             cell.value = float(value)
     is_doubted = worked_out(book, tmp_path)["check"][:SAMPLES] == OTHER_LEVEL
     assert is_doubted.tolist() == [True] * 4 + [False] * 8
+
+
+def test_no_answer_is_in_range_across_a_bridge_that_showed_nothing(tmp_path):
+    study = run_study(shifted_classes([40, 40], 10, 1.5), QUICK, methods=[], size=3)
+    predictor = replace(study.predictor, warnings=(Finding("bridge", "It shows nothing."),))
+    new = shifted_classes([6, 6], 10, 1.5, seed=1)
+    book = filled(openpyxl.load_workbook(io.BytesIO(calculator(predictor))), new)
+    assert {*worked_out(book, tmp_path)["check"][:SAMPLES]} == {BLANK_BRIDGE}
 
 
 def test_working_goes_on_in_another_sheet_where_a_row_is_full(tmp_path, monkeypatch):

@@ -167,12 +167,15 @@ def _run(
     """Judge the score of these markers, if the study has a signal and the outcomes can show it."""
     if known is None or not known.varies or not new.predictor.is_proven:
         return None
-    if new.predictor.covariates:  # beside them, a weight may oppose its marker's own direction
-        expected = _fitted(new.predictor, known)[0] / new.predictor.ranges.scale
-        return run_of_markers(new.values[np.ix_(rows, markers)], expected[:, markers])
     values = np.full_like(new.values[rows], np.nan)
     values[:, markers] = new.values[np.ix_(rows, markers)]
-    return run_of(new.predictor.model, values, known)
+    run = run_of(new.predictor.model, values, known)
+    # Beside covariates, a weight may oppose its marker's own direction, so the markers are judged.
+    # The members of a pair have no direction, though, and show only in the score.
+    if not new.predictor.covariates or (new.predictor.pairs and run == "forwards"):
+        return run
+    expected = _fitted(new.predictor, known)[0] / new.predictor.ranges.scale
+    return run_of_markers(values[:, markers], expected[:, markers])
 
 
 def _of_the_direction(run: Run | None, line: Rescaling, dataset: Dataset) -> list[str]:
@@ -192,7 +195,7 @@ def _of_the_direction(run: Run | None, line: Rescaling, dataset: Dataset) -> lis
         return []
     text = f"The panel's score shows nothing in the outcomes of {dataset.name}, with {taken}."
     if dataset.options.ct:
-        return [f"{text} Validate the bridge before relying on a call."]
+        return [f"{text} So no call is marked ok. A larger bridging set may settle it."]
     question = (
         f"{text} Check the outcomes and the samples' order. To bridge all the same, say whether "
         "the values are Ct or ΔCt"

@@ -170,6 +170,11 @@ class Predictor:
     def is_proven(self) -> bool:
         return not self.doubts
 
+    @property
+    def has_blank_bridge(self) -> bool:
+        """Tell whether the user bridged though the panel showed nothing in the set's outcomes."""
+        return any(warning.code == "bridge" for warning in self.warnings)
+
     def probabilities(self, outputs: np.ndarray) -> np.ndarray:
         """Move the model's outputs to the mix of classes that every answer is for."""
         return as_given(outputs, self.outcome, self.diagnosis, self.prevalence, self.class_shares)

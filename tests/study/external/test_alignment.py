@@ -177,8 +177,10 @@ def test_a_bridge_that_runs_backwards_is_refused_and_an_unclear_one_is_asked_abo
         study.bridged(new(study, shuffled))
     insisted = reopened(study.bridged(new(study, shuffled, ct="yes")))
     assert any("shows nothing" in text and not text.is_note for text in insisted.predictor.warnings)
+    assert not answers(insisted, later)["check"].isin(["ok", "borderline"]).any()
     for bridging in new(study, bench, ct="yes"), new(study, bench, known=False, ct="yes"):
-        assert (answers(study.bridged(bridging), later)["predicted"] == at_home).mean() > 0.9
+        table = answers(study.bridged(bridging), later)
+        assert (table["predicted"] == at_home).mean() > 0.9 and table["check"].eq("ok").mean() > 0.5
     assert study.bridged(new(study, on_the_bench(patients(6, 40), sign=1))).bridge
 
 
@@ -196,6 +198,22 @@ def test_a_table_whose_markers_are_all_opposed_is_asked_about_though_its_score_i
     bench = cohort(6, 60)[["sample", "class", "bmi", "G0"]].assign(G0=lambda frame: -frame["G0"])
     with pytest.raises(NeedsChoice, match=r"runs backwards.*--ct"):
         study.bridged(new(study, bench))
+
+
+def test_a_pair_beside_a_covariate_shows_in_a_bridge():
+    def cohort(seed, n):
+        rng = np.random.default_rng(seed)
+        frame = patients(seed, n, share=0.5)
+        is_case = frame["class"] == "case"
+        side = rng.choice([-1, 1], n)
+        frame[MARKERS] = rng.normal(8, 0.4, (n, 4))
+        frame[["G0", "G1"]] += np.column_stack([side, np.where(is_case, side, -side)])
+        return frame.assign(bmi=rng.normal(27 + is_case, 3))
+
+    data = read_dataset(file_of(cohort(0, 120)), covariates=["bmi"])
+    study = run_study(data, QUICK | {"size": 2, "model": "network"})
+    bench = cohort(6, 60)[["sample", "class", "bmi", "G0", "G1"]]
+    assert not study.bridged(new(study, bench, ct="no")).bridge.warnings
 
 
 @pytest.mark.parametrize("drop_absent", [False, True])
