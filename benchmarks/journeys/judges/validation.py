@@ -108,7 +108,7 @@ def _interval(seen: Validated, ledger: Ledger) -> None:
     # A spread as small as one sample's weight is only the floor, or the wobble of the draws' mean.
     least = 0.65 * own if own > 2 / len(seen.answers) else 0
     name = "a validation's interval is about as wide as a bootstrap's"
-    ledger.check(name, least < stated < most, f"it is {stated / own:.2f} times as wide")
+    ledger.check(name, least <= stated < most, f"it is {stated / own:.2f} times as wide")
 
 
 def _csv(seen: Validated, ledger: Ledger) -> None:
