@@ -46,6 +46,14 @@ class Validated(Outputs):
         return self.study.html.split("<h2>External validation")[1].split("<h2>")[0]
 
     @property
+    def chance(self) -> float:
+        if self.lab.choices.kind != "classes":
+            return self.study.chance
+        site = self.answers.get("site", pd.Series("", self.answers.index))
+        classes = self.answers["class"].groupby(site).transform("nunique")  # a site may lack one
+        return np.average(1 / classes, weights=_weights(self.answers))
+
+    @property
     def test(self) -> dict[str, Any] | None:
         return self.study.summary.get("test")
 
@@ -155,7 +163,7 @@ def _headline(seen: Validated) -> tuple[Any, ...]:
 
     def is_fair(rest: str) -> bool:
         low, high = seen.summary["interval"]
-        chance = seen.study.chance
+        chance = seen.chance
         return ("worse than" in rest) == (high < chance) and (
             "not beat" not in rest or low <= chance
         )
