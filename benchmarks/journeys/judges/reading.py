@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from benchmarks.journeys.claims import Ledger
+from benchmarks.journeys.claims import Ledger, Rate
 from benchmarks.journeys.lab.cohorts import Cohort
 from benchmarks.journeys.user import Reply
 
@@ -66,8 +66,11 @@ def _judge_steps(found: dict[str, Any], dataset: Any, cohort: Cohort, ledger: Le
         "gaps are filled as their cause asks", found["missing"], "low" if has_gaps else "mean"
     )
     fair = {{"counts": "median", "ct": "reference"}.get(cohort.assay, "none")}
-    if cohort.spelling.choices.trap == "loading" and cohort.assay not in ("ct", "proportions"):
-        fair.add("median")
+    if cohort.assay not in ("ct", "proportions", "counts"):
+        fair.add("median")  # a test of the loading decides, and has its false alarms
+        if cohort.spelling.choices.trap != "loading":
+            rate = Rate("even loading is taken for uneven", "at most")
+            ledger.count(rate, found["normalise"] == "median", 0.01)
     ledger.check(
         "the normalisation suits the assay", found["normalise"] in fair, found["normalise"]
     )
