@@ -330,3 +330,14 @@ def test_a_cohort_without_the_studys_start_is_not_counted_from_birth():
     assert validated(cohort).design.outcome.times.tolist() == T.tolist()
     with pytest.raises(InputError, match="from 'age_entry', which is not here"):
         validated(cohort.drop(columns="age_entry"))
+
+
+@pytest.mark.parametrize("entry, end", [("age_entry", "age_exit"), ("age", "age at last contact")])
+def test_an_entry_is_no_feature_of_a_small_clinical_table(entry, end):
+    rng = np.random.default_rng(0)
+    start, years = rng.uniform(40, 70, 60).round(1), rng.uniform(1, 9, 60).round(1)
+    facts = {entry: start, end: (start + years).round(1), "event": np.arange(60) % 2}
+    measured = {name: rng.normal(26, 3, 60).round(1) for name in ("bmi", "weight", "IL6")}
+    dataset = read_dataset(pd.DataFrame(facts | measured))
+    assert dataset.features == [*measured]
+    assert_allclose(dataset.outcome.times, years, atol=1e-3)
