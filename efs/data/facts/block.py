@@ -16,7 +16,7 @@ import numpy as np
 from efs.biology.genes import approved
 from efs.data.facts.column import Fact
 from efs.data.facts.facts import Facts
-from efs.data.facts.follow_up import is_named_entry, may_be_follow_up, survival_choices
+from efs.data.facts.follow_up import may_be_follow_up, named_entries, survival_choices
 from efs.data.facts.numbers import cell_of
 from efs.data.facts.status import SURVIVAL, endpoint_of
 from efs.data.reading.parsing.cells import TOO_HIGH, TOO_LOW
@@ -168,7 +168,7 @@ def _follow_up(table: Table) -> list[str]:
     cells = (table.grid.text(table.rows.positions, at) for at in side.positions)
     facts = Facts.of(table.rows.notes | dict(zip(side.names, cells, strict=True)))
     pairs = survival_choices(facts)
-    entries = [h for time, _ in pairs for h in facts if is_named_entry(facts[h], facts[time])]
+    entries = [each.heading for time, _ in pairs for each in named_entries(facts[time], facts)]
     return [*entries, *(heading for pair in pairs for heading in pair)]
 
 

@@ -165,8 +165,13 @@ def _named_exits(status: Fact, facts: Facts) -> list[Fact]:
         if _says_exit(end.heading)
         and endpoint_of(end.heading) in endpoints
         and _could_be_time(end)
-        and any(is_named_entry(start, end) for start in facts.values())
+        and named_entries(end, facts)
     ]
+
+
+def named_entries(end: Fact, facts: Facts) -> list[Fact]:
+    """Return the columns that are headed as the entry of this exit."""
+    return [start for start in facts.values() if is_named_entry(start, end)]
 
 
 def is_named_entry(start: Fact, end: Fact) -> bool:
@@ -182,7 +187,7 @@ def is_named_entry(start: Fact, end: Fact) -> bool:
 
 def entries_for(end: Fact, facts: Facts) -> list[Fact]:
     """Return the numbers, such as ages or days on study, from which `end` may be counted."""
-    if _says_exit(end.heading) and (named := [f for f in facts.values() if is_named_entry(f, end)]):
+    if named := named_entries(end, facts):
         return [start for start in named if start.heading in _ENTRY] or named
     if not _are_numbers(end) or end.heading in ANY_ID or not _could_be_time(end):
         return []
