@@ -264,7 +264,10 @@ def _width(seen: Outputs, ledger: Ledger) -> None:
         cases = counts[test["positive"]]
         sizes = {"sensitivity": cases, "specificity": counts.sum() - cases, "auc": 2 * counts.min()}
         for name, count in sizes.items():
-            errors[name] = test[name][1:], error_of_share(test[name][0], count)
+            # Without a signal, one size may call nobody and the next half of all the samples, so
+            # the plain interval is that of an even share.
+            share = test[name][0] if summary["signal"] else 0.5
+            errors[name] = test[name][1:], error_of_share(share, count)
     for name, ((low, high), error) in errors.items():
         times = (high - low) / (2 * 1.96 * error)
         ledger.check(
