@@ -18,7 +18,7 @@ from efs.outcomes import Values
 from efs.report.wording import answers_note
 from efs.study.external.alignment import LONE, NO_CHANGE
 from efs.study.external.level import Level
-from efs.study.external.prediction import BLANK_BRIDGE, BORDERLINE
+from efs.study.external.prediction import BORDERLINE
 from efs.study.external.predictor import Predictor
 from efs.study.external.preparing import (
     LEAST_REFERENCE,
@@ -170,8 +170,8 @@ class _Calculator:
         gaps += f"+{size}-COUNT({prepared})"
         verdicts, is_near = self._verdicts(outputs)
         check = f'IF({is_near},"{BORDERLINE}","{IN_RANGE}")'
-        if self.predictor.has_blank_bridge:
-            check = f'"{BLANK_BRIDGE}"'
+        if self.predictor.check_of_all:
+            check = f'"{self.predictor.check_of_all}"'
         check = (
             f'IF(SUM({far})>0,SUM({far})&" far from the study\'s range",'
             f'IF({gaps}>0,({gaps})&" missing or not understood",{check}))'

@@ -18,7 +18,7 @@ from efs.data.load import read_dataset
 from efs.data.options import ReadOptions
 from efs.data.tidy import tidy_frame
 from efs.errors import Finding
-from efs.study.external.prediction import BLANK_BRIDGE
+from efs.study.external.predictor import BLANK_BRIDGE
 from efs.study.external.reading import read_for
 from tests.bundle.spreadsheet import SAMPLES, filled, recalculated, worked_out
 from tests.studies import FORMULA, MARKUP, QUICK, awkward_data, members_of, zipped

@@ -53,8 +53,11 @@ def judge_ok(table: pd.DataFrame, cohort: Cohort, seen: Outputs, ledger: Ledger)
     if choices.kind != "value":
         best = own + 4 * error
         ledger.check("calls marked ok are not reversed", best > seen.chance, f"at best {best:.2f}")
-    if choices.setting != "threshold" and choices.cohort != "absent":
-        is_as_good = own + 2 * error >= seen.summary["interval"][0]
+    if choices.setting != "threshold":
+        promised = seen.summary["interval"][0]
+        if choices.cohort == "absent":  # a refit is ok with half of the panel's gain
+            promised = (promised + seen.chance) / 2
+        is_as_good = own + 2 * error >= promised
         rate = Rate(f"calls marked ok are as good as the study says: {choices.cohort}", "at least")
         ledger.count(rate, is_as_good, 0.95)
 

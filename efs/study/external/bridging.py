@@ -291,7 +291,7 @@ def across(predictor: Predictor, bridge: Bridge) -> Predictor:
     source = predictor.source
     inputs = predictor.model.preparation.columns
     new = dict(zip(inputs[bridge.inputs], bridge.model.preparation.columns.tolist(), strict=True))
-    return replace(
+    bridged = replace(
         predictor,
         pairs=tuple((new[i], new[j]) for i, j in predictor.pairs if i in new and j in new),
         dropped=tuple(
@@ -310,3 +310,4 @@ def across(predictor: Predictor, bridge: Bridge) -> Predictor:
         trained=Trained(values, design, None),
         bridge=bridge,
     )
+    return bridged.set_against(predictor)

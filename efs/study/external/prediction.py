@@ -30,7 +30,6 @@ from efs.wording import counted, listed, quoted
 OK = "ok"
 BORDERLINE = "borderline"
 BACKWARDS = "the panel runs backwards in this cohort"
-BLANK_BRIDGE = "the panel showed nothing in the bridging set"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -84,7 +83,7 @@ def predict(
     truth = truth_for(predictor, dataset).among((new.reasons == "") & subset.inside)
     new = _with_direction_checked(new, dataset, truth)
 
-    warnings = [*predictor.warnings, *new.findings, *subset.findings]
+    warnings = [*new.predictor.warnings, *new.findings, *subset.findings]
     covariates = None
     if predictor.covariates:
         covariates, remarks = new_covariates(predictor, dataset)
@@ -145,8 +144,8 @@ def _checks(new: Alignment, subset: Subset, outputs: np.ndarray) -> np.ndarray:
     """Word each sample's check. Of several faults the gravest is given, which is set last."""
     checks = np.full(len(outputs), OK, object)
     checks[_are_borderline(new.predictor, outputs)] = BORDERLINE
-    if new.predictor.has_blank_bridge:
-        checks[:] = BLANK_BRIDGE
+    if check := new.predictor.check_of_all:
+        checks[:] = check
     checks[~subset.inside] = "not of the subset that was studied"
     checks = np.where(new.doubts == "", checks, new.doubts)
     return np.where(new.reasons == "", checks, "no call: " + new.reasons)

@@ -26,6 +26,8 @@ from efs.wording import counted
 
 MOST_NUMBER_CODES = 5
 WIDEST_MARGIN = np.log(3)  # odds of three to one are never borderline
+BLANK_BRIDGE = "the panel showed nothing in the bridging set"
+WEAK_REFIT = "the markers that are left carry little of the signal"
 
 
 class Covariate(NamedTuple):
@@ -171,9 +173,10 @@ class Predictor:
         return not self.doubts
 
     @property
-    def has_blank_bridge(self) -> bool:
-        """Tell whether the user bridged though the panel showed nothing in the set's outcomes."""
-        return any(warning.code == "bridge" for warning in self.warnings)
+    def check_of_all(self) -> str:
+        """Give any reason why none of this model's calls is "ok"."""
+        checks = {"bridge": BLANK_BRIDGE, "weak-refit": WEAK_REFIT}
+        return next((checks[text.code] for text in self.warnings if text.code in checks), "")
 
     def probabilities(self, outputs: np.ndarray) -> np.ndarray:
         """Move the model's outputs to the mix of classes that every answer is for."""
@@ -186,7 +189,7 @@ class Predictor:
         values = trained.values[:, kept]
         lost = np.setdiff1d(self.features, model.preparation.columns)
         ranges, mixes = expectations(model, values, trained.design, len(self.ranking))
-        return replace(
+        refit = replace(
             self,
             model=model,
             ranking=self.ranking[~np.isin(self.ranking, lost)],
@@ -194,6 +197,26 @@ class Predictor:
             mixes=mixes.across_bridge(self.bridge.samples) if self.bridge else mixes,
             trained=trained._replace(values=values),
         )
+        return refit.set_against(self)
+
+    def set_against(self, whole: "Predictor") -> "Predictor":
+        """Add a warning if this refit has under half of the whole panel's gain.
+
+        Both are scored on the samples that chose the markers. That flatters the ones that are
+        left, so it can show a loss, but is no estimate.
+        """
+        if self.size == whole.size or not self.is_proven or self._gain >= whole._gain / 2:
+            return self
+        text = (
+            "The markers that are left carry under half of the panel's signal, even in the "
+            "study's own samples, so no call is marked ok. Measure the others too."
+        )
+        return replace(self, warnings=(*self.warnings, Finding("weak-refit", text)))
+
+    @property
+    def _gain(self) -> float:
+        trained = self.require_samples("Scoring the model")
+        return self.model.gain(trained.values, trained.design)
 
     def require_samples(self, task: str) -> Trained:
         if self.trained is None:

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from scipy.special import log_softmax
 
-from efs.core.network import Network
+from efs.core.network import Network, answers
 from efs.data.design import Design
 from efs.data.preparation.fitted import Preparation
 from efs.data.preparation.scaling import Scaling
@@ -63,6 +63,17 @@ class Model:
             if self.covariate_model and covariates is not None
             else None
         )
+
+    def gain(self, values: np.ndarray, design: Design) -> float:
+        """Tell by how much the markers raise the score of these samples over none at all."""
+        covariates = design.covariates.values if design.covariates else None
+        X = self.inputs(values, covariates, design.sites)
+        offset = self.offset(covariates)
+        with_markers, without = (
+            design.outcome.score(answers(self.network.probabilities(inputs, offset)))
+            for inputs in (X, np.zeros_like(X))
+        )
+        return with_markers - without
 
     def reading(self, other: Preparation, slope: np.ndarray, intercept: np.ndarray) -> "Model":
         """Adapt the model to values that `other` prepares, and this line brings to its scale."""
