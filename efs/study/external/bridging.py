@@ -21,6 +21,7 @@ from efs.study.external.agreement import (
 )
 from efs.study.external.alignment import Alignment, Choices, align, matches_in_words
 from efs.study.external.predictor import Predictor, Trained, expectations
+from efs.study.external.ranges import without_slips
 from efs.study.external.rescaling import (
     ENOUGH_TO_RESCALE,
     FEWEST_TO_RESCALE,
@@ -210,8 +211,10 @@ def _one_for_each_assay(new: Alignment, line: Rescaling) -> np.ndarray:
 
 
 def _on_own_scale(predictor: Predictor) -> Trained:
+    """Give the study's samples without their sites' offsets, and without a mistyped value."""
     trained = predictor.require_samples("Bridging")
-    values = predictor.model.preparation.adjusted(trained.values, trained.design.sites)
+    values = without_slips(trained.values)
+    values = predictor.model.preparation.adjusted(values, trained.design.sites)
     return trained._replace(values=values)
 
 

@@ -216,6 +216,16 @@ def test_a_pair_beside_a_covariate_shows_in_a_bridge():
     assert not study.bridged(new(study, bench, ct="no")).bridge.warnings
 
 
+@pytest.mark.parametrize("known", [True, False])
+def test_a_mistyped_cell_of_the_study_does_not_stretch_a_bridge(known):
+    frame = patients(0)
+    frame.loc[5, "G2"] *= 20
+    study = run_study(read_dataset(file_of(frame), prepare="none"), QUICK, pinned=MARKERS)
+    bridged = study.bridged(new(study, on_the_bench(patients(6, 200)), known, ct="yes"))
+    assert np.abs(bridged.bridge.slope) == pytest.approx(1 / 0.8, rel=0.25)
+    assert answers(bridged, on_the_bench(patients(7)))["check"].eq("ok").mean() > 0.7
+
+
 @pytest.mark.parametrize("drop_absent", [False, True])
 def test_an_opposed_marker_is_not_left_out_while_the_tables_direction_is_a_guess(
     study, drop_absent
