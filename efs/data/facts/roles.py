@@ -49,7 +49,7 @@ def with_roles(
     if isinstance(outcome, Survival) and (column := competing_column(facts)):
         roles[column.heading] = "outcome"
     for wanted in options.covariates:
-        roles[_covariate(wanted, facts, roles)] = "covariate"
+        roles[_covariate(wanted, facts, roles, options.start)] = "covariate"
     if options.site:
         roles[_site(options.site, facts)] = "site"
     if options.visit:
@@ -112,12 +112,13 @@ def _site(wanted: str, facts: Facts) -> str:
     return fact.heading
 
 
-def _covariate(wanted: str, facts: Facts, roles: dict[str, Role]) -> str:
+def _covariate(wanted: str, facts: Facts, roles: dict[str, Role], start: str | None) -> str:
     if not (fact := facts.find(wanted)):
         others = listed([heading for heading in facts if heading not in roles], most=20)
         text = f"There is no column {quoted(wanted)}. The data have {others or 'no others'}."
         raise InputError(text, "covariates")
-    if roles.get(fact.heading) == "outcome":
+    # The age or date of entry is known from the start, though the time is counted from it.
+    if roles.get(fact.heading) == "outcome" and fact is not facts.find(start):
         raise InputError(f"{quoted(wanted)} is the outcome, so it is no covariate.", "covariates")
     return fact.heading
 

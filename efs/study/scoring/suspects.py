@@ -210,9 +210,12 @@ def followers_of(suspect: Suspect, panel: Panel, tests: Tests) -> list[int]:
 def _facts(dataset: Dataset, rows: np.ndarray) -> Iterator[Suspect]:
     facts = dataset.facts
     # Ages at entry and exit give a duration, and do not make age the outcome.
-    asked = [] if dataset.options_used.start else [f.heading for f in facts.having("outcome")]
+    start = facts.find(dataset.options_used.start)
+    asked = [] if start else [fact.heading for fact in facts.having("outcome")]
     for heading, fact in facts.items():
-        if facts.role_of(heading) not in ("note", "quality") or len(fact.levels) < 2:
+        role = facts.role_of(heading)
+        is_free = role in ("note", "quality") or (role == "outcome" and fact is start)
+        if not is_free or len(fact.levels) < 2:
             continue
         if fact.kind in ("number", "date"):
             values = fact.days if fact.kind == "date" else fact.numbers
@@ -221,8 +224,7 @@ def _facts(dataset: Dataset, rows: np.ndarray) -> Iterator[Suspect]:
             covariate = Covariates.coded({heading: fact}, {heading: fact.levels}).take(rows)
         else:
             continue
-        comes_first = facts.role_of(heading) == "quality" or _comes_first(fact, asked)
-        yield Suspect(heading, covariate, comes_first)
+        yield Suspect(heading, covariate, role == "quality" or _comes_first(fact, asked))
 
 
 def _comes_first(fact: Fact, outcome_headings: list[str]) -> bool:

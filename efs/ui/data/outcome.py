@@ -166,10 +166,11 @@ def _choose_sites(editor: Editor) -> None:
 def covariate_choices(editor: Editor) -> list[str]:
     """List the same columns whatever is chosen, so that the control never has to be redrawn."""
     facts = editor.dataset.facts
+    start = facts.find(editor.dataset.options.start)
     possible = [
         heading
         for heading, fact in facts.items()
-        if facts.role_of(heading) in ("note", "site", "covariate")
+        if (facts.role_of(heading) in ("note", "site", "covariate") or fact is start)
         and fact.kind != "id"
         and heading not in ANY_ID
         and heading not in SAMPLE_ID

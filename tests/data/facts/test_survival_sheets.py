@@ -10,6 +10,7 @@ from efs.data.load import read_dataset
 from efs.data.options import NeedsChoice, ReadOptions
 from efs.errors import InputError
 from efs.outcomes import Survival
+from efs.study.external.reading import read_for
 from tests.data.files import upload
 
 RNG = np.random.default_rng(0)
@@ -341,3 +342,41 @@ def test_an_entry_is_no_feature_of_a_small_clinical_table(entry, end):
     dataset = read_dataset(pd.DataFrame(facts | measured))
     assert dataset.features == [*measured]
     assert_allclose(dataset.outcome.times, years, atol=1e-3)
+
+
+def ageing_patients(seed):
+    """Only age brings death on, and blood pressure rises with it."""
+    rng = np.random.default_rng(seed)
+    age = rng.uniform(40, 85, 150).round(1)
+    death, end = rng.exponential(8 * np.exp((62 - age) / 10)), rng.uniform(5, 15, 150)
+    facts = {
+        "patient": [f"P{seed}-{i}" for i in range(150)],
+        "age_entry": age,
+        "age_exit": (age + 0.1 + np.minimum(death, end)).round(1),
+        "death": 1 * (death < end),
+    }
+    measured = {name: rng.normal(26, 3, 150).round(1) for name in ("IL6", "IL8", "TNF")}
+    return pd.DataFrame(facts | measured | {"sbp": rng.normal(70 + age, 8).round()})
+
+
+def test_the_age_at_entry_explains_a_marker_that_only_follows_it():
+    study = run_study(read_dataset(ageing_patients(0)), methods=[], repeats=1)
+    assert not study.summary()["signal"]
+    assert "cannot be told apart from 'age_entry'" in study.summary()["verdict"]
+
+
+def test_the_age_at_entry_can_be_a_covariate_and_the_age_at_exit_cannot():
+    with pytest.raises(InputError, match="is the outcome"):
+        read_dataset(ageing_patients(0), covariates=["age_exit"])
+    study = run_study(
+        read_dataset(ageing_patients(0), covariates=["age_entry"]), methods=[], repeats=1
+    )
+    assert study.summary()["baseline"]["estimate"] > 0.7 and not study.summary()["signal"]
+
+    def read_new(frame):
+        return read_for(study.source, {"data": upload(frame.to_csv(index=False))}, ReadOptions())
+
+    new = ageing_patients(1)
+    assert study.validate(read_new(new)).estimate > 0.7
+    risks = study.predict(read_new(new.drop(columns=["age_exit", "death"]))).table["predicted"]
+    assert risks.corr(new["age_entry"]) > 0.9
