@@ -14,7 +14,7 @@ Count = Annotated[int, Meta(ge=1)]
 NonNegative = Annotated[float, Meta(ge=0, le=sys.float_info.max)]
 
 _TITLES = {
-    "size": "Features to keep d",
+    "size": "Features to keep (d)",
     "lambda1": "Sparsity λ1",
     "lambda2": "Weight decay λ2",
     "hidden_units": "Hidden units h",

@@ -114,7 +114,7 @@ def steering_controls(workspace: Workspace, study: Study | None) -> None:
     )
     most = max(len(dataset.features), table.size or 1)
     may_be_empty = partial(size.number_input, value=None, placeholder="Automatic")
-    _of(table, "size", wanted, may_be_empty, "Features to keep d", 1, most, help=tips.SIZE)
+    _of(table, "size", wanted, may_be_empty, "Features to keep (d)", 1, most, help=tips.SIZE)
     pick = {
         "format_func": labels.get,
         "placeholder": "Type a name",

@@ -42,7 +42,7 @@ def train_controls(workspace: Workspace) -> TrainingSettings:
     if method == PAPER:
         _paper_controls(workspace)
     most = len(workspace.dataset.features)
-    _workspace_number("size", "Features to keep d", 1, most, tips.SIZE)
+    _workspace_number("size", "Features to keep (d)", 1, most, tips.SIZE)
     with st.expander("Advanced"):
         if method == PAPER:
             _advanced_controls()
