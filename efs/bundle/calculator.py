@@ -501,7 +501,7 @@ class _Calculator:
     def _instructions(self) -> Iterator[str]:
         recipes = [block.recipe for block, _ in self.parts]
         yield f"The panel of {self.predictor.source.name}. For research: it is no approved test."
-        yield self.predictor.verdict
+        yield sentences(self.predictor.verdict, *self.predictor.shortfalls)
         are_counts = all(
             recipe.kind == "counts" or recipe.normalise == "total" for recipe in recipes
         )

@@ -42,9 +42,11 @@ def explain_call(prediction: Prediction, study: Results | None, row: int) -> Cal
     figures = {}
     if study:
         percentile = found.percentiles(study)[row]
-        caption = (
+        caption = sentences(
             f"Its score is higher than that of {percentile:.0f}% of the study's "
-            "samples, each of which was scored by a model that had not seen it."
+            "samples, each of which was scored by a model that had not seen it.",
+            predictor.size < study.panel.size
+            and "They had the whole panel, so they may lie further apart than under this refit.",
         )
         figures["position"] = position_chart(found, study, row), caption
     is_a_sum = predictor.model.kind == "linear" and len(predictor.classes) < 3

@@ -17,7 +17,14 @@ from efs.study.external.overlap import measured_again, seen_before
 from efs.study.external.predictor import Predictor
 from efs.study.external.preparing import lacking_markers, prepared, raw_values, without_reference
 from efs.study.external.reading import refuse_idle_options
-from efs.study.external.rescaling import FEWEST_TO_RESCALE, Basis, Rescaling, basis_of, rescaling
+from efs.study.external.rescaling import (
+    FEWEST_TO_RESCALE,
+    Basis,
+    Rescaling,
+    basis_of,
+    is_the_studys_assay,
+    rescaling,
+)
 from efs.study.external.sites import sites_for
 from efs.study.external.subjects import differences_for, in_their_places
 from efs.study.fitting.model import Model
@@ -265,6 +272,8 @@ def _require_markers(
         raise InputError(f"{text} Add it.", "table")
     if {*absent} <= {*dataset.features}:
         raise InputError(f"{text} Fill in their values.")
+    if is_the_studys_assay(predictor, dataset):
+        raise InputError(f"{text} Add them.")
     if any(marker.symbol for marker in markers) or any(dataset.symbols):
         text += " Neither an id nor a symbol matches."
     raise InputError(

@@ -51,6 +51,8 @@ def learn_bridge(predictor: Predictor, dataset: Dataset, drop_absent: bool) -> B
     if opposed.any() and line.is_assumed:  # the table may be reversed, and the others only lucky
         raise direction_question(f"{against}.")
     if opposed.all() or (opposed.any() and not drop_absent):
+        if caveats:
+            against += ". The others show nothing, so the outcomes may be mixed up"
         raise _opposition(against, names, dataset, can_refit=not opposed.all())
 
     said = [*matches_in_words(new.markers, dataset), *line.left_out]
@@ -294,13 +296,12 @@ def across(predictor: Predictor, bridge: Bridge) -> Predictor:
     source = predictor.source
     inputs = predictor.model.preparation.columns
     new = dict(zip(inputs[bridge.inputs], bridge.model.preparation.columns.tolist(), strict=True))
+    lost = [i for i in inputs if i not in new]
     bridged = replace(
         predictor,
         pairs=tuple((new[i], new[j]) for i, j in predictor.pairs if i in new and j in new),
         dropped=tuple(
-            MarkerMatch(source.features[i], source.symbols[i], "", "absent")
-            for i in inputs
-            if i not in new
+            MarkerMatch(source.features[i], source.symbols[i], "", "absent") for i in lost
         ),
         source=replace(bridge.source, name=source.name, samples=source.samples),
         model=replace(bridge.model, inverse_temperature=predictor.model.inverse_temperature),
@@ -313,4 +314,4 @@ def across(predictor: Predictor, bridge: Bridge) -> Predictor:
         trained=Trained(values, design, None),
         bridge=bridge,
     )
-    return bridged.set_against(predictor)
+    return bridged.set_against(predictor, lost)

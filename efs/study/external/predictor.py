@@ -1,5 +1,6 @@
 """All that a prediction takes from a study. A model file holds this, without the samples."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
@@ -22,7 +23,7 @@ from efs.study.scoring.risk import Risk
 from efs.study.scoring.validation import MarkerMatch
 from efs.study.settings import Settings
 from efs.study.source import Source
-from efs.wording import counted
+from efs.wording import counted, listed
 
 MOST_NUMBER_CODES = 5
 WIDEST_MARGIN = np.log(3)  # odds of three to one are never borderline
@@ -173,6 +174,11 @@ class Predictor:
         return not self.doubts
 
     @property
+    def shortfalls(self) -> list[Finding]:
+        """The warnings that this model may fall short of the study's verdict."""
+        return [text for text in self.warnings if text.code in ("bridge", "refit", "weak-refit")]
+
+    @property
     def check_of_all(self) -> str:
         """Give any reason why none of this model's calls is "ok"."""
         checks = {"bridge": BLANK_BRIDGE, "weak-refit": WEAK_REFIT}
@@ -197,21 +203,25 @@ class Predictor:
             mixes=mixes.across_bridge(self.bridge.samples) if self.bridge else mixes,
             trained=trained._replace(values=values),
         )
-        return refit.set_against(self)
+        return refit.set_against(self, lost)
 
-    def set_against(self, whole: "Predictor") -> "Predictor":
-        """Add a warning if this refit has under half of the whole panel's gain.
+    def set_against(self, whole: "Predictor", lost: Collection[int]) -> "Predictor":
+        """Say how much of the whole panel's gain this refit keeps without the `lost` features.
 
         Both are scored on the samples that chose the markers. That flatters the ones that are
         left, so it can show a loss, but is no estimate.
         """
-        if self.size == whole.size or not self.is_proven or self._gain >= whole._gain / 2:
+        if not len(lost) or not self.is_proven:
             return self
+        share = float(np.clip(self._gain / max(whole._gain, 1e-12), 0, 1))
         text = (
-            "The markers that are left carry under half of the panel's signal, even in the "
-            "study's own samples, so no call is marked ok. Measure the others too."
+            f"Without {listed(map(whole.source.label_of, lost))}, this model keeps {share:.0%} of "
+            "the panel's signal in the study's own samples, and may keep less in others."
         )
-        return replace(self, warnings=(*self.warnings, Finding("weak-refit", text)))
+        finding = Finding("refit", text)
+        if share < 0.5:
+            finding = Finding("weak-refit", f"{text} That is under half, so no call is marked ok.")
+        return replace(self, warnings=(*self.warnings, finding))
 
     @property
     def _gain(self) -> float:

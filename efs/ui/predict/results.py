@@ -66,7 +66,7 @@ def show_needs(predictor: Predictor) -> None:
     if predictor.covariates:
         needs += f" It also needs each sample's {listed(predictor.covariates, 50)}."
     provisional = [warning for warning in predictor.warnings if warning.code == "provisional"]
-    text = sentences(f"The panel of {source.name}.", *provisional, needs)
+    text = sentences(f"The panel of {source.name}.", *provisional, *predictor.shortfalls, needs)
     st.caption(escape(text), help=escape(predictor.verdict))
 
 

@@ -242,7 +242,8 @@ def show_validations(study: Study) -> None:
 
     earlier = current().state(Validated).study
     if study.bridge:
-        st.caption(f"It reads new samples on the scale of {escape(study.bridge.source.name)}.")
+        text = f"It reads new samples on the scale of {study.bridge.source.name}."
+        st.caption(escape(sentences(text, *study.predictor.shortfalls)))
     if earlier and not study.validations and earlier.source.name == study.source.name:
         names = escape(listed(each.name for each in earlier.validations))
         what = f"validation in {names}" if names else "bridge"
