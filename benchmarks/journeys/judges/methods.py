@@ -163,12 +163,15 @@ def _too_few(seen: Outputs) -> tuple[Any, ...]:
 def _tested(seen: Outputs) -> Such:
     """The lab's other columns are all named, and gaps only if there are any."""
     columns = seen.analysed.columns.intersection(["age", "sex", "hiv", "order"])
-    recorded = {*map(seen.cohort.spelling.heading, columns)}
+    spelling = seen.cohort.spelling
+    entry = ["entry age"] if spelling.has_ages else []
+    recorded = [f"'{spelling.heading(column)}'" for column in (*columns, *entry)]
     has_gaps = first_table(seen).isna().any(axis=None) or len(seen.cohort.tables) > 1
 
     def holds(text: str) -> bool:
         names, _, gaps = text.partition(", and each sample's share")
-        return {*re.findall(r"'([^']*)'", names)} == recorded and (has_gaps or not gaps)
+        named = re.findall(r"'.*?'(?!\w)", names)  # a heading may hold an apostrophe
+        return sorted(named) == sorted(recorded) and (has_gaps or not gaps)
 
     return Such(holds)
 
