@@ -164,7 +164,7 @@ def _tested(seen: Outputs) -> Such:
     """The lab's other columns are all named, and gaps only if there are any."""
     columns = seen.analysed.columns.intersection(["age", "sex", "hiv", "order"])
     spelling = seen.cohort.spelling
-    entry = ["entry age"] if spelling.has_ages else []
+    entry = ["entry age"] if spelling.has_ages and "time" in seen.analysed else []
     recorded = [f"'{spelling.heading(column)}'" for column in (*columns, *entry)]
     has_gaps = first_table(seen).isna().any(axis=None) or len(seen.cohort.tables) > 1
 
