@@ -31,7 +31,8 @@ def blocks(language):
 
 @pytest.fixture
 def in_a_clone(tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "sample_data", tmp_path / "sample_data")  # Windows refuses a link
+    # Windows refuses a link, and Wine lacks the call behind the default way of copying.
+    shutil.copytree(ROOT / "sample_data", tmp_path / "sample_data", copy_function=shutil.copyfile)
     monkeypatch.chdir(tmp_path)
 
 

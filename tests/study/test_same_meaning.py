@@ -208,9 +208,9 @@ def test_the_tidy_table_gives_the_same_study(name):
 
 def test_no_command_overwrites_its_input(tmp_path, capsys):
     data, link = tmp_path / "data.csv", tmp_path / "link.csv"
-    data.write_text(text := patients(0).to_csv(index=False))
+    data.write_bytes(content := patients(0).to_csv(index=False).encode())
     link.hardlink_to(data)
     for command, option in ("inspect", "--tidy"), ("run", "--out"):
         assert main([command, str(data), "--label", "ill", option, str(link)]) == 2
         assert "one of the inputs" in capsys.readouterr().err
-    assert data.read_text() == text
+    assert data.read_bytes() == content
