@@ -5,6 +5,9 @@ import io
 import pandas as pd
 import pytest
 
+from efs import load_study
+from efs.cli import main
+
 TOLERANCE = 2e-5  # Another processor rounds differently.
 
 
@@ -47,3 +50,18 @@ def assert_same_table(found, expected, where="the table"):
         atol=TOLERANCE,
         obj=where,
     )
+
+
+def assert_opens_whole(file, expected):
+    study = load_study(file)
+    assert_same_figures(study, expected)
+    assert study.methods_section.methods == expected["methods"]
+
+
+def assert_predicts(file, expected, capsys):
+    for each in expected["predictions"]:
+        status = main(["predict", str(file), *each["arguments"]])
+        printed = capsys.readouterr()
+        assert status == 0, printed.err
+        found = table_of(printed.out.splitlines())
+        assert_same_table(found, table_of(each["table"]), " ".join(each["arguments"]))

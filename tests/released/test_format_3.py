@@ -31,8 +31,13 @@ import numpy as np
 import pytest
 
 from efs import load_study, read_dataset, save_study
-from efs.cli import main
-from tests.released.comparing import assert_holds, assert_same_figures, assert_same_table, table_of
+from tests.released.comparing import (
+    assert_holds,
+    assert_opens_whole,
+    assert_predicts,
+    assert_same_table,
+    table_of,
+)
 
 FOLDER = Path(__file__).with_name("format-3")
 EXPECTED = json.loads((FOLDER / "expected.json").read_text(encoding="utf-8"))
@@ -46,21 +51,6 @@ NAMES = ("sample", "feature", "class", "predicted")  # Other columns of text may
 @pytest.fixture(autouse=True)
 def beside_the_new_samples(monkeypatch):
     monkeypatch.chdir(FOLDER)
-
-
-def assert_opens_whole(file, expected):
-    study = load_study(file)
-    assert_same_figures(study, expected)
-    assert study.methods_section.methods == expected["methods"]
-
-
-def assert_predicts(file, expected, capsys):
-    for each in expected["predictions"]:
-        status = main(["predict", str(file), *each["arguments"]])
-        printed = capsys.readouterr()
-        assert status == 0, printed.err
-        found = table_of(printed.out.splitlines())
-        assert_same_table(found, table_of(each["table"]), " ".join(each["arguments"]))
 
 
 def members_of(file):
